@@ -1,0 +1,144 @@
+//! Content blocks: what a turn shows its user, and the source of the model's history.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Media;
+
+/// A block's place in its turn, written `b1`, `b2` and so on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct BlockId(pub u32);
+
+impl fmt::Display for BlockId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "b{}", self.0)
+    }
+}
+
+impl From<BlockId> for String {
+    fn from(id: BlockId) -> Self {
+        id.to_string()
+    }
+}
+
+impl TryFrom<String> for BlockId {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let number = text.strip_prefix('b').and_then(|digits| digits.parse().ok());
+        number.map(Self).ok_or_else(|| format!("`{text}` is not a block id"))
+    }
+}
+
+impl JsonSchema for BlockId {
+    fn schema_name() -> Cow<'static, str> {
+        "BlockId".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"type": "string", "description": "Unique within a turn."})
+    }
+}
+
+/// One piece of a turn's content.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Block {
+    pub id: BlockId,
+    #[serde(flatten)]
+    pub content: Content,
+    /// The model reply that the block belongs to, from 1.
+    pub step: u32,
+    /// True for text of a reply that was cut short. It is never the answer, and never sent back.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_partial: bool,
+    #[serde(skip)]
+    pub replay: Option<Replay>,
+}
+
+impl Block {
+    pub fn new(id: BlockId, step: u32, content: Content) -> Self {
+        Self { id, content, step, is_partial: false, replay: None }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Content {
+    Prose { markdown: String },
+    Reasoning { text: String },
+    Tool(Box<ToolBlock>),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ToolBlock {
+    pub tool: String,
+    pub call_id: String,
+    pub status: ToolStatus,
+    /// The arguments; the model's own text where that is no JSON object.
+    pub input: Value,
+    /// What the model was told; null until the call ends.
+    pub output: Option<String>,
+    /// How the tool presents the call to people, if it does.
+    pub activity: Option<Value>,
+    /// A unified diff of what the call changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    /// Images and PDFs that the model was given with the output.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub media: Vec<Media>,
+}
+
+impl ToolBlock {
+    /// A call that has no result yet. `arguments` is JSON text, perhaps malformed.
+    pub fn running(tool: String, call_id: String, arguments: &str) -> Self {
+        let input = match serde_json::from_str(arguments) {
+            Ok(object @ Value::Object(_)) => object,
+            _ if arguments.trim().is_empty() => Value::Object(Default::default()),
+            _ => Value::String(arguments.to_owned()),
+        };
+        Self {
+            tool,
+            call_id,
+            status: ToolStatus::Running,
+            input,
+            output: None,
+            activity: None,
+            diff: None,
+            media: vec![],
+        }
+    }
+
+    /// The arguments as JSON text.
+    pub fn arguments(&self) -> String {
+        match &self.input {
+            Value::String(malformed) => malformed.clone(),
+            object => object.to_string(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolStatus {
+    Running,
+    Completed,
+    Failed,
+    Cancelled,
+}
+
+/// What it takes to send a block back to its model exactly as it came.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Replay {
+    /// The prefix version that the block was made under. Under any other, `native` is void.
+    pub prefix: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub native: Option<Value>,
+    /// A call's arguments, where the model spelled them otherwise than we would.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<String>,
+}

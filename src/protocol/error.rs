@@ -1,0 +1,134 @@
+//! The one error type: a kind for scripts, a message and a hint for people.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, in a form that a script can branch on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// The command line or a setting is wrong.
+    Usage,
+    /// A file or piped input cannot be used.
+    InvalidInput,
+    /// The input is past a stated limit, or too large for the model.
+    InputTooLarge,
+    /// Nothing has that name or id.
+    NotFound,
+    /// Several things match; the message lists them.
+    Ambiguous,
+    /// No key was found for the provider.
+    MissingCredentials,
+    /// The provider refused the key.
+    RejectedCredentials,
+    /// The provider could not be reached, or reported a fault of its own.
+    ProviderUnavailable,
+    /// The provider went silent.
+    ProviderTimeout,
+    /// The reply ended before its finish marker.
+    StreamCut,
+    /// The provider asked for fewer requests.
+    RateLimited,
+    /// The account has no quota or credit left.
+    QuotaExhausted,
+    /// The provider found the request wrong.
+    RequestRejected,
+    /// The conversation no longer fits the model's window.
+    ContextOverflow,
+    /// The reply reached the output limit.
+    ReplyTruncated,
+    /// The model or a content filter declined to answer.
+    Refusal,
+    /// The reply was empty or made no sense.
+    InvalidReply,
+    /// The store could not be read or written.
+    Store,
+    /// A file or process operation failed.
+    Io,
+    /// The process that ran the turn died.
+    Interrupted,
+    /// SIGINT, or `vis cancel`.
+    Cancelled,
+    /// The reader of stdout went away.
+    OutputClosed,
+    /// SIGTERM or SIGHUP.
+    Terminated,
+}
+
+impl Kind {
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Self::Usage | Self::InvalidInput | Self::InputTooLarge => 2,
+            Self::NotFound | Self::Ambiguous => 3,
+            Self::MissingCredentials | Self::RejectedCredentials => 4,
+            Self::Cancelled => 130,
+            Self::OutputClosed => 141,
+            Self::Terminated => 143,
+            _ => 1,
+        }
+    }
+
+    fn is_retryable(self) -> bool {
+        matches!(
+            self,
+            Self::ProviderUnavailable | Self::ProviderTimeout | Self::StreamCut | Self::RateLimited | Self::Interrupted
+        )
+    }
+}
+
+/// A failure.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Error {
+    pub kind: Kind,
+    /// What failed, and on which input.
+    pub message: String,
+    /// What to try next.
+    pub hint: Option<String>,
+    /// Whether the same command may succeed later.
+    pub retryable: bool,
+}
+
+impl Error {
+    pub fn new(kind: Kind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), hint: None, retryable: kind.is_retryable() }
+    }
+
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Keeps the kind and hint of a typed cause; any other cause is an I/O fault.
+impl From<anyhow::Error> for Error {
+    fn from(error: anyhow::Error) -> Self {
+        let message = format!("{error:#}");
+        match error.downcast::<Self>() {
+            Ok(typed) => Self { message, ..typed },
+            Err(_) => Self::new(Kind::Io, message),
+        }
+    }
+}
+
+/// Turns another library's error into ours, saying what was being done.
+pub trait Context<T> {
+    fn or_kind(self, kind: Kind, doing: impl FnOnce() -> String) -> Result<T>;
+}
+
+impl<T, E: fmt::Display> Context<T> for Result<T, E> {
+    fn or_kind(self, kind: Kind, doing: impl FnOnce() -> String) -> Result<T> {
+        self.map_err(|cause| Error::new(kind, format!("{}: {cause}", doing())))
+    }
+}

@@ -1,0 +1,64 @@
+//! The agent loop's view of a model.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+use super::{Error, Message, Model, Part, Result, ToolSpec, Usage};
+
+#[async_trait]
+pub trait Provider: Send + Sync {
+    fn model(&self) -> &Model;
+
+    /// Streams one whole reply, retrying where that is right. Dropping the future stops the work.
+    async fn reply(&self, request: &Request<'_>, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<Reply>;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    pub system: &'a str,
+    pub tools: &'a [ToolSpec],
+    pub messages: &'a [Message],
+    /// The same for all requests of a session, so that they meet the same prompt cache.
+    pub cache_key: &'a str,
+}
+
+/// `part` is the index that the streamed part has in [`Reply::parts`].
+#[derive(Debug, Clone, Copy)]
+pub enum Progress<'a> {
+    Text {
+        part: usize,
+        delta: &'a str,
+    },
+    Reasoning {
+        part: usize,
+        delta: &'a str,
+    },
+    /// All that was streamed so far is void, and the request is sent again after `wait`.
+    Retry {
+        cause: &'a Error,
+        wait: Duration,
+    },
+    /// Something that the user should know, which does not stop the reply.
+    Warning(&'a str),
+}
+
+/// A reply that reached its finish marker.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Reply {
+    pub parts: Vec<Part>,
+    pub stop: Stop,
+    pub usage: Usage,
+    /// None when the price is unknown.
+    pub cost_usd: Option<f64>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Stop {
+    /// The reply is whole. The loop goes on if it holds tool calls.
+    Finished,
+    /// The model wants this reply sent back, and will then go on.
+    Paused,
+    /// The reply must not be used: it is cut by the length limit, a refusal, or the like.
+    Unusable(Error),
+}

@@ -1,0 +1,122 @@
+//! The record of a turn: one request and all that the agent did for it.
+
+use std::ops::AddAssign;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Attachment, Block, Error, Usage};
+
+/// One request and all that the agent did for it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Turn {
+    pub turn_id: String,
+    pub session_id: String,
+    pub status: Status,
+    /// The prompt, verbatim.
+    pub request: String,
+    /// What people are shown in place of the request.
+    pub display_text: Option<String>,
+    /// The piped input and files that went with the request.
+    pub attachments: Vec<Attachment>,
+    /// The final text; null unless the model gave a whole one.
+    pub answer: Option<String>,
+    /// The structured value, if one was asked for.
+    pub output: Option<Value>,
+    pub content: Vec<Block>,
+    pub provider: String,
+    pub model: String,
+    /// Model replies; one is a step.
+    pub iteration_count: u32,
+    pub tokens: Tokens,
+    /// Null if the price is unknown.
+    pub cost_usd: Option<f64>,
+    /// Paths relative to the workspace, including what `bash` changed.
+    pub files_changed: Vec<String>,
+    pub checks: Vec<Check>,
+    pub error: Option<Error>,
+    /// Null until the turn ends.
+    pub exit_code: Option<u8>,
+    pub warnings: Vec<String>,
+    /// True if the turn had been asked for before, and was not run again.
+    pub replayed: bool,
+    pub client_id: Option<String>,
+    pub created_at: i64,
+    pub started_at: Option<i64>,
+    pub completed_at: Option<i64>,
+    pub duration_ms: Option<i64>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    #[default]
+    Queued,
+    Running,
+    Completed,
+    Failed,
+    Cancelled,
+    Interrupted,
+}
+
+impl Status {
+    pub const ALL: [Self; 6] =
+        [Self::Queued, Self::Running, Self::Completed, Self::Failed, Self::Cancelled, Self::Interrupted];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Queued => "queued",
+            Self::Running => "running",
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+            Self::Interrupted => "interrupted",
+        }
+    }
+
+    pub fn is_final(self) -> bool {
+        !matches!(self, Self::Queued | Self::Running)
+    }
+}
+
+/// Tokens, summed over replies.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Tokens {
+    /// Cached ones included.
+    pub input: u64,
+    /// The part of the input that was read from the provider's cache.
+    pub cached: u64,
+    /// Reasoning included.
+    pub output: u64,
+    pub reasoning: u64,
+}
+
+impl From<Usage> for Tokens {
+    fn from(usage: Usage) -> Self {
+        Self { input: usage.input, cached: usage.cache_read, output: usage.output, reasoning: usage.reasoning }
+    }
+}
+
+impl AddAssign for Tokens {
+    fn add_assign(&mut self, other: Self) {
+        self.input = self.input.saturating_add(other.input);
+        self.cached = self.cached.saturating_add(other.cached);
+        self.output = self.output.saturating_add(other.output);
+        self.reasoning = self.reasoning.saturating_add(other.reasoning);
+    }
+}
+
+/// The latest run of one check.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Check {
+    pub name: String,
+    pub verdict: Verdict,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Passed,
+    Failed,
+}

@@ -1,0 +1,3 @@
+//! Tests that drive the `vis` binary as a user would.
+
+mod support;
