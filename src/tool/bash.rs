@@ -1,0 +1,114 @@
+//! `bash`: runs a command to its end, its timeout or the turn's cancellation.
+
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::ToolContext;
+use super::arguments::{Arguments, spec};
+use super::capture::Capture;
+use super::file_tool::CANCELLED;
+use super::page::with_note;
+use crate::protocol::{Cancel, Tool, ToolOutput, ToolSpec};
+use crate::sandbox::{Exit, Running};
+
+/// The first bash on PATH, else sh. A relative entry would let the workspace supply the shell.
+static SHELL: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folders = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
+    let is_program = |path: &Path| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
+    let mut candidates = std::env::split_paths(&folders).map(|folder| folder.join("bash"));
+    candidates.find(|path| path.is_absolute() && is_program(path)).unwrap_or_else(|| "/bin/sh".into())
+});
+
+pub(super) struct Bash {
+    pub context: Arc<ToolContext>,
+}
+
+fn bash_spec() -> ToolSpec {
+    let properties = json!({"command": {"type": "string"}, "timeout": {"type": "number", "description": "Seconds"}});
+    let description = "Run a command in a new shell in the working folder, with no stdin or terminal. Returns the \
+                       last 2000 lines or 50 KiB of stdout and stderr. Background jobs last until the turn ends; \
+                       redirect their output to a file.";
+    spec("bash", description, properties, &["command"])
+}
+
+#[async_trait]
+impl Tool for Bash {
+    fn spec(&self) -> ToolSpec {
+        bash_spec()
+    }
+
+    fn is_read_only(&self) -> bool {
+        false
+    }
+
+    async fn run(&self, input: Value, cancel: &Cancel) -> ToolOutput {
+        self.call(&Arguments::new(input, bash_spec), cancel).await.unwrap_or_else(ToolOutput::error)
+    }
+}
+
+impl Bash {
+    async fn call(&self, arguments: &Arguments, cancel: &Cancel) -> Result<ToolOutput, String> {
+        let (script, seconds) = (arguments.text("command")?, arguments.number("timeout")?);
+        if !self.context.changes().has_baseline() {
+            let (context, cancel) = (Arc::clone(&self.context), cancel.clone());
+            let baseline = tokio::task::spawn_blocking(move || context.changes().take_baseline(&cancel));
+            baseline.await.map_err(|cause| format!("cannot look at the workspace: {cause}"))?;
+        }
+        cancel.check().map_err(|_| CANCELLED)?;
+        let running = self.start(&script)?;
+        let mut capture = Capture::default();
+        let failure = supervise(running, &mut capture, seconds, cancel).await;
+        let text = capture.into_text();
+        Ok(match failure {
+            Some(failure) => ToolOutput::error(with_note(&text, &failure)),
+            None if text.is_empty() => ToolOutput::text(with_note("", "No output.")),
+            None => ToolOutput::text(text),
+        })
+    }
+
+    fn start(&self, script: &str) -> Result<Running, String> {
+        let cwd = self.context.workspace.cwd();
+        let mut command = Command::new(&*SHELL);
+        command.args(["-c", "--", script]).current_dir(cwd).env("PWD", cwd);
+        self.context.processes.spawn(command).map_err(|cause| match cause.kind() {
+            io::ErrorKind::ArgumentListTooLong => "the command is too long; write it to a file and run that".into(),
+            _ if script.contains('\0') => "a command cannot hold a NUL character; use printf '\\0'".into(),
+            _ => format!("cannot run {} in {}: {cause}", SHELL.display(), cwd.display()),
+        })
+    }
+}
+
+/// Says how the command failed, if it did.
+async fn supervise(
+    mut running: Running,
+    capture: &mut Capture,
+    seconds: Option<f64>,
+    cancel: &Cancel,
+) -> Option<String> {
+    let mut sink = |bytes: &[u8]| capture.push(bytes);
+    let timeout = async {
+        let seconds = seconds?;
+        tokio::time::sleep(Duration::try_from_secs_f64(seconds).ok()?).await;
+        Some(seconds)
+    };
+    // The ways to stop come first, or a flood of output could starve them.
+    let failure = tokio::select! {
+        biased;
+        _ = cancel.cancelled() => "The command was cancelled.".to_owned(),
+        Some(seconds) = timeout => format!("The command timed out after {seconds} s and was ended."),
+        exit = running.wait(&mut sink) => return match exit {
+            Exit::Code(0) => None,
+            Exit::Code(code) => Some(format!("The command exited with code {code}.")),
+            Exit::Signal(signal) => Some(format!("The command was ended by signal {signal}.")),
+        },
+    };
+    running.kill(&mut sink).await;
+    Some(failure)
+}

@@ -1,0 +1,61 @@
+//! Runs the tools that work on files, each call on a thread of its own.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+use super::ToolContext;
+use super::arguments::Arguments;
+use crate::protocol::{Cancel, Tool, ToolOutput, ToolSpec};
+
+pub(super) const CANCELLED: &str = "cancelled";
+
+#[derive(Clone, Copy)]
+pub(super) struct Definition {
+    pub spec: fn() -> ToolSpec,
+    pub is_read_only: bool,
+    /// May block. An error is a message for the model.
+    pub run: fn(&Call) -> Result<ToolOutput, String>,
+}
+
+pub(super) struct Call {
+    pub arguments: Arguments,
+    pub context: Arc<ToolContext>,
+    pub cancel: Cancel,
+}
+
+impl Call {
+    pub fn check_cancel(&self) -> Result<(), String> {
+        self.cancel.check().map_err(|_| CANCELLED.into())
+    }
+}
+
+pub(super) struct FileTool {
+    pub definition: Definition,
+    pub context: Arc<ToolContext>,
+}
+
+#[async_trait]
+impl Tool for FileTool {
+    fn spec(&self) -> ToolSpec {
+        (self.definition.spec)()
+    }
+
+    fn is_read_only(&self) -> bool {
+        self.definition.is_read_only
+    }
+
+    async fn run(&self, input: Value, cancel: &Cancel) -> ToolOutput {
+        let Definition { spec, is_read_only, run } = self.definition;
+        let call =
+            Call { arguments: Arguments::new(input, spec), context: Arc::clone(&self.context), cancel: cancel.clone() };
+        tokio::select! {
+            result = tokio::task::spawn_blocking(move || run(&call)) => {
+                result.unwrap_or_else(|cause| Err(format!("the tool failed: {cause}"))).unwrap_or_else(ToolOutput::error)
+            }
+            // A write is waited for, so that its result says truly whether it happened.
+            _ = cancel.cancelled(), if is_read_only => ToolOutput::error(CANCELLED),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! `find`: paths that match a glob.
+
+use serde_json::json;
+
+use super::arguments::spec;
+use super::file_tool::{Call, Definition};
+use super::page::list;
+use super::walk::{self, Glob};
+use crate::protocol::ToolOutput;
+
+const DEFAULT_LIMIT: usize = 1000;
+
+pub(super) const DEFINITION: Definition = Definition {
+    spec: || {
+        let properties = json!({
+            "pattern": {"type": "string", "description": "Like *.rs or src/**/*.ts"},
+            "path": {"type": "string", "description": "Folder to search"},
+            "limit": {"type": "integer", "description": format!("Default {DEFAULT_LIMIT}")},
+        });
+        spec("find", "Find files and folders by glob. Skips what git ignores.", properties, &["pattern"])
+    },
+    is_read_only: true,
+    run,
+};
+
+fn run(call: &Call) -> Result<ToolOutput, String> {
+    let glob = Glob::new(&call.arguments.text("pattern")?)?;
+    let limit = call.arguments.count("limit")?.unwrap_or(DEFAULT_LIMIT);
+    let top = walk::start(call)?;
+    let found = walk::entries(call, &top).filter(|entry| entry.depth() > 0 && glob.matches(&top, entry.path()));
+    let names = found.map(|entry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        call.context.workspace.display(entry.path()) + if is_folder { "/" } else { "" }
+    });
+    let output = list(names, limit, "No files match.");
+    call.check_cancel().map(|()| output)
+}

@@ -1,0 +1,116 @@
+//! `grep`: lines that match a pattern, in text files of any encoding.
+
+use std::collections::VecDeque;
+
+use regex::{Regex, RegexBuilder};
+use serde_json::json;
+
+use super::arguments::{Arguments, spec};
+use super::file_tool::{Call, Definition};
+use super::page::{Cut, Page, results};
+use super::read;
+use super::walk::{self, Glob};
+use crate::file::Lines;
+use crate::protocol::ToolOutput;
+
+const DEFAULT_LIMIT: usize = 100;
+const MAX_CONTEXT: usize = 100;
+const MAX_SHOWN_LINE_BYTES: usize = 500;
+
+pub(super) const DEFINITION: Definition = Definition {
+    spec: || {
+        let properties = json!({
+            "pattern": {"type": "string", "description": "Regular expression"},
+            "path": {"type": "string", "description": "File or folder to search"},
+            "glob": {"type": "string", "description": "Only these files, like *.rs"},
+            "ignoreCase": {"type": "boolean"},
+            "literal": {"type": "boolean", "description": "The pattern is plain text"},
+            "context": {"type": "integer", "description": "Lines around each match"},
+            "limit": {"type": "integer", "description": format!("Default {DEFAULT_LIMIT}")},
+        });
+        spec("grep", "Search file contents. Gives path:line: text. Skips what git ignores.", properties, &["pattern"])
+    },
+    is_read_only: true,
+    run,
+};
+
+fn run(call: &Call) -> Result<ToolOutput, String> {
+    let mut search = Search::new(&call.arguments)?;
+    let glob = call.arguments.optional_text("glob")?.filter(|glob| !glob.is_empty());
+    let glob = glob.as_deref().map(Glob::new).transpose()?;
+    let top = walk::start(call)?;
+    let cut = walk::entries(call, &top)
+        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+        .filter(|entry| glob.as_ref().is_none_or(|glob| glob.matches(&top, entry.path())))
+        .find_map(|entry| {
+            let (head, file) = read::open(entry.path()).ok()?;
+            let lines = Lines::new(&head, file, &call.cancel)?;
+            search.scan(&call.context.workspace.display(entry.path()), lines).err()
+        });
+    call.check_cancel().map(|()| results(&search.page, cut, "No matches."))
+}
+
+struct Search {
+    pattern: Regex,
+    context: usize,
+    limit: usize,
+    matches: usize,
+    page: Page,
+}
+
+impl Search {
+    fn new(arguments: &Arguments) -> Result<Self, String> {
+        let given = arguments.text("pattern")?;
+        let pattern = if arguments.flag("literal")? { regex::escape(&given) } else { given };
+        let pattern = RegexBuilder::new(&pattern).case_insensitive(arguments.flag("ignoreCase")?).build();
+        Ok(Self {
+            pattern: pattern.map_err(|cause| format!("{cause}\nSet literal to true to search for plain text."))?,
+            context: arguments.count("context")?.unwrap_or(0).min(MAX_CONTEXT),
+            limit: arguments.count("limit")?.unwrap_or(DEFAULT_LIMIT),
+            matches: 0,
+            page: Page::default(),
+        })
+    }
+
+    fn scan(&mut self, name: &str, mut lines: Lines) -> Result<(), Cut> {
+        let (mut number, mut owed_after, mut before) = (0, 0, VecDeque::new());
+        while let Ok(Some(line)) = lines.next_line() {
+            let line = line.trim_end_matches(['\n', '\r']);
+            number += 1;
+            if let Some(found) = self.pattern.find(line) {
+                if self.matches == self.limit {
+                    return Err(Cut::Limit(self.limit));
+                }
+                self.matches += 1;
+                before.drain(..).try_for_each(|earlier: String| self.show(&earlier))?;
+                self.show(&format!("{name}:{number}: {}\n", excerpt(line, found.start())))?;
+                owed_after = self.context;
+            } else if self.context > 0 {
+                let row = format!("{name}-{number}- {}\n", excerpt(line, 0));
+                if owed_after > 0 {
+                    owed_after -= 1;
+                    self.show(&row)?;
+                } else {
+                    before.push_back(row);
+                    before.drain(..before.len().saturating_sub(self.context));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn show(&mut self, row: &str) -> Result<(), Cut> {
+        self.page.push(row).then_some(()).ok_or(Cut::PageFull)
+    }
+}
+
+/// A long line is cut to the part around the offset `focus`.
+fn excerpt(line: &str, focus: usize) -> String {
+    if line.len() <= MAX_SHOWN_LINE_BYTES {
+        return line.to_owned();
+    }
+    let start = line.floor_char_boundary(focus.saturating_sub(MAX_SHOWN_LINE_BYTES / 2));
+    let end = line.floor_char_boundary(start + MAX_SHOWN_LINE_BYTES);
+    let mark = |is_cut: bool| if is_cut { "[...]" } else { "" };
+    format!("{}{}{}", mark(start > 0), &line[start..end], mark(end < line.len()))
+}

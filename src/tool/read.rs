@@ -1,0 +1,89 @@
+//! `read`: a page of a text file, an image or a PDF.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde_json::json;
+
+use super::arguments::spec;
+use super::context::Intent;
+use super::file_tool::{Call, Definition};
+use super::page::{MAX_BYTES, Page, with_note};
+use crate::file::{Lines, SNIFF_BYTES, load_media, open_regular, signed_media_type};
+use crate::protocol::ToolOutput;
+
+const MAX_MEDIA_BYTES: usize = 32 * 1024 * 1024;
+
+pub(super) const DEFINITION: Definition = Definition {
+    spec: || {
+        let properties = json!({
+            "path": {"type": "string"},
+            "offset": {"type": "integer", "description": "First line, from 1"},
+            "limit": {"type": "integer", "description": "Number of lines"},
+        });
+        let description = "Read a text file, image or PDF. Text is cut at 2000 lines or 50 KiB; go on with offset.";
+        spec("read", description, properties, &["path"])
+    },
+    is_read_only: true,
+    run,
+};
+
+fn run(call: &Call) -> Result<ToolOutput, String> {
+    let given = call.arguments.text("path")?;
+    let offset = call.arguments.count("offset")?.unwrap_or(1);
+    let limit = call.arguments.count("limit")?.unwrap_or(usize::MAX);
+    let path = call.context.resolve(&given, Intent::Read)?;
+    let read = || {
+        let (head, file) = open(&path)?;
+        if signed_media_type(&head).is_some() {
+            return read_media(&path, head, file);
+        }
+        let binary = || io::Error::other("it is binary, not text, a PDF or a PNG, JPEG, GIF or WebP image");
+        read_page(Lines::new(&head, file, &call.cancel).ok_or_else(binary)?, offset, limit).map(ToolOutput::text)
+    };
+    read().map_err(|cause| format!("cannot read {given}: {cause}"))
+}
+
+/// A file's first bytes, and the file positioned after them.
+pub(super) fn open(path: &Path) -> io::Result<(Vec<u8>, File)> {
+    let file = open_regular(path)?;
+    let mut head = Vec::with_capacity(file.metadata()?.len().min(SNIFF_BYTES as u64) as usize);
+    (&file).take(SNIFF_BYTES as u64).read_to_end(&mut head)?;
+    Ok((head, file))
+}
+
+fn read_media(path: &Path, mut bytes: Vec<u8>, rest: File) -> io::Result<ToolOutput> {
+    rest.take((MAX_MEDIA_BYTES + 1 - bytes.len()) as u64).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_MEDIA_BYTES {
+        return Err(io::Error::other(format!("an image or PDF may be {} MiB at most", MAX_MEDIA_BYTES >> 20)));
+    }
+    let media = load_media(&path.file_name().unwrap_or_default().to_string_lossy(), bytes).map_err(io::Error::other)?;
+    let text = format!("Read {} ({}, {} bytes)", media.filename, media.media_type, media.size);
+    Ok(ToolOutput { media: vec![media], ..ToolOutput::text(text) })
+}
+
+fn read_page(mut lines: Lines, offset: usize, limit: usize) -> io::Result<String> {
+    let (mut page, mut number) = (Page::default(), 0);
+    while let Some(line) = lines.next_line()? {
+        number += 1;
+        if number < offset || (page.lines < limit && page.push(line)) {
+            continue;
+        }
+        if page.lines == 0 {
+            let note = format!(
+                "Line {number} is cut at 50 KiB; bash can show the rest. For later lines use offset={}.",
+                number + 1
+            );
+            return Ok(with_note(&line[..line.floor_char_boundary(MAX_BYTES)], &note));
+        }
+        let total = lines.remaining().map(|remaining| format!(" of {}", number + remaining)).unwrap_or_default();
+        let note = format!("Lines {offset}-{}{total}. Use offset={number} to go on.", number - 1);
+        return Ok(with_note(&page.text, &note));
+    }
+    match (page.lines, offset) {
+        (0, 1) => Ok(with_note("", "The file is empty.")),
+        (0, _) => Err(io::Error::other(format!("offset {offset} is past its end: the last line is {number}"))),
+        _ => Ok(page.text),
+    }
+}

@@ -1,0 +1,29 @@
+//! What `edit` and `write` share: loading the old text, and showing the change.
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use super::page::{Page, with_note};
+use crate::file::{TextFile, read_head};
+
+const MAX_FILE_BYTES: usize = 64 * 1024 * 1024;
+const DIFF_PATIENCE: Duration = Duration::from_millis(200);
+
+/// A binary or oversized file is `InvalidData`.
+pub(super) fn load(path: &Path) -> io::Result<TextFile> {
+    let unfit = |fault: &str| io::Error::new(io::ErrorKind::InvalidData, format!("it is {fault}; use bash"));
+    match read_head(path, MAX_FILE_BYTES)? {
+        (bytes, true) => TextFile::new(bytes).ok_or_else(|| unfit("binary")),
+        (_, false) => Err(unfit(&format!("larger than {} MiB", MAX_FILE_BYTES >> 20))),
+    }
+}
+
+/// A unified diff, cut to a page. None where nothing differs.
+pub(super) fn diff(name: &str, old: &str, new: &str) -> Option<String> {
+    let lines = similar::TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(old, new);
+    let whole = lines.unified_diff().header(name, name).to_string();
+    let mut page = Page::default();
+    let fits = whole.split_inclusive('\n').all(|line| page.push(line));
+    (old != new).then(|| if fits { page.text } else { with_note(&page.text, "The diff is cut here.") })
+}

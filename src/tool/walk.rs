@@ -1,0 +1,51 @@
+//! The files that `grep` and `find` look at.
+
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::context::Intent;
+use super::file_tool::Call;
+
+/// The place that the call's `path` names, which must exist.
+pub(super) fn start(call: &Call) -> Result<PathBuf, String> {
+    let given = call.arguments.folder()?;
+    let path = call.context.resolve(&given, Intent::Read)?;
+    path.metadata().map_err(|cause| format!("cannot search {given}: {cause}"))?;
+    Ok(path)
+}
+
+/// What is under `top` and not ignored by git, in order of name. Links are not followed. Ends early on cancel.
+pub(super) fn entries(call: &Call, top: &Path) -> impl Iterator<Item = ignore::DirEntry> {
+    let workspace = &call.context.workspace;
+    let walk = ignore::WalkBuilder::new(top)
+        .hidden(false)
+        .require_git(workspace.is_git())
+        .current_dir(workspace.root())
+        .filter_entry(|entry| entry.file_name() != ".git")
+        .sort_by_file_name(Ord::cmp)
+        .build();
+    walk.flatten().take_while(|_| call.cancel.reason().is_none())
+}
+
+/// A pattern without a slash matches names at any depth; one with a slash, paths from the top of the search.
+pub(super) struct Glob {
+    matcher: GlobMatcher,
+    is_negated: bool,
+}
+
+impl Glob {
+    pub fn new(given: &str) -> Result<Self, String> {
+        let (pattern, is_negated) = given.strip_prefix('!').map_or((given, false), |rest| (rest, true));
+        let pattern = pattern.trim_end_matches('/');
+        let pattern = if pattern.contains('/') { pattern.trim_start_matches("./") } else { &format!("**/{pattern}") };
+        let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+        let glob = glob.map_err(|cause| format!("`{given}` is not a valid glob: {}", cause.kind()))?;
+        Ok(Self { matcher: glob.compile_matcher(), is_negated })
+    }
+
+    pub fn matches(&self, top: &Path, path: &Path) -> bool {
+        let below = path.strip_prefix(top).is_ok_and(|relative| self.matcher.is_match(relative));
+        (below || self.matcher.is_match(path)) != self.is_negated
+    }
+}

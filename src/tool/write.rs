@@ -1,0 +1,49 @@
+//! `write`: creates a file, or replaces its text in the form that it had.
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use serde_json::json;
+
+use super::arguments::spec;
+use super::context::Intent;
+use super::file_tool::{Call, Definition};
+use super::rewrite::{diff, load};
+use crate::file::{Replacement, write_atomically};
+use crate::protocol::ToolOutput;
+
+pub(super) const DEFINITION: Definition = Definition {
+    spec: || {
+        let properties = json!({"path": {"type": "string"}, "content": {"type": "string"}});
+        let description = "Create a file and its folders, or replace a whole file. Use edit to change a part.";
+        spec("write", description, properties, &["path", "content"])
+    },
+    is_read_only: false,
+    run,
+};
+
+fn run(call: &Call) -> Result<ToolOutput, String> {
+    let (given, content) = (call.arguments.text("path")?, call.arguments.text("content")?);
+    let path = call.context.resolve(&given, Intent::Write)?;
+    call.check_cancel()?;
+    write(&path, &given, &content).map_err(|cause| format!("cannot write {given}: {cause}. Nothing was changed."))
+}
+
+fn write(path: &Path, name: &str, content: &str) -> io::Result<ToolOutput> {
+    let save = |bytes: &[u8], diff| {
+        write_atomically(path, bytes)?;
+        Ok(ToolOutput { diff, ..ToolOutput::text(format!("Wrote {} bytes to {name}", bytes.len())) })
+    };
+    match load(path) {
+        Ok(old) => {
+            let whole = Replacement { range: 0..old.text().len(), text: &old.normalize(content) };
+            let new = old.replace(&[whole]).map_err(io::Error::other)?;
+            save(new.bytes(), diff(name, old.text(), new.text()))
+        }
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::InvalidData) => {
+            std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+            save(content.as_bytes(), diff(name, "", content))
+        }
+        Err(cause) => Err(cause),
+    }
+}

@@ -1,0 +1,62 @@
+//! Top-level text fields of a Markdown file's front matter.
+//!
+//! Skills in the wild are often not valid YAML (`description: Use when: ...`), so a YAML parser would reject them.
+
+pub(super) struct FrontMatter<'a> {
+    lines: Vec<&'a str>,
+}
+
+impl<'a> FrontMatter<'a> {
+    pub fn of(markdown: &'a str) -> Option<Self> {
+        let lines: Vec<_> = markdown.trim_start().lines().map(str::trim_end).collect();
+        let (&"---", rest) = lines.split_first()? else { return None };
+        let end = rest.iter().position(|&line| line == "---" || line == "...")?;
+        Some(Self { lines: rest[..end].to_vec() })
+    }
+
+    /// The value on one line; None if it is missing or empty.
+    pub fn get(&self, key: &str) -> Option<String> {
+        let margin = self.lines.iter().find(|line| !line.is_empty()).map_or(0, |line| indent(line));
+        let (index, first) = self.lines.iter().enumerate().find_map(|(index, line)| {
+            let (name, value) = line.split_once(':')?;
+            let name = name.trim().trim_matches(['"', '\'']);
+            (indent(line) <= margin && name.eq_ignore_ascii_case(key)).then_some((index, value.trim()))
+        })?;
+        let more = self.lines[index + 1..].iter().copied().take_while(|line| line.is_empty() || indent(line) > margin);
+        let value = if is_block_header(first) {
+            one_line(more)
+        } else {
+            unquote(&one_line(std::iter::once(first).chain(more)))
+        };
+        (!value.is_empty()).then_some(value)
+    }
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
+fn one_line<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+}
+
+fn is_block_header(value: &str) -> bool {
+    let indicators = without_comment(value).strip_prefix(['|', '>']);
+    indicators.is_some_and(|rest| rest.chars().all(|c| matches!(c, '+' | '-' | '1'..='9')))
+}
+
+/// A `#` that is followed by text, as in `issue #12`, is more likely meant as text.
+fn without_comment(value: &str) -> &str {
+    value.split_once(" # ").map_or(value, |(value, _)| value).trim_end()
+}
+
+fn unquote(value: &str) -> String {
+    let inside = |quote: char| {
+        [value, without_comment(value)].into_iter().find_map(|text| text.strip_prefix(quote)?.strip_suffix(quote))
+    };
+    if let Some(text) = inside('"') {
+        let unescaped = serde_json::from_str(&format!("\"{text}\"")).unwrap_or_else(|_| text.to_owned());
+        return one_line(unescaped.lines());
+    }
+    inside('\'').map_or_else(|| without_comment(value).to_owned(), |text| text.replace("''", "'"))
+}

@@ -1,0 +1,61 @@
+//! What a project tells the model: AGENTS.md files, and the list of skills.
+
+use std::path::{Path, PathBuf};
+
+use super::{Workspace, skills};
+use crate::file::{decode_head, read_head};
+
+/// Instructions are paid for on every request.
+const MAX_TEXT_BYTES: usize = 64 * 1024;
+/// Enough for that much text in UTF-32.
+const MAX_FILE_BYTES: usize = 4 * MAX_TEXT_BYTES + 8;
+const NAMES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+
+#[derive(Debug, Default)]
+pub struct Instructions {
+    /// To append to the system prompt. Empty when there are none.
+    pub text: String,
+    pub warnings: Vec<String>,
+}
+
+pub fn instructions(workspace: &Workspace, vis_home: &Path) -> Instructions {
+    let mut warnings = vec![];
+    let folders: Vec<_> = workspace.folders_upwards().collect();
+    let mut sections: Vec<_> =
+        folders.iter().rev().filter_map(|folder| folder_section(workspace, folder, &mut warnings)).collect();
+    sections.extend(skills::section(workspace, vis_home, &mut warnings));
+    Instructions { text: sections.join("\n\n"), warnings }
+}
+
+fn folder_section(workspace: &Workspace, folder: &Path, warnings: &mut Vec<String>) -> Option<String> {
+    files_named(folder, &NAMES).iter().find_map(|path| {
+        let name = workspace.display(path);
+        let text = read_markdown(path).map_err(|cause| warnings.push(format!("ignored {name}: {cause}"))).ok()?;
+        if text.len() > MAX_TEXT_BYTES {
+            warnings.push(format!("{name} is too long: the model was given its first {} KiB", MAX_TEXT_BYTES / 1024));
+        }
+        let text = text[..text.floor_char_boundary(MAX_TEXT_BYTES)].trim();
+        (!text.is_empty()).then(|| format!("Project instructions from {name}:\n\n{text}"))
+    })
+}
+
+/// The entries of a folder with one of these names in any letter case: by name, the exact spelling first.
+pub(super) fn files_named(folder: &Path, names: &[&str]) -> Vec<PathBuf> {
+    let ranked = folder.read_dir().into_iter().flatten().flatten().filter_map(|entry| {
+        let found = entry.file_name();
+        let rank = names.iter().position(|name| found.eq_ignore_ascii_case(name))?;
+        Some((rank, found != names[rank], entry.path()))
+    });
+    let mut ranked: Vec<_> = ranked.collect();
+    ranked.sort();
+    ranked.into_iter().map(|(.., path)| path).collect()
+}
+
+/// The start of a regular text file, with LF line ends.
+pub(super) fn read_markdown(path: &Path) -> Result<String, String> {
+    let (bytes, is_whole) = read_head(path, MAX_FILE_BYTES).map_err(|cause| cause.to_string())?;
+    let text = decode_head(&bytes, is_whole).ok_or("it is not text")?;
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    // A doubled BOM, padding and the DOS end-of-file mark are no part of the text.
+    Ok(text.replace(['\u{FEFF}', '\0', '\x1A'], ""))
+}

@@ -1,0 +1,147 @@
+//! The state of every file in a workspace that git does not ignore.
+//!
+//! Of a repository only the index is opened, and only to read. So its owner, its configuration and
+//! whether it has a commit do not matter.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use git2::Oid;
+
+use super::file_state::{Content, FileState, MAX_HASHED_BYTES, Stat};
+use super::{Workspace, git_dir};
+use crate::protocol::Cancel;
+
+/// How much work a look at the workspace may be.
+struct Bounds {
+    entries: usize,
+    hashed_bytes: u64,
+}
+
+const IN_GIT: Bounds = Bounds { entries: 1_000_000, hashed_bytes: 256 << 20 };
+/// A folder outside git may be a whole home or disk.
+const OUTSIDE_GIT: Bounds = Bounds { entries: 20_000, hashed_bytes: 8 << 20 };
+/// What opening a file counts for against `hashed_bytes`.
+const OPEN_COST: u64 = 4096;
+
+fn bounds(workspace: &Workspace) -> Bounds {
+    if workspace.is_git() { IN_GIT } else { OUTSIDE_GIT }
+}
+
+pub(super) struct Snapshot {
+    pub taken: SystemTime,
+    files: HashMap<PathBuf, FileState>,
+    is_complete: bool,
+}
+
+impl Snapshot {
+    /// None if cancelled.
+    pub fn take(workspace: &Workspace, cancel: &Cancel) -> Option<Self> {
+        let taken = SystemTime::now();
+        let listing = Listing::of(workspace, cancel);
+        let mut files = HashMap::with_capacity(listing.files.len());
+        let mut unhashed = vec![];
+        for (path, (stat, blob)) in listing.files {
+            match blob {
+                // A file that was just written will be read again at the end, and one that a filter
+                // made (Git LFS) would then not match its blob.
+                Some(id) if !stat.is_touched_since(taken) => {
+                    files.insert(path, FileState { stat, content: Content::Blob(id) });
+                }
+                _ => unhashed.push((path, stat)),
+            }
+        }
+        unhashed.sort_by_key(|(_, stat)| stat.size);
+        let mut spent = 0;
+        for (path, stat) in unhashed {
+            cancel.check().ok()?;
+            spent += stat.size.min(MAX_HASHED_BYTES) + OPEN_COST;
+            let is_affordable = spent <= bounds(workspace).hashed_bytes;
+            let content = if is_affordable { Content::hash(&path, &stat) } else { Content::Unknown };
+            files.insert(path, FileState { stat, content });
+        }
+        cancel.check().ok().map(|()| Self { taken, files, is_complete: listing.is_complete })
+    }
+
+    pub fn contains(&self, path: &Path) -> bool {
+        self.files.contains_key(path)
+    }
+
+    /// The files that differ now, and a warning if there may be more.
+    pub fn changes(&self, workspace: &Workspace) -> (Vec<PathBuf>, Option<String>) {
+        let Listing { files: mut unseen, is_complete } = Listing::of(workspace, &Cancel::default());
+        let mut changed = vec![];
+        for (path, before) in &self.files {
+            let now = unseen.remove(path).map(|(stat, _)| stat).or_else(|| Stat::of(path));
+            if before.differs_from(path, now, self.taken) {
+                changed.push(path.clone());
+            }
+        }
+        // An old file can come into view without having changed. One that moved with its folder has a known inode.
+        let has_new_rules = changed.iter().chain(unseen.keys()).any(|path| path.ends_with(".gitignore"));
+        if has_new_rules || !self.is_complete {
+            let inodes: HashSet<_> = self.files.values().map(|file| file.stat.inode).collect();
+            unseen.retain(|_, (stat, _)| stat.is_touched_since(self.taken) || inodes.contains(&stat.inode));
+        }
+        changed.extend(unseen.into_keys());
+        let warning = (!self.is_complete || !is_complete).then(|| {
+            let limit = bounds(workspace).entries;
+            format!("files_changed may miss what commands did: the workspace has more than {limit} files")
+        });
+        (changed, warning)
+    }
+}
+
+/// Each file, with its blob where an index says that it is unmodified.
+struct Listing {
+    files: HashMap<PathBuf, (Stat, Option<Oid>)>,
+    is_complete: bool,
+}
+
+impl Listing {
+    fn of(workspace: &Workspace, cancel: &Cancel) -> Self {
+        let mut listing = Self { files: HashMap::new(), is_complete: true };
+        let walk = ignore::WalkBuilder::new(workspace.root())
+            .hidden(false)
+            .ignore(false)
+            .parents(false)
+            .require_git(workspace.is_git())
+            .git_global(workspace.is_git())
+            .current_dir(workspace.root())
+            .same_file_system(!workspace.is_git())
+            .filter_entry(|entry| entry.file_name() != ".git")
+            .build();
+        for (count, entry) in walk.flatten().enumerate() {
+            if count > bounds(workspace).entries || cancel.reason().is_some() {
+                listing.is_complete = false;
+                break;
+            }
+            if entry.file_type().is_some_and(|kind| kind.is_dir()) {
+                listing.add_tracked(entry.path());
+            } else if !listing.files.contains_key(entry.path())
+                && let Some(stat) = Stat::of(entry.path())
+            {
+                listing.files.insert(entry.into_path(), (stat, None));
+            }
+        }
+        listing
+    }
+
+    /// If `folder` is the top of a checkout, adds what its index lists, ignored or not. Without an
+    /// index that libgit2 can read, the walk still finds the files.
+    fn add_tracked(&mut self, folder: &Path) -> Option<()> {
+        let index_path = git_dir(folder)?.join("index");
+        let written = Stat::of(&index_path)?.modified;
+        for entry in git2::Index::open(&index_path).ok()?.iter() {
+            let path = folder.join(OsStr::from_bytes(&entry.path));
+            let Some(stat) = Stat::of(&path) else { continue };
+            let modified = (entry.mtime.seconds().into(), entry.mtime.nanoseconds().into());
+            let is_clean = stat.modified == modified && stat.size == u64::from(entry.file_size) && modified < written;
+            self.files.insert(path, (stat, is_clean.then_some(entry.id)));
+        }
+        Some(())
+    }
+}
