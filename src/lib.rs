@@ -2,6 +2,7 @@
 
 pub mod file;
 pub mod protocol;
+pub mod provider;
 pub mod sandbox;
 pub mod settings;
 pub mod tool;

@@ -1,0 +1,154 @@
+//! One try at a request: sends it, and reads the stream up to its finish marker.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{Client, Response};
+use tokio::time::{Instant, timeout};
+
+use super::body::{Body, Next};
+use super::endpoint::Endpoint;
+use super::fault::{self, Fault};
+use super::retry::spell;
+use super::wire::{Decoded, Decoder, Flow, Report};
+use super::{http, sse};
+use crate::protocol::{Error, Kind, Result};
+
+const MAX_ERROR_BYTES: usize = 64 * 1024;
+const ERROR_BODY_TIMEOUT: Duration = Duration::from_secs(2);
+/// Several times what 128,000 tokens take in the wordiest format.
+const MAX_STREAM_MIB: usize = 128;
+/// How long the token counts may lag behind a reply that is whole.
+const USAGE_GRACE: Duration = Duration::from_secs(2);
+/// A server that sends only keep-alives gets this many idle timeouts.
+const KEEP_ALIVE_PATIENCE: u32 = 2;
+
+pub struct Exchange {
+    pub endpoint: Endpoint,
+    client: Client,
+    idle_timeout: Duration,
+}
+
+impl Exchange {
+    pub fn new(endpoint: Endpoint, idle_timeout: Duration) -> Result<Self> {
+        Ok(Self { client: http::confined_client(&endpoint.url)?, endpoint, idle_timeout })
+    }
+
+    pub async fn run(&self, body: Bytes, decoder: Box<dyn Decoder>, report: Report<'_>) -> Result<Decoded, Fault> {
+        let request = self.client.post(self.endpoint.url.clone()).headers(self.endpoint.headers.clone()).body(body);
+        let response = timeout(self.idle_timeout, request.send())
+            .await
+            .map_err(|_| self.silence())?
+            .map_err(|error| fault::unreachable(&self.endpoint.public_url(), &error))?;
+        if response.status().is_success() {
+            return self.read_stream(response, decoder, report).await;
+        }
+        let (status, headers) = (response.status(), response.headers().clone());
+        let deadline = Instant::now() + ERROR_BODY_TIMEOUT.min(self.idle_timeout);
+        let body = Body::new(response).head(MAX_ERROR_BYTES, deadline).await;
+        Err(Fault::of_response(status, &headers, &body))
+    }
+
+    async fn read_stream(
+        &self,
+        response: Response,
+        decoder: Box<dyn Decoder>,
+        report: Report<'_>,
+    ) -> Result<Decoded, Fault> {
+        let mut reader = Reader::new(&response, decoder);
+        let mut body = Body::new(response);
+        let mut progressed_at = Instant::now();
+        let mut deadline = progressed_at + self.idle_timeout;
+        let ending = loop {
+            let bytes = match body.next(deadline).await {
+                Next::Bytes(bytes) => bytes,
+                Next::End => break cut("the body ended"),
+                Next::Broken(error) => break cut(&http::root_cause(&error)),
+                Next::Silence => break self.silence(),
+            };
+            let now = Instant::now();
+            match reader.feed(&bytes, report)? {
+                Flow::Finished => {
+                    body.release().await;
+                    return reader.decoder.finish().ok_or_else(|| cut("it has no finish reason").into());
+                }
+                Flow::Progress => progressed_at = now,
+                Flow::KeepAlive => {}
+            }
+            let patience =
+                if reader.decoder.is_whole() { USAGE_GRACE } else { self.idle_timeout * KEEP_ALIVE_PATIENCE };
+            deadline = (now + self.idle_timeout).min(progressed_at + patience);
+        };
+        reader.end(ending, report)
+    }
+
+    fn silence(&self) -> Error {
+        Error::new(Kind::ProviderTimeout, format!("the server was silent for {}", spell(self.idle_timeout)))
+            .with_hint("try again, or raise VIS_REQUEST_IDLE_TIMEOUT")
+    }
+}
+
+fn cut(how: &str) -> Error {
+    Error::new(Kind::StreamCut, format!("the reply was cut off before its finish marker: {how}")).with_hint("try again")
+}
+
+/// Turns a body's bytes into a reply, and tells a stream from what is none.
+struct Reader {
+    parser: sse::Parser,
+    decoder: Box<dyn Decoder>,
+    is_labelled_stream: bool,
+    /// The start of the body, kept until it has proved to hold events.
+    head: Option<Vec<u8>>,
+    size: usize,
+}
+
+impl Reader {
+    fn new(response: &Response, decoder: Box<dyn Decoder>) -> Self {
+        let label = response.headers().get(CONTENT_TYPE).and_then(|label| label.to_str().ok());
+        let is_labelled_stream = label.is_some_and(|label| label.to_ascii_lowercase().contains("event-stream"));
+        Self { parser: sse::Parser::default(), decoder, is_labelled_stream, head: Some(Vec::new()), size: 0 }
+    }
+
+    fn feed(&mut self, bytes: &[u8], report: Report<'_>) -> Result<Flow, Fault> {
+        self.size += bytes.len();
+        if self.size > MAX_STREAM_MIB << 20 {
+            return Err(Error::new(Kind::InvalidReply, format!("the reply is larger than {MAX_STREAM_MIB} MiB")).into());
+        }
+        let mut flow = Flow::KeepAlive;
+        self.parser.feed(bytes, |data| {
+            self.head = None;
+            if flow != Flow::Finished {
+                flow = flow.max(self.decoder.event(data, report)?);
+            }
+            Ok(())
+        })?;
+        if let Some(head) = self.head.as_mut().filter(|head| head.len() < MAX_ERROR_BYTES) {
+            head.extend_from_slice(bytes);
+            if head.len() >= MAX_ERROR_BYTES {
+                self.check_is_stream()?;
+            }
+        }
+        Ok(flow)
+    }
+
+    /// No more bytes will come. `ending` is the error, unless the reply is whole after all.
+    fn end(mut self, ending: Error, report: Report<'_>) -> Result<Decoded, Fault> {
+        // The last event may lack its blank line. If it is torn, the cut is what to tell of.
+        match self.feed(b"\n\n", report) {
+            Err(fault) if fault.error.kind != Kind::InvalidReply => return Err(fault),
+            _ => self.check_is_stream()?,
+        }
+        self.decoder.finish().ok_or_else(|| ending.into())
+    }
+
+    fn check_is_stream(&self) -> Result<(), Fault> {
+        let head = self.head.as_deref().unwrap_or_default().trim_ascii();
+        let is_other = match head.first() {
+            None | Some(b':') => false,
+            Some(b'<' | b'{' | b'[') => true,
+            Some(_) => !self.is_labelled_stream && !head.starts_with(b"event:") && !head.starts_with(b"data:"),
+        };
+        if is_other { Err(Fault::of_other_body(head)) } else { Ok(()) }
+    }
+}

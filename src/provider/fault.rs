@@ -1,0 +1,195 @@
+//! What a provider's failure means: its kind, whether to try again, and when.
+
+use std::time::{Duration, SystemTime};
+
+use reqwest::StatusCode;
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+use super::http;
+use crate::protocol::{Error, Kind};
+
+const QUOTA_SIGNS: &[&str] = &["insufficient_quota", "spend_limit_reached", "usage limit reached", "billing_error"];
+const KEY_SIGNS: &[&str] =
+    &["authentication_error", "permission_error", "invalid_api_key", "api_key_invalid", "api key not valid"];
+const RATE_SIGNS: &[&str] = &["rate_limit", "rate limit", "too many requests", "tokens per minute"];
+const OVERFLOW_SIGNS: &[&str] = &[
+    "context_length_exceeded",
+    "exceed_context_size",
+    "request_too_large",
+    "exceeds the context window",
+    "prompt is too long",
+    "prompt too long",
+    "maximum context length",
+    "exceeds the available context size",
+    "reduce the length of the messages",
+];
+const REFUSAL_SIGNS: &[&str] = &["content_filter", "content_policy_violation"];
+const BAD_REQUEST_SIGNS: &[&str] = &["invalid_request", "invalid_prompt", "invalid_image", "not_found"];
+
+/// A failed try.
+#[derive(Debug, PartialEq)]
+pub struct Fault {
+    /// Its `retryable` decides whether the request is sent again.
+    pub error: Box<Error>,
+    /// The wait that the server asked for.
+    pub wait: Option<Duration>,
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self { error: Box::new(error), wait: None }
+    }
+}
+
+impl Fault {
+    pub fn of_response(status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Self {
+        let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
+        let complaint = Complaint::of_body(body);
+        let wait = (header("retry-after-ms").and_then(|ms| seconds(ms).map(|wait| wait / 1000)))
+            .or_else(|| header("retry-after").and_then(retry_after))
+            .or(complaint.wait);
+        let code = status.as_u16();
+        // OpenRouter answers 402 while credit is tied up in other requests, and then says when to come back.
+        let kind = if code == 402 && wait.is_some() { Kind::RateLimited } else { complaint.kind(Some(code)) };
+        let said = [format!("HTTP {code}"), complaint.message];
+        let mut error = with_hint(kind, said.join(": ").trim_end_matches([':', ' ']).to_owned());
+        error.retryable = match header("x-should-retry") {
+            Some("true") => true,
+            Some("false") => false,
+            // A request that is larger than a whole minute's quota will never pass.
+            _ => error.retryable && code != 413,
+        };
+        let error = match code {
+            300..400 => error.with_hint("a key never follows a redirect; set the base URL to the final address"),
+            404 | 405 => error.with_hint("check the model's id and the base URL, which often ends in /v1"),
+            407 => error.with_hint("put the proxy's user and password in its URL"),
+            _ => error,
+        };
+        Self { wait, ..error.into() }
+    }
+
+    /// An error that was sent inside a 200.
+    pub fn of_event(event: &Value) -> Self {
+        let complaint = Complaint::of_json(event);
+        Self { wait: complaint.wait, ..with_hint(complaint.kind(complaint.status), complaint.message).into() }
+    }
+
+    /// A 200 whose body is no event stream.
+    pub fn of_other_body(body: &[u8]) -> Self {
+        match serde_json::from_slice::<Value>(body) {
+            Ok(json) if !json.get(0).unwrap_or(&json)["error"].is_null() => Self::of_event(&json),
+            _ => Error::new(Kind::InvalidReply, format!("the reply is no event stream: {}", gist(body)))
+                .with_hint("check the base URL, and that the server can stream")
+                .into(),
+        }
+    }
+}
+
+/// A request that got no response.
+pub fn unreachable(url: &str, error: &reqwest::Error) -> Error {
+    let failure = Error::new(Kind::ProviderUnavailable, format!("cannot reach {url}: {}", http::root_cause(error)));
+    if is_tls(error) {
+        Error { retryable: false, ..failure }
+            .with_hint("check that the server speaks https; for a private authority, set SSL_CERT_FILE")
+    } else {
+        failure.with_hint("check the base URL, that the server runs, and any proxy variables")
+    }
+}
+
+fn is_tls(error: &(dyn std::error::Error + 'static)) -> bool {
+    // An I/O error's `source` skips the error that it wraps.
+    let wrapped = error.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref);
+    error.is::<rustls::Error>() || wrapped.is_some_and(|inner| is_tls(inner)) || error.source().is_some_and(is_tls)
+}
+
+/// An error with the usual advice for its kind.
+pub fn with_hint(kind: Kind, message: impl Into<String>) -> Error {
+    let hint = match kind {
+        Kind::ContextOverflow => "start a new session, give less input, or use a model with a larger window",
+        Kind::QuotaExhausted => "add credit or raise the account's limit, or use another provider",
+        Kind::RateLimited | Kind::ProviderUnavailable => "try again later, or use another model",
+        Kind::ReplyTruncated => "ask for less at once, lower --reasoning, or raise VIS_MAX_OUTPUT_TOKENS",
+        Kind::Refusal => "reword the request, or use another model",
+        Kind::RequestRejected => "check the model's id, and that it takes these options and files",
+        _ => return Error::new(kind, message),
+    };
+    Error::new(kind, message).with_hint(hint)
+}
+
+/// What an error body says, in any provider's shape.
+#[derive(Default)]
+struct Complaint {
+    message: String,
+    /// The codes and the message, in lower case.
+    signs: String,
+    status: Option<u16>,
+    wait: Option<Duration>,
+}
+
+impl Complaint {
+    fn of_body(body: &[u8]) -> Self {
+        serde_json::from_slice(body).map(|json| Self::of_json(&json)).unwrap_or_else(|_| {
+            let message = gist(body);
+            Self { signs: message.to_lowercase(), message, ..Self::default() }
+        })
+    }
+
+    fn of_json(json: &Value) -> Self {
+        let outer = json.get(0).unwrap_or(json);
+        let error = outer.get("error").filter(|error| !error.is_null()).unwrap_or(outer);
+        let said = [error, &error["message"], &error["detail"]].into_iter().find_map(Value::as_str);
+        let mut message = said.map_or_else(|| error.to_string(), str::to_owned);
+        if let Some(upstream) = error["metadata"]["raw"].as_str() {
+            message = format!("{message}: {upstream}");
+        }
+        let details = || error["details"].as_array().into_iter().flatten();
+        let codes = [&error["type"], &error["code"], &error["details"]["error_code"]].into_iter();
+        let codes = codes.chain(details().map(|detail| &detail["reason"])).filter_map(Value::as_str);
+        Self {
+            signs: codes.chain([message.as_str()]).collect::<Vec<_>>().join(" ").to_lowercase(),
+            status: error["code"]
+                .as_u64()
+                .and_then(|code| code.try_into().ok())
+                .filter(|code| (400..600).contains(code)),
+            wait: details().find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?)),
+            message,
+        }
+    }
+
+    fn kind(&self, status: Option<u16>) -> Kind {
+        let shows = |signs: &[&str]| signs.iter().any(|sign| self.signs.contains(sign));
+        let overflows = shows(OVERFLOW_SIGNS) || (shows(&["input token count"]) && shows(&["exceeds the maximum"]));
+        match status {
+            _ if shows(QUOTA_SIGNS) => Kind::QuotaExhausted,
+            Some(401 | 403) => Kind::RejectedCredentials,
+            Some(402) => Kind::QuotaExhausted,
+            Some(429) => Kind::RateLimited,
+            Some(400) | None if shows(KEY_SIGNS) => Kind::RejectedCredentials,
+            Some(413 | 500..) | None if shows(RATE_SIGNS) => Kind::RateLimited,
+            Some(413) => Kind::ContextOverflow,
+            _ if overflows && !shows(RATE_SIGNS) => Kind::ContextOverflow,
+            Some(400) | None if shows(REFUSAL_SIGNS) => Kind::Refusal,
+            None if shows(BAD_REQUEST_SIGNS) => Kind::RequestRejected,
+            Some(408 | 409 | 500..) | None => Kind::ProviderUnavailable,
+            Some(_) => Kind::RequestRejected,
+        }
+    }
+}
+
+/// A page's title, or else the text.
+fn gist(body: &[u8]) -> String {
+    let text = String::from_utf8_lossy(body);
+    let title = text.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>"));
+    title.map_or_else(|| text.trim().to_owned(), |(title, _)| format!("a web page titled \"{}\"", title.trim()))
+}
+
+fn seconds(text: &str) -> Option<Duration> {
+    let seconds = text.parse::<f64>().ok().filter(|seconds| *seconds >= 0.0)?;
+    Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+fn retry_after(text: &str) -> Option<Duration> {
+    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
+    seconds(text).or_else(|| httpdate::parse_http_date(text).ok().map(until))
+}

@@ -1,0 +1,128 @@
+//! The models that vis can ask: the table of them, and a client for each wire format.
+
+mod body;
+mod endpoint;
+mod exchange;
+mod fault;
+pub(crate) mod http;
+mod pricing;
+mod remote;
+mod retry;
+mod sse;
+mod table;
+mod tls;
+mod wire;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use self::remote::Remote;
+use self::table::{Preset, Table};
+use crate::protocol::{Error, Kind, Model, Provider, Reasoning, Result};
+use crate::settings::Settings;
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub reasoning: Option<Reasoning>,
+    /// Merged into each request last. A null removes a field.
+    pub extra_body: Option<Map<String, Value>>,
+    /// For a fallback from another provider, which `base_url`, `api_key` and `context_window` are not meant for.
+    pub is_fallback: bool,
+}
+
+/// A model that the table knows.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct ModelRow {
+    /// What `-m` takes.
+    pub name: String,
+    #[serde(flatten)]
+    pub model: Model,
+    /// Whether a turn without `-m` uses it.
+    pub is_default: bool,
+    /// Whether it has its key, or needs none.
+    pub is_ready: bool,
+    /// The environment variable that its key is read from.
+    pub key_variable: Option<String>,
+}
+
+/// The provider for `PROVIDER/ID`, `PROVIDER` or a known `ID`. Nothing is sent yet.
+pub fn open(model_name: &str, settings: &Settings, options: &Options) -> Result<Box<dyn Provider>> {
+    let model_name = model_name.trim();
+    let (provider, spec) = model_name.split_once('/').unwrap_or((model_name, ""));
+    if provider.eq_ignore_ascii_case("local") {
+        return open_local(Some(spec).filter(|spec| !spec.is_empty()), settings);
+    }
+    let table = Table::load(settings)?;
+    let (preset, id) = table.resolve(model_name)?;
+    Ok(Box::new(Remote::new(preset, id, settings, options)?))
+}
+
+fn open_local(_: Option<&str>, _: &Settings) -> Result<Box<dyn Provider>> {
+    Err(Error::new(Kind::Usage, "this build of vis has no local model")
+        .with_hint("build it with the cargo feature `local`, or name another model"))
+}
+
+/// The default model of the first provider whose key is set. Never the local model: a job that lost
+/// its secret must fail.
+pub fn default_model(settings: &Settings) -> Result<String> {
+    let table = Table::load(settings)?;
+    first_with_key(&table).ok_or_else(|| {
+        let with_default = table.0.iter().filter(|preset| preset.default_model.is_some());
+        let variables: Vec<&str> = with_default.filter_map(|preset| Some(&**preset.key_variables.first()?)).collect();
+        Error::new(Kind::MissingCredentials, "no model was named, and no provider's key is set").with_hint(format!(
+            "set one of {}; or pass `-m local` (a small model that needs no key), `-m ollama/NAME`, \
+             or `-m openai-compatible/NAME` with VIS_BASE_URL",
+            variables.join(", ")
+        ))
+    })
+}
+
+fn first_with_key(table: &Table) -> Option<String> {
+    let mut with_key = table.0.iter().filter(|preset| preset.key().is_some());
+    with_key.find_map(|preset| Some(format!("{}/{}", preset.name, preset.default_model.as_ref()?)))
+}
+
+/// Every model in the table, and the one that the settings name.
+pub fn models(settings: &Settings) -> Result<Vec<ModelRow>> {
+    let table = Table::load(settings)?;
+    let default_name = settings.text("model").map(str::to_owned).or_else(|| first_with_key(&table));
+    let default = default_name.as_deref().and_then(|name| table.resolve(name).ok());
+    let rows = table.0.iter().flat_map(|preset| {
+        let default_id = default.filter(|(owner, _)| owner.name == preset.name).map(|(_, id)| id);
+        rows_of(preset, default_id, settings)
+    });
+    Ok(rows.collect())
+}
+
+fn rows_of(preset: &Preset, default_id: Option<&str>, settings: &Settings) -> Vec<ModelRow> {
+    let mut ids: Vec<&str> = preset.models.keys().chain(&preset.default_model).map(String::as_str).collect();
+    ids.extend(default_id);
+    ids.sort_unstable();
+    ids.dedup();
+    let key = preset.key().map(|(name, _)| name);
+    let has_own_access = default_id.is_some() && settings.text("api_key").or(settings.text("base_url")).is_some();
+    let row = |id| {
+        let model = preset.model(id);
+        ModelRow {
+            name: model.name(),
+            model,
+            is_default: default_id == Some(id),
+            is_ready: key.is_some() || !preset.needs_key() || has_own_access,
+            key_variable: key.map(str::to_owned).or_else(|| preset.key_variables.first().cloned()),
+        }
+    };
+    ids.into_iter().map(row).collect()
+}
+
+/// The environment variables that may hold a provider's key.
+pub fn key_variables(settings: &Settings) -> Vec<String> {
+    // A mistake in the user's tables must not uncover the built-in providers' keys.
+    let tables = [Some(&Settings::default()), Some(settings).filter(|settings| !settings.providers().is_null())]
+        .map(|settings| Table::load(settings?).ok());
+    let presets = tables.into_iter().flatten().flat_map(|table| table.0);
+    let mut names: Vec<String> = presets.flat_map(|preset| preset.key_variables).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}

@@ -1,0 +1,161 @@
+//! The model table: the built-in providers, with the user's `[providers.NAME]` tables laid over them.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
+
+use super::pricing::{Rates, Tier};
+use super::wire::{Dialect, Wire, merge};
+use crate::protocol::{Context, Error, Kind, Model, Reasoning, Result};
+use crate::settings::{Settings, variable};
+
+const BUILT_IN: &str = include_str!("models.toml");
+
+/// The providers, built-in ones first.
+pub struct Table(pub Vec<Preset>);
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Preset {
+    #[serde(skip)]
+    pub name: String,
+    pub wire: Wire,
+    pub base_url: Option<String>,
+    pub base_url_variable: Option<String>,
+    #[serde(rename = "key_variable", deserialize_with = "one_or_many")]
+    pub key_variables: Vec<String>,
+    pub key_optional: bool,
+    /// The header that takes the bare key, in place of `Authorization: Bearer`.
+    pub key_header: Option<String>,
+    pub headers: BTreeMap<String, String>,
+    /// Headers whose values come from the environment.
+    pub header_variables: BTreeMap<String, String>,
+    pub extra_body: Map<String, Value>,
+    pub default_model: Option<String>,
+    pub dialect: Dialect,
+    pub models: BTreeMap<String, Entry>,
+}
+
+/// What the table knows of one model.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Entry {
+    pub context_window: Option<u64>,
+    pub max_output_tokens: Option<u64>,
+    /// Whether the model reasons unasked, so that a summary of it can be requested.
+    pub thinks: bool,
+    pub least_reasoning: Option<Reasoning>,
+    pub price: Option<Rates>,
+    pub tiers: Vec<Tier>,
+}
+
+impl Table {
+    pub fn load(settings: &Settings) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct File {
+            providers: Map<String, Value>,
+        }
+        let File { mut providers } =
+            toml_edit::de::from_str(BUILT_IN).or_kind(Kind::Io, || "cannot read the built-in model table".into())?;
+        match settings.providers() {
+            Value::Null => {}
+            Value::Object(overrides) => merge(&mut providers, overrides),
+            _ => return Err(wrong_setting("providers", "expected a table")),
+        }
+        providers.into_iter().map(|(name, table)| Preset::read(name, table)).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn preset(&self, name: &str) -> Option<&Preset> {
+        self.0.iter().find(|preset| preset.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The provider and model id that `PROVIDER/ID`, `PROVIDER` or a known `ID` stands for.
+    pub fn resolve<'a>(&'a self, name: &'a str) -> Result<(&'a Preset, &'a str)> {
+        let (provider, id) = name.split_once('/').unwrap_or((name, ""));
+        let Some(preset) = self.preset(provider) else {
+            let owner = self.0.iter().find(|preset| preset.models.contains_key(name));
+            return owner.map(|preset| (preset, name)).ok_or_else(|| self.unknown(name, provider));
+        };
+        let id = Some(id).filter(|id| !id.is_empty()).or(preset.default_model.as_deref());
+        id.map(|id| (preset, id)).ok_or_else(|| {
+            Error::new(Kind::Usage, format!("`{provider}` has no default model"))
+                .with_hint(format!("name one, as in `-m {provider}/NAME`"))
+        })
+    }
+
+    fn unknown(&self, name: &str, provider: &str) -> Error {
+        let providers: Vec<&str> = self.0.iter().map(|preset| preset.name.as_str()).chain(["local"]).collect();
+        let ids = self.0.iter().flat_map(|preset| preset.models.keys().map(String::as_str));
+        let nearest = (providers.iter().copied().chain(ids))
+            .map(|known| (strsim::damerau_levenshtein(known, provider), known))
+            .min()
+            .filter(|(distance, _)| *distance <= 2);
+        let guess = nearest.map(|(_, known)| format!("did you mean `{known}`? ")).unwrap_or_default();
+        let what = if name == provider { "provider or model" } else { "provider" };
+        Error::new(Kind::Usage, format!("unknown {what} `{provider}`"))
+            .with_hint(format!("{guess}write PROVIDER/MODEL, where PROVIDER is one of {}", providers.join(", ")))
+    }
+}
+
+impl Preset {
+    fn read(name: String, table: Value) -> Result<Self> {
+        if name.is_empty() || name.contains('/') || name.eq_ignore_ascii_case("local") {
+            return Err(wrong_setting(&format!("providers.{name}"), "a provider cannot have that name"));
+        }
+        match serde_path_to_error::deserialize(table) {
+            Ok(preset) => Ok(Self { name, ..preset }),
+            Err(error) => {
+                let path = format!("providers.{name}.{}", error.path());
+                Err(wrong_setting(path.trim_end_matches('.'), &error.inner().to_string()))
+            }
+        }
+    }
+
+    /// The first of the provider's key variables that is set, and its value.
+    pub fn key(&self) -> Option<(&str, String)> {
+        self.key_variables.iter().find_map(|name| Some((name.as_str(), variable(name)?)))
+    }
+
+    /// The base URL that the provider's own variable gives.
+    pub fn redirect(&self) -> Option<String> {
+        variable(self.base_url_variable.as_ref()?)
+    }
+
+    pub fn needs_key(&self) -> bool {
+        !self.key_optional && !self.key_variables.is_empty() && self.redirect().is_none()
+    }
+
+    pub fn entry(&self, id: &str) -> Entry {
+        self.models.get(id).cloned().unwrap_or_default()
+    }
+
+    pub fn model(&self, id: &str) -> Model {
+        let entry = self.entry(id);
+        Model {
+            provider: self.name.clone(),
+            id: id.to_owned(),
+            context_window: entry.context_window,
+            max_output_tokens: entry.max_output_tokens,
+            price: entry.price.map(Into::into),
+        }
+    }
+}
+
+fn wrong_setting(path: &str, why: &str) -> Error {
+    Error::new(Kind::Usage, format!("`{path}` in settings.toml is wrong: {why}"))
+        .with_hint("docs/providers.md lists the keys; a name with a dot in it needs quotes")
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a variable's name, or a list of them")]
+    enum Names {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Names::deserialize(deserializer)? {
+        Names::One(name) => vec![name],
+        Names::Many(names) => names,
+    })
+}

@@ -1,0 +1,234 @@
+//! A Chat Completions stream, as the many servers of that format really send it.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Map, Value, json};
+
+use crate::protocol::{Kind, Part, PartContent, Stop, ToolCall};
+use crate::provider::fault::{Fault, with_hint};
+use crate::provider::wire::calls::is_safe_id;
+use crate::provider::wire::decode::{self, Decoded, Decoder, Flow, OpenAiUsage, Report, Text, filled, push_part};
+
+#[derive(Deserialize)]
+struct Chunk<'a> {
+    #[serde(borrow)]
+    choices: Option<Vec<Choice<'a>>>,
+    usage: Option<Box<OpenAiUsage>>,
+    error: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct Choice<'a> {
+    index: Option<u64>,
+    #[serde(borrow)]
+    delta: Option<Delta<'a>>,
+    finish_reason: Option<Text<'a>>,
+    error: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct Delta<'a> {
+    #[serde(borrow)]
+    content: Option<Text<'a>>,
+    refusal: Option<Text<'a>>,
+    reasoning_content: Option<Text<'a>>,
+    reasoning: Option<Text<'a>>,
+    reasoning_text: Option<Text<'a>>,
+    reasoning_details: Option<Vec<Map<String, Value>>>,
+    tool_calls: Option<Vec<CallDelta<'a>>>,
+}
+
+#[derive(Deserialize)]
+struct CallDelta<'a> {
+    index: Option<i64>,
+    #[serde(borrow)]
+    id: Option<Text<'a>>,
+    function: Option<FunctionDelta>,
+    extra_content: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+struct FunctionDelta {
+    name: Option<String>,
+    /// A fragment of JSON text, or the whole object.
+    arguments: Option<Value>,
+}
+
+#[derive(Default)]
+pub struct Stream {
+    parts: Vec<Part>,
+    text_part: Option<usize>,
+    reasoning_part: Option<usize>,
+    reasoning_details: Vec<Map<String, Value>>,
+    /// Each call's index on the wire, and its part.
+    calls: Vec<(Option<i64>, usize)>,
+    refusal: String,
+    stop: Option<Stop>,
+    usage: Option<Box<OpenAiUsage>>,
+}
+
+impl Decoder for Stream {
+    fn event(&mut self, data: &[u8], report: Report<'_>) -> Result<Flow, Fault> {
+        if data == b"[DONE]" {
+            return Ok(Flow::Finished);
+        }
+        let chunk: Chunk<'_> = decode::parse(data)?;
+        let choice = chunk.choices.into_iter().flatten().find(|choice| choice.index.unwrap_or(0) == 0);
+        if let Some(error) = chunk.error.as_ref().or(choice.as_ref().and_then(|choice| choice.error.as_ref())) {
+            return Err(Fault::of_event(error));
+        }
+        self.usage = chunk.usage.or(self.usage.take());
+        let Some(choice) = choice else { return Ok(Flow::KeepAlive) };
+        let mut flow = choice.delta.map_or(Ok(Flow::KeepAlive), |delta| self.add(delta, report))?;
+        if let Some(reason) = filled(&choice.finish_reason).filter(|_| !matches!(self.stop, Some(Stop::Unusable(_)))) {
+            self.stop = Some(stop(reason)?);
+            flow = Flow::Progress;
+        }
+        Ok(flow)
+    }
+
+    fn is_whole(&self) -> bool {
+        self.stop.is_some()
+    }
+
+    fn finish(mut self: Box<Self>) -> Option<Decoded> {
+        self.keep_reasoning_details();
+        let stop = self.stop?;
+        Some(Decoded {
+            parts: self.parts,
+            stop: if self.refusal.is_empty() { stop } else { decode::refused(&self.refusal) },
+            usage: self.usage.as_ref().and_then(|usage| usage.usage()),
+            billed_usd: self.usage.and_then(|usage| usage.billed_usd()),
+            warning: None,
+        })
+    }
+}
+
+impl Stream {
+    fn add(&mut self, delta: Delta<'_>, report: Report<'_>) -> Result<Flow, Fault> {
+        // Some servers send the same reasoning under two keys.
+        let thought = [
+            ("reasoning_content", &delta.reasoning_content),
+            ("reasoning", &delta.reasoning),
+            ("reasoning_text", &delta.reasoning_text),
+        ];
+        let thought = thought.into_iter().find_map(|(field, text)| Some((field, filled(text)?)));
+        let (details, calls) = (delta.reasoning_details.unwrap_or_default(), delta.tool_calls.unwrap_or_default());
+        let (text, refusal) = (filled(&delta.content), filled(&delta.refusal));
+        if thought.is_none() && text.or(refusal).is_none() && details.is_empty() && calls.is_empty() {
+            return Ok(Flow::KeepAlive);
+        }
+        if thought.is_some() || !details.is_empty() {
+            let part = open(&mut self.parts, &mut self.reasoning_part, PartContent::Reasoning(String::new()))?;
+            if let Some((field, text)) = thought {
+                self.parts[part].native.get_or_insert_with(|| json!({"field": field}));
+                decode::append(&mut self.parts[part].content, part, text, report);
+            }
+            details.into_iter().try_for_each(|detail| self.add_detail(detail))?;
+        }
+        if let Some(text) = text {
+            let part = open(&mut self.parts, &mut self.text_part, PartContent::Text(String::new()))?;
+            decode::append(&mut self.parts[part].content, part, text, report);
+        }
+        self.refusal.push_str(refusal.unwrap_or_default());
+        calls.into_iter().try_for_each(|call| self.add_call(call))?;
+        Ok(Flow::Progress)
+    }
+
+    /// OpenRouter sends a detail's text in pieces, and its signature last.
+    fn add_detail(&mut self, detail: Map<String, Value>) -> Result<(), Fault> {
+        let continued = self.reasoning_details.last_mut().filter(|last| {
+            !detail.contains_key("data") && ["type", "index"].iter().all(|key| last.get(*key) == detail.get(*key))
+        });
+        let Some(last) = continued else { return push_part(&mut self.reasoning_details, detail).map(drop) };
+        for (key, value) in detail {
+            match (last.get_mut(&key), value) {
+                (Some(Value::String(text)), Value::String(more)) if key == "text" || key == "summary" => *text += &more,
+                (Some(_), value) if value.is_null() || value == "" => {}
+                (_, value) => drop(last.insert(key, value)),
+            }
+        }
+        Ok(())
+    }
+
+    fn keep_reasoning_details(&mut self) {
+        let Some(part) = self.reasoning_part.filter(|_| !self.reasoning_details.is_empty()) else { return };
+        let Part { content: PartContent::Reasoning(text), native } = &mut self.parts[part] else { return };
+        let details = &mut self.reasoning_details;
+        let text_in = details.iter().position(|detail| detail.get("text").is_some_and(|copy| copy == text.as_str()));
+        if let Some(index) = text_in {
+            details[index]["text"] = Value::Null;
+        }
+        *native = Some(json!({"details": details, "text_in": text_in}));
+    }
+
+    fn add_call(&mut self, delta: CallDelta<'_>) -> Result<(), Fault> {
+        let function = delta.function.unwrap_or_default();
+        let (id, name) = (filled(&delta.id), function.name.filter(|name| !name.is_empty()));
+        let arguments = match function.arguments {
+            Some(Value::String(fragment)) => fragment,
+            whole => whole.map(|whole| whole.to_string()).unwrap_or_default(),
+        };
+        let part = match self.continued_call(delta.index, id, name.is_some(), &arguments) {
+            Some(part) => part,
+            None => {
+                let call =
+                    ToolCall { id: id.unwrap_or_default().into(), name: String::new(), arguments: String::new() };
+                // Having a native marks an odd id as this model's own, to be sent back as it is.
+                let native = id.filter(|id| !is_safe_id(id)).map(|_| json!({}));
+                let part = push_part(&mut self.parts, Part { content: PartContent::ToolCall(call), native })?;
+                self.calls.push((delta.index, part));
+                part
+            }
+        };
+        let Part { content: PartContent::ToolCall(call), native } = &mut self.parts[part] else { return Ok(()) };
+        call.arguments += &arguments;
+        if let Some(name) = name {
+            call.name = name;
+        }
+        if let Some(extra_content) = delta.extra_content {
+            *native = Some(json!({"extra_content": extra_content}));
+        }
+        Ok(())
+    }
+
+    /// The part of the call that a delta belongs to; None if it starts a new one.
+    fn continued_call(&self, index: Option<i64>, id: Option<&str>, is_named: bool, arguments: &str) -> Option<usize> {
+        let mut calls = self.calls.iter().rev().filter_map(|&(index, part)| match &self.parts[part].content {
+            PartContent::ToolCall(call) => Some((index, part, call)),
+            _ => None,
+        });
+        let latest = calls.clone().next().filter(|_| id.is_none() && !is_named);
+        let matching =
+            calls.find(|(known, _, call)| (index.is_none() || *known == index) && id.is_none_or(|id| id == call.id));
+        let (_, part, call) = matching.or(latest)?;
+        // With neither ids nor indexes to tell calls apart, a name and new arguments after whole ones do.
+        let starts_again =
+            is_named && arguments.starts_with('{') && serde_json::from_str::<IgnoredAny>(&call.arguments).is_ok();
+        (!starts_again).then_some(part)
+    }
+}
+
+/// The index of the reply's one part of a kind, which is added on first need.
+fn open(parts: &mut Vec<Part>, index: &mut Option<usize>, content: PartContent) -> Result<usize, Fault> {
+    match *index {
+        Some(index) => Ok(index),
+        None => Ok(*index.insert(push_part(parts, Part { content, native: None })?)),
+    }
+}
+
+fn stop(reason: &str) -> Result<Stop, Fault> {
+    Ok(match reason.to_ascii_lowercase().as_str() {
+        "stop" | "tool_calls" | "tool_call" | "function_call" | "tool_use" | "eos" | "eos_token" | "end"
+        | "end_turn" | "stop_sequence" | "complete" => Stop::Finished,
+        "length" | "max_tokens" | "model_length" => decode::truncated(),
+        "safety" | "refusal" | "recitation" | "prohibited_content" => decode::refused(reason),
+        filtered if filtered.starts_with("content_filter") => decode::refused(reason),
+        "error" | "network_error" | "abort" | "insufficient_system_resource" => {
+            return Err(
+                with_hint(Kind::ProviderUnavailable, format!("the server gave up on the reply: {reason}")).into()
+            );
+        }
+        _ => decode::stopped_oddly(reason),
+    })
+}

@@ -1,0 +1,186 @@
+//! What the three stream decoders share.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Deref;
+
+use serde::de::Visitor;
+use serde::{Deserialize, Deserializer};
+
+use crate::protocol::{Error, Kind, Part, PartContent, Progress, Stop, Usage};
+use crate::provider::fault::{Fault, with_hint};
+
+const MAX_PARTS: usize = 1024;
+
+pub type Report<'a> = &'a (dyn Fn(Progress<'_>) + Sync);
+
+pub trait Decoder: Send {
+    /// Takes the data of one event.
+    fn event(&mut self, data: &[u8], report: Report<'_>) -> Result<Flow, Fault>;
+
+    /// Whether the finish marker has come, though the token counts may still follow.
+    fn is_whole(&self) -> bool;
+
+    /// None unless the reply is whole.
+    fn finish(self: Box<Self>) -> Option<Decoded>;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Flow {
+    KeepAlive,
+    Progress,
+    /// Nothing more is to be read.
+    Finished,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Decoded {
+    pub parts: Vec<Part>,
+    pub stop: Stop,
+    /// None if the server gave no counts.
+    pub usage: Option<Usage>,
+    pub billed_usd: Option<f64>,
+    pub warning: Option<String>,
+}
+
+/// A JSON string that borrows from its event where it can, and survives broken UTF-8 and lone surrogates.
+#[derive(Debug, Default)]
+pub struct Text<'a>(Cow<'a, str>);
+
+impl Deref for Text<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Text<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Lossy;
+        impl<'de> Visitor<'de> for Lossy {
+            type Value = Cow<'de, str>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a string")
+            }
+
+            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
+                Ok(String::from_utf8_lossy(bytes))
+            }
+
+            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
+                Ok(String::from_utf8_lossy(bytes).into_owned().into())
+            }
+        }
+        deserializer.deserialize_bytes(Lossy).map(Text)
+    }
+}
+
+/// The text, unless it is absent or empty.
+pub fn filled<'a>(text: &'a Option<Text<'_>>) -> Option<&'a str> {
+    text.as_deref().filter(|text| !text.is_empty())
+}
+
+/// An event that cannot be read fails the reply: skipping it could drop words from the answer.
+pub fn parse<'a, T: Deserialize<'a>>(data: &'a [u8]) -> Result<T, Fault> {
+    serde_json::from_slice(data).map_err(|cause| {
+        let message = format!("cannot read an event of the reply ({cause}): {}", String::from_utf8_lossy(data));
+        Error::new(Kind::InvalidReply, message).with_hint("check that the server speaks this provider's format").into()
+    })
+}
+
+/// Like [`parse`], but None for an unreadable event whose type is none of `known`: new types may have any shape.
+pub fn parse_known<'a, T: Deserialize<'a>>(data: &'a [u8], known: &[&str]) -> Result<Option<T>, Fault> {
+    #[derive(Deserialize)]
+    struct Typed {
+        r#type: String,
+    }
+    parse(data).map(Some).or_else(|fault| match serde_json::from_slice::<Typed>(data) {
+        Ok(event) if !known.contains(&event.r#type.as_str()) => Ok(None),
+        _ => Err(fault),
+    })
+}
+
+/// Adds to a list that has an entry for each part, and gives the new entry's index.
+pub fn push_part<T>(parts: &mut Vec<T>, part: T) -> Result<usize, Fault> {
+    if parts.len() >= MAX_PARTS {
+        return Err(Error::new(Kind::InvalidReply, format!("the reply has more than {MAX_PARTS} parts")).into());
+    }
+    parts.push(part);
+    Ok(parts.len() - 1)
+}
+
+/// Adds to the text or the arguments of the part at index `part`, and reports what people may watch.
+pub fn append(content: &mut PartContent, part: usize, delta: &str, report: Report<'_>) {
+    match content {
+        _ if delta.is_empty() => {}
+        PartContent::Text(text) => {
+            text.push_str(delta);
+            report(Progress::Text { part, delta });
+        }
+        PartContent::Reasoning(text) => {
+            text.push_str(delta);
+            report(Progress::Reasoning { part, delta });
+        }
+        PartContent::ToolCall(call) => call.arguments.push_str(delta),
+    }
+}
+
+pub fn truncated() -> Stop {
+    Stop::Unusable(with_hint(Kind::ReplyTruncated, "the reply was cut by the limit on its length"))
+}
+
+pub fn refused(why: &str) -> Stop {
+    Stop::Unusable(with_hint(Kind::Refusal, format!("the model refused to answer: {why}")))
+}
+
+/// A stop that we do not know to mean a whole reply.
+pub fn stopped_oddly(reason: &str) -> Stop {
+    let error = Error::new(Kind::InvalidReply, format!("the reply stopped for the reason `{reason}`"));
+    Stop::Unusable(error.with_hint("try again, or use another model"))
+}
+
+/// Token counts under OpenAI's two sets of names. The input includes what was cached.
+#[derive(Deserialize)]
+pub struct OpenAiUsage {
+    prompt_tokens: Option<u64>,
+    input_tokens: Option<u64>,
+    completion_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+    total_tokens: Option<u64>,
+    prompt_tokens_details: Option<TokenDetails>,
+    input_tokens_details: Option<TokenDetails>,
+    completion_tokens_details: Option<TokenDetails>,
+    output_tokens_details: Option<TokenDetails>,
+    prompt_cache_hit_tokens: Option<u64>,
+    cost: Option<serde_json::Value>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+struct TokenDetails {
+    cached_tokens: Option<u64>,
+    cache_write_tokens: Option<u64>,
+    reasoning_tokens: Option<u64>,
+}
+
+impl OpenAiUsage {
+    pub fn usage(&self) -> Option<Usage> {
+        let input = self.prompt_tokens.or(self.input_tokens)?;
+        let cached = self.prompt_tokens_details.or(self.input_tokens_details).unwrap_or_default();
+        let thought = self.completion_tokens_details.or(self.output_tokens_details).unwrap_or_default();
+        let output = self.completion_tokens.or(self.output_tokens).unwrap_or(0);
+        Some(Usage {
+            input,
+            cache_read: cached.cached_tokens.or(self.prompt_cache_hit_tokens).unwrap_or(0),
+            cache_write: cached.cache_write_tokens.unwrap_or(0),
+            // Some servers count reasoning only in the total.
+            output: output.max(self.total_tokens.unwrap_or(0).saturating_sub(input)),
+            reasoning: thought.reasoning_tokens.unwrap_or(0),
+        })
+    }
+
+    pub fn billed_usd(&self) -> Option<f64> {
+        self.cost.as_ref()?.as_f64().filter(|cost| *cost >= 0.0)
+    }
+}

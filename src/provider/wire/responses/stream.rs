@@ -1,0 +1,208 @@
+//! A Responses stream. The deltas are for watching; the finished items are what counts.
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::item;
+use crate::protocol::{Part, PartContent, Stop};
+use crate::provider::fault::Fault;
+use crate::provider::wire::decode::{self, Decoded, Decoder, Flow, OpenAiUsage, Report, Text, push_part};
+
+const ITEM_ADDED: &str = "response.output_item.added";
+const ITEM_DONE: &str = "response.output_item.done";
+const TEXT_DELTA: &str = "response.output_text.delta";
+const ARGUMENTS_DELTA: &str = "response.function_call_arguments.delta";
+const COMPLETED: &str = "response.completed";
+const INCOMPLETE: &str = "response.incomplete";
+const FAILED: &str = "response.failed";
+const NEEDED: &[&str] = &[ITEM_ADDED, ITEM_DONE, TEXT_DELTA, ARGUMENTS_DELTA, COMPLETED, INCOMPLETE, FAILED, "error"];
+
+#[derive(Deserialize)]
+struct Event<'a> {
+    #[serde(borrow, default)]
+    r#type: Text<'a>,
+    output_index: Option<u64>,
+    summary_index: Option<u64>,
+    item_id: Option<Text<'a>>,
+    delta: Option<Text<'a>>,
+    item: Option<Map<String, Value>>,
+    response: Option<Box<Response>>,
+    error: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+struct Response {
+    status: Option<String>,
+    output: Option<Vec<Map<String, Value>>>,
+    usage: Option<OpenAiUsage>,
+    #[serde(default)]
+    incomplete_details: Value,
+    #[serde(default)]
+    input_transformations: Value,
+    error: Option<Value>,
+}
+
+/// One output item on its way.
+struct Slot {
+    output_index: Option<u64>,
+    item: Value,
+    is_done: bool,
+    streamed: PartContent,
+    summary_index: Option<u64>,
+}
+
+#[derive(Default)]
+pub struct Stream {
+    slots: Vec<Slot>,
+    ending: Option<Response>,
+}
+
+impl Decoder for Stream {
+    fn event(&mut self, data: &[u8], report: Report<'_>) -> Result<Flow, Fault> {
+        if data == b"[DONE]" {
+            return Ok(Flow::Finished);
+        }
+        let Some(event) = decode::parse_known::<Event<'_>>(data, NEEDED)? else { return Ok(Flow::Progress) };
+        match &*event.r#type {
+            TEXT_DELTA => self.add_delta("message", &event, report)?,
+            ARGUMENTS_DELTA => self.add_delta("function_call", &event, report)?,
+            "response.reasoning_summary_text.delta" | "response.reasoning_text.delta" => {
+                self.add_delta("reasoning", &event, report)?;
+            }
+            ITEM_ADDED => drop(self.add_slot(event.output_index, event.item.unwrap_or_default().into())?),
+            ITEM_DONE => self.finish_item(event.output_index, event.item.unwrap_or_default().into())?,
+            name @ (COMPLETED | INCOMPLETE | FAILED) => return self.end(name, *event.response.unwrap_or_default()),
+            name if name == "error" || event.error.is_some() => return Err(Fault::of_event(&decode::parse(data)?)),
+            "keepalive" | "ping" | "response.in_progress" => return Ok(Flow::KeepAlive),
+            _ => {}
+        }
+        Ok(Flow::Progress)
+    }
+
+    fn is_whole(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    fn finish(self: Box<Self>) -> Option<Decoded> {
+        let response = self.ending?;
+        let stop = stop(&response, &self.slots);
+        let has_dangling = self.slots.iter().any(|slot| item::is_dangling(&slot.item));
+        let dropped = response.input_transformations.get(0);
+        Some(Decoded {
+            parts: self.slots.into_iter().map(|slot| slot.into_part(has_dangling)).collect(),
+            stop,
+            usage: response.usage.as_ref().and_then(OpenAiUsage::usage),
+            billed_usd: response.usage.as_ref().and_then(OpenAiUsage::billed_usd),
+            warning: dropped.map(|change| format!("the provider left out some earlier reasoning: {change}")),
+        })
+    }
+}
+
+impl Stream {
+    fn add_slot(&mut self, output_index: Option<u64>, item: Value) -> Result<usize, Fault> {
+        let streamed = item::to_part(item.clone()).content;
+        push_part(&mut self.slots, Slot { output_index, item, is_done: false, streamed, summary_index: None })
+    }
+
+    /// Servers name an item by its index, by its id, by its call's id, or not at all.
+    fn find(&self, kind: &str, output_index: Option<u64>, id: Option<&str>) -> Option<usize> {
+        let latest = |is_it: &dyn Fn(&Slot) -> bool| {
+            self.slots.iter().rposition(|slot| is_it(slot) && slot.item["type"] == kind)
+        };
+        output_index
+            .and_then(|_| latest(&|slot| slot.output_index == output_index))
+            .or_else(|| id.and_then(|id| latest(&|slot| slot.item["id"] == id || slot.item["call_id"] == id)))
+            .or_else(|| latest(&|slot| !slot.is_done && slot.output_index.and(output_index).is_none()))
+    }
+
+    fn add_delta(&mut self, kind: &str, event: &Event<'_>, report: Report<'_>) -> Result<(), Fault> {
+        let part = match self.find(kind, event.output_index, event.item_id.as_deref()) {
+            Some(part) => part,
+            None => self.add_slot(event.output_index, json!({"type": kind}))?,
+        };
+        let slot = &mut self.slots[part];
+        if std::mem::replace(&mut slot.summary_index, event.summary_index)
+            .is_some_and(|last| Some(last) < event.summary_index)
+        {
+            decode::append(&mut slot.streamed, part, item::PARAGRAPH_BREAK, report);
+        }
+        decode::append(&mut slot.streamed, part, event.delta.as_deref().unwrap_or_default(), report);
+        Ok(())
+    }
+
+    fn finish_item(&mut self, output_index: Option<u64>, item: Value) -> Result<(), Fault> {
+        let id = item["call_id"].as_str().or(item["id"].as_str());
+        let found = self.find(item["type"].as_str().unwrap_or_default(), output_index, id);
+        let part = match found.filter(|part| !self.slots[*part].is_done || self.slots[*part].item == item) {
+            Some(part) => part,
+            None => self.add_slot(output_index, json!({}))?,
+        };
+        (self.slots[part].item, self.slots[part].is_done) = (item, true);
+        Ok(())
+    }
+
+    fn end(&mut self, name: &str, mut response: Response) -> Result<Flow, Fault> {
+        if name == FAILED || response.error.is_some() {
+            return Err(Fault::of_event(&response.error.unwrap_or_else(|| "the response failed".into())));
+        }
+        if name == INCOMPLETE {
+            response.status = Some("incomplete".into());
+        }
+        self.take_final_items(response.output.take().unwrap_or_default())?;
+        self.ending = Some(response);
+        Ok(Flow::Finished)
+    }
+
+    /// The final response has the items that never got an event, and on Azure the encrypted reasoning.
+    fn take_final_items(&mut self, items: Vec<Map<String, Value>>) -> Result<(), Fault> {
+        let mut unmatched: Vec<usize> = (0..self.slots.len()).collect();
+        for item in items.into_iter().map(Value::from) {
+            let find = |keys: &[&str]| {
+                unmatched.iter().position(|part| keys.iter().all(|key| self.slots[*part].item[key] == item[key]))
+            };
+            let part = match find(&["type", "id", "call_id"]).or_else(|| find(&["type"])) {
+                Some(position) => unmatched.remove(position),
+                None => self.add_slot(None, json!({}))?,
+            };
+            let slot = &mut self.slots[part];
+            if !slot.is_done || item::is_dangling(&slot.item) {
+                (slot.item, slot.is_done) = (item, true);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Slot {
+    fn into_part(mut self, lacks_reasoning: bool) -> Part {
+        if !self.is_done {
+            return Part { content: self.streamed, native: None };
+        }
+        let is_dangling = item::is_dangling(&self.item);
+        // An item's id is refused unless the reasoning before it comes along.
+        if lacks_reasoning && !item::is_reasoning(&self.item) {
+            self.item.as_object_mut().and_then(|item| item.shift_remove("id"));
+        }
+        match (item::to_part(self.item), self.streamed) {
+            (Part { content: PartContent::Text(text), .. }, PartContent::Text(streamed))
+                if text.is_empty() && !streamed.is_empty() =>
+            {
+                Part { content: PartContent::Text(streamed), native: None }
+            }
+            (part, _) => Part { native: part.native.filter(|_| !is_dangling), ..part },
+        }
+    }
+}
+
+fn stop(response: &Response, slots: &[Slot]) -> Stop {
+    let mut contents = slots.iter().filter_map(|slot| slot.item["content"].as_array()).flatten();
+    if let Some(refusal) = contents.find(|content| content["type"] == "refusal") {
+        return decode::refused(refusal["refusal"].as_str().unwrap_or("no reason given"));
+    }
+    match (response.status.as_deref().unwrap_or("completed"), response.incomplete_details["reason"].as_str()) {
+        (_, Some("max_output_tokens" | "max_tokens")) => decode::truncated(),
+        (_, Some("content_filter")) => decode::refused("content_filter"),
+        ("completed", _) => Stop::Finished,
+        (status, reason) => decode::stopped_oddly(reason.unwrap_or(status)),
+    }
+}
