@@ -11,7 +11,7 @@ pub trait Provider: Send + Sync {
     fn model(&self) -> &Model;
 
     /// Streams one whole reply, retrying where that is right. Dropping the future stops the work.
-    async fn reply(&self, request: &Request<'_>, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<Reply>;
+    async fn reply(&self, request: &Request<'_>, progress: &(dyn for<'p> Fn(Progress<'p>) + Sync)) -> Result<Reply>;
 }
 
 #[derive(Debug, Clone, Copy)]

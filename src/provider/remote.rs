@@ -11,7 +11,7 @@ use super::exchange::Exchange;
 use super::pricing::{self, Tier};
 use super::retry::{Policy, Retries};
 use super::table::Preset;
-use super::wire::{Decoded, Format, has_media, restore_calls};
+use super::wire::{Decoded, Format, Report, has_media, restore_calls};
 use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result, Stop};
 use crate::settings::Settings;
 
@@ -54,7 +54,7 @@ impl Remote {
         Ok(Self { model, tiers: entry.tiers, format, exchange, policy: Policy::new(settings) })
     }
 
-    async fn ask_until_whole(&self, body: &Bytes, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<Decoded> {
+    async fn ask_until_whole(&self, body: &Bytes, progress: Report<'_>) -> Result<Decoded> {
         let mut retries = Retries::new(self.policy);
         loop {
             let mut fault = match self.exchange.run(body.clone(), self.format.wire.decoder(), progress).await {
@@ -112,7 +112,7 @@ impl Provider for Remote {
         &self.model
     }
 
-    async fn reply(&self, request: &Request<'_>, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<Reply> {
+    async fn reply(&self, request: &Request<'_>, progress: Report<'_>) -> Result<Reply> {
         let body = Bytes::from(self.format.encode(request)?);
         let mut reply = self.ask_until_whole(&body, progress).await?;
         restore_calls(&mut reply.parts, request.tools);

@@ -11,6 +11,7 @@ use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, Signatur
 use crate::settings::variable;
 
 pub fn config() -> Result<ClientConfig, Error> {
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is needs only a small C build")]
     let crypto = Arc::new(crypto::ring::default_provider());
     let mut config = ClientConfig::builder_with_provider(crypto.clone())
         .with_safe_default_protocol_versions()?
