@@ -4,6 +4,8 @@ mod disk;
 mod encoding;
 mod lines;
 mod media;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use disk::write_atomically;

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffTag};
+use similar::algorithms::{Capture, Replace, diff_slices_deadline};
+use similar::{Algorithm, DiffOp, DiffTag};
 
 use super::encoding::{Encoding, detect};
 
@@ -93,10 +94,8 @@ impl TextFile {
     fn narrow<'a>(&self, replacement: &Replacement<'a>) -> Vec<Replacement<'a>> {
         let (old, new) = (&self.text[replacement.range.clone()], replacement.text);
         let ((old_lines, old_starts), (new_lines, new_starts)) = (split_lines(old), split_lines(new));
-        let deadline = Some(Instant::now() + DIFF_PATIENCE);
-        let operations = similar::capture_diff_slices_deadline(Algorithm::Myers, &old_lines, &new_lines, deadline);
         let (mut old_line, mut new_line, mut changes) = (0, 0, vec![]);
-        for operation in operations {
+        for operation in line_diff(&old_lines, &new_lines) {
             let (old_count, new_count) = (operation.old_range().len(), operation.new_range().len());
             let mut change = |old: Range<usize>, new: Range<usize>| {
                 let base = replacement.range.start;
@@ -150,6 +149,13 @@ impl TextFile {
             u32::from(character)
         )
     }
+}
+
+/// Without the usual sliding of hunks, which would take a changed line for its twin next door.
+fn line_diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let mut hook = Replace::new(Capture::new());
+    let Ok(()) = diff_slices_deadline(Algorithm::Myers, &mut hook, old, new, Some(Instant::now() + DIFF_PATIENCE));
+    hook.into_inner().into_ops()
 }
 
 /// The lines, and the offset of each followed by that of the end.

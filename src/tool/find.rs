@@ -27,11 +27,9 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
     let glob = Glob::new(&call.arguments.text("pattern")?)?;
     let limit = call.arguments.count("limit")?.unwrap_or(DEFAULT_LIMIT);
     let top = walk::start(call)?;
-    let found = walk::entries(call, &top).filter(|entry| entry.depth() > 0 && glob.matches(&top, entry.path()));
-    let names = found.map(|entry| {
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        call.context.workspace.display(entry.path()) + if is_folder { "/" } else { "" }
-    });
+    let found = walk::entries(call, &top).skip(1).filter(|entry| glob.matches(&top, &entry.path));
+    let names =
+        found.map(|entry| call.context.workspace.display(&entry.path) + if entry.kind.is_dir() { "/" } else { "" });
     let output = list(names, limit, "No files match.");
     call.check_cancel().map(|()| output)
 }

@@ -40,12 +40,12 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
     let glob = glob.as_deref().map(Glob::new).transpose()?;
     let top = walk::start(call)?;
     let cut = walk::entries(call, &top)
-        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-        .filter(|entry| glob.as_ref().is_none_or(|glob| glob.matches(&top, entry.path())))
+        .filter(|entry| entry.kind.is_file())
+        .filter(|entry| glob.as_ref().is_none_or(|glob| glob.matches(&top, &entry.path)))
         .find_map(|entry| {
-            let (head, file) = read::open(entry.path()).ok()?;
+            let (head, file) = read::open(&entry.path).ok()?;
             let lines = Lines::new(&head, file, &call.cancel)?;
-            search.scan(&call.context.workspace.display(entry.path()), lines).err()
+            search.scan(&call.context.workspace.display(&entry.path), lines).err()
         });
     call.check_cancel().map(|()| results(&search.page, cut, "No matches."))
 }

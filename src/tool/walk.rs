@@ -6,6 +6,7 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::context::Intent;
 use super::file_tool::Call;
+use crate::workspace::{Entry, Walk};
 
 /// The place that the call's `path` names, which must exist.
 pub(super) fn start(call: &Call) -> Result<PathBuf, String> {
@@ -15,17 +16,10 @@ pub(super) fn start(call: &Call) -> Result<PathBuf, String> {
     Ok(path)
 }
 
-/// What is under `top` and not ignored by git, in order of name. Links are not followed. Ends early on cancel.
-pub(super) fn entries(call: &Call, top: &Path) -> impl Iterator<Item = ignore::DirEntry> {
-    let workspace = &call.context.workspace;
-    let walk = ignore::WalkBuilder::new(top)
-        .hidden(false)
-        .require_git(workspace.is_git())
-        .current_dir(workspace.root())
-        .filter_entry(|entry| entry.file_name() != ".git")
-        .sort_by_file_name(Ord::cmp)
-        .build();
-    walk.flatten().take_while(|_| call.cancel.reason().is_none())
+/// `top` and what git does not ignore under it. Ends early on cancel.
+pub(super) fn entries(call: &Call, top: &Path) -> impl Iterator<Item = Entry> {
+    let walk = Walk::new(&call.context.workspace, top);
+    walk.take_while(|_| call.cancel.reason().is_none()).filter(|entry| !entry.is_ignored)
 }
 
 /// A pattern without a slash matches names at any depth; one with a slash, paths from the top of the search.

@@ -36,9 +36,9 @@ impl ChangeTracker {
         if !path.starts_with(self.workspace.root()) || baseline.is_some_and(|baseline| baseline.contains(path)) {
             return;
         }
-        let is_from_command = |stat: &Stat| baseline.is_some_and(|baseline| stat.is_touched_since(baseline.taken));
+        let was_absent = baseline.is_some_and(|baseline| baseline.would_have_seen(path));
         let mut named = self.named.lock().unwrap_or_else(PoisonError::into_inner);
-        named.entry(path.to_owned()).or_insert_with(|| FileState::of(path).filter(|file| !is_from_command(&file.stat)));
+        named.entry(path.to_owned()).or_insert_with(|| if was_absent { None } else { FileState::of(path) });
     }
 
     pub(crate) fn has_baseline(&self) -> bool {

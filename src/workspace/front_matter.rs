@@ -60,3 +60,46 @@ fn unquote(value: &str) -> String {
     }
     inside('\'').map_or_else(|| without_comment(value).to_owned(), |text| text.replace("''", "'"))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::FrontMatter;
+
+    fn description(fields: &str) -> Option<String> {
+        FrontMatter::of(&format!("---\n{fields}\nlicense: MIT\n---\ndescription: body"))?.get("description")
+    }
+
+    #[test]
+    fn values_are_read_in_each_style_that_people_use() {
+        for (fields, expected) in [
+            ("description: Use when: issue #12 is open", "Use when: issue #12 is open"),
+            ("Description:   spaced  # a comment", "spaced"),
+            ("description: 'it''s' # a comment", "it's"),
+            ("description: >-\n  folded\n\n  lines", "folded lines"),
+            ("description: |\n  \"kept\" # too", "\"kept\" # too"),
+            ("description:\n  on the\n  next lines", "on the next lines"),
+            ("metadata:\n  description: nested\ndescription: top", "top"),
+        ] {
+            assert_eq!(description(fields).as_deref(), Some(expected), "{fields}");
+        }
+        assert_eq!(description("name: only"), None);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_quoted_value_reads_back(text in "[!-~é]{1,9}( [!-~é]{1,9}){0,5}") {
+            for quoted in [serde_json::to_string(&text).unwrap(), format!("'{}'", text.replace('\'', "''"))] {
+                prop_assert_eq!(description(&format!("description: {quoted}")), Some(text.clone()));
+            }
+        }
+    }
+}

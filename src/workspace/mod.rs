@@ -6,11 +6,13 @@ mod front_matter;
 mod instructions;
 mod skills;
 mod snapshot;
+mod walk;
 
 use std::path::{Path, PathBuf};
 
 pub use changes::{ChangeTracker, Changes};
 pub use instructions::{Instructions, instructions};
+pub(crate) use walk::{Entry, Walk};
 
 use crate::file::read_head;
 use crate::protocol::{Context, Error, Kind, Result};

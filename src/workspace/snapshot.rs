@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use git2::Oid;
 
 use super::file_state::{Content, FileState, MAX_HASHED_BYTES, Stat};
-use super::{Workspace, git_dir};
+use super::{Walk, Workspace, git_dir};
 use crate::protocol::Cancel;
 
 /// How much work a look at the workspace may be.
@@ -32,8 +32,9 @@ fn bounds(workspace: &Workspace) -> Bounds {
 }
 
 pub(super) struct Snapshot {
-    pub taken: SystemTime,
+    taken: SystemTime,
     files: HashMap<PathBuf, FileState>,
+    ignored: HashSet<PathBuf>,
     is_complete: bool,
 }
 
@@ -63,16 +64,20 @@ impl Snapshot {
             let content = if is_affordable { Content::hash(&path, &stat) } else { Content::Unknown };
             files.insert(path, FileState { stat, content });
         }
-        cancel.check().ok().map(|()| Self { taken, files, is_complete: listing.is_complete })
+        cancel.check().ok().map(|()| Self { taken, files, ignored: listing.ignored, is_complete: listing.is_complete })
     }
 
     pub fn contains(&self, path: &Path) -> bool {
         self.files.contains_key(path)
     }
 
+    pub fn would_have_seen(&self, path: &Path) -> bool {
+        self.is_complete && !path.ancestors().any(|path| self.ignored.contains(path))
+    }
+
     /// The files that differ now, and a warning if there may be more.
     pub fn changes(&self, workspace: &Workspace) -> (Vec<PathBuf>, Option<String>) {
-        let Listing { files: mut unseen, is_complete } = Listing::of(workspace, &Cancel::default());
+        let Listing { files: mut unseen, is_complete, .. } = Listing::of(workspace, &Cancel::default());
         let mut changed = vec![];
         for (path, before) in &self.files {
             let now = unseen.remove(path).map(|(stat, _)| stat).or_else(|| Stat::of(path));
@@ -80,12 +85,8 @@ impl Snapshot {
                 changed.push(path.clone());
             }
         }
-        // An old file can come into view without having changed. One that moved with its folder has a known inode.
-        let has_new_rules = changed.iter().chain(unseen.keys()).any(|path| path.ends_with(".gitignore"));
-        if has_new_rules || !self.is_complete {
-            let inodes: HashSet<_> = self.files.values().map(|file| file.stat.inode).collect();
-            unseen.retain(|_, (stat, _)| stat.is_touched_since(self.taken) || inodes.contains(&stat.inode));
-        }
+        // A file can come into view without being new, as when an ignore rule is removed.
+        unseen.retain(|path, (stat, _)| self.would_have_seen(path) || stat.is_touched_since(self.taken));
         changed.extend(unseen.into_keys());
         let warning = (!self.is_complete || !is_complete).then(|| {
             let limit = bounds(workspace).entries;
@@ -98,33 +99,26 @@ impl Snapshot {
 /// Each file, with its blob where an index says that it is unmodified.
 struct Listing {
     files: HashMap<PathBuf, (Stat, Option<Oid>)>,
+    ignored: HashSet<PathBuf>,
     is_complete: bool,
 }
 
 impl Listing {
     fn of(workspace: &Workspace, cancel: &Cancel) -> Self {
-        let mut listing = Self { files: HashMap::new(), is_complete: true };
-        let walk = ignore::WalkBuilder::new(workspace.root())
-            .hidden(false)
-            .ignore(false)
-            .parents(false)
-            .require_git(workspace.is_git())
-            .git_global(workspace.is_git())
-            .current_dir(workspace.root())
-            .same_file_system(!workspace.is_git())
-            .filter_entry(|entry| entry.file_name() != ".git")
-            .build();
-        for (count, entry) in walk.flatten().enumerate() {
+        let mut listing = Self { files: HashMap::new(), ignored: HashSet::new(), is_complete: true };
+        for (count, entry) in Walk::new(workspace, workspace.root()).enumerate() {
             if count > bounds(workspace).entries || cancel.reason().is_some() {
                 listing.is_complete = false;
                 break;
             }
-            if entry.file_type().is_some_and(|kind| kind.is_dir()) {
-                listing.add_tracked(entry.path());
-            } else if !listing.files.contains_key(entry.path())
-                && let Some(stat) = Stat::of(entry.path())
+            if entry.is_ignored {
+                listing.ignored.insert(entry.path);
+            } else if entry.kind.is_dir() {
+                listing.add_tracked(&entry.path);
+            } else if !listing.files.contains_key(&entry.path)
+                && let Some(stat) = Stat::of(&entry.path)
             {
-                listing.files.insert(entry.into_path(), (stat, None));
+                listing.files.insert(entry.path, (stat, None));
             }
         }
         listing
