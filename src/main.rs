@@ -1,1 +1,5 @@
-fn main() {}
+//! The `vis` binary.
+
+fn main() -> std::process::ExitCode {
+    vis::cli::main().into()
+}

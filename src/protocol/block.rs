@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Media;
+use super::{Media, ToolOutput};
 
 /// A block's place in its turn, written `b1`, `b2` and so on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -64,14 +64,59 @@ impl Block {
     pub fn new(id: BlockId, step: u32, content: Content) -> Self {
         Self { id, content, step, is_partial: false, replay: None }
     }
+
+    /// The block as its `content.block.started` event shows it.
+    pub fn as_started(&self) -> Self {
+        let content = match &self.content {
+            Content::Prose { .. } => Content::Prose { markdown: String::new() },
+            Content::Reasoning { .. } => Content::Reasoning { text: String::new() },
+            Content::Tool(call) => {
+                Content::Tool(Box::new(ToolBlock::running(call.tool.clone(), call.call_id.clone(), &call.arguments())))
+            }
+            Content::Compaction { .. } => self.content.clone(),
+        };
+        Self { content, is_partial: false, replay: self.replay.clone(), ..*self }
+    }
+}
+
+/// The whole prose of one model reply.
+pub fn prose_of_step(blocks: &[Block], step: u32) -> String {
+    let whole = blocks.iter().filter(|block| block.step == step && !block.is_partial);
+    let texts = whole.filter_map(|block| match &block.content {
+        Content::Prose { markdown } if !markdown.is_empty() => Some(markdown.as_str()),
+        _ => None,
+    });
+    texts.collect::<Vec<_>>().join("\n\n")
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Content {
-    Prose { markdown: String },
-    Reasoning { text: String },
+    Prose {
+        markdown: String,
+    },
+    Reasoning {
+        text: String,
+    },
     Tool(Box<ToolBlock>),
+    /// From here on the model is sent this summary in place of what came before, but for the
+    /// turn's own request and its last `kept_steps` steps.
+    Compaction {
+        summary: String,
+        kept_steps: u32,
+        /// Each tool result of the kept steps is cut to this many bytes.
+        kept_result_bytes: u32,
+    },
+}
+
+impl Content {
+    /// The text that deltas add to.
+    pub fn text_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Prose { markdown: text } | Self::Reasoning { text } => Some(text),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -111,6 +156,11 @@ impl ToolBlock {
             diff: None,
             media: vec![],
         }
+    }
+
+    /// Ends the call with its tool's output.
+    pub fn finish(&mut self, status: ToolStatus, output: ToolOutput) {
+        (self.status, self.output, self.diff, self.media) = (status, Some(output.text), output.diff, output.media);
     }
 
     /// The arguments as JSON text.

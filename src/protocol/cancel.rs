@@ -1,6 +1,7 @@
 //! A request to stop, which any thread can make and any task can wait for.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use tokio::sync::Notify;
 
@@ -11,6 +12,7 @@ pub enum CancelReason {
     Interrupt,
     Terminate,
     OutputClosed,
+    Timeout(Duration),
 }
 
 impl From<CancelReason> for Error {
@@ -19,6 +21,11 @@ impl From<CancelReason> for Error {
             CancelReason::Interrupt => Error::new(Kind::Cancelled, "cancelled"),
             CancelReason::Terminate => Error::new(Kind::Terminated, "terminated by a signal"),
             CancelReason::OutputClosed => Error::new(Kind::OutputClosed, "the reader of stdout went away"),
+            CancelReason::Timeout(limit) => {
+                let limit = humantime::format_duration(limit);
+                Error::new(Kind::Timeout, format!("the turn reached its time limit of {limit}"))
+                    .with_hint("go on with `vis turn -c`, or raise --timeout")
+            }
         }
     }
 }

@@ -45,6 +45,12 @@ pub enum Kind {
     Refusal,
     /// The reply was empty or made no sense.
     InvalidReply,
+    /// The turn reached its limit on steps.
+    MaxSteps,
+    /// The turn reached its limit on time.
+    Timeout,
+    /// The turn reached its limit on cost.
+    MaxCost,
     /// The store could not be read or written.
     Store,
     /// A file or process operation failed.
@@ -65,11 +71,17 @@ impl Kind {
             Self::Usage | Self::InvalidInput | Self::InputTooLarge => 2,
             Self::NotFound | Self::Ambiguous => 3,
             Self::MissingCredentials | Self::RejectedCredentials => 4,
+            Self::MaxSteps | Self::Timeout | Self::MaxCost => 5,
             Self::Cancelled => 130,
             Self::OutputClosed => 141,
             Self::Terminated => 143,
             _ => 1,
         }
+    }
+
+    /// Whether a turn that ends so still has what the model last said as its answer.
+    pub fn keeps_answer(self) -> bool {
+        matches!(self, Self::MaxSteps | Self::Timeout | Self::MaxCost)
     }
 
     fn is_retryable(self) -> bool {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Block, BlockId, Result, Turn, Usage};
+use super::{Block, BlockId, Model, Result, Status, Tokens, Turn};
 
 /// One entry of a session's log.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -20,8 +20,16 @@ pub struct Event {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type")]
 pub enum EventBody {
+    /// `position` is 1 for the turn that runs next.
+    #[serde(rename = "turn.queued")]
+    TurnQueued { request: String, client_id: Option<String>, position: u32 },
+    #[serde(rename = "turn.queued.updated")]
+    TurnQueueUpdated { request: String, client_id: Option<String> },
+    #[serde(rename = "turn.queued.deleted")]
+    TurnQueueDeleted { client_id: Option<String> },
+    /// Its `ts` is the turn's `started_at`.
     #[serde(rename = "turn.started")]
-    TurnStarted { request: String, provider: String, model: String },
+    TurnStarted { request: String, client_id: Option<String> },
     #[serde(rename = "content.block.started")]
     BlockStarted { block: Block },
     #[serde(rename = "content.block.delta")]
@@ -43,18 +51,59 @@ pub enum EventBody {
     TurnInterrupted { turn: Box<Turn> },
 }
 
-/// What one model reply used.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct StepUsage {
-    pub usage: Usage,
+impl EventBody {
+    pub fn started(turn: &Turn) -> Self {
+        Self::TurnStarted { request: turn.request.clone(), client_id: turn.client_id.clone() }
+    }
+
+    /// The last event of a turn, by its status.
+    pub fn ended(turn: Turn) -> Self {
+        let turn = Box::new(turn);
+        match turn.status {
+            Status::Completed => Self::TurnCompleted { turn },
+            Status::Cancelled => Self::TurnCancelled { turn },
+            Status::Interrupted => Self::TurnInterrupted { turn },
+            _ => Self::TurnFailed { turn },
+        }
+    }
+
+    pub fn notice(code: &str, message: impl Into<String>) -> Self {
+        Self::Notice { code: code.to_owned(), message: message.into() }
+    }
+
+    /// The record, if this is the last event of a turn.
+    pub fn final_turn(&self) -> Option<&Turn> {
+        match self {
+            Self::TurnCompleted { turn }
+            | Self::TurnFailed { turn }
+            | Self::TurnCancelled { turn }
+            | Self::TurnInterrupted { turn } => Some(turn),
+            _ => None,
+        }
+    }
+}
+
+/// What a turn has used so far.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Spending {
+    pub steps: u32,
+    pub tokens: Tokens,
+    /// None before the first reply, and from the first whose price is unknown.
     pub cost_usd: Option<f64>,
 }
 
 /// Where the agent loop reports what happens.
 pub trait EventSink: Send + Sync {
-    /// Adds text to a started block. Deltas may be merged, so they come out a little later.
-    fn delta(&self, block_id: BlockId, text: &str);
+    /// Passes on an event of a streaming reply. It is stored and shown a moment later, in order,
+    /// and deltas that follow each other are merged.
+    fn stream(&self, event: EventBody);
 
     /// Stores the events, all or none, and then shows them.
-    fn emit(&self, events: Vec<EventBody>, step: Option<StepUsage>) -> Result<()>;
+    fn emit(&self, events: Vec<EventBody>, spending: Spending) -> Result<()>;
+
+    /// Says something that the turn's record keeps among its warnings.
+    fn warn(&self, message: &str);
+
+    /// Notes that another model answers from here on. Returns the new prefix version.
+    fn switch_model(&self, model: &Model) -> Result<u32>;
 }

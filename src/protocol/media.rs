@@ -74,4 +74,15 @@ pub struct Attachment {
     pub kind: AttachmentKind,
     pub audience: Audience,
     pub created_at: i64,
+    /// See [`Upload::for_model`].
+    #[serde(skip)]
+    pub for_model: Option<Media>,
+}
+
+/// A file on its way into a session.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Upload {
+    pub original: Media,
+    /// The form that a model gets: text as UTF-8, an image scaled to fit. None if no model can read it.
+    pub for_model: Option<Media>,
 }

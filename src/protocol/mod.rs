@@ -7,20 +7,22 @@ mod event;
 mod media;
 mod message;
 mod model;
+mod prefix;
 mod provider;
 mod session;
 mod tool;
 mod turn;
 
-pub use block::{Block, BlockId, Content, Replay, ToolBlock, ToolStatus};
+pub use block::{Block, BlockId, Content, Replay, ToolBlock, ToolStatus, prose_of_step};
 pub use cancel::{Cancel, CancelReason};
 pub use error::{Context, Error, Kind, Result};
-pub use event::{Event, EventBody, EventSink, StepUsage};
-pub use media::{Attachment, AttachmentKind, Audience, Media, sha256_hex};
+pub use event::{Event, EventBody, EventSink, Spending};
+pub use media::{Attachment, AttachmentKind, Audience, Media, Upload, sha256_hex};
 pub use message::{Message, Part, PartContent, ToolCall, ToolResult, UserPart};
 pub use model::{Model, Price, Reasoning, Usage, estimate_tokens};
+pub use prefix::Prefix;
 pub use provider::{Progress, Provider, Reply, Request, Stop};
-pub use session::Session;
+pub use session::{Session, title_from};
 pub use tool::{Level, Tool, ToolOutput, ToolSpec};
 pub use turn::{Check, Status, Tokens, Turn, Verdict};
 
@@ -28,4 +30,9 @@ pub use turn::{Check, Status, Tokens, Turn, Verdict};
 pub fn now_ms() -> i64 {
     let elapsed = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
     elapsed.as_millis() as i64
+}
+
+/// A random UUID, so that a short prefix of it is enough to find what it names.
+pub fn new_id() -> String {
+    uuid::Uuid::new_v4().to_string()
 }

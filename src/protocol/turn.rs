@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Attachment, Block, Error, Usage};
+use super::{Attachment, Block, Content, Error, Kind, Usage};
 
 /// One request and all that the agent did for it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -46,6 +46,38 @@ pub struct Turn {
     pub started_at: Option<i64>,
     pub completed_at: Option<i64>,
     pub duration_ms: Option<i64>,
+}
+
+impl Turn {
+    /// The ids of the session and the turn, which every event carries.
+    pub fn ids(&self) -> (&str, &str) {
+        (&self.session_id, &self.turn_id)
+    }
+
+    /// What people are shown as the request.
+    pub fn shown_request(&self) -> &str {
+        self.display_text.as_deref().unwrap_or(&self.request)
+    }
+
+    /// The last model reply that has whole prose.
+    pub fn last_prose_step(&self) -> Option<u32> {
+        let is_whole_prose = |block: &&Block| !block.is_partial && matches!(block.content, Content::Prose { .. });
+        self.content.iter().rfind(is_whole_prose).map(|block| block.step)
+    }
+
+    /// Sets all that follows from how and when the turn ended.
+    pub fn end(&mut self, error: Option<Error>, at: i64) {
+        self.status = match error.as_ref().map(|error| error.kind) {
+            None => Status::Completed,
+            Some(Kind::Cancelled | Kind::Terminated | Kind::OutputClosed) => Status::Cancelled,
+            Some(Kind::Interrupted) => Status::Interrupted,
+            Some(_) => Status::Failed,
+        };
+        self.exit_code = Some(error.as_ref().map_or(0, |error| error.kind.exit_code()));
+        self.error = error;
+        self.completed_at = Some(at);
+        self.duration_ms = self.started_at.map(|start| at.saturating_sub(start));
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -14,6 +14,8 @@ pub enum Type {
     Text,
     /// A whole number that is not negative.
     Count,
+    /// Any number that is not negative.
+    Number,
     /// Such as `90s` or `5m`.
     Duration,
     Choice(&'static [&'static str]),
@@ -32,11 +34,15 @@ pub const REASONING_LEVELS: &[&str] = &["none", "minimal", "low", "medium", "hig
 
 pub const DECLARATIONS: &[Declaration] = &[
     declare("model", Type::Text, None, "The model, as PROVIDER/MODEL"),
+    declare("fallback_model", Type::Text, None, "The model that takes over when the first one's retries are spent"),
     declare("base_url", Type::Text, None, "Where to send the model's requests, in place of its provider's own URL"),
     declare("api_key", Type::Text, None, "The key for the model, in place of its provider's own variable"),
     declare("reasoning", Type::Choice(REASONING_LEVELS), None, "How hard the model thinks"),
     declare("context_window", Type::Count, None, "The model's input limit in tokens, in place of the model table's"),
     declare("max_output_tokens", Type::Count, None, "The most tokens in one reply"),
+    declare("max_steps", Type::Count, Some("1000"), "The most model replies in one turn"),
+    declare("timeout", Type::Duration, None, "The longest that one turn may take"),
+    declare("max_cost", Type::Number, None, "The most that one turn may cost, in US dollars"),
     declare("request.idle_timeout", Type::Duration, Some("5m"), "How long a provider may stay silent"),
     declare("retry.attempts", Type::Count, Some("3"), "How often a failed request is sent again"),
     declare("retry.delay", Type::Duration, Some("500ms"), "The wait before the first retry; it doubles each time"),
@@ -52,6 +58,7 @@ impl Declaration {
     pub fn check(&self, value: &str) -> Result<(), String> {
         match self.value_type {
             Type::Count if value.parse::<u64>().is_err() => Err("a whole number".into()),
+            Type::Number if !value.parse().is_ok_and(|number: f64| number >= 0.0) => Err("a number".into()),
             Type::Duration if super::parse_duration(value).is_none() => Err("a duration such as 90s or 5m".into()),
             Type::Choice(choices) if !choices.contains(&value) => Err(format!("one of {}", choices.join(", "))),
             _ => Ok(()),

@@ -55,6 +55,20 @@ impl Settings {
         self.text(key)?.parse().ok()
     }
 
+    pub fn number(&self, key: &str) -> Option<f64> {
+        self.text(key)?.parse().ok()
+    }
+
+    /// A choice, as the enum that has its names in JSON.
+    pub fn choice<T: serde::de::DeserializeOwned>(&self, key: &str) -> Option<T> {
+        serde_json::from_value(self.text(key)?.into()).ok()
+    }
+
+    /// Whether the value was given for this run, and so beats what a session last used.
+    pub fn overrides_session(&self, key: &str) -> bool {
+        DECLARATIONS.iter().any(|declaration| declaration.key == key && variable(&declaration.variable()).is_some())
+    }
+
     pub fn duration(&self, key: &str) -> Option<Duration> {
         parse_duration(self.text(key)?)
     }

@@ -1,0 +1,65 @@
+//! Runs the tool calls of one reply.
+
+use std::sync::Arc;
+
+use futures_util::{StreamExt, stream};
+use serde_json::Value;
+
+use super::Agent;
+use crate::protocol::{Block, Content, EventBody, Result, Tool, ToolBlock, ToolOutput, ToolStatus};
+
+const MOST_AT_ONCE: usize = 16;
+
+impl Agent<'_> {
+    /// Runs the calls in order, but for reads that follow each other, which run side by side.
+    pub(super) async fn run_calls(&self, blocks: &mut [Block]) -> Result<()> {
+        for group in blocks.chunk_by_mut(|a, b| self.changes_nothing(a) && self.changes_nothing(b)) {
+            self.setup.cancel.check()?;
+            let mut finished = stream::iter(group).map(|block| self.run_block(block)).buffer_unordered(MOST_AT_ONCE);
+            while let Some(event) = finished.next().await {
+                event.map_or(Ok(()), |event| self.emit(vec![event]))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn changes_nothing(&self, block: &Block) -> bool {
+        let Content::Tool(call) = &block.content else { return true };
+        self.tool(&call.tool).is_none_or(|tool| tool.is_read_only())
+    }
+
+    fn tool(&self, wanted: &str) -> Option<&Arc<dyn Tool>> {
+        self.setup.tools.iter().find(|(name, _)| name == wanted).map(|(_, tool)| tool)
+    }
+
+    async fn run_block(&self, block: &mut Block) -> Option<EventBody> {
+        let Content::Tool(call) = &mut block.content else { return None };
+        let output = self.run_call(call).await;
+        let status = match (output.is_error, self.setup.cancel.reason()) {
+            (false, _) => ToolStatus::Completed,
+            (true, None) => ToolStatus::Failed,
+            (true, Some(_)) => ToolStatus::Cancelled,
+        };
+        call.finish(status, output);
+        Some(EventBody::BlockCompleted { block: block.clone() })
+    }
+
+    async fn run_call(&self, call: &ToolBlock) -> ToolOutput {
+        let Some(tool) = self.tool(&call.tool) else {
+            let names: Vec<_> = self.setup.tools.iter().map(|(name, _)| name.as_str()).collect();
+            let offered = if names.is_empty() { "none".into() } else { names.join(", ") };
+            return ToolOutput::error(format!("`{}` is not a tool of this turn. Its tools: {offered}.", call.tool));
+        };
+        match &call.input {
+            Value::String(text) => {
+                let fault = serde_json::from_str::<Value>(text).err().map(|error| format!(" ({error})"));
+                ToolOutput::error(format!(
+                    "The arguments are not a valid JSON object{}. Call `{}` again with one.",
+                    fault.unwrap_or_default(),
+                    call.tool
+                ))
+            }
+            input => tool.run(input.clone(), self.setup.cancel).await,
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The messages that a model is sent. They are derived from blocks here alone, both while a turn
+//! runs and when a session is read back, which is why a later request repeats an earlier one exactly.
+
+use crate::protocol::{
+    AttachmentKind, Block, Content, Media, Message, Part, PartContent, ToolCall, ToolResult, ToolStatus, Turn, UserPart,
+};
+
+#[derive(Debug, Default)]
+pub struct Conversation {
+    messages: Vec<Message>,
+    /// Where the latest turn's request is.
+    request_at: usize,
+}
+
+impl Conversation {
+    pub(super) fn messages(&self) -> &[Message] {
+        &self.messages
+    }
+
+    pub(super) fn request(&self) -> &Message {
+        &self.messages[self.request_at]
+    }
+
+    /// Adds a turn, whose media must have their bytes. Reasoning is kept only where it was made
+    /// under the prefix version `prefix`.
+    pub fn push_turn(&mut self, turn: &Turn, prefix: u32) {
+        let files = turn.attachments.iter().filter_map(|attachment| attachment.for_model.as_ref()).map(file_part);
+        let prompt = (!turn.request.is_empty()).then(|| UserPart::Text(turn.request.clone()));
+        self.request_at = self.messages.len();
+        self.messages.push(Message::User(files.chain(prompt).collect()));
+
+        let is_compaction = |block: &Block| matches!(block.content, Content::Compaction { .. });
+        for blocks in turn.content.chunk_by(|a, b| a.step == b.step && !is_compaction(a) && !is_compaction(b)) {
+            match &blocks[0].content {
+                Content::Compaction { summary, kept_steps, kept_result_bytes } => {
+                    self.compact(summary, *kept_steps as usize, *kept_result_bytes as usize);
+                }
+                _ => self.push_step(blocks, prefix),
+            }
+        }
+    }
+
+    /// Adds one reply, and the results of its calls.
+    pub(super) fn push_step(&mut self, blocks: &[Block], prefix: u32) {
+        let parts: Vec<_> = blocks.iter().filter_map(|block| reply_part(block, prefix)).collect();
+        let results: Vec<_> = blocks.iter().filter_map(tool_result).collect();
+        // Reasoning that leads to nothing is refused by some providers.
+        if parts.iter().any(|part| !matches!(part.content, PartContent::Reasoning(_))) {
+            self.messages.push(Message::Assistant(parts));
+        }
+        if !results.is_empty() {
+            self.messages.push(Message::ToolResults(results));
+        }
+    }
+
+    /// For when the prefix changes: signed reasoning is bound to all that came before it.
+    pub(super) fn forget_reasoning(&mut self) {
+        for message in &mut self.messages {
+            if let Message::Assistant(parts) = message {
+                parts.iter_mut().for_each(|part| part.native = None);
+            }
+        }
+    }
+
+    /// The latest turn's steps, newest first. Each is a reply and its results.
+    pub(super) fn recent_steps(&self) -> impl Iterator<Item = &[Message]> {
+        let messages = self.messages[self.request_at..].chunk_by(|_, next| matches!(next, Message::ToolResults(_)));
+        messages.rev().take_while(|step| matches!(step[0], Message::Assistant(_)))
+    }
+
+    /// Leaves the latest request, the summary, and the last `kept_steps` steps.
+    pub(super) fn compact(&mut self, summary: &str, kept_steps: usize, kept_result_bytes: usize) {
+        let kept_count: usize = self.recent_steps().take(kept_steps).map(<[_]>::len).sum();
+        let mut kept = self.messages.split_off(self.messages.len() - kept_count);
+        for message in &mut kept {
+            if let Message::ToolResults(results) = message {
+                results.iter_mut().for_each(|result| shorten(result, kept_result_bytes));
+            }
+        }
+        let summary = format!("The session's earlier messages were replaced by this summary:\n\n{summary}");
+        self.messages = vec![self.messages.swap_remove(self.request_at), Message::User(vec![UserPart::Text(summary)])];
+        self.messages.append(&mut kept);
+        self.request_at = 0;
+        self.forget_reasoning();
+    }
+}
+
+fn file_part(file: &Media) -> UserPart {
+    if file.kind() != AttachmentKind::Text {
+        return UserPart::Media(file.clone());
+    }
+    let text = String::from_utf8_lossy(&file.bytes);
+    let line_end = if text.ends_with('\n') { "" } else { "\n" };
+    UserPart::Text(format!("<input name={}>\n{text}{line_end}</input>", serde_json::Value::from(&*file.filename)))
+}
+
+fn reply_part(block: &Block, prefix: u32) -> Option<Part> {
+    let replay = block.replay.as_ref();
+    let content = match &block.content {
+        _ if block.is_partial => return None,
+        Content::Prose { markdown } => PartContent::Text(markdown.clone()),
+        Content::Reasoning { text } => PartContent::Reasoning(text.clone()),
+        Content::Tool(call) => PartContent::ToolCall(ToolCall {
+            id: call.call_id.clone(),
+            name: call.tool.clone(),
+            arguments: replay.and_then(|replay| replay.arguments.clone()).unwrap_or_else(|| call.arguments()),
+        }),
+        Content::Compaction { .. } => return None,
+    };
+    Some(Part {
+        content,
+        native: replay.filter(|replay| replay.prefix == prefix).and_then(|replay| replay.native.clone()),
+    })
+}
+
+fn tool_result(block: &Block) -> Option<ToolResult> {
+    let Content::Tool(call) = &block.content else { return None };
+    (!block.is_partial).then(|| ToolResult {
+        call_id: call.call_id.clone(),
+        text: call.output.clone().unwrap_or_else(|| "No result was recorded for this call.".into()),
+        media: call.media.clone(),
+        is_error: call.status != ToolStatus::Completed,
+    })
+}
+
+fn shorten(result: &mut ToolResult, most_bytes: usize) {
+    result.text = clip(&result.text, most_bytes);
+    for media in result.media.drain(..) {
+        result.text += &format!("\n[{} is no longer shown]", media.filename);
+    }
+}
+
+/// Keeps the start and the end of a text that is longer than `most_bytes`.
+pub(super) fn clip(text: &str, most_bytes: usize) -> String {
+    if text.len() <= most_bytes {
+        return text.to_owned();
+    }
+    let head = text.floor_char_boundary(most_bytes / 2);
+    let tail = text.ceil_char_boundary(text.len() - most_bytes / 2);
+    format!("{}\n[{} bytes left out]\n{}", &text[..head], tail - head, &text[tail..])
+}

@@ -1,0 +1,86 @@
+//! The agent loop: ask the model, run its tools, repeat.
+
+mod ask;
+mod calls;
+mod compaction;
+mod conversation;
+mod limits;
+mod stream;
+mod window;
+
+use std::sync::Arc;
+
+pub use conversation::Conversation;
+pub use limits::Limits;
+use window::Window;
+
+use crate::protocol::{
+    Block, Cancel, Content, Error, EventBody, EventSink, Kind, Media, Prefix, Provider, Result, Spending, Stop, Tool,
+};
+
+/// All that a turn's loop works with.
+pub struct Setup<'a> {
+    pub provider: &'a dyn Provider,
+    /// Takes over once the provider's retries are spent.
+    pub fallback: Option<&'a dyn Provider>,
+    pub tools: &'a [(String, Arc<dyn Tool>)],
+    pub prefix: &'a Prefix,
+    pub prefix_version: u32,
+    /// The session so far, ending with this turn's request.
+    pub conversation: Conversation,
+    /// Images for the first request only.
+    pub shown_once: Vec<Media>,
+    pub cache_key: &'a str,
+    pub limits: Limits,
+    pub sink: &'a dyn EventSink,
+    pub cancel: &'a Cancel,
+}
+
+struct Agent<'a> {
+    setup: Setup<'a>,
+    window: Window,
+    spending: Spending,
+    is_cost_unknown: bool,
+    next_block: u32,
+}
+
+/// Runs until the model has answered. The turn's content goes to the sink.
+pub async fn run(setup: Setup<'_>) -> Result<()> {
+    let window = Window::new(setup.provider.model().context_window, setup.prefix);
+    Agent { setup, window, spending: Spending::default(), is_cost_unknown: false, next_block: 1 }.run().await
+}
+
+impl Agent<'_> {
+    async fn run(mut self) -> Result<()> {
+        loop {
+            self.setup.cancel.check()?;
+            self.setup.limits.check(self.spending)?;
+            let (mut blocks, stop) = self.ask().await?;
+            let has_calls = blocks.iter().any(|block| matches!(block.content, Content::Tool(_)));
+            if !has_calls && stop == Stop::Finished {
+                return self.check_answer(&blocks);
+            }
+            self.run_calls(&mut blocks).await?;
+            self.setup.conversation.push_step(&blocks, self.setup.prefix_version);
+        }
+    }
+
+    /// Models do end in silence once their tools have done the work, but silence alone is no answer.
+    fn check_answer(&self, blocks: &[Block]) -> Result<()> {
+        let has_text =
+            |block: &Block| matches!(&block.content, Content::Prose { markdown } if !markdown.trim().is_empty());
+        match (blocks.iter().any(has_text), self.spending.steps) {
+            (true, _) => {}
+            (false, 1) => {
+                return Err(Error::new(Kind::InvalidReply, "the model's reply was empty")
+                    .with_hint("run the turn again, or try another model"));
+            }
+            (false, _) => self.setup.sink.warn("the model ended without a closing message"),
+        }
+        Ok(())
+    }
+
+    fn emit(&self, events: Vec<EventBody>) -> Result<()> {
+        self.setup.sink.emit(events, self.spending)
+    }
+}

@@ -1,0 +1,102 @@
+//! Turns a reply, as it streams and once it is whole, into blocks and their events.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::protocol::{Block, BlockId, Content, EventBody, EventSink, Part, PartContent, Progress, Replay, ToolBlock};
+
+pub(super) struct StreamedReply<'a> {
+    sink: &'a dyn EventSink,
+    step: u32,
+    attempt: Mutex<Attempt>,
+}
+
+/// A part's block id is `first_block` plus its index, so ids keep the order of the reply.
+struct Attempt {
+    first_block: u32,
+    started: BTreeSet<BlockId>,
+}
+
+impl<'a> StreamedReply<'a> {
+    pub fn new(sink: &'a dyn EventSink, first_block: u32, step: u32) -> Self {
+        Self { sink, step, attempt: Mutex::new(Attempt { first_block, started: BTreeSet::new() }) }
+    }
+
+    fn attempt(&self) -> MutexGuard<'_, Attempt> {
+        self.attempt.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn advance(&self, progress: Progress<'_>) {
+        match progress {
+            Progress::Text { part, delta } => self.add(part, delta, Content::Prose { markdown: String::new() }),
+            Progress::Reasoning { part, delta } => self.add(part, delta, Content::Reasoning { text: String::new() }),
+            Progress::Retry { .. } => _ = self.discard(),
+            Progress::Warning(_) => {}
+        }
+        report_trouble(self.sink, progress);
+    }
+
+    fn add(&self, part: usize, delta: &str, empty: Content) {
+        let mut attempt = self.attempt();
+        let block_id = BlockId(attempt.first_block + part as u32);
+        if attempt.started.insert(block_id) {
+            self.sink.stream(EventBody::BlockStarted { block: Block::new(block_id, self.step, empty) });
+        }
+        self.sink.stream(EventBody::BlockDelta { block_id, text: delta.to_owned() });
+    }
+
+    /// Voids what was streamed. Gives the next free block number.
+    pub fn discard(&self) -> u32 {
+        let mut attempt = self.attempt();
+        for block_id in std::mem::take(&mut attempt.started) {
+            self.sink.stream(EventBody::BlockDiscarded { block_id });
+            attempt.first_block = block_id.0 + 1;
+        }
+        attempt.first_block
+    }
+
+    /// Gives the reply's blocks, the events that store them, and the next free block number.
+    pub fn complete(self, parts: Vec<Part>, prefix: u32) -> (Vec<Block>, Vec<EventBody>, u32) {
+        let mut attempt = self.attempt();
+        let (mut blocks, mut events) = (Vec::new(), Vec::new());
+        for (number, part) in (attempt.first_block..).zip(parts) {
+            let block = block_of(part, BlockId(number), self.step, prefix);
+            if !attempt.started.remove(&block.id) {
+                events.push(EventBody::BlockStarted { block: block.as_started() });
+            }
+            if !matches!(block.content, Content::Tool(_)) {
+                events.push(EventBody::BlockCompleted { block: block.clone() });
+            }
+            blocks.push(block);
+        }
+        attempt.first_block += blocks.len() as u32;
+        drop(attempt);
+        (blocks, events, self.discard())
+    }
+}
+
+/// Passes on the retries and warnings of a request.
+pub(super) fn report_trouble(sink: &dyn EventSink, progress: Progress<'_>) {
+    match progress {
+        Progress::Retry { cause, wait } => {
+            sink.stream(EventBody::notice("retry", format!("{cause}; trying again in {:.1} s", wait.as_secs_f64())));
+        }
+        Progress::Warning(message) => sink.warn(message),
+        Progress::Text { .. } | Progress::Reasoning { .. } => {}
+    }
+}
+
+fn block_of(part: Part, id: BlockId, step: u32, prefix: u32) -> Block {
+    let (content, arguments) = match part.content {
+        PartContent::Text(markdown) => (Content::Prose { markdown }, None),
+        PartContent::Reasoning(text) => (Content::Reasoning { text }, None),
+        PartContent::ToolCall(call) => {
+            let block = ToolBlock::running(call.name, call.id, &call.arguments);
+            let own_spelling = (block.arguments() != call.arguments).then_some(call.arguments);
+            (Content::Tool(Box::new(block)), own_spelling)
+        }
+    };
+    let replay =
+        (part.native.is_some() || arguments.is_some()).then_some(Replay { prefix, native: part.native, arguments });
+    Block { replay, ..Block::new(id, step, content) }
+}

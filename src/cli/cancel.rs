@@ -1,0 +1,19 @@
+//! `vis cancel`
+
+use super::App;
+use crate::protocol::Result;
+
+/// Stop a session's running turn, and print its record once it has ended
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  vis cancel nightly")]
+pub struct Args {
+    /// An id, a prefix of one, or a name
+    session: String,
+    /// Stop this turn, running or queued, by its id or a prefix of that
+    #[arg(long, value_name = "ID")]
+    turn: Option<String>,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    app.printer.record(&app.engine.cancel(&args.session, args.turn.as_deref())?)
+}

@@ -1,0 +1,78 @@
+//! The output of a turn, the same for the process that runs it and for those that follow it.
+
+use super::ExitCode;
+use super::printer::Printer;
+use crate::protocol::{Error, Event, Kind, Result, Turn};
+use crate::render::{self, Live};
+
+#[derive(Debug, clap::Args)]
+pub struct OutputArgs {
+    /// What to print [default: text]
+    #[arg(long, value_name = "FORMAT")]
+    pub output: Option<Format>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// The answer
+    Text,
+    /// The turn's record, once it has ended
+    Json,
+    /// Each event as it happens, one to a line
+    Jsonl,
+}
+
+impl Format {
+    pub fn is_json(self) -> bool {
+        self != Self::Text
+    }
+}
+
+impl OutputArgs {
+    pub fn format(&self, printer: &Printer) -> Result<Format> {
+        match self.output {
+            Some(Format::Text) if printer.wants_json => {
+                Err(Error::new(Kind::Usage, "--output text cannot go with --json or --jq")
+                    .with_hint("leave out one of them"))
+            }
+            Some(format) => Ok(format),
+            None => Ok(if printer.wants_json { Format::Json } else { Format::Text }),
+        }
+    }
+}
+
+pub struct TurnOutput<'a> {
+    printer: &'a Printer,
+    format: Format,
+    live: Live,
+    /// Why an event could not be printed.
+    failure: Option<Error>,
+}
+
+impl<'a> TurnOutput<'a> {
+    pub fn new(printer: &'a Printer, format: Format, is_session: bool, started_at: Option<i64>) -> Self {
+        Self { printer, format, live: Live::new(printer.stdout.clone(), is_session, started_at), failure: None }
+    }
+
+    pub fn show(&mut self, event: &Event) -> Result<()> {
+        if self.format.is_json() {
+            render::tell_notices(event);
+        }
+        let shown = match self.format {
+            Format::Text => self.live.show(event),
+            Format::Json => Ok(()),
+            Format::Jsonl => self.printer.json_line(event),
+        };
+        shown.inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    /// Prints the record or tells the failure, and gives the turn's exit code.
+    pub fn finish(self, turn: &Turn) -> ExitCode {
+        let printed = if self.format == Format::Json { self.printer.json(turn) } else { Ok(()) };
+        let failure = self.failure.or(printed.err()).filter(|failure| Some(failure) != turn.error.as_ref());
+        // A turn's own failure comes first: it says more than that its record could not be printed.
+        let errors = turn.error.iter().filter(|error| error.kind != Kind::OutputClosed).chain(&failure);
+        errors.clone().filter(|error| error.kind != Kind::OutputClosed).for_each(render::tell_error);
+        errors.chain(&turn.error).next().map_or(0, |error| error.kind.exit_code())
+    }
+}

@@ -1,0 +1,87 @@
+//! Gathers a turn's input: the prompt, piped stdin and files.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use super::stdin;
+use crate::engine::{upload, upload_file};
+use crate::file::decode_text;
+use crate::protocol::{Error, Kind, Result, Upload};
+
+#[derive(Debug, clap::Args)]
+pub struct InputArgs {
+    /// What to do; `-` reads it from stdin
+    #[arg(value_name = "PROMPT")]
+    prompt: Option<String>,
+    /// Send a text file, image or PDF with the prompt; `-` waits for stdin. Repeats
+    #[arg(short = 'f', long = "file", value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Never read stdin
+    #[arg(long)]
+    no_stdin: bool,
+}
+
+#[derive(Default)]
+pub struct Input {
+    pub prompt: String,
+    pub uploads: Vec<Upload>,
+    pub warnings: Vec<String>,
+}
+
+impl InputArgs {
+    pub fn gather(self) -> Result<Input> {
+        let is_stdin = |path: &&PathBuf| path.as_path() == Path::new("-");
+        let is_prompt_on_stdin = self.prompt.as_deref() == Some("-");
+        let stdin_uses = self.files.iter().filter(is_stdin).count() + usize::from(is_prompt_on_stdin);
+        if stdin_uses + usize::from(self.no_stdin) > 1 {
+            return Err(Error::new(Kind::Usage, "stdin can serve only one of `-`, `-f -` and --no-stdin")
+                .with_hint("give the prompt as an argument, or the data as a file"));
+        }
+        let read_file = |path| if is_stdin(&path) { upload("stdin", required_stdin()?) } else { upload_file(path) };
+        let mut input = Input { uploads: self.files.iter().map(read_file).collect::<Result<_>>()?, ..Input::default() };
+        input.prompt =
+            if is_prompt_on_stdin { prompt_from(&required_stdin()?)? } else { self.prompt.clone().unwrap_or_default() };
+        if stdin_uses == 0 && !self.no_stdin && !std::io::stdin().is_terminal() {
+            input.add_piped(self.prompt.is_some())?;
+        }
+        if input.prompt.trim().is_empty() {
+            return Err(Error::new(Kind::Usage, "there is no prompt").with_hint(
+                "say what to do, as in `vis turn \"explain src/main.rs\"`, or pipe the prompt to `vis turn -`",
+            ));
+        }
+        Ok(input)
+    }
+}
+
+impl Input {
+    /// Beside a prompt, what is piped is data. With none, it is the prompt.
+    fn add_piped(&mut self, has_prompt: bool) -> Result<()> {
+        match stdin::read_unless_left_open()? {
+            None => self.warnings.push(format!(
+                "stdin was left open and stayed silent for {} s, so it was not read; \
+                 --no-stdin saves the wait, and `-f -` waits for input",
+                stdin::PATIENCE_SECONDS
+            )),
+            Some(bytes) if bytes.is_empty() => {}
+            Some(bytes) if has_prompt => self.uploads.insert(0, upload("stdin", bytes)?),
+            Some(bytes) => self.prompt = prompt_from(&bytes)?,
+        }
+        Ok(())
+    }
+}
+
+fn required_stdin() -> Result<Vec<u8>> {
+    let bytes = stdin::read()?;
+    if bytes.trim_ascii().is_empty() {
+        return Err(Error::new(Kind::InvalidInput, "nothing came on stdin")
+            .with_hint("check that the command before the pipe printed something"));
+    }
+    Ok(bytes)
+}
+
+fn prompt_from(bytes: &[u8]) -> Result<String> {
+    decode_text(bytes).ok_or_else(|| {
+        Error::new(Kind::InvalidInput, "the prompt on stdin is not text")
+            .with_hint("give the prompt as an argument; then what is piped is sent as a file")
+    })
+}

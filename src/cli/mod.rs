@@ -1,0 +1,138 @@
+//! The command line. Each command parses its arguments, makes one call, and renders the value.
+
+mod attach;
+mod cancel;
+mod completions;
+mod detach;
+mod events;
+mod input;
+mod jq;
+mod models;
+mod printer;
+mod queue;
+mod schema;
+mod sessions;
+mod signals;
+mod stdin;
+mod turn;
+mod values;
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+use crate::engine::Engine;
+use crate::protocol::{Cancel, Context, Error, Kind, Result};
+use crate::render::Stdout;
+use printer::Printer;
+
+/// A coding agent for scripts and CI
+#[derive(Debug, Parser)]
+#[command(name = "vis", version, max_term_width = 100, args_override_self = true, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Work in DIR, as if vis had been started there
+    #[arg(short = 'C', global = true, value_name = "DIR", help_heading = "Global options")]
+    directory: Option<PathBuf>,
+    /// Print the result as one JSON value
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    /// Filter the JSON result with a jq expression; strings are printed raw
+    #[arg(long, global = true, value_name = "EXPR", allow_hyphen_values = true, help_heading = "Global options")]
+    jq: Option<String>,
+}
+
+const EXAMPLES: &str = "Examples:
+  git diff | vis turn \"review this\" --json | jq -r .answer
+  vis turn -c \"now fix what you found\"
+  vis sessions list";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Turn(Box<turn::Args>),
+    Attach(attach::Args),
+    Cancel(cancel::Args),
+    #[command(subcommand)]
+    Queue(queue::Command),
+    #[command(subcommand)]
+    Sessions(sessions::Command),
+    Models(models::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
+}
+
+type ExitCode = u8;
+
+/// What every command works with.
+struct App {
+    engine: Engine,
+    printer: Printer,
+    cancel: Cancel,
+}
+
+pub fn main() -> ExitCode {
+    signals::exit_on_signals();
+    let cancel = Cancel::default();
+    let stdout = Stdout::new(cancel.clone());
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return usage_exit(&error, stdout),
+    };
+    let wants_json = cli.json || cli.jq.is_some() || cli.command.output().is_some_and(events::Format::is_json);
+    let mut printer = Printer::new(stdout, wants_json);
+    let outcome = printer.set_filter(cli.jq.as_deref()).and_then(|()| {
+        let app = App { engine: Engine::new(&enter(cli.directory)?)?, printer: printer.clone(), cancel };
+        cli.command.run(&app)
+    });
+    outcome.unwrap_or_else(|error| printer.fail(&error))
+}
+
+impl Command {
+    fn output(&self) -> Option<events::Format> {
+        match self {
+            Self::Turn(args) => args.output.output,
+            Self::Attach(args) => args.output.output,
+            _ => None,
+        }
+    }
+
+    fn run(self, app: &App) -> Result<ExitCode> {
+        match self {
+            Self::Turn(args) => return turn::run(app, *args),
+            Self::Attach(args) => return attach::run(app, args),
+            Self::Cancel(args) => cancel::run(app, &args)?,
+            Self::Queue(command) => queue::run(app, command)?,
+            Self::Sessions(command) => return sessions::run(app, command),
+            Self::Models(args) => models::run(app, &args)?,
+            Self::Schema(args) => schema::run(app, &args)?,
+            Self::Completions(args) => completions::run(app, &args)?,
+        }
+        Ok(0)
+    }
+}
+
+fn enter(directory: Option<PathBuf>) -> Result<PathBuf> {
+    let entered = directory.map_or(Ok(()), |directory| {
+        std::env::set_current_dir(&directory).or_kind(Kind::Usage, || format!("cannot work in {}", directory.display()))
+    });
+    let current =
+        entered.and_then(|()| std::env::current_dir().or_kind(Kind::Usage, || "the working folder is gone".into()));
+    current.map_err(|error| error.with_hint("give -C a folder that exists"))
+}
+
+/// A script that asked for JSON gets it even when its command line could not be parsed.
+fn usage_exit(error: &clap::Error, stdout: Stdout) -> ExitCode {
+    let _ = error.print();
+    let arguments: Vec<_> = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let words: Vec<_> =
+        arguments.iter().take_while(|word| *word != "--").flat_map(|word| word.splitn(2, '=')).collect();
+    let wants_json = words.iter().any(|word| matches!(*word, "--json" | "--jq"))
+        || words.windows(2).any(|pair| matches!(pair, ["--output", "json" | "jsonl"]));
+    if error.use_stderr() && wants_json {
+        let text = error.render().to_string();
+        let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        Printer::new(stdout, true).print_error(&Error::new(Kind::Usage, message).with_hint("see `vis --help`"));
+    }
+    error.exit_code() as u8
+}

@@ -1,0 +1,108 @@
+//! Prints a command's result as JSON or as text, and its failure.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::ExitCode;
+use super::jq::Filter;
+use super::schema::Failure;
+use crate::engine::Page;
+use crate::protocol::{Context, Error, Kind, Result};
+use crate::render::{self, Stdout, Tabular};
+
+#[derive(Clone)]
+pub struct Printer {
+    pub stdout: Stdout,
+    pub wants_json: bool,
+    filter: Option<Arc<Filter>>,
+}
+
+impl Printer {
+    pub fn new(stdout: Stdout, wants_json: bool) -> Self {
+        Self { stdout, wants_json, filter: None }
+    }
+
+    /// Compiles the filter now, so that a wrong one costs no turn.
+    pub fn set_filter(&mut self, expression: Option<&str>) -> Result<()> {
+        self.filter = expression.map(Filter::compile).transpose()?.map(Arc::new);
+        Ok(())
+    }
+
+    /// One JSON value: indented at a terminal, on one line elsewhere.
+    pub fn json(&self, value: &impl Serialize) -> Result<()> {
+        if self.stdout.is_terminal() && self.filter.is_none() {
+            return self.stdout.line(&serde_json::to_string_pretty(value).or_kind(Kind::Io, encoding)?);
+        }
+        self.json_line(value)
+    }
+
+    pub fn json_line(&self, value: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_string(value).or_kind(Kind::Io, encoding)?;
+        match &self.filter {
+            Some(filter) => filter.run(&json, |result| self.stdout.text(&(result + "\n"))),
+            None => self.stdout.text(&(json + "\n")),
+        }
+    }
+
+    /// The value as JSON, or else the line of text that stands for it.
+    pub fn value(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        if self.wants_json { self.json(value) } else { self.stdout.line(&text()) }
+    }
+
+    /// The record as JSON, or else as a list of one.
+    pub fn record<T: Serialize + Tabular>(&self, record: &T) -> Result<()> {
+        if self.wants_json { self.json(record) } else { self.list(std::slice::from_ref(record)) }
+    }
+
+    pub fn list<T: Serialize + Tabular>(&self, rows: &[T]) -> Result<()> {
+        if self.wants_json {
+            self.json(&rows)
+        } else if !self.stdout.is_terminal() {
+            self.stdout.text(&render::tab_separated(rows))
+        } else if rows.is_empty() {
+            render::tell("nothing to list");
+            Ok(())
+        } else {
+            self.stdout.text(&render::table(rows))
+        }
+    }
+
+    /// A list that says how to go on, if a limit that the user did not set has cut it.
+    pub fn page<T: Serialize + Tabular>(
+        &self,
+        page: &Page<T>,
+        is_default_limit: bool,
+        id: fn(&T) -> &str,
+    ) -> Result<()> {
+        self.list(&page.rows)?;
+        if let Some(last) = page.rows.last().filter(|_| page.has_more && is_default_limit) {
+            render::tell(&format!(
+                "showing the first {}; go on with --after {}, or use --all",
+                page.rows.len(),
+                id(last)
+            ));
+        }
+        Ok(())
+    }
+
+    /// The one place where a failure is told and becomes an exit code.
+    pub fn fail(&self, error: &Error) -> ExitCode {
+        if error.kind != Kind::OutputClosed {
+            render::tell_error(error);
+            self.print_error(error);
+        }
+        error.kind.exit_code()
+    }
+
+    pub fn print_error(&self, error: &Error) {
+        if self.wants_json {
+            // A filter written for the result may well fail on this; stderr has told it already.
+            let _ = self.json(&Failure { error });
+        }
+    }
+}
+
+fn encoding() -> String {
+    "cannot encode the result".into()
+}

@@ -1,0 +1,69 @@
+//! `vis schema`
+
+use clap::ValueEnum;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+
+use super::App;
+use crate::engine::SessionReport;
+use crate::protocol::{Attachment, Block, Error, Event, Result, Session, Turn};
+use crate::provider::ModelRow;
+
+/// Print the JSON Schema of a record, or list the records
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  vis schema turn --jq '.properties | keys'")]
+pub struct Args {
+    /// The record
+    #[arg(ignore_case = true)]
+    name: Option<Record>,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum Record {
+    /// What `turn --json` prints
+    Turn,
+    /// A line of `--output jsonl`
+    Event,
+    /// An item of a turn's `content`
+    Block,
+    /// What a failure prints with --json when there is no turn
+    Error,
+    /// A row of `sessions list`
+    Session,
+    /// What `sessions read` prints
+    SessionRead,
+    /// A file kept with a session
+    Attachment,
+    /// A row of `models`
+    Model,
+}
+
+/// A command's failure.
+#[derive(JsonSchema, serde::Serialize)]
+pub struct Failure<'a> {
+    pub error: &'a Error,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let Some(record) = args.name else {
+        let names = Record::value_variants().iter().filter_map(Record::to_possible_value);
+        let names: Vec<_> = names.map(|value| value.get_name().to_owned()).collect();
+        return app.printer.value(&names, || names.join("\n"));
+    };
+    let schema = match record {
+        Record::Turn => of::<Turn>(),
+        Record::Event => of::<Event>(),
+        Record::Block => of::<Block>(),
+        Record::Error => of::<Failure>(),
+        Record::Session => of::<Session>(),
+        Record::SessionRead => of::<SessionReport>(),
+        Record::Attachment => of::<Attachment>(),
+        Record::Model => of::<ModelRow>(),
+    };
+    app.printer.value(&schema, || format!("{:#}", schema.as_value()))
+}
+
+/// The schema of what we print, in which a field that may be null is still always there.
+fn of<T: JsonSchema>() -> Schema {
+    SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>()
+}

@@ -1,0 +1,58 @@
+//! SIGINT, SIGTERM and SIGHUP: they end most commands at once, and cancel a turn.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use crate::protocol::{Cancel, CancelReason, Context, Error, Kind, Result};
+
+/// How long a signalled turn has to record itself. Past that it is left to be found interrupted.
+const GRACE: Duration = Duration::from_secs(5);
+
+static EXITS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
+
+/// Exiting with the code, not dying by the signal, shows every caller the same number, and works as PID 1.
+pub fn exit_on_signals() {
+    for signal in handled() {
+        let _ = signal_hook::flag::register_conditional_shutdown(signal, exit_code(signal), EXITS_AT_ONCE.clone());
+    }
+}
+
+/// From now on a signal fires `cancel`.
+pub fn cancel_on_signals(cancel: Cancel) -> Result<()> {
+    let doing = || "cannot handle signals".into();
+    let mut signals = Signals::new(handled()).or_kind(Kind::Io, doing)?;
+    let wait = move || {
+        if let Some(signal) = signals.forever().next() {
+            cancel.cancel(reason(signal));
+            std::thread::sleep(GRACE);
+            signal_hook::low_level::exit(exit_code(signal));
+        }
+    };
+    std::thread::Builder::new().spawn(wait).or_kind(Kind::Io, doing)?;
+    EXITS_AT_ONCE.store(false, Ordering::SeqCst);
+    Ok(())
+}
+
+fn handled() -> impl Iterator<Item = i32> {
+    [SIGINT, SIGTERM].into_iter().chain((!is_under_nohup()).then_some(SIGHUP))
+}
+
+fn is_under_nohup() -> bool {
+    // SAFETY: with no new action this only reads the present one, into a zeroed struct of its type.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(SIGHUP, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+fn reason(signal: i32) -> CancelReason {
+    if signal == SIGINT { CancelReason::Interrupt } else { CancelReason::Terminate }
+}
+
+fn exit_code(signal: i32) -> i32 {
+    Error::from(reason(signal)).kind.exit_code().into()
+}

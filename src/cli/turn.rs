@@ -1,0 +1,211 @@
+//! `vis turn`
+
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+use super::detach::{self, Forked};
+use super::events::{Format, OutputArgs, TurnOutput};
+use super::input::{Input, InputArgs};
+use super::{App, ExitCode, signals, values};
+use crate::engine::{Submission, Target, TurnRequest};
+use crate::protocol::{Kind, Level, Reasoning, Result};
+use crate::settings::REASONING_LEVELS;
+
+/// Run one turn: a model with tools, on this workspace
+///
+/// At a terminal the answer streams. A pipe gets the final answer alone. What is piped in is sent
+/// with the prompt, as data.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  git diff | vis turn \"review this\" --json
+  vis turn --name docs -f spec.pdf \"bring the README up to date with this\"
+  vis turn -c --output jsonl \"now run the tests\"")]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    session: SessionArgs,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Session")]
+struct SessionArgs {
+    /// Continue this session: an id, a prefix of one, or a name
+    #[arg(short, long, group = "target", value_parser = values::not_blank)]
+    session: Option<String>,
+    /// Continue the session of this name in this workspace, or start it
+    #[arg(long, group = "target", value_parser = values::not_blank)]
+    name: Option<String>,
+    /// Continue the session that last ran in this workspace
+    #[arg(short = 'c', long = "continue", group = "target")]
+    latest: bool,
+    /// Store nothing
+    #[arg(long, group = "target", conflicts_with_all = ["detach", "idempotency_key"])]
+    ephemeral: bool,
+    /// The session's title [default: from its first request]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// What the session is for, kept with it
+    #[arg(long, value_name = "TEXT")]
+    goal: Option<String>,
+    /// Put the session in a group
+    #[arg(long, value_name = "NAME", value_parser = values::not_blank)]
+    group: Option<String>,
+    /// What transcripts show in place of the prompt
+    #[arg(long, value_name = "TEXT")]
+    display_text: Option<String>,
+    /// Print the record at once, and go on in the background
+    #[arg(long)]
+    detach: bool,
+    /// Run this request at most once to completion, however often it is sent with KEY
+    #[arg(long, value_name = "KEY", value_parser = values::not_blank)]
+    idempotency_key: Option<String>,
+    /// Your own label for the turn, kept in its record
+    #[arg(long, value_name = "ID")]
+    client_id: Option<String>,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Model")]
+struct ModelArgs {
+    /// The model; `vis models` lists the known ones, and `local` needs no key
+    #[arg(short, long, value_name = "PROVIDER/MODEL", value_parser = values::not_blank)]
+    model: Option<String>,
+    /// The model that takes over when the first one's retries are spent
+    #[arg(long, value_name = "PROVIDER/MODEL", value_parser = values::not_blank)]
+    fallback_model: Option<String>,
+    /// How hard the model thinks
+    #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Reasoning>(REASONING_LEVELS))]
+    reasoning: Option<Reasoning>,
+    /// Fields to merge into each request to the provider
+    #[arg(long, value_name = "JSON", value_parser = values::json_object)]
+    extra_body: Option<Map<String, Value>>,
+    /// Replace vis's own system prompt
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    system: Option<String>,
+    /// Add to the end of the system prompt
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    append_system: Option<String>,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Tools and limits")]
+struct LimitArgs {
+    /// How much the tools may do
+    #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(&["all"]))]
+    allow: Option<Level>,
+    /// The tools to offer, of read, bash, edit, write, grep, find and ls; "" for none [default: the first four]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    tools: Option<Vec<String>>,
+    /// Tools to withhold from this turn
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    deny_tools: Vec<String>,
+    /// Stop after this many model replies [default: 1000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    max_steps: Option<u64>,
+    /// Stop after this long, such as 90s or 5m
+    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
+    timeout: Option<Duration>,
+    /// Stop once the turn has cost this many US dollars
+    #[arg(long, value_name = "USD", value_parser = values::dollars)]
+    max_cost: Option<f64>,
+}
+
+pub fn run(app: &App, args: Args) -> Result<ExitCode> {
+    let (format, is_detached) = (args.output.format(&app.printer)?, args.session.detach);
+    let request = request(args.input.gather()?, args.session, args.model, args.limits);
+    if is_detached {
+        return run_detached(app, request, format);
+    }
+    let mut output = TurnOutput::new(&app.printer, format, false, None);
+    let turn = match submit(app, request)? {
+        Submission::Known(replay) => replay.follow(&mut |event| output.show(event))?,
+        Submission::New(runner) => {
+            signals::cancel_on_signals(app.cancel.clone())?;
+            runner.run(&app.cancel, &mut |event| output.show(event))
+        }
+    };
+    Ok(output.finish(&turn))
+}
+
+fn run_detached(app: &App, request: TurnRequest, format: Format) -> Result<ExitCode> {
+    let caller = match detach::fork()? {
+        Forked::Parent(code) => return Ok(code),
+        Forked::Child(caller) => caller,
+    };
+    let submission = app.engine.submit(request)?;
+    signals::cancel_on_signals(app.cancel.clone())?;
+    let record = submission.record()?;
+    // The turn is stored, so it runs even if its record cannot be printed.
+    let printed =
+        if format.is_json() { app.printer.json(&record) } else { app.printer.stdout.line(&record.session_id) };
+    caller.release(printed.map_or_else(|error| app.printer.fail(&error), |()| 0));
+    if let Submission::New(runner) = submission {
+        runner.run(&app.cancel, &mut |_| Ok(()));
+    }
+    Ok(0)
+}
+
+/// With no model and no key, a person is offered the local model. A script never is: a job that
+/// lost its secret must fail.
+fn submit(app: &App, request: TurnRequest) -> Result<Submission> {
+    let can_ask = cfg!(feature = "local") && std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+    if !can_ask || request.model.is_some() || crate::settings::variable("CI").is_some() {
+        return app.engine.submit(request);
+    }
+    match app.engine.submit(request.clone()) {
+        Err(error) if error.kind == Kind::MissingCredentials && wants_local_model(&error.message) => {
+            app.engine.submit(TurnRequest { model: Some("local".into()), ..request })
+        }
+        outcome => outcome,
+    }
+}
+
+fn wants_local_model(problem: &str) -> bool {
+    let choices = ["Stop, and show me how to set up a model", "Try the built-in model (small; downloads 270 MB once)"];
+    let choice = dialoguer::Select::new().with_prompt(problem).items(choices).default(0).interact_opt();
+    matches!(choice, Ok(Some(1)))
+}
+
+fn request(input: Input, session: SessionArgs, model: ModelArgs, limits: LimitArgs) -> TurnRequest {
+    let names =
+        |names: Vec<String>| names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect();
+    TurnRequest {
+        target: match (session.session, session.name) {
+            (Some(reference), _) => Target::Existing(reference),
+            (_, Some(name)) => Target::Named(name),
+            _ if session.latest => Target::Latest,
+            _ if session.ephemeral => Target::Ephemeral,
+            _ => Target::New,
+        },
+        channel: "cli".into(),
+        prompt: input.prompt,
+        uploads: input.uploads,
+        warnings: input.warnings,
+        display_text: session.display_text,
+        title: session.title,
+        goal: session.goal,
+        group: session.group,
+        client_id: session.client_id,
+        idempotency_key: session.idempotency_key,
+        model: model.model,
+        fallback_model: model.fallback_model,
+        reasoning: model.reasoning,
+        extra_body: model.extra_body,
+        system: model.system,
+        append_system: model.append_system,
+        tools: limits.tools.map(names),
+        denied_tools: names(limits.deny_tools),
+        max_steps: limits.max_steps,
+        timeout: limits.timeout,
+        max_cost_usd: limits.max_cost,
+    }
+}

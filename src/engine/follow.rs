@@ -1,0 +1,114 @@
+//! Follows turns that another process runs, by tailing their session's log.
+
+use super::{Engine, Observer, block_on, closing};
+use crate::protocol::{Error, Event, EventBody, Kind, Result, Turn};
+use crate::store::{SessionKey, Store, TurnKey};
+
+const EVENTS_PER_READ: u32 = 256;
+
+/// What to follow in a session.
+#[derive(Debug, Clone, Default)]
+pub struct Follow {
+    /// By id or prefix. By default the running turn, or else the latest.
+    pub turn: Option<String>,
+    /// The first `seq` to show.
+    pub from: Option<u64>,
+}
+
+impl Engine {
+    /// The turn that [`Self::follow_turn`] would follow, as it stands.
+    pub fn followed_turn(&self, session: &str, follow: &Follow) -> Result<Option<Turn>> {
+        let (store, session) = self.find_session(session)?;
+        chosen_turn(store, session, follow.turn.as_deref())?.map(|key| store.turn_summary(key)).transpose()
+    }
+
+    /// Shows the events of one turn until it ends, and gives its record.
+    pub fn follow_turn(&self, session: &str, follow: &Follow, observer: Observer) -> Result<Turn> {
+        let (store, session) = self.find_session(session)?;
+        let key = chosen_turn(store, session, follow.turn.as_deref())?.ok_or_else(|| {
+            Error::new(Kind::NotFound, "the session has no turn yet").with_hint("add --follow to wait for one")
+        })?;
+        let after = follow.from.map_or_else(|| store.seq_before(key), |from| Ok(from.saturating_sub(1)))?;
+        tail(store, session, Some(key), after, observer)?;
+        store.turn(key)
+    }
+
+    /// Shows the events of every turn, from the start of the chosen one. Returns only on a failure.
+    pub fn follow_session(&self, session: &str, follow: &Follow, observer: Observer) -> Result<()> {
+        let (store, session) = self.find_session(session)?;
+        let after = match (follow.from, chosen_turn(store, session, follow.turn.as_deref())?) {
+            (Some(from), _) => from.saturating_sub(1),
+            (None, Some(key)) => store.seq_before(key)?,
+            (None, None) => 0,
+        };
+        tail(store, session, None, after, observer)
+    }
+}
+
+fn chosen_turn(store: &Store, session: SessionKey, reference: Option<&str>) -> Result<Option<TurnKey>> {
+    store.read(|| match (reference, store.unfinished_turns(session)?.first()) {
+        (Some(reference), _) => store.find_turn(session, reference).map(Some),
+        (None, Some(&running)) => Ok(Some(running)),
+        (None, None) => Ok(store.transcript_turns(session)?.pop()),
+    })
+}
+
+/// A turn that was asked for again under its idempotency key.
+pub struct Replay {
+    store: Store,
+    key: TurnKey,
+}
+
+impl Replay {
+    pub(super) fn new(store: Store, key: TurnKey) -> Self {
+        Self { store, key }
+    }
+
+    pub(super) fn record(&self) -> Result<Turn> {
+        Ok(Turn { replayed: true, ..self.store.turn(self.key)? })
+    }
+
+    /// Shows the turn's events until it ends, and gives its record.
+    pub fn follow(&self, observer: Observer) -> Result<Turn> {
+        let Self { store, key } = self;
+        tail(store, key.session(), Some(*key), store.seq_before(*key)?, &mut |event| match event.body.final_turn() {
+            Some(turn) => {
+                let body = EventBody::ended(Turn { replayed: true, ..turn.clone() });
+                observer(&Event { body, ..event.clone() })
+            }
+            None => observer(event),
+        })?;
+        self.record()
+    }
+}
+
+/// Shows the events that follow `after`: those of `turn` until it ends, or with None all, for ever.
+fn tail(store: &Store, session: SessionKey, turn: Option<TurnKey>, mut after: u64, observer: Observer) -> Result<()> {
+    let bell = store.bell(session)?;
+    block_on(async {
+        loop {
+            let (events, unfinished) = store.read(|| {
+                Ok((store.events_after(session, turn, after, EVENTS_PER_READ)?, store.unfinished_turns(session)?))
+            })?;
+            events.iter().try_for_each(&mut *observer)?;
+            after = events.last().map_or(after, |event| event.seq);
+            if events.len() == EVENTS_PER_READ as usize {
+                continue;
+            }
+            if turn.is_some_and(|key| !unfinished.contains(&key)) {
+                return Ok(());
+            }
+            // A process that dies rings no bell, so its claim is watched too.
+            match turn.or(unfinished.first().copied()) {
+                None => bell.rung().await?,
+                Some(key) => match store.claimant(key)? {
+                    None => closing::recover(store, vec![key])?,
+                    Some(claimant) => tokio::select! {
+                        rung = bell.rung() => rung?,
+                        released = claimant.released() => released?,
+                    },
+                },
+            }
+        }
+    })
+}

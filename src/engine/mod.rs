@@ -1,0 +1,83 @@
+//! What every channel calls: submitting, running, following and reading turns.
+
+mod closing;
+mod follow;
+mod history;
+mod plan;
+mod prefix;
+mod queue;
+mod reading;
+mod recorder;
+mod request;
+mod runner;
+mod submit;
+mod upload;
+mod watchdog;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+pub use follow::{Follow, Replay};
+pub use reading::{Page, Paging, SessionReport, TranscriptWindow};
+pub use request::{Target, TurnRequest};
+pub use runner::Runner;
+pub use submit::Submission;
+pub use upload::{MOST_UPLOAD_BYTES, read_limited, upload, upload_file};
+
+use crate::protocol::{Context, Event, Kind, Result};
+use crate::settings::{self, Settings};
+use crate::store::{SessionKey, Store};
+use crate::workspace::Workspace;
+
+/// Is shown each event once it is stored. An error from it ends what is being observed.
+pub type Observer<'a> = &'a mut (dyn FnMut(&Event) -> Result<()> + Send);
+
+/// vis in one workspace. Nothing is opened until it is needed.
+pub struct Engine {
+    home: PathBuf,
+    workspace: Workspace,
+    store: OnceCell<Store>,
+}
+
+impl Engine {
+    pub fn new(folder: &Path) -> Result<Self> {
+        Ok(Self { home: settings::home_dir()?, workspace: Workspace::discover(folder)?, store: OnceCell::new() })
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    /// The workspace as sessions record it.
+    pub fn workspace_name(&self) -> String {
+        self.workspace.root().to_string_lossy().into_owned()
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        Settings::load(&self.home)
+    }
+
+    /// The store as readers must see it: with no turn left running by a process that died.
+    fn store(&self) -> Result<&Store> {
+        if let Some(store) = self.store.get() {
+            return Ok(store);
+        }
+        let store = Store::open_existing(&self.home)?;
+        closing::recover(&store, store.all_unfinished_turns()?)?;
+        Ok(self.store.get_or_init(|| store))
+    }
+
+    fn find_session(&self, reference: &str) -> Result<(&Store, SessionKey)> {
+        let store = self.store()?;
+        Ok((store, store.find_session(&self.workspace_name(), reference)?))
+    }
+}
+
+/// Runs `work` on a runtime of its own, and does not wait for what that leaves behind.
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.or_kind(Kind::Io, || "cannot start the I/O runtime".into())?;
+    let outcome = runtime.block_on(work);
+    runtime.shutdown_background();
+    outcome
+}

@@ -1,0 +1,89 @@
+//! A request with its options resolved against the session and the settings.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::prefix::{Assembler, Assembly};
+use super::{Engine, TurnRequest};
+use crate::agent::Limits;
+use crate::protocol::{Error, Kind, Prefix, Provider, Result};
+use crate::provider::{self, Options};
+use crate::settings::Settings;
+use crate::tool::ToolContext;
+use crate::workspace::Workspace;
+
+pub(super) struct Plan {
+    pub request: TurnRequest,
+    pub provider: Box<dyn Provider>,
+    pub fallback: Option<Box<dyn Provider>>,
+    pub limits: Limits,
+    pub timeout: Option<Duration>,
+    pub tool_context: Arc<ToolContext>,
+    workspace: Workspace,
+    home: PathBuf,
+}
+
+impl Plan {
+    pub fn new(
+        engine: &Engine,
+        request: TurnRequest,
+        settings: &Settings,
+        session_model: Option<String>,
+    ) -> Result<Self> {
+        let setting = |key| settings.text(key).map(str::to_owned);
+        let for_this_run =
+            request.model.clone().or_else(|| setting("model").filter(|_| settings.overrides_session("model")));
+        let model = for_this_run.or(session_model).or_else(|| setting("model"));
+        let model = model.map_or_else(|| provider::default_model(settings), Ok)?;
+        let options = Options {
+            reasoning: request.reasoning.or_else(|| settings.choice("reasoning")),
+            extra_body: request.extra_body.clone(),
+            is_fallback: false,
+        };
+        let provider = provider::open(&model, settings, &options)?;
+        let fallback = request.fallback_model.clone().or_else(|| setting("fallback_model"));
+        let fallback = fallback.map(|name| open_fallback(&name, &*provider, settings, options)).transpose()?;
+        let limits = Limits {
+            max_steps: request.max_steps.or(settings.count("max_steps")).unwrap_or(u64::MAX),
+            max_cost_usd: request.max_cost_usd.or(settings.number("max_cost")),
+        };
+        if limits.max_cost_usd.is_some() {
+            std::iter::once(&provider).chain(&fallback).try_for_each(|provider| check_priced(&**provider))?;
+        }
+        Ok(Self {
+            timeout: request.timeout.or(settings.duration("timeout")),
+            tool_context: ToolContext::new(engine.workspace.clone()),
+            workspace: engine.workspace.clone(),
+            home: engine.home.clone(),
+            request,
+            provider,
+            fallback,
+            limits,
+        })
+    }
+
+    pub fn assemble(&self, stored: Option<&(Prefix, u32)>) -> Assembly {
+        let Self { request, workspace, home, tool_context, .. } = self;
+        Assembler { request, model: self.provider.model().name(), workspace, home, tool_context }.assemble(stored)
+    }
+}
+
+/// The URL, key and extra body that were given for one provider must not reach another.
+fn open_fallback(name: &str, first: &dyn Provider, settings: &Settings, options: Options) -> Result<Box<dyn Provider>> {
+    let is_same_provider = name.split('/').next() == Some(&first.model().provider);
+    let options = if is_same_provider { options } else { Options { is_fallback: true, extra_body: None, ..options } };
+    provider::open(name, settings, &options)
+}
+
+fn check_priced(provider: &dyn Provider) -> Result<()> {
+    let model = provider.model();
+    if model.price.is_some() {
+        return Ok(());
+    }
+    Err(Error::new(Kind::Usage, format!("a limit on cost cannot be kept: the price of {} is unknown", model.name()))
+        .with_hint(format!(
+            "give its prices under [providers.{}.models.\"{}\"] in settings.toml, or use --max-steps",
+            model.provider, model.id
+        )))
+}

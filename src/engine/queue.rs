@@ -1,0 +1,86 @@
+//! Acts on turns that other processes hold: lists, edits and removes waiting ones, and cancels any.
+
+use std::time::Duration;
+
+use super::{Engine, block_on, closing};
+use crate::protocol::{Error, EventBody, Kind, Result, Status, Turn, now_ms};
+use crate::store::{SessionKey, Standing, Store, TurnKey};
+
+/// A process that was asked to stop takes a moment; one that takes this long is stuck or suspended.
+const STOP_PATIENCE: Duration = Duration::from_secs(10);
+
+impl Engine {
+    pub fn queued_turns(&self, session: &str) -> Result<Vec<Turn>> {
+        let (store, session) = self.find_session(session)?;
+        Ok(unfinished(store, session)?.into_iter().filter(|turn| turn.status == Status::Queued).collect())
+    }
+
+    pub fn edit_queued_turn(&self, session: &str, turn: &str, request: &str) -> Result<Turn> {
+        let (store, session) = self.find_session(session)?;
+        store.write(|| {
+            let (key, turn) = find_queued(store, session, turn)?;
+            store.set_request(key, request)?;
+            let event = EventBody::TurnQueueUpdated { request: request.to_owned(), client_id: turn.client_id.clone() };
+            store.append_events(key, turn.ids(), vec![event])?;
+            store.turn(key)
+        })
+    }
+
+    pub fn remove_queued_turn(&self, session: &str, turn: &str) -> Result<Turn> {
+        let (store, session) = self.find_session(session)?;
+        let key = store.write(|| {
+            let (key, turn) = find_queued(store, session, turn)?;
+            store.set_aside(key, Standing::Removed)?;
+            store.append_events(
+                key,
+                turn.ids(),
+                vec![EventBody::TurnQueueDeleted { client_id: turn.client_id.clone() }],
+            )?;
+            let error = Error::new(Kind::Cancelled, "the turn was removed from the queue");
+            closing::close(store, key, turn, Some(error), now_ms())?;
+            Ok(key)
+        })?;
+        store.claimant(key)?.inspect(|waiter| waiter.request_stop());
+        store.turn(key)
+    }
+
+    /// Stops the running turn, or the given one, and waits until it has ended.
+    pub fn cancel(&self, session: &str, turn: Option<&str>) -> Result<Turn> {
+        let (store, session) = self.find_session(session)?;
+        let key = match turn {
+            Some(reference) => store.find_turn(session, reference)?,
+            None => store.unfinished_turns(session)?.first().copied().ok_or_else(|| {
+                Error::new(Kind::NotFound, "no turn of this session is running")
+                    .with_hint("`vis attach SESSION` shows how the latest one ended")
+            })?,
+        };
+        if let Some(claimant) = store.claimant(key)? {
+            claimant.request_stop();
+            block_on(async {
+                tokio::time::timeout(STOP_PATIENCE, claimant.released()).await.unwrap_or_else(|_| {
+                    Err(Error::new(Kind::Io, "the turn's process was asked to stop, and has not yet")
+                        .with_hint("it may be suspended; the turn ends as soon as it runs again"))
+                })
+            })?;
+        }
+        closing::recover(store, vec![key])?;
+        store.turn(key)
+    }
+}
+
+/// The running turn and then the waiting ones.
+pub(super) fn unfinished(store: &Store, session: SessionKey) -> Result<Vec<Turn>> {
+    store.read(|| store.unfinished_turns(session)?.into_iter().map(|key| store.turn(key)).collect())
+}
+
+fn find_queued(store: &Store, session: SessionKey, reference: &str) -> Result<(TurnKey, Turn)> {
+    let key = store.find_turn(session, reference)?;
+    let turn = store.turn_summary(key)?;
+    if turn.status != Status::Queued {
+        let message = format!("turn {} is not in the queue: it is {}", turn.turn_id, turn.status.as_str());
+        return Err(Error::new(Kind::NotFound, message).with_hint(
+            "`vis queue list SESSION` shows the waiting turns, and `vis cancel SESSION` stops the running one",
+        ));
+    }
+    Ok((key, turn))
+}

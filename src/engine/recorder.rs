@@ -1,0 +1,164 @@
+//! The event sink of a running turn: it stores each event, and only then shows it.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::Notify;
+
+use super::{Observer, closing};
+use crate::protocol::{
+    Cancel, CancelReason, Error, Event, EventBody, EventSink, Kind, Model, Result, Spending, Turn, now_ms,
+    prose_of_step,
+};
+use crate::store::{Claim, Store, TurnKey};
+
+/// Deltas that come within this time share an event and a commit. To the eye it is still a stream.
+const MERGE_TIME: Duration = Duration::from_millis(25);
+
+pub(super) struct Recorder<'a> {
+    state: Mutex<State<'a>>,
+    has_pending: Notify,
+}
+
+pub(super) struct State<'a> {
+    pub store: Store,
+    pub key: TurnKey,
+    /// The record so far, without its content.
+    pub turn: Turn,
+    pending: Vec<EventBody>,
+    is_turn_changed: bool,
+    /// That of the last event shown.
+    pub last_seq: u64,
+    observer: Option<Observer<'a>>,
+    cancel: &'a Cancel,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(store: Store, key: TurnKey, turn: Turn, observer: Observer<'a>, cancel: &'a Cancel) -> Self {
+        let observer = Some(observer);
+        let state =
+            State { store, key, turn, pending: Vec::new(), is_turn_changed: false, last_seq: 0, observer, cancel };
+        Self { state: Mutex::new(state), has_pending: Notify::new() }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State<'a>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Stores streamed events as they come. Returns only if that fails.
+    pub async fn keep_flushing(&self) -> Error {
+        loop {
+            self.has_pending.notified().await;
+            tokio::time::sleep(MERGE_TIME).await;
+            if let Err(error) = self.state().flush() {
+                return error;
+            }
+        }
+    }
+
+    /// Ends the turn and gives its record. If the store fails at that, the record says so.
+    pub fn finish(&self, error: Option<Error>, claim: Claim) -> Turn {
+        let state = &mut *self.state();
+        let (store, key, pending) = (&state.store, state.key, std::mem::take(&mut state.pending));
+        let closed = store.write_durably(|| {
+            // A turn that was taken out of the queue was closed by whoever did that.
+            if !store.unfinished_turns(key.session())?.contains(&key) {
+                return store.events_after(key.session(), Some(key), state.last_seq, u32::MAX);
+            }
+            let mut events = store.append_events(key, state.turn.ids(), pending)?;
+            events.extend(closing::close(store, key, state.turn.clone(), error.clone(), now_ms())?);
+            Ok(events)
+        });
+        // The next turn need not wait for a slow reader of this one.
+        drop(claim);
+        let events = closed.unwrap_or_else(|failure| vec![state.unstored_ending(failure, error.is_none())]);
+        state.show(&events);
+        events.last().and_then(|event| event.body.final_turn()).unwrap_or(&state.turn).clone()
+    }
+}
+
+impl State<'_> {
+    fn flush(&mut self) -> Result<()> {
+        if self.pending.is_empty() && !self.is_turn_changed {
+            return Ok(());
+        }
+        let bodies = std::mem::take(&mut self.pending);
+        let events = self.store.write(|| {
+            if self.is_turn_changed {
+                self.store.update_turn(self.key, &self.turn)?;
+            }
+            self.store.append_events(self.key, self.turn.ids(), bodies)
+        })?;
+        self.is_turn_changed = false;
+        self.show(&events);
+        Ok(())
+    }
+
+    /// Once nobody reads the output, the turn is cancelled, and recorded all the same.
+    pub fn show(&mut self, events: &[Event]) {
+        self.last_seq = events.last().map_or(self.last_seq, |event| event.seq);
+        if self.observer.as_mut().is_some_and(|observer| events.iter().try_for_each(observer).is_err()) {
+            self.observer = None;
+            self.cancel.cancel(CancelReason::OutputClosed);
+        }
+    }
+
+    /// The caller still gets a last event, and the answer if there was one.
+    fn unstored_ending(&self, failure: Error, has_answer: bool) -> Event {
+        let mut turn = Turn { content: self.store.blocks(self.key).unwrap_or_default(), ..self.turn.clone() };
+        turn.answer = has_answer.then(|| prose_of_step(&turn.content, turn.iteration_count));
+        turn.end(Some(Error { kind: Kind::Store, ..failure }), now_ms());
+        let (session_id, turn_id) = (turn.session_id.clone(), turn.turn_id.clone());
+        Event { seq: self.last_seq + 1, ts: now_ms(), session_id, turn_id, body: EventBody::ended(turn) }
+    }
+}
+
+impl EventSink for Recorder<'_> {
+    fn stream(&self, event: EventBody) {
+        let pending = &mut self.state().pending;
+        match (pending.last_mut(), event) {
+            (
+                Some(EventBody::BlockDelta { block_id: last, text: merged }),
+                EventBody::BlockDelta { block_id, text },
+            ) if *last == block_id => {
+                merged.push_str(&text);
+            }
+            (_, event) => {
+                pending.push(event);
+                self.has_pending.notify_one();
+            }
+        }
+    }
+
+    fn emit(&self, events: Vec<EventBody>, spending: Spending) -> Result<()> {
+        let state = &mut *self.state();
+        let turn = &mut state.turn;
+        let spent = (spending.steps, spending.tokens, spending.cost_usd);
+        state.is_turn_changed |= (turn.iteration_count, turn.tokens, turn.cost_usd) != spent;
+        (turn.iteration_count, turn.tokens, turn.cost_usd) = spent;
+        state.pending.extend(events);
+        state.flush()
+    }
+
+    fn warn(&self, message: &str) {
+        let mut state = self.state();
+        if !state.turn.warnings.iter().any(|warning| warning == message) {
+            state.turn.warnings.push(message.to_owned());
+            state.is_turn_changed = true;
+            drop(state);
+            self.stream(EventBody::notice("warning", message));
+        }
+    }
+
+    fn switch_model(&self, model: &Model) -> Result<u32> {
+        let State { store, key, turn, .. } = &mut *self.state();
+        (turn.provider, turn.model) = (model.provider.clone(), model.id.clone());
+        store.write(|| {
+            let (mut prefix, version) = store.prefix(key.session())?.unwrap_or_default();
+            prefix.model = model.name();
+            store.set_prefix(key.session(), &prefix, version + 1)?;
+            store.update_turn(*key, turn)?;
+            Ok(version + 1)
+        })
+    }
+}

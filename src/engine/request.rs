@@ -1,0 +1,57 @@
+//! What a caller asks for when it submits a turn.
+
+use std::time::Duration;
+
+use crate::protocol::{Reasoning, Upload, sha256_hex};
+
+/// The session that a turn goes to.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Target {
+    #[default]
+    New,
+    /// A new session that is not stored.
+    Ephemeral,
+    /// By id, prefix or name.
+    Existing(String),
+    /// The one with this name in the workspace, which is made if there is none.
+    Named(String),
+    /// The one that last ran in the workspace.
+    Latest,
+}
+
+/// An option that is None comes from the session, or else from the settings.
+#[derive(Debug, Clone, Default)]
+pub struct TurnRequest {
+    pub target: Target,
+    pub channel: String,
+    pub prompt: String,
+    pub uploads: Vec<Upload>,
+    pub display_text: Option<String>,
+    pub title: Option<String>,
+    pub goal: Option<String>,
+    pub group: Option<String>,
+    pub client_id: Option<String>,
+    pub idempotency_key: Option<String>,
+    pub model: Option<String>,
+    pub fallback_model: Option<String>,
+    pub reasoning: Option<Reasoning>,
+    pub extra_body: Option<serde_json::Map<String, serde_json::Value>>,
+    pub system: Option<String>,
+    pub append_system: Option<String>,
+    pub tools: Option<Vec<String>>,
+    pub denied_tools: Vec<String>,
+    pub max_steps: Option<u64>,
+    pub timeout: Option<Duration>,
+    pub max_cost_usd: Option<f64>,
+    /// What went wrong in gathering the input, for the turn's record.
+    pub warnings: Vec<String>,
+}
+
+impl TurnRequest {
+    /// Identifies what is asked, but not how: a failed turn may be tried again with another model
+    /// or wider limits under the same idempotency key.
+    pub(super) fn hash(&self) -> String {
+        let uploads: Vec<_> = self.uploads.iter().map(|upload| &upload.original.sha256).collect();
+        sha256_hex(serde_json::json!([self.prompt, uploads, self.system, self.append_system]).to_string().as_bytes())
+    }
+}

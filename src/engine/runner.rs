@@ -1,0 +1,159 @@
+//! Runs a submitted turn: waits for its place in the queue, runs the agent, and ends the turn.
+
+use super::plan::Plan;
+use super::prefix::Assembly;
+use super::recorder::{Recorder, State};
+use super::{Observer, block_on, closing, history, watchdog};
+use crate::agent;
+use crate::protocol::{Cancel, CancelReason, Event, EventBody, EventSink, Result, Status, Turn, now_ms};
+use crate::store::{Claim, Store, TurnKey};
+
+/// A turn that this process holds.
+pub struct Runner {
+    store: Store,
+    plan: Plan,
+    entry: Entry,
+}
+
+/// A turn as it stands once it is stored.
+pub(super) struct Entry {
+    key: TurnKey,
+    claim: Claim,
+    turn: Turn,
+    events: Vec<Event>,
+    /// None while the turn is queued.
+    assembly: Option<Assembly>,
+}
+
+impl Entry {
+    /// Starts the turn that was just inserted if its session is free, and else queues it.
+    pub fn new(store: &Store, plan: &Plan, key: TurnKey) -> Result<Self> {
+        let claim = store.claim(key)?;
+        closing::recover(store, turns_ahead(store, key)?)?;
+        let mut turn = store.turn(key)?;
+        let (events, assembly) = match turns_ahead(store, key)?.len() as u32 {
+            0 => start(store, plan, key, &mut turn).map(|(events, assembly)| (events, Some(assembly)))?,
+            position => {
+                let (request, client_id) = (turn.request.clone(), turn.client_id.clone());
+                (
+                    store.append_events(
+                        key,
+                        turn.ids(),
+                        vec![EventBody::TurnQueued { request, client_id, position }],
+                    )?,
+                    None,
+                )
+            }
+        };
+        Ok(Self { key, claim, turn, events, assembly })
+    }
+}
+
+impl Runner {
+    pub(super) fn new(store: Store, plan: Plan, entry: Entry) -> Self {
+        Self { store, plan, entry }
+    }
+
+    pub(super) fn record(&self) -> Result<Turn> {
+        self.store.turn(self.entry.key)
+    }
+
+    /// Whatever goes wrong from here on is told in the record.
+    pub fn run(self, cancel: &Cancel, observer: Observer) -> Turn {
+        let Self { store, plan, entry: Entry { key, claim, turn, events, assembly } } = self;
+        let recorder = Recorder::new(store, key, turn, observer, cancel);
+        let outcome = watchdog::watching(claim.stop_requests(), plan.timeout, cancel, || {
+            recorder.state().show(&events);
+            block_on(async {
+                let assembly = match assembly {
+                    Some(assembly) => assembly,
+                    None => wait_and_start(&recorder, &plan, cancel).await?,
+                };
+                run_agent(&recorder, &plan, &assembly, cancel).await
+            })
+        });
+        plan.tool_context.shut_down();
+        let changes = plan.tool_context.changes().finish();
+        changes.warning.iter().for_each(|warning| recorder.warn(warning));
+        recorder.state().turn.files_changed = changes.files;
+        recorder.finish(outcome.err(), claim)
+    }
+}
+
+fn turns_ahead(store: &Store, key: TurnKey) -> Result<Vec<TurnKey>> {
+    Ok(store.unfinished_turns(key.session())?.into_iter().take_while(|&other| other < key).collect())
+}
+
+/// Marks the turn as running, under the prefix that it will use. Call this in a write transaction.
+fn start(store: &Store, plan: &Plan, key: TurnKey, turn: &mut Turn) -> Result<(Vec<Event>, Assembly)> {
+    let stored = store.prefix(key.session())?;
+    let assembly = plan.assemble(stored.as_ref());
+    if stored.is_none_or(|(prefix, _)| prefix != assembly.prefix) {
+        store.set_prefix(key.session(), &assembly.prefix, assembly.version)?;
+    }
+    let now = now_ms();
+    (turn.status, turn.started_at) = (Status::Running, Some(now));
+    store.update_turn(key, turn)?;
+    Ok((store.append_events_at(now, key, turn.ids(), vec![EventBody::started(turn)])?, assembly))
+}
+
+/// Each waiter watches only the turn just before it, so one turn's end wakes one process.
+async fn wait_and_start(recorder: &Recorder<'_>, plan: &Plan, cancel: &Cancel) -> Result<Assembly> {
+    loop {
+        cancel.check()?;
+        let previous = {
+            let state = &mut *recorder.state();
+            let Some(&previous) = turns_ahead(&state.store, state.key)?.last() else { return leave_queue(state, plan) };
+            closing::recover(&state.store, vec![previous])?;
+            state.store.claimant(previous)?
+        };
+        if let Some(previous) = previous {
+            tokio::select! {
+                released = previous.released() => released?,
+                _ = cancel.cancelled() => {}
+            }
+        }
+    }
+}
+
+fn leave_queue(state: &mut State, plan: &Plan) -> Result<Assembly> {
+    let (store, key, seen) = (&state.store, state.key, state.last_seq);
+    let (turn, events, assembly) = store.write(|| {
+        // While the turn waited, it may have been edited or removed.
+        let mut turn = store.turn(key)?;
+        if turn.status != Status::Queued {
+            return Err(CancelReason::Interrupt.into());
+        }
+        let (_, assembly) = start(store, plan, key, &mut turn)?;
+        Ok((turn, store.events_after(key.session(), Some(key), seen, u32::MAX)?, assembly))
+    })?;
+    state.turn = turn;
+    state.show(&events);
+    Ok(assembly)
+}
+
+async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, assembly: &Assembly, cancel: &Cancel) -> Result<()> {
+    plan.request.warnings.iter().chain(&assembly.warnings).for_each(|warning| recorder.warn(warning));
+    let (conversation, session_id) = {
+        let state = recorder.state();
+        (history::conversation(&state.store, state.key, assembly.version)?, state.turn.session_id.clone())
+    };
+    let setup = agent::Setup {
+        provider: &*plan.provider,
+        fallback: plan.fallback.as_deref(),
+        tools: &assembly.tools,
+        prefix: &assembly.prefix,
+        prefix_version: assembly.version,
+        conversation,
+        shown_once: Vec::new(),
+        cache_key: &session_id,
+        limits: plan.limits,
+        sink: recorder,
+        cancel,
+    };
+    tokio::select! {
+        biased;
+        outcome = agent::run(setup) => outcome,
+        failure = recorder.keep_flushing() => Err(failure),
+    }
+}

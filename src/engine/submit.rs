@@ -1,0 +1,158 @@
+//! Takes a request into the store: finds or makes its session, and starts or queues its turn.
+
+use super::plan::Plan;
+use super::runner::{Entry, Runner};
+use super::{Engine, Replay, Target, TurnRequest, closing, prefix, upload};
+use crate::protocol::{Audience, Error, Kind, Result, Session, Status, Turn, new_id, now_ms, title_from};
+use crate::store::{Idempotency, SessionKey, Standing, Store, StoredTurn, TurnKey};
+
+pub enum Submission {
+    /// This process is to run the turn.
+    New(Box<Runner>),
+    /// The idempotency key belongs to a turn that is done, or that another process runs.
+    Known(Box<Replay>),
+}
+
+/// What an idempotency key says of a request.
+enum Precedent {
+    None,
+    /// Completed, or still under way.
+    Stands(TurnKey),
+    Failed(TurnKey),
+}
+
+impl Engine {
+    /// Checks all that can be checked before a turn exists, then stores the turn.
+    pub fn submit(&self, request: TurnRequest) -> Result<Submission> {
+        prefix::check_tool_names(&request)?;
+        request.uploads.iter().try_for_each(upload::check_model_can_read)?;
+        let settings = self.settings()?;
+        let store = match request.target {
+            Target::Ephemeral => Store::in_memory()?,
+            Target::New | Target::Named(_) => Store::open(&self.home)?,
+            Target::Existing(_) | Target::Latest => Store::open_existing(&self.home)?,
+        };
+        // A turn that stands is answered from the store, with no need of a key or a model.
+        if let Precedent::Stands(key) = self.precedent(&store, &request)? {
+            return Ok(Submission::known(store, key));
+        }
+        let session = self.target_session(&store, &request.target)?;
+        let stored_prefix = session.map(|session| store.prefix(session)).transpose()?.flatten();
+        let plan = Plan::new(self, request, &settings, stored_prefix.map(|(prefix, _)| prefix.chosen_model))?;
+
+        // All is looked up again under the write lock, for callers that race.
+        let entered = store.write(|| match self.precedent(&store, &plan.request)? {
+            Precedent::Stands(key) => Ok(Err(key)),
+            Precedent::Failed(key) => Entry::new(&store, &plan, self.insert_retry(&store, &plan, key)?).map(Ok),
+            Precedent::None => Entry::new(&store, &plan, self.insert_new(&store, &plan)?).map(Ok),
+        })?;
+        Ok(match entered {
+            Ok(entry) => Submission::New(Box::new(Runner::new(store, plan, entry))),
+            Err(key) => Submission::known(store, key),
+        })
+    }
+
+    fn target_session(&self, store: &Store, target: &Target) -> Result<Option<SessionKey>> {
+        let workspace = self.workspace_name();
+        match target {
+            Target::New | Target::Ephemeral => Ok(None),
+            Target::Existing(reference) => store.find_session(&workspace, reference).map(Some),
+            Target::Named(name) => store.session_named(&workspace, name),
+            Target::Latest => store.latest_session_run_in(&workspace)?.map(Some).ok_or_else(|| {
+                Error::new(Kind::NotFound, format!("no session has run in {workspace}"))
+                    .with_hint("leave out -c to start one, or name one with -s")
+            }),
+        }
+    }
+
+    fn precedent(&self, store: &Store, request: &TurnRequest) -> Result<Precedent> {
+        let Some(name) = &request.idempotency_key else { return Ok(Precedent::None) };
+        store.write(|| {
+            let Some(key) = store.turn_with_idempotency_key(name)? else { return Ok(Precedent::None) };
+            closing::recover(store, store.unfinished_turns(key.session())?)?;
+            let StoredTurn { turn, idempotency, .. } = store.stored_turn(key)?;
+            let is_same_session = match &request.target {
+                Target::Existing(_) | Target::Named(_) => {
+                    self.target_session(store, &request.target)? == Some(key.session())
+                }
+                Target::New | Target::Ephemeral | Target::Latest => true,
+            };
+            if !is_same_session || idempotency.is_none_or(|known| known.request_hash != request.hash()) {
+                let message = format!("the idempotency key `{name}` was used for another request");
+                return Err(Error::new(Kind::Usage, message)
+                    .with_hint(format!("use a new key; `vis sessions read {}` shows that request", turn.session_id)));
+            }
+            Ok(match turn.status {
+                Status::Queued | Status::Running | Status::Completed => Precedent::Stands(key),
+                Status::Failed | Status::Interrupted | Status::Cancelled => Precedent::Failed(key),
+            })
+        })
+    }
+
+    fn insert_new(&self, store: &Store, plan: &Plan) -> Result<TurnKey> {
+        let session = match self.target_session(store, &plan.request.target)? {
+            Some(session) => session,
+            None => store.insert_session(&self.new_session(&plan.request))?,
+        };
+        self.insert_turn(store, plan, session, new_id())
+    }
+
+    /// The turn keeps its id and its session, and takes a new place at the end of that.
+    fn insert_retry(&self, store: &Store, plan: &Plan, failed: TurnKey) -> Result<TurnKey> {
+        store.set_aside(failed, Standing::Retried)?;
+        self.insert_turn(store, plan, failed.session(), store.turn_summary(failed)?.turn_id)
+    }
+
+    fn new_session(&self, request: &TurnRequest) -> Session {
+        let filenames = request.uploads.iter().map(|upload| upload.original.filename.as_str());
+        let mut titles =
+            request.display_text.as_deref().into_iter().chain([&*request.prompt]).chain(filenames).map(title_from);
+        let now = now_ms();
+        Session {
+            id: new_id(),
+            name: if let Target::Named(name) = &request.target { Some(name.clone()) } else { None },
+            channel: request.channel.clone(),
+            title: titles.find(|title| !title.is_empty()).unwrap_or_default(),
+            workspace: self.workspace_name(),
+            created_at: now,
+            modified_at: now,
+            ..Session::default()
+        }
+    }
+
+    fn insert_turn(&self, store: &Store, plan: &Plan, session: SessionKey, turn_id: String) -> Result<TurnKey> {
+        let (request, model, now) = (&plan.request, plan.provider.model(), now_ms());
+        store.describe_session(session, request.title.as_deref(), request.goal.as_deref(), request.group.as_deref())?;
+        store.mark_session_run(session, &self.workspace_name(), now)?;
+        let turn = Turn {
+            turn_id,
+            request: request.prompt.clone(),
+            display_text: request.display_text.clone(),
+            client_id: request.client_id.clone(),
+            provider: model.provider.clone(),
+            model: model.id.clone(),
+            created_at: now,
+            ..Turn::default()
+        };
+        let idempotency = request.idempotency_key.clone().map(|key| Idempotency { key, request_hash: request.hash() });
+        let key = store.insert_turn(session, &StoredTurn { turn, idempotency, standing: Standing::Own })?;
+        for upload in &request.uploads {
+            store.add_attachment(session, Some(key), upload, Audience::Both)?;
+        }
+        Ok(key)
+    }
+}
+
+impl Submission {
+    fn known(store: Store, key: TurnKey) -> Self {
+        Self::Known(Box::new(Replay::new(store, key)))
+    }
+
+    /// The turn's record as it stands.
+    pub fn record(&self) -> Result<Turn> {
+        match self {
+            Self::New(runner) => runner.record(),
+            Self::Known(replay) => replay.record(),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! A turn's events in text mode. A terminal sees the answer stream; a pipe gets the final answer alone.
+
+use std::collections::HashMap;
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::words::{call_line, closing_line, counted, one_line, short_id};
+use super::{Stdout, tell, tell_warning};
+use crate::protocol::{Block, BlockId, Content, Event, EventBody, Result, ToolStatus, Turn, now_ms};
+
+pub struct Live {
+    stdout: Stdout,
+    /// Whether somebody watches stderr.
+    is_watched: bool,
+    /// Whether the events are of a whole session, so that it must be told which turn they are of.
+    is_session: bool,
+    /// For each prose block that is streaming, how many bytes of it were printed.
+    printed: HashMap<BlockId, usize>,
+    is_mid_line: bool,
+    started_at: Option<i64>,
+    spinner: Option<ProgressBar>,
+}
+
+impl Live {
+    /// `started_at` is for a follower that joins after the turn's first event.
+    pub fn new(stdout: Stdout, is_session: bool, started_at: Option<i64>) -> Self {
+        let is_watched = std::io::stderr().is_terminal();
+        Self { stdout, is_watched, is_session, printed: HashMap::new(), is_mid_line: false, started_at, spinner: None }
+    }
+
+    pub fn show(&mut self, event: &Event) -> Result<()> {
+        self.spinner.take().inspect(|spinner| spinner.finish_and_clear());
+        match &event.body {
+            EventBody::BlockStarted { block } => self.start_block(block)?,
+            EventBody::BlockDelta { block_id, text } => self.stream(*block_id, text)?,
+            EventBody::BlockCompleted { block } => self.complete_block(block)?,
+            EventBody::BlockDiscarded { block_id } => _ = self.printed.remove(block_id),
+            EventBody::Notice { .. } => self.end_line()?,
+            body => self.show_turn_event(event, body)?,
+        }
+        if !(self.is_session && matches!(event.body, EventBody::TurnQueued { .. })) {
+            tell_notices(event);
+        }
+        self.spin();
+        Ok(())
+    }
+
+    fn show_turn_event(&mut self, event: &Event, body: &EventBody) -> Result<()> {
+        if let EventBody::TurnStarted { .. } = body {
+            self.started_at = Some(event.ts);
+        }
+        if let Some(turn) = body.final_turn() {
+            self.end_turn(turn)?;
+        }
+        if self.is_session {
+            self.end_line()?;
+            tell(&format!("turn {} {}", short_id(&event.turn_id), happening(body)));
+        }
+        Ok(())
+    }
+
+    fn start_block(&mut self, block: &Block) -> Result<()> {
+        match &block.content {
+            Content::Prose { .. } if self.stdout.is_terminal() => _ = self.printed.insert(block.id, 0),
+            Content::Tool(call) => self.progress(&format!("• {}", call_line(call)))?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn stream(&mut self, block: BlockId, text: &str) -> Result<()> {
+        let Some(printed) = self.printed.get_mut(&block) else { return Ok(()) };
+        *printed += text.len();
+        self.print(text)
+    }
+
+    fn complete_block(&mut self, block: &Block) -> Result<()> {
+        match &block.content {
+            // A follower may have missed deltas, since a finished block's are dropped.
+            Content::Prose { markdown } if self.stdout.is_terminal() => {
+                let printed = self.printed.remove(&block.id).unwrap_or(0);
+                self.print(markdown.get(printed..).unwrap_or_default())?;
+                self.end_line()
+            }
+            Content::Tool(call) if call.status == ToolStatus::Failed => {
+                let last_line = call.output.as_deref().unwrap_or_default().trim().lines().next_back();
+                self.progress(&format!("  {} failed: {}", call.tool, one_line(last_line.unwrap_or_default(), 120)))
+            }
+            Content::Compaction { .. } => self.progress("• summarized the earlier messages to fit the window"),
+            _ => Ok(()),
+        }
+    }
+
+    fn end_turn(&mut self, turn: &Turn) -> Result<()> {
+        if turn.started_at.is_none() {
+            return Ok(());
+        }
+        self.started_at = None;
+        if let Some(answer) = turn.answer.as_ref().filter(|answer| !answer.is_empty() && !self.stdout.is_terminal()) {
+            self.stdout.line(answer)?;
+        }
+        self.progress(&format!("{} · {}", counted(turn.iteration_count.into(), "step"), closing_line(turn)))
+    }
+
+    fn print(&mut self, text: &str) -> Result<()> {
+        if !text.is_empty() {
+            self.is_mid_line = !text.ends_with('\n');
+        }
+        self.stdout.text(text)
+    }
+
+    fn end_line(&mut self) -> Result<()> {
+        if self.is_mid_line { self.print("\n") } else { Ok(()) }
+    }
+
+    fn progress(&mut self, line: &str) -> Result<()> {
+        self.end_line()?;
+        if self.is_watched {
+            tell(line);
+        }
+        Ok(())
+    }
+
+    /// Counts from the stored start, so that every follower shows the same time.
+    fn spin(&mut self) {
+        let Some(start) = self.started_at.filter(|_| self.is_watched && self.printed.is_empty()) else { return };
+        let elapsed = Duration::from_millis(now_ms().saturating_sub(start).max(0) as u64);
+        let style = ProgressStyle::with_template("{spinner} {elapsed_precise:.dim}")
+            .unwrap_or(ProgressStyle::default_spinner());
+        let spinner = ProgressBar::new_spinner().with_style(style).with_elapsed(elapsed);
+        spinner.enable_steady_tick(Duration::from_millis(120));
+        self.spinner = Some(spinner);
+    }
+}
+
+/// Says on stderr what a caller should hear whatever the output format is.
+pub fn tell_notices(event: &Event) {
+    match &event.body {
+        EventBody::Notice { message, .. } => tell_warning(message),
+        EventBody::TurnQueued { position, .. } => {
+            tell(&format!("the session is busy: queued behind {}", counted((*position).into(), "turn")));
+        }
+        _ => {}
+    }
+}
+
+fn happening(body: &EventBody) -> String {
+    match body {
+        EventBody::TurnQueued { request, .. } => format!("queued: {}", one_line(request, 100)),
+        EventBody::TurnQueueUpdated { request, .. } => format!("edited: {}", one_line(request, 100)),
+        EventBody::TurnStarted { request, .. } => format!("started: {}", one_line(request, 100)),
+        EventBody::TurnQueueDeleted { .. } => "removed from the queue".into(),
+        ended => ended.final_turn().map_or(String::new(), |turn| match &turn.error {
+            Some(error) => format!("{}: {}", turn.status.as_str(), one_line(&error.message, 200)),
+            None => turn.status.as_str().into(),
+        }),
+    }
+}

@@ -1,0 +1,90 @@
+//! Writing to stdout and stderr. Whatever goes to a terminal is made harmless on the way.
+
+use std::io::{IsTerminal, Write};
+
+use console::style;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+
+use super::harmless;
+use crate::protocol::{Cancel, CancelReason, Error, Kind, Result};
+
+/// What a pipe that is ready takes without blocking.
+const PIPE_WRITE_BYTES: usize = 4096;
+
+#[derive(Clone)]
+pub struct Stdout {
+    is_terminal: bool,
+    cancel: Cancel,
+}
+
+impl Stdout {
+    /// Once `cancel` has fired, a reader that has stopped reading is no longer waited for.
+    pub fn new(cancel: Cancel) -> Self {
+        Self { is_terminal: std::io::stdout().is_terminal(), cancel }
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
+    pub fn text(&self, text: &str) -> Result<()> {
+        if self.is_terminal { self.bytes(harmless(text).as_bytes()) } else { self.bytes(text.as_bytes()) }
+    }
+
+    /// The text, ending in a newline.
+    pub fn line(&self, text: &str) -> Result<()> {
+        if text.ends_with('\n') { self.text(text) } else { self.text(&format!("{text}\n")) }
+    }
+
+    /// The exact bytes. Waits for a slow reader, even if the caller made the pipe non-blocking.
+    pub fn bytes(&self, mut bytes: &[u8]) -> Result<()> {
+        let stdout = rustix::stdio::stdout();
+        while !bytes.is_empty() {
+            let patience = Timespec { tv_sec: 0, tv_nsec: 500_000_000 };
+            if poll(&mut [PollFd::new(&stdout, PollFlags::OUT)], Some(&patience)) == Ok(0) {
+                self.cancel.check()?;
+                continue;
+            }
+            match rustix::io::write(stdout, &bytes[..bytes.len().min(PIPE_WRITE_BYTES)]) {
+                Ok(written) => bytes = &bytes[written..],
+                Err(Errno::INTR | Errno::AGAIN) => {}
+                Err(Errno::PIPE | Errno::CONNRESET) => return Err(CancelReason::OutputClosed.into()),
+                Err(errno) => return Err(Error::new(Kind::Io, format!("cannot write to stdout: {errno}"))),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Lets serializers and templates stream to stdout. Our own error travels inside the I/O error.
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.bytes(bytes).map(|()| bytes.len()).map_err(std::io::Error::other)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A line of progress on stderr.
+pub fn tell(text: &str) {
+    write_stderr(style(harmless(text)).dim().for_stderr());
+}
+
+pub fn tell_warning(text: &str) {
+    write_stderr(format_args!("{} {}", style("warning:").yellow().for_stderr(), harmless(text)));
+}
+
+pub fn tell_error(error: &Error) {
+    write_stderr(format_args!("{} {}", style("error:").red().bold().for_stderr(), harmless(&error.message)));
+    if let Some(hint) = &error.hint {
+        write_stderr(format_args!("{} {}", style("hint:").cyan().for_stderr(), harmless(hint)));
+    }
+}
+
+/// One write for the line, so that those of several processes do not mix. A closed stderr is no failure.
+fn write_stderr(line: impl std::fmt::Display) {
+    let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+}

@@ -1,0 +1,86 @@
+//! Lists: a table at a terminal, tab-separated rows for a pipe.
+
+use comfy_table::presets::NOTHING;
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Row, Table};
+
+use super::words;
+
+/// A record that is a row of a list. Scripts count on the columns: add new ones at the end only.
+pub trait Tabular {
+    const COLUMNS: &'static [&'static str];
+
+    fn cells(&self) -> Vec<Cell>;
+}
+
+/// A terminal gets each kind as people read it; a pipe gets it whole and plain.
+pub enum Cell {
+    Id(String),
+    /// Short text, never cut.
+    Word(String),
+    /// Text that is cut to fit the terminal.
+    Text(String),
+    Time(i64),
+    Count(u64),
+    Dollars(f64),
+    Unknown,
+}
+
+impl Cell {
+    pub fn or_unknown<T>(value: Option<T>, cell: fn(T) -> Self) -> Self {
+        value.map_or(Self::Unknown, cell)
+    }
+
+    fn plain(&self) -> String {
+        match self {
+            Self::Id(text) | Self::Word(text) | Self::Text(text) => {
+                text.replace('\\', "\\\\").replace('\t', "\\t").replace('\n', "\\n").replace('\r', "\\r")
+            }
+            Self::Time(epoch_ms) => epoch_ms.to_string(),
+            Self::Count(number) => number.to_string(),
+            Self::Dollars(cost) => ((cost * 1e9).round() / 1e9).to_string(),
+            Self::Unknown => String::new(),
+        }
+    }
+
+    fn readable(&self) -> comfy_table::Cell {
+        let number = |text: String| comfy_table::Cell::new(text).set_alignment(CellAlignment::Right);
+        match self {
+            Self::Id(id) => words::one_line(words::short_id(id), 40).into(),
+            Self::Word(text) | Self::Text(text) => words::one_line(text, 300).into(),
+            Self::Time(epoch_ms) => words::local_time(*epoch_ms).into(),
+            Self::Count(count) => number(words::count(*count)),
+            Self::Dollars(cost) => number(words::dollars(*cost)),
+            Self::Unknown => "".into(),
+        }
+    }
+}
+
+pub fn tab_separated<T: Tabular>(rows: &[T]) -> String {
+    let line = |row: &T| row.cells().iter().map(Cell::plain).collect::<Vec<_>>().join("\t") + "\n";
+    rows.iter().map(line).collect()
+}
+
+/// One line to a row, within the terminal's width. A column with nothing in it is left out.
+pub fn table<T: Tabular>(rows: &[T]) -> String {
+    let rows: Vec<_> = rows.iter().map(T::cells).collect();
+    let mut table = Table::new();
+    table.load_style(NOTHING).set_content_arrangement(ContentArrangement::Dynamic).set_truncation_indicator("…");
+    table.set_header(one_line_row(T::COLUMNS.iter().map(|name| name.to_uppercase().into())));
+    table.add_rows(rows.iter().map(|cells| one_line_row(cells.iter().map(Cell::readable))));
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2)).set_delimiter('\0');
+        let mut known = rows.iter().map(|cells| &cells[index]).filter(|cell| !matches!(cell, Cell::Unknown));
+        match known.next() {
+            None => column.set_constraint(ColumnConstraint::Hidden),
+            Some(Cell::Text(_)) => column,
+            Some(_) => column.set_constraint(ColumnConstraint::ContentWidth),
+        };
+    }
+    table.trim_fmt() + "\n"
+}
+
+fn one_line_row(cells: impl Iterator<Item = comfy_table::Cell>) -> Row {
+    let mut row = Row::from(cells);
+    row.max_height(1);
+    row
+}

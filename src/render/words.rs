@@ -1,0 +1,79 @@
+//! Small values as people read them.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use crate::protocol::{ToolBlock, Turn};
+
+/// Spells out the characters that would command a terminal or reorder its text. The spelling is
+/// JSON's, so that JSON stays valid.
+pub fn harmless(text: &str) -> Cow<'_, str> {
+    let is_harmful = |c: char| {
+        c.is_control() && c != '\n' && c != '\t' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_harmful) {
+        return text.into();
+    }
+    let mut safe = String::with_capacity(text.len() + 16);
+    for c in text.chars() {
+        match c {
+            '\r' => {}
+            c if is_harmful(c) => safe += &format!("\\u{:04x}", c as u32),
+            c => safe.push(c),
+        }
+    }
+    safe.into()
+}
+
+/// The text on one line of at most `most_chars`.
+pub fn one_line(text: &str, most_chars: usize) -> String {
+    let mut chars = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let line: String = chars.by_ref().take(most_chars).collect();
+    format!("{}{}", harmless(&line), if chars.next().is_some() { "…" } else { "" })
+}
+
+pub fn count(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+pub fn dollars(cost: f64) -> String {
+    format!("${cost:.*}", if cost == 0.0 || cost >= 1.0 { 2 } else { 4 })
+}
+
+pub fn local_time(epoch_ms: i64) -> String {
+    let time = jiff::Timestamp::from_millisecond(epoch_ms).unwrap_or_default();
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+/// As much of an id as it takes to tell it from the others in practice.
+pub fn short_id(id: &str) -> &str {
+    id.get(..8).unwrap_or(id)
+}
+
+/// The tool's name and its main argument.
+pub fn call_line(call: &ToolBlock) -> String {
+    let main = ["command", "pattern", "path"].into_iter().find_map(|name| call.input.get(name).and_then(Value::as_str));
+    one_line(&format!("{} {}", call.tool, main.map_or_else(|| call.arguments(), str::to_owned)), 120)
+}
+
+/// Tokens, cost, time and changed files.
+pub fn closing_line(turn: &Turn) -> String {
+    const MOST_FILES: usize = 5;
+    let tokens = turn.tokens;
+    let cached = if tokens.cached > 0 { format!(" ({} cached)", count(tokens.cached)) } else { String::new() };
+    let mut facts = vec![format!("{} tokens in{cached}, {} out", count(tokens.input), count(tokens.output))];
+    facts.push(turn.cost_usd.map_or("cost unknown".into(), dollars));
+    facts.extend(turn.duration_ms.map(|ms| format!("{:.1} s", ms as f64 / 1000.0)));
+    let (named, others) = turn.files_changed.split_at(turn.files_changed.len().min(MOST_FILES));
+    facts.push(match (named, others.len()) {
+        ([], _) => "no files changed".into(),
+        (_, 0) => format!("changed {}", named.join(", ")),
+        (_, more) => format!("changed {} and {more} more", named.join(", ")),
+    });
+    one_line(&facts.join(" · "), 1000)
+}

@@ -1,0 +1,56 @@
+//! Wakes the followers of a session after each commit to its log.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::fifo::{self, Listener};
+use super::{SessionKey, Store};
+use crate::protocol::{Error, Kind, Result, new_id};
+
+/// Make this first, then read the log, then wait: no commit can slip between the three.
+pub struct Bell {
+    listener: Listener,
+    _folder: RemovedIfEmpty,
+}
+
+struct RemovedIfEmpty(PathBuf);
+
+impl Drop for RemovedIfEmpty {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_dir(&self.0);
+    }
+}
+
+impl Bell {
+    pub async fn rung(&self) -> Result<()> {
+        self.listener.signalled().await
+    }
+}
+
+impl Store {
+    pub fn bell(&self, session: SessionKey) -> Result<Bell> {
+        let folder = self.bell_folder(session).ok_or_else(|| Error::new(Kind::Store, "nothing is stored to follow"))?;
+        // A ringer removes pipes that nobody reads, which ours is for a moment. So it gets the
+        // name that ringers look for only once it is open.
+        let id = new_id();
+        let listener = Listener::create(folder.join(format!("{id}.new")))?.renamed(folder.join(id))?;
+        Ok(Bell { listener, _folder: RemovedIfEmpty(folder) })
+    }
+
+    /// Costs one failed system call when nobody follows.
+    pub(super) fn ring(&self, session: SessionKey) {
+        let Some(Ok(entries)) = self.bell_folder(session).map(std::fs::read_dir) else { return };
+        for path in entries.flatten().map(|entry| entry.path()).filter(|path| path.extension().is_none()) {
+            // A follower that cannot be told must not fail the turn, and a full pipe has rung already.
+            let _ = match fifo::connect(&path) {
+                Ok(Some(mut pipe)) => pipe.write_all(b"!"),
+                Ok(None) => std::fs::remove_file(&path),
+                Err(error) => Err(error),
+            };
+        }
+    }
+
+    fn bell_folder(&self, session: SessionKey) -> Option<PathBuf> {
+        self.run_path(format!("followers-{}", session.0))
+    }
+}

@@ -1,0 +1,22 @@
+//! The content of files, kept once for all who refer to it.
+
+use super::error::damaged;
+use super::{SessionKey, Store};
+use crate::protocol::{Media, Result};
+
+impl Store {
+    /// `media` may come without its bytes if the store has them already.
+    pub(super) fn put_blob(&self, session: SessionKey, media: &Media) -> Result<()> {
+        if media.bytes.len() as u64 == media.size {
+            self.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (&media.sha256, &*media.bytes))?;
+        }
+        self.execute("INSERT OR IGNORE INTO blob_users VALUES (?, ?)", (session, &media.sha256)).map(drop)
+    }
+
+    /// Fills in `media.bytes`.
+    pub fn load_bytes(&self, media: &mut Media) -> Result<()> {
+        let bytes: Option<Vec<u8>> = self.value("SELECT data FROM blobs WHERE sha256 = ?", [&media.sha256])?;
+        media.bytes = bytes.ok_or_else(|| damaged(format!("the content of {} is missing", media.filename)))?.into();
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+//! Who runs a turn. A process holds a claim from before its turn is stored until after it ends, so
+//! an unfinished turn without one has lost its process.
+
+use std::fs::File;
+use std::io::Write;
+use std::os::fd::{AsFd, BorrowedFd};
+
+use tokio::io::Interest;
+use tokio::net::unix::pipe::Sender;
+
+use super::fifo::{self, Listener};
+use super::{Store, TurnKey};
+use crate::protocol::{Context, Kind, Result};
+
+/// This process's hold on a turn. A turn in memory needs none.
+pub struct Claim(Option<Listener>);
+
+impl Claim {
+    /// Becomes readable when another process asks for the turn to stop.
+    pub fn stop_requests(&self) -> Option<BorrowedFd<'_>> {
+        self.0.as_ref().map(|listener| listener.pipe.as_fd())
+    }
+}
+
+/// A line to the live process that holds a turn.
+pub struct Claimant(File);
+
+impl Claimant {
+    pub fn request_stop(&self) {
+        // This fails only if the process is gone, or has been asked many times already.
+        let _ = (&self.0).write(b"x");
+    }
+
+    /// Waits until the process lets go of the turn, or dies.
+    pub async fn released(&self) -> Result<()> {
+        let wait = async {
+            let pipe = Sender::from_file_unchecked(self.0.try_clone()?)?;
+            while !pipe.ready(Interest::WRITABLE).await?.is_write_closed() {
+                // Forget that the pipe has room, or the wait would end at once again.
+                let _ = pipe.try_io(|| Err::<(), _>(std::io::ErrorKind::WouldBlock.into()));
+            }
+            std::io::Result::Ok(())
+        };
+        wait.await.or_kind(Kind::Store, || "cannot wait for the turn's process".into())
+    }
+}
+
+impl Store {
+    /// Call this in the transaction that inserts the turn.
+    pub fn claim(&self, turn: TurnKey) -> Result<Claim> {
+        self.run_path(turn.0.to_string()).map(Listener::create).transpose().map(Claim)
+    }
+
+    /// None if no live process holds the turn.
+    pub fn claimant(&self, turn: TurnKey) -> Result<Option<Claimant>> {
+        let Some(path) = self.run_path(turn.0.to_string()) else { return Ok(None) };
+        Ok(fifo::connect(&path).or_kind(Kind::Store, || format!("cannot open {}", path.display()))?.map(Claimant))
+    }
+
+    /// Clears away the claim of a process that died.
+    pub fn remove_claim(&self, turn: TurnKey) {
+        if let Some(path) = self.run_path(turn.0.to_string()) {
+            let _ = std::fs::remove_file(path);
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! The append-only log of each session.
+
+use std::collections::BTreeMap;
+
+use rusqlite::Row;
+use serde::{Deserialize, Serialize};
+
+use super::columns::Word;
+use super::error::damaged;
+use super::{SessionKey, Store, TurnKey};
+use crate::protocol::{Block, BlockId, Content, Event, EventBody, Result, now_ms};
+
+/// How a row holds its event.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Form {
+    /// Read from the turn's row.
+    Start,
+    End,
+    /// Read from the block's row.
+    Call,
+    Done,
+    /// `data` is the text.
+    Delta,
+    /// `data` is the event as JSON.
+    Whole,
+}
+
+struct Entry {
+    seq: i64,
+    turn: TurnKey,
+    ts: i64,
+    form: Form,
+    block: Option<BlockId>,
+    data: Option<String>,
+}
+
+const COLUMNS: &str = "seq, turn_key, ts, type, block_id, data";
+
+impl Store {
+    /// Logs the events of a turn, and stores the blocks that they carry.
+    pub fn append_events(&self, turn: TurnKey, ids: (&str, &str), bodies: Vec<EventBody>) -> Result<Vec<Event>> {
+        self.append_events_at(now_ms(), turn, ids, bodies)
+    }
+
+    /// `ids` are those of the session and the turn.
+    pub fn append_events_at(
+        &self,
+        ts: i64,
+        turn: TurnKey,
+        (session_id, turn_id): (&str, &str),
+        bodies: Vec<EventBody>,
+    ) -> Result<Vec<Event>> {
+        self.to_ring.borrow_mut().insert(turn.session());
+        let numbered = (self.last_seq(turn.session())? + 1..).zip(bodies);
+        numbered
+            .map(|(seq, body)| {
+                self.insert_event(turn, seq, ts, &body)?;
+                Ok(Event { seq, ts, session_id: session_id.to_owned(), turn_id: turn_id.to_owned(), body })
+            })
+            .collect()
+    }
+
+    fn insert_event(&self, turn: TurnKey, seq: u64, ts: i64, body: &EventBody) -> Result<()> {
+        let whole = || serde_json::to_string(body).map(Some).map_err(damaged);
+        let (form, block_id, data) = match body {
+            EventBody::TurnStarted { .. } => (Form::Start, None, None),
+            _ if body.final_turn().is_some() => (Form::End, None, None),
+            EventBody::BlockStarted { block } if matches!(block.content, Content::Tool(_)) => {
+                self.put_block(turn, block)?;
+                (Form::Call, Some(block.id), None)
+            }
+            EventBody::BlockStarted { block } => (Form::Whole, Some(block.id), whole()?),
+            EventBody::BlockDelta { block_id, text } => (Form::Delta, Some(*block_id), Some(text.clone())),
+            EventBody::BlockCompleted { block } => {
+                self.put_block(turn, block)?;
+                self.drop_deltas(turn, block.id)?;
+                (Form::Done, Some(block.id), None)
+            }
+            EventBody::BlockDiscarded { block_id } => {
+                self.drop_deltas(turn, *block_id)?;
+                (Form::Whole, Some(*block_id), whole()?)
+            }
+            _ => (Form::Whole, None, whole()?),
+        };
+        let row = (turn.session(), seq as i64, turn, ts, Word(form), block_id.map(|id| id.0), data);
+        self.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+    }
+
+    /// Looks no further back than the start of the block or of its turn, however long the log is.
+    fn drop_deltas(&self, turn: TurnKey, block: BlockId) -> Result<()> {
+        self.execute(
+            "DELETE FROM events WHERE session_key = ?1 AND turn_key = ?2 AND block_id = ?3 AND type = 'delta' AND seq > (
+                 SELECT seq FROM events WHERE session_key = ?1 AND turn_key = ?2
+                     AND (type = 'start' OR block_id = ?3 AND type != 'delta')
+                 ORDER BY seq DESC LIMIT 1)",
+            (turn.session(), turn, block.0),
+        )?;
+        Ok(())
+    }
+
+    pub fn last_seq(&self, session: SessionKey) -> Result<u64> {
+        let last: Option<i64> = self.value("SELECT max(seq) FROM events WHERE session_key = ?", [session])?;
+        Ok(last.unwrap_or(0) as u64)
+    }
+
+    /// Where to read on from, to get all the events of a turn.
+    pub fn seq_before(&self, turn: TurnKey) -> Result<u64> {
+        let sql = "SELECT seq FROM events WHERE session_key = ? AND turn_key = ? ORDER BY seq LIMIT 1";
+        Ok(self.value::<i64>(sql, (turn.session(), turn))?.map_or(0, |first| first as u64 - 1))
+    }
+
+    /// Up to `limit` events that follow `seq`, of one turn or of all.
+    pub fn events_after(&self, session: SessionKey, turn: Option<TurnKey>, seq: u64, limit: u32) -> Result<Vec<Event>> {
+        self.read(|| {
+            let session_id = self.session_id(session)?;
+            let sql = format!(
+                "SELECT {COLUMNS}, (SELECT id FROM turns WHERE key = turn_key) FROM events
+                 WHERE session_key = ?1 AND seq > ?2 AND (?3 IS NULL OR turn_key = ?3) ORDER BY seq LIMIT ?4"
+            );
+            let params = (session, i64::try_from(seq).unwrap_or(i64::MAX), turn, limit);
+            let entries = self.rows(&sql, params, |row| Ok((read_entry(row)?, row.get(6)?)))?;
+            let event = |(entry, turn_id): (Entry, String)| {
+                let (seq, ts, session_id) = (entry.seq as u64, entry.ts, session_id.clone());
+                Ok(Event { seq, ts, session_id, turn_id, body: self.event_body(entry)? })
+            };
+            entries.into_iter().map(event).collect()
+        })
+    }
+
+    fn event_body(&self, entry: Entry) -> Result<EventBody> {
+        let block_id = || entry.block.ok_or_else(|| damaged("an event lacks its block"));
+        Ok(match entry.form {
+            Form::Start => EventBody::started(&self.turn_summary(entry.turn)?),
+            Form::End => EventBody::ended(self.turn(entry.turn)?),
+            Form::Call => EventBody::BlockStarted { block: self.block(entry.turn, block_id()?)?.as_started() },
+            Form::Done => EventBody::BlockCompleted { block: self.block(entry.turn, block_id()?)? },
+            Form::Delta => EventBody::BlockDelta { block_id: block_id()?, text: entry.data.unwrap_or_default() },
+            Form::Whole => serde_json::from_str(&entry.data.unwrap_or_default()).map_err(damaged)?,
+        })
+    }
+
+    /// The blocks of a running turn that were started and not ended, with the text that they have.
+    pub fn open_blocks(&self, turn: TurnKey) -> Result<Vec<Block>> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM events WHERE session_key = ?1 AND turn_key = ?2 AND block_id IS NOT NULL AND seq > (
+                 SELECT seq FROM events WHERE session_key = ?1 AND turn_key = ?2 AND type = 'start'
+                 ORDER BY seq DESC LIMIT 1)
+             ORDER BY seq"
+        );
+        let mut open: BTreeMap<_, Vec<Entry>> = BTreeMap::new();
+        for entry in self.rows(&sql, (turn.session(), turn), read_entry)? {
+            let has_ended = match entry.form {
+                Form::Done => true,
+                Form::Whole => open.contains_key(&entry.block),
+                _ => false,
+            };
+            if has_ended {
+                open.remove(&entry.block);
+            } else {
+                open.entry(entry.block).or_default().push(entry);
+            }
+        }
+        let mut blocks: Vec<Block> = Vec::new();
+        for entry in open.into_values().flatten() {
+            match (self.event_body(entry)?, blocks.last_mut().and_then(|block| block.content.text_mut())) {
+                (EventBody::BlockStarted { block }, _) => blocks.push(block),
+                (EventBody::BlockDelta { text, .. }, Some(so_far)) => so_far.push_str(&text),
+                _ => {}
+            }
+        }
+        Ok(blocks)
+    }
+
+    /// When the turn last logged anything.
+    pub fn last_event_time(&self, turn: TurnKey) -> Result<Option<i64>> {
+        let sql = "SELECT ts FROM events WHERE session_key = ? AND turn_key = ? ORDER BY seq DESC LIMIT 1";
+        self.value(sql, (turn.session(), turn))
+    }
+}
+
+fn read_entry(row: &Row) -> rusqlite::Result<Entry> {
+    Ok(Entry {
+        seq: row.get(0)?,
+        turn: row.get(1)?,
+        ts: row.get(2)?,
+        form: row.get::<_, Word<_>>(3)?.0,
+        block: row.get::<_, Option<_>>(4)?.map(BlockId),
+        data: row.get(5)?,
+    })
+}

@@ -1,0 +1,171 @@
+//! The SQLite store, where all processes meet. All SQL lives here.
+
+mod attachments;
+mod bell;
+mod blobs;
+mod blocks;
+mod claim;
+mod columns;
+mod error;
+mod events;
+mod fifo;
+mod keys;
+mod migrations;
+mod prefixes;
+mod sessions;
+mod turns;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::fs::{DirBuilder, OpenOptions};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
+
+pub use bell::Bell;
+pub use claim::{Claim, Claimant};
+pub use keys::{SessionKey, TurnKey};
+pub use sessions::SessionFilter;
+pub use turns::{Idempotency, Standing, StoredTurn};
+
+use crate::protocol::{Context, Error, Kind, Result};
+
+const UNWRITABLE: &str = "set VIS_HOME to a writable folder, or use --ephemeral to store nothing";
+
+/// A checkpoint costs two syncs, while each process that opens the store alone reads the whole
+/// log. So the log is folded in at exit, and only once it is this large.
+const CHECKPOINT_BYTES: u64 = 1 << 20;
+
+pub struct Store {
+    db: Connection,
+    /// None for a store in memory.
+    home: Option<PathBuf>,
+    /// Sessions whose followers are woken when the open transaction commits.
+    to_ring: RefCell<BTreeSet<SessionKey>>,
+}
+
+impl Store {
+    /// Opens the store in `home`, and makes it if there is none.
+    pub fn open(home: &Path) -> Result<Self> {
+        let path = home.join("vis.db");
+        let open = || {
+            if !path.exists() {
+                create_owner_only(home, &path)
+                    .or_kind(Kind::Store, || "it cannot be made".into())
+                    .map_err(|error| error.with_hint(UNWRITABLE))?;
+            }
+            Self::prepare(Connection::open(&path)?, Some(home.to_owned()))
+        };
+        open().map_err(|error| Error { message: format!("cannot open {}: {}", path.display(), error.message), ..error })
+    }
+
+    /// For commands that add nothing: where there is no store they see an empty one, and leave none.
+    pub fn open_existing(home: &Path) -> Result<Self> {
+        match home.join("vis.db").try_exists() {
+            Ok(false) => Self::in_memory(),
+            _ => Self::open(home),
+        }
+    }
+
+    pub fn in_memory() -> Result<Self> {
+        Self::prepare(Connection::open_in_memory()?, None)
+    }
+
+    fn prepare(mut db: Connection, home: Option<PathBuf>) -> Result<Self> {
+        db.busy_handler(Some(wait_for_lock))?;
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        db.set_prepared_statement_cache_capacity(64);
+        let store = Self { db, home, to_ring: RefCell::default() };
+        store.migrate()?;
+        // Deleted text is overwritten, so that a deleted session leaves nothing in free pages.
+        store.db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")?;
+        Ok(store)
+    }
+
+    /// Runs `body` on one snapshot.
+    pub fn read<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.db.is_autocommit() {
+            return body();
+        }
+        let _snapshot = Transaction::new_unchecked(&self.db, TransactionBehavior::Deferred)?;
+        body()
+    }
+
+    /// Runs `body` as one transaction, or as part of the one that is open. It survives the death of
+    /// the process, but not yet a power cut.
+    pub fn write<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.db.is_autocommit() {
+            return body();
+        }
+        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        let value = body()?;
+        transaction.commit()?;
+        self.to_ring.take().into_iter().for_each(|session| self.ring(session));
+        Ok(value)
+    }
+
+    /// Like [`Self::write`], and syncs it and all before it to disk.
+    pub fn write_durably<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
+        let value = self.write(body)?;
+        // Syncing the log after the commit, not in it, keeps the write lock free for others.
+        if let Some(log) = self.log_path() {
+            std::fs::File::open(&log)
+                .and_then(|file| file.sync_data())
+                .or_kind(Kind::Store, || format!("cannot sync {}", log.display()))?;
+        }
+        Ok(value)
+    }
+
+    fn log_path(&self) -> Option<PathBuf> {
+        Some(self.home.as_ref()?.join("vis.db-wal"))
+    }
+
+    fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.db.prepare_cached(sql)?.execute(params)?)
+    }
+
+    fn row<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        map: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_row(params, map).optional()?)
+    }
+
+    fn rows<T>(&self, sql: &str, params: impl Params, map: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_map(params, map)?.collect::<Result<_, _>>()?)
+    }
+
+    /// The first column of the first row; None for no row, or for NULL.
+    fn value<T: rusqlite::types::FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        Ok(self.row(sql, params, |row| row.get::<_, Option<T>>(0))?.flatten())
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        let log_size = || self.log_path().and_then(|log| log.metadata().ok()).map_or(0, |log| log.len());
+        if self.db.total_changes() > 0 && log_size() > CHECKPOINT_BYTES {
+            // If others are at work this does nothing, and the last of them to leave does it.
+            let _ = self.db.busy_timeout(Duration::ZERO);
+            let _ = self.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+        }
+    }
+}
+
+/// SQLite gives its other files the mode of the database.
+fn create_owner_only(home: &Path, database: &Path) -> std::io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(home)?;
+    OpenOptions::new().append(true).create(true).mode(0o600).open(database).map(drop)
+}
+
+/// Waits about ten minutes in all. Transactions are short, so the first waits are too.
+fn wait_for_lock(tries: i32) -> bool {
+    let longest_micros = 200 << tries.clamp(0, 7);
+    std::thread::sleep(Duration::from_micros(fastrand::u64(longest_micros / 2..longest_micros)));
+    tries < 32_000
+}

@@ -1,0 +1,191 @@
+//! Session rows: making, finding and listing them.
+
+use rusqlite::types::ToSql;
+
+use super::columns::{self, Word};
+use super::turns::IN_TRANSCRIPT;
+use super::{SessionKey, Store};
+use crate::protocol::{Error, Kind, Result, Session};
+
+/// Which sessions to take. Every field that is set must match.
+#[derive(Debug, Clone, Default)]
+pub struct SessionFilter {
+    /// Modified at or after this time.
+    pub since: Option<i64>,
+    pub channel: Option<String>,
+    pub group: Option<String>,
+    pub workspace: Option<String>,
+}
+
+impl SessionFilter {
+    /// A condition on the `sessions` table, and the values for its `?` marks. It names only the
+    /// fields that are set, so that SQLite can pick their index.
+    pub(super) fn condition(&self) -> (String, Vec<&dyn ToSql>) {
+        fn given<T: ToSql>(value: &Option<T>) -> Option<&dyn ToSql> {
+            value.as_ref().map(|value| value as &dyn ToSql)
+        }
+        let tests = [
+            (" AND sessions.modified_at >= ?", given(&self.since)),
+            (" AND sessions.channel = ?", given(&self.channel)),
+            (" AND sessions.group_name = ?", given(&self.group)),
+            (" AND sessions.workspace = ?", given(&self.workspace)),
+        ];
+        let (sql, values): (String, _) = tests.into_iter().filter_map(|(test, value)| Some((test, value?))).unzip();
+        (format!("TRUE{sql}"), values)
+    }
+}
+
+impl Store {
+    /// Stores the fields that are the session's own; the rest follow from its turns.
+    pub fn insert_session(&self, session: &Session) -> Result<SessionKey> {
+        let key = self.new_session_key(session.created_at)?;
+        self.execute(
+            "INSERT INTO sessions (key, id, name, workspace, channel, group_name, parent_id, created_at, modified_at, title, goal)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            rusqlite::params![
+                key,
+                session.id,
+                session.name,
+                session.workspace,
+                session.channel,
+                session.group,
+                session.parent_id,
+                session.created_at,
+                session.modified_at,
+                session.title,
+                session.goal,
+            ],
+        )?;
+        Ok(key)
+    }
+
+    /// Changes the fields that are given.
+    pub fn describe_session(
+        &self,
+        key: SessionKey,
+        title: Option<&str>,
+        goal: Option<&str>,
+        group: Option<&str>,
+    ) -> Result<()> {
+        self.execute(
+            "UPDATE sessions SET title = coalesce(?, title), goal = coalesce(?, goal), group_name = coalesce(?, group_name)
+             WHERE key = ?",
+            (title, goal, group, key),
+        )?;
+        Ok(())
+    }
+
+    /// Notes that the session is at work in `workspace`, which is what `-c` looks for.
+    pub fn mark_session_run(&self, key: SessionKey, workspace: &str, now: i64) -> Result<()> {
+        let sql = "UPDATE sessions SET modified_at = ?1, ran_in = ?2 WHERE key = ?3";
+        self.execute(sql, (now, workspace, key)).map(drop)
+    }
+
+    pub fn touch_session(&self, key: SessionKey, now: i64) -> Result<()> {
+        self.execute("UPDATE sessions SET modified_at = ?1 WHERE key = ?2 AND modified_at < ?1", (now, key)).map(drop)
+    }
+
+    pub fn session_id(&self, key: SessionKey) -> Result<String> {
+        self.value("SELECT id FROM sessions WHERE key = ?", [key])?.ok_or_else(deleted)
+    }
+
+    pub fn session(&self, key: SessionKey) -> Result<Session> {
+        let sql = "SELECT id, name, channel, title, goal, created_at, modified_at, workspace, group_name, parent_id
+                   FROM sessions WHERE key = ?";
+        let session = self.row(sql, [key], |row| {
+            Ok(Session {
+                id: row.get(0)?,
+                name: row.get(1)?,
+                channel: row.get(2)?,
+                title: row.get(3)?,
+                goal: row.get(4)?,
+                created_at: row.get(5)?,
+                modified_at: row.get(6)?,
+                workspace: row.get(7)?,
+                group: row.get(8)?,
+                parent_id: row.get(9)?,
+                ..Session::default()
+            })
+        })?;
+        let mut session = session.ok_or_else(deleted)?;
+        self.add_turn_totals(key, &mut session)?;
+        Ok(session)
+    }
+
+    /// What a fork inherited was paid for by its parent, so it adds turns but no tokens.
+    fn add_turn_totals(&self, key: SessionKey, session: &mut Session) -> Result<()> {
+        let totals = format!(
+            "SELECT count(*) FILTER (WHERE {IN_TRANSCRIPT}), sum(cost_usd * paid), sum(input_tokens * paid),
+                    sum(cached_tokens * paid), sum(output_tokens * paid), sum(reasoning_tokens * paid)
+             FROM (SELECT *, nullif(standing != 'inherited', 0) AS paid FROM turns WHERE key BETWEEN ? AND ?)"
+        );
+        let totals =
+            self.row(&totals, key.turn_range(), |row| Ok((row.get(0)?, row.get(1)?, columns::tokens(row, 2)?)))?;
+        (session.turn_count, session.cost_usd, session.tokens) = totals.unwrap_or_default();
+
+        // The running turn need not be the last: one behind it may have been cancelled in the queue.
+        let latest = format!(
+            "SELECT status, nullif(provider || '/' || model, '/') FROM turns WHERE key = coalesce(
+                 (SELECT min(key) FROM turns WHERE key BETWEEN ?1 AND ?2 AND completed_at IS NULL),
+                 (SELECT max(key) FROM turns WHERE key BETWEEN ?1 AND ?2 AND {IN_TRANSCRIPT}))"
+        );
+        let latest = self.row(&latest, key.turn_range(), |row| Ok((Some(row.get::<_, Word<_>>(0)?.0), row.get(1)?)))?;
+        (session.status, session.model) = latest.unwrap_or_default();
+        Ok(())
+    }
+
+    /// The most recently active first, from the one that follows `after`.
+    pub fn list_sessions(
+        &self,
+        filter: &SessionFilter,
+        after: Option<SessionKey>,
+        limit: Option<usize>,
+    ) -> Result<Vec<SessionKey>> {
+        let (mut condition, mut values) = filter.condition();
+        if let Some(after) = &after {
+            condition += " AND (modified_at, key) < (SELECT modified_at, key FROM sessions WHERE key = ?)";
+            values.push(after);
+        }
+        let limit = columns::limit(limit);
+        values.push(&limit);
+        let sql = format!("SELECT key FROM sessions WHERE {condition} ORDER BY modified_at DESC, key DESC LIMIT ?");
+        self.rows(&sql, &*values, |row| row.get(0))
+    }
+
+    pub fn session_with_id(&self, id: &str) -> Result<Option<SessionKey>> {
+        self.value("SELECT key FROM sessions WHERE id = ?", [id])
+    }
+
+    pub fn session_named(&self, workspace: &str, name: &str) -> Result<Option<SessionKey>> {
+        self.value("SELECT key FROM sessions WHERE workspace = ? AND name = ?", [workspace, name])
+    }
+
+    pub fn latest_session_run_in(&self, workspace: &str) -> Result<Option<SessionKey>> {
+        self.value("SELECT key FROM sessions WHERE ran_in = ? ORDER BY modified_at DESC, key DESC LIMIT 1", [workspace])
+    }
+
+    /// Finds a session by a name in `workspace`, or else by its id or a prefix of that.
+    pub fn find_session(&self, workspace: &str, reference: &str) -> Result<SessionKey> {
+        if let Some(named) = self.session_named(workspace, reference)? {
+            return Ok(named);
+        }
+        let prefix = reference.trim().trim_start_matches("vis_session_id#").to_lowercase();
+        let sql = "SELECT key, id, title FROM sessions WHERE id >= ?1 AND id < ?1 || char(1114111) AND ?1 != ''
+                   ORDER BY id LIMIT 10";
+        let found: Vec<(SessionKey, String, String)> = self.rows(sql, [&prefix], |row| row.try_into())?;
+        match found.as_slice() {
+            [] => Err(Error::new(Kind::NotFound, format!("no session matches `{reference}`"))
+                .with_hint("`vis sessions list` shows the ids; a name holds only in its own workspace")),
+            [(key, id, _), others @ ..] if others.is_empty() || *id == prefix => Ok(*key),
+            several => {
+                let lines: String = several.iter().map(|(_, id, title)| format!("\n  {id}  {title}")).collect();
+                Err(Error::new(Kind::Ambiguous, format!("several sessions match `{reference}`:{lines}"))
+                    .with_hint("give more of the id"))
+            }
+        }
+    }
+}
+
+fn deleted() -> Error {
+    Error::new(Kind::NotFound, "the session was deleted")
+}
