@@ -75,12 +75,19 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut new = tempfile::Builder::new().prefix(".vis-").make_in(path.parent().unwrap_or(&path), create)?;
     new.as_file_mut().write_all(bytes)?;
     if let Some(old) = old {
-        // Only root may give a file away, but any member of its group may keep the group.
-        let file = new.as_file();
-        let _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
-        file.set_permissions(Permissions::from_mode(old.mode()))?;
+        copy_owner_and_mode(&old, new.as_file())?;
     }
     new.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+fn copy_owner_and_mode(old: &Metadata, new: &File) -> io::Result<()> {
+    let mut mode = old.mode();
+    if fchown(new, Some(old.uid()), Some(old.gid())).is_err() {
+        // Only root may give a file away. Its group may still be kept, but setuid must not pass to us.
+        let _ = fchown(new, None, Some(old.gid()));
+        mode &= 0o777;
+    }
+    new.set_permissions(Permissions::from_mode(mode))
 }
 
 /// What is at `path` now, if anything. A rename would replace even a device or a read-only file.

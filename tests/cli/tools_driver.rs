@@ -1,0 +1,97 @@
+//! Has a scripted model call tools through a real turn, and gives back what came of each call.
+
+use std::ops::RangeInclusive;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{ModelServer, Output, Reply, Scratch, Wire};
+
+/// A model that makes one call in each reply, and then answers.
+pub struct Script {
+    server: ModelServer,
+    calls: usize,
+}
+
+impl Script {
+    pub fn new(steps: &[(&str, Value)]) -> Self {
+        let replies = steps.iter().map(|(tool, input)| Reply::call(tool, input.clone()));
+        Self { server: ModelServer::start(replies.chain([Reply::text("done")])), calls: steps.len() }
+    }
+
+    pub fn command(&self, scratch: &Scratch, flags: &[&str]) -> Command {
+        let tools = vis::tool::ALL_TOOLS.join(",");
+        let mut command = scratch.command(&["turn", "go", "--json", "--allow", "all", "--tools", &tools]);
+        command.args(flags).env("VIS_MODEL", Wire::Chat.model()).env("VIS_BASE_URL", self.server.url());
+        command.env("VIS_API_KEY", ModelServer::KEY);
+        command
+    }
+
+    #[track_caller]
+    pub fn run(&self, scratch: &Scratch, flags: &[&str]) -> Turn {
+        let record = Output::of(self.command(scratch, flags).spawn().unwrap()).success().json();
+        let blocks = record["content"].as_array().unwrap().iter().filter(|block| block["type"] == "tool");
+        let calls: Vec<_> = blocks.map(|block| Call { block: block.clone() }).collect();
+        assert_eq!(calls.len(), self.calls);
+        Turn { record, calls }
+    }
+
+    pub fn system_prompt(&self) -> String {
+        self.server.requests()[0].system()
+    }
+}
+
+pub struct Turn {
+    pub record: Value,
+    pub calls: Vec<Call>,
+}
+
+pub struct Call {
+    pub block: Value,
+}
+
+impl Call {
+    /// What the model was told by a call that succeeded.
+    #[track_caller]
+    pub fn ok(&self) -> String {
+        assert_eq!(self.block["status"], "completed", "{}", self.block);
+        self.block["output"].as_str().unwrap().to_owned()
+    }
+
+    #[track_caller]
+    pub fn fails(&self, saying: &str) {
+        assert_eq!(self.block["status"], "failed", "{}", self.block);
+        let output = self.block["output"].as_str().unwrap();
+        assert!(output.contains(saying), "{output:?} lacks {saying:?}");
+    }
+}
+
+#[track_caller]
+pub fn run(scratch: &Scratch, steps: &[(&str, Value)]) -> Turn {
+    Script::new(steps).run(scratch, &[])
+}
+
+#[track_caller]
+pub fn call(scratch: &Scratch, tool: &str, input: Value) -> Call {
+    run(scratch, &[(tool, input)]).calls.remove(0)
+}
+
+pub fn bash(command: &str) -> (&'static str, Value) {
+    ("bash", json!({"command": command}))
+}
+
+pub fn edit(path: &str, old: &str, new: &str) -> (&'static str, Value) {
+    ("edit", json!({"path": path, "edits": [{"oldText": old, "newText": new}]}))
+}
+
+pub fn write(path: &str, content: &str) -> (&'static str, Value) {
+    ("write", json!({"path": path, "content": content}))
+}
+
+pub fn numbered_lines(numbers: RangeInclusive<usize>) -> String {
+    numbers.map(|number| format!("{number}\n")).collect()
+}
+
+pub fn utf16(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
