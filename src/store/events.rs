@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::columns::Word;
 use super::error::damaged;
 use super::{SessionKey, Store, TurnKey};
-use crate::protocol::{Block, BlockId, Content, Event, EventBody, Result, now_ms};
+use crate::protocol::{Block, BlockId, Content, Event, EventBody, Result, Turn, now_ms};
 
 /// How a row holds its event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,6 +59,22 @@ impl Store {
                 Ok(Event { seq, ts, session_id: session_id.to_owned(), turn_id: turn_id.to_owned(), body })
             })
             .collect()
+    }
+
+    /// The least log that replays a turn which did not run here. Its row and blocks hold all the content.
+    pub(super) fn log_finished_turn(&self, key: TurnKey, turn: &Turn) -> Result<()> {
+        self.to_ring.borrow_mut().insert(key.session());
+        let began = turn.started_at.unwrap_or(turn.created_at);
+        let ended = turn.completed_at.unwrap_or(began);
+        let start = turn.started_at.map(|_| (began, Form::Start, None));
+        let blocks =
+            turn.content.iter().flat_map(|block| [Form::Call, Form::Done].map(|form| (began, form, Some(block.id.0))));
+        let entries = start.into_iter().chain(blocks).chain([(ended, Form::End, None)]);
+        for (seq, (ts, form, block_id)) in (self.last_seq(key.session())? as i64 + 1..).zip(entries) {
+            let row = (key.session(), seq, key, ts, Word(form), block_id);
+            self.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, NULL)", row)?;
+        }
+        Ok(())
     }
 
     fn insert_event(&self, turn: TurnKey, seq: u64, ts: i64, body: &EventBody) -> Result<()> {

@@ -102,6 +102,20 @@ impl Store {
         Ok(key)
     }
 
+    /// Adds a whole turn that ran elsewhere at the end of the session, and leaves the session's own
+    /// times alone. Call this in a write transaction. Media need their bytes unless the store has them.
+    pub fn append_finished_turn(&self, session: SessionKey, stored: &StoredTurn) -> Result<TurnKey> {
+        let turn = &stored.turn;
+        if !turn.status.is_final() || turn.completed_at.is_none() {
+            return Err(Error::new(Kind::InvalidInput, format!("turn {} has not ended", turn.turn_id)));
+        }
+        let key = self.insert_turn(session, stored)?;
+        turn.attachments.iter().try_for_each(|attachment| self.insert_attachment(session, Some(key), attachment))?;
+        turn.content.iter().try_for_each(|block| self.put_block(key, block))?;
+        self.log_finished_turn(key, turn)?;
+        Ok(key)
+    }
+
     /// Stores what changes while a turn runs.
     pub fn update_turn(&self, key: TurnKey, turn: &Turn) -> Result<()> {
         self.execute(
