@@ -25,6 +25,7 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
 
+pub use attachments::{Pending, StoredAttachment};
 pub use bell::Bell;
 pub use claim::{Claim, Claimant};
 pub use keys::{SessionKey, TurnKey};

@@ -82,6 +82,7 @@ CREATE TABLE attachments (
     filename TEXT NOT NULL,
     data TEXT NOT NULL,
     sent TEXT, -- JSON: the form in which the model gets it
+    pending TEXT, -- how it is yet to reach the model
     PRIMARY KEY (session_key, place)
 ) WITHOUT ROWID;
 
