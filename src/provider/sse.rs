@@ -61,3 +61,57 @@ impl Parser {
         Ok(())
     }
 }
+
+#[cfg(test)]
+pub mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::{Index, select};
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    pub fn seeded() -> ProptestConfig {
+        ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
+    }
+
+    /// The events in `bytes`, which arrive in pieces.
+    pub fn events(bytes: &[u8], cuts: &[Index]) -> Vec<Vec<u8>> {
+        let mut ends: Vec<usize> = cuts.iter().map(|cut| cut.index(bytes.len() + 1)).chain([0, bytes.len()]).collect();
+        ends.sort_unstable();
+        let (mut parser, mut events) = (Parser::default(), Vec::new());
+        for piece in ends.windows(2) {
+            let keep = |data: &[u8]| {
+                events.push(data.to_vec());
+                Ok(())
+            };
+            parser.feed(&bytes[piece[0]..piece[1]], keep).unwrap();
+        }
+        events
+    }
+
+    #[test]
+    fn reads_every_spelling_of_an_event() {
+        let stream = "\u{feff}data: a\r\n\r\n: note\n\nevent: x\ndata:b\rid: 1\rdata: c\r\rdata:\n\ndata: torn";
+        assert_eq!(events(stream.as_bytes(), &[]), [&b"a"[..], b"b\nc"]);
+    }
+
+    #[test]
+    fn an_endless_line_is_refused() {
+        let (mut parser, mebibyte) = (Parser::default(), vec![b'x'; 1 << 20]);
+        let refused_at = (0..2 * MAX_EVENT_MIB).position(|_| parser.feed(&mebibyte, |_| Ok(())).is_err());
+        assert_eq!(refused_at, Some(MAX_EVENT_MIB));
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn any_split_gives_the_same_events(
+            tokens in prop::collection::vec(select(&["data:", "data: ", "\n", "\n", "\r", "\r\n", ":", "é", "x", "\u{feff}"][..]), 0..80),
+            cuts: Vec<Index>,
+        ) {
+            let stream = tokens.concat();
+            prop_assert_eq!(events(stream.as_bytes(), &cuts), events(stream.as_bytes(), &[]));
+        }
+    }
+}

@@ -1,16 +1,23 @@
 //! The model table: the built-in providers, with the user's `[providers.NAME]` tables laid over them.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use super::pricing::{Rates, Tier};
 use super::wire::{Dialect, Wire, merge};
-use crate::protocol::{Context, Error, Kind, Model, Reasoning, Result};
+use crate::protocol::{Error, Kind, Model, Reasoning, Result};
 use crate::settings::{Settings, variable};
 
-const BUILT_IN: &str = include_str!("models.toml");
+static BUILT_IN: LazyLock<Map<String, Value>> = LazyLock::new(|| {
+    #[derive(Deserialize)]
+    struct File {
+        providers: Map<String, Value>,
+    }
+    toml_edit::de::from_str::<File>(include_str!("models.toml")).expect("models.toml is valid").providers
+});
 
 /// The providers, built-in ones first.
 pub struct Table(pub Vec<Preset>);
@@ -52,12 +59,7 @@ pub struct Entry {
 
 impl Table {
     pub fn load(settings: &Settings) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct File {
-            providers: Map<String, Value>,
-        }
-        let File { mut providers } =
-            toml_edit::de::from_str(BUILT_IN).or_kind(Kind::Io, || "cannot read the built-in model table".into())?;
+        let mut providers = BUILT_IN.clone();
         match settings.providers() {
             Value::Null => {}
             Value::Object(overrides) => merge(&mut providers, overrides),

@@ -16,6 +16,8 @@ mod responses {
 mod calls;
 mod content;
 mod decode;
+#[cfg(test)]
+mod tests;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
