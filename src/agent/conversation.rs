@@ -44,8 +44,7 @@ impl Conversation {
     pub(super) fn push_step(&mut self, blocks: &[Block], prefix: u32) {
         let parts: Vec<_> = blocks.iter().filter_map(|block| reply_part(block, prefix)).collect();
         let results: Vec<_> = blocks.iter().filter_map(tool_result).collect();
-        // Reasoning that leads to nothing is refused by some providers.
-        if parts.iter().any(|part| !matches!(part.content, PartContent::Reasoning(_))) {
+        if !parts.is_empty() {
             self.messages.push(Message::Assistant(parts));
         }
         if !results.is_empty() {

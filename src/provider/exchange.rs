@@ -1,5 +1,6 @@
 //! One try at a request: sends it, and reads the stream up to its finish marker.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -28,16 +29,21 @@ pub struct Exchange {
     pub endpoint: Endpoint,
     client: Client,
     idle_timeout: Duration,
+    has_connected: AtomicBool,
 }
 
 impl Exchange {
     pub fn new(endpoint: Endpoint, idle_timeout: Duration) -> Result<Self> {
-        Ok(Self { client: http::confined_client(&endpoint.url)?, endpoint, idle_timeout })
+        Ok(Self {
+            client: http::confined_client(&endpoint.url)?,
+            endpoint,
+            idle_timeout,
+            has_connected: AtomicBool::new(false),
+        })
     }
 
     pub async fn run(&self, body: Bytes, decoder: Box<dyn Decoder>, report: Report<'_>) -> Result<Decoded, Fault> {
-        let request = self.client.post(self.endpoint.url.clone()).headers(self.endpoint.headers.clone()).body(body);
-        let response = timeout(self.idle_timeout, request.send())
+        let response = timeout(self.idle_timeout, self.send(body))
             .await
             .map_err(|_| self.silence())?
             .map_err(|error| fault::unreachable(&self.endpoint.public_url(), &error))?;
@@ -48,6 +54,18 @@ impl Exchange {
         let deadline = Instant::now() + ERROR_BODY_TIMEOUT.min(self.idle_timeout);
         let body = Body::new(response).head(MAX_ERROR_BYTES, deadline).await;
         Err(Fault::of_response(status, &headers, &body))
+    }
+
+    async fn send(&self, body: Bytes) -> reqwest::Result<Response> {
+        let post =
+            || self.client.post(self.endpoint.url.clone()).headers(self.endpoint.headers.clone()).body(body.clone());
+        let may_reuse = self.has_connected.swap(false, Ordering::Relaxed);
+        let response = match post().send().await {
+            // A kept connection that the server has closed meanwhile is no fault, and costs no retry.
+            Err(error) if may_reuse && !error.is_connect() => post().send().await,
+            outcome => outcome,
+        };
+        response.inspect(|_| self.has_connected.store(true, Ordering::Relaxed))
     }
 
     async fn read_stream(

@@ -111,9 +111,11 @@ fn codes_and_headers_overrule_the_status() {
     }
 }
 
+/// On a session's first request there is nothing to compact, so the input is at fault.
 #[test]
 fn an_overflow_is_known_in_every_providers_words() {
-    let no_room = json!({"choices": [{"finish_reason": "length"}], "usage": {"prompt_tokens": 9, "completion_tokens": 0}});
+    let no_room =
+        json!({"choices": [{"finish_reason": "length"}], "usage": {"prompt_tokens": 9, "completion_tokens": 0}});
     for reply in [
         coded(400, "context_length_exceeded", "Too much."),
         Reply::error(413, "Too large."),
@@ -123,20 +125,21 @@ fn an_overflow_is_known_in_every_providers_words() {
         Reply::error(400, "The input token count (9) exceeds the maximum number of tokens allowed (8)."),
         Reply::events([no_room]),
     ] {
-        assert_eq!(failure(Wire::Chat, reply).0["kind"], "context_overflow");
+        assert_eq!(failure(Wire::Chat, reply).0["kind"], "input_too_large");
     }
     for wire in Wire::ALL {
         let output = ModelServer::start_with(wire, []).with_window(10).scratch().vis(&["turn", "--json", "go"]);
-        assert_eq!(output.json()["error"]["kind"], "context_overflow");
+        assert_eq!(output.exits(2).json()["error"]["kind"], "input_too_large");
     }
     let miscounting = ModelServer::answering(Wire::Chat, |_| Reply::text("from half the prompt").usage(50_001, 5));
     let output = miscounting.scratch().env("VIS_CONTEXT_WINDOW", "50000").vis(&["turn", "--json", "go"]);
-    assert_eq!(output.json()["error"]["kind"], "context_overflow");
+    assert_eq!(output.exits(2).json()["error"]["kind"], "input_too_large");
 }
 
 #[test]
 fn an_error_inside_a_200_counts_like_any_other() {
-    let failed = |code: &str| json!({"type": "response.failed", "response": {"error": {"code": code, "message": "No."}}});
+    let failed =
+        |code: &str| json!({"type": "response.failed", "response": {"error": {"code": code, "message": "No."}}});
     let typed = |kind: &str| json!({"type": "error", "error": {"type": kind, "message": "No."}});
     for (wire, event, kind, tries) in [
         (Wire::Chat, json!({"error": {"code": 502, "message": "No."}, "choices": []}), "provider_unavailable", TRIES),
@@ -144,7 +147,12 @@ fn an_error_inside_a_200_counts_like_any_other() {
         (Wire::Chat, json!({"choices": [{"finish_reason": "error"}]}), "provider_unavailable", TRIES),
         (Wire::Responses, failed("server_error"), "provider_unavailable", TRIES),
         (Wire::Responses, failed("invalid_prompt"), "request_rejected", 1),
-        (Wire::Responses, json!({"type": "error", "code": "rate_limit_exceeded", "message": "No."}), "rate_limited", TRIES),
+        (
+            Wire::Responses,
+            json!({"type": "error", "code": "rate_limit_exceeded", "message": "No."}),
+            "rate_limited",
+            TRIES,
+        ),
         (Wire::Messages, typed("overloaded_error"), "provider_unavailable", TRIES),
         (Wire::Messages, typed("invalid_request_error"), "request_rejected", 1),
     ] {
@@ -166,7 +174,8 @@ fn a_200_that_is_no_stream_says_what_it_was() {
 fn what_the_server_says_is_short_and_holds_no_key_and_no_escape() {
     let said = format!("Wrong key: {}\u{1b}[2J {}", ModelServer::KEY, "more ".repeat(5000));
     let server = ModelServer::start([Reply::error(401, &said)]);
-    let output = server.scratch().vis(&["turn", "--json", "go"]).exits(4).says("Wrong key: [redacted]").says("VIS_API_KEY");
+    let output =
+        server.scratch().vis(&["turn", "--json", "go"]).exits(4).says("Wrong key: [redacted]").says("VIS_API_KEY");
     assert!(!output.stdout.contains(ModelServer::KEY) && !output.stdout.contains("u001b"), "{output:#?}");
     assert!(output.stderr.len() < 1000);
 }

@@ -35,7 +35,10 @@ fn the_key_that_is_set_picks_the_provider() {
         let scratch = unconfigured(&server).env("GOOGLE_API_KEY", "later").env(variable, "first\n");
         assert_eq!(scratch.vis(&["turn", "--json", "go"]).success().json()["provider"], provider);
         let request = &server.requests()[0];
-        assert_eq!((&request.body["model"], request.headers["authorization"].as_str()), (&json!(model), "Bearer first"));
+        assert_eq!(
+            (&request.body["model"], request.headers["authorization"].as_str()),
+            (&json!(model), "Bearer first")
+        );
     }
 }
 
@@ -68,7 +71,11 @@ fn the_vendors_own_variables_apply() {
 fn a_wrong_name_url_or_key_is_a_usage_error() {
     let server = answering(Wire::Chat);
     let scratch = unconfigured(&server);
-    scratch.vis(&["turn", "-m", "antropic/x", "go"]).exits(2).says("did you mean `anthropic`").says("openai-compatible");
+    scratch
+        .vis(&["turn", "-m", "antropic/x", "go"])
+        .exits(2)
+        .says("did you mean `anthropic`")
+        .says("openai-compatible");
     scratch.vis(&["turn", "-m", "ollama", "go"]).exits(2).says("-m ollama/NAME");
     scratch.vis(&["turn", "-m", "llama.cpp/x", "go"]).exits(2).says("VIS_BASE_URL");
     server.scratch().env("VIS_BASE_URL", server.address()).vis(&["turn", "go"]).exits(2).says("http://");
@@ -89,7 +96,10 @@ fn a_user_can_add_a_provider() {
     let request = &server.requests()[0];
     assert_eq!([&request.headers["x-api-key"], &request.headers["x-team"]], ["k", "tools"]);
     assert!(!request.headers.contains_key("authorization"));
-    assert_eq!(json!([request.body["model"], request.body["max_tokens"], request.body["tier"]]), json!(["big", 999, "flex"]));
+    assert_eq!(
+        json!([request.body["model"], request.body["max_tokens"], request.body["tier"]]),
+        json!(["big", 999, "flex"])
+    );
 }
 
 #[test]
@@ -99,8 +109,14 @@ fn an_override_changes_one_field_and_vis_models_shows_it() {
     let row = |name: &str| rows.as_array().unwrap().iter().find(|row| row["name"] == name).unwrap().clone();
     let (sonnet, sol) = (row("anthropic/claude-sonnet-5-6"), row("openai/gpt-6.2-sol"));
     assert_eq!(sonnet["price"], json!({"input": 1.5, "cache_read": 0.1, "cache_write": 2.5, "output": 10.0}));
-    assert_eq!(json!([sonnet["is_default"], sonnet["is_ready"], sonnet["context_window"]]), json!([true, true, 1_000_000]));
-    assert_eq!(json!([sol["is_default"], sol["is_ready"], sol["key_variable"]]), json!([false, false, "OPENAI_API_KEY"]));
+    assert_eq!(
+        json!([sonnet["is_default"], sonnet["is_ready"], sonnet["context_window"]]),
+        json!([true, true, 1_000_000])
+    );
+    assert_eq!(
+        json!([sol["is_default"], sol["is_ready"], sol["key_variable"]]),
+        json!([false, false, "OPENAI_API_KEY"])
+    );
 }
 
 #[test]
@@ -130,16 +146,15 @@ fn options_sent(wire: Wire, model: &str, flags: &[&str], output_limit: &str) -> 
     let scratch = server.scratch().env("VIS_MAX_OUTPUT_TOKENS", output_limit);
     scratch.vis(&[&["turn", "-m", model, "go"], flags].concat()).success();
     let mut body = server.requests()[0].body.clone();
-    let is_option = |key: &str| ["reasoning", "thinking", "output_config", "max_"].iter().any(|start| key.starts_with(start));
+    let is_option =
+        |key: &str| ["reasoning", "thinking", "output_config", "max_"].iter().any(|start| key.starts_with(start));
     body.as_object_mut().unwrap().retain(|key, _| is_option(key));
     body
 }
 
 #[test]
 fn reasoning_is_asked_for_in_each_providers_way() {
-    let adaptive = |effort: &str| {
-        json!({"max_tokens": 128_000, "thinking": {"type": "adaptive", "display": "summarized"}, "output_config": {"effort": effort}})
-    };
+    let adaptive = |effort: &str| json!({"max_tokens": 128_000, "thinking": {"type": "adaptive", "display": "summarized"}, "output_config": {"effort": effort}});
     let budget = json!({"max_tokens": 32_000, "thinking": {"type": "enabled", "budget_tokens": 8192}});
     for (wire, model, level, expected) in [
         (Wire::Chat, "groq", "high", json!({"reasoning_effort": "high"})),

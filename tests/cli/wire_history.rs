@@ -37,7 +37,8 @@ fn a_session_resends_all_that_came_before_with_its_reasoning() {
 #[test]
 fn a_session_moves_between_any_two_models_without_their_reasoning() {
     for (from, to) in Wire::ALL.into_iter().flat_map(|from| Wire::ALL.map(|to| (from, to))) {
-        let old = ModelServer::start_with(from, [read_note().thinking("private"), Reply::text("one"), Reply::text("three")]);
+        let old =
+            ModelServer::start_with(from, [read_note().thinking("private"), Reply::text("one"), Reply::text("three")]);
         let new = ModelServer::start_with(to, [read_note(), Reply::text("two")]);
         let scratch = old.scratch();
         scratch.vis(&["turn", "start"]).success();
@@ -135,7 +136,8 @@ fn images_and_pdfs_reach_the_model_from_the_user_and_from_tools() {
         scratch.vis(&["turn", "-f", "dot.png", "-f", "paper.pdf", "look"]).success();
         scratch.vis(&["turn", "-c", "again"]).success();
         for block in blocks.map(|block| block.to_string()) {
-            let copies: Vec<usize> = server.requests().iter().map(|sent| sent.body.to_string().matches(&block).count()).collect();
+            let copies: Vec<usize> =
+                server.requests().iter().map(|sent| sent.body.to_string().matches(&block).count()).collect();
             assert_eq!(copies, [1, 2, 2], "{block}");
         }
     }

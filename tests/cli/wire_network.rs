@@ -31,6 +31,14 @@ fn the_steps_of_a_turn_share_a_connection() {
 }
 
 #[test]
+fn a_kept_connection_that_was_closed_costs_no_retry() {
+    let script = [Reply::call("read", json!({"path": "a"})), Reply::hang_up(), Reply::text("done"), Reply::hang_up()];
+    let scratch = ModelServer::start(script).scratch().env("VIS_RETRY_ATTEMPTS", "0");
+    assert_eq!(scratch.vis(&["turn", "go"]).success().stderr, "");
+    scratch.vis(&["turn", "a new connection"]).exits(1).says("cannot reach");
+}
+
+#[test]
 fn a_redirect_is_followed_only_within_the_origin() {
     let elsewhere = answering();
     let to = |location: String| Reply::raw(307, "").header("Location", location);
@@ -100,7 +108,8 @@ fn a_server_that_is_down_is_named_without_the_secrets_in_its_url() {
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let address = socket.local_addr().unwrap();
     let scratch = answering().scratch().env("VIS_BASE_URL", format!("http://me:hunter2@{address}/v1?key=hunter2"));
-    let output = scratch.vis(&["turn", "--json", "go"]).exits(1).says(&format!("cannot reach http://{address}/v1/chat"));
+    let output =
+        scratch.vis(&["turn", "--json", "go"]).exits(1).says(&format!("cannot reach http://{address}/v1/chat"));
     assert_eq!(output.json()["error"]["kind"], "provider_unavailable");
     assert!(!format!("{output:?}").contains("hunter2"));
 }

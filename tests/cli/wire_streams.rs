@@ -1,8 +1,10 @@
 //! Streams as servers really send them, beyond what the formats' owners document.
 
+use std::io::{BufRead, BufReader};
+
 use serde_json::{Value, json};
 
-use crate::support::{ModelServer, Received, Reply, Wire};
+use crate::support::{Gate, ModelServer, Received, Reply, Wire};
 
 /// Plays `reply` and then a plain answer. Gives the turn's record and the last request.
 fn play(wire: Wire, reply: Reply) -> (Value, Received) {
@@ -41,7 +43,8 @@ fn parallel_calls_are_told_apart_however_they_are_keyed() {
         json!([{"index": 0, "id": "x", "function": whole("a")}, {"index": 1, "id": "x", "function": whole("b")}]),
     ];
     for style in styles {
-        let (turn, request) = play(Wire::Chat, chat(style.as_array().unwrap().iter().map(|call| json!({"tool_calls": [call]}))));
+        let (turn, request) =
+            play(Wire::Chat, chat(style.as_array().unwrap().iter().map(|call| json!({"tool_calls": [call]}))));
         assert_eq!((paths_read(&turn), request.tool_results().len()), (vec!["a", "b"], 2), "{style}");
     }
 }
@@ -68,7 +71,12 @@ fn reasoning_details_are_merged_and_sent_back() {
         json!({"reasoning": text, "reasoning_details": [detail]})
     };
     let sealed = json!({"type": "reasoning.encrypted", "data": "xyz"});
-    let deltas = [piece("Let me ", json!(null)), piece("see.", json!("sig")), json!({"reasoning_details": [sealed]}), read_call()];
+    let deltas = [
+        piece("Let me ", json!(null)),
+        piece("see.", json!("sig")),
+        json!({"reasoning_details": [sealed]}),
+        read_call(),
+    ];
     let merged = json!({"type": "reasoning.text", "index": 0, "text": "Let me see.", "signature": "sig"});
     assert_eq!(play(Wire::Chat, chat(deltas)).1.history()[2]["reasoning_details"], json!([merged, sealed]));
 }
@@ -130,7 +138,8 @@ fn messages(blocks: &[(Value, &str)], stop_reason: &str) -> Reply {
             json!({"type": "content_block_delta", "index": index, "delta": delta}),
         ]
     });
-    let ending = [json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}}), json!({"type": "message_stop"})];
+    let ending =
+        [json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}}), json!({"type": "message_stop"})];
     Reply::events(events.chain([json!({"type": "new_thing", "delta": 1})]).chain(ending))
 }
 
@@ -164,4 +173,19 @@ fn an_unknown_stop_reason_is_no_success_and_runs_no_call() {
 fn a_stream_needs_neither_its_content_type_nor_its_last_blank_line() {
     let body = r#"data:{"choices": [{"delta": {"content": "hi"}, "finish_reason": "stop"}]}"#;
     assert_eq!(play(Wire::Chat, Reply::raw(200, format!(": wait\r\n\r\n{body}"))).0["answer"], "hi");
+}
+
+#[test]
+fn text_is_passed_on_while_the_reply_is_still_coming() {
+    for wire in Wire::ALL {
+        let gate = Gate::new();
+        let server = ModelServer::start_with(wire, [Reply::text("first second").held(&gate)]);
+        let scratch = server.scratch();
+        let mut vis = scratch.command(&["turn", "--output", "jsonl", "--timeout", "1m", "go"]).spawn().unwrap();
+        let mut lines = BufReader::new(vis.stdout.take().unwrap()).lines().map(Result::unwrap);
+        assert!(lines.any(|line| line.contains(r#""text":"first ""#)));
+        gate.open();
+        assert!(lines.last().unwrap().contains(r#""answer":"first second""#));
+        assert!(vis.wait().unwrap().success());
+    }
 }

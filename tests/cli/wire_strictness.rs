@@ -27,7 +27,8 @@ impl Accepted {
     fn complaint(&self, body: &Value) -> Option<String> {
         let mut socket = TcpStream::connect(self.server.address()).unwrap();
         let (path, body) = (self.wire.path(), body.to_string());
-        write!(socket, "POST {path} HTTP/1.1\r\nanthropic-version: 1\r\ncontent-length: {}\r\n\r\n{body}", body.len()).unwrap();
+        write!(socket, "POST {path} HTTP/1.1\r\nanthropic-version: 1\r\ncontent-length: {}\r\n\r\n{body}", body.len())
+            .unwrap();
         let mut lines = BufReader::new(socket).lines().map(Result::unwrap);
         lines.next().unwrap().contains(" 400 ").then(|| lines.find(|line| line.starts_with('{')).unwrap())
     }

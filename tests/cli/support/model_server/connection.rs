@@ -70,6 +70,7 @@ fn respond(socket: &mut impl Write, reply: &Reply, request: &Received, number: u
         Delivery::NeverClosing => send(socket, &format!("{head}{first}{rest}{ending}")),
         Delivery::Stalled => send(socket, &format!("{head}{first}")),
         Delivery::Silent => Ok(()),
+        Delivery::HangingUp => Err(io::ErrorKind::ConnectionAborted.into()),
         Delivery::Pinging => {
             send(socket, &format!("{head}{first}"))?;
             loop {

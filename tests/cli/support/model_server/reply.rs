@@ -45,6 +45,7 @@ pub(super) enum Delivery {
     Stalled,
     Pinging,
     Silent,
+    HangingUp,
     Held(Gate),
 }
 
@@ -85,6 +86,11 @@ impl Reply {
     /// Never sends so much as a status line.
     pub fn silence() -> Self {
         Self { delivery: Delivery::Silent, ..Self::default() }
+    }
+
+    /// Closes the connection in place of answering.
+    pub fn hang_up() -> Self {
+        Self { delivery: Delivery::HangingUp, ..Self::default() }
     }
 
     pub fn thinking(self, text: impl Into<String>) -> Self {
