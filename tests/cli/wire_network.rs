@@ -15,7 +15,10 @@ fn answering() -> ModelServer {
 /// A server with a certificate of its own for `host`, and that certificate as PEM.
 fn tls_server(host: &str) -> (ModelServer, String) {
     let CertifiedKey { cert, signing_key } = rcgen::generate_simple_self_signed([host.to_owned()]).unwrap();
-    let config = rustls::ServerConfig::builder().with_no_client_auth();
+    #[allow(deprecated, reason = "the same provider as vis has")]
+    let crypto = rustls::crypto::ring::default_provider();
+    let config = rustls::ServerConfig::builder_with_provider(crypto.into()).with_safe_default_protocol_versions();
+    let config = config.unwrap().with_no_client_auth();
     let config = config.with_single_cert(vec![cert.der().clone()], signing_key.into()).unwrap();
     (answering().with_tls(config), cert.pem())
 }
