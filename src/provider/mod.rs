@@ -5,6 +5,8 @@ mod endpoint;
 mod exchange;
 mod fault;
 pub(crate) mod http;
+#[cfg(feature = "local")]
+mod local;
 mod pricing;
 mod remote;
 mod retry;
@@ -17,6 +19,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+#[cfg(feature = "local")]
+use self::local::open as open_local;
 use self::remote::Remote;
 use self::table::{Preset, Table};
 use crate::protocol::{Error, Kind, Model, Provider, Reasoning, Result};
@@ -58,6 +62,7 @@ pub fn open(model_name: &str, settings: &Settings, options: &Options) -> Result<
     Ok(Box::new(Remote::new(preset, id, settings, options)?))
 }
 
+#[cfg(not(feature = "local"))]
 fn open_local(_: Option<&str>, _: &Settings) -> Result<Box<dyn Provider>> {
     Err(Error::new(Kind::Usage, "this build of vis has no local model")
         .with_hint("build it with the cargo feature `local`, or name another model"))
@@ -92,6 +97,8 @@ pub fn models(settings: &Settings) -> Result<Vec<ModelRow>> {
         let default_id = default.filter(|(owner, _)| owner.name == preset.name).map(|(_, id)| id);
         rows_of(preset, default_id, settings)
     });
+    #[cfg(feature = "local")]
+    let rows = rows.chain([local::row(settings)]);
     Ok(rows.collect())
 }
 

@@ -5,6 +5,8 @@ mod files_changed;
 mod instructions;
 mod llama_server;
 mod providers;
+#[cfg(feature = "local")]
+mod local_model;
 mod support;
 mod tools_bash;
 mod tools_driver;
