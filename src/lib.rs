@@ -11,4 +11,5 @@ pub mod sandbox;
 pub mod settings;
 pub mod store;
 pub mod tool;
+pub mod transcript;
 pub mod workspace;

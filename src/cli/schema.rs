@@ -8,6 +8,7 @@ use super::App;
 use crate::engine::SessionReport;
 use crate::protocol::{Attachment, Block, Error, Event, Result, Session, Turn};
 use crate::provider::ModelRow;
+use crate::transcript::{ExportLine, ImportSummary};
 
 /// Print the JSON Schema of a record, or list the records
 #[derive(Debug, clap::Args)]
@@ -32,6 +33,10 @@ enum Record {
     Session,
     /// What `sessions read` prints
     SessionRead,
+    /// A line of `sessions export`
+    Export,
+    /// What `sessions import` prints
+    Import,
     /// A file kept with a session
     Attachment,
     /// A row of `models`
@@ -57,6 +62,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Record::Error => of::<Failure>(),
         Record::Session => of::<Session>(),
         Record::SessionRead => of::<SessionReport>(),
+        Record::Export => of::<ExportLine>(),
+        Record::Import => of::<ImportSummary>(),
         Record::Attachment => of::<Attachment>(),
         Record::Model => of::<ModelRow>(),
     };

@@ -11,6 +11,7 @@ mod recorder;
 mod request;
 mod runner;
 mod submit;
+mod transfer;
 mod upload;
 mod watchdog;
 

@@ -13,6 +13,7 @@ mod keys;
 mod migrations;
 mod prefixes;
 mod sessions;
+mod transfer;
 mod turns;
 
 use std::cell::RefCell;

@@ -1,6 +1,8 @@
 //! `vis sessions`
 
+mod export;
 mod filter;
+mod import;
 mod list;
 mod read;
 
@@ -12,12 +14,16 @@ use crate::protocol::Result;
 pub enum Command {
     List(list::Args),
     Read(read::Args),
+    Export(export::Args),
+    Import(import::Args),
 }
 
 pub fn run(app: &App, command: Command) -> Result<ExitCode> {
     match command {
         Command::List(args) => list::run(app, &args)?,
         Command::Read(args) => read::run(app, &args)?,
+        Command::Export(args) => export::run(app, &args)?,
+        Command::Import(args) => return import::run(app, args),
     }
     Ok(0)
 }

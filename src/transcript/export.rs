@@ -1,0 +1,80 @@
+//! Writes a stored session as the lines of an export.
+
+use std::collections::HashSet;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::format::{AttachmentLine, ContentLine, ExportLine, SessionLine, TurnLine};
+use crate::protocol::{Content, Error, Kind, Media, Result, ToolStatus, Turn};
+use crate::store::{SessionKey, Store, StoredAttachment, StoredTurn, TurnKey};
+
+/// Gives the session's lines to `write`, all from one snapshot. Returns how many turns had not ended.
+pub fn export(store: &Store, key: SessionKey, write: &mut dyn FnMut(&ExportLine) -> Result<()>) -> Result<usize> {
+    store.read(|| {
+        let (session, turns) = (store.session(key)?, store.all_turns(key)?);
+        let mut writer = Writer { store, write, session_id: session.id.clone(), written: HashSet::new() };
+        (writer.write)(&ExportLine::Session(Box::new(SessionLine::new(session, store.prefix(key)?, turns.len()))))?;
+        store.attachments(key)?.into_iter().try_for_each(|stored| writer.attachment(stored))?;
+        turns.into_iter().try_for_each(|turn| writer.turn(turn))?;
+        Ok(store.unfinished_turns(key)?.len())
+    })
+}
+
+struct Writer<'a> {
+    store: &'a Store,
+    write: &'a mut dyn FnMut(&ExportLine) -> Result<()>,
+    session_id: String,
+    /// The hashes of the contents so far.
+    written: HashSet<String>,
+}
+
+impl Writer<'_> {
+    fn content(&mut self, media: &Media) -> Result<()> {
+        if !self.written.insert(media.sha256.clone()) {
+            return Ok(());
+        }
+        let mut media = media.clone();
+        self.store.load_bytes(&mut media)?;
+        let (session_id, base64) = (self.session_id.clone(), BASE64_STANDARD.encode(&media.bytes));
+        (self.write)(&ExportLine::Content(ContentLine { session_id, sha256: media.sha256, base64 }))
+    }
+
+    fn attachment(&mut self, StoredAttachment { mut attachment, pending, .. }: StoredAttachment) -> Result<()> {
+        let for_model = attachment.for_model.take();
+        std::iter::once(&attachment.media).chain(&for_model).try_for_each(|media| self.content(media))?;
+        let line = AttachmentLine { session_id: self.session_id.clone(), attachment, for_model, pending };
+        (self.write)(&ExportLine::Attachment(Box::new(line)))
+    }
+
+    fn turn(&mut self, key: TurnKey) -> Result<()> {
+        let StoredTurn { mut turn, standing, idempotency } = self.store.stored_turn(key)?;
+        if !turn.status.is_final() {
+            let at = self.store.last_event_time(key)?.unwrap_or(turn.created_at);
+            end_as_it_stands(&mut turn, at);
+        }
+        for block in &turn.content {
+            if let Content::Tool(call) = &block.content {
+                call.media.iter().try_for_each(|media| self.content(media))?;
+            }
+        }
+        let replay = turn.content.iter_mut().filter_map(|block| Some((block.id, block.replay.take()?))).collect();
+        (self.write)(&ExportLine::Turn(Box::new(TurnLine { turn, standing, idempotency, replay })))
+    }
+}
+
+/// Makes a copy of a turn that is under way into one that another store can keep.
+pub(super) fn end_as_it_stands(turn: &mut Turn, at: i64) {
+    cancel_open_calls(turn);
+    let error = Error::new(Kind::Interrupted, "the transcript ends before the turn does")
+        .with_hint("if the turn went on, importing a later transcript completes it");
+    turn.end(Some(error), at);
+}
+
+pub(super) fn cancel_open_calls(turn: &mut Turn) {
+    for block in &mut turn.content {
+        match &mut block.content {
+            Content::Tool(call) if call.status == ToolStatus::Running => call.status = ToolStatus::Cancelled,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Reads an export of vis.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Deserialize;
+
+use super::line::Line;
+use super::source::Source;
+use super::{Item, Sink};
+use crate::protocol::{Attachment, Error, Kind, Media, Result};
+use crate::store::StoredTurn;
+use crate::transcript::format::{AttachmentLine, ContentLine, SessionLine, TurnLine, VERSION};
+
+/// The session whose lines are being read.
+#[derive(Default)]
+struct Current {
+    id: Option<String>,
+    turns_to_come: usize,
+}
+
+pub(super) fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
+    let mut current = Current::default();
+    while let Some(line) = source.next_line() {
+        let size = line.text.len();
+        if line.kind == "vis.session" {
+            std::mem::take(&mut current).end(source);
+            if let Some(header) = header(source, &line)? {
+                current = Current { id: Some(header.id.clone()), turns_to_come: header.turns };
+                let (session, prefix) = header.into_parts();
+                sink.push(Item::Session(Box::new((session, prefix))), size)?;
+            }
+            continue;
+        }
+        let read = match line.kind.as_str() {
+            "vis.content" => source.parse(&line).map(content),
+            "vis.attachment" => source.parse(&line).map(attachment),
+            "vis.turn" => source.parse(&line).map(turn),
+            _ => None,
+        };
+        match read {
+            Some(Ok((session_id, item))) if Some(&session_id) == current.id.as_ref() => {
+                current.turns_to_come = current.turns_to_come.saturating_sub(matches!(item, Item::Turn(_)).into());
+                sink.push(item, size)?;
+            }
+            Some(Ok(_)) => source.damaged(line.place, "it does not follow the `vis.session` line of its session"),
+            Some(Err(cause)) => source.damaged(line.place, cause),
+            None => {}
+        }
+    }
+    current.end(source);
+    Ok(())
+}
+
+impl Current {
+    fn end(self, source: &Source) {
+        if let (Some(id), missing @ 1..) = (self.id, self.turns_to_come) {
+            source.report.warn(&format!("{}: session {id} lacks {missing} of its turns", source.name));
+        }
+    }
+}
+
+fn header(source: &Source, line: &Line) -> Result<Option<SessionLine>> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u64,
+    }
+    let Some(Versioned { version }) = source.parse(line) else { return Ok(None) };
+    if version > VERSION {
+        let message = format!(
+            "{}:{}: the export has format version {version}, and this vis reads up to {VERSION}",
+            source.name, line.place.number
+        );
+        return Err(Error::new(Kind::InvalidInput, message).with_hint("upgrade vis to import it"));
+    }
+    let header = source.parse::<SessionLine>(line);
+    if header.as_ref().is_some_and(|header| header.id.trim().is_empty() || header.id != header.id.to_lowercase()) {
+        source.damaged(line.place, "a session needs an `id` in lower case");
+        return Ok(None);
+    }
+    Ok(header)
+}
+
+/// An item and the id of its session, or what is wrong with it.
+type Read = Result<(String, Item), &'static str>;
+
+fn content(line: ContentLine) -> Read {
+    let media = Media::new("", "", BASE64_STANDARD.decode(line.base64).map_err(|_| "its content is not base64")?);
+    if media.sha256 != line.sha256 {
+        return Err("its content does not match its hash");
+    }
+    Ok((line.session_id, Item::Content(media)))
+}
+
+fn attachment(AttachmentLine { session_id, attachment, for_model, pending }: AttachmentLine) -> Read {
+    Ok((session_id, Item::Attachment(Box::new(Attachment { for_model, ..attachment }), pending)))
+}
+
+fn turn(TurnLine { mut turn, standing, idempotency, mut replay }: TurnLine) -> Read {
+    if !turn.status.is_final() || turn.completed_at.is_none() {
+        return Err("its turn has not ended");
+    }
+    if !turn.content.is_sorted_by(|a, b| a.id < b.id) {
+        return Err("the ids of its blocks do not rise");
+    }
+    turn.content.iter_mut().for_each(|block| block.replay = replay.remove(&block.id));
+    Ok((turn.session_id.clone(), Item::Turn(Box::new(StoredTurn { turn, standing, idempotency }))))
+}
