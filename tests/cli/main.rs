@@ -1,18 +1,28 @@
 //! Tests that drive the `vis` binary as a user would.
 
+mod attach;
+mod continuing;
 mod faults;
 mod files_changed;
+mod generated;
+mod idempotency;
+mod input;
 mod instructions;
 mod llama_server;
-mod providers;
-#[cfg(feature = "local")]
 mod local_model;
+mod long_sessions;
+mod output;
+mod providers;
+mod queue;
+mod recovery;
+mod stopping;
 mod support;
 mod tools_bash;
 mod tools_driver;
 mod tools_edit;
 mod tools_read;
 mod tools_search;
+mod turn;
 mod wire_history;
 mod wire_network;
 mod wire_streams;
