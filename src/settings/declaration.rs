@@ -30,6 +30,7 @@ const fn declare(
     Declaration { key, value_type, default, description }
 }
 
+pub const LEVELS: &[&str] = &["read", "write", "network", "all"];
 pub const REASONING_LEVELS: &[&str] = &["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 pub const DECLARATIONS: &[Declaration] = &[
@@ -43,6 +44,10 @@ pub const DECLARATIONS: &[Declaration] = &[
     declare("max_steps", Type::Count, Some("1000"), "The most model replies in one turn"),
     declare("timeout", Type::Duration, None, "The longest that one turn may take"),
     declare("max_cost", Type::Number, None, "The most that one turn may cost, in US dollars"),
+    declare("allow", Type::Choice(LEVELS), Some("write"), "How much the tools may do"),
+    declare("sandbox.writable", Type::Text, None, "More folders that tools may write to, separated as in PATH"),
+    declare("sandbox.readable", Type::Text, None, "Credential folders that tools may read, separated as in PATH"),
+    declare("sandbox.pass_env", Type::Text, None, "Secret variables that commands still get, separated by commas"),
     declare("request.idle_timeout", Type::Duration, Some("5m"), "How long a provider may stay silent"),
     declare("retry.attempts", Type::Count, Some("3"), "How often a failed request is sent again"),
     declare("retry.delay", Type::Duration, Some("500ms"), "The wait before the first retry; it doubles each time"),

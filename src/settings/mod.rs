@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-pub use declaration::{DECLARATIONS, Declaration, REASONING_LEVELS};
+pub use declaration::{DECLARATIONS, Declaration, LEVELS, REASONING_LEVELS};
 pub use home::{cache_dir, home_dir, variable};
 
 use crate::protocol::{Context, Error, Kind, Result};
