@@ -1,0 +1,102 @@
+"""What the benchmarks share: a scripted model on loopback, and vis in a home of its own."""
+
+import argparse
+import contextlib
+import json
+import os
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+# Gives the whole HTTP response to a Chat Completions request.
+Script = Callable[[Json], bytes]
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    arguments = argparse.ArgumentParser(description=description)
+    arguments.add_argument("--vis", type=Path, default=Path("target/release/vis"), help="the binary to measure")
+    return arguments
+
+
+def response(status: str, content_type: str, body: str) -> bytes:
+    return f"HTTP/1.1 {status}\r\nContent-Type: {content_type}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+
+
+def _stream(deltas: Sequence[Json]) -> bytes:
+    choices = [*({"delta": delta} for delta in deltas), {"delta": {}, "finish_reason": "stop"}]
+    events = [*(json.dumps({"choices": [choice]}) for choice in choices), "[DONE]"]
+    return response("200 OK", "text/event-stream", "".join(f"data: {event}\n\n" for event in events))
+
+
+def text(*deltas: str) -> bytes:
+    return _stream([{"content": delta} for delta in deltas])
+
+
+def bash(command: str) -> bytes:
+    function = {"name": "bash", "arguments": json.dumps({"command": command})}
+    return _stream([{"tool_calls": [{"index": 0, "id": f"call_{time.monotonic_ns()}", "function": function}]}])
+
+
+def tool_results(request: Json) -> list[str]:
+    return [message["content"] for message in request["messages"] if message["role"] == "tool"]
+
+
+@dataclass(frozen=True)
+class Vis:
+    binary: Path
+    work: Path
+    env: dict[str, str]
+
+    def start(self, *args: str, under: Sequence[str] = ()) -> "subprocess.Popen[bytes]":
+        command = [*under, str(self.binary), *args]
+        return subprocess.Popen(command, cwd=self.work, env=self.env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+
+    def run(self, *args: str, under: Sequence[str] = ()) -> bytes:
+        child = self.start(*args, under=under)
+        output = child.communicate()[0]
+        if child.returncode:
+            raise SystemExit(f"vis {' '.join(args)} exited with {child.returncode}")
+        return output
+
+    def wall_ms(self, *args: str) -> float:
+        start = time.perf_counter()
+        self.run(*args)
+        return (time.perf_counter() - start) * 1000
+
+    def peak_mib(self, *args: str) -> float:
+        """Needs GNU time: a direct child would inherit Python's own peak."""
+        report = self.work.parent / "peak"
+        self.run(*args, under=["time", "--format=%M", f"--output={report}"])
+        return int(report.read_text()) / 1024
+
+
+@contextlib.contextmanager
+def scripted(binary: Path, script: Script) -> Iterator[Vis]:
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True
+
+        def handle(self) -> None:
+            with contextlib.suppress(ConnectionError):
+                super().handle()
+
+        def do_POST(self) -> None:
+            self.wfile.write(script(json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server, tempfile.TemporaryDirectory() as scratch:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        work, home = Path(scratch, "work"), Path(scratch, "home")
+        work.mkdir()
+        home.mkdir()
+        model = {"VIS_MODEL": "openai-compatible/m", "VIS_BASE_URL": f"http://127.0.0.1:{server.server_port}/v1"}
+        try:
+            yield Vis(binary.resolve(strict=True), work, {"PATH": os.environ["PATH"], "HOME": str(home)} | model)
+        finally:
+            server.shutdown()

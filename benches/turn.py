@@ -1,0 +1,57 @@
+#!/usr/bin/env python3
+"""Time whole stored turns against an instant model, and measure the memory of a long one."""
+
+import itertools
+import json
+import statistics
+from pathlib import Path
+
+import harness
+from harness import Json, Script
+
+WINDOW_TOKENS = 8000
+
+
+def shell_calls(count: int) -> Script:
+    done = harness.text("Done.")
+    return lambda request: harness.bash("echo hi") if len(harness.tool_results(request)) < count else done
+
+
+def long_turn(steps: int) -> Script:
+    """Makes `steps` calls that print 2 KB each, and refuses a request that is past the window."""
+    numbers = itertools.count()
+
+    def reply(request: Json) -> bytes:
+        if len(json.dumps(request)) > WINDOW_TOKENS * 4:
+            error = {"error": {"code": "context_length_exceeded", "message": "too long"}}
+            return harness.response("400 Bad Request", "application/json", json.dumps(error))
+        if "tools" not in request or next(numbers) >= steps:
+            return harness.text("A summary, or the answer.")
+        return harness.bash("printf '%02000d' 0")
+
+    return reply
+
+
+def report(binary: Path, name: str, script: Script, runs: int) -> None:
+    with harness.scripted(binary, script) as vis:
+        command = ("turn", "Say hello.", "--output", "jsonl")
+        vis.run(*command)
+        wall = statistics.median(vis.wall_ms(*command) for _ in range(runs))
+        print(f"{name}: {wall:.1f} ms, {vis.peak_mib(*command):.1f} MiB")
+
+
+def main() -> None:
+    parser = harness.parser(__doc__)
+    parser.add_argument("--runs", type=int, default=30)
+    options = parser.parse_args()
+    many_deltas = harness.text(*["word "] * 20_000)
+    report(options.vis, "plain turn", shell_calls(0), options.runs)
+    report(options.vis, "20 shell calls", shell_calls(20), options.runs)
+    report(options.vis, "20,000 deltas", lambda _: many_deltas, options.runs)
+    for steps in (50, 500):
+        with harness.scripted(options.vis, long_turn(steps)) as vis:
+            print(f"{steps} steps in a window of {WINDOW_TOKENS:,} tokens: {vis.peak_mib('turn', 'Go.'):.1f} MiB")
+
+
+if __name__ == "__main__":
+    main()
