@@ -73,6 +73,11 @@ impl Settings {
         parse_duration(self.text(key)?)
     }
 
+    /// Every value that must not be shown, sent to a model or stored.
+    pub fn secret_values(&self) -> Vec<String> {
+        self.text("api_key").map(str::to_owned).into_iter().collect()
+    }
+
     /// The `[providers.NAME]` tables, for the provider module to interpret; null if there are none.
     pub fn providers(&self) -> &Value {
         &self.providers

@@ -97,3 +97,14 @@ CREATE TABLE blob_users (
     PRIMARY KEY (session_key, sha256)
 ) WITHOUT ROWID;
 CREATE INDEX blob_users_by_blob ON blob_users (sha256);
+
+CREATE TABLE settings (
+    scope TEXT NOT NULL, -- group or session
+    owner TEXT NOT NULL, -- the group's name, or the session's id
+    key TEXT NOT NULL,
+    value TEXT NOT NULL, -- JSON
+    PRIMARY KEY (scope, owner, key)
+) WITHOUT ROWID;
+CREATE TRIGGER settings_go_with_their_session AFTER DELETE ON sessions BEGIN
+    DELETE FROM settings WHERE scope = 'session' AND owner = old.id;
+END;
