@@ -29,6 +29,10 @@ impl Printer {
         Ok(())
     }
 
+    pub fn has_filter(&self) -> bool {
+        self.filter.is_some()
+    }
+
     /// One JSON value: indented at a terminal, on one line elsewhere.
     pub fn json(&self, value: &impl Serialize) -> Result<()> {
         if self.stdout.is_terminal() && self.filter.is_none() {
@@ -77,11 +81,7 @@ impl Printer {
     ) -> Result<()> {
         self.list(&page.rows)?;
         if let Some(last) = page.rows.last().filter(|_| page.has_more && is_default_limit) {
-            render::tell(&format!(
-                "showing the first {}; go on with --after {}, or use --all",
-                page.rows.len(),
-                id(last)
-            ));
+            tell_cut(page.rows.len(), id(last));
         }
         Ok(())
     }
@@ -101,6 +101,10 @@ impl Printer {
             let _ = self.json(&Failure { error });
         }
     }
+}
+
+pub fn tell_cut(count: usize, last_id: &str) {
+    render::tell(&format!("showing the first {count}; go on with --after {last_id}, or use --all"));
 }
 
 fn encoding() -> String {

@@ -31,6 +31,10 @@ enum Record {
     Error,
     /// A row of `sessions list`
     Session,
+    /// A row of `sessions search`
+    SearchMatch,
+    /// A row of `sessions usage`
+    Usage,
     /// What `sessions read` prints
     SessionRead,
     /// A line of `sessions export`
@@ -61,6 +65,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Record::Block => of::<Block>(),
         Record::Error => of::<Failure>(),
         Record::Session => of::<Session>(),
+        Record::SearchMatch => of::<crate::engine::SearchMatch>(),
+        Record::Usage => of::<crate::store::UsageRow>(),
         Record::SessionRead => of::<SessionReport>(),
         Record::Export => of::<ExportLine>(),
         Record::Import => of::<ImportSummary>(),

@@ -22,6 +22,7 @@ pub(super) fn close(store: &Store, key: TurnKey, mut turn: Turn, error: Option<E
     turn.answer = answer_step.map(|step| prose_of_step(&turn.content, step));
     turn.end(error, at);
     store.update_turn(key, &turn)?;
+    store.index_turn(key)?;
     store.touch_session(key.session(), at)?;
     let (session_id, turn_id) = (turn.session_id.clone(), turn.turn_id.clone());
     events.extend(store.append_events(key, (&session_id, &turn_id), vec![EventBody::ended(turn)])?);

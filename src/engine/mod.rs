@@ -2,7 +2,10 @@
 
 mod closing;
 mod follow;
+mod fork;
 mod history;
+mod ledger;
+mod manage;
 mod plan;
 mod prefix;
 mod queue;
@@ -10,6 +13,7 @@ mod reading;
 mod recorder;
 mod request;
 mod runner;
+mod search;
 mod submit;
 mod transfer;
 mod upload;
@@ -19,9 +23,13 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 pub use follow::{Follow, Replay};
+pub use fork::Fork;
+pub use ledger::TurnChoice;
+pub use manage::Doomed;
 pub use reading::{Page, Paging, SessionReport, TranscriptWindow};
 pub use request::{Target, TurnRequest};
 pub use runner::Runner;
+pub use search::SearchMatch;
 pub use submit::Submission;
 pub use upload::{MOST_UPLOAD_BYTES, read_limited, upload, upload_file};
 

@@ -94,6 +94,7 @@ fn start(store: &Store, plan: &Plan, key: TurnKey, turn: &mut Turn) -> Result<(V
     let now = now_ms();
     (turn.status, turn.started_at) = (Status::Running, Some(now));
     store.update_turn(key, turn)?;
+    store.index_turn(key)?;
     Ok((store.append_events_at(now, key, turn.ids(), vec![EventBody::started(turn)])?, assembly))
 }
 

@@ -5,7 +5,7 @@ mod live;
 mod rows;
 mod streams;
 mod table;
-mod words;
+pub(crate) mod words;
 
 pub use conversation::session_text;
 pub use live::{Live, tell_notices};

@@ -6,7 +6,11 @@ use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
 use super::Store;
 use crate::protocol::{Error, Kind, Result};
 
-const PLACE_BITS: u32 = 20;
+pub(super) const PLACE_BITS: u32 = 18;
+/// The three bits above these hold a rank in the search index.
+pub(super) const TURN_KEY_BITS: u32 = 60;
+/// In the year 2109, with room after it for the sessions that claim to be later.
+const LATEST_START: i64 = (1 << (TURN_KEY_BITS - PLACE_BITS)) - (1 << 32);
 const LAST_PLACE: i64 = (1 << PLACE_BITS) - 1;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,7 +56,7 @@ impl Store {
     pub(super) fn new_session_key(&self, created_at: i64) -> Result<SessionKey> {
         let is_taken =
             |key: i64| Ok::<_, Error>(self.value::<i64>("SELECT 1 FROM sessions WHERE key = ?", [key])?.is_some());
-        let start = created_at.clamp(1, 1 << 42);
+        let start = created_at.clamp(1, LATEST_START);
         let (mut taken, mut free) = (start - 1, start);
         while is_taken(free)? {
             (taken, free) = (free, free + (free - start) + 1);

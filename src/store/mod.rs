@@ -6,12 +6,15 @@ mod blobs;
 mod blocks;
 mod claim;
 mod columns;
+mod deletion;
 mod error;
 mod events;
 mod fifo;
 mod keys;
+mod ledger;
 mod migrations;
 mod prefixes;
+mod search;
 mod sessions;
 mod transfer;
 mod turns;
@@ -21,7 +24,7 @@ use std::collections::BTreeSet;
 use std::fs::{DirBuilder, OpenOptions};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
@@ -30,6 +33,8 @@ pub use attachments::{Pending, StoredAttachment};
 pub use bell::Bell;
 pub use claim::{Claim, Claimant};
 pub use keys::{SessionKey, TurnKey};
+pub use ledger::{TurnFilter, UsageBy, UsageRow};
+pub use search::{Found, Query, Rank};
 pub use sessions::SessionFilter;
 pub use turns::{Idempotency, Standing, StoredTurn};
 
@@ -41,12 +46,16 @@ const UNWRITABLE: &str = "set VIS_HOME to a writable folder, or use --ephemeral 
 /// log. So the log is folded in at exit, and only once it is this large.
 const CHECKPOINT_BYTES: u64 = 1 << 20;
 
+/// The longest that a process sleeps between tries for the write lock.
+const LONGEST_LOCK_WAIT: Duration = Duration::from_micros(200 << 7);
+
 pub struct Store {
     db: Connection,
     /// None for a store in memory.
     home: Option<PathBuf>,
     /// Sessions whose followers are woken when the open transaction commits.
     to_ring: RefCell<BTreeSet<SessionKey>>,
+    unindexed: RefCell<search::Unindexed>,
 }
 
 impl Store {
@@ -80,7 +89,7 @@ impl Store {
         db.busy_handler(Some(wait_for_lock))?;
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         db.set_prepared_statement_cache_capacity(64);
-        let store = Self { db, home, to_ring: RefCell::default() };
+        let store = Self { db, home, to_ring: RefCell::default(), unindexed: RefCell::default() };
         store.migrate()?;
         // Deleted text is overwritten, so that a deleted session leaves nothing in free pages.
         store.db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")?;
@@ -103,7 +112,10 @@ impl Store {
             return body();
         }
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        // What is still here belongs to a transaction that failed.
+        self.unindexed.take();
         let value = body()?;
+        self.update_index()?;
         transaction.commit()?;
         self.to_ring.take().into_iter().for_each(|session| self.ring(session));
         Ok(value)
@@ -118,6 +130,14 @@ impl Store {
                 .and_then(|file| file.sync_data())
                 .or_kind(Kind::Store, || format!("cannot sync {}", log.display()))?;
         }
+        Ok(value)
+    }
+
+    /// Like [`Self::write`], for one of a long run: after a slow one, those who wait get their chance.
+    fn write_in_turns<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
+        let began = Instant::now();
+        let value = self.write(body)?;
+        std::thread::sleep(LONGEST_LOCK_WAIT.min(began.elapsed() / 4));
         Ok(value)
     }
 
@@ -167,7 +187,7 @@ fn create_owner_only(home: &Path, database: &Path) -> std::io::Result<()> {
 
 /// Waits about ten minutes in all. Transactions are short, so the first waits are too.
 fn wait_for_lock(tries: i32) -> bool {
-    let longest_micros = 200 << tries.clamp(0, 7);
+    let longest_micros = (200 << tries.clamp(0, 16)).min(LONGEST_LOCK_WAIT.as_micros() as u64);
     std::thread::sleep(Duration::from_micros(fastrand::u64(longest_micros / 2..longest_micros)));
     tries < 32_000
 }

@@ -4,11 +4,11 @@ use rusqlite::types::ToSql;
 
 use super::columns::{self, Word};
 use super::turns::IN_TRANSCRIPT;
-use super::{SessionKey, Store};
+use super::{SessionKey, Store, TurnKey};
 use crate::protocol::{Error, Kind, Result, Session};
 
 /// Which sessions to take. Every field that is set must match.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct SessionFilter {
     /// Modified at or after this time.
     pub since: Option<i64>,
@@ -20,7 +20,7 @@ pub struct SessionFilter {
 impl SessionFilter {
     /// A condition on the `sessions` table, and the values for its `?` marks. It names only the
     /// fields that are set, so that SQLite can pick their index.
-    pub(super) fn condition(&self) -> (String, Vec<&dyn ToSql>) {
+    fn condition(&self) -> (String, Vec<&dyn ToSql>) {
         fn given<T: ToSql>(value: &Option<T>) -> Option<&dyn ToSql> {
             value.as_ref().map(|value| value as &dyn ToSql)
         }
@@ -56,10 +56,11 @@ impl Store {
                 session.goal,
             ],
         )?;
+        self.index_title(key)?;
         Ok(key)
     }
 
-    /// Changes the fields that are given.
+    /// Changes the fields that are given. Call this in a write transaction.
     pub fn describe_session(
         &self,
         key: SessionKey,
@@ -67,12 +68,30 @@ impl Store {
         goal: Option<&str>,
         group: Option<&str>,
     ) -> Result<()> {
+        if let Some(title) = title
+            && title != self.title(key)?
+        {
+            self.reindex_title(key)?;
+        }
         self.execute(
             "UPDATE sessions SET title = coalesce(?, title), goal = coalesce(?, goal), group_name = coalesce(?, group_name)
              WHERE key = ?",
             (title, goal, group, key),
         )?;
         Ok(())
+    }
+
+    pub(super) fn title(&self, key: SessionKey) -> Result<String> {
+        self.value("SELECT title FROM sessions WHERE key = ?", [key])?.ok_or_else(deleted)
+    }
+
+    /// Makes it the session of that name in `workspace`.
+    pub fn name_session(&self, key: SessionKey, workspace: &str, name: &str) -> Result<()> {
+        if let Some(other) = self.session_named(workspace, name)?.filter(|&other| other != key) {
+            return Err(Error::new(Kind::Usage, format!("session {} is named `{name}`", self.session_id(other)?))
+                .with_hint("choose another name, or rename that session first"));
+        }
+        self.execute("UPDATE sessions SET workspace = ?, name = ? WHERE key = ?", (workspace, name, key)).map(drop)
     }
 
     /// Notes that the session is at work in `workspace`, which is what `-c` looks for.
@@ -117,7 +136,7 @@ impl Store {
         let totals = format!(
             "SELECT count(*) FILTER (WHERE {IN_TRANSCRIPT}), sum(cost_usd * paid), sum(input_tokens * paid),
                     sum(cached_tokens * paid), sum(output_tokens * paid), sum(reasoning_tokens * paid)
-             FROM (SELECT *, nullif(standing != 'inherited', 0) AS paid FROM turns WHERE key BETWEEN ? AND ?)"
+             FROM (SELECT *, nullif(standing IN ('own', 'retried'), 0) AS paid FROM turns WHERE key BETWEEN ? AND ?)"
         );
         let totals =
             self.row(&totals, key.turn_range(), |row| Ok((row.get(0)?, row.get(1)?, columns::tokens(row, 2)?)))?;
@@ -150,6 +169,21 @@ impl Store {
         values.push(&limit);
         let sql = format!("SELECT key FROM sessions WHERE {condition} ORDER BY modified_at DESC, key DESC LIMIT ?");
         self.rows(&sql, &*values, |row| row.get(0))
+    }
+
+    pub(super) fn is_session_in(&self, filter: &SessionFilter, key: SessionKey) -> Result<bool> {
+        let (condition, mut values) = filter.condition();
+        values.push(&key);
+        Ok(self.value::<i64>(&format!("SELECT 1 FROM sessions WHERE {condition} AND key = ?"), &*values)?.is_some())
+    }
+
+    /// Those last active before the time that have no live turn, oldest first.
+    pub fn idle_sessions(&self, before: i64) -> Result<Vec<SessionKey>> {
+        let live: Vec<_> = self.all_unfinished_turns()?.into_iter().map(TurnKey::session).collect();
+        let mut keys = self.rows("SELECT key FROM sessions WHERE modified_at < ?", [before], |row| row.get(0))?;
+        keys.retain(|key| !live.contains(key));
+        keys.sort();
+        Ok(keys)
     }
 
     pub fn session_with_id(&self, id: &str) -> Result<Option<SessionKey>> {

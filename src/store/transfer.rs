@@ -43,6 +43,7 @@ impl Store {
         let (turn, idempotency) = (&stored.turn, stored.idempotency.as_ref());
         // The new events are logged before the old ones go, so that no `seq` is used twice.
         let old_seq = self.last_seq(key.session())? as i64;
+        self.reindex_turn(key)?;
         self.execute("DELETE FROM blocks WHERE turn_key = ?", [key])?;
         self.execute(
             "UPDATE turns SET standing = ?, idempotency_key = ?, request_hash = ?, request = ? WHERE key = ?",

@@ -24,6 +24,19 @@ pub enum Standing {
     Retried,
     /// Taken out of the queue before it ran.
     Removed,
+    /// A fork's copy of an attempt that was tried again.
+    InheritedRetried,
+}
+
+impl Standing {
+    /// That of the turn's copy in a fork; None if it is no part of the history.
+    pub fn in_fork(self) -> Option<Self> {
+        match self {
+            Self::Own | Self::Inherited => Some(Self::Inherited),
+            Self::Retried | Self::InheritedRetried => Some(Self::InheritedRetried),
+            Self::Removed => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -113,6 +126,7 @@ impl Store {
         turn.attachments.iter().try_for_each(|attachment| self.insert_attachment(session, Some(key), attachment))?;
         turn.content.iter().try_for_each(|block| self.put_block(key, block))?;
         self.log_finished_turn(key, turn)?;
+        self.index_turn(key)?;
         Ok(key)
     }
 
@@ -197,7 +211,9 @@ impl Store {
 
     /// The running turn and then the waiting ones, in order.
     pub fn unfinished_turns(&self, session: SessionKey) -> Result<Vec<TurnKey>> {
-        self.turns_where(session, "completed_at IS NULL")
+        let sql = "SELECT key FROM turns INDEXED BY turns_unfinished
+                   WHERE key BETWEEN ? AND ? AND completed_at IS NULL ORDER BY key";
+        self.rows(sql, session.turn_range(), |row| row.get(0))
     }
 
     pub fn retried_turns(&self, session: SessionKey) -> Result<Vec<TurnKey>> {
@@ -226,7 +242,7 @@ impl Store {
             self.rows(sql, (first, last, reference.trim().to_lowercase()), |row| row.try_into())?;
         match found.as_slice() {
             [] => Err(Error::new(Kind::NotFound, format!("no turn of this session matches `{reference}`"))
-                .with_hint("`vis sessions turns SESSION` shows the ids")),
+                .with_hint("`vis sessions read SESSION` shows the ids")),
             [(key, _)] => Ok(*key),
             several => {
                 let lines: String = several.iter().map(|(_, id)| format!("\n  {id}")).collect();

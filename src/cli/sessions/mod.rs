@@ -1,10 +1,17 @@
 //! `vis sessions`
 
+mod delete;
 mod export;
 mod filter;
+mod fork;
 mod import;
 mod list;
+mod prune;
 mod read;
+mod rename;
+mod search;
+mod turns;
+mod usage;
 
 use super::{App, ExitCode};
 use crate::protocol::Result;
@@ -13,14 +20,28 @@ use crate::protocol::Result;
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
     List(list::Args),
+    Search(search::Args),
     Read(read::Args),
     Export(export::Args),
     Import(import::Args),
+    Turns(turns::Args),
+    Usage(usage::Args),
+    Fork(fork::Args),
+    Rename(rename::Args),
+    Delete(delete::Args),
+    Prune(prune::Args),
 }
 
 pub fn run(app: &App, command: Command) -> Result<ExitCode> {
     match command {
         Command::List(args) => list::run(app, &args)?,
+        Command::Search(args) => search::run(app, &args)?,
+        Command::Turns(args) => turns::run(app, &args)?,
+        Command::Usage(args) => usage::run(app, &args)?,
+        Command::Fork(args) => fork::run(app, args)?,
+        Command::Rename(args) => rename::run(app, &args)?,
+        Command::Delete(args) => delete::run(app, &args)?,
+        Command::Prune(args) => prune::run(app, &args)?,
         Command::Read(args) => read::run(app, &args)?,
         Command::Export(args) => export::run(app, &args)?,
         Command::Import(args) => return import::run(app, args),

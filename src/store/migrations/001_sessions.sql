@@ -23,13 +23,14 @@ CREATE TABLE sessions (
 );
 CREATE INDEX sessions_by_time ON sessions (modified_at);
 CREATE INDEX sessions_by_workspace ON sessions (workspace, modified_at);
+CREATE INDEX sessions_by_channel ON sessions (channel, modified_at);
 CREATE INDEX sessions_by_run ON sessions (ran_in, modified_at) WHERE ran_in IS NOT NULL;
 CREATE INDEX sessions_by_group ON sessions (group_name, modified_at) WHERE group_name IS NOT NULL;
 CREATE INDEX sessions_by_parent ON sessions (parent_id) WHERE parent_id IS NOT NULL;
 CREATE UNIQUE INDEX sessions_by_name ON sessions (workspace, name) WHERE name IS NOT NULL;
 
 CREATE TABLE turns (
-    key INTEGER PRIMARY KEY, -- session key << 20 | place in the session
+    key INTEGER PRIMARY KEY, -- session key << 18 | place in the session
     id TEXT NOT NULL,
     status TEXT NOT NULL,
     standing TEXT NOT NULL,
@@ -52,6 +53,7 @@ CREATE TABLE turns (
     request TEXT NOT NULL
 );
 CREATE INDEX turns_by_time ON turns (created_at);
+CREATE INDEX turns_unsuccessful ON turns (created_at) WHERE status IN ('failed', 'cancelled', 'interrupted');
 CREATE INDEX turns_unfinished ON turns (key) WHERE completed_at IS NULL;
 CREATE UNIQUE INDEX turns_by_idempotency_key ON turns (idempotency_key) WHERE idempotency_key IS NOT NULL;
 
@@ -108,3 +110,13 @@ CREATE TABLE settings (
 CREATE TRIGGER settings_go_with_their_session AFTER DELETE ON sessions BEGIN
     DELETE FROM settings WHERE scope = 'session' AND owner = old.id;
 END;
+
+-- A row for each title and each part of a turn: (4 - rank) << 60 | turn key. vis cuts the words itself.
+CREATE VIRTUAL TABLE search USING fts5 (words, content = '', columnsize = 0, tokenize = 'ascii');
+INSERT INTO search (search, rank) VALUES ('secure-delete', 1);
+CREATE TABLE search_rows (
+    id INTEGER PRIMARY KEY,
+    fingerprint INTEGER NOT NULL -- of the words that were indexed
+);
+-- Has a row while deleted words are hidden in the index, but not yet gone from it.
+CREATE TABLE owed_merges (id INTEGER PRIMARY KEY);

@@ -1,0 +1,42 @@
+//! `vis sessions search`
+
+use super::filter::{FilterArgs, PageArgs};
+use crate::cli::App;
+use crate::engine::SearchMatch;
+use crate::protocol::Result;
+use crate::render::{Cell, Tabular};
+
+/// Find sessions by the words in their titles, requests, replies, thinking and tool calls
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  vis sessions search src/main.rs panic
+  vis sessions search '\"connection reset\"' --here --jq '.[].id'
+  vis sessions search -- --force")]
+pub struct Args {
+    /// Words that must all be there; double quotes make a phrase
+    #[arg(required = true)]
+    query: Vec<String>,
+    #[command(flatten)]
+    filter: FilterArgs,
+    #[command(flatten)]
+    page: PageArgs,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let page = app.engine.search_sessions(&args.query.join(" "), &args.filter.filter(app), &args.page.paging())?;
+    app.printer.page(&page, args.page.is_default_limit(), |found| &found.session.id)
+}
+
+impl Tabular for SearchMatch {
+    const COLUMNS: &'static [&'static str] = &["id", "created", "in", "title", "snippet"];
+
+    fn cells(&self) -> Vec<Cell> {
+        vec![
+            Cell::Id(self.session.id.clone()),
+            Cell::Time(self.session.created_at),
+            Cell::Word(["title", "request", "reply", "thinking", "tool"][usize::from(self.rank)].into()),
+            Cell::Text(self.session.title.clone()),
+            Cell::Text(self.snippet.clone()),
+        ]
+    }
+}

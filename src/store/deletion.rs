@@ -1,0 +1,125 @@
+//! Deletes sessions, and clears the files of all that they held.
+
+use std::time::{Duration, Instant};
+
+use rusqlite::Connection;
+
+use super::search::Erasure;
+use super::{LONGEST_LOCK_WAIT, SessionKey, Store};
+use crate::protocol::Result;
+
+/// Up to this size, writing the whole store afresh is quick, and the surest way to leave nothing.
+const SMALL_STORE_BYTES: i64 = 4 << 20;
+/// Erasing one turn in place takes about as long as merging the index of this many.
+const MERGED_PER_ERASED: u32 = 500;
+/// Beyond this, erasing in place would hold the write lock for seconds.
+const MOST_TURNS_ERASED: u32 = 100;
+const TURNS_PER_TRANSACTION: u32 = 500;
+const READER_PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Default)]
+pub struct Deletion {
+    /// Those that a turn began in since the caller looked. They were left whole.
+    pub spared: Vec<SessionKey>,
+    /// False if a reader kept the log, which still holds deleted text, from being emptied.
+    pub is_log_empty: bool,
+}
+
+impl Store {
+    /// Deletes the sessions that have no live turn and were last active before `before`. Each goes
+    /// wholly or not at all, and others can write between them.
+    pub fn delete_sessions(&self, sessions: &[SessionKey], before: i64) -> Result<Deletion> {
+        let sizes = self.read(|| sessions.iter().map(|&key| self.count_turns(key)).collect::<Result<Vec<_>>>())?;
+        let erasure = self.cheapest_erasure(sizes.iter().sum())?;
+        let (mut spared, mut rest) = (Vec::new(), sessions.iter().zip(sizes).peekable());
+        while rest.peek().is_some() {
+            let mut turns = 0;
+            let batch = std::iter::from_fn(|| {
+                rest.next_if(|_| turns < TURNS_PER_TRANSACTION).inspect(|(_, size)| turns += size.max(&1))
+            });
+            let batch: Vec<_> = batch.map(|(&key, _)| key).collect();
+            spared.extend(self.write_in_turns(|| self.delete_batch(&batch, before, erasure))?);
+        }
+        self.clear_remains()?;
+        Ok(Deletion { spared, is_log_empty: self.empty_log()? })
+    }
+
+    fn count_turns(&self, session: SessionKey) -> Result<u32> {
+        Ok(self.value("SELECT count(*) FROM turns WHERE key BETWEEN ? AND ?", session.turn_range())?.unwrap_or(0))
+    }
+
+    fn cheapest_erasure(&self, turns: u32) -> Result<Erasure> {
+        let sql = "SELECT 1 FROM turns LIMIT 1 OFFSET ?";
+        let is_few = turns <= MOST_TURNS_ERASED && self.value::<i64>(sql, [turns * MERGED_PER_ERASED])?.is_some();
+        Ok(if is_few { Erasure::InPlace } else { Erasure::Marked })
+    }
+
+    /// Gives those that it spared.
+    fn delete_batch(&self, batch: &[SessionKey], before: i64, erasure: Erasure) -> Result<Vec<SessionKey>> {
+        let (mut doomed, mut spared) = (Vec::new(), Vec::new());
+        for &key in batch {
+            match self.value::<i64>("SELECT modified_at FROM sessions WHERE key = ?", [key])? {
+                Some(active) if active >= before || !self.unfinished_turns(key)?.is_empty() => spared.push(key),
+                Some(_) => doomed.push(key),
+                None => {}
+            }
+        }
+        self.unindex_sessions(&doomed, erasure)?;
+        doomed.iter().try_for_each(|&key| self.delete_rows(key))?;
+        if erasure == Erasure::Marked {
+            self.execute("INSERT INTO owed_merges DEFAULT VALUES", [])?;
+        }
+        Ok(spared)
+    }
+
+    fn delete_rows(&self, session: SessionKey) -> Result<()> {
+        self.execute("DELETE FROM blocks WHERE turn_key BETWEEN ? AND ?", session.turn_range())?;
+        self.execute("DELETE FROM turns WHERE key BETWEEN ? AND ?", session.turn_range())?;
+        for sql in [
+            "DELETE FROM blobs WHERE sha256 IN (SELECT sha256 FROM blob_users WHERE session_key = ?1)
+                 AND NOT EXISTS (SELECT 1 FROM blob_users WHERE sha256 = blobs.sha256 AND session_key != ?1)",
+            "DELETE FROM blob_users WHERE session_key = ?",
+            "DELETE FROM attachments WHERE session_key = ?",
+            "DELETE FROM events WHERE session_key = ?",
+            "DELETE FROM sessions WHERE key = ?",
+        ] {
+            self.execute(sql, [session])?;
+        }
+        self.to_ring.borrow_mut().insert(session);
+        Ok(())
+    }
+
+    /// Also finishes the work of a deletion that was stopped half way.
+    fn clear_remains(&self) -> Result<()> {
+        let unused =
+            "DELETE FROM prefixes WHERE id NOT IN (SELECT prefix_id FROM sessions WHERE prefix_id IS NOT NULL)";
+        self.write(|| self.execute(unused, []))?;
+        let owed: Option<i64> = self.value("SELECT max(id) FROM owed_merges", [])?;
+        let used = "SELECT (page_count - freelist_count) * page_size
+                    FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+        if self.value(used, [])? <= Some(SMALL_STORE_BYTES) {
+            self.write(|| {
+                self.rebuild_index();
+                Ok(())
+            })?;
+            self.db.execute_batch("VACUUM")?;
+        } else if owed.is_some() {
+            self.merge_index()?;
+        }
+        self.write(|| self.execute("DELETE FROM owed_merges WHERE id <= ?", [owed])).map(drop)
+    }
+
+    /// On a connection that waits only a moment at a time, since it holds up writers while it does.
+    fn empty_log(&self) -> Result<bool> {
+        let Some(home) = &self.home else { return Ok(true) };
+        let (db, deadline) = (Connection::open(home.join("vis.db"))?, Instant::now() + READER_PATIENCE);
+        db.busy_timeout(LONGEST_LOCK_WAIT)?;
+        loop {
+            let is_busy: bool = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+            if !is_busy || Instant::now() > deadline {
+                return Ok(!is_busy);
+            }
+            std::thread::sleep(LONGEST_LOCK_WAIT);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Puts words into the index and takes them out.
+//!
+//! FTS5 can take a row out of a table with no text only if it is given the same words again. So each
+//! row's fingerprint is kept, and where the words no longer come out the same (after a new Unicode
+//! version, say) the index is built anew rather than left with strays.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sha2::{Digest, Sha256};
+
+use super::Rank;
+use super::words::spaced_words;
+use crate::protocol::{Result, Turn};
+use crate::store::{SessionKey, Store, TurnKey};
+
+const MOST_GATHERED_BYTES: usize = 8 << 20;
+
+/// What the open transaction has changed. It is indexed just before the commit, from what is stored by then.
+#[derive(Default)]
+pub struct Unindexed {
+    titles: BTreeSet<SessionKey>,
+    turns: BTreeSet<TurnKey>,
+    needs_rebuild: bool,
+}
+
+/// How words leave the index.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Erasure {
+    /// At once, and slowly: a page is rewritten for each word.
+    InPlace,
+    /// They are marked, which hides them; they go with [`Store::merge_index`].
+    Marked,
+}
+
+/// Words by row. FTS5 writes a new segment whenever a row is below the one before, and at many
+/// statements on other tables; so it gets rows together, and in order.
+type Rows = BTreeMap<i64, String>;
+
+impl Store {
+    pub(in crate::store) fn index_title(&self, session: SessionKey) -> Result<()> {
+        self.write(|| Ok(self.unindexed.borrow_mut().titles.insert(session))).map(drop)
+    }
+
+    /// Call this as the turn starts, for its request (until then that may be edited), and as it ends.
+    pub fn index_turn(&self, key: TurnKey) -> Result<()> {
+        self.write(|| Ok(self.unindexed.borrow_mut().turns.insert(key))).map(drop)
+    }
+
+    /// Has the open transaction build the whole index anew.
+    pub(in crate::store) fn rebuild_index(&self) {
+        self.unindexed.borrow_mut().needs_rebuild = true;
+    }
+
+    pub(in crate::store) fn update_index(&self) -> Result<()> {
+        let Unindexed { mut titles, mut turns, needs_rebuild } = self.unindexed.take();
+        if needs_rebuild {
+            self.db.execute_batch("INSERT INTO search (search) VALUES ('delete-all'); DELETE FROM search_rows")?;
+            titles = BTreeSet::from_iter(self.rows("SELECT key FROM sessions", [], |row| row.get(0))?);
+            turns = BTreeSet::from_iter(self.rows("SELECT key FROM turns", [], |row| row.get(0))?);
+        }
+        let titles = titles.into_iter().map(|session| self.title_rows(session));
+        let (mut gathered, mut bytes) = (Rows::new(), 0);
+        for rows in titles.chain(turns.into_iter().map(|key| self.turn_rows(key))) {
+            let rows = rows?;
+            bytes += rows.values().map(String::len).sum::<usize>();
+            gathered.extend(rows);
+            if bytes > MOST_GATHERED_BYTES {
+                self.add_rows(std::mem::take(&mut gathered))?;
+                bytes = 0;
+            }
+        }
+        self.add_rows(gathered)
+    }
+
+    fn title_rows(&self, session: SessionKey) -> Result<Rows> {
+        Ok(Rows::from([(Rank::Title.rows(session).0, spaced_words(&self.title(session)?))]))
+    }
+
+    /// The parts of the turn that can no longer change.
+    fn turn_rows(&self, key: TurnKey) -> Result<Rows> {
+        let turn = self.turn(key)?;
+        let ranks: &[_] = match turn {
+            Turn { completed_at: Some(_), .. } => &[Rank::Request, Rank::Reply, Rank::Thinking, Rank::Tool],
+            Turn { started_at: Some(_), .. } => &[Rank::Request],
+            _ => &[],
+        };
+        ranks.iter().map(|&rank| Ok((rank.row(key), spaced_words(&self.searched_text(&turn, rank)?)))).collect()
+    }
+
+    /// Adds those that are not there yet.
+    fn add_rows(&self, rows: Rows) -> Result<()> {
+        let mut new = Vec::new();
+        for (row, words) in rows.into_iter().filter(|(_, words)| !words.is_empty()) {
+            if self.execute("INSERT OR IGNORE INTO search_rows VALUES (?, ?)", (row, fingerprint(&words)))? > 0 {
+                new.push((row, words));
+            }
+        }
+        new.into_iter()
+            .try_for_each(|row| self.execute("INSERT INTO search (rowid, words) VALUES (?, ?)", row).map(drop))
+    }
+
+    /// Call this before the title changes.
+    pub(in crate::store) fn reindex_title(&self, session: SessionKey) -> Result<()> {
+        self.remove_rows(self.title_rows(session)?, Erasure::InPlace)?;
+        self.index_title(session)
+    }
+
+    /// Call this before the turn's text changes.
+    pub(in crate::store) fn reindex_turn(&self, key: TurnKey) -> Result<()> {
+        self.remove_rows(self.turn_rows(key)?, Erasure::InPlace)?;
+        self.index_turn(key)
+    }
+
+    /// Call this before the sessions are deleted.
+    pub(in crate::store) fn unindex_sessions(&self, sessions: &[SessionKey], erasure: Erasure) -> Result<()> {
+        let mut rows = Rows::new();
+        for &session in sessions {
+            rows.extend(self.title_rows(session)?);
+            for key in self.all_turns(session)? {
+                rows.extend(self.turn_rows(key)?);
+            }
+        }
+        self.remove_rows(rows, erasure)
+    }
+
+    /// Removes those that are there.
+    fn remove_rows(&self, rows: Rows, erasure: Erasure) -> Result<()> {
+        let mut indexed = Vec::new();
+        for (row, words) in rows {
+            match self.value::<i64>("DELETE FROM search_rows WHERE id = ? RETURNING fingerprint", [row])? {
+                Some(known) if known == fingerprint(&words) => indexed.push((row, words)),
+                Some(_) => self.rebuild_index(),
+                None => {}
+            }
+        }
+        let erase_in_place = |is_on: bool| match erasure {
+            Erasure::InPlace => Ok(0),
+            Erasure::Marked => self.execute("INSERT INTO search (search, rank) VALUES ('secure-delete', ?)", [is_on]),
+        };
+        erase_in_place(false)?;
+        for row in indexed {
+            self.execute("INSERT INTO search (search, rowid, words) VALUES ('delete', ?, ?)", row)?;
+        }
+        erase_in_place(true).map(drop)
+    }
+
+    /// Merges the index into one segment, which drops what was marked. Others can write meanwhile.
+    pub(in crate::store) fn merge_index(&self) -> Result<()> {
+        const PAGES_PER_STEP: i64 = 1000;
+        // A negative count begins a merge of everything, and a positive one goes on with it.
+        let mut pages = -PAGES_PER_STEP;
+        loop {
+            let changes = self.db.total_changes();
+            self.write_in_turns(|| self.execute("INSERT INTO search (search, rank) VALUES ('merge', ?)", [pages]))?;
+            if self.db.total_changes() - changes < 2 {
+                return Ok(());
+            }
+            pages = PAGES_PER_STEP;
+        }
+    }
+}
+
+fn fingerprint(words: &str) -> i64 {
+    Sha256::digest(words).iter().take(6).fold(0, |number, &byte| number << 8 | i64::from(byte))
+}

@@ -1,0 +1,12 @@
+//! Full-text search: one FTS5 table that holds words and no text.
+
+mod index;
+mod matches;
+mod parts;
+mod query;
+mod words;
+
+pub(super) use index::{Erasure, Unindexed};
+pub use matches::Found;
+pub use parts::Rank;
+pub use query::Query;

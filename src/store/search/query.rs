@@ -1,0 +1,126 @@
+//! What a person searches for, and the place in a text where it is found.
+
+use std::ops::Range;
+
+use super::words::{for_each_word, spaced_words};
+use crate::protocol::{Error, Kind, Result};
+
+const MOST_WORDS: usize = 256;
+const CHARS_BEFORE: usize = 40;
+const SNIPPET_CHARS: usize = 160;
+
+/// Phrases that must all be found. What is written without a space, such as `src/main.rs`, is one.
+#[derive(Debug)]
+pub struct Query {
+    phrases: Vec<Vec<String>>,
+}
+
+impl Query {
+    /// A pair of double quotes is the only syntax.
+    pub fn parse(text: &str) -> Result<Self> {
+        let pieces: Vec<_> = text.split(['"', '“', '”']).collect();
+        let phrases = pieces.iter().enumerate().flat_map(|(place, &piece)| {
+            let is_quoted = place % 2 == 1 && place + 1 < pieces.len();
+            piece.split(move |c: char| !is_quoted && c.is_whitespace())
+        });
+        let phrases = phrases.map(|phrase| spaced_words(phrase).split_terminator(' ').map(str::to_owned).collect());
+        let phrases: Vec<Vec<_>> = phrases.filter(|words: &Vec<_>| !words.is_empty()).collect();
+        if phrases.iter().map(Vec::len).sum::<usize>() > MOST_WORDS {
+            return Err(Error::new(Kind::InputTooLarge, format!("a query has at most {MOST_WORDS} words"))
+                .with_hint("search for a few of the rarest"));
+        }
+        Ok(Self { phrases })
+    }
+
+    /// In FTS5's syntax; None if there is no word to look for. No word holds a quote.
+    pub(super) fn expression(&self) -> Option<String> {
+        let quoted: Vec<_> = self.phrases.iter().map(|words| format!("\"{}\"", words.join(" "))).collect();
+        (!quoted.is_empty()).then(|| quoted.join(" AND "))
+    }
+
+    /// One line from around the first of the phrases in `text`, or else from its start.
+    pub fn snippet(&self, text: &str) -> String {
+        let found = self.first_place(text).unwrap_or(0..0);
+        let start = text[..found.start]
+            .char_indices()
+            .nth_back(CHARS_BEFORE)
+            .map_or(0, |(earliest, _)| earliest + text[earliest..found.start].find(char::is_whitespace).unwrap_or(0));
+        let end = text[start..].char_indices().nth(SNIPPET_CHARS).map_or(text.len(), |(length, _)| {
+            let (least, most) = (found.end.min(start + length), start + length);
+            let space = text[least..most].rfind(char::is_whitespace).map(|space| least + space);
+            space.filter(|space| most - space < CHARS_BEFORE).unwrap_or(most)
+        });
+        let cut = |rest: &str| if rest.trim().is_empty() { "" } else { "…" };
+        let line = text[start..end].split_whitespace().collect::<Vec<_>>().join(" ");
+        format!("{}{line}{}", cut(&text[..start]), cut(&text[end..]))
+    }
+
+    fn first_place(&self, text: &str) -> Option<Range<usize>> {
+        let known: Vec<&str> = self.phrases.iter().flatten().map(String::as_str).collect();
+        // The query's words that came last, with no other between them, and where each began.
+        let mut run: Vec<(&str, usize)> = Vec::new();
+        let mut found = None;
+        for_each_word(text, |word, span| {
+            let Some(&word) = known.iter().find(|&&known| found.is_none() && known == word) else {
+                return run.clear();
+            };
+            run.push((word, span.start));
+            found = self.phrases.iter().find_map(|phrase| {
+                let latest = &run[run.len().checked_sub(phrase.len())?..];
+                latest.iter().map(|(word, _)| word).eq(phrase).then(|| latest[0].1..span.end)
+            });
+        });
+        found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::Query;
+    use crate::protocol::{Session, new_id};
+    use crate::store::{SessionFilter, Store};
+
+    fn sessions_found(title: &str, query: &str) -> usize {
+        let store = Store::in_memory().unwrap();
+        store.insert_session(&Session { id: new_id(), title: title.into(), ..Session::default() }).unwrap();
+        store.search(&Query::parse(query).unwrap(), &SessionFilter::default(), None, None).unwrap().len()
+    }
+
+    #[test]
+    fn only_a_closed_pair_of_quotes_makes_a_phrase() {
+        let expression = |text| Query::parse(text).unwrap().expression();
+        assert_eq!(expression(r#"a "b c" d-e "f g"#).unwrap(), r#""a" AND "b c" AND "d e" AND "f" AND "g""#);
+        assert_eq!(expression(r#"" * ( "#), None);
+    }
+
+    #[test]
+    fn a_snippet_is_one_line_cut_at_words_around_the_phrase() {
+        let text = format!("red {}a\nRed  Fox {}", "early ".repeat(50), "late ".repeat(50));
+        let snippet = Query::parse("\"red fox\"").unwrap().snippet(&text);
+        assert!(snippet.starts_with("…early ") && snippet.ends_with(" late…"), "{snippet}");
+        assert!(snippet.contains("early a Red Fox late"), "{snippet}");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 200, ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn no_query_is_an_error(query in r#"(["*^:(){}+\-\x00 ]|AND|OR|NOT|NEAR|(?s:.)){0,12}"#, text in "(?s:.){0,300}") {
+            prop_assert!(sessions_found(&text, &query) <= 1);
+            prop_assert!(Query::parse(&query).unwrap().snippet(&text).chars().count() <= 162);
+        }
+
+        #[test]
+        fn a_stored_word_is_found_and_shown(before in "(?s:.){0,80}", word in r"[\p{Lu}\p{Ll}\p{Han}\p{Nd}&&\p{Age:15.0}&&[^\p{So}\p{M}]]{1,12}", after in "(?s:.){0,80}") {
+            let text = format!("{before} {word} {after}");
+            prop_assert_eq!(sessions_found(&text, &word), 1);
+            prop_assert_eq!(sessions_found(&text, &word.to_uppercase()), 1);
+            prop_assert_eq!(sessions_found(&Query::parse(&word).unwrap().snippet(&text), &word), 1);
+        }
+    }
+}
