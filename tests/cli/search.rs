@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::model_server::{Gate, ModelServer, Reply, Wire};
-use crate::support::{Output, Scratch, wait_until};
+use crate::support::{Gate, ModelServer, Output, Reply, Scratch, Wire, wait_until};
 
 fn say(server: &ModelServer, scratch: &Scratch, name: &str, request: &str, reply: Reply) -> Value {
     server.push(reply);
@@ -36,7 +35,9 @@ fn rows_come_by_rank_and_then_newest_first_with_flags_and_snippets() {
     let rows = search(&scratch, &["otter"]);
     let order: Vec<_> = rows.iter().map(|row| (row["name"].as_str().unwrap(), row["rank"].as_u64().unwrap())).collect();
     assert_eq!(order, [("otter", 0), ("asked", 1), ("newer", 2), ("older", 2), ("thought", 3), ("ran", 4)]);
-    let flags = |row: &Value| ["title", "request", "reply", "thinking", "tool"].map(|part| row[format!("is_in_{part}")] == true);
+    let flags = |row: &Value| {
+        ["title", "request", "reply", "thinking", "tool"].map(|part| row[format!("is_in_{part}")] == true)
+    };
     assert_eq!(flags(&rows[0]), [true, true, true, false, false]);
     assert_eq!(flags(&rows[4]), [false, false, false, true, false]);
     assert_eq!(flags(&rows[5]), [false, false, false, false, true]);
@@ -57,7 +58,13 @@ fn a_query_is_text_and_never_syntax() {
     let server = ModelServer::start([]);
     let scratch = server.scratch();
     say(&server, &scratch, "s1", "TODO: fix the wrong-book bug in src/main.rs", Reply::text("NOT NEAR it"));
-    say(&server, &scratch, "s2", "book the wrong flight", Reply::text("Crème brûlée in Łódź; 请修复数据库连接。設定ファイル"));
+    say(
+        &server,
+        &scratch,
+        "s2",
+        "book the wrong flight",
+        Reply::text("Crème brûlée in Łódź; 请修复数据库连接。設定ファイル"),
+    );
     for query in ["wrong-book", "TODO: fix", "src/main.rs", "\"wrong book\"", "NOT NEAR", "bug*", "(bug", "\"bug fix"] {
         assert_eq!(names(&scratch, &[query]), ["s1"], "{query}");
     }

@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Scratch;
-use crate::support::model_server::{ModelServer, Reply, Wire};
+use crate::support::{ModelServer, Reply, Scratch, Wire};
 
 fn sessions(scratch: &Scratch, args: &[&str], filter: &str) -> Value {
     scratch.vis(&[&["sessions"], args, &["--jq", filter]].concat()).success().json()
@@ -12,7 +11,7 @@ fn sessions(scratch: &Scratch, args: &[&str], filter: &str) -> Value {
 /// At these prices, each reply of [`paid`] costs a dollar.
 fn priced(server: &ModelServer) -> Scratch {
     let scratch = server.scratch();
-    let prices = "[providers.openai-compatible.models.mock]\ninput_price = 500\noutput_price = 5000\n";
+    let prices = "[providers.openai-compatible.models.mock]\nprice = { input = 500, output = 5000 }\n";
     scratch.write(scratch.vis_home().join("settings.toml"), prices);
     scratch
 }
@@ -100,7 +99,8 @@ fn usage_is_by_local_day_or_workspace_and_tells_what_has_no_price() {
     let server = ModelServer::answering(Wire::Chat, |_| paid(Reply::text("ok")));
     let scratch = priced(&server);
     scratch.vis(&["turn", "one"]).success();
-    let last = scratch.vis(&["-C", "../tmp", "turn", "-m", "openai-compatible/other", "--json", "two"]).success().json();
+    let last =
+        scratch.vis(&["-C", "../tmp", "turn", "-m", "openai-compatible/other", "--json", "two"]).success().json();
     assert_eq!(
         sessions(&scratch, &["usage", "--by", "workspace"], "map([.key, .cost_usd, .unpriced_turn_count])"),
         json!([[scratch.work(), 1.0, 0], [scratch.root().join("tmp"), null, 1]])

@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::model_server::{Gate, ModelServer, Reply, Wire};
-use crate::support::{Output, Scratch, wait_until};
+use crate::support::{Gate, ModelServer, Output, Reply, Scratch, Wire, wait_until};
 
 fn names(scratch: &Scratch, args: &[&str]) -> Value {
     scratch.vis(&[&["sessions", "--jq", "map(.name)"], args].concat()).success().json()
@@ -11,7 +10,8 @@ fn names(scratch: &Scratch, args: &[&str]) -> Value {
 
 /// Whether any byte of the store's files spells it.
 fn is_on_disk(scratch: &Scratch, text: &str) -> bool {
-    let files = std::fs::read_dir(scratch.vis_home()).unwrap().filter_map(|file| std::fs::read(file.unwrap().path()).ok());
+    let files =
+        std::fs::read_dir(scratch.vis_home()).unwrap().filter_map(|file| std::fs::read(file.unwrap().path()).ok());
     files.into_iter().any(|bytes| memchr::memmem::find(&bytes, text.as_bytes()).is_some())
 }
 
@@ -27,7 +27,10 @@ fn a_fork_goes_on_from_any_turn_with_the_same_history_in_every_format() {
         let scratch = server.scratch();
         scratch.write("one.txt", "1");
         scratch.write("two.txt", "2");
-        let first = scratch.vis(&["turn", "--name", "s", "--system", "be brief", "-f", "one.txt", "--json", "a"]).success().json();
+        let first = scratch
+            .vis(&["turn", "--name", "s", "--system", "be brief", "-f", "one.txt", "--json", "a"])
+            .success()
+            .json();
         scratch.vis(&["turn", "-s", "s", "-f", "two.txt", "b"]).success();
 
         let fork = scratch.vis(&["sessions", "fork", "s", "--turn", "1", "--name", "f", "--json"]).success().json();
@@ -109,7 +112,8 @@ fn large_store(server: &ModelServer, doublings: u32) -> Scratch {
     server.push(Reply::text(words));
     scratch.vis(&["turn", "fill"]).success();
     sql(&scratch, "INSERT INTO blobs VALUES ('ballast', zeroblob(5000000))");
-    let double = "CREATE TEMP TABLE copy AS SELECT * FROM turns; UPDATE copy SET key = key + (SELECT count(*) FROM turns);
+    let double =
+        "CREATE TEMP TABLE copy AS SELECT * FROM turns; UPDATE copy SET key = key + (SELECT count(*) FROM turns);
                   INSERT INTO turns SELECT * FROM copy";
     (0..doublings).for_each(|_| sql(&scratch, double));
     scratch
