@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use self::hub::{Fault, Hub};
 use self::tiny::{DONE, END, Files};
-use crate::support::{Output, Scratch};
+use crate::support::{Output, Scratch, wait_until};
 
 const FOLDER: &str = "local/./model";
 const REPO: &str = "local/owner/tiny";
@@ -165,6 +165,16 @@ fn a_repository_that_cannot_be_used_is_refused_early() {
     let other = Hub::start(files, []);
     turn(&with_hub(&other), REPO, "hello").exits(2).says("architecture \"bert\"");
     assert!(other.weight_offsets().is_empty());
+}
+
+#[test]
+fn ctrl_c_ends_a_stalled_download() {
+    let hub = Hub::start(tiny::model(END), [Fault::StallAfter(100)]);
+    let scratch = with_hub(&hub);
+    let run = scratch.command(&turn_arguments(REPO, "hello")).spawn().unwrap();
+    wait_until("the weights are asked for", || !hub.weight_offsets().is_empty());
+    scratch.shell(&format!("kill -INT {}", run.id())).success();
+    assert_eq!(Output::of(run).exits(130).json()["status"], "cancelled");
 }
 
 #[test]

@@ -19,6 +19,9 @@ mod search;
 mod sessions_list;
 mod sessions_manage;
 mod stopping;
+#[cfg(feature = "local")]
+mod local_model;
+mod providers;
 mod support;
 mod tools_bash;
 mod tools_driver;
