@@ -1,5 +1,8 @@
 //! `vis attach`
 
+use std::path::PathBuf;
+
+use super::attachments::{self, AddOptions};
 use super::events::{Format, OutputArgs, TurnOutput};
 use super::{App, ExitCode};
 use crate::engine::Follow;
@@ -9,13 +12,21 @@ use crate::protocol::Result;
 ///
 /// The running turn is replayed from its start, then streamed. With nothing running, the latest
 /// turn is printed. Ctrl-C leaves the turn running.
+///
+/// With files, this is short for `vis attachments add`.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   vis attach \"$(vis turn --detach 'run the tests')\"
-  vis attach nightly --follow --output jsonl")]
+  vis attach nightly --follow --output jsonl
+  vis attach nightly screenshot.png")]
 pub struct Args {
     /// An id, a prefix of one, or a name
     session: String,
+    /// Files to add to the session; `-` is stdin
+    #[arg(id = "files", value_name = "FILE", conflicts_with_all = ["turn", "from", "follow", "output"])]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    add: AddOptions,
     /// Follow this turn, by its id or a prefix of that
     #[arg(long, value_name = "ID")]
     turn: Option<String>,
@@ -30,6 +41,9 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: Args) -> Result<ExitCode> {
+    if !args.files.is_empty() {
+        return attachments::add(app, &args.session, &args.files, args.add).map(|()| 0);
+    }
     let follow = Follow { turn: args.turn, from: args.from };
     let started_at = app.engine.followed_turn(&args.session, &follow)?.filter(|turn| !turn.status.is_final());
     let format = match args.output.format(&app.printer)? {

@@ -1,6 +1,7 @@
 //! The command line. Each command parses its arguments, makes one call, and renders the value.
 
 mod attach;
+mod attachments;
 mod cancel;
 mod completions;
 mod detach;
@@ -16,6 +17,7 @@ mod signals;
 mod stdin;
 mod turn;
 mod values;
+mod workspace;
 
 use std::path::PathBuf;
 
@@ -52,11 +54,15 @@ const EXAMPLES: &str = "Examples:
 enum Command {
     Turn(Box<turn::Args>),
     Attach(attach::Args),
+    #[command(subcommand)]
+    Attachments(attachments::Command),
     Cancel(cancel::Args),
     #[command(subcommand)]
     Queue(queue::Command),
     #[command(subcommand)]
     Sessions(sessions::Command),
+    #[command(subcommand)]
+    Workspace(workspace::Command),
     Models(models::Args),
     Schema(schema::Args),
     Completions(completions::Args),
@@ -101,9 +107,11 @@ impl Command {
         match self {
             Self::Turn(args) => return turn::run(app, *args),
             Self::Attach(args) => return attach::run(app, args),
+            Self::Attachments(command) => attachments::run(app, command)?,
             Self::Cancel(args) => cancel::run(app, &args)?,
             Self::Queue(command) => queue::run(app, command)?,
             Self::Sessions(command) => return sessions::run(app, command),
+            Self::Workspace(command) => workspace::run(app, &command)?,
             Self::Models(args) => models::run(app, &args)?,
             Self::Schema(args) => schema::run(app, &args)?,
             Self::Completions(args) => completions::run(app, &args)?,

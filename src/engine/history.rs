@@ -1,7 +1,7 @@
 //! Reads a session back as the conversation that its model has seen.
 
 use crate::agent::Conversation;
-use crate::protocol::{Content, Kind, Result, Turn};
+use crate::protocol::{Content, Error, Kind, Result, Turn};
 use crate::store::{Store, TurnKey};
 
 /// The session up to and including `current`. Nothing before the latest compaction is read.
@@ -15,7 +15,7 @@ pub(super) fn conversation(store: &Store, current: TurnKey, prefix_version: u32)
                 continue;
             }
             let was_asked_again = std::mem::replace(&mut next_request, asked(&turn)) == next_request;
-            if !has_reply(&turn) && (was_asked_again || was_refused(&turn)) {
+            if !has_reply(&turn) && (was_asked_again || turn.error.as_ref().is_some_and(is_refusal)) {
                 continue;
             }
             let is_compacted = turn.content.iter().any(|block| matches!(block.content, Content::Compaction { .. }));
@@ -42,10 +42,9 @@ fn has_reply(turn: &Turn) -> bool {
 }
 
 /// A request that was itself the fault would fail every later turn too.
-fn was_refused(turn: &Turn) -> bool {
+pub(super) fn is_refusal(error: &Error) -> bool {
     use Kind::{ContextOverflow, InputTooLarge, InvalidInput, Refusal, RequestRejected};
-    let kind = turn.error.as_ref().map(|error| error.kind);
-    matches!(kind, Some(RequestRejected | InvalidInput | InputTooLarge | ContextOverflow | Refusal))
+    matches!(error.kind, RequestRejected | InvalidInput | InputTooLarge | ContextOverflow | Refusal)
 }
 
 fn with_media(store: &Store, mut turn: Turn) -> Result<Turn> {

@@ -1,5 +1,6 @@
 //! What every channel calls: submitting, running, following and reading turns.
 
+mod attachments;
 mod closing;
 mod follow;
 mod fork;
@@ -22,6 +23,7 @@ mod watchdog;
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
+pub use attachments::NewFile;
 pub use follow::{Follow, Replay};
 pub use fork::Fork;
 pub use ledger::TurnChoice;
@@ -31,7 +33,7 @@ pub use request::{Target, TurnRequest};
 pub use runner::Runner;
 pub use search::SearchMatch;
 pub use submit::Submission;
-pub use upload::{MOST_UPLOAD_BYTES, read_limited, upload, upload_file};
+pub use upload::{MOST_UPLOAD_BYTES, read_file, read_limited, upload, upload_file};
 
 use crate::protocol::{Context, Event, Kind, Result};
 use crate::settings::{self, Settings};

@@ -3,7 +3,7 @@
 use super::plan::Plan;
 use super::prefix::Assembly;
 use super::recorder::{Recorder, State};
-use super::{Observer, block_on, closing, history, watchdog};
+use super::{Observer, attachments, block_on, closing, history, watchdog};
 use crate::agent;
 use crate::protocol::{Cancel, CancelReason, Event, EventBody, EventSink, Result, Status, Turn, now_ms};
 use crate::store::{Claim, Store, TurnKey};
@@ -73,6 +73,8 @@ impl Runner {
             })
         });
         plan.tool_context.shut_down();
+        let dropped = attachments::dropped_warning(&recorder.state().turn, &plan.request, outcome.as_ref().err());
+        dropped.iter().for_each(|warning| recorder.warn(warning));
         let changes = plan.tool_context.changes().finish();
         changes.warning.iter().for_each(|warning| recorder.warn(warning));
         recorder.state().turn.files_changed = changes.files;
@@ -87,10 +89,11 @@ fn turns_ahead(store: &Store, key: TurnKey) -> Result<Vec<TurnKey>> {
 /// Marks the turn as running, under the prefix that it will use. Call this in a write transaction.
 fn start(store: &Store, plan: &Plan, key: TurnKey, turn: &mut Turn) -> Result<(Vec<Event>, Assembly)> {
     let stored = store.prefix(key.session())?;
-    let assembly = plan.assemble(stored.as_ref());
+    let mut assembly = plan.assemble(stored.as_ref());
     if stored.is_none_or(|(prefix, _)| prefix != assembly.prefix) {
         store.set_prefix(key.session(), &assembly.prefix, assembly.version)?;
     }
+    assembly.warnings.extend(attachments::bind_pending(store, key, turn, plan.provider.model(), &assembly.prefix)?);
     let now = now_ms();
     (turn.status, turn.started_at) = (Status::Running, Some(now));
     store.update_turn(key, turn)?;
@@ -135,10 +138,11 @@ fn leave_queue(state: &mut State, plan: &Plan) -> Result<Assembly> {
 
 async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, assembly: &Assembly, cancel: &Cancel) -> Result<()> {
     plan.request.warnings.iter().chain(&assembly.warnings).for_each(|warning| recorder.warn(warning));
-    let (conversation, session_id) = {
+    let (key, conversation, session_id) = {
         let state = recorder.state();
-        (history::conversation(&state.store, state.key, assembly.version)?, state.turn.session_id.clone())
+        (state.key, history::conversation(&state.store, state.key, assembly.version)?, state.turn.session_id.clone())
     };
+    let shown_once = attachments::take_shown(&recorder.state().store, key)?;
     let setup = agent::Setup {
         provider: &*plan.provider,
         fallback: plan.fallback.as_deref(),
@@ -146,7 +150,7 @@ async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, assembly: &Assembly, ca
         prefix: &assembly.prefix,
         prefix_version: assembly.version,
         conversation,
-        shown_once: Vec::new(),
+        shown_once,
         cache_key: &session_id,
         limits: plan.limits,
         sink: recorder,

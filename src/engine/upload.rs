@@ -12,36 +12,58 @@ pub const MOST_UPLOAD_BYTES: u64 = 32 << 20;
 pub fn read_limited(source: impl Read, name: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = source.take(MOST_UPLOAD_BYTES + 1).read_to_end(&mut bytes);
-    if read.or_kind(Kind::InvalidInput, || format!("cannot read {name}"))? as u64 > MOST_UPLOAD_BYTES {
-        let message = format!("{name} is larger than the limit of {} MiB", MOST_UPLOAD_BYTES >> 20);
-        return Err(Error::new(Kind::InputTooLarge, message)
-            .with_hint("keep it in a file and name that in the prompt: the model can read and search it in parts"));
-    }
+    check_size(read.or_kind(Kind::InvalidInput, || format!("cannot read {name}"))? as u64, name)?;
     Ok(bytes)
 }
 
-pub fn upload_file(path: &Path) -> Result<Upload> {
+fn check_size(size: u64, name: &str) -> Result<()> {
+    if size <= MOST_UPLOAD_BYTES {
+        return Ok(());
+    }
+    Err(Error::new(Kind::InputTooLarge, format!("{name} is larger than the limit of {} MiB", MOST_UPLOAD_BYTES >> 20))
+        .with_hint("keep it in a file and name that in the prompt: the model can read and search it in parts"))
+}
+
+/// A regular file that is too large is refused unread.
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     let name = path.to_string_lossy();
-    let with_hint = |error: Error| match error.hint {
+    let opened = std::fs::File::open(path).or_kind(Kind::InvalidInput, || format!("cannot read {name}"));
+    let bytes = opened.and_then(|file| {
+        check_size(file.metadata().map_or(0, |metadata| metadata.len()), &name)?;
+        read_limited(file, &name)
+    });
+    bytes.map_err(|error| match error.hint {
         None => error.with_hint("give the path of a readable file"),
         Some(_) => error,
-    };
-    let opened = std::fs::File::open(path).or_kind(Kind::InvalidInput, || format!("cannot read {name}"));
-    upload(&name, opened.and_then(|file| read_limited(file, &name)).map_err(with_hint)?)
+    })
+}
+
+pub fn upload_file(path: &Path) -> Result<Upload> {
+    upload(&path.to_string_lossy(), read_file(path)?)
 }
 
 /// The model is told the whole of `path`, so that it can find the file; the session keeps its last part.
 pub fn upload(path: &str, bytes: Vec<u8>) -> Result<Upload> {
-    let filename = path.rsplit('/').next().unwrap_or(path);
-    let original = Media::new(filename, file::media_type(&bytes), bytes.as_slice());
-    let for_model = match original.kind() {
-        AttachmentKind::Image | AttachmentKind::Pdf => Some(file::load_media(path, bytes)?),
-        AttachmentKind::Text if !is_named_as_media(filename) => {
-            file::decode_text(&bytes).map(|text| Media::new(path, "text/plain", text.into_bytes()))
+    let original = original(path, bytes);
+    Ok(Upload { for_model: for_model(path, &original)?, original })
+}
+
+pub(super) fn original(path: &str, bytes: Vec<u8>) -> Media {
+    Media::new(filename(path), file::media_type(&bytes), bytes)
+}
+
+pub(super) fn filename(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub(super) fn for_model(path: &str, original: &Media) -> Result<Option<Media>> {
+    Ok(match original.kind() {
+        AttachmentKind::Image | AttachmentKind::Pdf => Some(file::load_media(path, original.bytes.to_vec())?),
+        AttachmentKind::Text if !is_named_as_media(&original.filename) => {
+            file::decode_text(&original.bytes).map(|text| Media::new(path, "text/plain", text.into_bytes()))
         }
         AttachmentKind::Text | AttachmentKind::Binary => None,
-    };
-    Ok(Upload { original, for_model })
+    })
 }
 
 /// Text under such a name is a failed download or an LFS pointer, not what the user meant to send.

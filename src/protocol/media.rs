@@ -63,6 +63,16 @@ pub enum Audience {
     Model,
 }
 
+impl Audience {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Both => "both",
+            Self::User => "user",
+            Self::Model => "model",
+        }
+    }
+}
+
 /// A file kept with a session.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Attachment {

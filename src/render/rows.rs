@@ -1,7 +1,7 @@
 //! The columns of the core records.
 
 use super::{Cell, Tabular};
-use crate::protocol::{Session, Turn};
+use crate::protocol::{Attachment, Session, Turn};
 
 impl Tabular for Session {
     const COLUMNS: &'static [&'static str] = &["id", "modified", "status", "turns", "cost", "name", "title"];
@@ -15,6 +15,21 @@ impl Tabular for Session {
             Cell::or_unknown(self.cost_usd, Cell::Dollars),
             Cell::or_unknown(self.name.clone(), Cell::Text),
             Cell::Text(self.title.clone()),
+        ]
+    }
+}
+
+impl Tabular for Attachment {
+    const COLUMNS: &'static [&'static str] = &["id", "filename", "version", "type", "size", "audience"];
+
+    fn cells(&self) -> Vec<Cell> {
+        vec![
+            Cell::Id(self.id.clone()),
+            Cell::Text(self.media.filename.clone()),
+            Cell::Count(self.version.into()),
+            Cell::Word(self.media.media_type.clone()),
+            Cell::Count(self.media.size),
+            Cell::Word(self.audience.as_str().into()),
         ]
     }
 }

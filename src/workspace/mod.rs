@@ -2,8 +2,11 @@
 
 mod changes;
 mod file_state;
+mod files;
 mod front_matter;
+mod ignore_file;
 mod instructions;
+mod repository;
 mod skills;
 mod snapshot;
 mod walk;
@@ -11,6 +14,7 @@ mod walk;
 use std::path::{Path, PathBuf};
 
 pub use changes::{ChangeTracker, Changes};
+pub use files::FileList;
 pub use instructions::{Instructions, instructions};
 pub(crate) use walk::{Entry, Walk};
 

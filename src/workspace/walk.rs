@@ -6,13 +6,11 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 use walkdir::WalkDir;
 
+use super::ignore_file::{matcher, read_rules};
 use super::{Workspace, git_dir};
-use crate::file::read_head;
-
-const MAX_RULES_BYTES: usize = 1024 * 1024;
 
 pub(crate) struct Entry {
     pub path: PathBuf,
@@ -98,20 +96,7 @@ impl Rules {
             files.push(git_dir.join(common.trim()).join("info/exclude"));
             files.extend(ignore::gitignore::gitconfig_excludes_path());
         }
-        let matchers = files.iter().filter_map(|file| compile(folder, &read_rules(file)?)).collect();
+        let matchers = files.iter().filter_map(|file| matcher(folder, file, false)).collect();
         Self { matchers, is_checkout: git_dir.is_some() }
     }
-}
-
-fn read_rules(file: &Path) -> Option<String> {
-    read_head(file, MAX_RULES_BYTES).ok().map(|(bytes, _)| String::from_utf8_lossy(&bytes).into_owned())
-}
-
-fn compile(folder: &Path, rules: &str) -> Option<Gitignore> {
-    let mut builder = GitignoreBuilder::new(folder);
-    for line in rules.trim_start_matches('\u{FEFF}').lines() {
-        // As in git, a malformed pattern matches nothing.
-        let _ = builder.add_line(None, line);
-    }
-    builder.build().ok().filter(|matcher| !matcher.is_empty())
 }
