@@ -5,6 +5,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
 use super::App;
+use super::attachments::AttachmentContent;
 use crate::engine::SessionReport;
 use crate::protocol::{Attachment, Block, Error, Event, Result, Session, Turn};
 use crate::provider::ModelRow;
@@ -43,6 +44,8 @@ enum Record {
     Import,
     /// A file kept with a session
     Attachment,
+    /// What `attachments read` prints
+    AttachmentRead,
     /// A row of `models`
     Model,
 }
@@ -71,6 +74,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Record::Export => of::<ExportLine>(),
         Record::Import => of::<ImportSummary>(),
         Record::Attachment => of::<Attachment>(),
+        Record::AttachmentRead => of::<AttachmentContent>(),
         Record::Model => of::<ModelRow>(),
     };
     app.printer.value(&schema, || format!("{:#}", schema.as_value()))

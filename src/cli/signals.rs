@@ -37,6 +37,21 @@ pub fn cancel_on_signals(cancel: Cancel) -> Result<()> {
     Ok(())
 }
 
+/// A SIGINT that `prompt` raises takes effect only after it, so that it can put the terminal back.
+pub fn holding_interrupt<T>(prompt: impl FnOnce() -> T) -> T {
+    // SAFETY: the set is initialised before it is used, and only this thread's mask changes.
+    let mask = |how| unsafe {
+        let mut signals: libc::sigset_t = std::mem::zeroed();
+        libc::sigemptyset(&mut signals);
+        libc::sigaddset(&mut signals, SIGINT);
+        libc::pthread_sigmask(how, &signals, std::ptr::null_mut());
+    };
+    mask(libc::SIG_BLOCK);
+    let outcome = prompt();
+    mask(libc::SIG_UNBLOCK);
+    outcome
+}
+
 fn handled() -> impl Iterator<Item = i32> {
     [SIGINT, SIGTERM].into_iter().chain((!is_under_nohup()).then_some(SIGHUP))
 }

@@ -123,7 +123,8 @@ fn find<'a>(all: &'a [Attachment], target: &str) -> Result<&'a Attachment> {
             .with_hint("`vis attachments list SESSION` shows the filenames and ids")),
         [one] => Ok(one),
         several => {
-            let lines: String = several.iter().map(|file| format!("\n  {}  {}", file.id, file.media.filename)).collect();
+            let lines: String =
+                several.iter().map(|file| format!("\n  {}  {}", file.id, file.media.filename)).collect();
             Err(Error::new(Kind::Ambiguous, format!("several attachments match `{target}`:{lines}"))
                 .with_hint("give more of the id"))
         }
@@ -198,7 +199,8 @@ pub(super) fn take_shown(store: &Store, key: TurnKey) -> Result<Vec<Media>> {
 pub(super) fn dropped_warning(turn: &Turn, request: &TurnRequest, error: Option<&Error>) -> Option<String> {
     error.filter(|error| turn.iteration_count == 0 && history::is_refusal(error))?;
     let is_own = |file: &Attachment| request.uploads.iter().any(|own| own.original.sha256 == file.media.sha256);
-    let names: Vec<_> = turn.attachments.iter().filter(|file| !is_own(file)).map(|file| &*file.media.filename).collect();
+    let names: Vec<_> =
+        turn.attachments.iter().filter(|file| !is_own(file)).map(|file| &*file.media.filename).collect();
     (!names.is_empty()).then(|| {
         format!("the refused request held these attachments, which later turns go without: {}", names.join(", "))
     })

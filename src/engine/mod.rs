@@ -2,6 +2,7 @@
 
 mod attachments;
 mod closing;
+mod document;
 mod follow;
 mod fork;
 mod history;
@@ -12,6 +13,7 @@ mod prefix;
 mod queue;
 mod reading;
 mod recorder;
+mod report;
 mod request;
 mod runner;
 mod search;
@@ -24,11 +26,13 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 pub use attachments::NewFile;
+pub use document::{Document, Images};
 pub use follow::{Follow, Replay};
 pub use fork::Fork;
 pub use ledger::TurnChoice;
 pub use manage::Doomed;
-pub use reading::{Page, Paging, SessionReport, TranscriptWindow};
+pub use reading::{Page, Paging};
+pub use report::{SessionReport, TranscriptWindow};
 pub use request::{Target, TurnRequest};
 pub use runner::Runner;
 pub use search::SearchMatch;

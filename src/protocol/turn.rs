@@ -59,6 +59,11 @@ impl Turn {
         self.display_text.as_deref().unwrap_or(&self.request)
     }
 
+    /// As `provider/id`, leaving out what an imported turn does not say.
+    pub fn model_name(&self) -> String {
+        format!("{}/{}", self.provider, self.model).trim_matches('/').to_owned()
+    }
+
     /// The last model reply that has whole prose.
     pub fn last_prose_step(&self) -> Option<u32> {
         let is_whole_prose = |block: &&Block| !block.is_partial && matches!(block.content, Content::Prose { .. });

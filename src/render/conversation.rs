@@ -2,30 +2,80 @@
 
 use console::style;
 
-use super::words::{call_line, closing_line, counted, harmless, local_time, one_line};
+use super::outline::{attachment_line, title};
+use super::words::{
+    call_line, call_subject, closing_line, counted, dollars, harmless, local_time, one_line, short_id, token_counts,
+};
 use crate::engine::SessionReport;
-use crate::protocol::{Block, Content, ToolStatus, Turn};
+use crate::protocol::{Block, Content, Session, ToolStatus, Turn};
+use crate::transcript::{Cause, Diagnosis, Loop};
+
+/// Of causes, and of loops. The JSON has them all.
+const MOST_FINDINGS: usize = 5;
 
 /// All stored text in it is harmless, so the result may go to a terminal as it is.
 pub fn session_text(report: &SessionReport) -> String {
     let (session, transcript) = (&report.session, &report.transcript);
     let about = format!("{} · {} · {}", session.id, session.workspace, counted(transcript.total as u64, "turn"));
     let mut sections =
-        vec![format!("{}\n{}", style(one_line(&session.title, 200)).bold(), style(harmless(&about)).dim())];
+        vec![format!("{}\n{}", style(one_line(title(session), 200)).bold(), style(harmless(&about)).dim())];
     sections.extend(session.goal.as_ref().map(|goal| format!("Goal: {}", harmless(goal))));
     sections.extend((transcript.offset + 1..).zip(&transcript.turns).map(|(number, turn)| turn_text(number, turn)));
     sections.extend(report.queued_turns.iter().map(|turn| format!("Queued: {}", one_line(turn.shown_request(), 200))));
+    sections.push(summary_text(report));
     sections.join("\n\n") + "\n"
+}
+
+/// A session on one line, to pick it by.
+pub fn session_line(session: &Session) -> String {
+    let name = session.name.as_ref().map(|name| format!("[{name}] ")).unwrap_or_default();
+    let label = one_line(&format!("{name}{}", title(session)), 200);
+    format!("{}  {}  {label}", one_line(short_id(&session.id), 8), local_time(session.modified_at))
+}
+
+fn summary_text(report: &SessionReport) -> String {
+    let totals = &report.usage.totals;
+    let mut facts = vec![counted(totals.iterations, "step"), token_counts(totals.tokens)];
+    facts.push(totals.cost_usd.map_or("cost unknown".into(), dollars));
+    if !report.turn_retries.is_empty() {
+        facts.push(counted(report.turn_retries.len() as u64, "earlier attempt"));
+    }
+    let mut lines = vec![style(format!("── in all · {}", facts.join(" · "))).dim().to_string()];
+    lines.extend(diagnosis_lines(&report.diagnosis));
+    lines.extend(report.session.parent_id.iter().map(|parent| format!("forked from {}", one_line(parent, 40))));
+    lines.extend(report.session_forks.iter().map(|fork| format!("fork: {}", session_line(fork))));
+    lines.join("\n")
+}
+
+fn diagnosis_lines(diagnosis: &Diagnosis) -> Vec<String> {
+    let cause = |cause: &Cause| {
+        let what = one_line(&format!("{}: {}", cause.tool.as_deref().unwrap_or("turn"), cause.message), 120);
+        format!("{} {what} {}", style(format!("failed {}×", cause.count)).red(), place("last in", cause.offset))
+    };
+    let repeat = |found: &Loop| {
+        let what = one_line(&format!("{} {}", found.tool, call_subject(&found.input)), 120);
+        format!("{} {what} {}", style(format!("looped {}×", found.count)).yellow(), place("in", found.offset))
+    };
+    let newest_loops = diagnosis.loops.iter().rev().take(MOST_FINDINGS).map(repeat);
+    let mut lines: Vec<_> = diagnosis.causes.iter().take(MOST_FINDINGS).map(cause).chain(newest_loops).collect();
+    let others = diagnosis.causes.len() + diagnosis.loops.len() - lines.len();
+    lines.extend((others > 0).then(|| format!("and {others} more; --jq .diagnosis shows them")));
+    lines
+}
+
+fn place(preposition: &str, offset: usize) -> String {
+    style(format!("({preposition} turn {})", offset + 1)).dim().to_string()
 }
 
 fn turn_text(number: usize, turn: &Turn) -> String {
     let (time, status) = (local_time(turn.created_at), turn.status.as_str());
-    let heading = format!("── turn {number} · {time} · {}/{} · {status}", turn.provider, turn.model);
+    let heading = format!("── turn {number} · {time} · {} · {status}", turn.model_name());
     let mut lines = vec![style(harmless(&heading)).dim().to_string()];
     lines.extend(harmless(turn.shown_request()).lines().map(|line| style(format!("> {line}")).cyan().to_string()));
-    lines.extend(turn.attachments.iter().map(|file| format!("> [{}]", one_line(&file.media.filename, 200))));
+    lines.extend(turn.attachments.iter().map(|file| format!("> + {}", one_line(&attachment_line(file), 200))));
     lines.push(String::new());
     lines.extend(turn.content.iter().filter_map(block_text));
+    lines.extend(turn.warnings.iter().map(|warning| format!("{} {}", style("warning:").yellow(), harmless(warning))));
     lines.extend(turn.error.as_ref().map(|error| format!("{} {}", style("error:").red(), harmless(&error.message))));
     lines.push(style(closing_line(turn)).dim().to_string());
     lines.join("\n")
@@ -38,7 +88,8 @@ fn block_text(block: &Block) -> Option<String> {
         }
         Content::Reasoning { .. } => return None,
         Content::Tool(call) if matches!(call.status, ToolStatus::Failed | ToolStatus::Cancelled) => {
-            let output = one_line(call.output.as_deref().unwrap_or_default(), 120);
+            let last_line = call.output.as_deref().unwrap_or_default().trim().lines().next_back();
+            let output = one_line(last_line.unwrap_or_default(), 120);
             format!("{}\n  {}", style(format!("✗ {}", call_line(call))).red(), style(output).dim())
         }
         Content::Tool(call) => style(format!("• {}", call_line(call))).dim().to_string(),

@@ -1,14 +1,21 @@
 //! Records and events as text for people and for pipes.
 
 mod conversation;
+#[cfg(test)]
+mod escaping_tests;
+mod html;
 mod live;
+mod markdown;
+mod outline;
 mod rows;
 mod streams;
 mod table;
 pub(crate) mod words;
 
-pub use conversation::session_text;
+pub use conversation::{session_line, session_text};
+pub use html::{PAGE_END, page_session, page_start};
 pub use live::{Live, tell_notices};
+pub use markdown::session_markdown;
 pub use streams::{Stdout, tell, tell_error, tell_warning};
 pub use table::{Cell, Tabular, tab_separated, table};
 pub use words::harmless;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::protocol::{ToolBlock, Turn};
+use crate::protocol::{Tokens, ToolBlock, Turn};
 
 /// Spells out the characters that would command a terminal or reorder its text. The spelling is
 /// JSON's, so that JSON stays valid.
@@ -50,6 +50,20 @@ pub fn local_time(epoch_ms: i64) -> String {
     time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
+/// For pages, whose reader may be anywhere.
+pub fn utc_time(epoch_ms: i64) -> String {
+    jiff::Timestamp::from_millisecond(epoch_ms).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC").to_string()
+}
+
+pub fn duration(ms: i64) -> String {
+    format!("{:.1} s", ms as f64 / 1000.0)
+}
+
+pub fn token_counts(tokens: Tokens) -> String {
+    let cached = if tokens.cached > 0 { format!(" ({} cached)", count(tokens.cached)) } else { String::new() };
+    format!("{} tokens in{cached}, {} out", count(tokens.input), count(tokens.output))
+}
+
 /// As much of an id as it takes to tell it from the others in practice.
 pub fn short_id(id: &str) -> &str {
     id.get(..8).unwrap_or(id)
@@ -57,18 +71,22 @@ pub fn short_id(id: &str) -> &str {
 
 /// The tool's name and its main argument.
 pub fn call_line(call: &ToolBlock) -> String {
-    let main = ["command", "pattern", "path"].into_iter().find_map(|name| call.input.get(name).and_then(Value::as_str));
-    one_line(&format!("{} {}", call.tool, main.map_or_else(|| call.arguments(), str::to_owned)), 120)
+    one_line(&format!("{} {}", call.tool, call_subject(&call.input)), 120)
+}
+
+/// A call's main argument, or else all of them.
+pub fn call_subject(input: &Value) -> String {
+    let main =
+        ["command", "cmd", "pattern", "path", "file_path"].into_iter().find_map(|name| input.get(name)?.as_str());
+    main.or(input.as_str()).map_or_else(|| input.to_string(), str::to_owned)
 }
 
 /// Tokens, cost, time and changed files.
 pub fn closing_line(turn: &Turn) -> String {
     const MOST_FILES: usize = 5;
-    let tokens = turn.tokens;
-    let cached = if tokens.cached > 0 { format!(" ({} cached)", count(tokens.cached)) } else { String::new() };
-    let mut facts = vec![format!("{} tokens in{cached}, {} out", count(tokens.input), count(tokens.output))];
+    let mut facts = vec![token_counts(turn.tokens)];
     facts.push(turn.cost_usd.map_or("cost unknown".into(), dollars));
-    facts.extend(turn.duration_ms.map(|ms| format!("{:.1} s", ms as f64 / 1000.0)));
+    facts.extend(turn.duration_ms.map(duration));
     let (named, others) = turn.files_changed.split_at(turn.files_changed.len().min(MOST_FILES));
     facts.push(match (named, others.len()) {
         ([], _) => "no files changed".into(),

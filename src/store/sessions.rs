@@ -186,6 +186,12 @@ impl Store {
         Ok(keys)
     }
 
+    /// The sessions that were forked from this one, oldest first.
+    pub fn forks(&self, key: SessionKey) -> Result<Vec<SessionKey>> {
+        let sql = "SELECT key FROM sessions WHERE parent_id = (SELECT id FROM sessions WHERE key = ?) ORDER BY key";
+        self.rows(sql, [key], |row| row.get(0))
+    }
+
     pub fn session_with_id(&self, id: &str) -> Result<Option<SessionKey>> {
         self.value("SELECT key FROM sessions WHERE id = ?", [id])
     }

@@ -1,9 +1,13 @@
 //! Sessions as a whole: exporting them, importing them, and finding what went wrong in them.
 
+mod diagnosis;
 mod export;
 mod format;
 mod import;
+mod spending;
 
+pub use diagnosis::{Cause, Diagnosis, Examiner, Failure, Loop};
 pub use export::export;
 pub use format::ExportLine;
 pub use import::{ImportInput, ImportObserver, ImportSummary, Program, import};
+pub use spending::SessionUsage;

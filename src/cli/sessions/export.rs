@@ -1,13 +1,15 @@
 //! `vis sessions export`
 
 use crate::cli::App;
-use crate::protocol::Result;
+use crate::engine::Images;
+use crate::protocol::{Error, Kind, Result};
 use crate::render;
 
 /// Write sessions to stdout, whole and with their files
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   vis sessions export --all > sessions.jsonl
+  vis sessions export nightly --format html > report.html
   vis sessions export 3f2a | ssh build-host vis sessions import -")]
 pub struct Args {
     /// Ids, prefixes of ids, or names
@@ -25,12 +27,22 @@ pub struct Args {
 enum Format {
     /// JSON lines that `sessions import` reads back without loss
     Jsonl,
+    /// Markdown, to read or to post
+    #[value(alias = "markdown")]
+    Md,
+    /// One page that holds its images, runs no script and loads nothing
+    Html,
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let sessions = (!args.all).then_some(args.sessions.as_slice());
     match args.format {
         Format::Jsonl => json_lines(app, sessions),
+        Format::Md | Format::Html if app.printer.wants_json => {
+            Err(Error::new(Kind::Usage, "a page is not JSON").with_hint("leave out either --json or --format"))
+        }
+        Format::Md => markdown(app, sessions),
+        Format::Html => html(app, sessions),
     }
 }
 
@@ -42,4 +54,19 @@ fn json_lines(app: &App, sessions: Option<&[String]>) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+fn markdown(app: &App, sessions: Option<&[String]>) -> Result<()> {
+    app.engine.sessions_to_show(sessions)?.iter().try_for_each(|session| {
+        app.printer.stdout.text(&render::session_markdown(&app.engine.document(&session.id, Images::Named)?))
+    })
+}
+
+fn html(app: &App, sessions: Option<&[String]>) -> Result<()> {
+    let (stdout, sessions) = (&app.printer.stdout, app.engine.sessions_to_show(sessions)?);
+    stdout.text(&render::page_start(&sessions))?;
+    for (number, session) in (1..).zip(&sessions) {
+        stdout.text(&render::page_session(number, &app.engine.document(&session.id, Images::Loaded)?))?;
+    }
+    stdout.text(render::PAGE_END)
 }

@@ -6,6 +6,7 @@ mod filter;
 mod fork;
 mod import;
 mod list;
+mod pick;
 mod prune;
 mod read;
 mod rename;
