@@ -116,7 +116,7 @@ mod tests {
         }
 
         #[test]
-        fn a_stored_word_is_found_and_shown(before in "(?s:.){0,80}", word in r"[\p{Lu}\p{Ll}\p{Han}\p{Nd}&&\p{Age:15.0}&&[^\p{So}\p{M}]]{1,12}", after in "(?s:.){0,80}") {
+        fn a_stored_word_is_found_and_shown(before in "(?s:.){0,80}", word in r"[\p{Lu}\p{Ll}\p{Han}\p{Nd}&&[\p{L}\p{N}]]{1,12}", after in "(?s:.){0,80}") {
             let text = format!("{before} {word} {after}");
             prop_assert_eq!(sessions_found(&text, &word), 1);
             prop_assert_eq!(sessions_found(&text, &word.to_uppercase()), 1);
