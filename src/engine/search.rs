@@ -30,11 +30,11 @@ pub struct SearchMatch {
 }
 
 impl Engine {
-    pub fn search_sessions(&self, query: &str, filter: &SessionFilter, paging: &Paging) -> Result<Page<SearchMatch>> {
-        let (query, store) = (Query::parse(query)?, self.store()?);
+    pub fn search_sessions(&self, query: &Query, filter: &SessionFilter, paging: &Paging) -> Result<Page<SearchMatch>> {
+        let store = self.store()?;
         let after = paging.after.as_deref().map(|id| self.find_session(id)).transpose()?.map(|(_, key)| key);
         store.read(|| {
-            paging.fetch(|limit| store.search(&query, filter, after, limit), |found| describe(store, &query, &found))
+            paging.fetch(|limit| store.search(query, filter, after, limit), |found| describe(store, query, &found))
         })
     }
 }

@@ -1,9 +1,11 @@
 //! Lists: a table at a terminal, tab-separated rows for a pipe.
 
 use comfy_table::presets::NOTHING;
-use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Row, Table};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Row, Table, Width};
 
 use super::words;
+
+const GAP: u16 = 2;
 
 /// A record that is a row of a list. Scripts count on the columns: add new ones at the end only.
 pub trait Tabular {
@@ -47,7 +49,7 @@ impl Cell {
         match self {
             Self::Id(id) => words::one_line(words::short_id(id), 40).into(),
             Self::Word(text) | Self::Text(text) => words::one_line(text, 300).into(),
-            Self::Time(epoch_ms) => words::local_time(*epoch_ms).into(),
+            Self::Time(epoch_ms) => words::age(*epoch_ms).into(),
             Self::Count(count) => number(words::count(*count)),
             Self::Dollars(cost) => number(words::dollars(*cost)),
             Self::Unknown => "".into(),
@@ -67,16 +69,38 @@ pub fn table<T: Tabular>(rows: &[T]) -> String {
     table.load_style(NOTHING).set_content_arrangement(ContentArrangement::Dynamic).set_truncation_indicator("…");
     table.set_header(one_line_row(T::COLUMNS.iter().map(|name| name.to_uppercase().into())));
     table.add_rows(rows.iter().map(|cells| one_line_row(cells.iter().map(Cell::readable))));
-    for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2)).set_delimiter('\0');
-        let mut known = rows.iter().map(|cells| &cells[index]).filter(|cell| !matches!(cell, Cell::Unknown));
-        match known.next() {
-            None => column.set_constraint(ColumnConstraint::Hidden),
-            Some(Cell::Text(_)) => column,
-            Some(_) => column.set_constraint(ColumnConstraint::ContentWidth),
-        };
+    let constraints = fit(&rows, &table.column_max_content_widths(), table.width().unwrap_or(u16::MAX));
+    for (column, constraint) in table.column_iter_mut().zip(constraints) {
+        column.set_padding((0, GAP)).set_delimiter('\0').set_constraint(constraint);
     }
     table.trim_fmt() + "\n"
+}
+
+/// The last text says the most, so any other gets only a share of the room. Where even so there is
+/// too little, columns that cannot be cut are left out, from the right.
+fn fit(rows: &[Vec<Cell>], widths: &[u16], room: u16) -> Vec<ColumnConstraint> {
+    const LEAST_TEXT: u16 = 12;
+    let last_text = rows.iter().filter_map(|cells| cells.iter().rposition(|cell| matches!(cell, Cell::Text(_)))).max();
+    let share = (room.saturating_sub(40) / 3).max(LEAST_TEXT);
+    let column = |(index, &width): (usize, &u16)| {
+        let first = rows.iter().map(|cells| &cells[index]).find(|cell| !matches!(cell, Cell::Unknown));
+        match first {
+            None => (ColumnConstraint::Hidden, 0),
+            Some(Cell::Text(_)) => {
+                let most = if Some(index) == last_text { room } else { share };
+                (ColumnConstraint::UpperBoundary(Width::Fixed(most)), LEAST_TEXT.min(width + GAP))
+            }
+            Some(_) => (ColumnConstraint::ContentWidth, width + GAP),
+        }
+    };
+    let (mut constraints, needs): (Vec<_>, Vec<u16>) = widths.iter().enumerate().map(column).unzip();
+    let mut needed: u16 = needs.iter().sum();
+    for (constraint, need) in constraints.iter_mut().zip(needs).skip(1).rev() {
+        if needed > room && *constraint == ColumnConstraint::ContentWidth {
+            (*constraint, needed) = (ColumnConstraint::Hidden, needed - need);
+        }
+    }
+    constraints
 }
 
 fn one_line_row(cells: impl Iterator<Item = comfy_table::Cell>) -> Row {

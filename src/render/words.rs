@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::protocol::{Tokens, ToolBlock, Turn};
+use crate::protocol::{Tokens, ToolBlock, Turn, now_ms};
 
 /// Spells out the characters that would command a terminal or reorder its text. The spelling is
 /// JSON's, so that JSON stays valid.
@@ -62,6 +62,17 @@ pub fn duration(ms: i64) -> String {
 pub fn token_counts(tokens: Tokens) -> String {
     let cached = if tokens.cached > 0 { format!(" ({} cached)", count(tokens.cached)) } else { String::new() };
     format!("{} tokens in{cached}, {} out", count(tokens.input), count(tokens.output))
+}
+
+/// How long ago it was; past a month, the date.
+pub fn age(epoch_ms: i64) -> String {
+    match now_ms().saturating_sub(epoch_ms) / 60_000 {
+        0 => "just now".into(),
+        minutes @ 1..60 => format!("{minutes}m ago"),
+        minutes @ 60..2880 => format!("{}h ago", minutes / 60),
+        minutes @ 2880..43_200 => format!("{}d ago", minutes / 1440),
+        _ => local_time(epoch_ms).split(' ').take(1).collect(),
+    }
 }
 
 /// As much of an id as it takes to tell it from the others in practice.

@@ -10,8 +10,11 @@ mod input;
 mod instructions;
 mod llama_server;
 mod local_model;
+#[cfg(feature = "local")]
+mod local_model;
 mod long_sessions;
 mod output;
+mod providers;
 mod providers;
 mod queue;
 mod recovery;
@@ -19,9 +22,6 @@ mod search;
 mod sessions_list;
 mod sessions_manage;
 mod stopping;
-#[cfg(feature = "local")]
-mod local_model;
-mod providers;
 mod support;
 mod tools_bash;
 mod tools_driver;

@@ -5,6 +5,7 @@ use crate::cli::App;
 use crate::engine::SearchMatch;
 use crate::protocol::Result;
 use crate::render::{Cell, Tabular};
+use crate::store::Query;
 
 /// Find sessions by the words in their titles, requests, replies, thinking and tool calls
 #[derive(Debug, clap::Args)]
@@ -23,7 +24,12 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    let page = app.engine.search_sessions(&args.query.join(" "), &args.filter.filter(app), &args.page.paging())?;
+    let query = Query::parse(&args.query.join(" "))?;
+    let mut page = app.engine.search_sessions(&query, &args.filter.filter(app), &args.page.paging())?;
+    if app.printer.stdout.is_terminal() && !app.printer.wants_json {
+        // The table cuts a snippet's end, which must not take the match with it.
+        page.rows.iter_mut().for_each(|row| row.snippet = query.snippet_with_lead(&row.snippet, 10));
+    }
     app.printer.page(&page, args.page.is_default_limit(), |found| &found.session.id)
 }
 

@@ -40,10 +40,15 @@ impl Query {
 
     /// One line from around the first of the phrases in `text`, or else from its start.
     pub fn snippet(&self, text: &str) -> String {
+        self.snippet_with_lead(text, CHARS_BEFORE)
+    }
+
+    /// A snippet that has no more than about `chars_before` ahead of the phrase.
+    pub fn snippet_with_lead(&self, text: &str, chars_before: usize) -> String {
         let found = self.first_place(text).unwrap_or(0..0);
         let start = text[..found.start]
             .char_indices()
-            .nth_back(CHARS_BEFORE)
+            .nth_back(chars_before)
             .map_or(0, |(earliest, _)| earliest + text[earliest..found.start].find(char::is_whitespace).unwrap_or(0));
         let end = text[start..].char_indices().nth(SNIPPET_CHARS).map_or(text.len(), |(length, _)| {
             let (least, most) = (found.end.min(start + length), start + length);
