@@ -163,6 +163,18 @@ impl ToolBlock {
         (self.status, self.output, self.diff, self.media) = (status, Some(output.text), output.diff, output.media);
     }
 
+    /// The output's last line, which mostly says why a call failed. A closing note in brackets, such as
+    /// an exit code, comes with the line before it.
+    pub fn last_words(&self) -> String {
+        let lines = self.output.as_deref().unwrap_or_default().lines().rev();
+        let mut lines = lines.map(str::trim).filter(|line| !line.is_empty());
+        let last = lines.next().unwrap_or_default();
+        match lines.next().filter(|_| last.starts_with('[') && last.ends_with(']')) {
+            Some(before) => format!("{before} {last}"),
+            None => last.to_owned(),
+        }
+    }
+
     /// The arguments as JSON text.
     pub fn arguments(&self) -> String {
         match &self.input {

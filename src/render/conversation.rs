@@ -88,8 +88,7 @@ fn block_text(block: &Block) -> Option<String> {
         }
         Content::Reasoning { .. } => return None,
         Content::Tool(call) if matches!(call.status, ToolStatus::Failed | ToolStatus::Cancelled) => {
-            let last_line = call.output.as_deref().unwrap_or_default().trim().lines().next_back();
-            let output = one_line(last_line.unwrap_or_default(), 120);
+            let output = one_line(&call.last_words(), 120);
             format!("{}\n  {}", style(format!("✗ {}", call_line(call))).red(), style(output).dim())
         }
         Content::Tool(call) => style(format!("• {}", call_line(call))).dim().to_string(),

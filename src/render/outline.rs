@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::words::{counted, dollars, duration, token_counts, utc_time};
+use super::words::{counted, dollars, duration, one_line, token_counts, utc_time};
 use crate::protocol::{Attachment, Session, ToolBlock, ToolStatus, Turn, Verdict};
 
 pub fn title(session: &Session) -> &str {
@@ -58,18 +58,19 @@ pub struct Listing {
     pub text: String,
 }
 
-/// A diff stands for the arguments that led to it.
+/// A diff stands for the arguments that led to it, and a short command is in the call's heading already.
 pub fn call_listings(call: &ToolBlock) -> Vec<Listing> {
     let listing = |label, language, text: &str| Listing { label, language, text: text.to_owned() };
     let command = call.input.as_object().filter(|input| input.len() == 1).and_then(|input| input.get("command"));
     let asked = match (&call.diff, command, &call.input) {
-        (Some(diff), ..) => listing("Change", "diff", diff),
-        (_, Some(Value::String(command)), _) => listing("Command", "sh", command),
-        (.., Value::String(malformed)) => listing("Input", "text", malformed),
-        (.., input) => listing("Input", "json", &format!("{input:#}")),
+        (Some(diff), ..) => Some(listing("Change", "diff", diff)),
+        (_, Some(Value::String(command)), _) if one_line(command, 80) == *command => None,
+        (_, Some(Value::String(command)), _) => Some(listing("Command", "sh", command)),
+        (.., Value::String(malformed)) => Some(listing("Input", "text", malformed)),
+        (.., input) => Some(listing("Input", "json", &format!("{input:#}"))),
     };
     let output = call.output.as_deref().filter(|output| !output.trim().is_empty());
-    std::iter::once(asked).chain(output.map(|output| listing("Output", "text", output))).collect()
+    asked.into_iter().chain(output.map(|output| listing("Output", "text", output))).collect()
 }
 
 /// Whether a link leads to a web page or a mail address, and so runs nothing.

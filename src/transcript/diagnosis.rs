@@ -83,8 +83,8 @@ impl Examiner {
         };
         for (id, call) in calls(turn).filter(|(_, call)| call.status == ToolStatus::Failed) {
             let output = call.output.as_deref().unwrap_or_default().trim();
-            let last_line = output.lines().next_back().unwrap_or_default();
-            self.note(failure(None, Some(call.tool.clone()), Some(id), output), gist(call, last_line), last_line, None);
+            let words = call.last_words();
+            self.note(failure(None, Some(call.tool.clone()), Some(id), output), gist(call, &words), &words, None);
         }
         if matches!(turn.status, Status::Failed | Status::Interrupted) {
             // An imported turn may have failed without saying why.
@@ -153,7 +153,7 @@ fn repeated<T: Copy, K: std::hash::Hash + Eq>(items: &[T], key: impl Fn(T) -> K)
     groups.into_values().filter(|group| group.len() >= LEAST_LOOP)
 }
 
-/// What a call's last line says apart from the path and the numbers that differ from call to call.
+/// What a call's last words say apart from the path and the numbers that differ from call to call.
 fn gist(call: &ToolBlock, line: &str) -> String {
     let line = match call.input.get("path").and_then(Value::as_str) {
         Some(path) if !path.is_empty() => line.replacen(&format!(" {path}"), "", 1),

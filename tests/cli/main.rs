@@ -1,7 +1,9 @@
 //! Tests that drive the `vis` binary as a user would.
 
 mod attach;
+mod attachments;
 mod continuing;
+mod export_pages;
 mod faults;
 mod files_changed;
 mod generated;
@@ -21,6 +23,7 @@ mod recovery;
 mod search;
 mod sessions_list;
 mod sessions_manage;
+mod sessions_read;
 mod stopping;
 mod support;
 mod tools_bash;
@@ -33,3 +36,4 @@ mod wire_history;
 mod wire_network;
 mod wire_streams;
 mod wire_strictness;
+mod workspace;
