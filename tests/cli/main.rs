@@ -11,12 +11,10 @@ mod idempotency;
 mod input;
 mod instructions;
 mod llama_server;
-mod local_model;
 #[cfg(feature = "local")]
 mod local_model;
 mod long_sessions;
 mod output;
-mod providers;
 mod providers;
 mod queue;
 mod recovery;
