@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::{Item, Report};
-use crate::protocol::{Attachment, Content, Media, Prefix, Result, Session, Status, Turn, title_from};
+use crate::protocol::{Attachment, Content, Media, Prefix, Result, Session, Status, Turn};
 use crate::store::{Pending, SessionKey, Standing, Store, StoredTurn, TurnKey};
 
 pub(super) struct Merge<'a> {
@@ -82,19 +82,24 @@ impl<'a> Merge<'a> {
     pub fn add(&mut self, item: Item) -> Result<()> {
         match item {
             Item::Session(_) => Ok(()),
-            Item::Title(title) => self.add_title(&title),
+            Item::Gap => {
+                self.has_diverged = true;
+                Ok(())
+            }
+            Item::Titles(titles) => self.add_titles(&titles),
             Item::Content(media) => self.store.add_content(self.key, &media),
             Item::Attachment(attachment, pending) => self.add_attachment(*attachment, pending),
             Item::Turn(stored) => self.add_turn(*stored),
         }
     }
 
-    /// Only a title that was made from the first request gives way: any other may be the user's choice.
-    fn add_title(&mut self, title: &str) -> Result<()> {
+    /// A title gives way only if it came from the transcript: any other is the user's choice.
+    fn add_titles(&mut self, titles: &[String]) -> Result<()> {
         let stored = self.store.session(self.key)?.title;
-        let first = self.store.all_turns(self.key)?.first().map(|&key| self.store.turn_summary(key)).transpose()?;
-        if stored != title && first.is_some_and(|turn| title_from(turn.shown_request()) == stored) {
-            self.store.describe_session(self.key, Some(title), None, None)?;
+        if let Some(best) = titles.last().filter(|best| **best != stored)
+            && (stored == self.session.title || titles.contains(&stored))
+        {
+            self.store.describe_session(self.key, Some(best), None, None)?;
             self.note_change();
         }
         Ok(())
@@ -140,6 +145,8 @@ impl<'a> Merge<'a> {
         let is_whole = self.drop_missing_files(&mut stored.turn)?;
         let key = match self.take_match(&stored.turn) {
             Some(key) => self.update(key, stored, is_whole).map(|()| key)?,
+            // A fork that was stored without its start cannot be given that after its own turns.
+            None if stored.standing == Standing::Inherited && !self.unmatched.is_empty() => return Ok(()),
             None => self.append(stored, is_whole)?,
         };
         self.previous = Some(key);

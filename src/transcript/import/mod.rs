@@ -2,6 +2,7 @@
 
 mod batch;
 mod decode;
+mod foreign;
 mod inputs;
 mod line;
 mod merge;
@@ -25,12 +26,15 @@ use source::Source;
 enum Item {
     /// With its prefix and that one's version.
     Session(Box<(Session, Option<(Prefix, u32)>)>),
-    Title(String),
+    /// Those that the other program gave the session, the best last.
+    Titles(Vec<String>),
     /// Bytes that later items refer to by their hash.
     Content(Media),
     /// Comes before the turn that lists it.
     Attachment(Box<Attachment>, Option<Pending>),
     Turn(Box<StoredTurn>),
+    /// A line was lost here.
+    Gap,
 }
 
 trait Sink {
@@ -90,7 +94,9 @@ fn read_transcripts(source: &mut Source, sink: &mut dyn Sink) -> Result<bool> {
         has_any = true;
         match format {
             Format::Vis => own::read(source, sink)?,
-            _ => return Ok(false),
+            Format::Claude => foreign::claude::read(source, sink)?,
+            Format::Codex => foreign::codex::read(source, sink)?,
+            Format::Pi => foreign::pi::read(source, sink)?,
         }
     }
     Ok(has_any)

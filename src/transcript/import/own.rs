@@ -19,7 +19,11 @@ struct Current {
 
 pub(super) fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
     let mut current = Current::default();
+    let mut damaged_lines = source.report.damaged_lines();
     while let Some(line) = source.next_line() {
+        if std::mem::replace(&mut damaged_lines, source.report.damaged_lines()) != damaged_lines {
+            sink.push(Item::Gap, 0)?;
+        }
         let size = line.text.len();
         if line.kind == "vis.session" {
             std::mem::take(&mut current).end(source);

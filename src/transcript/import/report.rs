@@ -38,6 +38,15 @@ pub trait ImportObserver {
     fn warn(&self, warning: &str);
 }
 
+pub(super) struct Unobserved;
+
+impl ImportObserver for Unobserved {
+    fn will_read(&self, _: Option<u64>) {}
+    fn has_read(&self, _: u64) {}
+    fn has_stored(&self, _: &ImportSummary) {}
+    fn warn(&self, _: &str) {}
+}
+
 pub(super) struct Report<'a> {
     pub observer: &'a dyn ImportObserver,
     summary: RefCell<ImportSummary>,
@@ -60,11 +69,15 @@ impl<'a> Report<'a> {
 
     pub fn damaged(&self, warning: &str) {
         self.count(|summary| summary.damaged_lines += 1);
-        match self.summary.borrow().damaged_lines {
+        match self.damaged_lines() {
             ..MOST_DAMAGE_TOLD => self.observer.warn(warning),
             MOST_DAMAGE_TOLD => self.observer.warn(&format!("{warning}; further ones are only counted")),
             _ => {}
         }
+    }
+
+    pub fn damaged_lines(&self) -> u64 {
+        self.summary.borrow().damaged_lines
     }
 
     pub fn refused(&self, error: Error) {
