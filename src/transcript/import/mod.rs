@@ -9,6 +9,8 @@ mod merge;
 mod own;
 mod report;
 mod source;
+#[cfg(test)]
+mod tests;
 
 pub use inputs::{ImportInput, Program};
 pub use report::{ImportObserver, ImportSummary};

@@ -57,6 +57,7 @@ struct State {
     answer: Answer,
     requests: Mutex<Vec<Received>>,
     window: Mutex<Option<usize>>,
+    is_lenient: Mutex<bool>,
     tls: Mutex<Option<Arc<rustls::ServerConfig>>>,
 }
 
@@ -82,6 +83,7 @@ impl ModelServer {
             answer: Box::new(answer),
             requests: Mutex::default(),
             window: Mutex::default(),
+            is_lenient: Mutex::default(),
             tls: Mutex::default(),
         });
         let server = Self { port: listener.local_addr().unwrap().port(), state: state.clone() };
@@ -101,6 +103,12 @@ impl ModelServer {
     /// Counts four bytes of a request as a token, and answers with the format's overflow error past `tokens`.
     pub fn with_window(self, tokens: usize) -> Self {
         *self.state.window.lock().unwrap() = Some(tokens);
+        self
+    }
+
+    /// Takes any request, for clients other than vis.
+    pub fn lenient(self) -> Self {
+        *self.state.is_lenient.lock().unwrap() = true;
         self
     }
 
@@ -147,7 +155,9 @@ impl State {
         let tokens = request.size / 4;
         let mut reply = if !request.path.split('?').next().unwrap().ends_with(self.wire.path()) {
             Reply::error(404, "no such path")
-        } else if let Err(fault) = rules::check(request) {
+        } else if let Err(fault) = rules::check(request)
+            && !*self.is_lenient.lock().unwrap()
+        {
             Reply::error(400, &fault)
         } else if let Some(window) = window.filter(|window| tokens > *window) {
             render::overflow(self.wire, tokens, window)

@@ -1,0 +1,120 @@
+//! Whatever is done to a transcript, importing it neither panics nor leaves a store that cannot be moved.
+
+use std::io::Cursor;
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+use super::report::Unobserved;
+use super::{ImportInput, ImportSummary, import};
+use crate::store::Store;
+
+const CLAUDE: &str = r#"{"type":"user","uuid":"a","parentUuid":null,"sessionId":"s","timestamp":"2026-01-01T00:00:00Z","message":{"content":[{"type":"text","text":"é"},{"type":"image","source":{"data":"aGk="}}]}}
+{"type":"assistant","uuid":"b","parentUuid":"a","sessionId":"s","costUSD":0.1,"message":{"id":"m","content":[{"type":"tool_use","id":"t","name":"n","input":{}}],"usage":{"input_tokens":1}}}
+{"type":"user","uuid":"c","parentUuid":"b","sessionId":"s","message":{"content":[{"type":"tool_result","tool_use_id":"t","content":"r"}]}}
+{"type":"assistant","uuid":"d","parentUuid":"c","sessionId":"s","message":{"id":"o","content":[{"type":"text","text":"x"}]}}
+{"type":"summary","leafUuid":"d","summary":"title"}
+"#;
+const CODEX: &str = r#"{"type":"session_meta","timestamp":"2026-01-01T00:00:00Z","payload":{"id":"s","forked_from_id":"p"}}
+{"type":"event_msg","payload":{"type":"task_started","turn_id":"ffffffff-ffff-7fff-bfff-ffffffffffff"}}
+{"type":"response_item","timestamp":"2026-01-01T00:00:01Z","payload":{"type":"message","role":"user","content":[{"text":"é"}]}}
+{"type":"response_item","payload":{"type":"function_call","call_id":"t","name":"n","arguments":"{}"}}
+{"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{},"last_token_usage":{"input_tokens":1}}}}
+{"type":"response_item","payload":{"type":"function_call_output","call_id":"t","output":"r"}}
+{"type":"compacted","payload":{"message":"summary"}}
+{"type":"event_msg","timestamp":"2026-01-01T00:00:02Z","payload":{"type":"task_complete"}}
+"#;
+const PI: &str = r#"{"type":"session","id":"s","cwd":"/w","timestamp":"2026-01-01T00:00:00Z"}
+{"type":"message","id":"a","parentId":null,"timestamp":"2026-01-01T00:00:01Z","message":{"role":"user","content":"é"}}
+{"type":"message","id":"b","parentId":"a","timestamp":"2026-01-01T00:00:02Z","message":{"role":"assistant","content":[{"type":"toolCall","id":"t","name":"n"}],"usage":{"input":1,"cost":{"total":0.1}}}}
+{"type":"message","id":"c","parentId":"b","message":{"role":"toolResult","toolCallId":"t","content":"r"}}
+{"type":"compaction","id":"d","parentId":"c","firstKeptEntryId":"b","summary":"summary"}
+"#;
+
+fn import_bytes(store: &Store, bytes: impl Into<Vec<u8>>) -> ImportSummary {
+    import(store, vec![ImportInput::Stdin(Box::new(Cursor::new(bytes.into())))], &Unobserved).unwrap()
+}
+
+fn exported(store: &Store) -> String {
+    let mut text = String::new();
+    for key in store.sessions_by_age().unwrap() {
+        let mut write = |line: &_| {
+            text += &(serde_json::to_string(line).unwrap() + "\n");
+            Ok(())
+        };
+        crate::transcript::export(store, key, &mut write).unwrap();
+    }
+    text
+}
+
+fn through_a_store(bytes: impl Into<Vec<u8>>) -> String {
+    let store = Store::in_memory().unwrap();
+    import_bytes(&store, bytes);
+    exported(&store)
+}
+
+fn sample() -> impl Strategy<Value = String> {
+    select(vec![CLAUDE.into(), CODEX.into(), PI.into(), through_a_store(CLAUDE)])
+}
+
+fn check_import(bytes: Vec<u8>) {
+    let store = Store::in_memory().unwrap();
+    import_bytes(&store, bytes.clone());
+    assert_eq!(import_bytes(&store, bytes).turns_added, 0);
+    let text = exported(&store);
+    assert_eq!(through_a_store(&*text), text);
+}
+
+/// The JSON pointer of every value inside `value`.
+fn pointers(value: &Value) -> Vec<String> {
+    let children: Vec<(String, &Value)> = match value {
+        Value::Object(fields) => fields.iter().map(|(name, child)| (name.clone(), child)).collect(),
+        Value::Array(items) => items.iter().enumerate().map(|(place, child)| (place.to_string(), child)).collect(),
+        _ => Vec::new(),
+    };
+    let under = |(name, child): (String, _)| {
+        pointers(child).into_iter().chain([String::new()]).map(move |rest| format!("/{name}{rest}"))
+    };
+    children.into_iter().flat_map(under).collect()
+}
+
+fn odd_value() -> impl Strategy<Value = Value> {
+    let values =
+        json!([null, "", "a", "\u{0}", -1, 0, i64::MIN, i64::MAX, u64::MAX, u32::MAX, 1e308, true, [], {}, [[]]]);
+    select(values.as_array().unwrap().clone())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn garbage_in_place_of_any_part_is_survived(text in sample(), ends: [Index; 2], garbage: Vec<u8>) {
+        let mut bytes = text.into_bytes();
+        let [start, end] = ends.map(|end| end.index(bytes.len()));
+        bytes.splice(start.min(end)..start.max(end), garbage);
+        check_import(bytes);
+    }
+
+    #[test]
+    fn values_of_any_type_in_any_field_are_survived(
+        text in sample(),
+        changes in prop::collection::vec((any::<Index>(), odd_value()), 1..4),
+    ) {
+        let mut lines: Value = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect();
+        for (place, value) in changes {
+            let pointer = place.get(&pointers(&lines)).clone();
+            *lines.pointer_mut(&pointer).unwrap() = value;
+        }
+        check_import(lines.as_array().unwrap().iter().flat_map(|line| format!("{line}\n").into_bytes()).collect());
+    }
+
+    #[test]
+    fn a_transcript_cut_anywhere_is_completed_by_the_whole(text in sample(), cut: Index) {
+        let store = Store::in_memory().unwrap();
+        import_bytes(&store, &text.as_bytes()[..cut.index(text.len())]);
+        import_bytes(&store, &*text);
+        prop_assert_eq!(exported(&store), through_a_store(text));
+    }
+}
