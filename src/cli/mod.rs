@@ -5,6 +5,7 @@ mod attachments;
 mod cancel;
 mod completions;
 mod detach;
+mod doctor;
 mod events;
 mod input;
 mod jq;
@@ -13,8 +14,10 @@ mod printer;
 mod queue;
 mod schema;
 mod sessions;
+mod settings;
 mod signals;
 mod stdin;
+mod trust;
 mod turn;
 mod values;
 mod workspace;
@@ -37,6 +40,9 @@ pub struct Cli {
     /// Work in DIR, as if vis had been started there
     #[arg(short = 'C', global = true, value_name = "DIR", help_heading = "Global options")]
     directory: Option<PathBuf>,
+    /// Trust the project's settings and extensions for this run, and store nothing
+    #[arg(long, global = true, help_heading = "Global options")]
+    trust: bool,
     /// Print the result as one JSON value
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
@@ -63,6 +69,10 @@ enum Command {
     Sessions(sessions::Command),
     #[command(subcommand)]
     Workspace(workspace::Command),
+    #[command(subcommand)]
+    Settings(settings::Command),
+    Trust(trust::Args),
+    Doctor(doctor::Args),
     Models(models::Args),
     Schema(schema::Args),
     Completions(completions::Args),
@@ -88,7 +98,8 @@ pub fn main() -> ExitCode {
     let wants_json = cli.json || cli.jq.is_some() || cli.command.output().is_some_and(events::Format::is_json);
     let mut printer = Printer::new(stdout, wants_json);
     let outcome = printer.set_filter(cli.jq.as_deref()).and_then(|()| {
-        let app = App { engine: Engine::new(&enter(cli.directory)?)?, printer: printer.clone(), cancel };
+        let engine = Engine::new(&enter(cli.directory)?)?.trusting(cli.trust);
+        let app = App { engine, printer: printer.clone(), cancel };
         cli.command.run(&app)
     });
     outcome.unwrap_or_else(|error| printer.fail(&error))
@@ -112,6 +123,9 @@ impl Command {
             Self::Queue(command) => queue::run(app, command)?,
             Self::Sessions(command) => return sessions::run(app, command),
             Self::Workspace(command) => workspace::run(app, &command)?,
+            Self::Settings(command) => settings::run(app, command)?,
+            Self::Trust(args) => trust::run(app, &args)?,
+            Self::Doctor(args) => return doctor::run(app, &args),
             Self::Models(args) => models::run(app, &args)?,
             Self::Schema(args) => schema::run(app, &args)?,
             Self::Completions(args) => completions::run(app, &args)?,

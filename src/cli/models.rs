@@ -1,6 +1,7 @@
 //! `vis models`
 
 use super::App;
+use super::settings::warned;
 use crate::protocol::Result;
 use crate::provider::{self, ModelRow};
 use crate::render::{Cell, Tabular};
@@ -13,7 +14,7 @@ use crate::render::{Cell, Tabular};
 pub struct Args {}
 
 pub fn run(app: &App, _: &Args) -> Result<()> {
-    app.printer.list(&provider::models(&app.engine.settings()?)?)
+    app.printer.list(&provider::models(&warned(app.engine.settings()?))?)
 }
 
 impl Tabular for ModelRow {

@@ -46,6 +46,14 @@ enum Record {
     Attachment,
     /// What `attachments read` prints
     AttachmentRead,
+    /// What `settings get`, `set` and `unset` print
+    Setting,
+    /// A row of `settings list`
+    SettingRow,
+    /// What `trust` prints
+    Trust,
+    /// A row of `doctor`
+    Doctor,
     /// A row of `models`
     Model,
 }
@@ -75,6 +83,10 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Record::Import => of::<ImportSummary>(),
         Record::Attachment => of::<Attachment>(),
         Record::AttachmentRead => of::<AttachmentContent>(),
+        Record::Setting => of::<crate::engine::SettingValue>(),
+        Record::SettingRow => of::<super::settings::SettingRow>(),
+        Record::Trust => of::<crate::engine::TrustReport>(),
+        Record::Doctor => of::<crate::engine::Finding>(),
         Record::Model => of::<ModelRow>(),
     };
     app.printer.value(&schema, || format!("{:#}", schema.as_value()))

@@ -108,6 +108,9 @@ struct LimitArgs {
     /// Tools to withhold from this turn
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     deny_tools: Vec<String>,
+    /// Depend on flags and the environment alone: no stored settings or secrets, AGENTS.md or skills
+    #[arg(long)]
+    hermetic: bool,
     /// Stop after this many model replies [default: 1000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     max_steps: Option<u64>,
@@ -204,6 +207,7 @@ fn request(input: Input, session: SessionArgs, model: ModelArgs, limits: LimitAr
         append_system: model.append_system,
         tools: limits.tools.map(names),
         denied_tools: names(limits.deny_tools),
+        is_hermetic: limits.hermetic,
         max_steps: limits.max_steps,
         timeout: limits.timeout,
         max_cost_usd: limits.max_cost,

@@ -33,6 +33,7 @@ impl Engine {
             if let Some((prefix, version)) = store.prefix(parent)? {
                 store.set_prefix(key, &prefix, version)?;
             }
+            store.copy_session_settings(&store.session_id(parent)?, &store.session_id(key)?)?;
             copy_history(store, parent, last, key)?;
             store.session(key)
         })

@@ -2,6 +2,7 @@
 
 mod attachments;
 mod closing;
+mod doctor;
 mod document;
 mod follow;
 mod fork;
@@ -17,6 +18,7 @@ mod report;
 mod request;
 mod runner;
 mod search;
+mod settings;
 mod submit;
 mod transfer;
 mod upload;
@@ -26,6 +28,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 pub use attachments::NewFile;
+pub use doctor::{Finding, Health};
 pub use document::{Document, Images};
 pub use follow::{Follow, Replay};
 pub use fork::Fork;
@@ -36,11 +39,12 @@ pub use report::{SessionReport, TranscriptWindow};
 pub use request::{Target, TurnRequest};
 pub use runner::Runner;
 pub use search::SearchMatch;
+pub use settings::{Owners, SettingValue, TrustReport};
 pub use submit::Submission;
 pub use upload::{MOST_UPLOAD_BYTES, read_file, read_limited, upload, upload_file};
 
 use crate::protocol::{Context, Event, Kind, Result};
-use crate::settings::{self, Settings};
+use crate::settings::home_dir;
 use crate::store::{SessionKey, Store};
 use crate::workspace::Workspace;
 
@@ -51,12 +55,19 @@ pub type Observer<'a> = &'a mut (dyn FnMut(&Event) -> Result<()> + Send);
 pub struct Engine {
     home: PathBuf,
     workspace: Workspace,
+    /// By `--trust`.
+    is_trusted: bool,
     store: OnceCell<Store>,
 }
 
 impl Engine {
     pub fn new(folder: &Path) -> Result<Self> {
-        Ok(Self { home: settings::home_dir()?, workspace: Workspace::discover(folder)?, store: OnceCell::new() })
+        Ok(Self {
+            home: home_dir()?,
+            workspace: Workspace::discover(folder)?,
+            is_trusted: false,
+            store: OnceCell::new(),
+        })
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -66,10 +77,6 @@ impl Engine {
     /// The workspace as sessions record it.
     pub fn workspace_name(&self) -> String {
         self.workspace.root().to_string_lossy().into_owned()
-    }
-
-    pub fn settings(&self) -> Result<Settings> {
-        Settings::load(&self.home)
     }
 
     /// The store as readers must see it: with no turn left running by a process that died.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::TurnRequest;
 use crate::protocol::{Error, Kind, Prefix, Result, Tool};
 use crate::tool::{self, ALL_TOOLS, DEFAULT_TOOLS, ToolContext};
-use crate::workspace::{self, Workspace};
+use crate::workspace::{self, Instructions, Workspace};
 
 const ROLE: &str = "You are vis, a coding agent that runs unattended, from a script or a CI job. Nobody can answer \
 a question, so make reasonable assumptions and finish the task. Read before you change, and check what you changed. \
@@ -41,10 +41,12 @@ impl Assembler<'_> {
             custom_system: self.request.system.clone().or_else(|| old?.custom_system.clone()),
             appended_system: self.request.append_system.clone().or_else(|| old?.appended_system.clone()),
             cwd: self.workspace.cwd().to_string_lossy().into_owned(),
+            is_hermetic: self.request.is_hermetic,
             ..Prefix::default()
         };
-        let sources =
-            |prefix: &Prefix| (prefix.custom_system.clone(), prefix.appended_system.clone(), prefix.cwd.clone());
+        let sources = |prefix: &Prefix| {
+            (prefix.custom_system.clone(), prefix.appended_system.clone(), prefix.cwd.clone(), prefix.is_hermetic)
+        };
         let warnings;
         (prefix.system, warnings) = match old {
             Some(old) if sources(old) == sources(&prefix) => (old.system.clone(), Vec::new()),
@@ -68,7 +70,11 @@ impl Assembler<'_> {
             let today = jiff::Timestamp::now().strftime("%Y-%m-%d");
             format!("{ROLE}\n\nWorking folder: {}\nThis session began on {today}.", prefix.cwd)
         });
-        let instructions = workspace::instructions(self.workspace, self.home);
+        let instructions = if prefix.is_hermetic {
+            Instructions::default()
+        } else {
+            workspace::instructions(self.workspace, self.home)
+        };
         let parts = [&base, instructions.text.trim(), prefix.appended_system.as_deref().unwrap_or_default()];
         (parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"), instructions.warnings)
     }

@@ -43,6 +43,8 @@ pub struct TurnRequest {
     pub max_steps: Option<u64>,
     pub timeout: Option<Duration>,
     pub max_cost_usd: Option<f64>,
+    /// Takes no settings but the environment's, and no AGENTS.md or skills.
+    pub is_hermetic: bool,
     /// What went wrong in gathering the input, for the turn's record.
     pub warnings: Vec<String>,
 }

@@ -2,6 +2,7 @@
 
 use super::plan::Plan;
 use super::runner::{Entry, Runner};
+use super::settings::with_warnings;
 use super::{Engine, Replay, Target, TurnRequest, closing, prefix, upload};
 use crate::protocol::{Audience, Error, Kind, Result, Session, Status, Turn, new_id, now_ms, title_from};
 use crate::store::{Idempotency, SessionKey, Standing, Store, StoredTurn, TurnKey};
@@ -23,22 +24,26 @@ enum Precedent {
 
 impl Engine {
     /// Checks all that can be checked before a turn exists, then stores the turn.
-    pub fn submit(&self, request: TurnRequest) -> Result<Submission> {
+    pub fn submit(&self, mut request: TurnRequest) -> Result<Submission> {
         prefix::check_tool_names(&request)?;
         request.uploads.iter().try_for_each(upload::check_model_can_read)?;
-        let settings = self.settings()?;
         let store = match request.target {
             Target::Ephemeral => Store::in_memory()?,
             Target::New | Target::Named(_) => Store::open(&self.home)?,
             Target::Existing(_) | Target::Latest => Store::open_existing(&self.home)?,
         };
         // A turn that stands is answered from the store, with no need of a key or a model.
-        if let Precedent::Stands(key) = self.precedent(&store, &request)? {
-            return Ok(Submission::known(store, key));
-        }
+        let retried_session = match self.precedent(&store, &request)? {
+            Precedent::Stands(key) => return Ok(Submission::known(store, key)),
+            Precedent::Failed(key) => Some(key.session()),
+            Precedent::None => None,
+        };
         let session = self.target_session(&store, &request.target)?;
+        let settings = self.turn_settings(&store, retried_session.or(session), &request)?;
+        request.warnings.extend_from_slice(settings.warnings());
         let stored_prefix = session.map(|session| store.prefix(session)).transpose()?.flatten();
-        let plan = Plan::new(self, request, &settings, stored_prefix.map(|(prefix, _)| prefix.chosen_model))?;
+        let plan = Plan::new(self, request, &settings, stored_prefix.map(|(prefix, _)| prefix.chosen_model))
+            .map_err(|error| with_warnings(error, &settings))?;
 
         // All is looked up again under the write lock, for callers that race.
         let entered = store.write(|| match self.precedent(&store, &plan.request)? {

@@ -20,4 +20,7 @@ pub struct Prefix {
     pub appended_system: Option<String>,
     /// The working folder that `system` was written for.
     pub cwd: String,
+    /// Whether `system` was written without AGENTS.md and skills.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_hermetic: bool,
 }

@@ -16,7 +16,7 @@ const MAX_MESSAGE_CHARS: usize = 700;
 pub struct Endpoint {
     pub url: Url,
     pub headers: HeaderMap,
-    /// The variable that the key came from, if there is a key.
+    /// The variable or setting that the key came from, if there is a key.
     pub key_source: Option<String>,
     secrets: Vec<String>,
 }
@@ -24,10 +24,16 @@ pub struct Endpoint {
 impl Endpoint {
     /// `base_url` and `api_key` are the settings of those names, where they apply.
     pub fn new(preset: &Preset, base_url: Option<&str>, api_key: Option<&str>) -> Result<Self> {
-        let key = api_key.map(|key| ("VIS_API_KEY", key.to_owned())).or_else(|| preset.key());
+        let source = if variable("VIS_API_KEY").is_some() { "VIS_API_KEY" } else { "the stored `api_key`" };
+        let key = api_key.map(|key| (source.to_owned(), key.to_owned())).or_else(|| preset.key());
         if key.is_none() && base_url.is_none() && preset.needs_key() {
-            return Err(Error::new(Kind::MissingCredentials, format!("no key is set for {}", preset.name))
-                .with_hint(format!("set {}", preset.key_variables.join(" or "))));
+            return Err(Error::new(Kind::MissingCredentials, format!("no key is set for {}", preset.name)).with_hint(
+                format!(
+                    "set {}, or run `vis settings set {}`",
+                    preset.key_variables.join(" or "),
+                    preset.key_setting()
+                ),
+            ));
         }
         let base = base_url.map(str::to_owned).or_else(|| preset.redirect()).or_else(|| preset.base_url.clone());
         let base = base.ok_or_else(|| {
@@ -42,7 +48,7 @@ impl Endpoint {
         let mut endpoint = Self { secrets: secrets.collect(), url, headers: HeaderMap::new(), key_source: None };
         endpoint.add_headers(preset)?;
         if let Some((source, key)) = key {
-            endpoint.add_key(preset, source, key)?;
+            endpoint.add_key(preset, &source, key)?;
         }
         Ok(endpoint)
     }

@@ -21,10 +21,13 @@ use serde_json::{Map, Value};
 
 #[cfg(feature = "local")]
 use self::local::open as open_local;
+#[cfg(feature = "local")]
+pub use self::local::{fetch as fetch_local_model, folder as local_model_folder};
 use self::remote::Remote;
+pub use self::table::built_in_value;
 use self::table::{Preset, Table};
 use crate::protocol::{Error, Kind, Model, Provider, Reasoning, Result};
-use crate::settings::Settings;
+use crate::settings::{Settings, variable};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -88,6 +91,11 @@ fn first_with_key(table: &Table) -> Option<String> {
     with_key.find_map(|preset| Some(format!("{}/{}", preset.name, preset.default_model.as_ref()?)))
 }
 
+/// Refuses providers of the user's own that no turn could use.
+pub fn check_tables(settings: &Settings) -> Result<()> {
+    if settings.providers().is_null() { Ok(()) } else { Table::load(settings).map(drop) }
+}
+
 /// Every model in the table, and the one that the settings name.
 pub fn models(settings: &Settings) -> Result<Vec<ModelRow>> {
     let table = Table::load(settings)?;
@@ -107,7 +115,8 @@ fn rows_of(preset: &Preset, default_id: Option<&str>, settings: &Settings) -> Ve
     ids.extend(default_id);
     ids.sort_unstable();
     ids.dedup();
-    let key = preset.key().map(|(name, _)| name);
+    let key_variable =
+        preset.key_variables.iter().find(|name| variable(name).is_some()).or(preset.key_variables.first());
     let has_own_access = default_id.is_some() && settings.text("api_key").or(settings.text("base_url")).is_some();
     let row = |id| {
         let model = preset.model(id);
@@ -115,8 +124,8 @@ fn rows_of(preset: &Preset, default_id: Option<&str>, settings: &Settings) -> Ve
             name: model.name(),
             model,
             is_default: default_id == Some(id),
-            is_ready: key.is_some() || !preset.needs_key() || has_own_access,
-            key_variable: key.map(str::to_owned).or_else(|| preset.key_variables.first().cloned()),
+            is_ready: preset.key().is_some() || !preset.needs_key() || has_own_access,
+            key_variable: key_variable.cloned(),
         }
     };
     ids.into_iter().map(row).collect()

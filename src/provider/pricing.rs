@@ -8,10 +8,10 @@ use crate::protocol::{Price, Usage};
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with `input` and `output`")]
 pub struct Rates {
-    input: Amount,
+    input: Option<Amount>,
     cache_read: Option<Amount>,
     cache_write: Option<Amount>,
-    output: Amount,
+    output: Option<Amount>,
 }
 
 /// A surcharge on the whole of a request whose input is longer than `above` tokens.
@@ -35,14 +35,16 @@ impl TryFrom<f64> for Amount {
     }
 }
 
-impl From<Rates> for Price {
-    fn from(rates: Rates) -> Self {
-        Self {
-            input: rates.input.0,
-            cache_read: rates.cache_read.unwrap_or(rates.input).0,
-            cache_write: rates.cache_write.unwrap_or(rates.input).0,
-            output: rates.output.0,
-        }
+impl Rates {
+    /// Unknown until both `input` and `output` are there, since `settings set` gives one at a time.
+    pub fn price(self) -> Option<Price> {
+        let input = self.input?;
+        Some(Price {
+            input: input.0,
+            cache_read: self.cache_read.unwrap_or(input).0,
+            cache_write: self.cache_write.unwrap_or(input).0,
+            output: self.output?.0,
+        })
     }
 }
 

@@ -84,16 +84,10 @@ pub fn spell(duration: Duration) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::settings::{DECLARATIONS, parse_duration};
 
     #[test]
     fn the_default_waits_grow_and_total_a_few_seconds() {
-        let default = |key| DECLARATIONS.iter().find(|declared| declared.key == key).unwrap().default.unwrap();
-        let mut retries = Retries::new(Policy {
-            attempts: default("retry.attempts").parse().unwrap(),
-            delay: parse_duration(default("retry.delay")).unwrap(),
-            max_wait: Duration::ZERO,
-        });
+        let mut retries = Retries::new(Policy::new(&Settings::default()));
         let cut = Fault::from(Error::new(Kind::StreamCut, "cut"));
         let waits: Vec<Duration> = std::iter::from_fn(|| retries.wait_after(&cut).ok()).collect();
         assert!(waits.len() >= 2 && waits.is_sorted(), "{waits:?}");

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::pricing::{Rates, Tier};
 use super::wire::{Dialect, Wire, merge};
 use crate::protocol::{Error, Kind, Model, Reasoning, Result};
-use crate::settings::{Settings, variable};
+use crate::settings::{Key, Settings, variable};
 
 static BUILT_IN: LazyLock<Map<String, Value>> = LazyLock::new(|| {
     #[derive(Deserialize)]
@@ -22,7 +22,7 @@ static BUILT_IN: LazyLock<Map<String, Value>> = LazyLock::new(|| {
 /// The providers, built-in ones first.
 pub struct Table(pub Vec<Preset>);
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct Preset {
     #[serde(skip)]
@@ -32,6 +32,8 @@ pub struct Preset {
     pub base_url_variable: Option<String>,
     #[serde(rename = "key_variable", deserialize_with = "one_or_many")]
     pub key_variables: Vec<String>,
+    /// The stored secret.
+    api_key: Option<String>,
     pub key_optional: bool,
     /// The header that takes the bare key, in place of `Authorization: Bearer`.
     pub key_header: Option<String>,
@@ -60,10 +62,8 @@ pub struct Entry {
 impl Table {
     pub fn load(settings: &Settings) -> Result<Self> {
         let mut providers = BUILT_IN.clone();
-        match settings.providers() {
-            Value::Null => {}
-            Value::Object(overrides) => merge(&mut providers, overrides),
-            _ => return Err(wrong_setting("providers", "expected a table")),
+        if let Some(overrides) = settings.providers().as_object() {
+            merge(&mut providers, overrides);
         }
         providers.into_iter().map(|(name, table)| Preset::read(name, table)).collect::<Result<_>>().map(Self)
     }
@@ -114,9 +114,14 @@ impl Preset {
         }
     }
 
-    /// The first of the provider's key variables that is set, and its value.
-    pub fn key(&self) -> Option<(&str, String)> {
-        self.key_variables.iter().find_map(|name| Some((name.as_str(), variable(name)?)))
+    /// Where the provider's key comes from, and the key. A variable beats the stored one.
+    pub fn key(&self) -> Option<(String, String)> {
+        let in_variable = self.key_variables.iter().find_map(|name| Some((name.clone(), variable(name)?)));
+        in_variable.or_else(|| Some((format!("`{}`", self.key_setting()), self.api_key.clone()?)))
+    }
+
+    pub fn key_setting(&self) -> String {
+        format!("providers.{}.api_key", toml_edit::Key::new(&self.name))
     }
 
     /// The base URL that the provider's own variable gives.
@@ -139,13 +144,19 @@ impl Preset {
             id: id.to_owned(),
             context_window: entry.context_window,
             max_output_tokens: entry.max_output_tokens,
-            price: entry.price.map(Into::into),
+            price: entry.price.and_then(Rates::price),
         }
     }
 }
 
+/// What the built-in providers have under a key of the settings.
+pub fn built_in_value(key: &Key) -> Option<Value> {
+    let [_, provider, fields @ ..] = key.parts() else { return None };
+    fields.iter().try_fold(BUILT_IN.get(provider)?, |table, field| table.get(field)).cloned()
+}
+
 fn wrong_setting(path: &str, why: &str) -> Error {
-    Error::new(Kind::Usage, format!("`{path}` in settings.toml is wrong: {why}"))
+    Error::new(Kind::Usage, format!("the setting `{path}` is wrong: {why}"))
         .with_hint("docs/providers.md lists the keys; a name with a dot in it needs quotes")
 }
 

@@ -1,72 +1,208 @@
-//! Every setting of the core, declared once.
+//! What is declared of a setting, and every setting of the core.
 
-/// One setting. `foo.bar_baz` is also the variable `VIS_FOO_BAR_BAZ`.
-#[derive(Debug)]
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Type;
+
+/// Where a value comes from. Each beats those before it, and a flag beats them all.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Default,
+    Global,
+    Project,
+    Group,
+    Session,
+    Environment,
+}
+
+impl Scope {
+    /// Those in which a value can be stored.
+    pub const STORED: &[Self] = &[Self::Global, Self::Project, Self::Group, Self::Session];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Default => "default",
+            Self::Global => "global",
+            Self::Project => "project",
+            Self::Group => "group",
+            Self::Session => "session",
+            Self::Environment => "environment",
+        }
+    }
+}
+
+/// One setting, or a family of them: a part of the key in capitals stands for a name of the user's.
+#[derive(Debug, Clone)]
 pub struct Declaration {
-    pub key: &'static str,
+    pub key: String,
     pub value_type: Type,
-    pub default: Option<&'static str>,
-    pub description: &'static str,
+    pub default: Option<Value>,
+    pub scopes: Vec<Scope>,
+    pub description: String,
+    /// The setting that this one is shown under.
+    pub parent: Option<String>,
+    pub is_secret: bool,
+    /// A lower value only takes something away from a turn, so a project needs no trust to lower it.
+    pub is_safe: bool,
 }
 
-#[derive(Debug)]
-pub enum Type {
-    Text,
-    /// A whole number that is not negative.
-    Count,
-    /// Any number that is not negative.
-    Number,
-    /// Such as `90s` or `5m`.
-    Duration,
-    Choice(&'static [&'static str]),
-}
+impl Declaration {
+    pub fn new(key: &str, value_type: Type, description: &str) -> Self {
+        let (key, description) = (key.to_owned(), description.to_owned());
+        let scopes = Scope::STORED.to_vec();
+        Self { key, value_type, default: None, scopes, description, parent: None, is_secret: false, is_safe: false }
+    }
 
-const fn declare(
-    key: &'static str,
-    value_type: Type,
-    default: Option<&'static str>,
-    description: &'static str,
-) -> Declaration {
-    Declaration { key, value_type, default, description }
+    fn or(self, default: impl Into<Value>) -> Self {
+        Self { default: Some(default.into()), ..self }
+    }
+
+    fn under(self, parent: &str) -> Self {
+        Self { parent: Some(parent.to_owned()), ..self }
+    }
+
+    fn in_files_only(self) -> Self {
+        Self { scopes: vec![Scope::Global, Scope::Project], ..self }
+    }
+
+    fn safe(self) -> Self {
+        Self { is_safe: true, ..self }
+    }
+
+    pub fn secret(self) -> Self {
+        Self { is_secret: true, scopes: vec![Scope::Global], ..self }
+    }
 }
 
 pub const LEVELS: &[&str] = &["read", "write", "network", "all"];
 pub const REASONING_LEVELS: &[&str] = &["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
-pub const DECLARATIONS: &[Declaration] = &[
-    declare("model", Type::Text, None, "The model, as PROVIDER/MODEL"),
-    declare("fallback_model", Type::Text, None, "The model that takes over when the first one's retries are spent"),
-    declare("base_url", Type::Text, None, "Where to send the model's requests, in place of its provider's own URL"),
-    declare("api_key", Type::Text, None, "The key for the model, in place of its provider's own variable"),
-    declare("reasoning", Type::Choice(REASONING_LEVELS), None, "How hard the model thinks"),
-    declare("context_window", Type::Count, None, "The model's input limit in tokens, in place of the model table's"),
-    declare("max_output_tokens", Type::Count, None, "The most tokens in one reply"),
-    declare("max_steps", Type::Count, Some("1000"), "The most model replies in one turn"),
-    declare("timeout", Type::Duration, None, "The longest that one turn may take"),
-    declare("max_cost", Type::Number, None, "The most that one turn may cost, in US dollars"),
-    declare("allow", Type::Choice(LEVELS), Some("write"), "How much the tools may do"),
-    declare("sandbox.writable", Type::Text, None, "More folders that tools may write to, separated as in PATH"),
-    declare("sandbox.readable", Type::Text, None, "Credential folders that tools may read, separated as in PATH"),
-    declare("sandbox.pass_env", Type::Text, None, "Secret variables that commands still get, separated by commas"),
-    declare("request.idle_timeout", Type::Duration, Some("5m"), "How long a provider may stay silent"),
-    declare("retry.attempts", Type::Count, Some("3"), "How often a failed request is sent again"),
-    declare("retry.delay", Type::Duration, Some("500ms"), "The wait before the first retry; it doubles each time"),
-    declare("retry.max_wait", Type::Duration, Some("60s"), "The longest Retry-After that is obeyed"),
-];
+/// In the order of `settings list`, where a parent comes just before its children.
+pub(super) fn core() -> Vec<Declaration> {
+    [model(), limits(), sandbox(), requests(), providers(), provider_models()].into_iter().flatten().collect()
+}
 
-impl Declaration {
-    pub fn variable(&self) -> String {
-        format!("VIS_{}", self.key.replace('.', "_").to_uppercase())
+fn model() -> Vec<Declaration> {
+    let child = |key, value_type, description| Declaration::new(key, value_type, description).under("model");
+    vec![
+        Declaration::new("model", Type::Text, "The model, as PROVIDER/MODEL"),
+        child("fallback_model", Type::Text, "The model that takes over when the first one's retries are spent"),
+        child("base_url", Type::Url, "Where to send the model's requests, in place of its provider's own URL"),
+        child("api_key", Type::Text, "The key for the model, in place of its provider's own").secret(),
+        child("reasoning", Type::choice(REASONING_LEVELS), "How hard the model thinks"),
+        child("context_window", Type::LIMIT, "The model's input limit in tokens, in place of the model table's"),
+        child("max_output_tokens", Type::LIMIT, "The most tokens in one reply"),
+    ]
+}
+
+fn limits() -> Vec<Declaration> {
+    let limit = |key, value_type, description| Declaration::new(key, value_type, description).safe();
+    vec![
+        limit("max_steps", Type::LIMIT, "The most model replies in one turn").or(1000),
+        limit("timeout", Type::Duration { may_be_zero: false }, "The longest that one turn may take"),
+        limit("max_cost", Type::Number { may_be_zero: false }, "The most that one turn may cost, in US dollars"),
+    ]
+}
+
+fn sandbox() -> Vec<Declaration> {
+    let child = |key, separator, description| {
+        Declaration::new(key, Type::Separated(separator), description).under("allow").in_files_only()
+    };
+    vec![
+        Declaration::new("allow", Type::choice(LEVELS), "How much the tools may do").or("write").safe(),
+        child("sandbox.writable", ":", "More folders that tools may write to, separated as in PATH"),
+        child("sandbox.readable", ":", "Credential folders that tools may read, separated as in PATH"),
+        child("sandbox.pass_env", ",", "Secret variables that commands still get, separated by commas"),
+    ]
+}
+
+fn requests() -> Vec<Declaration> {
+    let wait = |key, description| Declaration::new(key, Type::Duration { may_be_zero: true }, description);
+    vec![
+        wait("request.idle_timeout", "How long a provider may stay silent").or("5m"),
+        Declaration::new("retry.attempts", Type::Count { least: 0 }, "How often a failed request is sent again").or(3),
+        wait("retry.delay", "The wait before the first retry; it doubles each time")
+            .or("500ms")
+            .under("retry.attempts"),
+        wait("retry.max_wait", "The longest Retry-After that is obeyed").or("60s").under("retry.attempts"),
+    ]
+}
+
+fn providers() -> Vec<Declaration> {
+    let field = |name, value_type, text| Declaration::new(&format!("providers.NAME.{name}"), value_type, text);
+    let (limit_fields, styles) = (["max_tokens", "max_completion_tokens"], ["effort", "object", "switch"]);
+    vec![
+        field("base_url", Type::Url, "The provider's URL"),
+        field("base_url_variable", Type::Text, "A variable that replaces its URL"),
+        field("wire", Type::choice(&["chat", "responses", "messages"]), "Its wire format"),
+        field("api_key", Type::Text, "Its key, unless its variable is set").secret(),
+        field("key_variable", Type::Names, "The variables that may hold its key"),
+        field("key_optional", Type::Boolean, "Whether requests may go without a key"),
+        field("key_header", Type::Text, "The header for the bare key, in place of Authorization: Bearer"),
+        field("default_model", Type::Text, "What its name alone stands for"),
+        field("headers.HEADER", Type::Text, "A header to send"),
+        field("header_variables.HEADER", Type::Text, "The variable that holds a header to send"),
+        field("extra_body.FIELD", Type::Json, "A field to merge into each request"),
+        field("dialect.max_tokens_field", Type::choice(&limit_fields), "Its name for the output limit"),
+        field("dialect.reasoning_style", Type::choice(&styles), "How it is asked to reason"),
+        field("dialect.requires_reasoning_content", Type::Boolean, "Whether each past reply needs that key"),
+        field("dialect.requires_thought_signatures", Type::Boolean, "Whether each past call needs a signature"),
+        field("dialect.cache_marks_for", Type::Names, "Prefixes of the models that get cache marks"),
+        field("dialect.thinking_budget_for", Type::Names, "Prefixes of the models that take a thinking budget"),
+        field("dialect.may_cut_prompts", Type::Boolean, "Whether to warn of a prompt that seems to be cut"),
+    ]
+}
+
+fn provider_models() -> Vec<Declaration> {
+    let field =
+        |name, value_type, text| Declaration::new(&format!("providers.NAME.models.ID.{name}"), value_type, text);
+    let price = |name, text| field(name, Type::Number { may_be_zero: true }, text);
+    vec![
+        field("context_window", Type::LIMIT, "The model's input limit in tokens"),
+        field("max_output_tokens", Type::LIMIT, "Its output limit in tokens"),
+        field("thinks", Type::Boolean, "Whether it reasons unasked"),
+        field("least_reasoning", Type::choice(REASONING_LEVELS), "The lowest level of reasoning that it takes"),
+        price("price.input", "US dollars per million input tokens"),
+        price("price.output", "US dollars per million output tokens"),
+        price("price.cache_read", "US dollars per million tokens read from the cache"),
+        price("price.cache_write", "US dollars per million tokens written to the cache"),
+        field("tiers", Type::Json, "Surcharges on long requests"),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(declared: &Declaration) -> String {
+        let default = declared.default.as_ref().map(|value| format!("`{}`", crate::settings::plain(value)));
+        let scopes: Vec<_> = declared.scopes.iter().map(|scope| scope.as_str()).collect();
+        let scopes = if declared.scopes == Scope::STORED { "all".into() } else { scopes.join(", ") };
+        let mark = [(declared.is_secret, "; secret"), (declared.is_safe, "; safe")].into_iter().find(|mark| mark.0);
+        let Declaration { key, value_type, description, .. } = declared;
+        let (default, mark) = (default.unwrap_or_default(), mark.unwrap_or_default().1);
+        format!("| `{key}` | {value_type} | {default} | {scopes}{mark} | {description} |\n")
     }
 
-    /// Says what is allowed, if `value` is not.
-    pub fn check(&self, value: &str) -> Result<(), String> {
-        match self.value_type {
-            Type::Count if value.parse::<u64>().is_err() => Err("a whole number".into()),
-            Type::Number if !value.parse().is_ok_and(|number: f64| number >= 0.0) => Err("a number".into()),
-            Type::Duration if super::parse_duration(value).is_none() => Err("a duration such as 90s or 5m".into()),
-            Type::Choice(choices) if !choices.contains(&value) => Err(format!("one of {}", choices.join(", "))),
-            _ => Ok(()),
+    #[test]
+    fn the_table_in_the_docs_is_the_declarations() {
+        let table: String = core().iter().map(row).collect();
+        let documented = include_str!("../../docs/settings.md").split("|---|---|---|---|---|\n").nth(1);
+        assert!(documented == Some(&table), "docs/settings.md should end with:\n{table}");
+    }
+
+    #[test]
+    fn each_default_is_allowed_and_each_child_follows_its_parent() {
+        let mut latest_root = String::new();
+        for declared in core() {
+            assert_eq!(declared.default.as_ref().and_then(|value| declared.value_type.read(value)), declared.default);
+            match declared.parent {
+                Some(parent) => assert_eq!(parent, latest_root),
+                None => latest_root = declared.key,
+            }
         }
     }
 }

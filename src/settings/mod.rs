@@ -1,102 +1,185 @@
-//! Settings: their declarations, and the value that each has for this run.
+//! Settings: their declarations, their scopes, secrets, and trust in a project.
 
+mod change;
 mod declaration;
+mod file;
 mod home;
+mod home_files;
+mod key;
+mod load;
+mod registry;
+mod secrets;
+mod splice;
+mod trust;
+mod value;
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::fmt;
 use std::time::Duration;
 
 use serde_json::Value;
 
-pub use declaration::{DECLARATIONS, Declaration, LEVELS, REASONING_LEVELS};
+pub use change::Change;
+pub use declaration::{Declaration, LEVELS, REASONING_LEVELS, Scope};
 pub use home::{cache_dir, home_dir, variable};
+pub use key::Key;
+pub use registry::Setting;
+pub use secrets::{FILE as SECRETS_FILE, MOST_SECRET_BYTES};
+pub use trust::{FOLDER as TRUST_FOLDER, Project, Standing, TrustedFile};
+pub use value::{Type, parse_duration, plain};
 
-use crate::protocol::{Context, Error, Kind, Result};
+use self::registry::{Registry, is_secret_header};
+use crate::protocol::Result;
 
 /// The effective settings. Every value was checked against its declaration on the way in.
-#[derive(Debug, Clone, Default)]
+#[derive(Clone)]
 pub struct Settings {
-    values: HashMap<&'static str, String>,
+    registry: Registry,
+    /// Those with a fixed key as they are declared, and then the others as they were found.
+    entries: Vec<Effective>,
+    places: BTreeMap<Key, usize>,
     providers: Value,
+    /// Those that a higher scope has replaced, too.
+    secrets: Vec<String>,
+    warnings: Vec<String>,
+}
+
+/// A setting, its value, and where that comes from.
+#[derive(Clone)]
+pub struct Effective {
+    pub setting: Setting,
+    pub value: Option<Value>,
+    pub scope: Scope,
+}
+
+/// The defaults alone.
+impl Default for Settings {
+    fn default() -> Self {
+        Self::declaring(Vec::new())
+    }
+}
+
+impl Effective {
+    fn by_default(setting: Setting) -> Self {
+        Self { value: setting.declared.default.clone(), scope: Scope::Default, setting }
+    }
+}
+
+/// Shows no value, since one may be a secret.
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Settings").finish_non_exhaustive()
+    }
 }
 
 impl Settings {
-    /// Reads the environment over `settings.toml` in `home` over the defaults.
-    pub fn load(home: &Path) -> Result<Self> {
-        let path = home.join("settings.toml");
-        let file = read_file(&path)?;
-        let mut values = HashMap::new();
-        for declaration in DECLARATIONS {
-            let in_file = || {
-                let value = file.pointer(&format!("/{}", declaration.key.replace('.', "/")))?;
-                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-                Some((text, format!("`{}` in {}", declaration.key, path.display())))
-            };
-            let name = declaration.variable();
-            if let Some((value, source)) = variable(&name).map(|value| (value, name)).or_else(in_file) {
-                declaration.check(&value).map_err(|allowed| {
-                    Error::new(Kind::Usage, format!("{source} is `{value}`")).with_hint(format!("it must be {allowed}"))
-                })?;
-                values.insert(declaration.key, value);
-            } else if let Some(default) = declaration.default {
-                values.insert(declaration.key, default.to_owned());
-            }
-        }
-        Ok(Self { values, providers: file["providers"].clone() })
+    /// The defaults of the core's settings, and of `more`.
+    pub fn declaring(more: Vec<Declaration>) -> Self {
+        let registry = Registry::new(more);
+        let entries: Vec<_> = registry.fixed().map(Effective::by_default).collect();
+        let places = entries.iter().enumerate().map(|(place, entry)| (entry.setting.key.clone(), place)).collect();
+        Self { registry, entries, places, providers: Value::Null, secrets: Vec::new(), warnings: Vec::new() }
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {
-        debug_assert!(DECLARATIONS.iter().any(|declaration| declaration.key == key), "{key} is not declared");
-        self.values.get(key).map(String::as_str)
+        self.value(key)?.as_str()
     }
 
     pub fn count(&self, key: &str) -> Option<u64> {
-        self.text(key)?.parse().ok()
+        self.value(key)?.as_u64()
     }
 
     pub fn number(&self, key: &str) -> Option<f64> {
-        self.text(key)?.parse().ok()
+        self.value(key)?.as_f64()
     }
 
     /// A choice, as the enum that has its names in JSON.
     pub fn choice<T: serde::de::DeserializeOwned>(&self, key: &str) -> Option<T> {
-        serde_json::from_value(self.text(key)?.into()).ok()
-    }
-
-    /// Whether the value was given for this run, and so beats what a session last used.
-    pub fn overrides_session(&self, key: &str) -> bool {
-        DECLARATIONS.iter().any(|declaration| declaration.key == key && variable(&declaration.variable()).is_some())
+        T::deserialize(self.value(key)?).ok()
     }
 
     pub fn duration(&self, key: &str) -> Option<Duration> {
         parse_duration(self.text(key)?)
     }
 
-    /// Every value that must not be shown, sent to a model or stored.
-    pub fn secret_values(&self) -> Vec<String> {
-        self.text("api_key").map(str::to_owned).into_iter().collect()
+    /// Whether the value was given for this run or this session, and so beats what the session last used.
+    pub fn overrides_session(&self, key: &str) -> bool {
+        self.declared(key).is_some_and(|entry| entry.scope >= Scope::Session)
     }
 
     /// The `[providers.NAME]` tables, for the provider module to interpret; null if there are none.
     pub fn providers(&self) -> &Value {
         &self.providers
     }
-}
 
-/// Reads `90s`, `5m` or `1h 30m`. A bare number is seconds.
-pub fn parse_duration(text: &str) -> Option<Duration> {
-    match text.parse::<f64>() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => humantime::parse_duration(text).ok(),
+    /// Every value that must not be shown, sent to a model or stored.
+    pub fn secret_values(&self) -> Vec<String> {
+        let in_headers = self.entries.iter().filter_map(|entry| {
+            let [_, _, table, header] = entry.setting.key.parts() else { return None };
+            let name = entry.value.as_ref()?.as_str().filter(|_| table == "header_variables")?;
+            variable(name).filter(|_| is_secret_header(header) || is_secret_header(name))
+        });
+        let mut secrets: Vec<_> = self.secrets.iter().cloned().chain(in_headers).collect();
+        // The credential in `Bearer KEY` is as secret without its scheme.
+        let bare: Vec<_> = secrets.iter().filter_map(|secret| without_scheme(secret)).map(str::to_owned).collect();
+        secrets.extend(bare);
+        secrets.sort_unstable();
+        secrets.dedup();
+        secrets
+    }
+
+    /// What was ignored on the way, and why.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The setting that a typed key names.
+    pub fn setting(&self, key: &str) -> Result<Setting> {
+        self.registry.resolve(key)
+    }
+
+    pub fn effective(&self, setting: &Setting) -> Effective {
+        self.entry(&setting.key).cloned().unwrap_or_else(|| Effective::by_default(setting.clone()))
+    }
+
+    /// Each setting with a fixed key, and then each other one that has a value.
+    pub fn all(&self) -> Vec<Effective> {
+        let mut all = self.entries.clone();
+        all[self.registry.fixed().count()..].sort_by(|one, other| one.setting.key.cmp(&other.setting.key));
+        all
+    }
+
+    fn value(&self, key: &str) -> Option<&Value> {
+        self.declared(key)?.value.as_ref()
+    }
+
+    fn declared(&self, key: &str) -> Option<&Effective> {
+        let found = self.entries.iter().find(|entry| entry.setting.declared.key == key);
+        debug_assert!(found.is_some(), "{key} is not declared");
+        found
+    }
+
+    fn entry(&self, key: &Key) -> Option<&Effective> {
+        self.places.get(key).map(|&place| &self.entries[place])
+    }
+
+    fn put(&mut self, value: Value, setting: Setting, scope: Scope) {
+        if setting.declared.is_secret {
+            self.secrets.push(plain(&value));
+        }
+        if let Some((_, path)) = setting.key.parts().split_first().filter(|(first, _)| *first == "providers") {
+            *path.iter().fold(&mut self.providers, |table, part| &mut table[part]) = value.clone();
+        }
+        let place = *self.places.entry(setting.key.clone()).or_insert(self.entries.len());
+        let entry = Effective { setting, value: Some(value), scope };
+        match self.entries.get_mut(place) {
+            Some(old) => *old = entry,
+            None => self.entries.push(entry),
+        }
     }
 }
 
-fn read_file(path: &Path) -> Result<Value> {
-    let doing = || format!("cannot read {}", path.display());
-    match std::fs::read_to_string(path) {
-        Ok(text) => toml_edit::de::from_str(&text).or_kind(Kind::Usage, doing),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Value::Null),
-        Err(error) => Err(error).or_kind(Kind::Usage, doing),
-    }
+fn without_scheme(secret: &str) -> Option<&str> {
+    let (scheme, credential) = secret.split_once(' ')?;
+    ["bearer", "basic", "token"].iter().any(|known| scheme.eq_ignore_ascii_case(known)).then(|| credential.trim())
 }

@@ -10,12 +10,14 @@ mod deletion;
 mod error;
 mod events;
 mod fifo;
+mod health;
 mod keys;
 mod ledger;
 mod migrations;
 mod prefixes;
 mod search;
 mod sessions;
+mod settings;
 mod transfer;
 mod turns;
 
@@ -36,6 +38,7 @@ pub use keys::{SessionKey, TurnKey};
 pub use ledger::{TurnFilter, UsageBy, UsageRow};
 pub use search::{Found, Query, Rank};
 pub use sessions::SessionFilter;
+pub use settings::SettingsOwner;
 pub use turns::{Idempotency, Standing, StoredTurn};
 
 use crate::protocol::{Context, Error, Kind, Result};

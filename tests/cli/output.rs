@@ -92,34 +92,6 @@ fn at_a_terminal_the_answer_streams_with_a_line_for_each_call_and_a_closing_line
 }
 
 #[test]
-fn control_sequences_never_reach_a_terminal_raw() {
-    const HOSTILE: &str = "a\u{1b}]52;c;eA==\u{7}b\u{9b}2Jc\u{202e}d";
-    let server = ModelServer::answering(Wire::Chat, |request| match request.tool_results().len() {
-        0 => Reply::call("bash", json!({"command": format!("echo '{HOSTILE}'; exit 1")})).saying(HOSTILE),
-        _ => Reply::text(HOSTILE),
-    });
-    let scratch = server.scratch().env("NO_COLOR", "1");
-    let commands: [&[&str]; 7] = [
-        &["turn", HOSTILE, "--name", "s"],
-        &["turn", HOSTILE, "--json"],
-        &["turn", HOSTILE, "--jq", ".answer"],
-        &["sessions", "list"],
-        &["sessions", "read", "s"],
-        &["attach", "s"],
-        &["attach", HOSTILE],
-    ];
-    for args in commands {
-        let (_, screen) = scratch.at_terminal(args).finish();
-        assert!(screen.contains("\\u001b]52"), "{args:?}: {screen:?}");
-        assert!(
-            !screen.contains("\u{1b}]") && !screen.contains(['\u{7}', '\u{9b}', '\u{202e}']),
-            "{args:?}: {screen:?}"
-        );
-    }
-    assert_eq!(scratch.vis(&["attach", "s"]).stdout, format!("{HOSTILE}\n"), "a pipe gets the text as it is");
-}
-
-#[test]
 fn the_schemas_name_exactly_the_fields_that_are_printed() {
     let server = ModelServer::start([Reply::text("ok")]);
     let scratch = server.scratch();

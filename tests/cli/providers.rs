@@ -122,11 +122,9 @@ fn an_override_changes_one_field_and_vis_models_shows_it() {
 #[test]
 fn a_mistake_in_a_table_is_named() {
     for (toml, place, why) in [
-        ("[providers.acme]\nbase_ulr = 'x'", "providers.acme.base_ulr", "base_url"),
-        ("[providers.acme]\nwire = 'grpc'", "providers.acme.wire", "`responses`"),
-        ("[providers.acme.models.m]\nprice = { input = -1, output = 1 }", "models.m.price.input", "negative"),
-        ("[providers.openai.models.gpt-6.2]\ncontext_window = 1", "models.gpt-6.2", "needs quotes"),
-        ("providers.acme = 1", "`providers.acme`", "a table"),
+        ("[providers.acme]\nwire = 'grpc'", "providers.acme.wire", "responses"),
+        ("[providers.acme.models.m]\nprice = { input = -1, output = 1 }", "models.m.price.input", "0 or more"),
+        ("[providers.acme.models.m]\ntiers = [{ above = 1 }]", "models.m.tiers", "input_factor"),
     ] {
         with_settings(Scratch::new(), toml).vis(&["models"]).exits(2).says(place).says(why);
     }

@@ -39,6 +39,23 @@ pub(super) fn row(settings: &Settings) -> ModelRow {
     ModelRow { name: model.name(), model, is_default, is_ready: true, key_variable: None }
 }
 
+/// Where the local model is, if it has been downloaded.
+pub fn folder(settings: &Settings) -> Result<Option<PathBuf>> {
+    chosen_source(settings)?.on_disk()
+}
+
+/// Downloads it ahead of its first turn.
+pub async fn fetch(settings: &Settings) -> Result<PathBuf> {
+    chosen_source(settings)?.fetch(Patience::new(settings)).await
+}
+
+/// The local model that the settings name, or else the one that `-m local` stands for.
+fn chosen_source(settings: &Settings) -> Result<Source> {
+    let named = settings.text("model").and_then(|name| name.split_once('/'));
+    let local = named.filter(|(provider, spec)| provider.eq_ignore_ascii_case("local") && !spec.is_empty());
+    Source::parse(local.map(|(_, spec)| spec))
+}
+
 fn pinned_model() -> Model {
     Model {
         provider: "local".into(),

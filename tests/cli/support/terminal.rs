@@ -49,6 +49,12 @@ impl Terminal {
         }
     }
 
+    /// Keys that are pressed before this are shown, or thrown away.
+    pub fn wait_until_echo_is_off(&self) {
+        let modes = || rustix::termios::tcgetattr(&self.keyboard_and_screen).unwrap().local_modes;
+        super::wait_until("the echo is off", || !modes().contains(rustix::termios::LocalModes::ECHO));
+    }
+
     pub fn press(&mut self, keys: &str) {
         self.keyboard_and_screen.write_all(keys.as_bytes()).unwrap();
     }

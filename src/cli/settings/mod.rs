@@ -1,0 +1,197 @@
+//! `vis settings`
+
+mod edit;
+mod list;
+mod prompt;
+
+pub use list::SettingRow;
+
+use super::{App, values};
+use crate::engine::{Owners, SettingValue};
+use crate::protocol::{Error, Kind, Result};
+use crate::provider;
+use crate::render;
+use crate::settings::{Scope, Setting, Settings, plain};
+
+/// Show and change settings
+///
+/// The first of these that has a value wins: a flag, the environment (foo.bar is VIS_FOO_BAR), the
+/// session, its group, the project, the global file, the default.
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// List the settings, with each value and where it comes from
+    #[command(after_help = "Example:\n  vis settings list --jq '.[] | select(.scope != \"default\")'")]
+    List(Place),
+    /// Print a setting's value; of a secret, only whether it is set
+    #[command(after_help = "Example:\n  vis settings get model -s nightly")]
+    Get {
+        /// Such as model or retry.attempts
+        key: String,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Store a value
+    #[command(after_help = "Examples:
+  vis settings set max_cost 0.50 --scope project
+  vis settings set providers.acme.base_url https://llm.example.com/v1
+  vis settings set providers.acme.api_key < key.txt")]
+    Set {
+        /// Such as model or retry.attempts
+        key: String,
+        /// Leave it out for a secret, which is read from a hidden prompt or stdin
+        #[arg(allow_hyphen_values = true)]
+        value: Option<String>,
+        // Taken here because the parser's own refusal would print them, and they may be a secret.
+        #[arg(hide = true)]
+        surplus: Vec<String>,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Remove a value, so that the scope inherits one again
+    #[command(after_help = "Example:\n  vis settings unset model --group nightly")]
+    Unset {
+        /// Such as model or retry.attempts
+        key: String,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Change settings in a menu
+    #[command(after_help = "Example:\n  vis settings edit --scope project")]
+    Edit(Place),
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Place {
+    /// The scope to change [default: that of -s or --group, else global], or to read from, without those above it
+    #[arg(long, ignore_case = true, value_parser = values::choice::<Scope>(&["global", "project", "group", "session"]))]
+    scope: Option<Scope>,
+    /// The session: an id, a prefix of one, or a name
+    #[arg(short, long, value_parser = values::not_blank)]
+    session: Option<String>,
+    /// The group [default: the session's]
+    #[arg(long, value_name = "NAME", value_parser = values::not_blank)]
+    group: Option<String>,
+}
+
+/// One scope, with the session and the group that go with it.
+struct Scoped<'a> {
+    app: &'a App,
+    scope: Scope,
+    owners: Owners,
+}
+
+impl Place {
+    fn to_read<'a>(&self, app: &'a App) -> Result<Scoped<'a>> {
+        self.or(Scope::Environment, app)
+    }
+
+    fn to_change<'a>(&self, app: &'a App) -> Result<Scoped<'a>> {
+        match (&self.session, &self.group) {
+            (Some(_), _) => self.or(Scope::Session, app),
+            (_, Some(_)) => self.or(Scope::Group, app),
+            _ => self.or(Scope::Global, app),
+        }
+    }
+
+    fn or<'a>(&self, default: Scope, app: &'a App) -> Result<Scoped<'a>> {
+        let scope = self.scope.unwrap_or(default);
+        let owners = app.engine.owners(self.session.as_deref(), self.group.as_deref())?;
+        owners.check(scope).map(|()| Scoped { app, scope, owners })
+    }
+}
+
+pub fn run(app: &App, command: Command) -> Result<()> {
+    let setting = |key: &str| Settings::default().setting(key);
+    match command {
+        Command::List(place) => list::print(app, &warned(place.to_read(app)?.settings()?)),
+        Command::Get { key, place } => {
+            let value = value_of(&setting(&key)?, &warned(place.to_read(app)?.settings()?));
+            app.printer.value(&value, || shown(&value))
+        }
+        Command::Set { key, value, surplus, place } => {
+            let (setting, scoped) = (setting(&key)?, place.to_change(app)?);
+            setting.check_scope(scoped.scope)?;
+            let stored = scoped.set(&setting, &given_value(&setting, value, &surplus)?)?;
+            if app.printer.wants_json { app.printer.json(&stored) } else { Ok(()) }
+        }
+        Command::Unset { key, place } => {
+            let scoped = place.to_change(app)?;
+            scoped.unset(&key)?;
+            if !app.printer.wants_json {
+                return Ok(());
+            }
+            app.printer.json(&match setting(&key) {
+                Ok(setting) => value_of(&setting, &scoped.settings()?),
+                Err(_) => SettingValue { key, value: Some(().into()), is_set: None, scope: Scope::Default },
+            })
+        }
+        Command::Edit(place) => edit::run(&place.to_change(app)?),
+    }
+}
+
+impl Scoped<'_> {
+    fn settings(&self) -> Result<Settings> {
+        self.app.engine.settings_in(self.scope, &self.owners)
+    }
+
+    /// Warns if a turn would not get the value.
+    fn set(&self, setting: &Setting, text: &str) -> Result<SettingValue> {
+        let stored = self.app.engine.set(setting, text, self.scope, &self.owners)?;
+        let winner = self.app.engine.settings_in(Scope::Environment, &self.owners);
+        match winner.map(|settings| warned(settings).effective(setting)) {
+            Ok(winner) if winner.scope > self.scope && winner.value != stored.value => {
+                let (key, scope) = (&setting.key, winner.scope.as_str());
+                render::tell_warning(&format!("`{key}` was stored, but its value in the {scope} wins"));
+            }
+            Ok(_) => {}
+            Err(error) => render::tell_warning(&error.message),
+        }
+        Ok((&stored).into())
+    }
+
+    fn unset(&self, key: &str) -> Result<()> {
+        if !self.app.engine.unset(key, self.scope, &self.owners)? {
+            render::tell(&format!("`{key}` was not set in the {} scope", self.scope.as_str()));
+        }
+        Ok(())
+    }
+}
+
+fn given_value(setting: &Setting, value: Option<String>, surplus: &[String]) -> Result<String> {
+    let key = &setting.key;
+    let refuse = |message: String, hint: String| Err(Error::new(Kind::Usage, message).with_hint(hint));
+    match (value, setting.declared.is_secret) {
+        (value, true) if surplus.is_empty() && value.as_deref().is_none_or(|value| value == "-") => prompt::secret(key),
+        (_, true) => refuse(
+            format!("`{key}` is a secret, and a command line is kept in the shell's history and shown to other users"),
+            format!("nothing was stored; run `vis settings set {key}` and type it, or pipe it in"),
+        ),
+        (Some(value), false) if surplus.is_empty() => Ok(value),
+        (Some(_), false) => refuse(format!("`{key}` takes one value"), "put quotes around a value with spaces".into()),
+        (None, false) => {
+            refuse(format!("`{key}` needs a value"), format!("it must be {}", setting.declared.value_type))
+        }
+    }
+}
+
+/// Falls back on what is built into a provider.
+fn value_of(setting: &Setting, settings: &Settings) -> SettingValue {
+    let mut effective = settings.effective(setting);
+    effective.value = effective.value.or_else(|| provider::built_in_value(&setting.key));
+    (&effective).into()
+}
+
+/// Tells what was ignored in loading them.
+pub(super) fn warned(settings: Settings) -> Settings {
+    settings.warnings().iter().for_each(|warning| render::tell_warning(warning));
+    settings
+}
+
+/// Empty where there is no value.
+pub(super) fn shown(setting: &SettingValue) -> String {
+    match (&setting.value, setting.is_set) {
+        (_, Some(true)) => "(set)".into(),
+        (Some(value), _) if !value.is_null() => plain(value),
+        _ => String::new(),
+    }
+}

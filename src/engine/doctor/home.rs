@@ -1,0 +1,60 @@
+//! Checks vis's home: who may read it, and the store in it.
+
+use std::fs::Permissions;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{Access, access};
+
+use super::{Health, Verdict};
+use crate::protocol::{Context, Error, Kind, Result};
+use crate::settings::{SECRETS_FILE, TRUST_FOLDER};
+use crate::store::Store;
+
+/// Another program may share the folder, so only what is ours is named.
+const PRIVATE: [&str; 5] = ["vis.db", "vis.db-wal", "vis.db-shm", SECRETS_FILE, TRUST_FOLDER];
+const OTHERS: u32 = 0o077;
+const STICKY: u32 = 0o1000;
+
+pub(super) fn modes(home: &Path, mends: bool) -> Result<Verdict> {
+    let paths = [home.to_owned()].into_iter().chain(PRIVATE.map(|name| home.join(name)));
+    let found = paths.filter_map(|path| Some((path.metadata().ok()?, path)));
+    let (mut open, mut closed) = (Vec::new(), Vec::new());
+    for (metadata, path) in found.filter(|(metadata, _)| metadata.mode() & OTHERS != 0) {
+        // A folder that all share, such as /tmp, is not ours to close, even for root.
+        if mends && metadata.mode() & STICKY == 0 && metadata.uid() == rustix::process::geteuid().as_raw() {
+            std::fs::set_permissions(&path, Permissions::from_mode(metadata.mode() & 0o700))
+                .or_kind(Kind::Io, || format!("cannot change the mode of {}", path.display()))?;
+            closed.push(path);
+        } else {
+            open.push(path);
+        }
+    }
+    let names = |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
+    let fix = if mends { "set VIS_HOME to a folder of your own" } else { "run `vis doctor --fix`" };
+    Ok(if !open.is_empty() {
+        let status = if open.contains(&home.join(SECRETS_FILE)) { Health::Fault } else { Health::Warning };
+        Verdict::new(status, format!("open to other users: {}", names(&open)), fix)
+    } else if !closed.is_empty() {
+        Verdict::ok(format!("closed to other users: {}", names(&closed)))
+    } else {
+        Verdict::ok(format!(
+            "{} {}",
+            home.display(),
+            if home.exists() { "is yours alone" } else { "is yet to be made" }
+        ))
+    })
+}
+
+pub(super) fn store(home: &Path) -> Result<Verdict> {
+    let path = home.join("vis.db");
+    let nearest = path.ancestors().find(|path| path.exists()).unwrap_or(home);
+    if access(nearest, Access::WRITE_OK).is_err() || nearest != path && !nearest.is_dir() {
+        return Err(Error::new(Kind::Store, format!("{} cannot be written", path.display()))
+            .with_hint("set VIS_HOME to a writable folder"));
+    }
+    if nearest != path {
+        return Ok(Verdict::ok("there is none yet; the first turn makes it"));
+    }
+    Ok(Verdict::ok(format!("{} is sound (format {})", path.display(), Store::open(home)?.check()?)))
+}

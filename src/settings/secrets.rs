@@ -1,0 +1,38 @@
+//! The stored secrets: one owner-only file in vis's home.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::{Key, file, home_files};
+use crate::protocol::{Error, Kind, Result};
+
+pub const FILE: &str = "secrets.json";
+pub const MOST_SECRET_BYTES: usize = 16 << 10;
+
+/// By key.
+pub(super) fn read(home: &Path) -> Result<BTreeMap<String, String>> {
+    let path = home.join(FILE);
+    let Some(bytes) = file::read(&path)? else { return Ok(BTreeMap::new()) };
+    // The parser's own message may quote a secret.
+    serde_json::from_slice(&bytes).map_err(|error| {
+        Error::new(Kind::Usage, format!("{}:{} is damaged", path.display(), error.line()))
+            .with_hint("remove the file, and store each secret again with `vis settings set KEY`")
+    })
+}
+
+/// Stores or removes one, and says whether that changed anything. The caller holds the lock.
+pub(super) fn change(home: &Path, key: &Key, value: Option<&str>) -> Result<bool> {
+    let mut secrets = read(home)?;
+    let old = match value {
+        Some(value) => secrets.insert(key.to_string(), value.to_owned()),
+        None => secrets.remove(&key.to_string()),
+    };
+    if old.as_deref() == value {
+        return Ok(false);
+    }
+    if serde_json::to_vec_pretty(&secrets).is_ok_and(|json| json.len() > file::MOST_BYTES) {
+        let message = format!("the secrets would pass their limit of {} KiB", file::MOST_BYTES >> 10);
+        return Err(Error::new(Kind::InputTooLarge, message).with_hint("remove one with `vis settings unset KEY`"));
+    }
+    home_files::write_private(&home.join(FILE), &secrets).map(|()| true)
+}
