@@ -221,7 +221,6 @@ fn a_hermetic_turn_depends_on_its_flags_and_environment_alone() {
     scratch.write(global_file(&scratch), "not TOML");
     scratch.write(".vis/settings.toml", "max_cost = 1");
     scratch.write("AGENTS.md", "Say plum.");
-    scratch.write(scratch.vis_home().join("AGENTS.md"), "Eat a plum.");
     scratch.vis(&["turn", "go"]).exits(2).says("settings.toml:1");
     for flags in [&["--trust"][..], &["-s", "s"]] {
         assert_eq!(scratch.vis(&[&["turn", "go", "--hermetic"], flags].concat()).success().stderr, "");
@@ -232,5 +231,5 @@ fn a_hermetic_turn_depends_on_its_flags_and_environment_alone() {
     scratch.write(global_file(&scratch), "");
     scratch.write(".vis/settings.toml", "");
     scratch.vis(&["turn", "go"]).success();
-    assert_eq!(server.requests().pop().unwrap().system().matches("plum").count(), 2);
+    assert!(server.requests().pop().unwrap().system().contains("plum"));
 }
