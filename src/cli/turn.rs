@@ -11,7 +11,7 @@ use super::input::{Input, InputArgs};
 use super::{App, ExitCode, signals, values};
 use crate::engine::{Submission, Target, TurnRequest};
 use crate::protocol::{Kind, Level, Reasoning, Result};
-use crate::settings::REASONING_LEVELS;
+use crate::settings::{LEVELS, REASONING_LEVELS};
 
 /// Run one turn: a model with tools, on this workspace
 ///
@@ -99,8 +99,8 @@ struct ModelArgs {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Tools and limits")]
 struct LimitArgs {
-    /// How much the tools may do
-    #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(&["all"]))]
+    /// What the tools may do: read, also write in the workspace, also use the network, or all [default: write]
+    #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(LEVELS))]
     allow: Option<Level>,
     /// The tools to offer, of read, bash, edit, write, grep, find and ls; "" for none [default: the first four]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -205,6 +205,7 @@ fn request(input: Input, session: SessionArgs, model: ModelArgs, limits: LimitAr
         extra_body: model.extra_body,
         system: model.system,
         append_system: model.append_system,
+        allow: limits.allow,
         tools: limits.tools.map(names),
         denied_tools: names(limits.deny_tools),
         is_hermetic: limits.hermetic,

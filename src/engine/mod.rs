@@ -17,6 +17,7 @@ mod recorder;
 mod report;
 mod request;
 mod runner;
+mod sandbox;
 mod search;
 mod settings;
 mod submit;

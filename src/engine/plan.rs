@@ -1,6 +1,5 @@
 //! A request with its options resolved against the session and the settings.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,7 +20,6 @@ pub(super) struct Plan {
     pub timeout: Option<Duration>,
     pub tool_context: Arc<ToolContext>,
     workspace: Workspace,
-    home: PathBuf,
 }
 
 impl Plan {
@@ -53,9 +51,8 @@ impl Plan {
         }
         Ok(Self {
             timeout: request.timeout.or(settings.duration("timeout")),
-            tool_context: ToolContext::new(engine.workspace.clone()),
+            tool_context: ToolContext::new(engine.workspace.clone(), engine.sandbox(request.allow, settings)?),
             workspace: engine.workspace.clone(),
-            home: engine.home.clone(),
             request,
             provider,
             fallback,
@@ -64,8 +61,8 @@ impl Plan {
     }
 
     pub fn assemble(&self, stored: Option<&(Prefix, u32)>) -> Assembly {
-        let Self { request, workspace, home, tool_context, .. } = self;
-        Assembler { request, model: self.provider.model().name(), workspace, home, tool_context }.assemble(stored)
+        let Self { request, workspace, tool_context, .. } = self;
+        Assembler { request, model: self.provider.model().name(), workspace, tool_context }.assemble(stored)
     }
 }
 

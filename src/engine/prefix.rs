@@ -1,6 +1,5 @@
 //! The system prompt and tools of a turn: the session's own, unless the turn asks for others.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::TurnRequest;
@@ -25,7 +24,6 @@ pub(super) struct Assembler<'a> {
     pub request: &'a TurnRequest,
     pub model: String,
     pub workspace: &'a Workspace,
-    pub home: &'a Path,
     pub tool_context: &'a Arc<ToolContext>,
 }
 
@@ -47,12 +45,12 @@ impl Assembler<'_> {
         let sources = |prefix: &Prefix| {
             (prefix.custom_system.clone(), prefix.appended_system.clone(), prefix.cwd.clone(), prefix.is_hermetic)
         };
-        let warnings;
+        let mut warnings;
         (prefix.system, warnings) = match old {
             Some(old) if sources(old) == sources(&prefix) => (old.system.clone(), Vec::new()),
             _ => self.system_prompt(&prefix),
         };
-        let tools = self.tools(&prefix.chosen_tools);
+        let tools = self.tools(&prefix.chosen_tools, &mut warnings);
         prefix.tools = match old {
             Some(old) if old.tools.iter().map(|spec| &spec.name).eq(tools.iter().map(|(name, _)| name)) => {
                 old.tools.clone()
@@ -73,17 +71,27 @@ impl Assembler<'_> {
         let instructions = if prefix.is_hermetic {
             Instructions::default()
         } else {
-            workspace::instructions(self.workspace, self.home)
+            workspace::instructions(self.workspace, self.tool_context.sandbox().policy())
         };
         let parts = [&base, instructions.text.trim(), prefix.appended_system.as_deref().unwrap_or_default()];
         (parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"), instructions.warnings)
     }
 
     /// In a fixed order, so that the order of `--tools` does not change the prefix.
-    fn tools(&self, chosen: &[String]) -> Vec<(String, Arc<dyn Tool>)> {
+    fn tools(&self, chosen: &[String], warnings: &mut Vec<String>) -> Vec<(String, Arc<dyn Tool>)> {
         let names = ALL_TOOLS.map(String::from).into_iter();
         let offered = names.filter(|name| chosen.contains(name) && !self.request.denied_tools.contains(name));
-        offered.filter_map(|name| tool::builtin(&name, self.tool_context).map(|tool| (name, tool))).collect()
+        let mut offered: Vec<_> = offered.collect();
+        if let Some(at) = offered.iter().position(|name| name == "bash")
+            && let Err(lack) = self.tool_context.sandbox().can_run_commands()
+        {
+            offered.remove(at);
+            warnings.push(format!("`bash` is withheld, since {lack}; `--allow all` runs commands unconfined"));
+        }
+        offered
+            .into_iter()
+            .filter_map(|name| tool::builtin(&name, self.tool_context).map(|tool| (name, tool)))
+            .collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::protocol::{Reasoning, Upload, sha256_hex};
+use crate::protocol::{Level, Reasoning, Upload, sha256_hex};
 
 /// The session that a turn goes to.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -38,6 +38,7 @@ pub struct TurnRequest {
     pub extra_body: Option<serde_json::Map<String, serde_json::Value>>,
     pub system: Option<String>,
     pub append_system: Option<String>,
+    pub allow: Option<Level>,
     pub tools: Option<Vec<String>>,
     pub denied_tools: Vec<String>,
     pub max_steps: Option<u64>,

@@ -72,11 +72,10 @@ impl Runner {
                 run_agent(&recorder, &plan, &assembly, cancel).await
             })
         });
-        plan.tool_context.shut_down();
+        let changes = plan.tool_context.finish();
         let dropped = attachments::dropped_warning(&recorder.state().turn, &plan.request, outcome.as_ref().err());
         dropped.iter().for_each(|warning| recorder.warn(warning));
-        let changes = plan.tool_context.changes().finish();
-        changes.warning.iter().for_each(|warning| recorder.warn(warning));
+        changes.warnings.iter().for_each(|warning| recorder.warn(warning));
         recorder.state().turn.files_changed = changes.files;
         recorder.finish(outcome.err(), claim)
     }

@@ -1,35 +1,55 @@
 //! Opening files without hanging, and replacing them without loss.
 
-use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read};
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
+
+use rustix::fs::{FileType, Mode, OFlags};
+
+use super::linkless;
+use super::locked::require_unlocked;
 
 /// The kernel's own limit on links in one path.
 const MAX_LINKS: u32 = 40;
 
 /// Opens a file for reading. Refuses FIFOs and devices, which may block or never end.
 pub fn open_regular(path: &Path) -> io::Result<File> {
-    // Before, since opening a device can have effects; after, since the path may have been swapped.
-    require_regular(&fs::metadata(path)?)?;
-    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
-    require_regular(&file.metadata()?)?;
-    Ok(file)
+    open_regular_with(path, |flags| Ok(rustix::fs::open(path, flags, Mode::empty())?))
 }
 
-fn require_regular(metadata: &Metadata) -> io::Result<()> {
-    if metadata.is_file() {
-        Ok(())
-    } else if metadata.is_dir() {
-        Err(io::Error::new(ErrorKind::IsADirectory, "it is a folder"))
-    } else {
-        Err(io::Error::new(ErrorKind::InvalidInput, "it is a pipe, socket or device, not a regular file"))
+pub(super) fn open_regular_with(path: &Path, open: impl FnOnce(OFlags) -> io::Result<OwnedFd>) -> io::Result<File> {
+    let check = |file: Metadata| {
+        require_regular(FileType::from_raw_mode(file.mode() as _))?;
+        require_unlocked(&file)
+    };
+    // Before, since opening a device can have effects; after, since the path may have been swapped.
+    check(fs::metadata(path)?)?;
+    let file = File::from(open(OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC)?);
+    let opened = file.metadata()?;
+    if let Err(refusal) = require_unlocked(&opened) {
+        // It is the closing that would drop the locks.
+        std::mem::forget(file);
+        return Err(refusal);
+    }
+    check(opened).map(|()| file)
+}
+
+pub(super) fn require_regular(kind: FileType) -> io::Result<()> {
+    match kind {
+        FileType::RegularFile => Ok(()),
+        FileType::Directory => Err(io::Error::new(ErrorKind::IsADirectory, "it is a folder")),
+        _ => Err(io::Error::new(ErrorKind::InvalidInput, "it is a pipe, socket or device, not a regular file")),
     }
 }
 
 /// Up to `limit` bytes of a regular file, and whether they are all of it.
 pub fn read_head(path: &Path, limit: usize) -> io::Result<(Vec<u8>, bool)> {
-    let file = open_regular(path)?;
+    head_of(open_regular(path)?, limit)
+}
+
+pub fn head_of(file: File, limit: usize) -> io::Result<(Vec<u8>, bool)> {
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit as u64) as usize + 1);
     file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     let is_whole = bytes.len() <= limit;
@@ -68,35 +88,28 @@ fn follow(real: &mut PathBuf, path: &Path, links: &mut u32) -> io::Result<()> {
 /// Readers see the old content or the new, never a part. Keeps the mode, the owner where it can, and
 /// symbolic links. A new file follows the umask.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = real_path(path)?;
-    let old = replaceable(&path)?;
-    let mode = if old.is_some() { 0o600 } else { 0o666 };
-    let create = |name: &Path| File::options().write(true).create_new(true).mode(mode).open(name);
-    let mut new = tempfile::Builder::new().prefix(".vis-").make_in(path.parent().unwrap_or(&path), create)?;
-    new.as_file_mut().write_all(bytes)?;
-    if let Some(old) = old {
-        copy_owner_and_mode(&old, new.as_file())?;
-    }
-    new.persist(&path).map(drop).map_err(|failure| failure.error)
+    linkless::replace(&real_path(path)?, bytes)
 }
 
-fn copy_owner_and_mode(old: &Metadata, new: &File) -> io::Result<()> {
-    let mut mode = old.mode();
-    if fchown(new, Some(old.uid()), Some(old.gid())).is_err() {
-        // Only root may give a file away. Its group may still be kept, but setuid must not pass to us.
-        let _ = fchown(new, None, Some(old.gid()));
-        mode &= 0o777;
+/// Removes a file, a link or a whole folder, read-only parts included. Follows no link.
+pub fn remove_all(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path).or_else(|_| {
+            open_up(path);
+            path.read_dir()?.try_for_each(|entry| remove_all(&entry?.path()))?;
+            fs::remove_dir(path)
+        }),
+        _ => fs::remove_file(path),
     }
-    new.set_permissions(Permissions::from_mode(mode))
 }
 
-/// What is at `path` now, if anything. A rename would replace even a device or a read-only file.
-fn replaceable(path: &Path) -> io::Result<Option<Metadata>> {
-    let metadata = match fs::metadata(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        other => other?,
-    };
-    require_regular(&metadata)?;
-    rustix::fs::access(path, rustix::fs::Access::WRITE_OK)?;
-    Ok(Some(metadata))
+/// Gives a folder's owner back the rights to list and change it, where we may.
+pub fn open_up(folder: &Path) {
+    if let Ok(found) = fs::symlink_metadata(folder)
+        && found.is_dir()
+        && found.mode() & 0o700 != 0o700
+    {
+        let _ = fs::set_permissions(folder, PermissionsExt::from_mode(found.mode() | 0o700));
+    }
 }

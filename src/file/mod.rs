@@ -3,16 +3,19 @@
 mod disk;
 mod encoding;
 mod lines;
+pub(crate) mod linkless;
+mod locked;
 mod media;
 #[cfg(test)]
 mod tests;
 mod text;
 
 pub use disk::write_atomically;
-pub(crate) use disk::{open_regular, read_head, real_path};
+pub(crate) use disk::{head_of, open_regular, open_up, read_head, real_path, remove_all};
 pub(crate) use encoding::decode_head;
 pub use encoding::decode_text;
 pub(crate) use lines::{Lines, SNIFF_BYTES};
+pub(crate) use locked::mark_locked;
 pub(crate) use media::signed_media_type;
 pub use media::{load_media, media_type};
 pub(crate) use text::{Replacement, TextFile};

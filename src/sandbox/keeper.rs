@@ -14,6 +14,8 @@ use std::{io, mem, ptr};
 
 use libc::{c_int, pid_t};
 
+use super::launch::Launch;
+
 /// Between SIGTERM and SIGKILL: time enough for git to remove its lock files.
 const GRACE: Duration = Duration::from_millis(200);
 /// A process that is stuck in the kernel is not waited for beyond this.
@@ -21,12 +23,12 @@ const PATIENCE: Duration = Duration::from_secs(2);
 const ADOPTS_ORPHANS: bool = cfg!(target_os = "linux");
 const LIFELINE: RawFd = 0;
 
-/// Splits the calling process in two. Returns in the half that is to run the command, which leads a
-/// session of its own; the other half becomes its keeper.
+/// Starts the command as a child, and makes the calling process its keeper. Returns only to say why
+/// the command could not start.
 ///
 /// # Safety
-/// Only for use between `fork` and `exec`.
-pub(super) unsafe fn split(lifeline: RawFd) -> io::Result<()> {
+/// Only for use in a process that was just forked.
+pub(super) unsafe fn keep(launch: &Launch, lifeline: RawFd) -> io::Result<()> {
     // SAFETY: plain system calls on local values, in a process that has one thread.
     unsafe {
         let (mut all, mut before) = (mem::zeroed(), mem::zeroed());
@@ -40,22 +42,11 @@ pub(super) unsafe fn split(lifeline: RawFd) -> io::Result<()> {
             // Under another name, `killall -9 vis` leaves the keeper to do its job.
             libc::prctl(libc::PR_SET_NAME, c"tool-keeper".as_ptr());
         }
-        match libc::fork() {
-            -1 => Err(io::Error::last_os_error()),
-            0 => {
-                libc::setsid();
-                #[cfg(target_os = "linux")]
-                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-                libc::sigprocmask(libc::SIG_SETMASK, &before, ptr::null_mut());
-                Ok(())
-            }
-            command => {
-                libc::dup2(lifeline, LIFELINE);
-                close_all_from(LIFELINE + 1);
-                Keeper { command: Some(command) }.run();
-                libc::_exit(0)
-            }
-        }
+        let command = launch.start(&before)?;
+        libc::dup2(lifeline, LIFELINE);
+        close_all_from(LIFELINE + 1);
+        Keeper { command: Some(command) }.run();
+        libc::_exit(0)
     }
 }
 
@@ -179,8 +170,8 @@ fn for_each_process(mut visit: impl FnMut(pid_t)) {
 #[cfg(not(target_os = "linux"))]
 fn for_each_process(_: impl FnMut(pid_t)) {}
 
-/// The keeper must hold neither the pipes of vis's caller nor vis's locks.
-unsafe fn close_all_from(first: RawFd) {
+/// Neither the keeper nor a confined command may hold the pipes of vis's caller, or vis's locks.
+pub(super) unsafe fn close_all_from(first: RawFd) {
     // SAFETY: the caller uses none of these descriptors again.
     unsafe {
         #[cfg(target_os = "linux")]

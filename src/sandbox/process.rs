@@ -5,6 +5,7 @@ use std::net::Shutdown;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -12,18 +13,19 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::unix::pipe;
 
 use super::keeper;
+use super::launch::Launch;
 
 const READ_BYTES: usize = 64 * 1024;
 
 /// Everything that one turn has started.
 #[derive(Default)]
-pub struct Processes {
+pub(super) struct Processes {
     keepers: Mutex<Vec<(Child, UnixStream)>>,
 }
 
 impl Processes {
-    /// Runs `command` with no input and no terminal, and with stdout and stderr on one pipe.
-    pub fn spawn(&self, mut command: Command) -> io::Result<Running> {
+    /// Runs a command with no input and no terminal, and with stdout and stderr on one pipe.
+    pub fn spawn(&self, launch: Launch, cwd: &Path) -> io::Result<Running> {
         let (reader, writer) = io::pipe()?;
         let (lifeline, keepers_end) = UnixStream::pair()?;
         lifeline.set_nonblocking(true)?;
@@ -32,9 +34,11 @@ impl Processes {
             lifeline: tokio::net::UnixStream::from_std(lifeline.try_clone()?)?,
             has_exited: false,
         };
-        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-        // SAFETY: `split` is made for this place, and neither allocates nor locks.
-        unsafe { command.pre_exec(move || keeper::split(keepers_end.as_raw_fd())) };
+        // This gives the keeper its fork, folder and streams. It never gets as far as running a program.
+        let mut command = Command::new("/");
+        command.current_dir(cwd).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        // SAFETY: `keep` is made for this place, and neither allocates nor locks.
+        unsafe { command.pre_exec(move || keeper::keep(&launch, keepers_end.as_raw_fd())) };
         let keeper = command.spawn()?;
         let mut keepers = self.keepers();
         keepers.retain_mut(|(keeper, _)| matches!(keeper.try_wait(), Ok(None)));

@@ -28,11 +28,26 @@ pub(super) fn landlock_abi() -> Result<i32> {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(super) fn landlock_abi() -> Result<i32> {
+fn landlock_abi() -> Result<i32> {
     Err(missing("vis confines commands only on Linux"))
 }
 
 fn missing(cause: &str) -> Error {
     Error::new(Kind::Io, format!("this system has no sandbox ({cause})"))
         .with_hint("use Linux 5.13 or later with Landlock enabled, or pass `--allow all` to run commands unconfined")
+}
+
+/// There is none, so a command that needs one does not start.
+#[cfg(not(target_os = "linux"))]
+pub(super) enum Confinement {}
+
+#[cfg(not(target_os = "linux"))]
+impl Confinement {
+    pub fn new(_: &super::Policy) -> std::io::Result<Self> {
+        Err(std::io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn apply(&self) -> std::io::Result<()> {
+        match *self {}
+    }
 }

@@ -71,7 +71,9 @@ impl Store {
                     .or_kind(Kind::Store, || "it cannot be made".into())
                     .map_err(|error| error.with_hint(UNWRITABLE))?;
             }
-            Self::prepare(Connection::open(&path)?, Some(home.to_owned()))
+            let store = Self::prepare(Connection::open(&path)?, Some(home.to_owned()))?;
+            ["vis.db", "vis.db-shm"].into_iter().for_each(|name| crate::file::mark_locked(home.join(name)));
+            Ok(store)
         };
         open().map_err(|error| Error { message: format!("cannot open {}: {}", path.display(), error.message), ..error })
     }

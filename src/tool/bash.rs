@@ -3,7 +3,6 @@
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -16,7 +15,7 @@ use super::capture::Capture;
 use super::file_tool::CANCELLED;
 use super::page::with_note;
 use crate::protocol::{Cancel, Tool, ToolOutput, ToolSpec};
-use crate::sandbox::{Exit, Running};
+use crate::sandbox::{Denial, Exit, Running};
 
 /// The first bash on PATH, else sh. A relative entry would let the workspace supply the shell.
 static SHELL: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -56,16 +55,20 @@ impl Tool for Bash {
 impl Bash {
     async fn call(&self, arguments: &Arguments, cancel: &Cancel) -> Result<ToolOutput, String> {
         let (script, seconds) = (arguments.text("command")?, arguments.number("timeout")?);
-        if !self.context.changes().has_baseline() {
+        if !self.context.changes.has_baseline() {
             let (context, cancel) = (Arc::clone(&self.context), cancel.clone());
-            let baseline = tokio::task::spawn_blocking(move || context.changes().take_baseline(&cancel));
+            let baseline = tokio::task::spawn_blocking(move || context.changes.take_baseline(&cancel));
             baseline.await.map_err(|cause| format!("cannot look at the workspace: {cause}"))?;
         }
         cancel.check().map_err(|_| CANCELLED)?;
         let running = self.start(&script)?;
-        let mut capture = Capture::default();
+        let mut capture = Capture::new(self.context.sandbox.policy().temp());
         let failure = supervise(running, &mut capture, seconds, cancel).await;
-        let text = capture.into_text();
+        let mut text = capture.into_text();
+        let (policy, cwd) = (self.context.sandbox.policy(), self.context.workspace.cwd());
+        if let Some(denial) = Denial::in_output(&text, failure.is_some(), policy, cwd) {
+            text = with_note(&text, &format!("That looks like the sandbox: {}.", self.context.deny(denial)));
+        }
         Ok(match failure {
             Some(failure) => ToolOutput::error(with_note(&text, &failure)),
             None if text.is_empty() => ToolOutput::text(with_note("", "No output.")),
@@ -75,9 +78,7 @@ impl Bash {
 
     fn start(&self, script: &str) -> Result<Running, String> {
         let cwd = self.context.workspace.cwd();
-        let mut command = Command::new(&*SHELL);
-        command.args(["-c", "--", script]).current_dir(cwd).env("PWD", cwd);
-        self.context.processes.spawn(command).map_err(|cause| match cause.kind() {
+        self.context.sandbox.spawn(&SHELL, &["-c", "--", script], cwd).map_err(|cause| match cause.kind() {
             io::ErrorKind::ArgumentListTooLong => "the command is too long; write it to a file and run that".into(),
             _ if script.contains('\0') => "a command cannot hold a NUL character; use printf '\\0'".into(),
             _ => format!("cannot run {} in {}: {cause}", SHELL.display(), cwd.display()),
@@ -88,7 +89,7 @@ impl Bash {
 /// Says how the command failed, if it did.
 async fn supervise(
     mut running: Running,
-    capture: &mut Capture,
+    capture: &mut Capture<'_>,
     seconds: Option<f64>,
     cancel: &Cancel,
 ) -> Option<String> {

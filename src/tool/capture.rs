@@ -5,13 +5,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::page::{MAX_BYTES, MAX_LINES, with_note};
+use crate::sandbox::TempFolder;
 
 const MAX_SAVED_BYTES: u64 = 32 * 1024 * 1024;
 /// More than a page, so that a line or a character that was cut at the front is never shown.
 const KEPT_BYTES: usize = MAX_BYTES + 8;
 
-#[derive(Default)]
-pub(super) struct Capture {
+pub(super) struct Capture<'a> {
+    temp: &'a TempFolder,
     /// All the output until `saved` exists.
     tail: Vec<u8>,
     total_bytes: u64,
@@ -19,14 +20,18 @@ pub(super) struct Capture {
     saved: Option<io::Result<Saved>>,
 }
 
-impl Capture {
+impl<'a> Capture<'a> {
+    pub fn new(temp: &'a TempFolder) -> Self {
+        Self { temp, tail: vec![], total_bytes: 0, line_ends: 0, saved: None }
+    }
+
     pub fn push(&mut self, bytes: &[u8]) {
         self.total_bytes += bytes.len() as u64;
         self.line_ends += memchr::memchr_iter(b'\n', bytes).count();
         self.tail.extend_from_slice(bytes);
         self.saved = self.saved.take().map(|saved| saved?.append(bytes));
         if self.tail.len() > 4 * KEPT_BYTES {
-            self.saved.get_or_insert_with(|| Saved::create(&self.tail));
+            self.saved.get_or_insert_with(|| Saved::create(self.temp, &self.tail));
             self.tail.drain(..self.tail.len() - KEPT_BYTES);
         }
     }
@@ -37,7 +42,7 @@ impl Capture {
         if shown.len() == text.len() {
             return text;
         }
-        let rest = match self.saved.unwrap_or_else(|| Saved::create(&self.tail)) {
+        let rest = match self.saved.unwrap_or_else(|| Saved::create(self.temp, &self.tail)) {
             Ok(saved) if saved.size == self.total_bytes => format!("Full output: {}", saved.path.display()),
             Ok(saved) => format!("First {} MiB: {}", saved.size >> 20, saved.path.display()),
             Err(cause) => format!("The rest could not be saved: {cause}"),
@@ -78,8 +83,8 @@ struct Saved {
 
 impl Saved {
     /// The file outlasts the turn, since a later turn of the session may be asked about it.
-    fn create(bytes: &[u8]) -> io::Result<Self> {
-        let (file, path) = tempfile::Builder::new().prefix("vis-bash-").suffix(".log").tempfile()?.keep()?;
+    fn create(temp: &TempFolder, bytes: &[u8]) -> io::Result<Self> {
+        let (file, path) = temp.create_lasting_file()?;
         Self { file, path, size: 0 }.append(bytes)
     }
 

@@ -1,45 +1,56 @@
 //! What the tools of one turn share, and the one gate that their paths go through.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::file::real_path;
-use crate::sandbox::Processes;
-use crate::workspace::{ChangeTracker, Workspace};
+use crate::sandbox::{Access, Denial, Sandbox};
+use crate::workspace::{ChangeTracker, Changes, Workspace};
 
 pub struct ToolContext {
     pub(super) workspace: Workspace,
-    pub(super) processes: Processes,
-    changes: ChangeTracker,
-}
-
-/// What a tool means to do with a path.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Intent {
-    Read,
-    Write,
+    pub(super) sandbox: Sandbox,
+    pub(super) changes: ChangeTracker,
+    /// Each kind that the turn has met, once.
+    denials: Mutex<Vec<Denial>>,
 }
 
 impl ToolContext {
-    pub fn new(workspace: Workspace) -> Arc<Self> {
-        Arc::new(Self { changes: ChangeTracker::new(workspace.clone()), workspace, processes: Processes::default() })
+    pub fn new(workspace: Workspace, sandbox: Sandbox) -> Arc<Self> {
+        let changes = ChangeTracker::new(workspace.clone(), Arc::clone(sandbox.policy()));
+        Arc::new(Self { workspace, sandbox, changes, denials: Mutex::default() })
     }
 
-    pub fn changes(&self) -> &ChangeTracker {
-        &self.changes
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.sandbox
     }
 
-    /// Ends every process that the turn's commands left running, and returns once they have ended.
-    pub fn shut_down(&self) {
-        self.processes.shut_down();
+    /// Ends what the turn's commands left running, undoes what must not last, and says what changed.
+    pub fn finish(&self) -> Changes {
+        self.sandbox.end_commands();
+        let mut changes = self.changes.finish();
+        self.sandbox.policy().temp().clear();
+        let denials = self.denials.lock().unwrap_or_else(PoisonError::into_inner);
+        changes.warnings.splice(..0, denials.iter().map(|denial| format!("the sandbox stopped a tool: {denial}")));
+        changes
+    }
+
+    /// Notes a denial for the user, and gives it back for the model.
+    pub(super) fn deny(&self, denial: Denial) -> Denial {
+        let mut denials = self.denials.lock().unwrap_or_else(PoisonError::into_inner);
+        if !denials.contains(&denial) {
+            denials.push(denial);
+        }
+        denial
     }
 
     /// Turns a path argument into an absolute path free of `..` and links. It need not exist.
-    pub(super) fn resolve(&self, given: &str, intent: Intent) -> Result<PathBuf, String> {
+    /// Open it only through the sandbox, which notices a link that has been put there since.
+    pub(super) fn resolve(&self, given: &str, wanted: Access) -> Result<PathBuf, String> {
         if given.is_empty() || given.contains('\0') {
             return Err(format!("{given:?} is not a path"));
         }
-        if intent == Intent::Write && given.ends_with('/') {
+        if wanted == Access::Write && given.ends_with('/') {
             return Err(format!("{given} names a folder; give the path of a file"));
         }
         let in_home = given.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
@@ -48,7 +59,11 @@ impl ToolContext {
             None => self.workspace.cwd().join(given),
         };
         let path = real_path(&path).map_err(|cause| format!("cannot resolve {given}: {cause}"))?;
-        if intent == Intent::Write {
+        self.sandbox.policy().check(&path, wanted).map_err(|denial| {
+            let leads_to = if path.ends_with(given) { String::new() } else { format!(" ({})", path.display()) };
+            format!("the sandbox refuses {given}{leads_to}: {}", self.deny(denial))
+        })?;
+        if wanted == Access::Write {
             self.changes.before_write(&path);
         }
         Ok(path)

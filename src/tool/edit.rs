@@ -5,11 +5,11 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, spec};
-use super::context::Intent;
 use super::file_tool::{Call, Definition};
 use super::rewrite::{diff, load};
-use crate::file::{Replacement, TextFile, write_atomically};
+use crate::file::{Replacement, TextFile};
 use crate::protocol::ToolOutput;
+use crate::sandbox::Access;
 
 pub(super) const DEFINITION: Definition = Definition {
     spec: || {
@@ -35,12 +35,12 @@ struct Edit {
 fn run(call: &Call) -> Result<ToolOutput, String> {
     let given = call.arguments.text("path")?;
     let edits = edits(&call.arguments)?;
-    let path = call.context.resolve(&given, Intent::Write)?;
+    let path = call.context.resolve(&given, Access::Write)?;
     let failed = |cause: String| format!("cannot edit {given}: {cause}. Nothing was changed.");
-    let old = load(&path).map_err(|cause| failed(cause.to_string()))?;
+    let old = load(&call.context, &path).map_err(|cause| failed(cause.to_string()))?;
     let new = apply(&old, &edits).map_err(failed)?;
     call.check_cancel()?;
-    write_atomically(&path, new.bytes()).map_err(|cause| failed(cause.to_string()))?;
+    call.context.sandbox.write(&path, new.bytes()).map_err(|cause| failed(cause.to_string()))?;
     let text = format!("Made {} {} in {given}", edits.len(), if edits.len() == 1 { "edit" } else { "edits" });
     Ok(ToolOutput { diff: diff(&given, old.text(), new.text()), ..ToolOutput::text(text) })
 }

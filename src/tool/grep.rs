@@ -43,7 +43,7 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
         .filter(|entry| entry.kind.is_file())
         .filter(|entry| glob.as_ref().is_none_or(|glob| glob.matches(&top, &entry.path)))
         .find_map(|entry| {
-            let (head, file) = read::open(&entry.path).ok()?;
+            let (head, file) = read::open(call, &entry.path).ok()?;
             let lines = Lines::new(&head, file, &call.cancel)?;
             search.scan(&call.context.workspace.display(&entry.path), lines).err()
         });

@@ -1,14 +1,18 @@
 //! `ls`: the entries of one folder.
 
 use std::collections::BinaryHeap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 
+use rustix::fs::{Dir, OFlags};
 use serde_json::json;
 
 use super::arguments::spec;
-use super::context::Intent;
 use super::file_tool::{Call, Definition};
 use super::page::{MAX_LINES, list};
+use crate::file::linkless;
 use crate::protocol::ToolOutput;
+use crate::sandbox::Access;
 
 const DEFAULT_LIMIT: usize = 500;
 
@@ -27,12 +31,16 @@ pub(super) const DEFINITION: Definition = Definition {
 fn run(call: &Call) -> Result<ToolOutput, String> {
     let given = call.arguments.folder()?;
     let limit = call.arguments.count("limit")?.unwrap_or(DEFAULT_LIMIT);
-    let folder = call.context.resolve(&given, Intent::Read)?;
+    let folder = call.context.resolve(&given, Access::Read)?;
     // Only the names that could be shown are held, however many there are.
     let mut first = BinaryHeap::new();
-    for entry in folder.read_dir().map_err(|cause| format!("cannot list {given}: {cause}"))?.flatten() {
+    let entries = linkless::open(&folder, OFlags::DIRECTORY).and_then(|opened| Ok(Dir::new(opened)?));
+    for entry in entries.map_err(|cause| format!("cannot list {given}: {cause}"))?.map_while(Result::ok) {
         call.check_cancel()?;
-        first.push((entry.file_name().to_ascii_lowercase(), entry.file_name()));
+        let name = OsStr::from_bytes(entry.file_name().to_bytes());
+        if name != "." && name != ".." {
+            first.push((name.to_ascii_lowercase(), name.to_owned()));
+        }
         if first.len() > MAX_LINES + 1 {
             first.pop();
         }

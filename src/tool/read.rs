@@ -7,11 +7,11 @@ use std::path::Path;
 use serde_json::json;
 
 use super::arguments::spec;
-use super::context::Intent;
 use super::file_tool::{Call, Definition};
 use super::page::{MAX_BYTES, Page, with_note};
-use crate::file::{Lines, SNIFF_BYTES, load_media, open_regular, signed_media_type};
+use crate::file::{Lines, SNIFF_BYTES, load_media, signed_media_type};
 use crate::protocol::ToolOutput;
+use crate::sandbox::Access;
 
 const MAX_MEDIA_BYTES: usize = 32 * 1024 * 1024;
 
@@ -33,9 +33,9 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
     let given = call.arguments.text("path")?;
     let offset = call.arguments.count("offset")?.unwrap_or(1);
     let limit = call.arguments.count("limit")?.unwrap_or(usize::MAX);
-    let path = call.context.resolve(&given, Intent::Read)?;
+    let path = call.context.resolve(&given, Access::Read)?;
     let read = || {
-        let (head, file) = open(&path)?;
+        let (head, file) = open(call, &path)?;
         if signed_media_type(&head).is_some() {
             return read_media(&path, head, file);
         }
@@ -46,8 +46,8 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
 }
 
 /// A file's first bytes, and the file positioned after them.
-pub(super) fn open(path: &Path) -> io::Result<(Vec<u8>, File)> {
-    let file = open_regular(path)?;
+pub(super) fn open(call: &Call, path: &Path) -> io::Result<(Vec<u8>, File)> {
+    let file = call.context.sandbox.policy().open(path)?;
     let mut head = Vec::with_capacity(file.metadata()?.len().min(SNIFF_BYTES as u64) as usize);
     (&file).take(SNIFF_BYTES as u64).read_to_end(&mut head)?;
     Ok((head, file))

@@ -4,16 +4,17 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
+use super::ToolContext;
 use super::page::{Page, with_note};
-use crate::file::{TextFile, read_head};
+use crate::file::{TextFile, head_of};
 
 const MAX_FILE_BYTES: usize = 64 * 1024 * 1024;
 const DIFF_PATIENCE: Duration = Duration::from_millis(200);
 
 /// A binary or oversized file is `InvalidData`.
-pub(super) fn load(path: &Path) -> io::Result<TextFile> {
+pub(super) fn load(context: &ToolContext, path: &Path) -> io::Result<TextFile> {
     let unfit = |fault: &str| io::Error::new(io::ErrorKind::InvalidData, format!("it is {fault}; use bash"));
-    match read_head(path, MAX_FILE_BYTES)? {
+    match head_of(context.sandbox.policy().open(path)?, MAX_FILE_BYTES)? {
         (bytes, true) => TextFile::new(bytes).ok_or_else(|| unfit("binary")),
         (_, false) => Err(unfit(&format!("larger than {} MiB", MAX_FILE_BYTES >> 20))),
     }

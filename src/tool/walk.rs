@@ -4,21 +4,21 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::context::Intent;
 use super::file_tool::Call;
+use crate::sandbox::Access;
 use crate::workspace::{Entry, Walk};
 
 /// The place that the call's `path` names, which must exist.
 pub(super) fn start(call: &Call) -> Result<PathBuf, String> {
     let given = call.arguments.folder()?;
-    let path = call.context.resolve(&given, Intent::Read)?;
+    let path = call.context.resolve(&given, Access::Read)?;
     path.metadata().map_err(|cause| format!("cannot search {given}: {cause}"))?;
     Ok(path)
 }
 
-/// `top` and what git does not ignore under it. Ends early on cancel.
+/// `top` and what git does not ignore under it, less what is hidden. Ends early on cancel.
 pub(super) fn entries(call: &Call, top: &Path) -> impl Iterator<Item = Entry> {
-    let walk = Walk::new(&call.context.workspace, top);
+    let walk = Walk::new(&call.context.workspace, top).without(call.context.sandbox.policy().hidden_under(top));
     walk.take_while(|_| call.cancel.reason().is_none()).filter(|entry| !entry.is_ignored)
 }
 

@@ -5,12 +5,13 @@ use std::path::Path;
 
 use serde_json::json;
 
+use super::ToolContext;
 use super::arguments::spec;
-use super::context::Intent;
 use super::file_tool::{Call, Definition};
 use super::rewrite::{diff, load};
-use crate::file::{Replacement, write_atomically};
+use crate::file::Replacement;
 use crate::protocol::ToolOutput;
+use crate::sandbox::Access;
 
 pub(super) const DEFINITION: Definition = Definition {
     spec: || {
@@ -24,24 +25,24 @@ pub(super) const DEFINITION: Definition = Definition {
 
 fn run(call: &Call) -> Result<ToolOutput, String> {
     let (given, content) = (call.arguments.text("path")?, call.arguments.text("content")?);
-    let path = call.context.resolve(&given, Intent::Write)?;
+    let path = call.context.resolve(&given, Access::Write)?;
     call.check_cancel()?;
-    write(&path, &given, &content).map_err(|cause| format!("cannot write {given}: {cause}. Nothing was changed."))
+    write(&call.context, &path, &given, &content)
+        .map_err(|cause| format!("cannot write {given}: {cause}. Nothing was changed."))
 }
 
-fn write(path: &Path, name: &str, content: &str) -> io::Result<ToolOutput> {
+fn write(context: &ToolContext, path: &Path, name: &str, content: &str) -> io::Result<ToolOutput> {
     let save = |bytes: &[u8], diff| {
-        write_atomically(path, bytes)?;
+        context.sandbox.write(path, bytes)?;
         Ok(ToolOutput { diff, ..ToolOutput::text(format!("Wrote {} bytes to {name}", bytes.len())) })
     };
-    match load(path) {
+    match load(context, path) {
         Ok(old) => {
             let whole = Replacement { range: 0..old.text().len(), text: &old.normalize(content) };
             let new = old.replace(&[whole]).map_err(io::Error::other)?;
             save(new.bytes(), diff(name, old.text(), new.text()))
         }
         Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::InvalidData) => {
-            std::fs::create_dir_all(path.parent().unwrap_or(path))?;
             save(content.as_bytes(), diff(name, "", content))
         }
         Err(cause) => Err(cause),

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Workspace, skills};
-use crate::file::{decode_head, read_head};
+use crate::file::{decode_head, head_of, real_path};
+use crate::sandbox::{Access, Policy};
 
 /// Instructions are paid for on every request.
 const MAX_TEXT_BYTES: usize = 64 * 1024;
@@ -18,19 +19,20 @@ pub struct Instructions {
     pub warnings: Vec<String>,
 }
 
-pub fn instructions(workspace: &Workspace, vis_home: &Path) -> Instructions {
+pub fn instructions(workspace: &Workspace, policy: &Policy) -> Instructions {
     let mut warnings = vec![];
     let folders: Vec<_> = workspace.folders_upwards().collect();
     let mut sections: Vec<_> =
-        folders.iter().rev().filter_map(|folder| folder_section(workspace, folder, &mut warnings)).collect();
-    sections.extend(skills::section(workspace, vis_home, &mut warnings));
+        folders.iter().rev().filter_map(|folder| folder_section(workspace, policy, folder, &mut warnings)).collect();
+    sections.extend(skills::section(workspace, policy, &mut warnings));
     Instructions { text: sections.join("\n\n"), warnings }
 }
 
-fn folder_section(workspace: &Workspace, folder: &Path, warnings: &mut Vec<String>) -> Option<String> {
+fn folder_section(workspace: &Workspace, policy: &Policy, folder: &Path, warnings: &mut Vec<String>) -> Option<String> {
     files_named(folder, &NAMES).iter().find_map(|path| {
         let name = workspace.display(path);
-        let text = read_markdown(path).map_err(|cause| warnings.push(format!("ignored {name}: {cause}"))).ok()?;
+        let text =
+            read_markdown(policy, path).map_err(|cause| warnings.push(format!("ignored {name}: {cause}"))).ok()?;
         if text.len() > MAX_TEXT_BYTES {
             warnings.push(format!("{name} is too long: the model was given its first {} KiB", MAX_TEXT_BYTES / 1024));
         }
@@ -51,9 +53,12 @@ pub(super) fn files_named(folder: &Path, names: &[&str]) -> Vec<PathBuf> {
     ranked.into_iter().map(|(.., path)| path).collect()
 }
 
-/// The start of a regular text file, with LF line ends.
-pub(super) fn read_markdown(path: &Path) -> Result<String, String> {
-    let (bytes, is_whole) = read_head(path, MAX_FILE_BYTES).map_err(|cause| cause.to_string())?;
+/// The start of a regular text file that the tools may read, with LF line ends.
+pub(super) fn read_markdown(policy: &Policy, path: &Path) -> Result<String, String> {
+    let path = real_path(path).map_err(|cause| cause.to_string())?;
+    policy.check(&path, Access::Read).map_err(|denial| format!("it leads to {}: {denial}", path.display()))?;
+    let head = policy.open(&path).and_then(|file| head_of(file, MAX_FILE_BYTES));
+    let (bytes, is_whole) = head.map_err(|cause| cause.to_string())?;
     let text = decode_head(&bytes, is_whole).ok_or("it is not text")?;
     let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
     // A doubled BOM, padding and the DOS end-of-file mark are no part of the text.

@@ -4,13 +4,18 @@ mod changes;
 mod file_state;
 mod files;
 mod front_matter;
+mod git_config;
+mod git_guard;
 mod ignore_file;
 mod instructions;
 mod repository;
+mod saved;
 mod skills;
 mod snapshot;
 mod walk;
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 pub use changes::{ChangeTracker, Changes};
@@ -52,6 +57,22 @@ impl Workspace {
         self.repository.is_some()
     }
 
+    /// The folder that a commit writes to, where this is a linked worktree or a submodule. It must
+    /// point back here: a `.git` file alone could name any folder.
+    pub fn shared_git_dir(&self) -> Option<PathBuf> {
+        let root = self.repository.as_deref().filter(|root| !root.join(".git").is_dir())?;
+        let dir = git_dir(root)?.canonicalize().ok().filter(|dir| !dir.starts_with(root))?;
+        let leads_to = |named: &Path, wanted: &Path| dir.join(named).canonicalize().is_ok_and(|found| found == wanted);
+        if let Some(back) = path_in(&dir.join("gitdir"), "") {
+            let common = dir.ancestors().nth(2)?;
+            let is_linked =
+                leads_to(&back, &root.join(".git")) && leads_to(&path_in(&dir.join("commondir"), "")?, common);
+            return is_linked.then(|| common.to_owned());
+        }
+        let config = read_head(&dir.join("config"), git_config::MAX_BYTES).ok()?.0;
+        leads_to(&git_config::worktree(&config)?, root).then(|| dir.clone())
+    }
+
     /// A path as a tool would be given it: relative where it is under the working folder.
     pub(crate) fn display(&self, path: &Path) -> String {
         path.strip_prefix(&self.cwd).unwrap_or(path).display().to_string()
@@ -68,8 +89,15 @@ impl Workspace {
 fn git_dir(folder: &Path) -> Option<PathBuf> {
     let mut dir = folder.join(".git");
     if !dir.metadata().ok()?.is_dir() {
-        let pointer = String::from_utf8(read_head(&dir, 8192).ok()?.0).ok()?;
-        dir = folder.join(pointer.strip_prefix("gitdir:")?.trim());
+        dir = folder.join(path_in(&dir, "gitdir: ")?);
     }
     dir.join("HEAD").symlink_metadata().is_ok().then_some(dir)
+}
+
+/// The path that one of git's pointer files holds after `prefix`, read as git reads it.
+fn path_in(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let bytes = read_head(file, 1 << 20).ok()?.0;
+    let end = bytes.iter().rposition(|byte| !b"\r\n".contains(byte))?;
+    let path = bytes[..=end].strip_prefix(prefix.as_bytes())?.split(|&byte| byte == 0).next()?;
+    Some(OsStr::from_bytes(path).into())
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Workspace;
 use super::front_matter::FrontMatter;
 use super::instructions::{files_named, read_markdown};
+use crate::sandbox::Policy;
 
 const PROJECT_FOLDERS: [&str; 3] = [".vis/skills", ".agents/skills", ".claude/skills"];
 const MAX_DEPTH: usize = 3;
@@ -21,11 +22,11 @@ struct Skill {
 }
 
 /// On a clash of names the skill nearest to the working folder wins, and the user's own comes last.
-pub(super) fn section(workspace: &Workspace, vis_home: &Path, warnings: &mut Vec<String>) -> Option<String> {
+pub(super) fn section(workspace: &Workspace, policy: &Policy, warnings: &mut Vec<String>) -> Option<String> {
     let in_project = workspace.folders_upwards().flat_map(|folder| PROJECT_FOLDERS.map(|name| folder.join(name)));
     let mut skills: Vec<Skill> = vec![];
-    for path in in_project.chain([vis_home.join("skills")]).flat_map(|folder| skill_files(&folder)) {
-        match load(workspace, &path) {
+    for path in in_project.chain([policy.vis_home().join("skills")]).flat_map(|folder| skill_files(&folder)) {
+        match load(workspace, policy, &path) {
             Ok(Some(skill)) if skills.iter().all(|known| known.name != skill.name) => skills.push(skill),
             Ok(_) => {}
             Err(cause) => warnings.push(format!("ignored the skill {}: {cause}", workspace.display(&path))),
@@ -59,8 +60,8 @@ fn skill_files(top: &Path) -> Vec<PathBuf> {
 }
 
 /// None for a skill that asks not to be offered to the model.
-fn load(workspace: &Workspace, path: &Path) -> Result<Option<Skill>, String> {
-    let text = read_markdown(path)?;
+fn load(workspace: &Workspace, policy: &Policy, path: &Path) -> Result<Option<Skill>, String> {
+    let text = read_markdown(policy, path)?;
     let fields = FrontMatter::of(&text).ok_or("it does not start with front matter between `---` lines")?;
     if fields.get("disable-model-invocation").is_some_and(|value| value.eq_ignore_ascii_case("true")) {
         return Ok(None);

@@ -13,7 +13,9 @@ use git2::Oid;
 
 use super::file_state::{Content, FileState, MAX_HASHED_BYTES, Stat};
 use super::{Walk, Workspace, git_dir};
+use crate::file::open_regular;
 use crate::protocol::Cancel;
+use crate::sandbox::Policy;
 
 /// How much work a look at the workspace may be.
 struct Bounds {
@@ -26,6 +28,7 @@ const IN_GIT: Bounds = Bounds { entries: 1_000_000, hashed_bytes: 256 << 20 };
 const OUTSIDE_GIT: Bounds = Bounds { entries: 20_000, hashed_bytes: 8 << 20 };
 /// What opening a file counts for against `hashed_bytes`.
 const OPEN_COST: u64 = 4096;
+const SUBMODULE_MODE: u32 = 0o160000;
 
 fn bounds(workspace: &Workspace) -> Bounds {
     if workspace.is_git() { IN_GIT } else { OUTSIDE_GIT }
@@ -36,13 +39,24 @@ pub(super) struct Snapshot {
     files: HashMap<PathBuf, FileState>,
     ignored: HashSet<PathBuf>,
     is_complete: bool,
+    pub checkouts: Vec<PathBuf>,
+}
+
+/// How the workspace differs from a snapshot.
+#[derive(Default)]
+pub(super) struct Difference {
+    pub files: Vec<PathBuf>,
+    /// If there may be more.
+    pub warning: Option<String>,
+    /// The folders that have a `.git` now.
+    pub checkouts: Vec<PathBuf>,
 }
 
 impl Snapshot {
     /// None if cancelled.
-    pub fn take(workspace: &Workspace, cancel: &Cancel) -> Option<Self> {
+    pub fn take(workspace: &Workspace, policy: &Policy, cancel: &Cancel) -> Option<Self> {
         let taken = SystemTime::now();
-        let listing = Listing::of(workspace, cancel);
+        let listing = Listing::of(workspace, policy, cancel);
         let mut files = HashMap::with_capacity(listing.files.len());
         let mut unhashed = vec![];
         for (path, (stat, blob)) in listing.files {
@@ -64,7 +78,8 @@ impl Snapshot {
             let content = if is_affordable { Content::hash(&path, &stat) } else { Content::Unknown };
             files.insert(path, FileState { stat, content });
         }
-        cancel.check().ok().map(|()| Self { taken, files, ignored: listing.ignored, is_complete: listing.is_complete })
+        let Listing { ignored, is_complete, checkouts, .. } = listing;
+        cancel.check().ok().map(|()| Self { taken, files, ignored, is_complete, checkouts })
     }
 
     pub fn contains(&self, path: &Path) -> bool {
@@ -75,9 +90,9 @@ impl Snapshot {
         self.is_complete && !path.ancestors().any(|path| self.ignored.contains(path))
     }
 
-    /// The files that differ now, and a warning if there may be more.
-    pub fn changes(&self, workspace: &Workspace) -> (Vec<PathBuf>, Option<String>) {
-        let Listing { files: mut unseen, is_complete, .. } = Listing::of(workspace, &Cancel::default());
+    pub fn difference(&self, workspace: &Workspace, policy: &Policy) -> Difference {
+        let Listing { files: mut unseen, is_complete, checkouts, .. } =
+            Listing::of(workspace, policy, &Cancel::default());
         let mut changed = vec![];
         for (path, before) in &self.files {
             let now = unseen.remove(path).map(|(stat, _)| stat).or_else(|| Stat::of(path));
@@ -92,7 +107,7 @@ impl Snapshot {
             let limit = bounds(workspace).entries;
             format!("files_changed may miss what commands did: the workspace has more than {limit} files")
         });
-        (changed, warning)
+        Difference { files: changed, warning, checkouts }
     }
 }
 
@@ -101,12 +116,14 @@ struct Listing {
     files: HashMap<PathBuf, (Stat, Option<Oid>)>,
     ignored: HashSet<PathBuf>,
     is_complete: bool,
+    checkouts: Vec<PathBuf>,
 }
 
 impl Listing {
-    fn of(workspace: &Workspace, cancel: &Cancel) -> Self {
-        let mut listing = Self { files: HashMap::new(), ignored: HashSet::new(), is_complete: true };
-        for (count, entry) in Walk::new(workspace, workspace.root()).enumerate() {
+    fn of(workspace: &Workspace, policy: &Policy, cancel: &Cancel) -> Self {
+        let mut listing = Self { files: HashMap::new(), ignored: HashSet::new(), is_complete: true, checkouts: vec![] };
+        let private = policy.private_under(workspace.root());
+        for (count, entry) in Walk::new(workspace, workspace.root()).without(private.clone()).enumerate() {
             if count > bounds(workspace).entries || cancel.reason().is_some() {
                 listing.is_complete = false;
                 break;
@@ -121,16 +138,27 @@ impl Listing {
                 listing.files.insert(entry.path, (stat, None));
             }
         }
+        // An index may list them too.
+        listing.files.retain(|path, _| !private.iter().any(|private| path.starts_with(private)));
         listing
     }
 
     /// If `folder` is the top of a checkout, adds what its index lists, ignored or not. Without an
     /// index that libgit2 can read, the walk still finds the files.
     fn add_tracked(&mut self, folder: &Path) -> Option<()> {
+        folder.join(".git").symlink_metadata().ok()?;
+        self.checkouts.push(folder.to_owned());
         let index_path = git_dir(folder)?.join("index");
+        // libgit2 would open anything that a link there leads to.
+        open_regular(&index_path).ok()?;
         let written = Stat::of(&index_path)?.modified;
         for entry in git2::Index::open(&index_path).ok()?.iter() {
             let path = folder.join(OsStr::from_bytes(&entry.path));
+            if entry.mode == SUBMODULE_MODE {
+                // Git enters a submodule even where the walk does not.
+                self.checkouts.push(path);
+                continue;
+            }
             let Some(stat) = Stat::of(&path) else { continue };
             let modified = (entry.mtime.seconds().into(), entry.mtime.nanoseconds().into());
             let is_clean = stat.modified == modified && stat.size == u64::from(entry.file_size) && modified < written;

@@ -27,6 +27,7 @@ pub(crate) struct Walk {
     folders_above_top: usize,
     /// Outside git, other file systems such as `/proc` are not entered.
     device: Option<u64>,
+    left_out: Vec<PathBuf>,
 }
 
 impl Walk {
@@ -39,10 +40,19 @@ impl Walk {
             folders_above_top: rules.len(),
             rules,
             device: device(top).filter(|_| !workspace.is_git()),
+            left_out: vec![],
         }
     }
 
+    /// Treats these files and folders as ignored.
+    pub fn without(self, left_out: Vec<PathBuf>) -> Self {
+        Self { left_out, ..self }
+    }
+
     fn is_ignored(&self, path: &Path, is_folder: bool) -> bool {
+        if self.left_out.iter().any(|left_out| left_out == path) {
+            return true;
+        }
         let checkout = self.rules.iter().rposition(|rules| rules.is_checkout).unwrap_or(0);
         let matchers = self.rules[checkout..].iter().rev().flat_map(|rules| &rules.matchers);
         let mut verdicts = matchers.map(|matcher| matcher.matched(path, is_folder));

@@ -1,0 +1,119 @@
+//! Using a path that was found free of links, so that a link put there since is an error, not a detour.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::OwnedFd;
+use std::path::Path;
+
+use rustix::fs::{Access, AtFlags, FileType, Gid, Mode, OFlags, Stat, Uid};
+use rustix::io::Errno;
+
+use super::disk::{open_regular_with, require_regular};
+
+/// Enough to look names up in a folder. On Linux that needs no right to list it.
+#[cfg(target_os = "linux")]
+const SEARCH: OFlags = OFlags::DIRECTORY.union(OFlags::PATH);
+#[cfg(not(target_os = "linux"))]
+const SEARCH: OFlags = OFlags::DIRECTORY;
+
+/// Opens an absolute path, and fails if any part of it is a link.
+pub fn open(path: &Path, flags: OFlags) -> io::Result<OwnedFd> {
+    let flags = flags | OFlags::CLOEXEC;
+    #[cfg(target_os = "linux")]
+    match rustix::fs::openat2(rustix::fs::CWD, path, flags, Mode::empty(), rustix::fs::ResolveFlags::NO_SYMLINKS) {
+        // An old kernel, or a container's seccomp profile.
+        Err(Errno::NOSYS | Errno::PERM) => {}
+        opened => return Ok(opened?),
+    }
+    let mut folder = rustix::fs::open("/", SEARCH | OFlags::CLOEXEC, Mode::empty())?;
+    for name in path.parent().into_iter().flatten().skip(1) {
+        folder = open_in(&folder, name, SEARCH, 0)?;
+    }
+    open_in(&folder, path.file_name().unwrap_or(".".as_ref()), flags, 0)
+}
+
+fn open_in(folder: &OwnedFd, name: &OsStr, flags: OFlags, mode: u16) -> io::Result<OwnedFd> {
+    let flags = flags | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    Ok(rustix::fs::openat(folder, name, flags, Mode::from_raw_mode(mode as _))?)
+}
+
+pub fn open_regular(path: &Path) -> io::Result<File> {
+    open_regular_with(path, |flags| open(path, flags))
+}
+
+fn split(path: &Path) -> io::Result<(&Path, &OsStr)> {
+    path.parent().zip(path.file_name()).ok_or_else(|| Errno::ISDIR.into())
+}
+
+/// Makes a folder, and those above it that are missing.
+pub fn create_folders(path: &Path) -> io::Result<OwnedFd> {
+    match open(path, SEARCH) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        opened => return opened,
+    }
+    let mut missing = vec![];
+    let mut above = path;
+    let mut folder = loop {
+        let name;
+        (above, name) = split(above)?;
+        missing.push(name);
+        match open(above, SEARCH) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            opened => break opened?,
+        }
+    };
+    for name in missing.into_iter().rev() {
+        match rustix::fs::mkdirat(&folder, name, Mode::from_raw_mode(0o777)) {
+            Ok(()) | Err(Errno::EXIST) => folder = open_in(&folder, name, SEARCH, 0)?,
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(folder)
+}
+
+/// Makes a file that only its owner can read, where nothing is yet.
+pub fn create_private(path: &Path) -> io::Result<File> {
+    let (folder, name) = split(path)?;
+    create_in(&open(folder, SEARCH)?, name, 0o600)
+}
+
+fn create_in(folder: &OwnedFd, name: &OsStr, mode: u16) -> io::Result<File> {
+    open_in(folder, name, OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL, mode).map(File::from)
+}
+
+/// Writes a new file beside `path` and renames it over that.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let (folder, name) = split(path)?;
+    let folder = open(folder, SEARCH)?;
+    let old = replaceable(&folder, name)?;
+    let draft = format!(".vis-{:016x}", fastrand::u64(..));
+    let mut new = create_in(&folder, draft.as_ref(), if old.is_some() { 0o600 } else { 0o666 })?;
+    let mut finish = || {
+        new.write_all(bytes)?;
+        old.iter().try_for_each(|old| copy_owner_and_mode(old, &new))?;
+        Ok(rustix::fs::renameat(&folder, &draft, &folder, name)?)
+    };
+    finish().inspect_err(|_| _ = rustix::fs::unlinkat(&folder, &draft, AtFlags::empty()))
+}
+
+/// What is there now, if anything. A rename would replace even a device or a read-only file.
+fn replaceable(folder: &OwnedFd, name: &OsStr) -> io::Result<Option<Stat>> {
+    let stat = match rustix::fs::statat(folder, name, AtFlags::SYMLINK_NOFOLLOW) {
+        Err(Errno::NOENT) => return Ok(None),
+        other => other?,
+    };
+    require_regular(FileType::from_raw_mode(stat.st_mode))?;
+    rustix::fs::accessat(folder, name, Access::WRITE_OK, AtFlags::empty())?;
+    Ok(Some(stat))
+}
+
+fn copy_owner_and_mode(old: &Stat, new: &File) -> io::Result<()> {
+    let (owner, group, mut mode) = (Uid::from_raw(old.st_uid), Gid::from_raw(old.st_gid), old.st_mode);
+    if rustix::fs::fchown(new, Some(owner), Some(group)).is_err() {
+        // Only root may give a file away. Its group may still be kept, but setuid must not pass to us.
+        let _ = rustix::fs::fchown(new, None, Some(group));
+        mode &= 0o777;
+    }
+    Ok(rustix::fs::fchmod(new, Mode::from_raw_mode(mode))?)
+}

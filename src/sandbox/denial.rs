@@ -1,0 +1,156 @@
+//! What the sandbox refused and what would allow it, also as told by a command's own error messages.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::{Access, Policy};
+use crate::file::real_path;
+use crate::protocol::Level;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Denial {
+    ReadOnly,
+    Outside,
+    Credentials,
+    VisHome,
+    BesideHidden,
+    Network,
+    UnixSocket,
+    Processes,
+}
+
+impl fmt::Display for Denial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::ReadOnly => "this turn may only read; `--allow write` lets it change the workspace",
+            Self::Outside => {
+                "only the workspace and the turn's own $TMPDIR are writable; the setting `sandbox.writable` adds a \
+                 folder, and `--allow all` lifts the limit"
+            }
+            Self::Credentials => {
+                "credentials are hidden; the setting `sandbox.readable` shows a folder, and `--allow all` shows all"
+            }
+            Self::VisHome => "vis's own home is hidden, except at `--allow all`",
+            Self::BesideHidden => {
+                "commands cannot add or remove entries in a folder that holds vis's home, its cache or credentials, \
+                 but the write tool can add files; move those elsewhere, or use `--allow all`"
+            }
+            Self::Network => "sockets are closed, local ones too; `--allow network` opens them",
+            Self::UnixSocket => "Unix sockets outside the writable folders are closed, except at `--allow all`",
+            Self::Processes => "other processes and root's powers are out of reach, except at `--allow all`",
+        })
+    }
+}
+
+/// How programs word Landlock's EACCES, and seccomp's EPERM.
+const ACCESS_REFUSED: [&str; 2] = ["permission denied", "eacces"];
+const CALL_REFUSED: [&str; 2] = ["operation not permitted", "eperm"];
+/// Many programs tell only what came of getting no socket.
+const NO_NETWORK: [&str; 8] = [
+    "could not resolve",
+    "couldn't resolve",
+    "failure in name resolution",
+    "failure resolving",
+    "eai_again",
+    "failed to lookup address",
+    "couldn't connect to",
+    "could not connect to",
+];
+const OF_SOCKETS: [&str; 7] = ["socket", "connect", "listen", "urlopen", "tcp", "udp", "bind"];
+const OF_PROCESSES: [&str; 4] = ["kill", "ptrace", "mount", "mknod"];
+/// A command that succeeded may just be showing a log, so only its last lines count.
+const LINES_AFTER_SUCCESS: usize = 10;
+/// Each costs a look at the disk.
+const MOST_PATHS: usize = 16;
+const MOST_REFUSALS: usize = 50;
+
+impl Denial {
+    /// The kernel does not say what it refused, so this is a guess.
+    pub fn in_output(output: &str, has_failed: bool, policy: &Policy, cwd: &Path) -> Option<Self> {
+        if policy.level() == Level::All {
+            return None;
+        }
+        let lines = output.lines().rev().take(if has_failed { usize::MAX } else { LINES_AFTER_SUCCESS });
+        let mut refusals = lines.clone().filter(|line| mentions(line, &ACCESS_REFUSED)).take(MOST_REFUSALS).peekable();
+        let is_unexplained = has_failed && refusals.peek().is_some_and(|line| !line.contains('/'));
+        let says = |words: &[&str]| lines.clone().any(|line| mentions(line, words));
+        let is_call_refused = says(&CALL_REFUSED);
+        if policy.level() < Level::Network && (says(&NO_NETWORK) || (is_call_refused && says(&OF_SOCKETS))) {
+            Some(Self::Network)
+        } else if let Some(denial) = refusals.find_map(|line| Self::in_line(line, policy, cwd)) {
+            Some(denial)
+        } else if (is_call_refused || is_unexplained) && policy.level() == Level::Network && says(&OF_SOCKETS) {
+            Some(Self::UnixSocket)
+        } else if is_call_refused && says(&OF_PROCESSES) {
+            Some(Self::Processes)
+        } else {
+            // Some programs name the path on a line of its own.
+            let before = lines.clone().skip_while(|line| !mentions(line, &ACCESS_REFUSED)).skip(1).take(4);
+            before.filter(|line| is_unexplained && line.contains('/')).find_map(|line| Self::in_line(line, policy, cwd))
+        }
+    }
+
+    fn in_line(line: &str, policy: &Policy, cwd: &Path) -> Option<Self> {
+        let paths = paths_in(line, cwd);
+        let with = |access| paths.iter().find(|path| policy.access(path) == access);
+        let is_beside_hidden = |path: &PathBuf| path.parent().is_some_and(|folder| policy.is_granted_in_parts(folder));
+        if paths.iter().any(|path| path.starts_with("/proc")) {
+            Some(Self::Processes)
+        } else if paths.iter().any(|path| path.extension().is_some_and(|extension| extension == "sock")) {
+            Some(Self::UnixSocket)
+        } else if let Some(path) = with(Access::Hidden).or_else(|| with(Access::Read)) {
+            Some(policy.denial_at(path))
+        } else if paths.iter().any(is_beside_hidden) || (paths.is_empty() && policy.is_granted_in_parts(cwd)) {
+            Some(Self::BesideHidden)
+        } else {
+            (paths.is_empty() && policy.access(cwd) < Access::Write).then(|| policy.denial_at(cwd))
+        }
+    }
+}
+
+fn mentions(line: &str, words: &[&str]) -> bool {
+    let line = line.to_ascii_lowercase();
+    words.iter().any(|word| line.contains(word))
+}
+
+/// The words of a message that name files, the last first, less the program that it starts with.
+fn paths_in(line: &str, cwd: &Path) -> Vec<PathBuf> {
+    let message = line.split_once(": ").filter(|(first, rest)| !first.contains(' ') && rest.contains(':'));
+    let words = message.map_or(line, |(_, rest)| rest).rsplit(|c: char| c.is_whitespace() || ":'\"`‘’(),".contains(c));
+    let paths = words.filter(|word| !word.is_empty()).take(4 * MOST_PATHS);
+    let paths = paths.filter(|word| word.contains('/') || cwd.join(word).is_symlink());
+    paths.take(MOST_PATHS).filter_map(|word| real_path(&cwd.join(word)).ok()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sandbox::Places;
+
+    #[test]
+    fn the_messages_of_common_programs_are_told_apart() {
+        let places = Places { workspace: "/no/work".into(), vis_home: "/no/vis".into(), ..Places::default() };
+        for (level, output, expected) in [
+            (Level::Read, "/bin/bash: line 1: notes: Permission denied", Some(Denial::ReadOnly)),
+            (Level::Read, "touch: cannot touch '/no/else': Permission denied", Some(Denial::Outside)),
+            (Level::Write, "mkdir: cannot create directory ‘../up’: Permission denied", Some(Denial::Outside)),
+            (
+                Level::Write,
+                "error: cannot open `/no/x`\n\nCaused by:\n  Permission denied (os error 13)",
+                Some(Denial::Outside),
+            ),
+            (Level::Write, "Error: EACCES: permission denied, open '/no/vis/vis.db'", Some(Denial::VisHome)),
+            (Level::Write, "curl: (6) Could not resolve host: example.com", Some(Denial::Network)),
+            (Level::Write, "Error: listen EPERM: operation not permitted 0.0.0.0", Some(Denial::Network)),
+            (Level::Write, "/bin/bash: line 1: kill: (7) - Operation not permitted", Some(Denial::Processes)),
+            (Level::Network, "dial unix /no/docker.sock: connect: permission denied", Some(Denial::UnixSocket)),
+            (Level::Write, "/bin/bash: line 1: ./not-executable: Permission denied", None),
+            (Level::Write, "test_login failed: Permission denied", None),
+            (Level::Network, "curl: (6) Could not resolve host: example.com", None),
+            (Level::All, "touch: cannot touch '/no/else': Permission denied", None),
+        ] {
+            let policy = Policy::new(level, places.clone());
+            assert_eq!(Denial::in_output(output, true, &policy, &places.workspace), expected, "{output}");
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! A turn's private temporary folder, made on first need.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use crate::file::{linkless, open_up, real_path, remove_all};
+
+#[derive(Default)]
+pub(crate) struct TempFolder {
+    path: OnceLock<PathBuf>,
+    lasting: Mutex<Vec<PathBuf>>,
+}
+
+impl TempFolder {
+    /// Free of links. None until it is made.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.get().map(PathBuf::as_path)
+    }
+
+    pub fn create(&self) -> io::Result<&Path> {
+        let _one_at_a_time = self.lasting();
+        if let Some(path) = self.path() {
+            return Ok(path);
+        }
+        let make_in = |parent: &Path| {
+            let mut builder = tempfile::Builder::new();
+            builder.prefix("vis-").permissions(PermissionsExt::from_mode(0o700)).tempdir_in(real_path(parent)?)
+        };
+        let made = make_in(&std::env::temp_dir()).or_else(|cause| {
+            make_in("/tmp".as_ref())
+                .map_err(|_| io::Error::other(format!("no temporary folder: {cause}; set TMPDIR to a writable one")))
+        })?;
+        Ok(self.path.get_or_init(|| made.keep()))
+    }
+
+    /// An owner-only file that outlasts the turn.
+    pub fn create_lasting_file(&self) -> io::Result<(File, PathBuf)> {
+        let path = self.create()?.join(format!("vis-bash-{:08x}.log", fastrand::u32(..)));
+        let file = linkless::create_private(&path)?;
+        self.lasting().push(path.clone());
+        Ok((file, path))
+    }
+
+    /// Removes all but the lasting files, and the folder if there are none. No command may be running.
+    pub fn clear(&self) {
+        // Inside a writable folder it can have been swapped for a link.
+        let Some(folder) = self.path().filter(|&path| path.canonicalize().is_ok_and(|real| real == path)) else {
+            return;
+        };
+        if std::fs::remove_dir(folder).is_ok() {
+            return;
+        }
+        open_up(folder);
+        let lasting = self.lasting();
+        let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        entries.filter(|path| !lasting.contains(path)).for_each(|path| _ = remove_all(&path));
+        let _ = std::fs::remove_dir(folder);
+    }
+
+    fn lasting(&self) -> MutexGuard<'_, Vec<PathBuf>> {
+        self.lasting.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for TempFolder {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

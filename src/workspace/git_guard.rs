@@ -1,0 +1,256 @@
+//! Reverts what a turn did to make git run a command later, outside the sandbox.
+//!
+//! The kernel cannot keep hooks and configuration from a turn that may commit. So they are saved
+//! before the turn can first change them, and compared once nothing of it is running.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+use std::{fs, io};
+
+use super::file_state::Stat;
+use super::saved::Saved;
+use super::{git_config, path_in};
+use crate::file::{open_up, read_head, real_path, remove_all};
+use crate::protocol::Level;
+use crate::sandbox::{Access, Policy};
+
+const CONFIGS: [&str; 2] = ["config", "config.worktree"];
+/// A submodule's name may have slashes, and it may have submodules.
+const MAX_NESTING: usize = 16;
+
+pub(super) struct GitGuard {
+    policy: Arc<Policy>,
+    before: Mutex<Before>,
+}
+
+#[derive(Default)]
+struct Before {
+    /// When the first thing was saved.
+    time: Option<SystemTime>,
+    /// Each checkout's `.git`.
+    pointers: BTreeMap<PathBuf, Pointer>,
+    /// The guarded entries of each git folder, by name.
+    git_dirs: BTreeMap<PathBuf, BTreeMap<&'static str, Saved>>,
+}
+
+enum Pointer {
+    /// With this inode.
+    Folder(u64),
+    Other(Saved),
+}
+
+impl GitGuard {
+    pub fn new(policy: Arc<Policy>) -> Self {
+        Self { policy, before: Mutex::default() }
+    }
+
+    /// Call before a file tool changes `path`.
+    pub fn before_write(&self, root: &Path, path: &Path) {
+        let dot_gits =
+            path.ancestors().filter(|it| it.file_name().is_some_and(|name| name.eq_ignore_ascii_case(".git")));
+        dot_gits.filter_map(Path::parent).for_each(|checkout| self.watch(checkout));
+        // A git folder can have any name.
+        let is_guarded = |name| ["hooks", "commondir"].iter().chain(&CONFIGS).any(|guarded| name == *guarded);
+        if path.iter().any(is_guarded) {
+            self.watch(root);
+        }
+    }
+
+    /// Saves what is guarded of a checkout, unless that was done before.
+    pub fn watch(&self, checkout: &Path) {
+        let mut before = self.before();
+        if matches!(self.policy.level(), Level::Read | Level::All) || before.pointers.contains_key(checkout) {
+            return;
+        }
+        before.time.get_or_insert_with(SystemTime::now);
+        let dot_git = checkout.join(".git");
+        let folder = dot_git.symlink_metadata().ok().filter(|found| found.is_dir());
+        let pointer = folder.map_or_else(|| Pointer::Other(Saved::shallow(&dot_git)), |it| Pointer::Folder(it.ino()));
+        before.pointers.insert(checkout.to_owned(), pointer);
+        for dir in self.git_dirs(checkout) {
+            before.git_dirs.entry(dir).or_insert_with_key(|dir| {
+                ["hooks", "commondir"]
+                    .into_iter()
+                    .chain(CONFIGS)
+                    .map(|name| (name, Saved::of(&dir.join(name))))
+                    .collect()
+            });
+        }
+    }
+
+    /// Says what it reverted. `checkouts` are those that exist now, new ones included.
+    pub fn revert(&self, checkouts: Vec<PathBuf>) -> Vec<String> {
+        let before = std::mem::take(&mut *self.before());
+        let Some(time) = before.time else { return vec![] };
+        let mut report = Report::default();
+        for (checkout, pointer) in before.pointers.iter().filter(|(checkout, _)| self.may_change(checkout)) {
+            self.revert_pointer(checkout, pointer, &mut report);
+        }
+        for (dir, saved) in before.git_dirs.iter().filter(|(dir, _)| self.may_change(dir)) {
+            open_up(dir);
+            self.revert_git_dir(dir, saved, &mut report);
+        }
+        let checkouts: BTreeSet<_> = checkouts.iter().chain(before.pointers.keys()).collect();
+        let git_dirs: BTreeSet<_> = checkouts.into_iter().flat_map(|checkout| self.git_dirs(checkout)).collect();
+        for dir in git_dirs.iter().filter(|dir| !before.git_dirs.contains_key(*dir)) {
+            open_up(dir);
+            self.disarm_new_git_dir(dir, time, &mut report);
+        }
+        report.0
+    }
+
+    fn revert_pointer(&self, checkout: &Path, before: &Pointer, report: &mut Report) {
+        let dot_git = checkout.join(".git");
+        if !dot_git.symlink_metadata().is_ok_and(|now| !now.is_dir()) {
+            return;
+        }
+        match before {
+            Pointer::Other(saved) if *saved == Saved::Absent || *saved == Saved::shallow(&dot_git) => {}
+            Pointer::Other(saved) => report.add(&dot_git, "", saved.restore(&dot_git)),
+            Pointer::Folder(inode) => {
+                let is_the_same =
+                    |dir: &PathBuf| self.may_change(dir) && dir.metadata().is_ok_and(|it| it.ino() == *inode);
+                let moved = target_of(checkout).filter(is_the_same);
+                let outcome = remove_all(&dot_git).and_then(|()| moved.map_or(Ok(()), |dir| fs::rename(dir, &dot_git)));
+                report.add(&dot_git, "", outcome);
+            }
+        }
+    }
+
+    fn revert_git_dir(&self, dir: &Path, before: &BTreeMap<&str, Saved>, report: &mut Report) {
+        for (name, saved) in before {
+            let path = dir.join(name);
+            match (saved, Saved::of(&path)) {
+                (saved, now) if *saved == now => {}
+                (Saved::Folder { mode, entries }, Saved::Folder { mode: mode_now, entries: now })
+                    if *mode == mode_now =>
+                {
+                    revert_hooks(&path, entries, &now, report);
+                }
+                (Saved::Absent, Saved::Folder { entries, .. }) => {
+                    revert_hooks(&path, &BTreeMap::new(), &entries, report)
+                }
+                (Saved::File { bytes, .. }, Saved::File { .. }) if CONFIGS.contains(name) => {
+                    self.revert_config(&path, bytes, report);
+                }
+                (Saved::Absent, Saved::File { .. }) if CONFIGS.contains(name) => self.revert_config(&path, b"", report),
+                _ => report.add(&path, "", saved.restore(&path)),
+            }
+        }
+    }
+
+    /// Such a folder may also be an old one that was moved or has come into view, so what the turn did
+    /// not touch stays.
+    fn disarm_new_git_dir(&self, dir: &Path, began: SystemTime, report: &mut Report) {
+        let is_touched = |path: &Path| path.symlink_metadata().is_ok_and(|it| Stat::from(it).is_touched_since(began));
+        let hooks = dir.join("hooks");
+        match Saved::of(&hooks) {
+            Saved::Folder { mut entries, .. } => {
+                entries.retain(|name, _| is_touched(&hooks.join(name)));
+                revert_hooks(&hooks, &BTreeMap::new(), &entries, report);
+            }
+            _ if is_touched(&hooks) => report.add(&hooks, "", remove_all(&hooks)),
+            _ => {}
+        }
+        for config in CONFIGS.map(|name| dir.join(name)).iter().filter(|config| is_touched(config)) {
+            match Saved::shallow(config) {
+                Saved::File { .. } => self.revert_config(config, b"", report),
+                _ => report.add(config, "", remove_all(config)),
+            }
+        }
+    }
+
+    fn revert_config(&self, path: &Path, old: &[u8], report: &mut Report) {
+        let is_ours = |folder: &Path| {
+            real_path(&path.with_file_name("").join(folder)).is_ok_and(|it| self.policy.access(&it) == Access::Write)
+        };
+        let new = read_head(path, git_config::MAX_BYTES).ok().filter(|(_, is_whole)| *is_whole);
+        if let Some((bytes, keys)) = git_config::revert(old, new.as_ref().map(|(bytes, _)| &bytes[..]), &is_ours) {
+            let mode = path.metadata().map_or(0o644, |found| found.mode() & 0o666 | 0o600);
+            let keys = if keys.is_empty() { String::new() } else { format!(" ({})", keys.join(", ")) };
+            report.add(path, &keys, Saved::File { mode, bytes }.restore(path));
+        }
+    }
+
+    /// The writable git folders that a checkout uses, with those of its submodules and worktrees.
+    fn git_dirs(&self, checkout: &Path) -> BTreeSet<PathBuf> {
+        let mut found = BTreeSet::new();
+        if let Some(dir) = target_of(checkout) {
+            self.add_git_dirs(dir, &mut found);
+        }
+        found.retain(|dir| self.may_change(dir));
+        found
+    }
+
+    fn add_git_dirs(&self, dir: PathBuf, found: &mut BTreeSet<PathBuf>) {
+        if !found.insert(dir.clone()) {
+            return;
+        }
+        let mut related: Vec<_> =
+            path_in(&dir.join("commondir"), "").map(|common| dir.join(common)).into_iter().collect();
+        for name in ["modules", "worktrees"] {
+            add_nested(&dir.join(name), MAX_NESTING, &mut related);
+        }
+        related.iter().filter_map(|dir| dir.canonicalize().ok()).for_each(|dir| self.add_git_dirs(dir, found));
+    }
+
+    /// vis is not confined, so a link that the turn laid must not lead it out of the sandbox.
+    fn may_change(&self, folder: &Path) -> bool {
+        self.policy.access(folder) == Access::Write
+            && folder.is_dir()
+            && folder.canonicalize().is_ok_and(|real| real == folder)
+    }
+
+    fn before(&self) -> MutexGuard<'_, Before> {
+        self.before.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Where a checkout's `.git` leads, whether or not that is a repository yet.
+fn target_of(checkout: &Path) -> Option<PathBuf> {
+    let dot_git = checkout.join(".git");
+    path_in(&dot_git, "gitdir: ").map_or(dot_git, |named| checkout.join(named)).canonicalize().ok()
+}
+
+fn add_nested(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        if entry.path().join("HEAD").symlink_metadata().is_ok() {
+            found.push(entry.path());
+        } else if depth > 0 && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            add_nested(&entry.path(), depth - 1, found);
+        }
+    }
+}
+
+fn revert_hooks(
+    folder: &Path,
+    before: &BTreeMap<OsString, Saved>,
+    now: &BTreeMap<OsString, Saved>,
+    report: &mut Report,
+) {
+    for name in before.keys().chain(now.keys()).collect::<BTreeSet<_>>() {
+        // `git init` writes the samples, which never run.
+        if before.get(name) != now.get(name) && !name.as_encoded_bytes().ends_with(b".sample") {
+            open_up(folder);
+            let path = folder.join(name);
+            report.add(&path, "", before.get(name).unwrap_or(&Saved::Absent).restore(&path));
+        }
+    }
+}
+
+#[derive(Default)]
+struct Report(Vec<String>);
+
+impl Report {
+    fn add(&mut self, path: &Path, detail: &str, outcome: io::Result<()>) {
+        let change = format!("the turn's change to {}{detail}", path.display());
+        self.0.push(match outcome {
+            Ok(()) => format!("reverted {change}: it could make git run a command; `--allow all` keeps such changes"),
+            Err(cause) => format!("could not revert {change}: {cause}; check it before you run git"),
+        });
+    }
+}
