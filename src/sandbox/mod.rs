@@ -17,7 +17,8 @@ mod syscalls;
 mod temp;
 
 use std::io;
-use std::path::Path;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 #[cfg(target_os = "linux")]
@@ -28,7 +29,7 @@ use launch::Launch;
 pub(crate) use policy::Access;
 pub use policy::{Places, Policy};
 use process::Processes;
-pub(crate) use process::{Exit, Running};
+pub use process::{Exit, Running};
 #[cfg(not(target_os = "linux"))]
 use support::Confinement;
 pub use support::availability;
@@ -42,14 +43,23 @@ pub struct Sandbox {
     /// First, so that they end before the temporary folder goes.
     processes: Processes,
     policy: Arc<Policy>,
-    environment: Environment,
+    environment: Arc<Environment>,
     confinement: Mutex<Option<Arc<Confinement>>>,
 }
 
 impl Sandbox {
     pub fn new(level: Level, places: Places, environment: Environment) -> Self {
-        let policy = Arc::new(Policy::new(level, places));
-        Self { processes: Processes::default(), policy, environment, confinement: Mutex::default() }
+        Self::under(Policy::new(level, places), Arc::new(environment))
+    }
+
+    /// A sandbox like this one, with commands and a temporary folder of its own, in which these
+    /// absolute folders count as the workspace does.
+    pub fn granting(&self, folders: &[PathBuf]) -> Self {
+        Self::under(self.policy.granting(folders), Arc::clone(&self.environment))
+    }
+
+    fn under(policy: Policy, environment: Arc<Environment>) -> Self {
+        Self { processes: Processes::default(), policy: Arc::new(policy), environment, confinement: Mutex::default() }
     }
 
     pub fn policy(&self) -> &Arc<Policy> {
@@ -61,7 +71,8 @@ impl Sandbox {
     }
 
     /// Runs `program`, an absolute path, under the policy. Fails where that cannot be enforced.
-    pub(crate) fn spawn(&self, program: &Path, arguments: &[&str], cwd: &Path) -> io::Result<Running> {
+    /// `input` becomes its stdin: one end of a socket pair lets it talk both ways, at every level.
+    pub fn spawn(&self, program: &Path, arguments: &[&str], cwd: &Path, input: Option<OwnedFd>) -> io::Result<Running> {
         let mut variables = self.environment.variables(self.policy.level());
         variables.insert("PWD".into(), cwd.into());
         let mut confinement = None;
@@ -74,7 +85,7 @@ impl Sandbox {
             }
             confinement.clone_from(&built);
         }
-        self.processes.spawn(Launch::new(program, arguments, variables, confinement)?, cwd)
+        self.processes.spawn(Launch::new(program, arguments, variables, confinement)?, cwd, input)
     }
 
     /// Replaces or creates a file, with its folders. `path` has passed [`Policy::check`].

@@ -49,6 +49,10 @@ impl Policy {
         Self { level, places, rules: OnceLock::new(), temp: TempFolder::default() }
     }
 
+    pub(super) fn granting(&self, folders: &[PathBuf]) -> Self {
+        Self::new(self.level, Places { writable: [&self.places.writable, folders].concat(), ..self.places.clone() })
+    }
+
     pub fn level(&self) -> Level {
         self.level
     }

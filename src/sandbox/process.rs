@@ -2,7 +2,7 @@
 
 use std::io;
 use std::net::Shutdown;
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -24,8 +24,8 @@ pub(super) struct Processes {
 }
 
 impl Processes {
-    /// Runs a command with no input and no terminal, and with stdout and stderr on one pipe.
-    pub fn spawn(&self, launch: Launch, cwd: &Path) -> io::Result<Running> {
+    /// Runs a command with no terminal, and with stdout and stderr on one pipe.
+    pub fn spawn(&self, launch: Launch, cwd: &Path, input: Option<OwnedFd>) -> io::Result<Running> {
         let (reader, writer) = io::pipe()?;
         let (lifeline, keepers_end) = UnixStream::pair()?;
         lifeline.set_nonblocking(true)?;
@@ -36,7 +36,11 @@ impl Processes {
         };
         // This gives the keeper its fork, folder and streams. It never gets as far as running a program.
         let mut command = Command::new("/");
-        command.current_dir(cwd).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        command
+            .current_dir(cwd)
+            .stdin(input.map_or_else(Stdio::null, Stdio::from))
+            .stdout(writer.try_clone()?)
+            .stderr(writer);
         // SAFETY: `keep` is made for this place, and neither allocates nor locks.
         unsafe { command.pre_exec(move || keeper::keep(&launch, keepers_end.as_raw_fd())) };
         let keeper = command.spawn()?;

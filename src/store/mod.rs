@@ -65,7 +65,7 @@ impl Store {
     /// Opens the store in `home`, and makes it if there is none.
     pub fn open(home: &Path) -> Result<Self> {
         let path = home.join("vis.db");
-        let open = || {
+        let open = || -> Result<Self> {
             if !path.exists() {
                 create_owner_only(home, &path)
                     .or_kind(Kind::Store, || "it cannot be made".into())

@@ -12,7 +12,6 @@ use serde_json::{Value, json};
 use super::ToolContext;
 use super::arguments::{Arguments, spec};
 use super::capture::Capture;
-use super::file_tool::CANCELLED;
 use super::page::with_note;
 use crate::protocol::{Cancel, Tool, ToolOutput, ToolSpec};
 use crate::sandbox::{Denial, Exit, Running};
@@ -55,12 +54,7 @@ impl Tool for Bash {
 impl Bash {
     async fn call(&self, arguments: &Arguments, cancel: &Cancel) -> Result<ToolOutput, String> {
         let (script, seconds) = (arguments.text("command")?, arguments.number("timeout")?);
-        if !self.context.changes.has_baseline() {
-            let (context, cancel) = (Arc::clone(&self.context), cancel.clone());
-            let baseline = tokio::task::spawn_blocking(move || context.changes.take_baseline(&cancel));
-            baseline.await.map_err(|cause| format!("cannot look at the workspace: {cause}"))?;
-        }
-        cancel.check().map_err(|_| CANCELLED)?;
+        self.context.before_command(cancel).await?;
         let running = self.start(&script)?;
         let mut capture = Capture::new(self.context.sandbox.policy().temp());
         let failure = supervise(running, &mut capture, seconds, cancel).await;
@@ -78,7 +72,7 @@ impl Bash {
 
     fn start(&self, script: &str) -> Result<Running, String> {
         let cwd = self.context.workspace.cwd();
-        self.context.sandbox.spawn(&SHELL, &["-c", "--", script], cwd).map_err(|cause| match cause.kind() {
+        self.context.sandbox.spawn(&SHELL, &["-c", "--", script], cwd, None).map_err(|cause| match cause.kind() {
             io::ErrorKind::ArgumentListTooLong => "the command is too long; write it to a file and run that".into(),
             _ if script.contains('\0') => "a command cannot hold a NUL character; use printf '\\0'".into(),
             _ => format!("cannot run {} in {}: {cause}", SHELL.display(), cwd.display()),

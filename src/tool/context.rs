@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::file_tool::CANCELLED;
 use crate::file::real_path;
+use crate::protocol::Cancel;
 use crate::sandbox::{Access, Denial, Sandbox};
 use crate::workspace::{ChangeTracker, Changes, Workspace};
 
@@ -23,6 +25,16 @@ impl ToolContext {
 
     pub fn sandbox(&self) -> &Sandbox {
         &self.sandbox
+    }
+
+    /// Call before anything is spawned, so that what it changes is listed and, in git's hooks, reverted.
+    pub async fn before_command(self: &Arc<Self>, cancel: &Cancel) -> Result<(), String> {
+        if !self.changes.has_baseline() {
+            let (context, cancel) = (Arc::clone(self), cancel.clone());
+            let baseline = tokio::task::spawn_blocking(move || context.changes.take_baseline(&cancel));
+            baseline.await.map_err(|cause| format!("cannot look at the workspace: {cause}"))?;
+        }
+        cancel.check().map_err(|_| CANCELLED.into())
     }
 
     /// Ends what the turn's commands left running, undoes what must not last, and says what changed.

@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use image::{ImageFormat, RgbImage};
 use serde_json::json;
+use vis::sandbox::{Environment, Places, Sandbox};
 
 use crate::support::Scratch;
 use crate::tools_driver::{call, numbered_lines, run, utf16};
@@ -19,7 +20,9 @@ fn image(width: u32, height: u32, format: ImageFormat) -> Vec<u8> {
 #[test]
 fn the_default_tools_are_cheap_to_offer() {
     let scratch = Scratch::new();
-    let context = vis::tool::ToolContext::new(vis::workspace::Workspace::discover(&scratch.work()).unwrap());
+    let places = Places { workspace: scratch.work(), vis_home: scratch.vis_home(), ..Places::default() };
+    let sandbox = Sandbox::new(vis::protocol::Level::Read, places, Environment::new(Vec::new, vec![]));
+    let context = vis::tool::ToolContext::new(vis::workspace::Workspace::discover(&scratch.work()).unwrap(), sandbox);
     let specs = vis::tool::DEFAULT_TOOLS.map(|name| vis::tool::builtin(name, &context).unwrap().spec());
     let size = serde_json::to_string(&specs).unwrap().len();
     assert!(size < 2200, "{size} bytes");
