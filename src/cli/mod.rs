@@ -28,7 +28,7 @@ use clap::{Parser, Subcommand};
 
 use crate::engine::Engine;
 use crate::protocol::{Cancel, Context, Error, Kind, Result};
-use crate::render::Stdout;
+use crate::render::{self, Stdout};
 use printer::Printer;
 
 /// A coding agent for scripts and CI
@@ -100,7 +100,7 @@ pub fn main() -> ExitCode {
     let outcome = printer.set_filter(cli.jq.as_deref()).and_then(|()| {
         let engine = Engine::new(&enter(cli.directory)?)?.trusting(cli.trust);
         let app = App { engine, printer: printer.clone(), cancel };
-        cli.command.run(&app)
+        cli.command.run(&app).map_err(|error| app.engine.redactor().error(error))
     });
     outcome.unwrap_or_else(|error| printer.fail(&error))
 }
@@ -145,14 +145,24 @@ fn enter(directory: Option<PathBuf>) -> Result<PathBuf> {
 
 /// A script that asked for JSON gets it even when its command line could not be parsed.
 fn usage_exit(error: &clap::Error, stdout: Stdout) -> ExitCode {
-    let _ = error.print();
     let arguments: Vec<_> = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
     let words: Vec<_> =
         arguments.iter().take_while(|word| *word != "--").flat_map(|word| word.splitn(2, '=')).collect();
     let wants_json = words.iter().any(|word| matches!(*word, "--json" | "--jq"))
         || words.windows(2).any(|pair| matches!(pair, ["--output", "json" | "jsonl"]));
-    if error.use_stderr() && wants_json {
-        let text = error.render().to_string();
+    if !error.use_stderr() {
+        let _ = error.print();
+        return 0;
+    }
+    // The parser quotes a wrong argument, which may be a stranger's text or hold a secret.
+    let redactor = Engine::new(".".as_ref()).map(|engine| engine.redactor()).unwrap_or_default();
+    let text = redactor.text(&error.render().to_string()).into_owned();
+    if arguments.iter().all(|argument| render::harmless(argument) == *argument && !redactor.is_in(argument)) {
+        let _ = error.print();
+    } else {
+        render::tell(text.trim_end());
+    }
+    if wants_json {
         let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         Printer::new(stdout, true).print_error(&Error::new(Kind::Usage, message).with_hint("see `vis --help`"));
     }

@@ -1,6 +1,6 @@
 //! Files added to a session between turns, and how they come before the model.
 
-use super::{Engine, TurnRequest, history, upload};
+use super::{Engine, TurnRequest, history, redaction, upload};
 use crate::protocol::{
     Attachment, AttachmentKind, Audience, Error, Kind, Media, Model, Prefix, Result, Turn, Upload, estimate_tokens,
     now_ms,
@@ -14,7 +14,8 @@ pub struct NewFile {
 }
 
 impl Engine {
-    /// Adds all the files or none. Gives their records, and a warning for each that only people can read.
+    /// Adds all the files or none. Gives their records, and a warning for each that only people can
+    /// read or that held a secret.
     pub fn add_attachments(
         &self,
         session: &str,
@@ -24,7 +25,12 @@ impl Engine {
         let (store, session) = self.find_session(session)?;
         let mut warnings = Vec::new();
         let uploads = files.into_iter().map(|file| prepare(file?, audience, &mut warnings));
-        let uploads: Vec<_> = uploads.collect::<Result<_>>()?;
+        let (mut uploads, redactor) = (uploads.collect::<Result<Vec<_>>>()?, self.redactor());
+        for upload in &mut uploads {
+            if redaction::clean_upload(&redactor, upload) {
+                warnings.push(redaction::replaced_warning(&upload.original.filename));
+            }
+        }
         let added = store.write_durably(|| {
             // It may have been deleted while the files were read.
             store.session_id(session)?;

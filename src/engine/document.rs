@@ -1,7 +1,7 @@
 //! Reads a session for a page that people read.
 
 use super::Engine;
-use crate::protocol::{Attachment, AttachmentKind, Audience, Content, Media, Result, Session, Turn};
+use crate::protocol::{Attachment, AttachmentKind, Audience, Content, Media, Redactor, Result, Session, Turn};
 use crate::store::Store;
 
 /// A larger image is named, not shown. One that a model was given is never larger.
@@ -24,12 +24,14 @@ pub enum Images {
 
 impl Engine {
     /// The sessions named, or with None all, oldest first.
-    pub fn sessions_to_show(&self, references: Option<&[String]>) -> Result<Vec<Session>> {
+    pub fn sessions_to_show(&self, references: Option<&[String]>, redactor: &Redactor) -> Result<Vec<Session>> {
         let store = self.store()?;
-        store.read(|| self.sessions_to_export(references)?.into_iter().map(|key| store.session(key)).collect())
+        let mut sessions =
+            store.read(|| self.sessions_to_export(references)?.into_iter().map(|key| store.session(key)).collect())?;
+        redactor.clean_record(&mut sessions).map(|_| sessions)
     }
 
-    pub fn document(&self, session_id: &str, images: Images) -> Result<Document> {
+    pub fn document(&self, session_id: &str, images: Images, redactor: &Redactor) -> Result<Document> {
         let (store, key) = self.find_session(session_id)?;
         store.read(|| {
             let keys = store.transcript_turns(key)?;
@@ -40,6 +42,8 @@ impl Engine {
                 turns: keys.into_iter().map(|key| store.turn(key)).collect::<Result<_>>()?,
                 attachments: apart.into_iter().map(|stored| stored.attachment).collect(),
             };
+            redactor.clean_record(&mut document.session)?;
+            document.turns.iter_mut().try_for_each(|turn| redactor.clean_record(turn).map(drop))?;
             if images == Images::Loaded {
                 document.load_images(store)?;
             }

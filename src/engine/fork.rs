@@ -15,13 +15,14 @@ pub struct Fork {
 impl Engine {
     pub fn fork_session(&self, reference: &str, fork: &Fork) -> Result<Session> {
         let (store, parent) = self.find_session(reference)?;
+        let title = fork.title.as_ref().map(|title| self.redactor().text(title).into_owned());
         store.write_durably(|| {
             let last = fork.turn.as_deref().map(|turn| ended_turn(store, parent, turn)).transpose()?;
             let (original, now) = (store.session(parent)?, now_ms());
             let key = store.insert_session(&Session {
                 id: new_id(),
                 name: None,
-                title: fork.title.clone().unwrap_or(original.title),
+                title: title.unwrap_or(original.title),
                 parent_id: Some(original.id),
                 created_at: now,
                 modified_at: now,

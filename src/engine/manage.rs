@@ -25,8 +25,9 @@ impl Engine {
     /// Changes what is given. The session keeps its place in lists.
     pub fn rename_session(&self, reference: &str, title: Option<&str>, name: Option<&str>) -> Result<Session> {
         let (store, key) = self.find_session(reference)?;
+        let title = title.map(|title| self.redactor().text(title));
         store.write_durably(|| {
-            store.describe_session(key, title, None, None)?;
+            store.describe_session(key, title.as_deref(), None, None)?;
             if let Some(name) = name {
                 store.name_session(key, &store.session(key)?.workspace, name)?;
             }

@@ -14,6 +14,7 @@ mod prefix;
 mod queue;
 mod reading;
 mod recorder;
+mod redaction;
 mod report;
 mod request;
 mod runner;

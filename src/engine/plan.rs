@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::prefix::{Assembler, Assembly};
+use super::redaction::{self, RedactingProvider};
 use super::{Engine, TurnRequest};
 use crate::agent::Limits;
 use crate::protocol::{Error, Kind, Prefix, Provider, Result};
@@ -25,10 +26,12 @@ pub(super) struct Plan {
 impl Plan {
     pub fn new(
         engine: &Engine,
-        request: TurnRequest,
+        mut request: TurnRequest,
         settings: &Settings,
         session_model: Option<String>,
     ) -> Result<Self> {
+        let redactor = redaction::redactor(settings);
+        redaction::clean_request(&redactor, &mut request);
         let setting = |key| settings.text(key).map(str::to_owned);
         let for_this_run =
             request.model.clone().or_else(|| setting("model").filter(|_| settings.overrides_session("model")));
@@ -49,13 +52,19 @@ impl Plan {
         if limits.max_cost_usd.is_some() {
             std::iter::once(&provider).chain(&fallback).try_for_each(|provider| check_priced(&**provider))?;
         }
+        let redacting =
+            |provider| Box::new(RedactingProvider { provider, redactor: redactor.clone() }) as Box<dyn Provider>;
         Ok(Self {
             timeout: request.timeout.or(settings.duration("timeout")),
-            tool_context: ToolContext::new(engine.workspace.clone(), engine.sandbox(request.allow, settings)?),
+            tool_context: ToolContext::new(
+                engine.workspace.clone(),
+                engine.sandbox(request.allow, settings)?,
+                redactor.clone(),
+            ),
             workspace: engine.workspace.clone(),
             request,
-            provider,
-            fallback,
+            provider: redacting(provider),
+            fallback: fallback.map(redacting),
             limits,
         })
     }

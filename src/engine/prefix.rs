@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::TurnRequest;
+use super::redaction::RedactingTool;
 use crate::protocol::{Error, Kind, Prefix, Result, Tool};
 use crate::tool::{self, ALL_TOOLS, DEFAULT_TOOLS, ToolContext};
 use crate::workspace::{self, Instructions, Workspace};
@@ -73,8 +74,13 @@ impl Assembler<'_> {
         } else {
             workspace::instructions(self.workspace, self.tool_context.sandbox().policy())
         };
-        let parts = [&base, instructions.text.trim(), prefix.appended_system.as_deref().unwrap_or_default()];
+        let text = self.tool_context.redactor.text(instructions.text.trim());
+        let parts = [&base, &*text, prefix.appended_system.as_deref().unwrap_or_default()];
         (parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"), instructions.warnings)
+    }
+
+    fn redacting(&self, tool: Arc<dyn Tool>) -> Arc<dyn Tool> {
+        Arc::new(RedactingTool { tool, redactor: self.tool_context.redactor.clone() })
     }
 
     /// In a fixed order, so that the order of `--tools` does not change the prefix.
@@ -90,7 +96,7 @@ impl Assembler<'_> {
         }
         offered
             .into_iter()
-            .filter_map(|name| tool::builtin(&name, self.tool_context).map(|tool| (name, tool)))
+            .filter_map(|name| tool::builtin(&name, self.tool_context).map(|tool| (name, self.redacting(tool))))
             .collect()
     }
 }

@@ -17,6 +17,7 @@ impl Engine {
 
     pub fn edit_queued_turn(&self, session: &str, turn: &str, request: &str) -> Result<Turn> {
         let (store, session) = self.find_session(session)?;
+        let request = &*self.redactor().text(request);
         store.write(|| {
             let (key, turn) = find_queued(store, session, turn)?;
             store.set_request(key, request)?;

@@ -110,6 +110,7 @@ impl Engine {
     ) -> Result<Settings> {
         if request.is_hermetic {
             let mut settings = Settings::default();
+            settings.know_stored_secrets(&self.home);
             return settings.add_environment().map(|()| settings);
         }
         let owners = Owners::new(store, session, request.group.as_deref())?;

@@ -27,13 +27,15 @@ impl Engine {
     pub fn submit(&self, mut request: TurnRequest) -> Result<Submission> {
         prefix::check_tool_names(&request)?;
         request.uploads.iter().try_for_each(upload::check_model_can_read)?;
+        // Taken before redaction, so that it does not depend on which secrets are known.
+        let idempotency = request.idempotency_key.clone().map(|key| Idempotency { key, request_hash: request.hash() });
         let store = match request.target {
             Target::Ephemeral => Store::in_memory()?,
             Target::New | Target::Named(_) => Store::open(&self.home)?,
             Target::Existing(_) | Target::Latest => Store::open_existing(&self.home)?,
         };
         // A turn that stands is answered from the store, with no need of a key or a model.
-        let retried_session = match self.precedent(&store, &request)? {
+        let retried_session = match self.precedent(&store, &request.target, idempotency.as_ref())? {
             Precedent::Stands(key) => return Ok(Submission::known(store, key)),
             Precedent::Failed(key) => Some(key.session()),
             Precedent::None => None,
@@ -46,10 +48,12 @@ impl Engine {
             .map_err(|error| with_warnings(error, &settings))?;
 
         // All is looked up again under the write lock, for callers that race.
-        let entered = store.write(|| match self.precedent(&store, &plan.request)? {
+        let entered = store.write(|| match self.precedent(&store, &plan.request.target, idempotency.as_ref())? {
             Precedent::Stands(key) => Ok(Err(key)),
-            Precedent::Failed(key) => Entry::new(&store, &plan, self.insert_retry(&store, &plan, key)?).map(Ok),
-            Precedent::None => Entry::new(&store, &plan, self.insert_new(&store, &plan)?).map(Ok),
+            Precedent::Failed(key) => {
+                Entry::new(&store, &plan, self.insert_retry(&store, &plan, key, &idempotency)?).map(Ok)
+            }
+            Precedent::None => Entry::new(&store, &plan, self.insert_new(&store, &plan, &idempotency)?).map(Ok),
         })?;
         Ok(match entered {
             Ok(entry) => Submission::New(Box::new(Runner::new(store, plan, entry))),
@@ -70,19 +74,17 @@ impl Engine {
         }
     }
 
-    fn precedent(&self, store: &Store, request: &TurnRequest) -> Result<Precedent> {
-        let Some(name) = &request.idempotency_key else { return Ok(Precedent::None) };
+    fn precedent(&self, store: &Store, target: &Target, given: Option<&Idempotency>) -> Result<Precedent> {
+        let Some(Idempotency { key: name, request_hash }) = given else { return Ok(Precedent::None) };
         store.write(|| {
             let Some(key) = store.turn_with_idempotency_key(name)? else { return Ok(Precedent::None) };
             closing::recover(store, store.unfinished_turns(key.session())?)?;
             let StoredTurn { turn, idempotency, .. } = store.stored_turn(key)?;
-            let is_same_session = match &request.target {
-                Target::Existing(_) | Target::Named(_) => {
-                    self.target_session(store, &request.target)? == Some(key.session())
-                }
+            let is_same_session = match target {
+                Target::Existing(_) | Target::Named(_) => self.target_session(store, target)? == Some(key.session()),
                 Target::New | Target::Ephemeral | Target::Latest => true,
             };
-            if !is_same_session || idempotency.is_none_or(|known| known.request_hash != request.hash()) {
+            if !is_same_session || idempotency.is_none_or(|known| known.request_hash != *request_hash) {
                 let message = format!("the idempotency key `{name}` was used for another request");
                 return Err(Error::new(Kind::Usage, message)
                     .with_hint(format!("use a new key; `vis sessions read {}` shows that request", turn.session_id)));
@@ -94,18 +96,24 @@ impl Engine {
         })
     }
 
-    fn insert_new(&self, store: &Store, plan: &Plan) -> Result<TurnKey> {
+    fn insert_new(&self, store: &Store, plan: &Plan, idempotency: &Option<Idempotency>) -> Result<TurnKey> {
         let session = match self.target_session(store, &plan.request.target)? {
             Some(session) => session,
             None => store.insert_session(&self.new_session(&plan.request))?,
         };
-        self.insert_turn(store, plan, session, new_id())
+        self.insert_turn(store, plan, session, new_id(), idempotency.clone())
     }
 
     /// The turn keeps its id and its session, and takes a new place at the end of that.
-    fn insert_retry(&self, store: &Store, plan: &Plan, failed: TurnKey) -> Result<TurnKey> {
+    fn insert_retry(
+        &self,
+        store: &Store,
+        plan: &Plan,
+        failed: TurnKey,
+        idempotency: &Option<Idempotency>,
+    ) -> Result<TurnKey> {
         store.set_aside(failed, Standing::Retried)?;
-        self.insert_turn(store, plan, failed.session(), store.turn_summary(failed)?.turn_id)
+        self.insert_turn(store, plan, failed.session(), store.turn_summary(failed)?.turn_id, idempotency.clone())
     }
 
     fn new_session(&self, request: &TurnRequest) -> Session {
@@ -125,7 +133,14 @@ impl Engine {
         }
     }
 
-    fn insert_turn(&self, store: &Store, plan: &Plan, session: SessionKey, turn_id: String) -> Result<TurnKey> {
+    fn insert_turn(
+        &self,
+        store: &Store,
+        plan: &Plan,
+        session: SessionKey,
+        turn_id: String,
+        idempotency: Option<Idempotency>,
+    ) -> Result<TurnKey> {
         let (request, model, now) = (&plan.request, plan.provider.model(), now_ms());
         store.describe_session(session, request.title.as_deref(), request.goal.as_deref(), request.group.as_deref())?;
         store.mark_session_run(session, &self.workspace_name(), now)?;
@@ -139,7 +154,6 @@ impl Engine {
             created_at: now,
             ..Turn::default()
         };
-        let idempotency = request.idempotency_key.clone().map(|key| Idempotency { key, request_hash: request.hash() });
         let key = store.insert_turn(session, &StoredTurn { turn, idempotency, standing: Standing::Own })?;
         for upload in &request.uploads {
             store.add_attachment(session, Some(key), upload, Audience::Both)?;

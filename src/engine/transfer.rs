@@ -12,9 +12,9 @@ impl Engine {
         references: Option<&[String]>,
         write: &mut dyn FnMut(&ExportLine) -> Result<()>,
     ) -> Result<usize> {
-        let (store, mut unfinished) = (self.store()?, 0);
+        let (store, redactor, mut unfinished) = (self.store()?, self.redactor(), 0);
         for key in self.sessions_to_export(references)? {
-            match transcript::export(store, key, write) {
+            match transcript::export(store, key, &redactor, write) {
                 // It was deleted while those before it were written.
                 Err(error) if error.kind == Kind::NotFound && references.is_none() => {}
                 outcome => unfinished += outcome?,
@@ -39,6 +39,6 @@ impl Engine {
         inputs.iter().try_for_each(ImportInput::check)?;
         let store = Store::open(&self.home)?;
         closing::recover(&store, store.all_unfinished_turns()?)?;
-        transcript::import(&store, inputs, observer)
+        transcript::import(&store, inputs, &self.redactor(), observer)
     }
 }

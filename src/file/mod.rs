@@ -17,5 +17,5 @@ pub use encoding::decode_text;
 pub(crate) use lines::{Lines, SNIFF_BYTES};
 pub(crate) use locked::mark_locked;
 pub(crate) use media::signed_media_type;
-pub use media::{load_media, media_type};
+pub use media::{load_media, media_type, redacted_text};
 pub(crate) use text::{Replacement, TextFile};

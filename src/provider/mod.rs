@@ -137,7 +137,8 @@ pub fn key_variables(settings: &Settings) -> Vec<String> {
     let tables = [Some(&Settings::default()), Some(settings).filter(|settings| !settings.providers().is_null())]
         .map(|settings| Table::load(settings?).ok());
     let presets = tables.into_iter().flatten().flat_map(|table| table.0);
-    let mut names: Vec<String> = presets.flat_map(|preset| preset.key_variables).collect();
+    let mut names: Vec<String> =
+        presets.flat_map(|preset| preset.key_variables).chain(settings.secret_variables()).collect();
     names.sort_unstable();
     names.dedup();
     names

@@ -56,6 +56,8 @@ pub(super) fn parse<'a>(text: &'a str, path: &Path) -> Result<Document<&'a str>>
         let line = text.lines().nth(number - 1).unwrap_or_default();
         let hint = if line.contains('\\') {
             BACKSLASH
+        } else if line.starts_with("```") {
+            "the line is a Markdown code fence; remove it, and the one at the end"
         } else if line.contains(['“', '”', '‘', '’', '\u{A0}']) {
             "the line has curly quotes or a no-break space, as a word processor writes them; use plain ones"
         } else {

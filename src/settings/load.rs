@@ -36,6 +36,11 @@ impl Settings {
         self.add_stored(Scope::Global, secrets.into_iter().map(|(key, secret)| (key, secret.into())))
     }
 
+    /// Learns the stored secrets, if they can be read, only so that they are redacted.
+    pub fn know_stored_secrets(&mut self, home: &Path) {
+        self.secrets.extend(secrets::read(home).unwrap_or_default().into_values());
+    }
+
     pub fn add_project(&mut self, project: &Project) -> Result<()> {
         if !project.has(trust::SETTINGS) {
             return Ok(());

@@ -114,18 +114,26 @@ impl Settings {
 
     /// Every value that must not be shown, sent to a model or stored.
     pub fn secret_values(&self) -> Vec<String> {
-        let in_headers = self.entries.iter().filter_map(|entry| {
-            let [_, _, table, header] = entry.setting.key.parts() else { return None };
-            let name = entry.value.as_ref()?.as_str().filter(|_| table == "header_variables")?;
-            variable(name).filter(|_| is_secret_header(header) || is_secret_header(name))
-        });
-        let mut secrets: Vec<_> = self.secrets.iter().cloned().chain(in_headers).collect();
+        let in_variables = self.secret_variables().into_iter().filter_map(|name| variable(&name));
+        let mut secrets: Vec<_> = self.secrets.iter().cloned().chain(in_variables).collect();
         // The credential in `Bearer KEY` is as secret without its scheme.
         let bare: Vec<_> = secrets.iter().filter_map(|secret| without_scheme(secret)).map(str::to_owned).collect();
         secrets.extend(bare);
         secrets.sort_unstable();
         secrets.dedup();
         secrets
+    }
+
+    /// The variables that stand for a secret setting, or that hold a provider's secret header.
+    pub fn secret_variables(&self) -> Vec<String> {
+        let name = |Effective { setting, value, .. }: &Effective| match setting.key.parts() {
+            [_, _, table, header] if table == "header_variables" => {
+                let name = value.as_ref()?.as_str()?;
+                (is_secret_header(header) || is_secret_header(name)).then(|| name.to_owned())
+            }
+            _ => setting.declared.is_secret.then(|| setting.key.variable()),
+        };
+        self.entries.iter().filter_map(name).collect()
     }
 
     /// What was ignored on the way, and why.

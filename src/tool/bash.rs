@@ -56,7 +56,7 @@ impl Bash {
         let (script, seconds) = (arguments.text("command")?, arguments.number("timeout")?);
         self.context.before_command(cancel).await?;
         let running = self.start(&script)?;
-        let mut capture = Capture::new(self.context.sandbox.policy().temp());
+        let mut capture = Capture::new(self.context.sandbox.policy().temp(), &self.context.redactor);
         let failure = supervise(running, &mut capture, seconds, cancel).await;
         let mut text = capture.into_text();
         let (policy, cwd) = (self.context.sandbox.policy(), self.context.workspace.cwd());

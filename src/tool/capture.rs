@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::page::{MAX_BYTES, MAX_LINES, with_note};
+use crate::protocol::{RedactingStream, Redactor};
 use crate::sandbox::TempFolder;
 
 const MAX_SAVED_BYTES: u64 = 32 * 1024 * 1024;
@@ -13,6 +14,7 @@ const KEPT_BYTES: usize = MAX_BYTES + 8;
 
 pub(super) struct Capture<'a> {
     temp: &'a TempFolder,
+    redaction: RedactingStream,
     /// All the output until `saved` exists.
     tail: Vec<u8>,
     total_bytes: u64,
@@ -21,11 +23,16 @@ pub(super) struct Capture<'a> {
 }
 
 impl<'a> Capture<'a> {
-    pub fn new(temp: &'a TempFolder) -> Self {
-        Self { temp, tail: vec![], total_bytes: 0, line_ends: 0, saved: None }
+    pub fn new(temp: &'a TempFolder, redactor: &Redactor) -> Self {
+        Self { temp, redaction: redactor.stream(), tail: vec![], total_bytes: 0, line_ends: 0, saved: None }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
+        let clean = self.redaction.push(bytes);
+        self.keep(&clean);
+    }
+
+    fn keep(&mut self, bytes: &[u8]) {
         self.total_bytes += bytes.len() as u64;
         self.line_ends += memchr::memchr_iter(b'\n', bytes).count();
         self.tail.extend_from_slice(bytes);
@@ -36,7 +43,9 @@ impl<'a> Capture<'a> {
         }
     }
 
-    pub fn into_text(self) -> String {
+    pub fn into_text(mut self) -> String {
+        let held = self.redaction.finish();
+        self.keep(&held);
         let text = String::from_utf8_lossy(&self.tail).replace('\0', "\u{FFFD}");
         let shown = last_page(&text);
         if shown.len() == text.len() {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::file_tool::CANCELLED;
 use crate::file::real_path;
 use crate::protocol::Cancel;
+use crate::protocol::Redactor;
 use crate::sandbox::{Access, Denial, Sandbox};
 use crate::workspace::{ChangeTracker, Changes, Workspace};
 
@@ -13,14 +14,16 @@ pub struct ToolContext {
     pub(super) workspace: Workspace,
     pub(super) sandbox: Sandbox,
     pub(super) changes: ChangeTracker,
+    /// Output is redacted before it is cut, since half a secret could not be told afterwards.
+    pub redactor: Redactor,
     /// Each kind that the turn has met, once.
     denials: Mutex<Vec<Denial>>,
 }
 
 impl ToolContext {
-    pub fn new(workspace: Workspace, sandbox: Sandbox) -> Arc<Self> {
+    pub fn new(workspace: Workspace, sandbox: Sandbox, redactor: Redactor) -> Arc<Self> {
         let changes = ChangeTracker::new(workspace.clone(), Arc::clone(sandbox.policy()));
-        Arc::new(Self { workspace, sandbox, changes, denials: Mutex::default() })
+        Arc::new(Self { workspace, sandbox, changes, redactor, denials: Mutex::default() })
     }
 
     pub fn sandbox(&self) -> &Sandbox {

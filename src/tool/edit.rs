@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::arguments::{Arguments, spec};
 use super::file_tool::{Call, Definition};
-use super::rewrite::{diff, load};
+use super::rewrite::{diff, hidden_secret, load};
 use crate::file::{Replacement, TextFile};
-use crate::protocol::ToolOutput;
+use crate::protocol::{Redactor, ToolOutput};
 use crate::sandbox::Access;
 
 pub(super) const DEFINITION: Definition = Definition {
@@ -38,7 +38,10 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
     let path = call.context.resolve(&given, Access::Write)?;
     let failed = |cause: String| format!("cannot edit {given}: {cause}. Nothing was changed.");
     let old = load(&call.context, &path).map_err(|cause| failed(cause.to_string()))?;
-    let new = apply(&old, &edits).map_err(failed)?;
+    let new = apply(&old, &edits).map_err(|fault| {
+        let has_mark = edits.iter().any(|edit| edit.old.contains(Redactor::MARK));
+        failed(if has_mark && call.context.redactor.is_in(old.text()) { hidden_secret() } else { fault })
+    })?;
     call.check_cancel()?;
     call.context.sandbox.write(&path, new.bytes()).map_err(|cause| failed(cause.to_string()))?;
     let text = format!("Made {} {} in {given}", edits.len(), if edits.len() == 1 { "edit" } else { "edits" });

@@ -11,7 +11,7 @@ use super::page::{Cut, Page, results};
 use super::read;
 use super::walk::{self, Glob};
 use crate::file::Lines;
-use crate::protocol::ToolOutput;
+use crate::protocol::{Redactor, ToolOutput};
 
 const DEFAULT_LIMIT: usize = 100;
 const MAX_CONTEXT: usize = 100;
@@ -45,7 +45,7 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
         .find_map(|entry| {
             let (head, file) = read::open(call, &entry.path).ok()?;
             let lines = Lines::new(&head, file, &call.cancel)?;
-            search.scan(&call.context.workspace.display(&entry.path), lines).err()
+            search.scan(&call.context.workspace.display(&entry.path), lines, &call.context.redactor).err()
         });
     call.check_cancel().map(|()| results(&search.page, cut, "No matches."))
 }
@@ -72,10 +72,10 @@ impl Search {
         })
     }
 
-    fn scan(&mut self, name: &str, mut lines: Lines) -> Result<(), Cut> {
+    fn scan(&mut self, name: &str, mut lines: Lines, redactor: &Redactor) -> Result<(), Cut> {
         let (mut number, mut owed_after, mut before) = (0, 0, VecDeque::new());
         while let Ok(Some(line)) = lines.next_line() {
-            let line = line.trim_end_matches(['\n', '\r']);
+            let line = &*redactor.text(line.trim_end_matches(['\n', '\r']));
             number += 1;
             if let Some(found) = self.pattern.find(line) {
                 if self.matches == self.limit {

@@ -10,7 +10,7 @@ use super::arguments::spec;
 use super::file_tool::{Call, Definition};
 use super::page::{MAX_BYTES, Page, with_note};
 use crate::file::{Lines, SNIFF_BYTES, load_media, signed_media_type};
-use crate::protocol::ToolOutput;
+use crate::protocol::{Redactor, ToolOutput};
 use crate::sandbox::Access;
 
 const MAX_MEDIA_BYTES: usize = 32 * 1024 * 1024;
@@ -40,7 +40,8 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
             return read_media(&path, head, file);
         }
         let binary = || io::Error::other("it is binary, not text, a PDF or a PNG, JPEG, GIF or WebP image");
-        read_page(Lines::new(&head, file, &call.cancel).ok_or_else(binary)?, offset, limit).map(ToolOutput::text)
+        read_page(Lines::new(&head, file, &call.cancel).ok_or_else(binary)?, offset, limit, &call.context.redactor)
+            .map(ToolOutput::text)
     };
     read().map_err(|cause| format!("cannot read {given}: {cause}"))
 }
@@ -63,7 +64,7 @@ fn read_media(path: &Path, mut bytes: Vec<u8>, rest: File) -> io::Result<ToolOut
     Ok(ToolOutput { media: vec![media], ..ToolOutput::text(text) })
 }
 
-fn read_page(mut lines: Lines, offset: usize, limit: usize) -> io::Result<String> {
+fn read_page(mut lines: Lines, offset: usize, limit: usize, redactor: &Redactor) -> io::Result<String> {
     let (mut page, mut number) = (Page::default(), 0);
     while let Some(line) = lines.next_line()? {
         number += 1;
@@ -75,6 +76,7 @@ fn read_page(mut lines: Lines, offset: usize, limit: usize) -> io::Result<String
                 "Line {number} is cut at 50 KiB; bash can show the rest. For later lines use offset={}.",
                 number + 1
             );
+            let line = redactor.text(line);
             return Ok(with_note(&line[..line.floor_char_boundary(MAX_BYTES)], &note));
         }
         let total = lines.remaining().map(|remaining| format!(" of {}", number + remaining)).unwrap_or_default();

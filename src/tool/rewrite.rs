@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::ToolContext;
 use super::page::{Page, with_note};
 use crate::file::{TextFile, head_of};
+use crate::protocol::Redactor;
 
 const MAX_FILE_BYTES: usize = 64 * 1024 * 1024;
 const DIFF_PATIENCE: Duration = Duration::from_millis(200);
@@ -18,6 +19,11 @@ pub(super) fn load(context: &ToolContext, path: &Path) -> io::Result<TextFile> {
         (bytes, true) => TextFile::new(bytes).ok_or_else(|| unfit("binary")),
         (_, false) => Err(unfit(&format!("larger than {} MiB", MAX_FILE_BYTES >> 20))),
     }
+}
+
+/// Why the mark may not stand for what the file has.
+pub(super) fn hidden_secret() -> String {
+    format!("it holds a secret, which you are shown as {}; use edit on the text around that", Redactor::MARK)
 }
 
 /// A unified diff, cut to a page. None where nothing differs.

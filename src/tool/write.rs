@@ -8,9 +8,9 @@ use serde_json::json;
 use super::ToolContext;
 use super::arguments::spec;
 use super::file_tool::{Call, Definition};
-use super::rewrite::{diff, load};
+use super::rewrite::{diff, hidden_secret, load};
 use crate::file::Replacement;
-use crate::protocol::ToolOutput;
+use crate::protocol::{Redactor, ToolOutput};
 use crate::sandbox::Access;
 
 pub(super) const DEFINITION: Definition = Definition {
@@ -37,6 +37,9 @@ fn write(context: &ToolContext, path: &Path, name: &str, content: &str) -> io::R
         Ok(ToolOutput { diff, ..ToolOutput::text(format!("Wrote {} bytes to {name}", bytes.len())) })
     };
     match load(context, path) {
+        Ok(old) if content.contains(Redactor::MARK) && context.redactor.is_in(old.text()) => {
+            Err(io::Error::other(hidden_secret()))
+        }
         Ok(old) => {
             let whole = Replacement { range: 0..old.text().len(), text: &old.normalize(content) };
             let new = old.replace(&[whole]).map_err(io::Error::other)?;

@@ -5,15 +5,24 @@ use std::collections::HashSet;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::format::{AttachmentLine, ContentLine, ExportLine, SessionLine, TurnLine};
-use crate::protocol::{Content, Error, Kind, Media, Result, ToolStatus, Turn};
+use super::redacted_files::RedactedFiles;
+use crate::protocol::{Content, Error, Kind, Media, Redactor, Result, ToolStatus, Turn};
 use crate::store::{SessionKey, Store, StoredAttachment, StoredTurn, TurnKey};
 
 /// Gives the session's lines to `write`, all from one snapshot. Returns how many turns had not ended.
-pub fn export(store: &Store, key: SessionKey, write: &mut dyn FnMut(&ExportLine) -> Result<()>) -> Result<usize> {
+pub fn export(
+    store: &Store,
+    key: SessionKey,
+    redactor: &Redactor,
+    write: &mut dyn FnMut(&ExportLine) -> Result<()>,
+) -> Result<usize> {
     store.read(|| {
         let (session, turns) = (store.session(key)?, store.all_turns(key)?);
-        let mut writer = Writer { store, write, session_id: session.id.clone(), written: HashSet::new() };
-        (writer.write)(&ExportLine::Session(Box::new(SessionLine::new(session, store.prefix(key)?, turns.len()))))?;
+        let (session_id, mut line) = (session.id.clone(), SessionLine::new(session, store.prefix(key)?, turns.len()));
+        let is_altered = redactor.clean_record(&mut line)?;
+        write(&ExportLine::Session(Box::new(line)))?;
+        let (written, files) = Default::default();
+        let mut writer = Writer { store, write, session_id, written, redactor, files, is_altered };
         store.attachments(key)?.into_iter().try_for_each(|stored| writer.attachment(stored))?;
         turns.into_iter().try_for_each(|turn| writer.turn(turn))?;
         Ok(store.unfinished_turns(key)?.len())
@@ -26,6 +35,11 @@ struct Writer<'a> {
     session_id: String,
     /// The hashes of the contents so far.
     written: HashSet<String>,
+    /// For secrets that were not yet known when they were stored.
+    redactor: &'a Redactor,
+    files: RedactedFiles,
+    /// Whether one was taken out. What a provider signed holds only after the very history that it saw.
+    is_altered: bool,
 }
 
 impl Writer<'_> {
@@ -35,13 +49,15 @@ impl Writer<'_> {
         }
         let mut media = media.clone();
         self.store.load_bytes(&mut media)?;
+        self.is_altered |= self.files.clean(&mut media, self.redactor);
         let (session_id, base64) = (self.session_id.clone(), BASE64_STANDARD.encode(&media.bytes));
         (self.write)(&ExportLine::Content(ContentLine { session_id, sha256: media.sha256, base64 }))
     }
 
     fn attachment(&mut self, StoredAttachment { mut attachment, pending, .. }: StoredAttachment) -> Result<()> {
-        let for_model = attachment.for_model.take();
+        let mut for_model = attachment.for_model.take();
         std::iter::once(&attachment.media).chain(&for_model).try_for_each(|media| self.content(media))?;
+        for_model.iter_mut().chain([&mut attachment.media]).for_each(|media| self.files.repoint(media));
         let line = AttachmentLine { session_id: self.session_id.clone(), attachment, for_model, pending };
         (self.write)(&ExportLine::Attachment(Box::new(line)))
     }
@@ -58,7 +74,13 @@ impl Writer<'_> {
             }
         }
         let replay = turn.content.iter_mut().filter_map(|block| Some((block.id, block.replay.take()?))).collect();
-        (self.write)(&ExportLine::Turn(Box::new(TurnLine { turn, standing, idempotency, replay })))
+        turn.attachments.iter_mut().for_each(|attachment| self.files.repoint(&mut attachment.media));
+        let mut line = TurnLine { turn, standing, idempotency, replay };
+        self.is_altered |= self.redactor.clean_record(&mut line)?;
+        if self.is_altered {
+            line.replay.values_mut().for_each(|replay| replay.native = None);
+        }
+        (self.write)(&ExportLine::Turn(Box::new(line)))
     }
 }
 

@@ -4,6 +4,7 @@ mod diagnosis;
 mod export;
 mod format;
 mod import;
+mod redacted_files;
 mod spending;
 
 pub use diagnosis::{Cause, Diagnosis, Examiner, Failure, Loop};

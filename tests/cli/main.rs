@@ -25,6 +25,7 @@ mod output;
 mod providers;
 mod queue;
 mod recovery;
+mod redaction;
 mod search;
 mod secrets;
 mod sessions_list;

@@ -159,6 +159,8 @@ fn a_mistake_in_a_file_is_placed_and_can_be_mended_by_command() {
     scratch.write(global_file(&scratch), "model = openai/x\n");
     set(&scratch, "max_steps", "3", &[]).exits(2).says("settings.toml:1 is not valid TOML");
     assert_eq!(scratch.read(global_file(&scratch)), b"model = openai/x\n");
+    scratch.write(global_file(&scratch), "```toml\nmax_steps = 1\n```\n");
+    scratch.vis(&["settings", "list"]).exits(2).says("Markdown code fence");
     scratch.write(global_file(&scratch), "#".repeat(300 << 10));
     scratch.vis(&["settings", "list"]).exits(2).says("limit of 256 KiB");
 }

@@ -88,6 +88,13 @@ fn each_limit_is_exit_5_with_its_reason_and_the_session_goes_on() {
 }
 
 #[test]
+fn a_fallback_of_unknown_price_refuses_a_cost_limit_too() {
+    let scratch = ModelServer::start_with(Wire::Messages, []).scratch();
+    let models = ["-m", "claude-sonnet-5-6", "--fallback-model", "anthropic/mock"];
+    scratch.vis(&[&["turn", "go", "--max-cost", "1"][..], &models].concat()).exits(2).says("anthropic/mock is unknown");
+}
+
+#[test]
 fn a_cost_limit_is_refused_where_the_price_is_unknown() {
     let server = ModelServer::start([]);
     server.scratch().vis(&["turn", "go", "--max-cost", "1"]).exits(2).says("is unknown");

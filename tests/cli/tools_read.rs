@@ -22,7 +22,11 @@ fn the_default_tools_are_cheap_to_offer() {
     let scratch = Scratch::new();
     let places = Places { workspace: scratch.work(), vis_home: scratch.vis_home(), ..Places::default() };
     let sandbox = Sandbox::new(vis::protocol::Level::Read, places, Environment::new(Vec::new, vec![]));
-    let context = vis::tool::ToolContext::new(vis::workspace::Workspace::discover(&scratch.work()).unwrap(), sandbox);
+    let context = vis::tool::ToolContext::new(
+        vis::workspace::Workspace::discover(&scratch.work()).unwrap(),
+        sandbox,
+        Default::default(),
+    );
     let specs = vis::tool::DEFAULT_TOOLS.map(|name| vis::tool::builtin(name, &context).unwrap().spec());
     let size = serde_json::to_string(&specs).unwrap().len();
     assert!(size < 2200, "{size} bytes");

@@ -57,16 +57,22 @@ fn json_lines(app: &App, sessions: Option<&[String]>) -> Result<()> {
 }
 
 fn markdown(app: &App, sessions: Option<&[String]>) -> Result<()> {
-    app.engine.sessions_to_show(sessions)?.iter().try_for_each(|session| {
-        app.printer.stdout.text(&render::session_markdown(&app.engine.document(&session.id, Images::Named)?))
+    let redactor = app.engine.redactor();
+    app.engine.sessions_to_show(sessions, &redactor)?.iter().try_for_each(|session| {
+        app.printer.stdout.text(&render::session_markdown(&app.engine.document(
+            &session.id,
+            Images::Named,
+            &redactor,
+        )?))
     })
 }
 
 fn html(app: &App, sessions: Option<&[String]>) -> Result<()> {
-    let (stdout, sessions) = (&app.printer.stdout, app.engine.sessions_to_show(sessions)?);
+    let redactor = app.engine.redactor();
+    let (stdout, sessions) = (&app.printer.stdout, app.engine.sessions_to_show(sessions, &redactor)?);
     stdout.text(&render::page_start(&sessions))?;
     for (number, session) in (1..).zip(&sessions) {
-        stdout.text(&render::page_session(number, &app.engine.document(&session.id, Images::Loaded)?))?;
+        stdout.text(&render::page_session(number, &app.engine.document(&session.id, Images::Loaded, &redactor)?))?;
     }
     stdout.text(render::PAGE_END)
 }

@@ -144,7 +144,7 @@ impl Scoped<'_> {
                 render::tell_warning(&format!("`{key}` was stored, but its value in the {scope} wins"));
             }
             Ok(_) => {}
-            Err(error) => render::tell_warning(&error.message),
+            Err(error) => render::tell_warning(&self.app.engine.redactor().text(&error.message)),
         }
         Ok((&stored).into())
     }

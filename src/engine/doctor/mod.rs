@@ -71,9 +71,10 @@ impl Engine {
             ("local_model", check_local_model(&settings.cloned().unwrap_or_default(), mends)),
             ("path", programs::shadowing()),
         ];
+        let redactor = self.redactor();
         let name = |(name, verdict): (_, Result<Verdict>)| {
             let Verdict(status, detail, fix) = verdict.unwrap_or_else(|error| Verdict::of_error(Health::Fault, error));
-            Finding { name, status, detail, fix }
+            Finding { name, status, detail: redactor.text(&detail).into_owned(), fix }
         };
         verdicts.into_iter().map(name).collect()
     }

@@ -15,7 +15,7 @@ mod tests;
 pub use inputs::{ImportInput, Program};
 pub use report::{ImportObserver, ImportSummary};
 
-use crate::protocol::{Attachment, Context, Error, Kind, Media, Prefix, Result, Session};
+use crate::protocol::{Attachment, Context, Error, Kind, Media, Prefix, Redactor, Result, Session};
 use crate::store::{Pending, Store, StoredTurn};
 use batch::Batch;
 use inputs::Found;
@@ -35,7 +35,7 @@ enum Item {
     /// Comes before the turn that lists it.
     Attachment(Box<Attachment>, Option<Pending>),
     Turn(Box<StoredTurn>),
-    /// A line was lost here.
+    /// A line was lost or altered here.
     Gap,
 }
 
@@ -45,13 +45,18 @@ trait Sink {
 }
 
 /// An input that is refused does not stop the others; the summary's `error` is the first such.
-pub fn import(store: &Store, inputs: Vec<ImportInput>, observer: &dyn ImportObserver) -> Result<ImportSummary> {
+pub fn import(
+    store: &Store,
+    inputs: Vec<ImportInput>,
+    redactor: &Redactor,
+    observer: &dyn ImportObserver,
+) -> Result<ImportSummary> {
     let report = Report::new(observer);
     let found: Vec<_> = inputs.into_iter().flat_map(|input| input.expand(&report)).collect();
     observer.will_read(found.iter().map(Found::size).sum());
     let mut batch = Batch::new(store, &report);
     for input in found {
-        match read_input(input, &report, &mut batch) {
+        match read_input(input, redactor, &report, &mut batch) {
             Ok(true) => report.count(|summary| summary.files += 1),
             Ok(false) => report.count(|summary| summary.files_skipped += 1),
             Err(error) if error.kind == Kind::InvalidInput => report.refused(error),
@@ -64,7 +69,7 @@ pub fn import(store: &Store, inputs: Vec<ImportInput>, observer: &dyn ImportObse
 }
 
 /// False for a file that merely lay in a folder, and is no transcript.
-fn read_input(input: Found, report: &Report, sink: &mut dyn Sink) -> Result<bool> {
+fn read_input(input: Found, redactor: &Redactor, report: &Report, sink: &mut dyn Sink) -> Result<bool> {
     let is_named = !matches!(input, Found::InFolder(_));
     let path;
     let mut source = match input {
@@ -75,6 +80,7 @@ fn read_input(input: Found, report: &Report, sink: &mut dyn Sink) -> Result<bool
             Source::of_file(&path, report).or_kind(Kind::InvalidInput, || format!("cannot read {}", path.display()))?
         }
     };
+    source.redactor = redactor.clone();
     let is_transcript = read_transcripts(&mut source, sink)? || !source.has_text;
     if let Some(cause) = source.failure {
         return Err(Error::new(Kind::InvalidInput, format!("cannot read {} to its end: {cause}", source.name))

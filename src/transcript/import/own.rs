@@ -6,15 +6,17 @@ use serde::Deserialize;
 use super::line::Line;
 use super::source::Source;
 use super::{Item, Sink};
-use crate::protocol::{Attachment, Error, Kind, Media, Result};
+use crate::protocol::{Attachment, Error, Kind, Media, Redactor, Result};
 use crate::store::StoredTurn;
 use crate::transcript::format::{AttachmentLine, ContentLine, SessionLine, TurnLine, VERSION};
+use crate::transcript::redacted_files::RedactedFiles;
 
 /// The session whose lines are being read.
 #[derive(Default)]
 struct Current {
     id: Option<String>,
     turns_to_come: usize,
+    files: RedactedFiles,
 }
 
 pub(super) fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
@@ -24,13 +26,16 @@ pub(super) fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
         if std::mem::replace(&mut damaged_lines, source.report.damaged_lines()) != damaged_lines {
             sink.push(Item::Gap, 0)?;
         }
-        let size = line.text.len();
+        let (size, held_secret) = (line.text.len(), source.redactor.is_in(&line.text));
         if line.kind == "vis.session" {
             std::mem::take(&mut current).end(source);
             if let Some(header) = header(source, &line)? {
-                current = Current { id: Some(header.id.clone()), turns_to_come: header.turns };
+                current = Current { id: Some(header.id.clone()), turns_to_come: header.turns, ..Current::default() };
                 let (session, prefix) = header.into_parts();
                 sink.push(Item::Session(Box::new((session, prefix))), size)?;
+                if held_secret {
+                    sink.push(Item::Gap, 0)?;
+                }
             }
             continue;
         }
@@ -41,8 +46,11 @@ pub(super) fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
             _ => None,
         };
         match read {
-            Some(Ok((session_id, item))) if Some(&session_id) == current.id.as_ref() => {
+            Some(Ok((session_id, mut item))) if Some(&session_id) == current.id.as_ref() => {
                 current.turns_to_come = current.turns_to_come.saturating_sub(matches!(item, Item::Turn(_)).into());
+                if current.clean_files(&mut item, &source.redactor) || held_secret {
+                    sink.push(Item::Gap, 0)?;
+                }
                 sink.push(item, size)?;
             }
             Some(Ok(_)) => source.damaged(line.place, "it does not follow the `vis.session` line of its session"),
@@ -55,6 +63,14 @@ pub(super) fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
 }
 
 impl Current {
+    /// Says whether the item is a file that held a secret.
+    fn clean_files(&mut self, item: &mut Item, redactor: &Redactor) -> bool {
+        if let Item::Attachment(file, _) = item {
+            file.for_model.iter_mut().chain([&mut file.media]).for_each(|media| self.files.repoint(media));
+        }
+        if let Item::Content(content) = item { self.files.clean(content, redactor) } else { false }
+    }
+
     fn end(self, source: &Source) {
         if let (Some(id), missing @ 1..) = (self.id, self.turns_to_come) {
             source.report.warn(&format!("{}: session {id} lacks {missing} of its turns", source.name));

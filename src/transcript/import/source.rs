@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use super::Report;
 use super::decode::decode;
 use super::line::{Format, Line, Place, is_padding, parse};
-use crate::protocol::{Context, Kind, Result};
+use crate::protocol::{Context, Kind, Redactor, Result};
 
 const MOST_LINE_BYTES: u64 = 256 << 20;
 /// An input is given up if none of this many first lines is of a known format.
@@ -20,6 +20,8 @@ pub(super) struct Source<'a> {
     pub name: String,
     pub path: Option<&'a Path>,
     pub report: &'a Report<'a>,
+    /// Applied to each line as it is parsed.
+    pub redactor: Redactor,
     text: BufReader<Box<dyn Read + 'a>>,
     /// The input, if its lines can be read again where they are.
     plain_file: Option<File>,
@@ -61,6 +63,7 @@ impl<'a> Source<'a> {
             name,
             path: None,
             report,
+            redactor: Redactor::default(),
             text: BufReader::with_capacity(128 << 10, text),
             plain_file: file.filter(|_| is_plain),
             spool: None,
@@ -172,15 +175,16 @@ impl<'a> Source<'a> {
         let mut bytes = vec![0; length];
         let read = self.plain_file.as_ref().or(self.spool.as_ref())?.read_exact_at(&mut bytes, place.offset);
         let text = read.map_err(|cause| cause.to_string()).map(|()| String::from_utf8_lossy(&bytes));
-        text.and_then(|text| parse(&text)).map_err(|cause| self.damaged(place, &cause)).ok()
+        text.and_then(|text| parse(&self.redactor.json(&text))).map_err(|cause| self.damaged(place, &cause)).ok()
     }
 
     /// None, and told as damage, if the line is not what `T` needs.
     pub fn parse<T: DeserializeOwned>(&self, line: &Line) -> Option<T> {
-        parse(&line.text).map_err(|cause| self.damaged(line.place, &cause)).ok()
+        parse(&self.redactor.json(&line.text)).map_err(|cause| self.damaged(line.place, &cause)).ok()
     }
 
     pub fn damaged(&self, place: Place, cause: &str) {
+        let cause = self.redactor.text(cause);
         self.report.damaged(&format!("{}:{}: skipped a damaged line: {cause}", self.name, place.number));
     }
 }

@@ -34,7 +34,8 @@ const PI: &str = r#"{"type":"session","id":"s","cwd":"/w","timestamp":"2026-01-0
 "#;
 
 fn import_bytes(store: &Store, bytes: impl Into<Vec<u8>>) -> ImportSummary {
-    import(store, vec![ImportInput::Stdin(Box::new(Cursor::new(bytes.into())))], &Unobserved).unwrap()
+    import(store, vec![ImportInput::Stdin(Box::new(Cursor::new(bytes.into())))], &Default::default(), &Unobserved)
+        .unwrap()
 }
 
 fn exported(store: &Store) -> String {
@@ -44,7 +45,7 @@ fn exported(store: &Store) -> String {
             text += &(serde_json::to_string(line).unwrap() + "\n");
             Ok(())
         };
-        crate::transcript::export(store, key, &mut write).unwrap();
+        crate::transcript::export(store, key, &Default::default(), &mut write).unwrap();
     }
     text
 }
