@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod cli;
 pub mod engine;
+pub mod ext;
 pub mod file;
 pub mod protocol;
 pub mod provider;
@@ -13,3 +14,10 @@ pub mod store;
 pub mod tool;
 pub mod transcript;
 pub mod workspace;
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -1,12 +1,10 @@
 //! Runs the tool calls of one reply.
 
-use std::sync::Arc;
-
 use futures_util::{StreamExt, stream};
 use serde_json::Value;
 
 use super::Agent;
-use crate::protocol::{Block, Content, EventBody, Result, Tool, ToolBlock, ToolOutput, ToolStatus};
+use crate::protocol::{Block, BlockId, Call, Content, EventBody, Result, ToolBlock, ToolOutput, ToolStatus};
 
 const MOST_AT_ONCE: usize = 16;
 
@@ -25,16 +23,12 @@ impl Agent<'_> {
 
     fn changes_nothing(&self, block: &Block) -> bool {
         let Content::Tool(call) = &block.content else { return true };
-        self.tool(&call.tool).is_none_or(|tool| tool.is_read_only())
-    }
-
-    fn tool(&self, wanted: &str) -> Option<&Arc<dyn Tool>> {
-        self.setup.tools.iter().find(|(name, _)| name == wanted).map(|(_, tool)| tool)
+        self.setup.tools.is_read_only(&call.tool)
     }
 
     async fn run_block(&self, block: &mut Block) -> Option<EventBody> {
         let Content::Tool(call) = &mut block.content else { return None };
-        let output = self.run_call(call).await;
+        let output = self.run_call(call, block.id).await;
         let status = match (output.is_error, self.setup.cancel.reason()) {
             (false, _) => ToolStatus::Completed,
             (true, None) => ToolStatus::Failed,
@@ -44,12 +38,7 @@ impl Agent<'_> {
         Some(EventBody::BlockCompleted { block: block.clone() })
     }
 
-    async fn run_call(&self, call: &ToolBlock) -> ToolOutput {
-        let Some(tool) = self.tool(&call.tool) else {
-            let names: Vec<_> = self.setup.tools.iter().map(|(name, _)| name.as_str()).collect();
-            let offered = if names.is_empty() { "none".into() } else { names.join(", ") };
-            return ToolOutput::error(format!("`{}` is not a tool of this turn. Its tools: {offered}.", call.tool));
-        };
+    async fn run_call(&self, call: &ToolBlock, block: BlockId) -> ToolOutput {
         match &call.input {
             Value::String(text) => {
                 let fault = serde_json::from_str::<Value>(text).err().map(|error| format!(" ({error})"));
@@ -59,7 +48,10 @@ impl Agent<'_> {
                     call.tool
                 ))
             }
-            input => tool.run(input.clone(), self.setup.cancel).await,
+            input => {
+                let context = Call { id: &call.call_id, block: Some(block), cancel: self.setup.cancel };
+                self.setup.tools.call(&call.tool, input.clone(), &context).await
+            }
         }
     }
 }

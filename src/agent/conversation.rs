@@ -25,7 +25,8 @@ impl Conversation {
     /// under the prefix version `prefix`.
     pub fn push_turn(&mut self, turn: &Turn, prefix: u32) {
         let files = turn.attachments.iter().filter_map(|attachment| attachment.for_model.as_ref()).map(file_part);
-        let prompt = (!turn.request.is_empty()).then(|| UserPart::Text(turn.request.clone()));
+        let prompt = turn.expanded_request.as_ref().unwrap_or(&turn.request);
+        let prompt = (!prompt.is_empty()).then(|| UserPart::Text(prompt.clone()));
         self.request_at = self.messages.len();
         self.messages.push(Message::User(files.chain(prompt).collect()));
 

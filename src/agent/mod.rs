@@ -8,14 +8,12 @@ mod limits;
 mod stream;
 mod window;
 
-use std::sync::Arc;
-
 pub use conversation::Conversation;
 pub use limits::Limits;
 use window::Window;
 
 use crate::protocol::{
-    Block, Cancel, Content, Error, EventBody, EventSink, Kind, Media, Prefix, Provider, Result, Spending, Stop, Tool,
+    Block, Cancel, Content, Error, EventBody, EventSink, Kind, Media, Prefix, Provider, Result, Spending, Stop, Toolbox,
 };
 
 /// All that a turn's loop works with.
@@ -23,7 +21,7 @@ pub struct Setup<'a> {
     pub provider: &'a dyn Provider,
     /// Takes over once the provider's retries are spent.
     pub fallback: Option<&'a dyn Provider>,
-    pub tools: &'a [(String, Arc<dyn Tool>)],
+    pub tools: &'a dyn Toolbox,
     pub prefix: &'a Prefix,
     pub prefix_version: u32,
     /// The session so far, ending with this turn's request.

@@ -7,6 +7,7 @@ mod completions;
 mod detach;
 mod doctor;
 mod events;
+mod ext;
 mod input;
 mod jq;
 mod models;
@@ -72,6 +73,8 @@ enum Command {
     #[command(subcommand)]
     Settings(settings::Command),
     Trust(trust::Args),
+    #[command(subcommand)]
+    Ext(ext::Command),
     Doctor(doctor::Args),
     Models(models::Args),
     Schema(schema::Args),
@@ -102,7 +105,9 @@ pub fn main() -> ExitCode {
         let app = App { engine, printer: printer.clone(), cancel };
         cli.command.run(&app).map_err(|error| app.engine.redactor().error(error))
     });
-    outcome.unwrap_or_else(|error| printer.fail(&error))
+    let code = outcome.unwrap_or_else(|error| printer.fail(&error));
+    crate::ext::shut_down();
+    code
 }
 
 impl Command {
@@ -125,6 +130,7 @@ impl Command {
             Self::Workspace(command) => workspace::run(app, &command)?,
             Self::Settings(command) => settings::run(app, command)?,
             Self::Trust(args) => trust::run(app, &args)?,
+            Self::Ext(command) => return ext::run(app, command),
             Self::Doctor(args) => return doctor::run(app, &args),
             Self::Models(args) => models::run(app, &args)?,
             Self::Schema(args) => schema::run(app, &args)?,

@@ -54,6 +54,14 @@ enum Record {
     Trust,
     /// A row of `doctor`
     Doctor,
+    /// A row of `ext catalog`
+    CatalogEntry,
+    /// A row of `ext list` and `ext check`
+    Extension,
+    /// What `ext call` prints
+    Call,
+    /// What `ext install` and `ext remove` print
+    Installed,
     /// A row of `models`
     Model,
 }
@@ -87,6 +95,10 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Record::SettingRow => of::<super::settings::SettingRow>(),
         Record::Trust => of::<crate::engine::TrustReport>(),
         Record::Doctor => of::<crate::engine::Finding>(),
+        Record::CatalogEntry => of::<crate::ext::CatalogEntry>(),
+        Record::Extension => of::<crate::engine::ExtensionRow>(),
+        Record::Call => of::<super::ext::CallResult>(),
+        Record::Installed => of::<crate::ext::Installed>(),
         Record::Model => of::<ModelRow>(),
     };
     app.printer.value(&schema, || format!("{:#}", schema.as_value()))

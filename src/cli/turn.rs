@@ -102,13 +102,19 @@ struct LimitArgs {
     /// What the tools may do: read, also write in the workspace, also use the network, or all [default: write]
     #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(LEVELS))]
     allow: Option<Level>,
-    /// The tools to offer, of read, bash, edit, write, grep, find and ls; "" for none [default: the first four]
+    /// The tools to offer: read, bash, edit, write, grep, find, ls, an extension or its tools; "" for none
+    /// [default: the first four, and the extensions']
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     tools: Option<Vec<String>>,
     /// Tools to withhold from this turn
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     deny_tools: Vec<String>,
-    /// Depend on flags and the environment alone: no stored settings or secrets, AGENTS.md or skills
+    #[command(flatten)]
+    given: super::ext::Given,
+    /// Take the prompt as plain text, even if it looks like a /command
+    #[arg(long)]
+    literal: bool,
+    /// Depend on flags and the environment alone: no stored settings or secrets, found extensions, AGENTS.md or skills
     #[arg(long)]
     hermetic: bool,
     /// Stop after this many model replies [default: 1000]
@@ -208,6 +214,8 @@ fn request(input: Input, session: SessionArgs, model: ModelArgs, limits: LimitAr
         allow: limits.allow,
         tools: limits.tools.map(names),
         denied_tools: names(limits.deny_tools),
+        extensions: limits.given.extensions,
+        is_literal: limits.literal,
         is_hermetic: limits.hermetic,
         max_steps: limits.max_steps,
         timeout: limits.timeout,

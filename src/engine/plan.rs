@@ -1,16 +1,16 @@
 //! A request with its options resolved against the session and the settings.
 
-use std::sync::Arc;
 use std::time::Duration;
 
+use super::command::NoModel;
 use super::prefix::{Assembler, Assembly};
 use super::redaction::{self, RedactingProvider};
+use super::tools::Toolkit;
 use super::{Engine, TurnRequest};
 use crate::agent::Limits;
-use crate::protocol::{Error, Kind, Prefix, Provider, Result};
+use crate::protocol::{Error, Kind, Prefix, Preparation, Provider, Result};
 use crate::provider::{self, Options};
 use crate::settings::Settings;
-use crate::tool::ToolContext;
 use crate::workspace::Workspace;
 
 pub(super) struct Plan {
@@ -19,7 +19,9 @@ pub(super) struct Plan {
     pub fallback: Option<Box<dyn Provider>>,
     pub limits: Limits,
     pub timeout: Option<Duration>,
-    pub tool_context: Arc<ToolContext>,
+    pub tools: Toolkit,
+    /// Whether the prompt is a slash command, which may need no model.
+    pub is_command: bool,
     workspace: Workspace,
 }
 
@@ -30,19 +32,25 @@ impl Plan {
         settings: &Settings,
         session_model: Option<String>,
     ) -> Result<Self> {
-        let redactor = redaction::redactor(settings);
+        let tools = Toolkit::new(engine, &request, settings)?;
+        let redactor = tools.context.redactor.clone();
+        let is_command = !request.is_literal && tools.extensions.command_in(&request.prompt).is_some();
+        request.warnings.extend(tools.extensions.warnings().iter().map(|warning| redactor.text(warning).into()));
         redaction::clean_request(&redactor, &mut request);
         let setting = |key| settings.text(key).map(str::to_owned);
         let for_this_run =
             request.model.clone().or_else(|| setting("model").filter(|_| settings.overrides_session("model")));
         let model = for_this_run.or(session_model).or_else(|| setting("model"));
-        let model = model.map_or_else(|| provider::default_model(settings), Ok)?;
+        let model = model.map_or_else(|| provider::default_model(settings), Ok);
         let options = Options {
             reasoning: request.reasoning.or_else(|| settings.choice("reasoning")),
             extra_body: request.extra_body.clone(),
             is_fallback: false,
         };
-        let provider = provider::open(&model, settings, &options)?;
+        let provider = match model.and_then(|model| provider::open(&model, settings, &options)) {
+            Err(lack) if is_command && lack.kind == Kind::MissingCredentials => Box::new(NoModel::new(lack)),
+            opened => opened?,
+        };
         let fallback = request.fallback_model.clone().or_else(|| setting("fallback_model"));
         let fallback = fallback.map(|name| open_fallback(&name, &*provider, settings, options)).transpose()?;
         let limits = Limits {
@@ -56,11 +64,8 @@ impl Plan {
             |provider| Box::new(RedactingProvider { provider, redactor: redactor.clone() }) as Box<dyn Provider>;
         Ok(Self {
             timeout: request.timeout.or(settings.duration("timeout")),
-            tool_context: ToolContext::new(
-                engine.workspace.clone(),
-                engine.sandbox(request.allow, settings)?,
-                redactor.clone(),
-            ),
+            tools,
+            is_command,
             workspace: engine.workspace.clone(),
             request,
             provider: redacting(provider),
@@ -69,9 +74,9 @@ impl Plan {
         })
     }
 
-    pub fn assemble(&self, stored: Option<&(Prefix, u32)>) -> Assembly {
-        let Self { request, workspace, tool_context, .. } = self;
-        Assembler { request, model: self.provider.model().name(), workspace, tool_context }.assemble(stored)
+    pub fn assemble(&self, stored: Option<(Prefix, u32)>, prepared: Option<Preparation>) -> Assembly {
+        let Self { request, workspace, tools, .. } = self;
+        Assembler { request, model: self.provider.model().name(), workspace, tools }.assemble(stored, prepared)
     }
 }
 

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::TurnRequest;
-use super::redaction::RedactingTool;
-use crate::protocol::{Error, Kind, Prefix, Result, Tool};
-use crate::tool::{self, ALL_TOOLS, DEFAULT_TOOLS, ToolContext};
+use super::tools::Toolkit;
+use crate::ext::Dispatcher;
+use crate::protocol::{Prefix, Preparation};
+use crate::tool::DEFAULT_TOOLS;
 use crate::workspace::{self, Instructions, Workspace};
 
 const ROLE: &str = "You are vis, a coding agent that runs unattended, from a script or a CI job. Nobody can answer \
@@ -17,7 +18,9 @@ gets: make it complete and concise, and say plainly what you could not do.";
 pub(super) struct Assembly {
     pub prefix: Prefix,
     pub version: u32,
-    pub tools: Vec<(String, Arc<dyn Tool>)>,
+    /// The session's prefix and its version before this turn.
+    pub earlier: Option<(Prefix, u32)>,
+    pub tools: Arc<Dispatcher>,
     pub warnings: Vec<String>,
 }
 
@@ -25,18 +28,21 @@ pub(super) struct Assembler<'a> {
     pub request: &'a TurnRequest,
     pub model: String,
     pub workspace: &'a Workspace,
-    pub tool_context: &'a Arc<ToolContext>,
+    pub tools: &'a Toolkit,
 }
 
 impl Assembler<'_> {
-    /// The version rises only if what the provider sees has changed.
-    pub fn assemble(self, stored: Option<&(Prefix, u32)>) -> Assembly {
-        let old = stored.map(|(prefix, _)| prefix);
+    /// The version rises only if what the provider sees has changed. `prepared` is what hooks made
+    /// of an earlier assembly.
+    pub fn assemble(self, earlier: Option<(Prefix, u32)>, prepared: Option<Preparation>) -> Assembly {
+        let old = earlier.as_ref().map(|(prefix, _)| prefix);
+        let was_list_given = old.is_some_and(|old| old.is_tool_list_given || old.chosen_tools != DEFAULT_TOOLS);
         let default_tools = || old.map_or(DEFAULT_TOOLS.map(String::from).into(), |old| old.chosen_tools.clone());
         let mut prefix = Prefix {
             model: self.model.clone(),
             chosen_model: self.model.clone(),
             chosen_tools: self.request.tools.clone().unwrap_or_else(default_tools),
+            is_tool_list_given: self.request.tools.is_some() || was_list_given,
             custom_system: self.request.system.clone().or_else(|| old?.custom_system.clone()),
             appended_system: self.request.append_system.clone().or_else(|| old?.appended_system.clone()),
             cwd: self.workspace.cwd().to_string_lossy().into_owned(),
@@ -48,20 +54,29 @@ impl Assembler<'_> {
         };
         let mut warnings;
         (prefix.system, warnings) = match old {
-            Some(old) if sources(old) == sources(&prefix) => (old.system.clone(), Vec::new()),
+            Some(old) if sources(old) == sources(&prefix) => {
+                (old.own_system.as_ref().unwrap_or(&old.system).clone(), vec![])
+            }
             _ => self.system_prompt(&prefix),
         };
-        let tools = self.tools(&prefix.chosen_tools, &mut warnings);
-        prefix.tools = match old {
-            Some(old) if old.tools.iter().map(|spec| &spec.name).eq(tools.iter().map(|(name, _)| name)) => {
-                old.tools.clone()
-            }
-            _ => tools.iter().map(|(_, tool)| tool.spec()).collect(),
-        };
-        let version = stored.map_or(1, |(old, version)| {
+        let list = prefix.is_tool_list_given.then_some(&*prefix.chosen_tools);
+        let selection = self.tools.select(list, prepared.as_ref().map_or(&[], |it| &it.inactive_extensions));
+        warnings.extend(selection.warnings);
+        prefix.tools = selection.dispatcher.specs();
+        if !self.tools.extensions.loaded.is_empty() {
+            prefix.own_system = Some(prefix.system.clone());
+            let advised = [prefix.system].into_iter().chain(selection.instructions).collect::<Vec<_>>().join("\n\n");
+            prefix.system = prepared.map_or(advised, |prepared| prepared.system);
+            self.tools.context.redactor.clean(&mut prefix.system);
+            let _ = self.tools.context.redactor.clean_record(&mut prefix.tools);
+        } else if let Some(old) = old.filter(|old| old.own_system.is_none() && has_same_names(old, &prefix)) {
+            // A newer vis may word its tools otherwise, which is no reason to lose the cache.
+            prefix.tools.clone_from(&old.tools);
+        }
+        let version = earlier.as_ref().map_or(1, |(old, version)| {
             version + u32::from((&old.model, &old.system, &old.tools) != (&prefix.model, &prefix.system, &prefix.tools))
         });
-        Assembly { prefix, version, tools, warnings }
+        Assembly { prefix, version, earlier, tools: selection.dispatcher, warnings }
     }
 
     fn system_prompt(&self, prefix: &Prefix) -> (String, Vec<String>) {
@@ -72,40 +87,14 @@ impl Assembler<'_> {
         let instructions = if prefix.is_hermetic {
             Instructions::default()
         } else {
-            workspace::instructions(self.workspace, self.tool_context.sandbox().policy())
+            workspace::instructions(self.workspace, self.tools.context.sandbox().policy())
         };
-        let text = self.tool_context.redactor.text(instructions.text.trim());
+        let text = self.tools.context.redactor.text(instructions.text.trim());
         let parts = [&base, &*text, prefix.appended_system.as_deref().unwrap_or_default()];
         (parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"), instructions.warnings)
     }
-
-    fn redacting(&self, tool: Arc<dyn Tool>) -> Arc<dyn Tool> {
-        Arc::new(RedactingTool { tool, redactor: self.tool_context.redactor.clone() })
-    }
-
-    /// In a fixed order, so that the order of `--tools` does not change the prefix.
-    fn tools(&self, chosen: &[String], warnings: &mut Vec<String>) -> Vec<(String, Arc<dyn Tool>)> {
-        let names = ALL_TOOLS.map(String::from).into_iter();
-        let offered = names.filter(|name| chosen.contains(name) && !self.request.denied_tools.contains(name));
-        let mut offered: Vec<_> = offered.collect();
-        if let Some(at) = offered.iter().position(|name| name == "bash")
-            && let Err(lack) = self.tool_context.sandbox().can_run_commands()
-        {
-            offered.remove(at);
-            warnings.push(format!("`bash` is withheld, since {lack}; `--allow all` runs commands unconfined"));
-        }
-        offered
-            .into_iter()
-            .filter_map(|name| tool::builtin(&name, self.tool_context).map(|tool| (name, self.redacting(tool))))
-            .collect()
-    }
 }
 
-pub(super) fn check_tool_names(request: &TurnRequest) -> Result<()> {
-    let mut names = request.tools.iter().flatten().chain(&request.denied_tools);
-    match names.find(|name| !ALL_TOOLS.contains(&name.as_str())) {
-        None => Ok(()),
-        Some(name) => Err(Error::new(Kind::Usage, format!("there is no tool named `{name}`"))
-            .with_hint(format!("the tools are {}", ALL_TOOLS.join(", ")))),
-    }
+fn has_same_names(one: &Prefix, other: &Prefix) -> bool {
+    one.tools.iter().map(|spec| &spec.name).eq(other.tools.iter().map(|spec| &spec.name))
 }

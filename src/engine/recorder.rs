@@ -1,6 +1,6 @@
 //! The event sink of a running turn: it stores each event, and only then shows it.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::Notify;
@@ -17,7 +17,24 @@ const MERGE_TIME: Duration = Duration::from_millis(25);
 
 pub(super) struct Recorder<'a> {
     state: Mutex<State<'a>>,
+    inbox: Arc<Inbox>,
+}
+
+type Job = Box<dyn FnOnce(&mut State) + Send>;
+
+/// How other threads reach a running turn. Jobs run on the turn's thread, in order, and before its next event.
+#[derive(Default)]
+pub(super) struct Inbox {
+    jobs: Mutex<Vec<Job>>,
+    has_jobs: Notify,
     has_pending: Notify,
+}
+
+impl Inbox {
+    pub fn post(&self, job: impl FnOnce(&mut State) + Send + 'static) {
+        self.jobs.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(job));
+        self.has_jobs.notify_one();
+    }
 }
 
 pub(super) struct State<'a> {
@@ -38,17 +55,40 @@ impl<'a> Recorder<'a> {
         let observer = Some(observer);
         let state =
             State { store, key, turn, pending: Vec::new(), is_turn_changed: false, last_seq: 0, observer, cancel };
-        Self { state: Mutex::new(state), has_pending: Notify::new() }
+        Self { state: Mutex::new(state), inbox: Arc::default() }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State<'a>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let jobs = std::mem::take(&mut *self.inbox.jobs.lock().unwrap_or_else(PoisonError::into_inner));
+        for job in jobs {
+            job(&mut state);
+            self.inbox.has_pending.notify_one();
+        }
+        state
     }
 
-    /// Stores streamed events as they come. Returns only if that fails.
-    pub async fn keep_flushing(&self) -> Error {
+    pub fn inbox(&self) -> Arc<Inbox> {
+        Arc::clone(&self.inbox)
+    }
+
+    /// Runs posted jobs and stores streamed events as they come. Returns only if that fails.
+    pub async fn serve(&self) -> Error {
+        let run_jobs = async {
+            loop {
+                self.inbox.has_jobs.notified().await;
+                drop(self.state());
+            }
+        };
+        tokio::select! {
+            failure = self.keep_flushing() => failure,
+            never = run_jobs => never,
+        }
+    }
+
+    async fn keep_flushing(&self) -> Error {
         loop {
-            self.has_pending.notified().await;
+            self.inbox.has_pending.notified().await;
             tokio::time::sleep(MERGE_TIME).await;
             if let Err(error) = self.state().flush() {
                 return error;
@@ -78,6 +118,21 @@ impl<'a> Recorder<'a> {
 }
 
 impl State<'_> {
+    /// An event from an extension. Its host's fault is one of the turn's warnings too.
+    pub fn add_reported(&mut self, event: EventBody) {
+        if let EventBody::ExtensionError { error, .. } = &event {
+            self.turn.warnings.push(error.message.clone());
+            self.is_turn_changed = true;
+        }
+        self.pending.push(event);
+    }
+
+    /// Stores what the model is sent in place of the request.
+    pub fn expand_request(&mut self, text: String) -> Result<()> {
+        (self.turn.expanded_request, self.is_turn_changed) = (Some(text), true);
+        self.flush()
+    }
+
     fn flush(&mut self) -> Result<()> {
         if self.pending.is_empty() && !self.is_turn_changed {
             return Ok(());
@@ -125,7 +180,7 @@ impl EventSink for Recorder<'_> {
             }
             (_, event) => {
                 pending.push(event);
-                self.has_pending.notify_one();
+                self.inbox.has_pending.notify_one();
             }
         }
     }

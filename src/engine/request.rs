@@ -41,6 +41,10 @@ pub struct TurnRequest {
     pub allow: Option<Level>,
     pub tools: Option<Vec<String>>,
     pub denied_tools: Vec<String>,
+    /// Files and folders of extensions that must load.
+    pub extensions: Vec<std::path::PathBuf>,
+    /// The prompt is plain text, even if it looks like a command.
+    pub is_literal: bool,
     pub max_steps: Option<u64>,
     pub timeout: Option<Duration>,
     pub max_cost_usd: Option<f64>,

@@ -3,9 +3,10 @@
 use super::plan::Plan;
 use super::prefix::Assembly;
 use super::recorder::{Recorder, State};
-use super::{Observer, attachments, block_on, closing, history, watchdog};
+use super::services::Served;
+use super::{Observer, attachments, block_on, closing, command, history, watchdog};
 use crate::agent;
-use crate::protocol::{Cancel, CancelReason, Event, EventBody, EventSink, Result, Status, Turn, now_ms};
+use crate::protocol::{Cancel, CancelReason, Event, EventBody, EventSink, Preparation, Result, Status, Turn, now_ms};
 use crate::store::{Claim, Store, TurnKey};
 
 /// A turn that this process holds.
@@ -69,10 +70,14 @@ impl Runner {
                     Some(assembly) => assembly,
                     None => wait_and_start(&recorder, &plan, cancel).await?,
                 };
-                run_agent(&recorder, &plan, &assembly, cancel).await
+                tokio::select! {
+                    biased;
+                    outcome = run_started(&recorder, &plan, assembly, cancel) => outcome,
+                    failure = recorder.serve() => Err(failure),
+                }
             })
         });
-        let changes = plan.tool_context.finish();
+        let changes = plan.tools.context.finish();
         let dropped = attachments::dropped_warning(&recorder.state().turn, &plan.request, outcome.as_ref().err());
         dropped.iter().for_each(|warning| recorder.warn(warning));
         changes.warnings.iter().for_each(|warning| recorder.warn(warning));
@@ -87,9 +92,8 @@ fn turns_ahead(store: &Store, key: TurnKey) -> Result<Vec<TurnKey>> {
 
 /// Marks the turn as running, under the prefix that it will use. Call this in a write transaction.
 fn start(store: &Store, plan: &Plan, key: TurnKey, turn: &mut Turn) -> Result<(Vec<Event>, Assembly)> {
-    let stored = store.prefix(key.session())?;
-    let mut assembly = plan.assemble(stored.as_ref());
-    if stored.is_none_or(|(prefix, _)| prefix != assembly.prefix) {
+    let mut assembly = plan.assemble(store.prefix(key.session())?, None);
+    if !plan.is_command && assembly.earlier.as_ref().is_none_or(|(prefix, _)| *prefix != assembly.prefix) {
         store.set_prefix(key.session(), &assembly.prefix, assembly.version)?;
     }
     assembly.warnings.extend(attachments::bind_pending(store, key, turn, plan.provider.model(), &assembly.prefix)?);
@@ -135,8 +139,31 @@ fn leave_queue(state: &mut State, plan: &Plan) -> Result<Assembly> {
     Ok(assembly)
 }
 
-async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, assembly: &Assembly, cancel: &Cancel) -> Result<()> {
+async fn run_started(recorder: &Recorder<'_>, plan: &Plan, mut assembly: Assembly, cancel: &Cancel) -> Result<()> {
     plan.request.warnings.iter().chain(&assembly.warnings).for_each(|warning| recorder.warn(warning));
+    let session_id = recorder.state().turn.session_id.clone();
+    plan.tools.services.serve(Served::Turn { session_id, inbox: recorder.inbox() }, cancel);
+    if !command::run(recorder, plan, cancel).await? {
+        return Ok(());
+    }
+    if !plan.tools.hooks.is_empty() {
+        let mut prepared = Preparation { system: assembly.prefix.system.clone(), ..Preparation::default() };
+        for hook in &plan.tools.hooks {
+            tokio::select! {
+                () = hook.prepare_turn(&mut prepared) => {}
+                reason = cancel.cancelled() => return Err(reason.into()),
+            }
+        }
+        assembly = plan.assemble(assembly.earlier, Some(prepared));
+    }
+    if (plan.is_command || !plan.tools.hooks.is_empty()) && !plan.provider.model().id.is_empty() {
+        let State { store, key, .. } = &*recorder.state();
+        store.write(|| store.set_prefix(key.session(), &assembly.prefix, assembly.version))?;
+    }
+    run_agent(recorder, plan, &assembly, cancel).await
+}
+
+async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, assembly: &Assembly, cancel: &Cancel) -> Result<()> {
     let (key, conversation, session_id) = {
         let state = recorder.state();
         (state.key, history::conversation(&state.store, state.key, assembly.version)?, state.turn.session_id.clone())
@@ -145,7 +172,7 @@ async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, assembly: &Assembly, ca
     let setup = agent::Setup {
         provider: &*plan.provider,
         fallback: plan.fallback.as_deref(),
-        tools: &assembly.tools,
+        tools: &*assembly.tools,
         prefix: &assembly.prefix,
         prefix_version: assembly.version,
         conversation,
@@ -155,9 +182,5 @@ async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, assembly: &Assembly, ca
         sink: recorder,
         cancel,
     };
-    tokio::select! {
-        biased;
-        outcome = agent::run(setup) => outcome,
-        failure = recorder.keep_flushing() => Err(failure),
-    }
+    agent::run(setup).await
 }

@@ -3,7 +3,7 @@
 use super::plan::Plan;
 use super::runner::{Entry, Runner};
 use super::settings::with_warnings;
-use super::{Engine, Replay, Target, TurnRequest, closing, prefix, upload};
+use super::{Engine, Replay, Target, TurnRequest, closing, upload};
 use crate::protocol::{Audience, Error, Kind, Result, Session, Status, Turn, new_id, now_ms, title_from};
 use crate::store::{Idempotency, SessionKey, Standing, Store, StoredTurn, TurnKey};
 
@@ -25,7 +25,6 @@ enum Precedent {
 impl Engine {
     /// Checks all that can be checked before a turn exists, then stores the turn.
     pub fn submit(&self, mut request: TurnRequest) -> Result<Submission> {
-        prefix::check_tool_names(&request)?;
         request.uploads.iter().try_for_each(upload::check_model_can_read)?;
         // Taken before redaction, so that it does not depend on which secrets are known.
         let idempotency = request.idempotency_key.clone().map(|key| Idempotency { key, request_hash: request.hash() });

@@ -51,6 +51,14 @@ pub enum Kind {
     Timeout,
     /// The turn reached its limit on cost.
     MaxCost,
+    /// An extension did not load, or its host or command failed.
+    Extension,
+    /// A hook refused the call.
+    Blocked,
+    /// The tool ran, and failed.
+    ToolFailed,
+    /// A generated page is out of date.
+    Stale,
     /// The store could not be read or written.
     Store,
     /// A file or process operation failed.

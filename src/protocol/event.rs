@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Block, BlockId, Model, Result, Status, Tokens, Turn};
+use super::{Block, BlockId, Error, Model, Result, Status, Tokens, Turn};
 
 /// One entry of a session's log.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -41,6 +41,13 @@ pub enum EventBody {
     BlockDiscarded { block_id: BlockId },
     #[serde(rename = "notice")]
     Notice { code: String, message: String },
+    /// An extension's host failed. The turn goes on.
+    #[serde(rename = "extension_error")]
+    ExtensionError {
+        extension: String,
+        #[serde(flatten)]
+        error: Error,
+    },
     #[serde(rename = "turn.completed")]
     TurnCompleted { turn: Box<Turn> },
     #[serde(rename = "turn.failed")]
@@ -69,6 +76,14 @@ impl EventBody {
 
     pub fn notice(code: &str, message: impl Into<String>) -> Self {
         Self::Notice { code: code.to_owned(), message: message.into() }
+    }
+
+    /// What the caller should hear on stderr, whatever the output format is.
+    pub fn warning(&self) -> Option<&str> {
+        match self {
+            Self::Notice { message, .. } | Self::ExtensionError { error: Error { message, .. }, .. } => Some(message),
+            _ => None,
+        }
     }
 
     /// The record, if this is the last event of a turn.

@@ -4,6 +4,7 @@ mod block;
 mod cancel;
 mod error;
 mod event;
+mod hook;
 mod media;
 mod message;
 mod model;
@@ -19,6 +20,7 @@ pub use block::{Block, BlockId, Content, Replay, ToolBlock, ToolStatus, prose_of
 pub use cancel::{Cancel, CancelReason};
 pub use error::{Context, Error, Kind, Result};
 pub use event::{Event, EventBody, EventSink, Spending};
+pub use hook::{Blocked, Hook, PendingCall, Preparation, Services};
 pub use media::{Attachment, AttachmentKind, Audience, Media, Upload, sha256_hex};
 pub use message::{Message, Part, PartContent, ToolCall, ToolResult, UserPart};
 pub use model::{Model, Price, Reasoning, Usage, estimate_tokens};
@@ -27,7 +29,7 @@ pub use provider::{Progress, Provider, Reply, Request, Stop};
 pub use redactor::{RedactingStream, Redactor};
 pub use schema::Schema;
 pub use session::{Session, title_from};
-pub use tool::{Level, Tool, ToolOutput, ToolSpec};
+pub use tool::{Call, Level, Tool, ToolOutput, ToolSpec, Toolbox};
 pub use turn::{Check, Status, Tokens, Turn, Verdict};
 
 /// The present moment in epoch milliseconds, the unit of every stored and printed time.

@@ -16,6 +16,10 @@ pub struct Prefix {
     /// The model that was asked for; `model` differs once a fallback took over.
     pub chosen_model: String,
     pub chosen_tools: Vec<String>,
+    /// Whether `chosen_tools` is from `--tools`, and so leaves out the extensions' tools that it does not name.
+    pub is_tool_list_given: bool,
+    /// The system prompt before extensions had their say; None if the turn had none.
+    pub own_system: Option<String>,
     pub custom_system: Option<String>,
     pub appended_system: Option<String>,
     /// The working folder that `system` was written for.

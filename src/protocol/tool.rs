@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Cancel, Media};
+use super::{BlockId, Cancel, Media};
 
 #[async_trait]
 pub trait Tool: Send + Sync {
@@ -14,9 +14,32 @@ pub trait Tool: Send + Sync {
     /// Whether calls change nothing, so that several may run side by side.
     fn is_read_only(&self) -> bool;
 
-    /// `input` is a JSON object that the tool must still validate. A failure is an output for the
-    /// model to act on. Returns soon after `cancel` fires, with nothing of the call left running.
-    async fn run(&self, input: Value, cancel: &Cancel) -> ToolOutput;
+    /// Brings other spellings that the tool accepts to the form of its schema, for hooks to see.
+    fn normalize(&self, input: Value) -> Value {
+        input
+    }
+
+    /// `input` is a JSON object. A failure is an output for the model to act on. Returns soon after
+    /// the call is cancelled, with nothing of it left running.
+    async fn run(&self, input: Value, call: &Call<'_>) -> ToolOutput;
+}
+
+/// A turn's tools, with their hooks.
+#[async_trait]
+pub trait Toolbox: Send + Sync {
+    fn is_read_only(&self, name: &str) -> bool;
+
+    /// An unknown, refused or blocked call is an output too. The text is cut to size.
+    async fn call(&self, name: &str, input: Value, call: &Call<'_>) -> ToolOutput;
+}
+
+/// One call of a tool.
+#[derive(Debug, Clone, Copy)]
+pub struct Call<'a> {
+    pub id: &'a str,
+    /// None for a call that no model made.
+    pub block: Option<BlockId>,
+    pub cancel: &'a Cancel,
 }
 
 /// A tool as it is offered to the model.
@@ -29,8 +52,10 @@ pub struct ToolSpec {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ToolOutput {
-    /// What the model reads, already cut to size.
+    /// What the model reads.
     pub text: String,
+    /// The structured result, for programs.
+    pub value: Option<Value>,
     /// Images and PDFs for the model.
     pub media: Vec<Media>,
     /// A unified diff of what the call changed, for people only.
@@ -56,4 +81,15 @@ pub enum Level {
     Write,
     Network,
     All,
+}
+
+impl Level {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Network => "network",
+            Self::All => "all",
+        }
+    }
 }

@@ -16,6 +16,9 @@ pub struct Turn {
     pub status: Status,
     /// The prompt, verbatim.
     pub request: String,
+    /// What the model was sent in place of the request, if a command or a hook rewrote that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expanded_request: Option<String>,
     /// What people are shown in place of the request.
     pub display_text: Option<String>,
     /// The piped input and files that went with the request.

@@ -18,7 +18,7 @@ pub(crate) fn client(url: &Url) -> Result<Client> {
 }
 
 /// A client for requests that carry keys or prompts: they never leave the origin of `url`.
-pub(super) fn confined_client(url: &Url) -> Result<Client> {
+pub(crate) fn confined_client(url: &Url) -> Result<Client> {
     let origin = url.origin();
     let policy = redirect::Policy::custom(move |attempt| {
         // The other redirects turn a POST into a GET.

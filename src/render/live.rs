@@ -37,7 +37,7 @@ impl Live {
             EventBody::BlockDelta { block_id, text } => self.stream(*block_id, text)?,
             EventBody::BlockCompleted { block } => self.complete_block(block)?,
             EventBody::BlockDiscarded { block_id } => _ = self.printed.remove(block_id),
-            EventBody::Notice { .. } => self.end_line()?,
+            body if body.warning().is_some() => self.end_line()?,
             body => self.show_turn_event(event, body)?,
         }
         if !(self.is_session && matches!(event.body, EventBody::TurnQueued { .. })) {
@@ -138,11 +138,10 @@ impl Live {
 /// Says on stderr what a caller should hear whatever the output format is.
 pub fn tell_notices(event: &Event) {
     match &event.body {
-        EventBody::Notice { message, .. } => tell_warning(message),
         EventBody::TurnQueued { position, .. } => {
             tell(&format!("the session is busy: queued behind {}", counted((*position).into(), "turn")));
         }
-        _ => {}
+        body => body.warning().into_iter().for_each(tell_warning),
     }
 }
 

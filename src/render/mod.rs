@@ -1,5 +1,6 @@
 //! Records and events as text for people and for pipes.
 
+mod catalog;
 mod conversation;
 #[cfg(test)]
 mod escaping_tests;
@@ -12,6 +13,7 @@ mod streams;
 mod table;
 pub(crate) mod words;
 
+pub use catalog::{catalog_markdown, catalog_text};
 pub use conversation::{session_line, session_text};
 pub use html::{PAGE_END, page_session, page_start};
 pub use live::{Live, tell_notices};

@@ -20,7 +20,7 @@ impl Environment {
         Self { provider_keys: LazyLock::new(Box::new(provider_keys)), passed }
     }
 
-    pub(super) fn variables(&self, level: Level) -> BTreeMap<OsString, OsString> {
+    pub fn variables(&self, level: Level) -> BTreeMap<OsString, OsString> {
         let is_withheld = |name: String| {
             self.provider_keys.contains(&name)
                 || (level < Level::All && is_secret_name(&name) && !self.passed.contains(&name))

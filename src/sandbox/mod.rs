@@ -28,8 +28,7 @@ pub use environment::{Environment, is_secret_name};
 use launch::Launch;
 pub(crate) use policy::Access;
 pub use policy::{Places, Policy};
-use process::Processes;
-pub use process::{Exit, Running};
+pub use process::{Exit, Processes, Running, Streams};
 #[cfg(not(target_os = "linux"))]
 use support::Confinement;
 pub use support::availability;
@@ -85,7 +84,11 @@ impl Sandbox {
             }
             confinement.clone_from(&built);
         }
-        self.processes.spawn(Launch::new(program, arguments, variables, confinement)?, cwd, input)
+        self.processes.spawn(
+            Launch::new(program, arguments, variables, confinement)?,
+            cwd,
+            Streams { input, output: None },
+        )
     }
 
     /// Replaces or creates a file, with its folders. `path` has passed [`Policy::check`].

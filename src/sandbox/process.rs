@@ -1,5 +1,7 @@
 //! Starting a turn's commands, reading their output, and ending them.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io;
 use std::net::Shutdown;
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -17,15 +19,33 @@ use super::launch::Launch;
 
 const READ_BYTES: usize = 64 * 1024;
 
+/// What a command has in place of no input, and of a stdout that shares stderr's pipe.
+pub struct Streams {
+    pub input: Option<OwnedFd>,
+    pub output: Option<OwnedFd>,
+}
+
 /// Everything that one turn has started.
 #[derive(Default)]
-pub(super) struct Processes {
+pub struct Processes {
     keepers: Mutex<Vec<(Child, UnixStream)>>,
 }
 
 impl Processes {
-    /// Runs a command with no terminal, and with stdout and stderr on one pipe.
-    pub fn spawn(&self, launch: Launch, cwd: &Path, input: Option<OwnedFd>) -> io::Result<Running> {
+    /// For the hosts of extensions, which are trusted. `program` is an absolute path.
+    pub fn spawn_unconfined(
+        &self,
+        program: &Path,
+        arguments: &[&str],
+        variables: BTreeMap<OsString, OsString>,
+        cwd: &Path,
+        streams: Streams,
+    ) -> io::Result<Running> {
+        self.spawn(Launch::new(program, arguments, variables, None)?, cwd, streams)
+    }
+
+    /// Runs a command with no terminal.
+    pub(super) fn spawn(&self, launch: Launch, cwd: &Path, Streams { input, output }: Streams) -> io::Result<Running> {
         let (reader, writer) = io::pipe()?;
         let (lifeline, keepers_end) = UnixStream::pair()?;
         lifeline.set_nonblocking(true)?;
@@ -39,7 +59,7 @@ impl Processes {
         command
             .current_dir(cwd)
             .stdin(input.map_or_else(Stdio::null, Stdio::from))
-            .stdout(writer.try_clone()?)
+            .stdout(output.map_or_else(|| writer.try_clone().map(OwnedFd::from), Ok)?)
             .stderr(writer);
         // SAFETY: `keep` is made for this place, and neither allocates nor locks.
         unsafe { command.pre_exec(move || keeper::keep(&launch, keepers_end.as_raw_fd())) };

@@ -82,7 +82,10 @@ pub const REASONING_LEVELS: &[&str] = &["none", "minimal", "low", "medium", "hig
 
 /// In the order of `settings list`, where a parent comes just before its children.
 pub(super) fn core() -> Vec<Declaration> {
-    [model(), limits(), sandbox(), requests(), providers(), provider_models()].into_iter().flatten().collect()
+    [model(), limits(), sandbox(), requests(), extensions(), providers(), provider_models(), servers()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn model() -> Vec<Declaration> {
@@ -128,6 +131,31 @@ fn requests() -> Vec<Declaration> {
             .or("500ms")
             .under("retry.attempts"),
         wait("retry.max_wait", "The longest Retry-After that is obeyed").or("60s").under("retry.attempts"),
+    ]
+}
+
+fn extensions() -> Vec<Declaration> {
+    let time = |key, may_be_zero, description| Declaration::new(key, Type::Duration { may_be_zero }, description);
+    vec![
+        Declaration::new("extensions.required", Type::Names, "The extensions without which no turn runs").safe(),
+        time("extensions.start_timeout", false, "How long an extension may take to start").or("30s"),
+        time("extensions.call_timeout", false, "How long an extension's tool may stay silent").or("60s"),
+        time("extensions.cache_time", true, "How long an MCP server's lists are remembered").or("1h"),
+    ]
+}
+
+fn servers() -> Vec<Declaration> {
+    let field =
+        |name, value_type, text| Declaration::new(&format!("mcp.NAME.{name}"), value_type, text).in_files_only();
+    vec![
+        field("command", Type::Text, "The program of an MCP server"),
+        field("args", Type::Json, "Its arguments, as a list"),
+        field("env.VARIABLE", Type::Text, "A variable to give it"),
+        field("cwd", Type::Text, "Its working folder, in place of the workspace"),
+        field("url", Type::Text, "Its URL, in place of a program"),
+        field("headers.HEADER", Type::Text, "A header to send"),
+        field("timeout", Type::Duration { may_be_zero: false }, "How long its tools may stay silent"),
+        field("disabled", Type::Boolean, "Whether it is turned off"),
     ]
 }
 

@@ -14,7 +14,7 @@ const LOCK: &str = "settings.lock";
 /// Waits for other writers, and keeps them out until the file is dropped. Makes the home if need be.
 pub(super) fn lock(home: &Path) -> Result<File> {
     let lock = || {
-        create_folder(home)?;
+        create_private_folder(home)?;
         let file = File::options().append(true).create(true).mode(0o600).open(home.join(LOCK))?;
         file.lock().map(|()| file)
     };
@@ -29,11 +29,11 @@ pub(super) fn lock_for_reading(home: &Path) -> Option<File> {
 }
 
 /// Replaces the file at once with one that nobody else could ever read.
-pub(super) fn write_private(path: &Path, content: &impl Serialize) -> Result<()> {
+pub fn write_private(path: &Path, content: &impl Serialize) -> Result<()> {
     let write = || -> io::Result<()> {
         let path = crate::file::real_path(path)?;
         let folder = path.parent().unwrap_or(&path);
-        create_folder(folder)?;
+        create_private_folder(folder)?;
         let mut new = tempfile::Builder::new().prefix(".vis-").tempfile_in(folder)?;
         new.write_all(&serde_json::to_vec_pretty(content)?)?;
         new.as_file().sync_data()?;
@@ -42,6 +42,6 @@ pub(super) fn write_private(path: &Path, content: &impl Serialize) -> Result<()>
     write().or_kind(Kind::Io, || format!("cannot write {}", path.display()))
 }
 
-fn create_folder(path: &Path) -> io::Result<()> {
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }

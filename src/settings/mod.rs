@@ -22,6 +22,7 @@ use serde_json::Value;
 pub use change::Change;
 pub use declaration::{Declaration, LEVELS, REASONING_LEVELS, Scope};
 pub use home::{cache_dir, home_dir, variable};
+pub(crate) use home_files::{create_private_folder, write_private};
 pub use key::Key;
 pub use registry::Setting;
 pub use secrets::{FILE as SECRETS_FILE, MOST_SECRET_BYTES};
@@ -91,6 +92,15 @@ impl Settings {
 
     pub fn number(&self, key: &str) -> Option<f64> {
         self.value(key)?.as_f64()
+    }
+
+    pub fn names(&self, key: &str) -> Vec<String> {
+        self.choice(key).unwrap_or_default()
+    }
+
+    /// The settings whose keys begin with `table`.
+    pub fn under(&self, table: &str) -> impl Iterator<Item = &Effective> {
+        self.entries.iter().filter(move |entry| entry.setting.key.parts()[0] == table)
     }
 
     /// A choice, as the enum that has its names in JSON.

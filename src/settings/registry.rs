@@ -88,7 +88,7 @@ impl Registry {
 
 impl Setting {
     fn new(key: Key, declared: &Declaration) -> Self {
-        let is_secret = matches!(key.parts(), [_, _, table, header] if table == "headers" && is_secret_header(header));
+        let is_secret = matches!(key.parts(), [_, _, table, header] if (table == "headers" || table == "env") && is_secret_header(header));
         Self { key, declared: if is_secret { declared.clone().secret() } else { declared.clone() } }
     }
 

@@ -119,6 +119,18 @@ impl Project {
         record.parts.iter().find(is_changed).map(|(part, _)| part.clone())
     }
 
+    /// The path of a part, if the project has it. If it is not trusted, the warning that says so.
+    pub fn trusted_part(&self, part: &str) -> Result<Option<PathBuf>, String> {
+        if !self.has(part) {
+            return Ok(None);
+        }
+        let by_record = || self.standing(part, file::read(&self.settings_path()).ok().flatten().as_deref());
+        match if self.is_trusted_for_run { Standing::Trusted } else { by_record() } {
+            Standing::Trusted => Ok(Some(self.root.join(part))),
+            untrusted => Err(untrusted.ignored(part)),
+        }
+    }
+
     pub(super) fn has(&self, part: &str) -> bool {
         self.root.join(part).symlink_metadata().is_ok() && !(part.starts_with(".vis/") && self.holds_home())
     }

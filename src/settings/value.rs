@@ -88,6 +88,10 @@ impl Type {
 
     /// Whether `value` is no higher than `other`. Both must have been read as this type.
     pub(super) fn is_at_most(&self, value: &Value, other: &Value) -> bool {
+        // The one safe list is of what a turn must have, so that a longer one allows less.
+        if let (Value::Array(names), Value::Array(others)) = (value, other) {
+            return others.iter().all(|name| names.contains(name));
+        }
         let size = |value: &Value| match self {
             Self::Choice(names) => names.iter().position(|name| value == name).map(|place| place as f64),
             Self::Duration { .. } => Some(parse_duration(value.as_str()?)?.as_secs_f64()),

@@ -57,6 +57,8 @@ pub struct StoredTurn {
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct Details {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expanded_request: Option<String>,
     display_text: Option<String>,
     output: Option<Value>,
     files_changed: Vec<String>,
@@ -69,6 +71,7 @@ struct Details {
 impl Details {
     fn of(turn: &Turn) -> Option<Json<Self>> {
         let details = Self {
+            expanded_request: turn.expanded_request.clone(),
             display_text: turn.display_text.clone(),
             output: turn.output.clone(),
             files_changed: turn.files_changed.clone(),
@@ -285,6 +288,7 @@ fn read_row(row: &Row) -> rusqlite::Result<(StoredTurn, Option<u32>)> {
         exit_code: row.get(15)?,
         request: row.get(20)?,
         answer,
+        expanded_request: details.expanded_request,
         display_text: details.display_text,
         output: details.output,
         files_changed: details.files_changed,

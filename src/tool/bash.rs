@@ -13,7 +13,7 @@ use super::ToolContext;
 use super::arguments::{Arguments, spec};
 use super::capture::Capture;
 use super::page::with_note;
-use crate::protocol::{Cancel, Tool, ToolOutput, ToolSpec};
+use crate::protocol::{Call, Cancel, Tool, ToolOutput, ToolSpec};
 use crate::sandbox::{Denial, Exit, Running};
 
 /// The first bash on PATH, else sh. A relative entry would let the workspace supply the shell.
@@ -28,7 +28,7 @@ pub(super) struct Bash {
     pub context: Arc<ToolContext>,
 }
 
-fn bash_spec() -> ToolSpec {
+pub(super) fn bash_spec() -> ToolSpec {
     let properties = json!({"command": {"type": "string"}, "timeout": {"type": "number", "description": "Seconds"}});
     let description = "Run a command in a new shell in the working folder, with no stdin or terminal. Returns the \
                        last 2000 lines or 50 KiB of stdout and stderr. Background jobs last until the turn ends; \
@@ -46,8 +46,8 @@ impl Tool for Bash {
         false
     }
 
-    async fn run(&self, input: Value, cancel: &Cancel) -> ToolOutput {
-        self.call(&Arguments::new(input, bash_spec), cancel).await.unwrap_or_else(ToolOutput::error)
+    async fn run(&self, input: Value, call: &Call<'_>) -> ToolOutput {
+        self.call(&Arguments::new(input, bash_spec), call.cancel).await.unwrap_or_else(ToolOutput::error)
     }
 }
 

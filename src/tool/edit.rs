@@ -48,6 +48,13 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
     Ok(ToolOutput { diff: diff(&given, old.text(), new.text()), ..ToolOutput::text(text) })
 }
 
+/// Input that cannot be read is left for validation to refuse.
+pub(super) fn normalized(input: Value) -> Value {
+    let Ok(edits) = edits(&Arguments::new(input.clone(), DEFINITION.spec)) else { return input };
+    let edits: Vec<_> = edits.iter().map(|edit| json!({"oldText": edit.old, "newText": edit.new})).collect();
+    json!({"path": input["path"], "edits": edits})
+}
+
 /// Also takes the list as JSON text, one edit in place of a list, and `oldText` and `newText` at the top level.
 fn edits(arguments: &Arguments) -> Result<Vec<Edit>, String> {
     let malformed = || arguments.invalid("edits", "must be a list of at least one edit");

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::ToolContext;
 use super::arguments::Arguments;
-use crate::protocol::{Cancel, Tool, ToolOutput, ToolSpec};
+use crate::protocol::{self, Cancel, Tool, ToolOutput, ToolSpec};
 
 pub(super) const CANCELLED: &str = "cancelled";
 
@@ -46,7 +46,11 @@ impl Tool for FileTool {
         self.definition.is_read_only
     }
 
-    async fn run(&self, input: Value, cancel: &Cancel) -> ToolOutput {
+    fn normalize(&self, input: Value) -> Value {
+        if self.spec().name == "edit" { super::edit::normalized(input) } else { input }
+    }
+
+    async fn run(&self, input: Value, &protocol::Call { cancel, .. }: &protocol::Call<'_>) -> ToolOutput {
         let Definition { spec, is_read_only, run } = self.definition;
         let call =
             Call { arguments: Arguments::new(input, spec), context: Arc::clone(&self.context), cancel: cancel.clone() };

@@ -12,22 +12,39 @@ mod ls;
 mod page;
 mod read;
 mod rewrite;
+mod tracked;
 mod walk;
 mod write;
 
 use std::sync::Arc;
 
 pub use context::ToolContext;
+pub use page::cut_to_size;
+pub use tracked::Tracked;
 
-use crate::protocol::Tool;
+use crate::protocol::{Tool, ToolSpec};
 
 pub const DEFAULT_TOOLS: [&str; 4] = ["read", "bash", "edit", "write"];
 pub const ALL_TOOLS: [&str; 7] = ["read", "bash", "edit", "write", "grep", "find", "ls"];
 
 pub fn builtin(name: &str, context: &Arc<ToolContext>) -> Option<Arc<dyn Tool>> {
     let context = Arc::clone(context);
-    let definition = match name {
-        "bash" => return Some(Arc::new(bash::Bash { context })),
+    Some(match name {
+        "bash" => Arc::new(bash::Bash { context }),
+        _ => Arc::new(file_tool::FileTool { definition: file_tool(name)?, context }),
+    })
+}
+
+/// A tool's spec, and whether it only reads.
+pub fn describe(name: &str) -> Option<(ToolSpec, bool)> {
+    match name {
+        "bash" => Some((bash::bash_spec(), false)),
+        _ => file_tool(name).map(|definition| ((definition.spec)(), definition.is_read_only)),
+    }
+}
+
+fn file_tool(name: &str) -> Option<file_tool::Definition> {
+    Some(match name {
         "read" => read::DEFINITION,
         "edit" => edit::DEFINITION,
         "write" => write::DEFINITION,
@@ -35,6 +52,5 @@ pub fn builtin(name: &str, context: &Arc<ToolContext>) -> Option<Arc<dyn Tool>> 
         "find" => find::DEFINITION,
         "ls" => ls::DEFINITION,
         _ => return None,
-    };
-    Some(Arc::new(file_tool::FileTool { definition, context }))
+    })
 }

@@ -32,6 +32,14 @@ pub(super) fn with_note(text: &str, note: &str) -> String {
     }
 }
 
+/// For the output of a tool that does not mind the limit itself. One that does may add a note to a full page.
+pub fn cut_to_size(text: &mut String) {
+    if text.len() > MAX_BYTES + 1024 {
+        let kept = &text[..text.floor_char_boundary(MAX_BYTES)];
+        *text = with_note(kept, &format!("Cut at 50 KiB of {} KiB. Ask for less.", text.len() >> 10));
+    }
+}
+
 /// Why a search or a listing ended early.
 pub(super) enum Cut {
     Limit(usize),

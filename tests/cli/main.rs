@@ -7,6 +7,8 @@ mod control_sequences;
 mod doctor;
 mod export;
 mod export_pages;
+mod ext_calls;
+mod ext_catalog;
 mod faults;
 mod files_changed;
 mod generated;
@@ -21,6 +23,7 @@ mod llama_server;
 #[cfg(feature = "local")]
 mod local_model;
 mod long_sessions;
+mod mcp_real;
 mod output;
 mod providers;
 mod queue;

@@ -7,6 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Engine;
+use super::Survey;
+use crate::ext::{Freshness, Origin};
 use crate::protocol::{Error, Kind, Result};
 use crate::provider::{self, Options};
 use crate::sandbox;
@@ -68,6 +70,7 @@ impl Engine {
             ),
             ("python", programs::PYTHON.check()),
             ("node", programs::NODE.check()),
+            ("extensions", self.check_extensions()),
             ("local_model", check_local_model(&settings.cloned().unwrap_or_default(), mends)),
             ("path", programs::shadowing()),
         ];
@@ -77,6 +80,18 @@ impl Engine {
             Finding { name, status, detail: redactor.text(&detail).into_owned(), fix }
         };
         verdicts.into_iter().map(name).collect()
+    }
+
+    /// Loading them also fetches what their hosts need.
+    fn check_extensions(&self) -> Result<Verdict> {
+        let Ok(found) = self.survey(&Survey { given: &[], last: Origin::User, freshness: Freshness::Fresh }) else {
+            return Ok(Verdict::new(Health::Warning, "not checked", "mend the settings first"));
+        };
+        found.require()?;
+        Ok(match found.require_all() {
+            Ok(()) => Verdict::ok(format!("{} loaded", found.extensions.loaded.len())),
+            Err(error) => Verdict::new(Health::Warning, error.message, "mend them, and run `vis ext check`"),
+        })
     }
 
     fn check_trust(&self) -> Verdict {

@@ -2,10 +2,8 @@
 //! is cleaned before anything else sees it, so the store and all that is read from it are clean too.
 
 mod provider;
-mod tool;
 
 pub(super) use provider::RedactingProvider;
-pub(super) use tool::RedactingTool;
 
 use super::{Engine, TurnRequest};
 use crate::file::redacted_text;

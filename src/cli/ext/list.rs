@@ -1,0 +1,59 @@
+//! `vis ext list` and `vis ext check`
+
+use super::Given;
+use crate::cli::{App, ExitCode};
+use crate::engine::{ExtensionRow, Survey, Surveyed};
+use crate::ext::{Freshness, Origin};
+use crate::protocol::Result;
+use crate::render::{Cell, Tabular, tell_error, tell_warning};
+
+/// List the extensions, in the order in which they win a clash
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  vis ext list --jq '.[] | select(.error) | .name'")]
+pub struct ListArgs {
+    #[command(flatten)]
+    given: Given,
+    /// Ask every host anew
+    #[arg(long)]
+    refresh: bool,
+}
+
+/// Start every extension, and fail if one does not load
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  vis ext check --trust")]
+pub struct CheckArgs {
+    #[command(flatten)]
+    given: Given,
+}
+
+pub fn list(app: &App, args: &ListArgs) -> Result<()> {
+    let found = print(app, &args.given, if args.refresh { Freshness::Fresh } else { Freshness::Cached })?;
+    found.extensions.failures.iter().for_each(|failure| tell_warning(&failure.to_string()));
+    Ok(())
+}
+
+pub fn check(app: &App, args: &CheckArgs) -> Result<ExitCode> {
+    let outcome = print(app, &args.given, Freshness::Fresh)?.require_all();
+    Ok(outcome.inspect_err(tell_error).map_or_else(|error| error.kind.exit_code(), |()| 0))
+}
+
+fn print(app: &App, given: &Given, freshness: Freshness) -> Result<Surveyed> {
+    let found = app.engine.survey(&Survey { given: &given.extensions, last: Origin::User, freshness })?;
+    found.extensions.notes.iter().for_each(|note| tell_warning(note));
+    app.printer.list(&found.rows()).map(|()| found)
+}
+
+impl Tabular for ExtensionRow {
+    const COLUMNS: &'static [&'static str] = &["name", "ecosystem", "origin", "status", "tools", "path"];
+
+    fn cells(&self) -> Vec<Cell> {
+        vec![
+            Cell::Word(self.source.name.clone()),
+            Cell::Word(self.source.ecosystem.as_str().into()),
+            Cell::Word(self.source.origin.as_str().into()),
+            Cell::Word(if self.error.is_some() { "failed" } else { "ok" }.into()),
+            Cell::Count(self.tools as u64),
+            Cell::or_unknown(self.source.path.as_ref().map(|path| path.display().to_string()), Cell::Text),
+        ]
+    }
+}

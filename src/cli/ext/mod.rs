@@ -1,0 +1,43 @@
+//! `vis ext`
+
+mod call;
+mod catalog;
+mod install;
+mod list;
+
+use std::path::PathBuf;
+
+use super::{App, ExitCode};
+use crate::protocol::Result;
+pub(super) use call::CallResult;
+
+/// Describe, call, check and install extensions
+#[derive(Debug, clap::Subcommand)]
+#[command(after_help = "Example:\n  vis ext catalog --format md > docs/tools.md")]
+pub enum Command {
+    Catalog(catalog::Args),
+    List(list::ListArgs),
+    Call(call::Args),
+    Check(list::CheckArgs),
+    Install(install::InstallArgs),
+    Remove(install::RemoveArgs),
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Given {
+    /// Load this extension too: a file or a folder. It must load. Repeats
+    #[arg(short = 'e', long = "extension", value_name = "EXTENSION")]
+    pub extensions: Vec<PathBuf>,
+}
+
+pub fn run(app: &App, command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Catalog(args) => catalog::run(app, &args)?,
+        Command::List(args) => list::list(app, &args)?,
+        Command::Call(args) => return call::run(app, &args),
+        Command::Check(args) => return list::check(app, &args),
+        Command::Install(args) => install::install(app, &args)?,
+        Command::Remove(args) => install::remove(app, &args)?,
+    }
+    Ok(0)
+}

@@ -1,0 +1,184 @@
+//! Finds extensions, in the order in which they win a clash. Nothing is run.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Host, Surroundings, mcp};
+use crate::protocol::{Error, Kind, Result};
+use crate::settings::{Project, Scope, Settings};
+
+pub(super) const FOLDER: &str = "extensions";
+pub(super) const PROJECT_FOLDER: &str = ".vis/extensions";
+const PROJECT_PARTS: [&str; 2] = [PROJECT_FOLDER, ".mcp.json"];
+const KINDS: &str = "an MCP configuration (.json)";
+
+/// Where to look.
+pub struct Search<'a> {
+    /// By `-e`.
+    pub given: &'a [PathBuf],
+    pub project: &'a Project,
+    pub settings: &'a Settings,
+    /// Places that come after this are left out.
+    pub last: Origin,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// `-e`, or the environment.
+    Flag,
+    Project,
+    User,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ecosystem {
+    Mcp,
+}
+
+/// Where an extension is from.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Source {
+    /// As far as it is known before the extension has loaded.
+    pub name: String,
+    pub ecosystem: Ecosystem,
+    pub origin: Origin,
+    /// Null for a server that is named in the settings.
+    pub path: Option<PathBuf>,
+}
+
+pub(super) struct Candidate {
+    pub source: Source,
+    /// Or why there can be none.
+    pub host: Result<Arc<dyn Host>, String>,
+}
+
+/// One walk over the places.
+pub(super) struct Discovery<'a> {
+    search: &'a Search<'a>,
+    surroundings: OnceLock<Arc<Surroundings>>,
+    pub candidates: Vec<Candidate>,
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Discovery<'a> {
+    pub fn run(search: &'a Search<'a>) -> Result<Self> {
+        let mut found = Self { search, surroundings: OnceLock::new(), candidates: Vec::new(), warnings: Vec::new() };
+        search.given.iter().try_for_each(|path| found.add_given(path))?;
+        found.add_settings(Origin::Flag, |scope| scope > Scope::Project);
+        if search.last >= Origin::Project {
+            PROJECT_PARTS.into_iter().for_each(|part| found.add_project_part(part));
+            found.add_settings(Origin::Project, |scope| scope == Scope::Project);
+        }
+        if search.last >= Origin::User {
+            found.add_place(&search.project.home.join(FOLDER), Origin::User);
+            found.add_settings(Origin::User, |scope| scope < Scope::Project);
+        }
+        Ok(found)
+    }
+
+    /// Made on first need, since most runs have no extension.
+    pub fn surroundings(&self) -> &Arc<Surroundings> {
+        self.surroundings.get_or_init(|| {
+            let Search { project, settings, .. } = self.search;
+            let (home, root) = (project.home.clone(), project.root.clone());
+            Arc::new(Surroundings { home, root, settings: (*settings).clone() })
+        })
+    }
+
+    fn add_given(&mut self, given: &Path) -> Result<()> {
+        let refusal = |why: String| {
+            Error::new(Kind::Extension, format!("cannot load the extension {}: {why}", given.display()))
+                .with_hint(format!("-e takes {KINDS}, or a folder of those"))
+        };
+        let path = std::path::absolute(given).and_then(|path| path.metadata().map(|_| path));
+        match self.add_place(&path.map_err(|cause| refusal(cause.to_string()))?, Origin::Flag) {
+            0 => Err(refusal("it holds no extension".into())),
+            _ => Ok(()),
+        }
+    }
+
+    fn add_project_part(&mut self, part: &str) {
+        match self.search.project.trusted_part(part) {
+            Ok(path) => path.iter().for_each(|path| _ = self.add_place(path, Origin::Project)),
+            Err(warning) => self.warnings.push(warning),
+        }
+    }
+
+    fn add_settings(&mut self, origin: Origin, is_wanted: fn(Scope) -> bool) {
+        for (name, server) in mcp::in_settings(self.search.settings, is_wanted) {
+            let source = Source { name, ecosystem: Ecosystem::Mcp, origin, path: None };
+            self.candidates.extend(mcp::candidate(source, &server, self.surroundings()));
+        }
+    }
+
+    /// An extension, or a folder of them. Gives the number of files and packages found.
+    fn add_place(&mut self, path: &Path, origin: Origin) -> usize {
+        // A folder given by -e may be one package. Our own folders never are, whatever files they hold.
+        if (origin == Origin::Flag && is_extension(path)) || path.is_file() {
+            return self.add_extension(path, origin).into();
+        }
+        let entries = match path.read_dir() {
+            Ok(entries) => entries.flatten().map(|entry| entry.path()),
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return 0,
+            Err(cause) => {
+                self.warnings.push(format!("cannot look for extensions in {}: {cause}", path.display()));
+                return 0;
+            }
+        };
+        let is_hidden = |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes()[0] == b'.');
+        let mut entries: Vec<_> = entries.filter(|path| !is_hidden(path)).collect();
+        entries.sort();
+        entries.iter().filter(|entry| self.add_extension(entry, origin)).count()
+    }
+
+    /// False if `path` is none.
+    fn add_extension(&mut self, path: &Path, origin: Origin) -> bool {
+        let Some(ecosystem) = ecosystem_of(path) else { return false };
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let source = Source { name, ecosystem, origin, path: Some(path.to_owned()) };
+        let found = match ecosystem {
+            Ecosystem::Mcp => mcp::candidates(source, path, self.surroundings()),
+        };
+        self.candidates.extend(found);
+        true
+    }
+}
+
+pub(super) fn is_extension(path: &Path) -> bool {
+    ecosystem_of(path).is_some()
+}
+
+/// For a file or a package.
+fn ecosystem_of(path: &Path) -> Option<Ecosystem> {
+    mcp::configuration_at(path).map(|_| Ecosystem::Mcp)
+}
+
+impl Origin {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Flag => "flag",
+            Self::Project => "project",
+            Self::User => "user",
+        }
+    }
+}
+
+impl Ecosystem {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Mcp => "mcp",
+        }
+    }
+}
+
+impl Source {
+    /// For messages.
+    pub fn place(&self) -> String {
+        self.path.as_ref().map_or("the settings".into(), |path| path.display().to_string())
+    }
+}

@@ -1,0 +1,115 @@
+//! What an adapter provides for each extension of its ecosystem.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+use super::{Extension, Registration};
+use crate::protocol::{Call, Cancel, Hook, Level, Services, ToolOutput};
+use crate::provider;
+use crate::sandbox::Environment;
+use crate::settings::Settings;
+
+/// Making one starts nothing. It starts when it is first asked, and again after it went down.
+#[async_trait]
+pub trait Host: Send + Sync {
+    /// Differs wherever the registration may, other than by its own dependencies.
+    fn identity(&self) -> String;
+
+    fn is_running(&self) -> bool;
+
+    async fn register(&self) -> Result<Registration, Fault>;
+
+    /// `input` fits the tool's schema. The tool's own failure is an output, and no fault.
+    async fn call_tool(
+        &self,
+        registration: &Registration,
+        name: &str,
+        input: Value,
+        call: &Call<'_>,
+        services: &Arc<dyn Services>,
+    ) -> Result<ToolOutput, Fault>;
+
+    async fn run_command(
+        &self,
+        registration: &Registration,
+        name: &str,
+        arguments: &str,
+        cancel: &Cancel,
+        services: &Arc<dyn Services>,
+    ) -> Result<CommandOutcome, Fault>;
+
+    /// The handlers for one turn. They reach the host through [`Extension::ask`].
+    fn hook(self: Arc<Self>, _: &Arc<Extension>, _: &Arc<dyn Services>) -> Option<Arc<dyn Hook>> {
+        None
+    }
+
+    /// Something that went wrong since this was last asked, though requests were answered.
+    fn take_complaint(&self) -> Option<String> {
+        None
+    }
+
+    /// Returns once no process of it is left.
+    async fn shut_down(&self);
+}
+
+/// A failure of a host itself. The text follows the extension's name, as in "exited with code 1".
+#[derive(Debug, Clone)]
+pub enum Fault {
+    /// It is not asked again in this turn.
+    Down(String),
+    /// One request got no answer in time.
+    Late(String),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Down(what) | Self::Late(what)) = self;
+        f.write_str(what)
+    }
+}
+
+impl Fault {
+    pub(super) fn late(limit: Duration, setting: &str) -> Self {
+        Self::Late(format!("gave no answer for {} (the setting `{setting}`)", humantime::format_duration(limit)))
+    }
+}
+
+/// What comes of a turn whose prompt is a slash command.
+#[derive(Debug, Clone)]
+pub enum CommandOutcome {
+    /// The turn's answer, with no model.
+    Answer(String),
+    /// What the model is sent in place of the prompt.
+    Prompt(String),
+    WrongUsage(String),
+    Failed(String),
+}
+
+/// Where hosts run.
+#[derive(Debug, Clone)]
+pub struct Surroundings {
+    pub home: PathBuf,
+    /// The workspace.
+    pub root: PathBuf,
+    pub settings: Settings,
+}
+
+impl Surroundings {
+    /// vis's own, less the providers' keys.
+    pub fn variables(&self) -> BTreeMap<OsString, OsString> {
+        let keys = provider::key_variables(&self.settings);
+        Environment::new(move || keys, Vec::new()).variables(Level::All)
+    }
+
+    /// One of the settings `extensions.start_timeout`, `.call_timeout` and `.cache_time`.
+    pub fn time(&self, key: &str) -> Duration {
+        self.settings.duration(key).unwrap_or_default()
+    }
+}

@@ -1,0 +1,166 @@
+//! MCP servers as extensions. A server `git` with a tool `status` gives the tool `git.status`.
+
+mod config;
+mod connection;
+mod content;
+mod declarations;
+mod expansion;
+mod stdio;
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use self::config::Server;
+pub(super) use self::config::{configuration_at, in_settings};
+use self::connection::Connection;
+use self::declarations::Details;
+use super::discovery::Candidate;
+use super::process::Unanswered;
+use super::{CommandOutcome, Fault, Host, Registration, Source, Surroundings, runtime};
+use crate::protocol::{Call, Cancel, Services, ToolOutput, now_ms};
+
+/// One for each server in a configuration file, or one that says why the file cannot be used.
+pub(super) fn candidates(source: Source, path: &Path, surroundings: &Arc<Surroundings>) -> Vec<Candidate> {
+    let server = |(name, entry)| candidate(Source { name, ..source.clone() }, &entry, surroundings);
+    match config::read(path) {
+        Ok(entries) => entries.into_iter().filter_map(server).collect(),
+        Err(cause) => vec![Candidate { source, host: Err(cause) }],
+    }
+}
+
+/// None for a server that is turned off.
+pub(super) fn candidate(source: Source, entry: &Value, surroundings: &Arc<Surroundings>) -> Option<Candidate> {
+    let server = Server::read(entry, source.path.as_deref(), &surroundings.root).transpose()?;
+    let host = server.map(|server| {
+        let (name, surroundings) = (source.name.clone(), Arc::clone(surroundings));
+        let (connection, connecting) = Default::default();
+        Arc::new(McpHost { name, server, surroundings, connection, connecting }) as Arc<dyn Host>
+    });
+    Some(Candidate { source, host })
+}
+
+struct McpHost {
+    name: String,
+    server: Server,
+    surroundings: Arc<Surroundings>,
+    connection: Mutex<Option<Arc<Connection>>>,
+    connecting: tokio::sync::Mutex<()>,
+}
+
+impl McpHost {
+    fn held(&self) -> MutexGuard<'_, Option<Arc<Connection>>> {
+        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn connect(&self) -> Result<Arc<Connection>, Fault> {
+        let _alone = self.connecting.lock().await;
+        if let Some(open) = self.held().clone().filter(|connection| connection.is_open()) {
+            return Ok(open);
+        }
+        let opened = runtime::run(Connection::open(self.server.clone(), Arc::clone(&self.surroundings))).await?;
+        Ok(Arc::clone(self.held().insert(Arc::new(opened))))
+    }
+
+    fn own_name<'a>(&self, public: &'a str) -> &'a str {
+        &public[self.name.len() + 1..]
+    }
+
+    async fn call(
+        &self,
+        name: &str,
+        input: Value,
+        details: &Details,
+        cancel: &Cancel,
+    ) -> Result<ToolOutput, Unanswered> {
+        let connection = tokio::select! {
+            connection = self.connect() => connection?,
+            _ = cancel.cancelled() => return Err(Unanswered::cancelled()),
+        };
+        match name {
+            declarations::LIST_RESOURCES if details.has_resource_tools => {
+                let mut listed = connection.list("resources/list", "resources", cancel).await?;
+                // Many servers with resources do not know this request.
+                let templates = connection.list("resources/templates/list", "resourceTemplates", cancel).await;
+                listed.extend(templates.unwrap_or_default());
+                Ok(content::resource_list(listed))
+            }
+            declarations::READ_RESOURCE if details.has_resource_tools => Ok(content::resource(
+                &connection.request("resources/read", json!({"uri": input["uri"]}), cancel).await?,
+            )),
+            _ => {
+                let params = json!({"name": name, "arguments": input});
+                Ok(content::tool_result(connection.request("tools/call", params, cancel).await?))
+            }
+        }
+    }
+}
+
+#[async_trait]
+impl Host for McpHost {
+    fn identity(&self) -> String {
+        format!("mcp {:?} {:?}", self.name, self.server)
+    }
+
+    fn is_running(&self) -> bool {
+        self.held().as_ref().is_some_and(|connection| connection.is_open())
+    }
+
+    async fn register(&self) -> Result<Registration, Fault> {
+        let connection = self.connect().await?;
+        let mut registration = declarations::register(&self.name, &connection).await?;
+        self.server.files().into_iter().for_each(|path| registration.dependencies.add_file(path));
+        let kept_for = self.surroundings.time("extensions.cache_time").as_millis();
+        registration.dependencies.expires_at = Some(now_ms().saturating_add(kept_for.try_into().unwrap_or(i64::MAX)));
+        Ok(registration)
+    }
+
+    async fn call_tool(
+        &self,
+        registration: &Registration,
+        name: &str,
+        input: Value,
+        call: &Call<'_>,
+        _: &Arc<dyn Services>,
+    ) -> Result<ToolOutput, Fault> {
+        match self.call(self.own_name(name), input, &Details::of(registration), call.cancel).await {
+            Ok(output) => Ok(output),
+            Err(Unanswered::Refused(why)) => Ok(ToolOutput::error(why)),
+            Err(Unanswered::Fault(fault)) => Err(fault),
+        }
+    }
+
+    async fn run_command(
+        &self,
+        registration: &Registration,
+        name: &str,
+        arguments: &str,
+        cancel: &Cancel,
+        _: &Arc<dyn Services>,
+    ) -> Result<CommandOutcome, Fault> {
+        let name = self.own_name(name);
+        let arguments = match Details::of(registration).prompt_arguments(name, arguments) {
+            Ok(arguments) => arguments,
+            Err(fault) => return Ok(CommandOutcome::WrongUsage(fault)),
+        };
+        match self.connect().await?.request("prompts/get", json!({"name": name, "arguments": arguments}), cancel).await
+        {
+            Ok(prompt) => Ok(CommandOutcome::Prompt(content::prompt(&prompt))),
+            Err(Unanswered::Refused(why)) => Ok(CommandOutcome::Failed(why)),
+            Err(Unanswered::Fault(fault)) => Err(fault),
+        }
+    }
+
+    fn take_complaint(&self) -> Option<String> {
+        self.held().as_ref()?.take_complaint()
+    }
+
+    async fn shut_down(&self) {
+        let connection = self.held().take();
+        if let Some(connection) = connection {
+            connection.close().await;
+        }
+    }
+}

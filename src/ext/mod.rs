@@ -1,0 +1,31 @@
+//! Extensions: finding and loading them, their hosts, and the one path of every tool call.
+
+mod arguments;
+mod cache;
+mod catalog;
+mod discovery;
+mod dispatch;
+mod extension;
+mod host;
+mod install;
+mod mcp;
+mod pool;
+pub mod process;
+mod registration;
+mod registry;
+pub mod runtime;
+mod schema_words;
+mod tool_search;
+
+pub use catalog::{BUILT_IN, Catalog, CatalogEntry, Described};
+pub use discovery::{Ecosystem, Origin, Search, Source};
+pub use dispatch::{Dispatcher, Entry, Offer};
+pub use extension::Extension;
+pub use host::{CommandOutcome, Fault, Host, Surroundings};
+pub use install::{Installed, Shelf};
+pub use pool::shut_down;
+pub use registration::{
+    CommandDeclaration, Dependencies, HookDeclaration, Registration, SettingDeclaration, Tag, ToolDeclaration,
+};
+pub use registry::{Extensions, Failure, Freshness};
+pub use schema_words::{Field, fields, type_name};

@@ -1,0 +1,119 @@
+//! A process that serves vis for a while, under a keeper that ends it and all that it starts.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{Notify, watch};
+
+use crate::ext::runtime;
+use crate::sandbox::{Exit, Processes, Running, Streams};
+
+const LOG_BYTES: usize = 4096;
+const LOG_LINES: usize = 6;
+/// A process closes its streams a moment before it is seen to have ended.
+const EXIT_LAG: Duration = Duration::from_millis(500);
+
+/// Dropping it ends the process.
+pub struct Child {
+    /// How it ended, once it has.
+    ending: watch::Receiver<Option<String>>,
+    stop: Arc<Notify>,
+}
+
+impl Child {
+    /// Runs `program`, an absolute path, unconfined. Call this on [`runtime`].
+    pub fn spawn(
+        program: &Path,
+        arguments: &[&str],
+        variables: BTreeMap<OsString, OsString>,
+        cwd: &Path,
+        streams: Streams,
+    ) -> io::Result<Self> {
+        let processes = Processes::default();
+        let running = processes.spawn_unconfined(program, arguments, variables, cwd, streams)?;
+        Ok(Self::watch(running, processes))
+    }
+
+    /// `owner` is dropped once the process has ended, and may block.
+    pub(crate) fn watch(mut running: Running, owner: impl Send + 'static) -> Self {
+        let ((ended, ending), stop) = (watch::channel(None), Arc::new(Notify::new()));
+        let is_stopped = Arc::clone(&stop);
+        runtime::spawn(async move {
+            let mut log = Vec::new();
+            let mut keep_tail = |bytes: &[u8]| {
+                log.extend_from_slice(&bytes[bytes.len().saturating_sub(LOG_BYTES)..]);
+                log.drain(..log.len().saturating_sub(LOG_BYTES));
+            };
+            let exit = tokio::select! {
+                exit = running.wait(&mut keep_tail) => Some(exit),
+                () = is_stopped.notified() => None,
+            };
+            if exit.is_none() {
+                running.kill(&mut keep_tail).await;
+            }
+            let _ = tokio::task::spawn_blocking(move || drop(owner)).await;
+            ended.send_replace(Some(ending_words(exit, &log)));
+        });
+        Self { ending, stop }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ending.borrow().is_some()
+    }
+
+    /// Waits until nothing of it is left, and says how it ended, as in "exited with code 1".
+    async fn ended(&self) -> String {
+        let mut ending = self.ending.clone();
+        let words = ending.wait_for(Option::is_some).await.ok().and_then(|words| words.clone());
+        words.unwrap_or_else(|| "has ended".into())
+    }
+
+    /// Gives it `grace` to exit by itself, and then ends it. Says how it ended.
+    pub async fn stop(&self, grace: Duration) -> String {
+        if tokio::time::timeout(grace, self.ended()).await.is_err() {
+            self.stop.notify_one();
+        }
+        self.ended().await
+    }
+
+    /// For when its stream has closed.
+    pub async fn last_words(&self) -> String {
+        self.stop(EXIT_LAG).await
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        self.stop.notify_one();
+    }
+}
+
+fn ending_words(exit: Option<Exit>, log: &[u8]) -> String {
+    let how = match exit {
+        Some(Exit::Code(code)) => format!("exited with code {code}"),
+        Some(Exit::Signal(signal)) => format!("was killed by signal {signal}"),
+        None => "was stopped".into(),
+    };
+    let log = String::from_utf8_lossy(log);
+    let lines: Vec<_> = log.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    match lines[lines.len().saturating_sub(LOG_LINES)..].join("\n") {
+        last if last.is_empty() => how,
+        last => format!("{how}; it last printed: {last}"),
+    }
+}
+
+/// As a shell in `cwd` would find it, with `search_path` as its PATH.
+pub fn find_program(name: &str, search_path: Option<&OsStr>, cwd: &Path) -> Option<PathBuf> {
+    let is_program =
+        |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
+    if name.contains('/') {
+        return Some(cwd.join(name)).filter(is_program);
+    }
+    // A relative entry would let a checkout supply the program.
+    std::env::split_paths(search_path?).filter(|folder| folder.is_absolute()).map(|it| it.join(name)).find(is_program)
+}

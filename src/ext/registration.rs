@@ -1,0 +1,156 @@
+//! What an extension declares, in the one form that all ecosystems are brought to.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::protocol::{Level, now_ms, sha256_hex};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Registration {
+    pub name: String,
+    pub description: String,
+    /// Goes into the system prompt of a turn that has one of the tools.
+    pub instructions: String,
+    pub tools: Vec<ToolDeclaration>,
+    pub commands: Vec<CommandDeclaration>,
+    pub hooks: Vec<HookDeclaration>,
+    pub settings: Vec<SettingDeclaration>,
+    pub dependencies: Dependencies,
+    /// What else the adapter must know without starting its host.
+    pub details: Value,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ToolDeclaration {
+    /// The public name.
+    pub name: String,
+    pub description: String,
+    pub tag: Tag,
+    pub input_schema: Value,
+    pub output_schema: Option<Value>,
+    /// In the extension's own language. Without one, it is made from the schemas.
+    pub signature: Option<String>,
+    /// Callable, but neither listed nor offered.
+    pub is_hidden: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CommandDeclaration {
+    /// Without the slash.
+    pub name: String,
+    pub description: String,
+    /// What follows the name.
+    pub usage: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HookDeclaration {
+    pub name: String,
+    pub description: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SettingDeclaration {
+    pub key: String,
+    pub description: String,
+    /// The values that it takes, and its default.
+    pub schema: Value,
+    pub scopes: Vec<String>,
+    pub parent: Option<String>,
+    pub is_secret: bool,
+}
+
+/// What a tool says that it does.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Tag {
+    Observation,
+    Verification,
+    #[default]
+    Mutation,
+    External,
+}
+
+impl Tag {
+    /// Hosts run unconfined, so this is all that keeps a tool within `--allow`.
+    pub fn level(self) -> Level {
+        match self {
+            Self::Observation | Self::Verification => Level::Read,
+            Self::Mutation => Level::Write,
+            Self::External => Level::Network,
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Observation => "observation",
+            Self::Verification => "verification",
+            Self::Mutation => "mutation",
+            Self::External => "external",
+        }
+    }
+}
+
+/// All that a registration holds only as long as.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Dependencies {
+    /// None for one that was not there.
+    files: BTreeMap<PathBuf, Option<Stamp>>,
+    /// By digest, since a value may be a secret.
+    variables: BTreeMap<String, Option<String>>,
+    pub expires_at: Option<i64>,
+}
+
+/// The change time cannot be set back, as the modification time can.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+struct Stamp {
+    inode: u64,
+    size: u64,
+    changed_at_ns: i64,
+}
+
+impl Dependencies {
+    pub fn add_file(&mut self, path: PathBuf) {
+        let stamp = stamp(&path);
+        self.files.insert(path, stamp);
+    }
+
+    pub fn add_variable(&mut self, name: &str) {
+        self.variables.insert(name.to_owned(), digest(name));
+    }
+
+    pub(super) fn hold(&self) -> bool {
+        self.expires_at.is_none_or(|end| now_ms() < end)
+            && self.variables.iter().all(|(name, known)| digest(name) == *known)
+            && self.changed_file().is_none()
+    }
+
+    pub(super) fn changed_file(&self) -> Option<&Path> {
+        self.files.iter().find(|(path, known)| stamp(path) != **known).map(|(path, _)| path.as_path())
+    }
+
+    /// Files are stamped after the host has read them, so one that changed meanwhile has a stamp that lies.
+    pub(super) fn predate(&self, epoch_ms: i64) -> bool {
+        self.files.values().flatten().all(|stamp| stamp.changed_at_ns / 1_000_000 <= epoch_ms)
+    }
+}
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    let file = path.metadata().ok()?;
+    let changed_at_ns = file.ctime().saturating_mul(1_000_000_000).saturating_add(file.ctime_nsec());
+    Some(Stamp { inode: file.ino(), size: file.len(), changed_at_ns })
+}
+
+fn digest(variable: &str) -> Option<String> {
+    std::env::var_os(variable).map(|value| sha256_hex(value.as_encoded_bytes()))
+}
