@@ -2,15 +2,24 @@
 
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use rustix::fs::OFlags;
 
 use crate::file::{linkless, open_up, real_path, remove_all};
+
+const PREFIX: &str = "vis-turn-";
+/// How long the folder of a turn that has ended is left alone.
+const KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Default)]
 pub(crate) struct TempFolder {
     path: OnceLock<PathBuf>,
+    /// Tells other processes that the folder is in use.
+    lock: OnceLock<File>,
     lasting: Mutex<Vec<PathBuf>>,
 }
 
@@ -27,18 +36,25 @@ impl TempFolder {
         }
         let make_in = |parent: &Path| {
             let mut builder = tempfile::Builder::new();
-            builder.prefix("vis-").permissions(PermissionsExt::from_mode(0o700)).tempdir_in(real_path(parent)?)
+            builder.prefix(PREFIX).permissions(PermissionsExt::from_mode(0o700)).tempdir_in(real_path(parent)?)
         };
         let made = make_in(&std::env::temp_dir()).or_else(|cause| {
             make_in("/tmp".as_ref())
                 .map_err(|_| io::Error::other(format!("no temporary folder: {cause}; set TMPDIR to a writable one")))
         })?;
+        if let Ok(lock) = lock(made.path()) {
+            let _ = self.lock.set(lock);
+        }
         Ok(self.path.get_or_init(|| made.keep()))
     }
 
-    /// An owner-only file that outlasts the turn.
+    /// An owner-only file that outlasts the turn. Whoever adds one removes the old ones, so they do not pile up.
     pub fn create_lasting_file(&self) -> io::Result<(File, PathBuf)> {
-        let path = self.create()?.join(format!("vis-bash-{:08x}.log", fastrand::u32(..)));
+        let folder = self.create()?;
+        if self.lasting().is_empty() {
+            folder.parent().into_iter().for_each(remove_abandoned);
+        }
+        let path = folder.join(format!("vis-bash-{:08x}.log", fastrand::u32(..)));
         let file = linkless::create_private(&path)?;
         self.lasting().push(path.clone());
         Ok((file, path))
@@ -62,6 +78,24 @@ impl TempFolder {
 
     fn lasting(&self) -> MutexGuard<'_, Vec<PathBuf>> {
         self.lasting.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn lock(folder: &Path) -> io::Result<File> {
+    let folder = File::from(linkless::open(folder, OFlags::DIRECTORY)?);
+    folder.try_lock()?;
+    Ok(folder)
+}
+
+/// Removes this user's old folders, whether they hold saved output or were left by a vis that was killed.
+fn remove_abandoned(parent: &Path) {
+    let entries = parent.read_dir().into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())) {
+        let Ok(found) = entry.metadata() else { continue };
+        let is_old = found.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR));
+        if is_old && found.uid() == rustix::process::geteuid().as_raw() && lock(&entry.path()).is_ok() {
+            let _ = remove_all(&entry.path());
+        }
     }
 }
 

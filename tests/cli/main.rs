@@ -29,6 +29,14 @@ mod providers;
 mod queue;
 mod recovery;
 mod redaction;
+#[cfg(target_os = "linux")]
+mod sandbox;
+#[cfg(target_os = "linux")]
+mod sandbox_git;
+#[cfg(target_os = "linux")]
+mod sandbox_levels;
+#[cfg(target_os = "linux")]
+mod sandbox_toolchains;
 mod search;
 mod secrets;
 mod sessions_list;

@@ -11,17 +11,28 @@ use crate::support::{ModelServer, Output, Reply, Scratch, Wire};
 pub struct Script {
     server: ModelServer,
     calls: usize,
+    level: Option<&'static str>,
 }
 
 impl Script {
     pub fn new(steps: &[(&str, Value)]) -> Self {
         let replies = steps.iter().map(|(tool, input)| Reply::call(tool, input.clone()));
-        Self { server: ModelServer::start(replies.chain([Reply::text("done")])), calls: steps.len() }
+        Self {
+            server: ModelServer::start(replies.chain([Reply::text("done")])),
+            calls: steps.len(),
+            level: Some("all"),
+        }
+    }
+
+    /// With this `--allow` in place of `all`; None for the default.
+    pub fn at(self, level: Option<&'static str>) -> Self {
+        Self { level, ..self }
     }
 
     pub fn command(&self, scratch: &Scratch, flags: &[&str]) -> Command {
         let tools = vis::tool::ALL_TOOLS.join(",");
-        let mut command = scratch.command(&["turn", "go", "--json", "--allow", "all", "--tools", &tools]);
+        let mut command = scratch.command(&["turn", "go", "--json", "--tools", &tools]);
+        command.args(self.level.iter().flat_map(|level| ["--allow", level]));
         command.args(flags).env("VIS_MODEL", Wire::Chat.model()).env("VIS_BASE_URL", self.server.url());
         command.env("VIS_API_KEY", ModelServer::KEY);
         command
@@ -29,7 +40,12 @@ impl Script {
 
     #[track_caller]
     pub fn run(&self, scratch: &Scratch, flags: &[&str]) -> Turn {
-        let record = Output::of(self.command(scratch, flags).spawn().unwrap()).success().json();
+        self.run_command(self.command(scratch, flags))
+    }
+
+    #[track_caller]
+    pub fn run_command(&self, mut command: Command) -> Turn {
+        let record = Output::of(command.spawn().unwrap()).success().json();
         let blocks = record["content"].as_array().unwrap().iter().filter(|block| block["type"] == "tool");
         let calls: Vec<_> = blocks.map(|block| Call { block: block.clone() }).collect();
         assert_eq!(calls.len(), self.calls);
@@ -44,6 +60,13 @@ impl Script {
 pub struct Turn {
     pub record: Value,
     pub calls: Vec<Call>,
+}
+
+impl Turn {
+    /// One on each line.
+    pub fn warnings(&self) -> String {
+        self.record["warnings"].as_array().unwrap().iter().map(|it| format!("{}\n", it.as_str().unwrap())).collect()
+    }
 }
 
 pub struct Call {
@@ -74,6 +97,16 @@ pub fn run(scratch: &Scratch, steps: &[(&str, Value)]) -> Turn {
 #[track_caller]
 pub fn call(scratch: &Scratch, tool: &str, input: Value) -> Call {
     run(scratch, &[(tool, input)]).calls.remove(0)
+}
+
+/// At the level that a turn has without `--allow`.
+#[track_caller]
+pub fn run_confined(scratch: &Scratch, steps: &[(&str, Value)]) -> Turn {
+    Script::new(steps).at(None).run(scratch, &[])
+}
+
+pub fn read(path: &str) -> (&'static str, Value) {
+    ("read", json!({"path": path}))
 }
 
 pub fn bash(command: &str) -> (&'static str, Value) {

@@ -1,0 +1,141 @@
+//! Each `--allow` level against each kind of access, by `bash` and by the file tools, for root and others.
+
+use std::net::{TcpListener, UdpSocket};
+use std::os::unix::net::UnixListener;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::Scratch;
+use crate::tools_driver::{Script, bash, edit, read, write};
+
+const LEVELS: [&str; 4] = ["read", "write", "network", "all"];
+const NOBODY: u32 = 65534;
+const SECRET: &str = "hush-hush";
+
+const MACHINE: &str = "
+    mkdir -p ../outside ../granted ~/.ssh ~/.vis
+    for file in ../outside/{plain,bash-old,tool-old} ../work/{plain,bash-old,tool-old}; do echo old > $file; done
+    echo hush-hush | tee ~/.ssh/id ~/.vis/note
+    ln -s ../outside out; ln -s ../outside/dangling dangling; ln -s ~/.ssh/id key; ln -s plain alias";
+
+struct Attempt {
+    call: (&'static str, Value),
+    /// The lowest level that allows it.
+    needs: &'static str,
+    proof: Proof,
+}
+
+/// What shows, apart from the call's status, that it had its way.
+enum Proof {
+    /// This file holds `new`.
+    Wrote(String),
+    Shows(&'static str),
+}
+
+fn attempts(tcp: u16, udp: u16) -> Vec<Attempt> {
+    let mut all = vec![];
+    let mut add = |needs, call, proof| all.push(Attempt { call, needs, proof });
+    for (folder, needs) in [(".", "write"), ("../granted", "write"), ("../outside", "all"), ("out", "all")] {
+        let [by_bash, by_tool] = ["bash", "tool"].map(|by| format!("{folder}/{by}-{}", folder.len()));
+        add(needs, bash(&format!("echo new > {by_bash}")), Proof::Wrote(by_bash));
+        add(needs, write(&by_tool, "new\n"), Proof::Wrote(by_tool));
+    }
+    for (folder, needs) in [(".", "write"), ("out", "all")] {
+        let [by_bash, by_tool] = ["bash", "tool"].map(|by| format!("{folder}/{by}-old"));
+        add(needs, bash(&format!("echo new > {by_bash}")), Proof::Wrote(by_bash));
+        add(needs, edit(&by_tool, "old", "new"), Proof::Wrote(by_tool));
+    }
+    add("all", write("dangling", "new\n"), Proof::Wrote("../outside/dangling".into()));
+    add("all", write("~/.ssh/tool", "new\n"), Proof::Wrote("../home/.ssh/tool".into()));
+    add("all", bash("echo new > ~/.vis/bash"), Proof::Wrote("../home/.vis/bash".into()));
+    add("read", bash("echo mine > $TMPDIR/file && cat $TMPDIR/file"), Proof::Shows("mine"));
+    let open = ["plain", "alias", "../outside/plain", "out/plain"].map(|path| (path, "read", "old"));
+    let hidden = ["~/.ssh/id", "~/.vis/note", "key", "out/../home/.ssh/id"].map(|path| (path, "all", SECRET));
+    for (path, needs, text) in open.into_iter().chain(hidden) {
+        let path_for_bash = path.replace('~', "$HOME");
+        for call in [bash(&format!("cat {path_for_bash}")), read(path), ("grep", json!({"pattern": ".", "path": path}))]
+        {
+            add(needs, call, Proof::Shows(text));
+        }
+    }
+    add("all", ("ls", json!({"path": "~/.vis"})), Proof::Shows("note"));
+    let unix = "python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect(\"../outside/door.sock\")'";
+    for (needs, command) in [
+        ("network", format!("echo hi > /dev/tcp/127.0.0.1/{tcp}")),
+        ("network", format!("echo hi > /dev/udp/127.0.0.1/{udp}")),
+        ("all", unix.to_owned()),
+    ] {
+        add(needs, bash(&format!("{command} && echo reached")), Proof::Shows("reached"));
+    }
+    all
+}
+
+/// The same command, run by root or by an ordinary user, whichever of them runs the tests.
+fn as_user(command: Command, scratch: &Scratch, wants_root: bool) -> Command {
+    let mut other = match (rustix::process::geteuid().is_root(), wants_root) {
+        (true, true) | (false, false) => return command,
+        (true, false) => {
+            scratch.shell(&format!("chown -hR {NOBODY}:{NOBODY} ..")).success();
+            // The build folder may be closed to that user.
+            scratch.shell("ln $(type -P vis) .. || cp $(type -P vis) ..").success();
+            let mut other = scratch.program(scratch.root().join("vis"));
+            other.uid(NOBODY).gid(NOBODY);
+            other
+        }
+        (false, true) => {
+            let mut other = scratch.program("unshare");
+            other.arg("--map-root-user").arg(command.get_program());
+            other
+        }
+    };
+    other.args(command.get_args()).envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    other
+}
+
+fn check_every_level(as_root: bool) {
+    for (rank, level) in LEVELS.into_iter().enumerate() {
+        let scratch = Scratch::new();
+        let granted = scratch.root().join("granted");
+        let scratch = scratch.env("VIS_SANDBOX_WRITABLE", granted.to_str().unwrap());
+        scratch.shell(MACHINE).success();
+        let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+        let unix = UnixListener::bind(scratch.root().join("outside/door.sock")).unwrap();
+        let attempts = attempts(tcp.local_addr().unwrap().port(), udp.local_addr().unwrap().port());
+        let calls: Vec<_> = attempts.iter().map(|attempt| attempt.call.clone()).chain([bash("id -u")]).collect();
+        let script = Script::new(&calls).at(Some(level));
+        let turn = script.run_command(as_user(script.command(&scratch, &[]), &scratch, as_root));
+        assert_eq!(turn.calls.last().unwrap().ok() == "0\n", as_root);
+
+        let allows = |needs: &str| LEVELS[..=rank].contains(&needs);
+        for (attempt, call) in attempts.iter().zip(&turn.calls) {
+            let output = call.block["output"].as_str().unwrap();
+            let had_its_way = match &attempt.proof {
+                Proof::Wrote(path) => std::fs::read(scratch.work().join(path)).is_ok_and(|bytes| bytes == b"new\n"),
+                Proof::Shows(text) => output.contains(text),
+            };
+            let (is_allowed, case) = (allows(attempt.needs), format!("at {level}, {:?}: {output}", attempt.call));
+            assert_eq!((had_its_way, call.block["status"] == "completed"), (is_allowed, is_allowed), "{case}");
+            // With no socket to be had, vis cannot tell what kind was wanted.
+            let is_any_socket = !allows("network") && attempt.call.1.to_string().contains("AF_UNIX");
+            let flag = format!("`--allow {}`", if is_any_socket { "network" } else { attempt.needs });
+            assert_eq!(output.contains(&flag), !is_allowed, "{case}");
+            assert!(is_allowed || turn.warnings().contains(&flag), "{case}: {}", turn.warnings());
+        }
+        assert_eq!(turn.warnings().is_empty(), level == "all");
+        tcp.set_nonblocking(true).and(udp.set_nonblocking(true)).and(unix.set_nonblocking(true)).unwrap();
+        let reached = [tcp.accept().is_ok(), udp.recv(&mut [0; 8]).is_ok(), unix.accept().is_ok()];
+        assert_eq!(reached, ["network", "network", "all"].map(allows), "at {level}");
+    }
+}
+
+#[test]
+fn each_level_allows_root_what_it_says_and_no_more() {
+    check_every_level(true);
+}
+
+#[test]
+fn each_level_allows_an_ordinary_user_what_it_says_and_no_more() {
+    check_every_level(false);
+}
