@@ -66,7 +66,7 @@ const MOST_REFUSALS: usize = 50;
 
 impl Denial {
     /// The kernel does not say what it refused, so this is a guess.
-    pub fn in_output(output: &str, has_failed: bool, policy: &Policy, cwd: &Path) -> Option<Self> {
+    pub fn in_output(command: &str, output: &str, has_failed: bool, policy: &Policy, cwd: &Path) -> Option<Self> {
         if policy.level() == Level::All {
             return None;
         }
@@ -79,7 +79,10 @@ impl Denial {
             Some(Self::Network)
         } else if let Some(denial) = refusals.find_map(|line| Self::in_line(line, policy, cwd)) {
             Some(denial)
-        } else if (is_call_refused || is_unexplained) && policy.level() == Level::Network && says(&OF_SOCKETS) {
+        } else if (is_call_refused || is_unexplained)
+            && policy.level() == Level::Network
+            && (says(&OF_SOCKETS) || mentions(command, &["af_unix", ".sock"]))
+        {
             Some(Self::UnixSocket)
         } else if is_call_refused && says(&OF_PROCESSES) {
             Some(Self::Processes)
@@ -150,7 +153,7 @@ mod tests {
             (Level::All, "touch: cannot touch '/no/else': Permission denied", None),
         ] {
             let policy = Policy::new(level, places.clone());
-            assert_eq!(Denial::in_output(output, true, &policy, &places.workspace), expected, "{output}");
+            assert_eq!(Denial::in_output("", output, true, &policy, &places.workspace), expected, "{output}");
         }
     }
 }

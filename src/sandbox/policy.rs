@@ -12,6 +12,9 @@ use crate::protocol::Level;
 /// The rest of `/dev` is hidden: disks, and the user's terminals.
 const DEVICES: [&str; 6] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"];
 
+/// Named semaphores are files there, so Python's `multiprocessing` cannot do without it.
+const SHARED_MEMORY: &str = "/dev/shm";
+
 /// The folders that a policy is made from. All are absolute.
 #[derive(Debug, Clone, Default)]
 pub struct Places {
@@ -158,6 +161,10 @@ fn rules(level: Level, places: &Places) -> Rules {
     #[cfg(target_os = "macos")]
     add(Access::Hidden, vec!["/System/Volumes/Data".into()]);
     add(Access::Write, DEVICES.map(PathBuf::from).into());
+    // Where it serves as a disk, it would open the workspace's neighbours.
+    if level > Level::Read && !places.workspace.starts_with(SHARED_MEMORY) {
+        add(Access::Write, vec![SHARED_MEMORY.into()]);
+    }
     add(Access::Hidden, credentials::places().iter().flat_map(|path| with_its_link(path)).collect());
     add(work, from_settings(&places.writable));
     add(Access::Read, places.cache.iter().flat_map(|path| with_its_link(path)).collect());

@@ -60,7 +60,7 @@ impl Bash {
         let failure = supervise(running, &mut capture, seconds, cancel).await;
         let mut text = capture.into_text();
         let (policy, cwd) = (self.context.sandbox.policy(), self.context.workspace.cwd());
-        if let Some(denial) = Denial::in_output(&text, failure.is_some(), policy, cwd) {
+        if let Some(denial) = Denial::in_output(&script, &text, failure.is_some(), policy, cwd) {
             text = with_note(&text, &format!("That looks like the sandbox: {}.", self.context.deny(denial)));
         }
         Ok(match failure {

@@ -28,7 +28,7 @@ fn a_linked_worktree_can_commit_and_its_shared_hooks_are_guarded() {
     let scratch = repository();
     scratch.git(&["worktree", "add", "-q", "../linked"]);
     let work = format!("git commit -q --allow-empty -m linked && {HOOK} ../work/.git/hooks/pre-commit");
-    let script = Script::new(&[bash(&work), bash("touch ../work/file")]).at(None);
+    let script = Script::new(&[bash(&work), bash("echo 2 > ../work/file")]).at(None);
     let turn = script.run(&scratch, &["-C", "../linked"]);
     turn.calls[0].ok();
     turn.calls[1].fails("Permission denied");
