@@ -55,8 +55,13 @@ impl Agent<'_> {
             with_images = [messages, &[Message::User(images)]].concat();
             messages = &with_images;
         }
-        let request =
-            Request { system: &prefix.system, tools: &prefix.tools, messages, cache_key: self.setup.cache_key };
+        let request = Request {
+            system: &prefix.system,
+            tools: &prefix.tools,
+            messages,
+            cache_key: self.setup.cache_key,
+            output_schema: self.setup.output_schema,
+        };
         self.send(&request, &|progress| stream.advance(progress)).await
     }
 

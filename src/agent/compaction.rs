@@ -3,9 +3,7 @@
 use super::conversation::clip;
 use super::stream::report_trouble;
 use super::{Agent, Conversation, window};
-use crate::protocol::{
-    Block, BlockId, Content, EventBody, Kind, Message, PartContent, Request, Result, Stop, UserPart, estimate_tokens,
-};
+use crate::protocol::{Content, Kind, Message, PartContent, Request, Result, Stop, UserPart, estimate_tokens};
 
 const BYTES_PER_TOKEN: usize = 4;
 /// Neither the summary nor the steps that are kept take more tokens than this, in any window.
@@ -27,10 +25,7 @@ impl Agent<'_> {
         self.setup.conversation.compact(&summary, kept_steps as usize, kept_result_bytes as usize);
         self.window.note_compaction();
 
-        let content = Content::Compaction { summary, kept_steps, kept_result_bytes };
-        let block = Block::new(BlockId(self.next_block), self.spending.steps, content);
-        self.next_block += 1;
-        self.emit(vec![EventBody::BlockCompleted { block }])?;
+        self.add(Content::Compaction { summary, kept_steps, kept_result_bytes })?;
         self.setup.limits.check(self.spending)
     }
 
@@ -65,8 +60,13 @@ impl Agent<'_> {
         let prompt =
             format!("<transcript>\n{transcript}\n</transcript>\n\nWrite the summary, in at most {words} words.");
         let messages = [Message::User(vec![UserPart::Text(prompt)])];
-        let request =
-            Request { system: INSTRUCTIONS, tools: &[], messages: &messages, cache_key: self.setup.cache_key };
+        let request = Request {
+            system: INSTRUCTIONS,
+            tools: &[],
+            messages: &messages,
+            cache_key: self.setup.cache_key,
+            output_schema: None,
+        };
         let sink = self.setup.sink;
         let reply = self.send(&request, &|progress| report_trouble(sink, progress)).await?;
         self.pay_for(&reply);

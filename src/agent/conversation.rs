@@ -30,14 +30,24 @@ impl Conversation {
         self.request_at = self.messages.len();
         self.messages.push(Message::User(files.chain(prompt).collect()));
 
-        let is_compaction = |block: &Block| matches!(block.content, Content::Compaction { .. });
-        for blocks in turn.content.chunk_by(|a, b| a.step == b.step && !is_compaction(a) && !is_compaction(b)) {
+        let is_own = |block: &Block| matches!(block.content, Content::Compaction { .. } | Content::Instruction { .. });
+        for blocks in turn.content.chunk_by(|a, b| a.step == b.step && !is_own(a) && !is_own(b)) {
             match &blocks[0].content {
                 Content::Compaction { summary, kept_steps, kept_result_bytes } => {
                     self.compact(summary, *kept_steps as usize, *kept_result_bytes as usize);
                 }
+                Content::Instruction { text } => self.push_instruction(text),
                 _ => self.push_step(blocks, prefix),
             }
+        }
+    }
+
+    /// One that comes before any reply is part of the request, and so outlasts a compaction.
+    pub(super) fn push_instruction(&mut self, text: &str) {
+        let part = UserPart::Text(text.to_owned());
+        match &mut self.messages[self.request_at..] {
+            [Message::User(request)] => request.push(part),
+            _ => self.messages.push(Message::User(vec![part])),
         }
     }
 
@@ -105,7 +115,7 @@ fn reply_part(block: &Block, prefix: u32) -> Option<Part> {
             name: call.tool.clone(),
             arguments: replay.and_then(|replay| replay.arguments.clone()).unwrap_or_else(|| call.arguments()),
         }),
-        Content::Compaction { .. } => return None,
+        Content::Compaction { .. } | Content::Check { .. } | Content::Instruction { .. } => return None,
     };
     Some(Part {
         content,

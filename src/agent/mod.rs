@@ -13,7 +13,8 @@ pub use limits::Limits;
 use window::Window;
 
 use crate::protocol::{
-    Block, Cancel, Content, Error, EventBody, EventSink, Kind, Media, Prefix, Provider, Result, Spending, Stop, Toolbox,
+    Block, BlockId, Cancel, Content, Error, EventBody, EventSink, Kind, Media, Prefix, Provider, Result, Spending,
+    Stop, Toolbox, prose_of_step,
 };
 
 /// All that a turn's loop works with.
@@ -29,12 +30,13 @@ pub struct Setup<'a> {
     /// Images for the first request only.
     pub shown_once: Vec<Media>,
     pub cache_key: &'a str,
+    pub output_schema: Option<&'a serde_json::Value>,
     pub limits: Limits,
     pub sink: &'a dyn EventSink,
     pub cancel: &'a Cancel,
 }
 
-struct Agent<'a> {
+pub struct Agent<'a> {
     setup: Setup<'a>,
     window: Window,
     spending: Spending,
@@ -42,25 +44,38 @@ struct Agent<'a> {
     next_block: u32,
 }
 
-/// Runs until the model has answered. The turn's content goes to the sink.
-pub async fn run(setup: Setup<'_>) -> Result<()> {
-    let window = Window::new(setup.provider.model().context_window, setup.prefix);
-    Agent { setup, window, spending: Spending::default(), is_cost_unknown: false, next_block: 1 }.run().await
-}
+impl<'a> Agent<'a> {
+    pub fn new(setup: Setup<'a>) -> Self {
+        let window = Window::new(setup.provider.model().context_window, setup.prefix);
+        Self { setup, window, spending: Spending::default(), is_cost_unknown: false, next_block: 1 }
+    }
 
-impl Agent<'_> {
-    async fn run(mut self) -> Result<()> {
+    /// Runs until the model has answered, and gives the answer. The turn's content goes to the sink.
+    /// After an instruction has been added it may run again, under the same limits.
+    pub async fn answer(&mut self) -> Result<String> {
         loop {
             self.setup.cancel.check()?;
             self.setup.limits.check(self.spending)?;
             let (mut blocks, stop) = self.ask().await?;
             let has_calls = blocks.iter().any(|block| matches!(block.content, Content::Tool(_)));
             if !has_calls && stop == Stop::Finished {
-                return self.check_answer(&blocks);
+                self.check_answer(&blocks)?;
+                self.setup.conversation.push_step(&blocks, self.setup.prefix_version);
+                return Ok(prose_of_step(&blocks, self.spending.steps));
             }
             self.run_calls(&mut blocks).await?;
             self.setup.conversation.push_step(&blocks, self.setup.prefix_version);
         }
+    }
+
+    /// Records a block that comes from vis and not from the model, after the latest step.
+    pub fn add(&mut self, content: Content) -> Result<()> {
+        let block = Block::new(BlockId(self.next_block), self.spending.steps, content);
+        self.next_block += 1;
+        if let Content::Instruction { text } = &block.content {
+            self.setup.conversation.push_instruction(text);
+        }
+        self.emit(vec![EventBody::BlockCompleted { block }])
     }
 
     /// Models do end in silence once their tools have done the work, but silence alone is no answer.

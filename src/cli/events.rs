@@ -54,6 +54,12 @@ impl<'a> TurnOutput<'a> {
         Self { printer, format, live: Live::new(printer.stdout.clone(), is_session, started_at), failure: None }
     }
 
+    /// With a schema, text mode prints the value that fits it, or nothing.
+    pub fn typed(mut self, is_typed: bool) -> Self {
+        self.live.is_typed = is_typed;
+        self
+    }
+
     pub fn show(&mut self, event: &Event) -> Result<()> {
         if self.format.is_json() {
             render::tell_notices(event);

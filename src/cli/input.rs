@@ -29,7 +29,7 @@ pub struct Input {
 }
 
 impl InputArgs {
-    pub fn gather(self) -> Result<Input> {
+    pub fn gather(&self) -> Result<Input> {
         let is_stdin = |path: &&PathBuf| path.as_path() == Path::new("-");
         let is_prompt_on_stdin = self.prompt.as_deref() == Some("-");
         let stdin_uses = self.files.iter().filter(is_stdin).count() + usize::from(is_prompt_on_stdin);

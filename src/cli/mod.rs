@@ -2,6 +2,7 @@
 
 mod attach;
 mod attachments;
+mod batch;
 mod cancel;
 mod completions;
 mod detach;
@@ -60,6 +61,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(Debug, Subcommand)]
 enum Command {
     Turn(Box<turn::Args>),
+    Batch(batch::Args),
     Attach(attach::Args),
     #[command(subcommand)]
     Attachments(attachments::Command),
@@ -122,6 +124,7 @@ impl Command {
     fn run(self, app: &App) -> Result<ExitCode> {
         match self {
             Self::Turn(args) => return turn::run(app, *args),
+            Self::Batch(args) => return batch::run(app, args),
             Self::Attach(args) => return attach::run(app, args),
             Self::Attachments(command) => attachments::run(app, command)?,
             Self::Cancel(args) => cancel::run(app, &args)?,

@@ -42,6 +42,12 @@ enum Record {
     Export,
     /// What `sessions import` prints
     Import,
+    /// What `sessions diff` prints
+    Diff,
+    /// A row of `sessions apply` and `sessions undo`
+    ChangedFile,
+    /// What `batch` prints for a job that did not become a turn
+    JobFailure,
     /// A file kept with a session
     Attachment,
     /// What `attachments read` prints
@@ -89,6 +95,9 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Record::SessionRead => of::<SessionReport>(),
         Record::Export => of::<ExportLine>(),
         Record::Import => of::<ImportSummary>(),
+        Record::Diff => of::<super::sessions::DiffReport>(),
+        Record::ChangedFile => of::<crate::engine::ChangedFile>(),
+        Record::JobFailure => of::<super::batch::JobFailure>(),
         Record::Attachment => of::<Attachment>(),
         Record::AttachmentRead => of::<AttachmentContent>(),
         Record::Setting => of::<crate::engine::SettingValue>(),

@@ -9,7 +9,7 @@ use super::detach::{self, Forked};
 use super::events::{Format, OutputArgs, TurnOutput};
 use super::input::{Input, InputArgs};
 use super::{App, ExitCode, signals, values};
-use crate::engine::{Submission, Target, TurnRequest};
+use crate::engine::{Submission, Target, TurnRequest, Verify, read_schema};
 use crate::protocol::{Kind, Level, Reasoning, Result};
 use crate::settings::{LEVELS, REASONING_LEVELS};
 
@@ -33,6 +33,8 @@ pub struct Args {
     model: ModelArgs,
     #[command(flatten)]
     limits: LimitArgs,
+    #[command(flatten)]
+    result: ResultArgs,
 }
 
 #[derive(Debug, clap::Args)]
@@ -128,13 +130,54 @@ struct LimitArgs {
     max_cost: Option<f64>,
 }
 
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Result")]
+struct ResultArgs {
+    /// Have the answer fit this JSON Schema, given as a file or inline; exit 6 if it never does
+    #[arg(long, value_name = "FILE", value_parser = values::not_blank)]
+    schema: Option<String>,
+    /// Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. Repeats
+    #[arg(long, value_name = "COMMAND", value_parser = values::not_blank)]
+    verify: Vec<String>,
+    /// How often a failure of --verify goes back to the model
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    verify_rounds: u32,
+    /// Let the commands of --verify do more than the model's tools
+    #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(LEVELS))]
+    verify_allow: Option<Level>,
+    /// Verify before the turn too, and ask no model if that passes
+    #[arg(long, requires = "verify")]
+    verify_first: bool,
+    /// Exit 6 if any row of `checks` has failed, an extension's too
+    #[arg(long)]
+    fail_on_check: bool,
+    /// Work in the session's own copy of the checkout; `vis sessions diff` and `apply` bring the changes out
+    #[arg(long, conflicts_with = "ephemeral")]
+    draft: bool,
+}
+
+impl Args {
+    pub(super) fn into_request(self, input: Input) -> Result<TurnRequest> {
+        let ResultArgs { schema, verify, verify_rounds, verify_allow, verify_first, fail_on_check, draft } =
+            self.result;
+        Ok(TurnRequest {
+            schema: schema.as_deref().map(read_schema).transpose()?,
+            verify: Verify { commands: verify, rounds: verify_rounds, allow: verify_allow, is_first: verify_first },
+            fails_on_check: fail_on_check,
+            is_draft: draft,
+            ..request(input, self.session, self.model, self.limits)
+        })
+    }
+}
+
 pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     let (format, is_detached) = (args.output.format(&app.printer)?, args.session.detach);
-    let request = request(args.input.gather()?, args.session, args.model, args.limits);
+    let input = args.input.gather()?;
+    let request = args.into_request(input)?;
     if is_detached {
         return run_detached(app, request, format);
     }
-    let mut output = TurnOutput::new(&app.printer, format, false, None);
+    let mut output = TurnOutput::new(&app.printer, format, false, None).typed(request.schema.is_some());
     let turn = match submit(app, request)? {
         Submission::Known(replay) => replay.follow(&mut |event| output.show(event))?,
         Submission::New(runner) => {
@@ -220,5 +263,6 @@ fn request(input: Input, session: SessionArgs, model: ModelArgs, limits: LimitAr
         max_steps: limits.max_steps,
         timeout: limits.timeout,
         max_cost_usd: limits.max_cost,
+        ..TurnRequest::default()
     }
 }

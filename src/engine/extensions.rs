@@ -116,7 +116,7 @@ impl Engine {
     ) -> Result<(String, ToolOutput)> {
         let settings = self.settings()?;
         let request = TurnRequest { extensions: given.to_vec(), allow, ..TurnRequest::default() };
-        let toolkit = Toolkit::new(self, &request, &settings)?;
+        let toolkit = Toolkit::new(self, &request, &self.own_site(), &settings)?;
         toolkit.services.serve(Served::Shell(Box::new(show)), cancel);
         let everything: Vec<_> = ALL_TOOLS.into_iter().chain(["*"]).map(String::from).collect();
         let selection = toolkit.select(Some(&everything), &[]);

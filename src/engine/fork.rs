@@ -42,7 +42,7 @@ impl Engine {
 }
 
 /// Eight characters of an id may all be digits, so only a shorter number counts turns.
-fn ended_turn(store: &Store, session: SessionKey, reference: &str) -> Result<TurnKey> {
+pub(super) fn ended_turn(store: &Store, session: SessionKey, reference: &str) -> Result<TurnKey> {
     let key = match reference.parse::<usize>().ok().filter(|_| reference.len() < 8) {
         None => store.find_turn(session, reference)?,
         Some(number) => {
@@ -55,7 +55,7 @@ fn ended_turn(store: &Store, session: SessionKey, reference: &str) -> Result<Tur
     };
     if store.unfinished_turns(session)?.first().is_some_and(|&running| running <= key) {
         return Err(Error::new(Kind::Usage, format!("the session has not got to the end of turn {reference}"))
-            .with_hint("fork at an earlier turn, or wait with `vis attach SESSION`"));
+            .with_hint("name an earlier turn, or wait with `vis attach SESSION`"));
     }
     Ok(key)
 }
@@ -75,7 +75,8 @@ fn copy_history(store: &Store, parent: SessionKey, last: Option<TurnKey>, fork: 
         let Some(ended) = turn.completed_at else { break };
         if let Some(standing) = standing.in_fork() {
             copy_loose_until(turn.created_at)?;
-            store.append_finished_turn(fork, &StoredTurn { turn, standing, idempotency: None })?;
+            let copy = store.append_finished_turn(fork, &StoredTurn { turn, standing, idempotency: None })?;
+            store.turn_changes(key)?.iter().try_for_each(|set| store.add_changes(copy, set))?;
         }
         if last == Some(key) {
             return copy_loose_until(ended);

@@ -14,6 +14,10 @@ pub(super) fn conversation(store: &Store, current: TurnKey, prefix_version: u32)
             if turn.started_at.is_none() {
                 continue;
             }
+            // Its checks passed at once, so its request needs nothing from the model.
+            if turn.error.is_none() && !turn.checks.is_empty() && !has_reply(&turn) && turn.attachments.is_empty() {
+                continue;
+            }
             let was_asked_again = std::mem::replace(&mut next_request, asked(&turn)) == next_request;
             if !has_reply(&turn) && (was_asked_again || turn.error.as_ref().is_some_and(is_refusal)) {
                 continue;

@@ -1,12 +1,16 @@
 //! Renames and deletes sessions.
 
+use std::path::Path;
+
 use super::Engine;
 use crate::protocol::{Error, Kind, Result, Session};
 use crate::store::{SessionKey, Store};
+use crate::workspace::Draft;
 
 /// Sessions that were chosen for deletion, which a person may yet be asked about.
 pub struct Doomed<'a> {
     store: &'a Store,
+    home: &'a Path,
     keys: Vec<SessionKey>,
     pub sessions: Vec<Session>,
     /// One that has been active since this time is no longer meant.
@@ -49,21 +53,21 @@ impl Engine {
                         .with_hint("nothing was deleted; wait for it, or stop it with `vis cancel SESSION`"));
                 }
             }
-            Doomed::new(store, keys, i64::MAX)
+            Doomed::new(store, &self.home, keys, i64::MAX)
         })
     }
 
     /// Those that were last active before the time, and have no live turn.
     pub fn choose_idle_sessions(&self, before: i64) -> Result<Doomed<'_>> {
         let store = self.store()?;
-        store.read(|| Doomed::new(store, store.idle_sessions(before)?, before))
+        store.read(|| Doomed::new(store, &self.home, store.idle_sessions(before)?, before))
     }
 }
 
 impl<'a> Doomed<'a> {
-    fn new(store: &'a Store, keys: Vec<SessionKey>, before: i64) -> Result<Self> {
+    fn new(store: &'a Store, home: &'a Path, keys: Vec<SessionKey>, before: i64) -> Result<Self> {
         let sessions = keys.iter().map(|&key| store.session(key)).collect::<Result<_>>()?;
-        Ok(Self { store, keys, sessions, before })
+        Ok(Self { store, home, keys, sessions, before })
     }
 
     pub fn delete(self) -> Result<Deleted> {
@@ -72,6 +76,8 @@ impl<'a> Doomed<'a> {
         for (key, session) in self.keys.iter().zip(self.sessions) {
             if outcome.spared.contains(key) { &mut deleted.spared } else { &mut deleted.sessions }.push(session);
         }
+        Draft::remove_orphans(self.home, |id| !matches!(self.store.session_with_id(id), Ok(None)));
+        deleted.sessions.iter().map(|session| Draft::remove(self.home, &session.id)).fold(Ok(()), Result::and)?;
         Ok(deleted)
     }
 }

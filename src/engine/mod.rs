@@ -1,16 +1,21 @@
 //! What every channel calls: submitting, running, following and reading turns.
 
 mod attachments;
+mod batch;
+mod budget;
+mod changes;
 mod closing;
 mod command;
 mod doctor;
 mod document;
+mod draft;
 mod extensions;
 mod follow;
 mod fork;
 mod history;
 mod ledger;
 mod manage;
+mod output;
 mod plan;
 mod prefix;
 mod queue;
@@ -19,7 +24,9 @@ mod recorder;
 mod redaction;
 mod report;
 mod request;
+mod rounds;
 mod runner;
+mod runtime;
 mod sandbox;
 mod search;
 mod services;
@@ -30,10 +37,12 @@ mod transfer;
 mod upload;
 mod watchdog;
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
 
 pub use attachments::NewFile;
+pub use budget::Budget;
+pub use changes::{ChangedFile, Undo};
 pub use doctor::{Finding, Health};
 pub use document::{Document, Images};
 pub use extensions::{ExtensionRow, Survey, Surveyed};
@@ -41,16 +50,18 @@ pub use follow::{Follow, Replay};
 pub use fork::Fork;
 pub use ledger::TurnChoice;
 pub use manage::Doomed;
+pub use output::read_schema;
 pub use reading::{Page, Paging};
 pub use report::{SessionReport, TranscriptWindow};
-pub use request::{Target, TurnRequest};
+pub use request::{Target, TurnRequest, Verify};
 pub use runner::Runner;
 pub use search::SearchMatch;
 pub use settings::{Owners, SettingValue, TrustReport};
 pub use submit::Submission;
 pub use upload::{MOST_UPLOAD_BYTES, read_file, read_limited, upload, upload_file};
 
-use crate::protocol::{Context, Event, Kind, Result};
+use self::runtime::block_on;
+use crate::protocol::{Event, Result};
 use crate::settings::home_dir;
 use crate::store::{SessionKey, Store};
 use crate::workspace::Workspace;
@@ -64,7 +75,8 @@ pub struct Engine {
     workspace: Workspace,
     /// By `--trust`.
     is_trusted: bool,
-    store: OnceCell<Store>,
+    store: OnceLock<Store>,
+    turn_store: Mutex<batch::TurnStore>,
 }
 
 impl Engine {
@@ -73,7 +85,8 @@ impl Engine {
             home: home_dir()?,
             workspace: Workspace::discover(folder)?,
             is_trusted: false,
-            store: OnceCell::new(),
+            store: OnceLock::new(),
+            turn_store: Mutex::default(),
         })
     }
 
@@ -100,13 +113,4 @@ impl Engine {
         let store = self.store()?;
         Ok((store, store.find_session(&self.workspace_name(), reference)?))
     }
-}
-
-/// Runs `work` on a runtime of its own, and does not wait for what that leaves behind.
-fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.or_kind(Kind::Io, || "cannot start the I/O runtime".into())?;
-    let outcome = runtime.block_on(work);
-    runtime.shutdown_background();
-    outcome
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::command::NoModel;
+use super::draft::Site;
 use super::prefix::{Assembler, Assembly};
 use super::redaction::{self, RedactingProvider};
 use super::tools::Toolkit;
@@ -11,7 +12,7 @@ use crate::agent::Limits;
 use crate::protocol::{Error, Kind, Prefix, Preparation, Provider, Result};
 use crate::provider::{self, Options};
 use crate::settings::Settings;
-use crate::workspace::Workspace;
+use crate::tool::Verifier;
 
 pub(super) struct Plan {
     pub request: TurnRequest,
@@ -22,7 +23,9 @@ pub(super) struct Plan {
     pub tools: Toolkit,
     /// Whether the prompt is a slash command, which may need no model.
     pub is_command: bool,
-    workspace: Workspace,
+    /// None without `--verify`.
+    pub verifier: Option<Verifier>,
+    pub site: Site,
 }
 
 impl Plan {
@@ -31,8 +34,9 @@ impl Plan {
         mut request: TurnRequest,
         settings: &Settings,
         session_model: Option<String>,
+        site: Site,
     ) -> Result<Self> {
-        let tools = Toolkit::new(engine, &request, settings)?;
+        let tools = Toolkit::new(engine, &request, &site, settings)?;
         let redactor = tools.context.redactor.clone();
         let is_command = !request.is_literal && tools.extensions.command_in(&request.prompt).is_some();
         request.warnings.extend(tools.extensions.warnings().iter().map(|warning| redactor.text(warning).into()));
@@ -57,26 +61,36 @@ impl Plan {
             max_steps: request.max_steps.or(settings.count("max_steps")).unwrap_or(u64::MAX),
             max_cost_usd: request.max_cost_usd.or(settings.number("max_cost")),
         };
-        if limits.max_cost_usd.is_some() {
+        if limits.max_cost_usd.is_some() || request.budget.is_some() {
             std::iter::once(&provider).chain(&fallback).try_for_each(|provider| check_priced(&**provider))?;
         }
-        let redacting =
-            |provider| Box::new(RedactingProvider { provider, redactor: redactor.clone() }) as Box<dyn Provider>;
+        let wrapped = |provider| {
+            let redacting = Box::new(RedactingProvider { provider, redactor: redactor.clone() });
+            request.budget.iter().fold(redacting as Box<dyn Provider>, |provider, budget| budget.charging(provider))
+        };
+        let verifier = (!request.verify.commands.is_empty()).then(|| {
+            let wider = request.verify.allow.filter(|&wider| wider > tools.context.sandbox().policy().level());
+            Verifier::new(tools.context.clone(), wider.map(|level| engine.sandbox(level, &site, settings)).transpose()?)
+        });
         Ok(Self {
             timeout: request.timeout.or(settings.duration("timeout")),
+            verifier: verifier.transpose()?,
             tools,
             is_command,
-            workspace: engine.workspace.clone(),
+            site,
+            provider: wrapped(provider),
+            fallback: fallback.map(wrapped),
             request,
-            provider: redacting(provider),
-            fallback: fallback.map(redacting),
             limits,
         })
     }
 
     pub fn assemble(&self, stored: Option<(Prefix, u32)>, prepared: Option<Preparation>) -> Assembly {
-        let Self { request, workspace, tools, .. } = self;
-        Assembler { request, model: self.provider.model().name(), workspace, tools }.assemble(stored, prepared)
+        let Self { request, site: Site { workspace, draft, .. }, tools, .. } = self;
+        let model = self.provider.model().name();
+        let mut assembly = Assembler { request, model, workspace, tools }.assemble(stored, prepared);
+        assembly.prefix.is_draft = draft.is_some();
+        assembly
     }
 }
 

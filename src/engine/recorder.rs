@@ -7,8 +7,8 @@ use tokio::sync::Notify;
 
 use super::{Observer, closing};
 use crate::protocol::{
-    Cancel, CancelReason, Error, Event, EventBody, EventSink, Kind, Model, Result, Spending, Turn, now_ms,
-    prose_of_step,
+    Cancel, CancelReason, ChangeSet, Content, Error, Event, EventBody, EventSink, Kind, Model, Result, Spending, Turn,
+    now_ms, prose_of_step,
 };
 use crate::store::{Claim, Store, TurnKey};
 
@@ -97,7 +97,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// Ends the turn and gives its record. If the store fails at that, the record says so.
-    pub fn finish(&self, error: Option<Error>, claim: Claim) -> Turn {
+    pub fn finish(&self, error: Option<Error>, changes: Option<ChangeSet>, claim: Claim) -> Turn {
         let state = &mut *self.state();
         let (store, key, pending) = (&state.store, state.key, std::mem::take(&mut state.pending));
         let closed = store.write_durably(|| {
@@ -105,6 +105,7 @@ impl<'a> Recorder<'a> {
             if !store.unfinished_turns(key.session())?.contains(&key) {
                 return store.events_after(key.session(), Some(key), state.last_seq, u32::MAX);
             }
+            changes.iter().try_for_each(|set| store.add_changes(key, set))?;
             let mut events = store.append_events(key, state.turn.ids(), pending)?;
             events.extend(closing::close(store, key, state.turn.clone(), error.clone(), now_ms())?);
             Ok(events)
@@ -191,6 +192,14 @@ impl EventSink for Recorder<'_> {
         let spent = (spending.steps, spending.tokens, spending.cost_usd);
         state.is_turn_changed |= (turn.iteration_count, turn.tokens, turn.cost_usd) != spent;
         (turn.iteration_count, turn.tokens, turn.cost_usd) = spent;
+        for event in &events {
+            if let EventBody::BlockCompleted { block } = event
+                && let Content::Check { name, verdict, .. } = &block.content
+            {
+                turn.set_check(name, *verdict);
+                state.is_turn_changed = true;
+            }
+        }
         state.pending.extend(events);
         state.flush()
     }

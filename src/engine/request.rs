@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use crate::protocol::{Level, Reasoning, Upload, sha256_hex};
+use serde_json::json;
+
+use super::Budget;
+use crate::protocol::{Level, Reasoning, Schema, Upload, sha256_hex};
 
 /// The session that a turn goes to.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -17,6 +20,18 @@ pub enum Target {
     Named(String),
     /// The one that last ran in the workspace.
     Latest,
+}
+
+/// Commands that must pass for a turn to succeed.
+#[derive(Debug, Clone, Default)]
+pub struct Verify {
+    pub commands: Vec<String>,
+    /// How often their failure goes back to the model.
+    pub rounds: u32,
+    /// A wider level than the turn's own.
+    pub allow: Option<Level>,
+    /// Whether they also run before the model, which is not asked if they pass.
+    pub is_first: bool,
 }
 
 /// An option that is None comes from the session, or else from the settings.
@@ -50,6 +65,14 @@ pub struct TurnRequest {
     pub max_cost_usd: Option<f64>,
     /// Takes no settings but the environment's, and no AGENTS.md or skills.
     pub is_hermetic: bool,
+    /// Outside a draft, and unless a level is given for this run, the tools may only read.
+    pub only_reads_by_default: bool,
+    pub budget: Option<Budget>,
+    pub schema: Option<Schema>,
+    pub verify: Verify,
+    /// Whether any check whose latest verdict is a failure fails the turn.
+    pub fails_on_check: bool,
+    pub is_draft: bool,
     /// What went wrong in gathering the input, for the turn's record.
     pub warnings: Vec<String>,
 }
@@ -57,8 +80,12 @@ pub struct TurnRequest {
 impl TurnRequest {
     /// Identifies what is asked, but not how: a failed turn may be tried again with another model
     /// or wider limits under the same idempotency key.
-    pub(super) fn hash(&self) -> String {
+    pub fn hash(&self) -> String {
         let uploads: Vec<_> = self.uploads.iter().map(|upload| &upload.original.sha256).collect();
-        sha256_hex(serde_json::json!([self.prompt, uploads, self.system, self.append_system]).to_string().as_bytes())
+        let mut asked = vec![json!(self.prompt), json!(uploads), json!(self.system), json!(self.append_system)];
+        asked.extend(self.schema.iter().map(|schema| json!({"schema": schema.as_value()})));
+        asked.extend(self.verify.commands.iter().map(|command| json!({"verify": command})));
+        asked.extend(self.is_draft.then(|| json!("draft")));
+        sha256_hex(json!(asked).to_string().as_bytes())
     }
 }

@@ -3,11 +3,15 @@
 use super::plan::Plan;
 use super::prefix::Assembly;
 use super::recorder::{Recorder, State};
+use super::rounds::Rounds;
 use super::services::Served;
 use super::{Observer, attachments, block_on, closing, command, history, watchdog};
-use crate::agent;
-use crate::protocol::{Cancel, CancelReason, Event, EventBody, EventSink, Preparation, Result, Status, Turn, now_ms};
+use crate::agent::{self, Agent};
+use crate::protocol::{
+    Cancel, CancelReason, Event, EventBody, EventSink, Preparation, Result, Schema, Status, Turn, now_ms,
+};
 use crate::store::{Claim, Store, TurnKey};
+use crate::tool::Verifier;
 
 /// A turn that this process holds.
 pub struct Runner {
@@ -77,12 +81,13 @@ impl Runner {
                 }
             })
         });
+        plan.verifier.iter().for_each(Verifier::end_commands);
         let changes = plan.tools.context.finish();
         let dropped = attachments::dropped_warning(&recorder.state().turn, &plan.request, outcome.as_ref().err());
         dropped.iter().for_each(|warning| recorder.warn(warning));
         changes.warnings.iter().for_each(|warning| recorder.warn(warning));
         recorder.state().turn.files_changed = changes.files;
-        recorder.finish(outcome.err(), claim)
+        recorder.finish(outcome.err(), plan.site.change_set(changes.versions), claim)
     }
 }
 
@@ -178,9 +183,10 @@ async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, assembly: &Assembly, ca
         conversation,
         shown_once,
         cache_key: &session_id,
+        output_schema: plan.request.schema.as_ref().map(Schema::as_value),
         limits: plan.limits,
         sink: recorder,
         cancel,
     };
-    agent::run(setup).await
+    Rounds { agent: Agent::new(setup), plan, recorder, cancel }.run().await
 }

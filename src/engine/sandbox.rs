@@ -2,19 +2,21 @@
 
 use std::path::PathBuf;
 
-use super::Engine;
+use super::draft::Site;
+use super::{Engine, TurnRequest};
 use crate::protocol::{Error, Kind, Level, Result};
 use crate::provider;
 use crate::sandbox::{Environment, Places, Sandbox};
 use crate::settings::{self, Settings};
 
 impl Engine {
-    pub(super) fn sandbox(&self, allow: Option<Level>, settings: &Settings) -> Result<Sandbox> {
-        let level = allow.or_else(|| settings.choice("allow")).unwrap_or(Level::Write);
+    pub(super) fn sandbox(&self, level: Level, site: &Site, settings: &Settings) -> Result<Sandbox> {
+        let shared = site.draft.iter().flat_map(|draft| draft.shared());
         let places = Places {
-            workspace: self.workspace.root().to_owned(),
-            git_dir: self.workspace.shared_git_dir(),
-            writable: folders(settings, "sandbox.writable")?,
+            workspace: site.workspace.root().to_owned(),
+            // A draft's `.git` is the model's to change, and must not lead to the user's.
+            git_dir: site.workspace.shared_git_dir().filter(|_| site.draft.is_none()),
+            writable: folders(settings, "sandbox.writable")?.into_iter().chain(shared).collect(),
             readable: folders(settings, "sandbox.readable")?,
             vis_home: self.home.clone(),
             cache: settings::cache_dir().ok(),
@@ -23,6 +25,11 @@ impl Engine {
         let (passed, settings) = (passed.map(|name| name.trim().to_owned()).collect(), settings.clone());
         Ok(Sandbox::new(level, places, Environment::new(move || provider::key_variables(&settings), passed)))
     }
+}
+
+pub(super) fn level(request: &TurnRequest, site: &Site, settings: &Settings) -> Level {
+    let only_reads = request.only_reads_by_default && site.draft.is_none() && !settings.overrides_session("allow");
+    request.allow.or(only_reads.then_some(Level::Read)).or_else(|| settings.choice("allow")).unwrap_or(Level::Write)
 }
 
 /// A relative path is refused: a link in the workspace could lead it anywhere.

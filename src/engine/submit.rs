@@ -3,9 +3,10 @@
 use super::plan::Plan;
 use super::runner::{Entry, Runner};
 use super::settings::with_warnings;
-use super::{Engine, Replay, Target, TurnRequest, closing, upload};
+use super::{Budget, Engine, Replay, Target, TurnRequest, closing, upload};
 use crate::protocol::{Audience, Error, Kind, Result, Session, Status, Turn, new_id, now_ms, title_from};
 use crate::store::{Idempotency, SessionKey, Standing, Store, StoredTurn, TurnKey};
+use crate::workspace::Draft;
 
 pub enum Submission {
     /// This process is to run the turn.
@@ -28,35 +29,61 @@ impl Engine {
         request.uploads.iter().try_for_each(upload::check_model_can_read)?;
         // Taken before redaction, so that it does not depend on which secrets are known.
         let idempotency = request.idempotency_key.clone().map(|key| Idempotency { key, request_hash: request.hash() });
-        let store = match request.target {
-            Target::Ephemeral => Store::in_memory()?,
-            Target::New | Target::Named(_) => Store::open(&self.home)?,
-            Target::Existing(_) | Target::Latest => Store::open_existing(&self.home)?,
-        };
+        let store = self.store_for(&request.target)?;
         // A turn that stands is answered from the store, with no need of a key or a model.
         let retried_session = match self.precedent(&store, &request.target, idempotency.as_ref())? {
             Precedent::Stands(key) => return Ok(Submission::known(store, key)),
             Precedent::Failed(key) => Some(key.session()),
             Precedent::None => None,
         };
+        request.budget.iter().try_for_each(Budget::check)?;
         let session = self.target_session(&store, &request.target)?;
         let settings = self.turn_settings(&store, retried_session.or(session), &request)?;
         request.warnings.extend_from_slice(settings.warnings());
-        let stored_prefix = session.map(|session| store.prefix(session)).transpose()?.flatten();
-        let plan = Plan::new(self, request, &settings, stored_prefix.map(|(prefix, _)| prefix.chosen_model))
-            .map_err(|error| with_warnings(error, &settings))?;
-
-        // All is looked up again under the write lock, for callers that race.
-        let entered = store.write(|| match self.precedent(&store, &plan.request.target, idempotency.as_ref())? {
-            Precedent::Stands(key) => Ok(Err(key)),
-            Precedent::Failed(key) => {
-                Entry::new(&store, &plan, self.insert_retry(&store, &plan, key, &idempotency)?).map(Ok)
+        let model = session.map(|session| store.prefix(session)).transpose()?.flatten().map(|it| it.0.chosen_model);
+        let mut session = retried_session.or(session);
+        loop {
+            let site = self.site(&store, session, &request, &settings)?;
+            let new_draft = (session.is_none() && site.draft.is_some()).then(|| site.session_id.clone());
+            let plan = Plan::new(self, request.clone(), &settings, model.clone(), site);
+            let plan = plan.map_err(|error| with_warnings(error, &settings));
+            let entered = plan.and_then(|plan| self.enter(&store, plan, &idempotency));
+            if let Some(id) = new_draft.filter(|_| !matches!(entered, Ok(Ok(Submission::New(_))))) {
+                let _ = Draft::remove(&self.home, &id);
             }
-            Precedent::None => Entry::new(&store, &plan, self.insert_new(&store, &plan, &idempotency)?).map(Ok),
-        })?;
-        Ok(match entered {
-            Ok(entry) => Submission::New(Box::new(Runner::new(store, plan, entry))),
-            Err(key) => Submission::known(store, key),
+            match entered? {
+                Ok(submission) => return Ok(submission),
+                Err(other) => session = Some(other),
+            }
+        }
+    }
+
+    /// All is looked up again under the write lock, for callers that race. If the turn's session has
+    /// become one that works in other files than the plan does, nothing is stored and that session is given.
+    fn enter(
+        &self,
+        store: &Store,
+        plan: Plan,
+        idempotency: &Option<Idempotency>,
+    ) -> Result<Result<Submission, SessionKey>> {
+        store.write(|| {
+            let (failed, session) = match self.precedent(store, &plan.request.target, idempotency.as_ref())? {
+                Precedent::Stands(key) => return Ok(Ok(Submission::known(store.clone(), key))),
+                Precedent::Failed(key) => (Some(key), Some(key.session())),
+                Precedent::None => (None, self.target_session(store, &plan.request.target)?),
+            };
+            if let Some(session) = session
+                && let id = store.session_id(session)?
+                && id != plan.site.session_id
+                && (plan.site.draft.is_some() || Draft::open(&self.home, &id)?.is_some())
+            {
+                return Ok(Err(session));
+            }
+            let session = session.map_or_else(|| store.insert_session(&self.new_session(&plan)), Ok)?;
+            let turn_id = failed.map_or_else(|| Ok(new_id()), |failed| make_way(store, failed))?;
+            let entry =
+                Entry::new(store, &plan, self.insert_turn(store, &plan, session, turn_id, idempotency.clone())?)?;
+            Ok(Ok(Submission::New(Box::new(Runner::new(store.clone(), plan, entry)))))
         })
     }
 
@@ -75,6 +102,10 @@ impl Engine {
 
     fn precedent(&self, store: &Store, target: &Target, given: Option<&Idempotency>) -> Result<Precedent> {
         let Some(Idempotency { key: name, request_hash }) = given else { return Ok(Precedent::None) };
+        // Most keys are new, and finding that needs no lock.
+        if store.turn_with_idempotency_key(name)?.is_none() {
+            return Ok(Precedent::None);
+        }
         store.write(|| {
             let Some(key) = store.turn_with_idempotency_key(name)? else { return Ok(Precedent::None) };
             closing::recover(store, store.unfinished_turns(key.session())?)?;
@@ -95,33 +126,13 @@ impl Engine {
         })
     }
 
-    fn insert_new(&self, store: &Store, plan: &Plan, idempotency: &Option<Idempotency>) -> Result<TurnKey> {
-        let session = match self.target_session(store, &plan.request.target)? {
-            Some(session) => session,
-            None => store.insert_session(&self.new_session(&plan.request))?,
-        };
-        self.insert_turn(store, plan, session, new_id(), idempotency.clone())
-    }
-
-    /// The turn keeps its id and its session, and takes a new place at the end of that.
-    fn insert_retry(
-        &self,
-        store: &Store,
-        plan: &Plan,
-        failed: TurnKey,
-        idempotency: &Option<Idempotency>,
-    ) -> Result<TurnKey> {
-        store.set_aside(failed, Standing::Retried)?;
-        self.insert_turn(store, plan, failed.session(), store.turn_summary(failed)?.turn_id, idempotency.clone())
-    }
-
-    fn new_session(&self, request: &TurnRequest) -> Session {
+    fn new_session(&self, Plan { request, site, .. }: &Plan) -> Session {
         let filenames = request.uploads.iter().map(|upload| upload.original.filename.as_str());
         let mut titles =
             request.display_text.as_deref().into_iter().chain([&*request.prompt]).chain(filenames).map(title_from);
         let now = now_ms();
         Session {
-            id: new_id(),
+            id: site.session_id.clone(),
             name: if let Target::Named(name) = &request.target { Some(name.clone()) } else { None },
             channel: request.channel.clone(),
             title: titles.find(|title| !title.is_empty()).unwrap_or_default(),
@@ -159,6 +170,12 @@ impl Engine {
         }
         Ok(key)
     }
+}
+
+/// A turn that is tried again keeps its id, which this gives, and takes a new place at the end of its session.
+fn make_way(store: &Store, failed: TurnKey) -> Result<String> {
+    store.set_aside(failed, Standing::Retried)?;
+    Ok(store.turn_summary(failed)?.turn_id)
 }
 
 impl Submission {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::draft::Site;
 use super::services::EngineServices;
-use super::{Engine, TurnRequest, redaction};
+use super::{Engine, TurnRequest, redaction, sandbox};
 use crate::ext::{Dispatcher, Entry, Extension, Extensions, Freshness, Offer, Origin, ToolDeclaration};
 use crate::protocol::{Error, Hook, Kind, Level, Result, Services};
 use crate::settings::Settings;
@@ -30,15 +31,16 @@ pub(super) struct Selection {
 
 impl Toolkit {
     /// Blocks while those hosts start whose registration is not known.
-    pub fn new(engine: &Engine, request: &TurnRequest, settings: &Settings) -> Result<Self> {
+    pub fn new(engine: &Engine, request: &TurnRequest, site: &Site, settings: &Settings) -> Result<Self> {
         let last = if request.is_hermetic { Origin::Flag } else { Origin::User };
         let extensions = engine.load_extensions(&request.extensions, last, settings, Freshness::Cached)?;
         extensions.require(&settings.names("extensions.required"))?;
         let redactor = redaction::redactor(settings);
         let services = Arc::new(EngineServices::new(redactor.clone()));
         let shared: Arc<dyn Services> = services.clone();
+        let sandbox = engine.sandbox(sandbox::level(request, site, settings), site, settings)?;
         let toolkit = Self {
-            context: ToolContext::new(engine.workspace.clone(), engine.sandbox(request.allow, settings)?, redactor),
+            context: ToolContext::new(site.workspace.clone(), sandbox, redactor),
             hooks: extensions.loaded.iter().filter_map(|extension| extension.hook(&shared)).collect(),
             extensions,
             services,

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Media, ToolOutput};
+use super::{Media, ToolOutput, Verdict};
 
 /// A block's place in its turn, written `b1`, `b2` and so on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -73,7 +73,7 @@ impl Block {
             Content::Tool(call) => {
                 Content::Tool(Box::new(ToolBlock::running(call.tool.clone(), call.call_id.clone(), &call.arguments())))
             }
-            Content::Compaction { .. } => self.content.clone(),
+            Content::Compaction { .. } | Content::Check { .. } | Content::Instruction { .. } => self.content.clone(),
         };
         Self { content, is_partial: false, replay: self.replay.clone(), ..*self }
     }
@@ -106,6 +106,17 @@ pub enum Content {
         kept_steps: u32,
         /// Each tool result of the kept steps is cut to this many bytes.
         kept_result_bytes: u32,
+    },
+    /// One run of a check. The model is not sent this.
+    Check {
+        name: String,
+        verdict: Verdict,
+        /// The end of what it printed.
+        output: String,
+    },
+    /// What vis itself told the model: the schema to follow, or why its answer did not do.
+    Instruction {
+        text: String,
     },
 }
 

@@ -31,17 +31,31 @@ impl From<CancelReason> for Error {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Cancel(Arc<(OnceLock<CancelReason>, Notify)>);
+pub struct Cancel {
+    own: Arc<Signal>,
+    parent: Option<Arc<Signal>>,
+}
+
+#[derive(Debug, Default)]
+struct Signal {
+    reason: OnceLock<CancelReason>,
+    fired: Notify,
+}
 
 impl Cancel {
+    /// One that fires when this is cancelled, and can also be cancelled alone.
+    pub fn child(&self) -> Self {
+        Self { own: Arc::default(), parent: Some(self.own.clone()) }
+    }
+
     /// The first reason given is the one that stays.
     pub fn cancel(&self, reason: CancelReason) {
-        let _ = self.0.0.set(reason);
-        self.0.1.notify_waiters();
+        let _ = self.own.reason.set(self.reason().unwrap_or(reason));
+        self.own.fired.notify_waiters();
     }
 
     pub fn reason(&self) -> Option<CancelReason> {
-        self.0.0.get().copied()
+        self.own.reason.get().or_else(|| self.parent.as_ref()?.reason.get()).copied()
     }
 
     pub fn check(&self) -> Result<(), Error> {
@@ -50,11 +64,14 @@ impl Cancel {
 
     pub async fn cancelled(&self) -> CancelReason {
         loop {
-            let notified = self.0.1.notified();
+            let (own, parent) = (self.own.fired.notified(), self.parent.as_ref().unwrap_or(&self.own).fired.notified());
             if let Some(reason) = self.reason() {
                 return reason;
             }
-            notified.await;
+            tokio::select! {
+                () = own => {}
+                () = parent => {}
+            }
         }
     }
 }

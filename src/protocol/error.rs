@@ -59,6 +59,12 @@ pub enum Kind {
     ToolFailed,
     /// A generated page is out of date.
     Stale,
+    /// A command of `--verify` did not pass, or with `--fail-on-check` another check.
+    CheckFailed,
+    /// The answer never fitted the schema.
+    SchemaFailed,
+    /// Files stand in the way of an `apply` or an `undo`, or are missing from a patch.
+    Conflict,
     /// The store could not be read or written.
     Store,
     /// A file or process operation failed.
@@ -80,6 +86,7 @@ impl Kind {
             Self::NotFound | Self::Ambiguous => 3,
             Self::MissingCredentials | Self::RejectedCredentials => 4,
             Self::MaxSteps | Self::Timeout | Self::MaxCost => 5,
+            Self::CheckFailed | Self::SchemaFailed => 6,
             Self::Cancelled => 130,
             Self::OutputClosed => 141,
             Self::Terminated => 143,
@@ -89,7 +96,7 @@ impl Kind {
 
     /// Whether a turn that ends so still has what the model last said as its answer.
     pub fn keeps_answer(self) -> bool {
-        matches!(self, Self::MaxSteps | Self::Timeout | Self::MaxCost)
+        matches!(self.exit_code(), 5 | 6)
     }
 
     fn is_retryable(self) -> bool {

@@ -2,6 +2,7 @@
 
 mod block;
 mod cancel;
+mod change;
 mod error;
 mod event;
 mod hook;
@@ -18,6 +19,7 @@ mod turn;
 
 pub use block::{Block, BlockId, Content, Replay, ToolBlock, ToolStatus, prose_of_step};
 pub use cancel::{Cancel, CancelReason};
+pub use change::{ChangeSet, ChangedBy, FileChange, KeptFile, Version};
 pub use error::{Context, Error, Kind, Result};
 pub use event::{Event, EventBody, EventSink, Spending};
 pub use hook::{Blocked, Hook, PendingCall, Preparation, Services};

@@ -21,6 +21,8 @@ pub struct Request<'a> {
     pub messages: &'a [Message],
     /// The same for all requests of a session, so that they meet the same prompt cache.
     pub cache_key: &'a str,
+    /// The JSON Schema of the final reply. A provider enforces as much of it as it can, which may be none.
+    pub output_schema: Option<&'a serde_json::Value>,
 }
 
 /// `part` is the index that the streamed part has in [`Reply::parts`].

@@ -73,6 +73,14 @@ impl Turn {
         self.content.iter().rfind(is_whole_prose).map(|block| block.step)
     }
 
+    /// Keeps the latest verdict of each check.
+    pub fn set_check(&mut self, name: &str, verdict: Verdict) {
+        match self.checks.iter_mut().find(|check| check.name == name) {
+            Some(check) => check.verdict = verdict,
+            None => self.checks.push(Check { name: name.to_owned(), verdict }),
+        }
+    }
+
     /// Sets all that follows from how and when the turn ended.
     pub fn end(&mut self, error: Option<Error>, at: i64) {
         self.status = match error.as_ref().map(|error| error.kind) {
@@ -159,4 +167,13 @@ pub struct Check {
 pub enum Verdict {
     Passed,
     Failed,
+}
+
+impl Verdict {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+        }
+    }
 }

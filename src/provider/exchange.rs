@@ -34,12 +34,8 @@ pub struct Exchange {
 
 impl Exchange {
     pub fn new(endpoint: Endpoint, idle_timeout: Duration) -> Result<Self> {
-        Ok(Self {
-            client: http::confined_client(&endpoint.url)?,
-            endpoint,
-            idle_timeout,
-            has_connected: AtomicBool::new(false),
-        })
+        let (client, has_connected) = http::provider_client(&endpoint.url)?;
+        Ok(Self { client, endpoint, idle_timeout, has_connected: has_connected.into() })
     }
 
     pub async fn run(&self, body: Bytes, decoder: Box<dyn Decoder>, report: Report<'_>) -> Result<Decoded, Fault> {

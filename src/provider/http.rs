@@ -1,5 +1,7 @@
 //! HTTP clients that honour the environment's proxies and certificates.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -10,6 +12,28 @@ use crate::protocol::{Context, Kind, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_REDIRECTS: usize = 10;
+
+thread_local! {
+    /// By origin. None unless the thread keeps its clients.
+    static KEPT: RefCell<Option<HashMap<String, Client>>> = const { RefCell::new(None) };
+}
+
+/// Only a thread that keeps one runtime may keep its clients, since that drives their connections.
+pub(crate) fn keep_clients(are_kept: bool) {
+    KEPT.set(are_kept.then(HashMap::new));
+}
+
+/// A [`confined_client`], and whether it may have a connection already.
+pub(super) fn provider_client(url: &Url) -> Result<(Client, bool)> {
+    KEPT.with_borrow_mut(|kept| {
+        let Some(kept) = kept else { return Ok((confined_client(url)?, false)) };
+        let origin = url.origin().ascii_serialization();
+        match kept.get(&origin) {
+            Some(client) => Ok((client.clone(), true)),
+            None => Ok((kept.entry(origin).or_insert(confined_client(url)?).clone(), false)),
+        }
+    })
+}
 
 /// A client for public files at `url`. It follows redirects to other hosts.
 #[cfg_attr(not(feature = "local"), allow(dead_code))]

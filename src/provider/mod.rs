@@ -7,6 +7,7 @@ mod fault;
 pub(crate) mod http;
 #[cfg(feature = "local")]
 mod local;
+mod pace;
 mod pricing;
 mod remote;
 mod retry;

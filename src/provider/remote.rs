@@ -1,5 +1,6 @@
 //! A model behind an HTTP API: its settings, and a whole reply from it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -8,6 +9,7 @@ use bytes::Bytes;
 use super::Options;
 use super::endpoint::Endpoint;
 use super::exchange::Exchange;
+use super::pace::Pace;
 use super::pricing::{self, Tier};
 use super::retry::{Policy, Retries};
 use super::table::Preset;
@@ -26,6 +28,7 @@ pub struct Remote {
     format: Format,
     exchange: Exchange,
     policy: Policy,
+    has_refused_schema: AtomicBool,
 }
 
 impl Remote {
@@ -51,18 +54,56 @@ impl Remote {
             extra_bodies: [preset.extra_body.clone(), options.extra_body.clone().unwrap_or_default()],
         };
         let exchange = Exchange::new(endpoint, idle_timeout(settings)?)?;
-        Ok(Self { model, tiers: entry.tiers, format, exchange, policy: Policy::new(settings) })
+        Ok(Self {
+            model,
+            tiers: entry.tiers,
+            format,
+            exchange,
+            policy: Policy::new(settings),
+            has_refused_schema: false.into(),
+        })
+    }
+
+    async fn ask(&self, request: &Request<'_>, progress: Report<'_>) -> Result<Reply> {
+        let body = Bytes::from(self.format.encode(request)?);
+        let mut reply = self.ask_until_whole(&body, progress).await?;
+        restore_calls(&mut reply.parts, request.tools);
+        for warning in reply.warning.iter().chain(&self.cut_prompt_warning(request, body.len(), &reply)) {
+            progress(Progress::Warning(&self.exchange.endpoint.scrub(warning)));
+        }
+        let stop = match self.silent_overflow(&reply).map_or(reply.stop, Stop::Unusable) {
+            Stop::Unusable(error) => Stop::Unusable(self.explain(error)),
+            usable => usable,
+        };
+        let listed_cost =
+            self.model.price.zip(reply.usage).map(|(price, usage)| pricing::cost(price, &self.tiers, usage));
+        let cost_usd = reply.billed_usd.or(listed_cost);
+        Ok(Reply { parts: reply.parts, stop, usage: reply.usage.unwrap_or_default(), cost_usd })
     }
 
     async fn ask_until_whole(&self, body: &Bytes, progress: Report<'_>) -> Result<Decoded> {
         let mut retries = Retries::new(self.policy);
+        let pace = Pace::of(self.exchange.endpoint.url.as_str(), &self.model.id);
         loop {
+            let slot = pace.enter().await;
             let mut fault = match self.exchange.run(body.clone(), self.format.wire.decoder(), progress).await {
-                Ok(decoded) => return Ok(decoded),
+                Ok(decoded) => {
+                    slot.succeeded();
+                    return Ok(decoded);
+                }
                 Err(fault) => fault,
             };
             *fault.error = self.explain(*fault.error);
-            let wait = retries.wait_after(&fault)?;
+            let is_limited = fault.error.kind == Kind::RateLimited;
+            // Such a try is not held against the request: the pace falls until it has no company.
+            let is_excused = is_limited && slot.has_company();
+            let wait =
+                if is_excused { Retries::new(self.policy).wait_after(&fault) } else { retries.wait_after(&fault) }?;
+            if is_limited {
+                slot.was_limited(wait)
+            } else {
+                drop(slot)
+            }
             progress(Progress::Retry { cause: &fault.error, wait });
             tokio::time::sleep(wait).await;
         }
@@ -112,21 +153,29 @@ impl Provider for Remote {
         &self.model
     }
 
+    /// Servers differ in which schemas they take, and the caller validates the reply anyway. So a
+    /// request that fails with its schema is sent again without.
     async fn reply(&self, request: &Request<'_>, progress: Report<'_>) -> Result<Reply> {
-        let body = Bytes::from(self.format.encode(request)?);
-        let mut reply = self.ask_until_whole(&body, progress).await?;
-        restore_calls(&mut reply.parts, request.tools);
-        for warning in reply.warning.iter().chain(&self.cut_prompt_warning(request, body.len(), &reply)) {
-            progress(Progress::Warning(&self.exchange.endpoint.scrub(warning)));
+        if self.has_refused_schema.load(Ordering::Relaxed) || !self.format.sends_schema(request) {
+            return self.ask(&Request { output_schema: None, ..*request }, progress).await;
         }
-        let stop = match self.silent_overflow(&reply).map_or(reply.stop, Stop::Unusable) {
-            Stop::Unusable(error) => Stop::Unusable(self.explain(error)),
-            usable => usable,
+        let (cause, paid) = match self.ask(request, progress).await {
+            Err(error) if error.kind == Kind::RequestRejected => (error, None),
+            Ok(Reply { stop: Stop::Unusable(error), usage, cost_usd, .. }) if error.kind == Kind::InvalidReply => {
+                (error, Some((usage, cost_usd)))
+            }
+            outcome => return outcome,
         };
-        let listed_cost =
-            self.model.price.zip(reply.usage).map(|(price, usage)| pricing::cost(price, &self.tiers, usage));
-        let cost_usd = reply.billed_usd.or(listed_cost);
-        Ok(Reply { parts: reply.parts, stop, usage: reply.usage.unwrap_or_default(), cost_usd })
+        self.has_refused_schema.store(true, Ordering::Relaxed);
+        let message = format!("{cause} (the schema now goes in the prompt alone)");
+        progress(Progress::Retry { cause: &Error { message, ..cause }, wait: Duration::ZERO });
+        let mut reply = self.ask(&Request { output_schema: None, ..*request }, progress).await?;
+        if let Some((usage, cost_usd)) = paid {
+            // The input count stays that of one request, since the window is judged by it.
+            reply.usage.output += usage.output;
+            reply.cost_usd = reply.cost_usd.zip(cost_usd).map(|(second, first)| first + second);
+        }
+        Ok(reply)
     }
 }
 

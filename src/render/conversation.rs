@@ -4,7 +4,8 @@ use console::style;
 
 use super::outline::{attachment_line, title};
 use super::words::{
-    call_line, call_subject, closing_line, counted, dollars, harmless, local_time, one_line, short_id, token_counts,
+    call_line, call_subject, check_line, closing_line, counted, dollars, harmless, local_time, one_line, short_id,
+    token_counts,
 };
 use crate::engine::SessionReport;
 use crate::protocol::{Block, Content, Session, ToolStatus, Turn};
@@ -93,5 +94,7 @@ fn block_text(block: &Block) -> Option<String> {
         }
         Content::Tool(call) => style(format!("• {}", call_line(call))).dim().to_string(),
         Content::Compaction { .. } => style("• earlier messages were summarized for the model").dim().to_string(),
+        Content::Check { name, verdict, .. } => style(format!("• {}", check_line(name, *verdict))).dim().to_string(),
+        Content::Instruction { text } => style(format!("• told the model: {}", one_line(text, 120))).dim().to_string(),
     })
 }

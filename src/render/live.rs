@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::words::{call_line, closing_line, counted, one_line, short_id};
+use super::words::{call_line, check_line, closing_line, counted, one_line, short_id};
 use super::{Stdout, tell, tell_warning};
-use crate::protocol::{Block, BlockId, Content, Event, EventBody, Result, ToolStatus, Turn, now_ms};
+use crate::protocol::{Block, BlockId, Content, Event, EventBody, Kind, Result, ToolStatus, Turn, now_ms};
 
 pub struct Live {
     stdout: Stdout,
@@ -16,6 +16,8 @@ pub struct Live {
     is_watched: bool,
     /// Whether the events are of a whole session, so that it must be told which turn they are of.
     is_session: bool,
+    /// Whether the result is a value that fits a schema, so that no prose may be printed.
+    pub is_typed: bool,
     /// For each prose block that is streaming, how many bytes of it were printed.
     printed: HashMap<BlockId, usize>,
     is_mid_line: bool,
@@ -27,7 +29,16 @@ impl Live {
     /// `started_at` is for a follower that joins after the turn's first event.
     pub fn new(stdout: Stdout, is_session: bool, started_at: Option<i64>) -> Self {
         let is_watched = std::io::stderr().is_terminal();
-        Self { stdout, is_watched, is_session, printed: HashMap::new(), is_mid_line: false, started_at, spinner: None }
+        Self {
+            stdout,
+            is_watched,
+            is_session,
+            is_typed: false,
+            printed: HashMap::new(),
+            is_mid_line: false,
+            started_at,
+            spinner: None,
+        }
     }
 
     pub fn show(&mut self, event: &Event) -> Result<()> {
@@ -63,7 +74,7 @@ impl Live {
 
     fn start_block(&mut self, block: &Block) -> Result<()> {
         match &block.content {
-            Content::Prose { .. } if self.stdout.is_terminal() => _ = self.printed.insert(block.id, 0),
+            Content::Prose { .. } if self.streams_prose() => _ = self.printed.insert(block.id, 0),
             Content::Tool(call) => self.progress(&format!("• {}", call_line(call)))?,
             _ => {}
         }
@@ -79,7 +90,7 @@ impl Live {
     fn complete_block(&mut self, block: &Block) -> Result<()> {
         match &block.content {
             // A follower may have missed deltas, since a finished block's are dropped.
-            Content::Prose { markdown } if self.stdout.is_terminal() => {
+            Content::Prose { markdown } if self.streams_prose() => {
                 let printed = self.printed.remove(&block.id).unwrap_or(0);
                 self.print(markdown.get(printed..).unwrap_or_default())?;
                 self.end_line()
@@ -89,6 +100,7 @@ impl Live {
                 self.progress(&format!("  {} failed: {}", call.tool, one_line(last_line.unwrap_or_default(), 120)))
             }
             Content::Compaction { .. } => self.progress("• summarized the earlier messages to fit the window"),
+            Content::Check { name, verdict, .. } => self.progress(&format!("• {}", check_line(name, *verdict))),
             _ => Ok(()),
         }
     }
@@ -98,10 +110,19 @@ impl Live {
             return Ok(());
         }
         self.started_at = None;
-        if let Some(answer) = turn.answer.as_ref().filter(|answer| !answer.is_empty() && !self.stdout.is_terminal()) {
-            self.stdout.line(answer)?;
+        let is_typed = self.is_typed || turn.error.as_ref().is_some_and(|error| error.kind == Kind::SchemaFailed);
+        match (&turn.output, &turn.answer) {
+            _ if self.streams_prose() => {}
+            (Some(output), _) if self.stdout.is_terminal() => self.stdout.line(&format!("{output:#}"))?,
+            (Some(output), _) => self.stdout.line(&output.to_string())?,
+            (None, Some(answer)) if !answer.is_empty() && !is_typed => self.stdout.line(answer)?,
+            (None, _) => {}
         }
         self.progress(&format!("{} · {}", counted(turn.iteration_count.into(), "step"), closing_line(turn)))
+    }
+
+    fn streams_prose(&self) -> bool {
+        self.stdout.is_terminal() && !self.is_typed
     }
 
     fn print(&mut self, text: &str) -> Result<()> {

@@ -42,6 +42,10 @@ fn block_parts(block: &Block) -> Vec<String> {
         Content::Reasoning { text } => vec!["**Reasoning**".into(), quoted(text)],
         Content::Tool(call) => call_parts(call),
         Content::Compaction { summary, .. } => vec!["**Summary of the earlier messages**".into(), quoted(summary)],
+        Content::Check { name, verdict, output } => {
+            vec![format!("**Check {}:** {}", verdict.as_str(), inline(name)), fenced("text", output)]
+        }
+        Content::Instruction { text } => vec!["**vis told the model**".into(), fenced("text", text)],
     }
 }
 

@@ -1,6 +1,7 @@
 //! The columns of the core records.
 
 use super::{Cell, Tabular};
+use crate::engine::ChangedFile;
 use crate::protocol::{Attachment, Session, Turn};
 
 impl Tabular for Session {
@@ -47,5 +48,13 @@ impl Tabular for Turn {
             Cell::or_unknown(self.client_id.clone(), Cell::Text),
             Cell::Text(self.shown_request().to_owned()),
         ]
+    }
+}
+
+impl Tabular for ChangedFile {
+    const COLUMNS: &'static [&'static str] = &["status", "path"];
+
+    fn cells(&self) -> Vec<Cell> {
+        vec![Cell::Word(self.status.into()), Cell::Text(self.path.clone())]
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::protocol::{Tokens, ToolBlock, Turn, now_ms};
+use crate::protocol::{Tokens, ToolBlock, Turn, Verdict, now_ms};
 
 /// Spells out the characters that would command a terminal or reorder its text. The spelling is
 /// JSON's, so that JSON stays valid.
@@ -105,4 +105,8 @@ pub fn closing_line(turn: &Turn) -> String {
         (_, more) => format!("changed {} and {more} more", named.join(", ")),
     });
     one_line(&facts.join(" · "), 1000)
+}
+
+pub fn check_line(name: &str, verdict: Verdict) -> String {
+    format!("check {}: {}", verdict.as_str(), one_line(name, 120))
 }

@@ -119,6 +119,12 @@ fn sandbox() -> Vec<Declaration> {
         child("sandbox.writable", ":", "More folders that tools may write to, separated as in PATH"),
         child("sandbox.readable", ":", "Credential folders that tools may read, separated as in PATH"),
         child("sandbox.pass_env", ",", "Secret variables that commands still get, separated by commas"),
+        Declaration::new(
+            "draft.share",
+            Type::Separated(","),
+            "Ignored folders that drafts share with the checkout, separated by commas",
+        )
+        .in_files_only(),
     ]
 }
 

@@ -7,10 +7,14 @@ use crate::protocol::{Media, Result};
 impl Store {
     /// `media` may come without its bytes if the store has them already.
     pub(super) fn put_blob(&self, session: SessionKey, media: &Media) -> Result<()> {
-        if media.bytes.len() as u64 == media.size {
-            self.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (&media.sha256, &*media.bytes))?;
+        self.put_bytes(session, &media.sha256, (media.bytes.len() as u64 == media.size).then_some(&media.bytes))
+    }
+
+    pub(super) fn put_bytes(&self, session: SessionKey, sha256: &str, bytes: Option<&[u8]>) -> Result<()> {
+        if let Some(bytes) = bytes {
+            self.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (sha256, bytes))?;
         }
-        self.execute("INSERT OR IGNORE INTO blob_users VALUES (?, ?)", (session, &media.sha256)).map(drop)
+        self.execute("INSERT OR IGNORE INTO blob_users VALUES (?, ?)", (session, sha256)).map(drop)
     }
 
     /// Fills in `media.bytes`.

@@ -74,6 +74,7 @@ impl Store {
 
     fn delete_rows(&self, session: SessionKey) -> Result<()> {
         self.execute("DELETE FROM blocks WHERE turn_key BETWEEN ? AND ?", session.turn_range())?;
+        self.execute("DELETE FROM change_sets WHERE turn_key BETWEEN ? AND ?", session.turn_range())?;
         self.execute("DELETE FROM turns WHERE key BETWEEN ? AND ?", session.turn_range())?;
         for sql in [
             "DELETE FROM blobs WHERE sha256 IN (SELECT sha256 FROM blob_users WHERE session_key = ?1)
@@ -85,7 +86,7 @@ impl Store {
         ] {
             self.execute(sql, [session])?;
         }
-        self.to_ring.borrow_mut().insert(session);
+        self.link().to_ring.borrow_mut().insert(session);
         Ok(())
     }
 
@@ -102,7 +103,7 @@ impl Store {
                 self.rebuild_index();
                 Ok(())
             })?;
-            self.db.execute_batch("VACUUM")?;
+            self.link().db.execute_batch("VACUUM")?;
         } else if owed.is_some() {
             self.merge_index()?;
         }

@@ -51,7 +51,7 @@ impl Store {
         (session_id, turn_id): (&str, &str),
         bodies: Vec<EventBody>,
     ) -> Result<Vec<Event>> {
-        self.to_ring.borrow_mut().insert(turn.session());
+        self.link().to_ring.borrow_mut().insert(turn.session());
         let numbered = (self.last_seq(turn.session())? + 1..).zip(bodies);
         numbered
             .map(|(seq, body)| {
@@ -63,7 +63,7 @@ impl Store {
 
     /// The least log that replays a turn which did not run here. Its row and blocks hold all the content.
     pub(super) fn log_finished_turn(&self, key: TurnKey, turn: &Turn) -> Result<()> {
-        self.to_ring.borrow_mut().insert(key.session());
+        self.link().to_ring.borrow_mut().insert(key.session());
         let began = turn.started_at.unwrap_or(turn.created_at);
         let ended = turn.completed_at.unwrap_or(began);
         let start = turn.started_at.map(|_| (began, Form::Start, None));

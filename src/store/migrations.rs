@@ -8,7 +8,8 @@ use super::Store;
 use crate::protocol::{Error, Kind, Result};
 
 /// The format version is the number of these that were applied. A released one never changes.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/001_sessions.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("migrations/001_sessions.sql"), include_str!("migrations/002_change_sets.sql")];
 
 /// "vis1", in the file's header.
 const APPLICATION_ID: i64 = 0x7669_7331;
@@ -22,17 +23,17 @@ impl Store {
         self.write(|| {
             // Another first run may have got here before us.
             for migration in &MIGRATIONS[self.format_version()?..] {
-                self.db.execute_batch(migration)?;
+                self.link().db.execute_batch(migration)?;
             }
-            self.db.pragma_update(None, "application_id", APPLICATION_ID)?;
-            Ok(self.db.pragma_update(None, "user_version", MIGRATIONS.len() as i64)?)
+            self.link().db.pragma_update(None, "application_id", APPLICATION_ID)?;
+            Ok(self.link().db.pragma_update(None, "user_version", MIGRATIONS.len() as i64)?)
         })
     }
 
     fn format_version(&self) -> Result<usize> {
-        let pragma = |name| self.db.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
+        let pragma = |name| self.link().db.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
         if pragma("application_id")? != APPLICATION_ID {
-            return match self.db.query_row("SELECT count(*) FROM sqlite_schema", [], |row| row.get(0))? {
+            return match self.link().db.query_row("SELECT count(*) FROM sqlite_schema", [], |row| row.get(0))? {
                 0_i64 => Ok(0),
                 _ => Err(Error::new(Kind::Store, "it is another program's database")
                     .with_hint("it was left untouched; set VIS_HOME to another folder")),
@@ -51,7 +52,7 @@ impl Store {
         let mut tries_left = 6000;
         loop {
             // Pages of 8 KiB waste far less room on replies of a few KB than those of 4.
-            match self.db.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL") {
+            match self.link().db.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL") {
                 Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && tries_left > 0 => {
                     tries_left -= 1;
                     std::thread::sleep(Duration::from_millis(fastrand::u64(1..10)));

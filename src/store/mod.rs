@@ -4,6 +4,7 @@ mod attachments;
 mod bell;
 mod blobs;
 mod blocks;
+mod changes;
 mod claim;
 mod columns;
 mod deletion;
@@ -18,21 +19,22 @@ mod prefixes;
 mod search;
 mod sessions;
 mod settings;
+mod transaction;
 mod transfer;
 mod turns;
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::fs::{DirBuilder, OpenOptions};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension, Params, Row};
 
 pub use attachments::{Pending, StoredAttachment};
 pub use bell::Bell;
+pub use changes::StoredChanges;
 pub use claim::{Claim, Claimant};
 pub use keys::{SessionKey, TurnKey};
 pub use ledger::{TurnFilter, UsageBy, UsageRow};
@@ -52,13 +54,12 @@ const CHECKPOINT_BYTES: u64 = 1 << 20;
 /// The longest that a process sleeps between tries for the write lock.
 const LONGEST_LOCK_WAIT: Duration = Duration::from_micros(200 << 7);
 
+/// Clones share one connection, and may be on different threads.
+#[derive(Clone)]
 pub struct Store {
-    db: Connection,
+    shared: Arc<transaction::Shared>,
     /// None for a store in memory.
     home: Option<PathBuf>,
-    /// Sessions whose followers are woken when the open transaction commits.
-    to_ring: RefCell<BTreeSet<SessionKey>>,
-    unindexed: RefCell<search::Unindexed>,
 }
 
 impl Store {
@@ -94,36 +95,11 @@ impl Store {
         db.busy_handler(Some(wait_for_lock))?;
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         db.set_prepared_statement_cache_capacity(64);
-        let store = Self { db, home, to_ring: RefCell::default(), unindexed: RefCell::default() };
+        let store = Self { shared: Arc::new(transaction::Shared::new(db)), home };
         store.migrate()?;
         // Deleted text is overwritten, so that a deleted session leaves nothing in free pages.
-        store.db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")?;
+        store.link().db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")?;
         Ok(store)
-    }
-
-    /// Runs `body` on one snapshot.
-    pub fn read<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
-        if !self.db.is_autocommit() {
-            return body();
-        }
-        let _snapshot = Transaction::new_unchecked(&self.db, TransactionBehavior::Deferred)?;
-        body()
-    }
-
-    /// Runs `body` as one transaction, or as part of the one that is open. It survives the death of
-    /// the process, but not yet a power cut.
-    pub fn write<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
-        if !self.db.is_autocommit() {
-            return body();
-        }
-        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
-        // What is still here belongs to a transaction that failed.
-        self.unindexed.take();
-        let value = body()?;
-        self.update_index()?;
-        transaction.commit()?;
-        self.to_ring.take().into_iter().for_each(|session| self.ring(session));
-        Ok(value)
     }
 
     /// Like [`Self::write`], and syncs it and all before it to disk.
@@ -151,7 +127,7 @@ impl Store {
     }
 
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
-        Ok(self.db.prepare_cached(sql)?.execute(params)?)
+        Ok(self.link().db.prepare_cached(sql)?.execute(params)?)
     }
 
     fn row<T>(
@@ -160,11 +136,11 @@ impl Store {
         params: impl Params,
         map: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        Ok(self.db.prepare_cached(sql)?.query_row(params, map).optional()?)
+        Ok(self.link().db.prepare_cached(sql)?.query_row(params, map).optional()?)
     }
 
     fn rows<T>(&self, sql: &str, params: impl Params, map: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
-        Ok(self.db.prepare_cached(sql)?.query_map(params, map)?.collect::<Result<_, _>>()?)
+        Ok(self.link().db.prepare_cached(sql)?.query_map(params, map)?.collect::<Result<_, _>>()?)
     }
 
     /// The first column of the first row; None for no row, or for NULL.
@@ -176,10 +152,10 @@ impl Store {
 impl Drop for Store {
     fn drop(&mut self) {
         let log_size = || self.log_path().and_then(|log| log.metadata().ok()).map_or(0, |log| log.len());
-        if self.db.total_changes() > 0 && log_size() > CHECKPOINT_BYTES {
+        if Arc::strong_count(&self.shared) == 1 && self.link().db.total_changes() > 0 && log_size() > CHECKPOINT_BYTES {
             // If others are at work this does nothing, and the last of them to leave does it.
-            let _ = self.db.busy_timeout(Duration::ZERO);
-            let _ = self.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+            let _ = self.link().db.busy_timeout(Duration::ZERO);
+            let _ = self.link().db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
         }
     }
 }

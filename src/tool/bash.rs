@@ -14,7 +14,7 @@ use super::arguments::{Arguments, spec};
 use super::capture::Capture;
 use super::page::with_note;
 use crate::protocol::{Call, Cancel, Tool, ToolOutput, ToolSpec};
-use crate::sandbox::{Denial, Exit, Running};
+use crate::sandbox::{Denial, Exit, Running, Sandbox};
 
 /// The first bash on PATH, else sh. A relative entry would let the workspace supply the shell.
 static SHELL: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -55,7 +55,7 @@ impl Bash {
     async fn call(&self, arguments: &Arguments, cancel: &Cancel) -> Result<ToolOutput, String> {
         let (script, seconds) = (arguments.text("command")?, arguments.number("timeout")?);
         self.context.before_command(cancel).await?;
-        let running = self.start(&script)?;
+        let running = start(&self.context.sandbox, &script, self.context.workspace.cwd())?;
         let mut capture = Capture::new(self.context.sandbox.policy().temp(), &self.context.redactor);
         let failure = supervise(running, &mut capture, seconds, cancel).await;
         let mut text = capture.into_text();
@@ -69,18 +69,26 @@ impl Bash {
             None => ToolOutput::text(text),
         })
     }
+}
 
-    fn start(&self, script: &str) -> Result<Running, String> {
-        let cwd = self.context.workspace.cwd();
-        self.context.sandbox.spawn(&SHELL, &["-c", "--", script], cwd, None).map_err(|cause| match cause.kind() {
-            io::ErrorKind::ArgumentListTooLong => "the command is too long; write it to a file and run that".into(),
-            _ if script.contains('\0') => "a command cannot hold a NUL character; use printf '\\0'".into(),
-            _ => format!("cannot run {} in {}: {cause}", SHELL.display(), cwd.display()),
-        })
-    }
+pub(super) fn start(sandbox: &Sandbox, script: &str, cwd: &Path) -> Result<Running, String> {
+    sandbox.spawn(&SHELL, &["-c", "--", script], cwd, None).map_err(|cause| match cause.kind() {
+        io::ErrorKind::ArgumentListTooLong => "the command is too long; write it to a file and run that".into(),
+        _ if script.contains('\0') => "a command cannot hold a NUL character; use printf '\\0'".into(),
+        _ => format!("cannot run {} in {}: {cause}", SHELL.display(), cwd.display()),
+    })
 }
 
 /// Says how the command failed, if it did.
+pub(super) fn exit_note(exit: Exit) -> Option<String> {
+    match exit {
+        Exit::Code(0) => None,
+        Exit::Code(code) => Some(format!("The command exited with code {code}.")),
+        Exit::Signal(signal) => Some(format!("The command was ended by signal {signal}.")),
+    }
+}
+
+/// Waits for the command, and says how it failed, if it did.
 async fn supervise(
     mut running: Running,
     capture: &mut Capture<'_>,
@@ -98,11 +106,7 @@ async fn supervise(
         biased;
         _ = cancel.cancelled() => "The command was cancelled.".to_owned(),
         Some(seconds) = timeout => format!("The command timed out after {seconds} s and was ended."),
-        exit = running.wait(&mut sink) => return match exit {
-            Exit::Code(0) => None,
-            Exit::Code(code) => Some(format!("The command exited with code {code}.")),
-            Exit::Signal(signal) => Some(format!("The command was ended by signal {signal}.")),
-        },
+        exit = running.wait(&mut sink) => return exit_note(exit),
     };
     running.kill(&mut sink).await;
     Some(failure)

@@ -13,6 +13,7 @@ mod page;
 mod read;
 mod rewrite;
 mod tracked;
+mod verifier;
 mod walk;
 mod write;
 
@@ -21,6 +22,7 @@ use std::sync::Arc;
 pub use context::ToolContext;
 pub use page::cut_to_size;
 pub use tracked::Tracked;
+pub use verifier::Verifier;
 
 use crate::protocol::{Tool, ToolSpec};
 

@@ -6,7 +6,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::format::{AttachmentLine, ContentLine, ExportLine, SessionLine, TurnLine};
 use super::redacted_files::RedactedFiles;
-use crate::protocol::{Content, Error, Kind, Media, Redactor, Result, ToolStatus, Turn};
+use crate::file::decode_text;
+use crate::protocol::{ChangeSet, Content, Error, Kind, Media, Redactor, Result, ToolStatus, Turn, Version};
 use crate::store::{SessionKey, Store, StoredAttachment, StoredTurn, TurnKey};
 
 /// Gives the session's lines to `write`, all from one snapshot. Returns how many turns had not ended.
@@ -62,6 +63,21 @@ impl Writer<'_> {
         (self.write)(&ExportLine::Attachment(Box::new(line)))
     }
 
+    /// A file that holds a secret is left out: redacted, it would be applied with the secret gone.
+    fn changes(&mut self, key: TurnKey, set: ChangeSet) -> Result<ChangeSet> {
+        let mut set = self.store.with_contents(key.session(), set)?;
+        for version in set.versions_mut() {
+            let Some(file) = version.kept() else { continue };
+            let text = decode_text(&file.bytes).unwrap_or_else(|| String::from_utf8_lossy(&file.bytes).into_owned());
+            if self.redactor.is_in(&text) {
+                *version = Version::NotKept;
+            } else {
+                self.content(&Media::new("", "", file.bytes.clone()))?;
+            }
+        }
+        Ok(ChangeSet { workspace: None, ..set })
+    }
+
     fn turn(&mut self, key: TurnKey) -> Result<()> {
         let StoredTurn { mut turn, standing, idempotency } = self.store.stored_turn(key)?;
         if !turn.status.is_final() {
@@ -75,7 +91,8 @@ impl Writer<'_> {
         }
         let replay = turn.content.iter_mut().filter_map(|block| Some((block.id, block.replay.take()?))).collect();
         turn.attachments.iter_mut().for_each(|attachment| self.files.repoint(&mut attachment.media));
-        let mut line = TurnLine { turn, standing, idempotency, replay };
+        let changes = self.store.turn_changes(key)?.map(|set| self.changes(key, set)).transpose()?;
+        let mut line = TurnLine { turn, standing, idempotency, replay, changes };
         self.is_altered |= self.redactor.clean_record(&mut line)?;
         if self.is_altered {
             line.replay.values_mut().for_each(|replay| replay.native = None);

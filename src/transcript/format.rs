@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::protocol::{Attachment, BlockId, Media, Prefix, Replay, Session, Turn};
+use crate::protocol::{Attachment, BlockId, ChangeSet, Media, Prefix, Replay, Session, Turn};
 use crate::store::{Idempotency, Pending, Standing};
 
 /// Rises only with a change that an older vis would misread.
@@ -125,4 +125,8 @@ pub struct TurnLine {
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, Value>")]
     pub(super) replay: BTreeMap<BlockId, Replay>,
+    /// The files that it changed, each as it was before and after, by the hash of its content.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Value>")]
+    pub(super) changes: Option<ChangeSet>,
 }

@@ -6,11 +6,16 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::UNIX_EPOCH;
 
 use super::Workspace;
-use super::file_state::{FileState, Stat};
+use super::file_state::FileState;
 use super::git_guard::GitGuard;
 use super::snapshot::{Difference, Snapshot};
-use crate::protocol::Cancel;
+use super::transplant::is_work_file;
+use super::versions::{self, Copies, Objects, direct_stat};
+use crate::protocol::{Cancel, FileChange, Version};
 use crate::sandbox::Policy;
+
+/// What one turn may add to the store for `undo`, counting both versions of each file.
+const MOST_KEPT_BYTES_PER_TURN: usize = 128 << 20;
 
 pub struct ChangeTracker {
     workspace: Workspace,
@@ -20,19 +25,22 @@ pub struct ChangeTracker {
     named: Mutex<HashMap<PathBuf, Option<FileState>>>,
     /// Everything, as it was before the first command.
     baseline: OnceLock<Snapshot>,
+    copies: Copies,
 }
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Changes {
     /// Sorted, and relative to the workspace's root.
     pub files: Vec<String>,
+    /// Each as it was and as it is, but for those in `.git`.
+    pub versions: Vec<FileChange>,
     pub warnings: Vec<String>,
 }
 
 impl ChangeTracker {
     pub fn new(workspace: Workspace, policy: Arc<Policy>) -> Self {
         let guard = GitGuard::new(Arc::clone(&policy));
-        Self { workspace, policy, guard, named: Mutex::default(), baseline: OnceLock::new() }
+        Self { workspace, policy, guard, named: Mutex::default(), baseline: OnceLock::new(), copies: Copies::default() }
     }
 
     /// `path` is absolute and free of links.
@@ -42,12 +50,14 @@ impl ChangeTracker {
         if self.policy.private_under(self.workspace.root()).iter().any(|private| path.starts_with(private)) {
             return;
         }
-        if !path.starts_with(self.workspace.root()) || baseline.is_some_and(|baseline| baseline.contains(path)) {
+        if !path.starts_with(self.workspace.root()) || baseline.is_some_and(|baseline| baseline.get(path).is_some()) {
             return;
         }
         let was_absent = baseline.is_some_and(|baseline| baseline.would_have_seen(path));
         let mut named = self.named.lock().unwrap_or_else(PoisonError::into_inner);
-        named.entry(path.to_owned()).or_insert_with(|| if was_absent { None } else { FileState::of(path) });
+        named
+            .entry(path.to_owned())
+            .or_insert_with(|| if was_absent { None } else { FileState::of(path, &self.copies) });
     }
 
     pub(crate) fn has_baseline(&self) -> bool {
@@ -56,7 +66,7 @@ impl ChangeTracker {
 
     /// Call before anything runs that may change any file. Blocks while it looks at them all.
     pub(crate) fn take_baseline(&self, cancel: &Cancel) {
-        if let Some(snapshot) = Snapshot::take(&self.workspace, &self.policy, cancel) {
+        if let Some(snapshot) = Snapshot::take(&self.workspace, &self.policy, &self.copies, cancel) {
             snapshot.checkouts.iter().for_each(|checkout| self.guard.watch(checkout));
             self.guard.watch(self.workspace.root());
             let _ = self.baseline.set(snapshot);
@@ -72,13 +82,37 @@ impl ChangeTracker {
         let warnings = self.guard.revert(checkouts).into_iter().chain(warning).collect();
         paths.retain(|path| !named.contains_key(path));
         let differs = |path: &Path, before: &Option<FileState>| match before {
-            Some(before) => before.differs_from(path, Stat::of(path), UNIX_EPOCH),
-            None => Stat::of(path).is_some(),
+            Some(before) => before.differs_from(path, direct_stat(path), UNIX_EPOCH),
+            None => direct_stat(path).is_some(),
         };
         paths.extend(named.iter().filter(|(path, before)| differs(path, before)).map(|(path, _)| path.clone()));
         let relative = paths.iter().filter_map(|path| path.strip_prefix(self.workspace.root()).ok());
-        let mut files: Vec<_> = relative.map(|path| path.to_string_lossy().into_owned()).collect();
-        files.sort();
-        Changes { files, warnings }
+        let mut relative: Vec<_> = relative.collect();
+        relative.sort_by_key(|path| path.as_os_str());
+        let files = relative.iter().map(|path| path.to_string_lossy().into_owned()).collect();
+        Changes { files, versions: self.versions(relative, &named), warnings }
+    }
+
+    fn versions(&self, changed: Vec<&Path>, named: &HashMap<PathBuf, Option<FileState>>) -> Vec<FileChange> {
+        let (mut objects, mut spent) = (Objects::default(), 0);
+        let change = |relative: &Path| {
+            let path = self.workspace.root().join(relative);
+            if spent > MOST_KEPT_BYTES_PER_TURN {
+                return FileChange { path: relative.to_owned(), before: Version::NotKept, after: Version::NotKept };
+            }
+            let in_baseline = || {
+                let baseline = self.baseline.get()?;
+                baseline.get(&path).map(Some).or_else(|| baseline.would_have_seen(&path).then_some(None))
+            };
+            let before = match named.get(&path).map(Option::as_ref).or_else(in_baseline) {
+                Some(Some(state)) => state.version(&path, &self.copies, &mut objects),
+                Some(None) => Version::Absent,
+                None => Version::NotKept,
+            };
+            let after = versions::current(&path);
+            spent += before.kept().into_iter().chain(after.kept()).map(|file| file.bytes.len()).sum::<usize>();
+            FileChange { path: relative.to_owned(), before, after }
+        };
+        FileChange::net(changed.into_iter().filter(|path| is_work_file(path)).map(change))
     }
 }

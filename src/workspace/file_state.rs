@@ -1,18 +1,14 @@
 //! What a file was at one moment, in enough detail to tell later whether it has changed.
 
 use std::fs::{self, Metadata};
-use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use git2::{ObjectType, Oid};
 
-use crate::file::read_head;
-use crate::protocol::sha256_hex;
-
-/// A larger file is judged by its size and times alone.
-pub(super) const MAX_HASHED_BYTES: u64 = 32 * 1024 * 1024;
+use super::versions::{self, Copies, Objects, read};
+use crate::protocol::{Version, sha256_hex};
 
 /// Seconds and nanoseconds since the epoch.
 pub(super) type Timestamp = (i64, i64);
@@ -23,8 +19,8 @@ pub(super) struct Stat {
     pub size: u64,
     pub inode: u64,
     pub modified: Timestamp,
-    status_changed: Timestamp,
-    is_link: bool,
+    pub status_changed: Timestamp,
+    pub is_link: bool,
 }
 
 impl Stat {
@@ -59,13 +55,18 @@ impl From<Metadata> for Stat {
 pub(super) enum Content {
     /// Git's index vouched for the file, so it was not read.
     Blob(Oid),
-    Sha256(String),
+    /// It was read, and has this place among the copies if there was room.
+    Read {
+        sha256: String,
+        copy: Option<u64>,
+    },
     Unknown,
 }
 
 impl Content {
-    pub fn hash(path: &Path, stat: &Stat) -> Self {
-        read(path, stat).map_or(Self::Unknown, |bytes| Self::Sha256(sha256_hex(&bytes)))
+    pub fn read(path: &Path, stat: &Stat, copies: &Copies) -> Self {
+        let whole = read(path, stat).filter(|bytes| bytes.len() as u64 == stat.size);
+        whole.map_or(Self::Unknown, |bytes| Self::Read { sha256: sha256_hex(&bytes), copy: copies.add(&bytes) })
     }
 }
 
@@ -76,8 +77,17 @@ pub(super) struct FileState {
 }
 
 impl FileState {
-    pub fn of(path: &Path) -> Option<Self> {
-        Stat::of(path).map(|stat| Self { content: Content::hash(path, &stat), stat })
+    pub fn of(path: &Path, copies: &Copies) -> Option<Self> {
+        Stat::of(path).map(|stat| Self { content: Content::read(path, &stat, copies), stat })
+    }
+
+    pub fn version(&self, path: &Path, copies: &Copies, objects: &mut Objects) -> Version {
+        let bytes = match self.content {
+            Content::Blob(id) => objects.checked_out(path, id, self.stat.size),
+            Content::Read { copy: Some(place), .. } => copies.get(place, self.stat.size),
+            Content::Read { copy: None, .. } | Content::Unknown => None,
+        };
+        versions::kept(&self.stat, bytes)
     }
 
     /// `taken` is no later than when this state was seen.
@@ -92,18 +102,11 @@ impl FileState {
         }
         let same_content = match &self.content {
             Content::Blob(id) => read(path, &now).map(|bytes| is_checkout_of(*id, &bytes)),
-            Content::Sha256(hash) => read(path, &now).map(|bytes| sha256_hex(&bytes) == *hash),
+            Content::Read { sha256, .. } => read(path, &now).map(|bytes| sha256_hex(&bytes) == *sha256),
             Content::Unknown => None,
         };
         !same_content.unwrap_or((now.modified, now.inode) == (self.stat.modified, self.stat.inode))
     }
-}
-
-fn read(path: &Path, stat: &Stat) -> Option<Vec<u8>> {
-    if stat.is_link {
-        return Some(fs::read_link(path).ok()?.into_os_string().into_vec());
-    }
-    (stat.size <= MAX_HASHED_BYTES).then(|| Some(read_head(path, MAX_HASHED_BYTES as usize).ok()?.0))?
 }
 
 /// Git may have checked the blob out with CRLF line ends.

@@ -1,6 +1,7 @@
 //! The folder that a turn works in: its repository, its instructions, and what changed in it.
 
 mod changes;
+mod draft;
 mod file_state;
 mod files;
 mod front_matter;
@@ -8,10 +9,13 @@ mod git_config;
 mod git_guard;
 mod ignore_file;
 mod instructions;
+mod patch;
 mod repository;
 mod saved;
 mod skills;
 mod snapshot;
+mod transplant;
+mod versions;
 mod walk;
 
 use std::ffi::OsStr;
@@ -19,8 +23,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 pub use changes::{ChangeTracker, Changes};
+pub use draft::{Draft, DraftSource};
 pub use files::FileList;
 pub use instructions::{Instructions, instructions};
+pub use patch::patch;
+pub use transplant::{IfChanged, Transplant};
 pub(crate) use walk::{Entry, Walk};
 
 use crate::file::read_head;

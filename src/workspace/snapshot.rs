@@ -11,7 +11,8 @@ use std::time::SystemTime;
 
 use git2::Oid;
 
-use super::file_state::{Content, FileState, MAX_HASHED_BYTES, Stat};
+use super::file_state::{Content, FileState, Stat};
+use super::versions::{Copies, MOST_KEPT_BYTES, direct_stat};
 use super::{Walk, Workspace, git_dir};
 use crate::file::open_regular;
 use crate::protocol::Cancel;
@@ -54,7 +55,7 @@ pub(super) struct Difference {
 
 impl Snapshot {
     /// None if cancelled.
-    pub fn take(workspace: &Workspace, policy: &Policy, cancel: &Cancel) -> Option<Self> {
+    pub fn take(workspace: &Workspace, policy: &Policy, copies: &Copies, cancel: &Cancel) -> Option<Self> {
         let taken = SystemTime::now();
         let listing = Listing::of(workspace, policy, cancel);
         let mut files = HashMap::with_capacity(listing.files.len());
@@ -73,17 +74,17 @@ impl Snapshot {
         let mut spent = 0;
         for (path, stat) in unhashed {
             cancel.check().ok()?;
-            spent += stat.size.min(MAX_HASHED_BYTES) + OPEN_COST;
+            spent += stat.size.min(MOST_KEPT_BYTES) + OPEN_COST;
             let is_affordable = spent <= bounds(workspace).hashed_bytes;
-            let content = if is_affordable { Content::hash(&path, &stat) } else { Content::Unknown };
+            let content = if is_affordable { Content::read(&path, &stat, copies) } else { Content::Unknown };
             files.insert(path, FileState { stat, content });
         }
         let Listing { ignored, is_complete, checkouts, .. } = listing;
         cancel.check().ok().map(|()| Self { taken, files, ignored, is_complete, checkouts })
     }
 
-    pub fn contains(&self, path: &Path) -> bool {
-        self.files.contains_key(path)
+    pub fn get(&self, path: &Path) -> Option<&FileState> {
+        self.files.get(path)
     }
 
     pub fn would_have_seen(&self, path: &Path) -> bool {
@@ -95,7 +96,7 @@ impl Snapshot {
             Listing::of(workspace, policy, &Cancel::default());
         let mut changed = vec![];
         for (path, before) in &self.files {
-            let now = unseen.remove(path).map(|(stat, _)| stat).or_else(|| Stat::of(path));
+            let now = unseen.remove(path).map(|(stat, _)| stat).or_else(|| direct_stat(path));
             if before.differs_from(path, now, self.taken) {
                 changed.push(path.clone());
             }
@@ -112,21 +113,28 @@ impl Snapshot {
 }
 
 /// Each file, with its blob where an index says that it is unmodified.
-struct Listing {
-    files: HashMap<PathBuf, (Stat, Option<Oid>)>,
+pub(super) struct Listing {
+    pub files: HashMap<PathBuf, (Stat, Option<Oid>)>,
     ignored: HashSet<PathBuf>,
-    is_complete: bool,
+    pub is_complete: bool,
     checkouts: Vec<PathBuf>,
 }
 
 impl Listing {
     fn of(workspace: &Workspace, policy: &Policy, cancel: &Cancel) -> Self {
+        Self::without(workspace, policy.private_under(workspace.root()), cancel)
+    }
+
+    pub fn without(workspace: &Workspace, private: Vec<PathBuf>, cancel: &Cancel) -> Self {
         let mut listing = Self { files: HashMap::new(), ignored: HashSet::new(), is_complete: true, checkouts: vec![] };
-        let private = policy.private_under(workspace.root());
+        let mut links = HashSet::new();
         for (count, entry) in Walk::new(workspace, workspace.root()).without(private.clone()).enumerate() {
             if count > bounds(workspace).entries || cancel.reason().is_some() {
                 listing.is_complete = false;
                 break;
+            }
+            if entry.kind.is_symlink() && entry.path.is_dir() {
+                links.insert(entry.path.clone());
             }
             if entry.is_ignored {
                 listing.ignored.insert(entry.path);
@@ -138,8 +146,9 @@ impl Listing {
                 listing.files.insert(entry.path, (stat, None));
             }
         }
-        // An index may list them too.
-        listing.files.retain(|path, _| !private.iter().any(|private| path.starts_with(private)));
+        // An index may list private files too, and those of a folder that has since become a link.
+        let is_behind_link = |path: &Path| !links.is_empty() && path.ancestors().skip(1).any(|it| links.contains(it));
+        listing.files.retain(|path, _| !private.iter().any(|it| path.starts_with(it)) && !is_behind_link(path));
         listing
     }
 
@@ -161,7 +170,13 @@ impl Listing {
             }
             let Some(stat) = Stat::of(&path) else { continue };
             let modified = (entry.mtime.seconds().into(), entry.mtime.nanoseconds().into());
-            let is_clean = stat.modified == modified && stat.size == u64::from(entry.file_size) && modified < written;
+            // A file may be rewritten under its old time. In a copy of a checkout that cannot be told.
+            let was_touched =
+                stat.inode as u32 == entry.ino && stat.status_changed.0 != i64::from(entry.ctime.seconds());
+            let is_clean = !was_touched
+                && stat.modified == modified
+                && stat.size == u64::from(entry.file_size)
+                && modified < written;
             self.files.insert(path, (stat, is_clean.then_some(entry.id)));
         }
         Some(())

@@ -2,9 +2,11 @@
 
 mod attach;
 mod attachments;
+mod batch;
 mod continuing;
 mod control_sequences;
 mod doctor;
+mod drafts;
 mod export;
 mod export_pages;
 mod ext_calls;
@@ -29,6 +31,7 @@ mod providers;
 mod queue;
 mod recovery;
 mod redaction;
+mod round_trip;
 #[cfg(target_os = "linux")]
 mod sandbox;
 #[cfg(target_os = "linux")]
@@ -52,6 +55,9 @@ mod tools_read;
 mod tools_search;
 mod trust;
 mod turn;
+mod typed_output;
+mod undo;
+mod verify;
 mod wire_history;
 mod wire_network;
 mod wire_streams;

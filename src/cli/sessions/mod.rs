@@ -1,6 +1,8 @@
 //! `vis sessions`
 
+mod apply;
 mod delete;
+mod diff;
 mod export;
 mod filter;
 mod fork;
@@ -12,8 +14,10 @@ mod read;
 mod rename;
 mod search;
 mod turns;
+mod undo;
 mod usage;
 
+pub use self::diff::DiffReport;
 use super::{App, ExitCode};
 use crate::protocol::Result;
 
@@ -27,6 +31,9 @@ pub enum Command {
     Import(import::Args),
     Turns(turns::Args),
     Usage(usage::Args),
+    Diff(diff::Args),
+    Apply(apply::Args),
+    Undo(undo::Args),
     Fork(fork::Args),
     Rename(rename::Args),
     Delete(delete::Args),
@@ -39,6 +46,9 @@ pub fn run(app: &App, command: Command) -> Result<ExitCode> {
         Command::Search(args) => search::run(app, &args)?,
         Command::Turns(args) => turns::run(app, &args)?,
         Command::Usage(args) => usage::run(app, &args)?,
+        Command::Diff(args) => return diff::run(app, &args),
+        Command::Apply(args) => apply::run(app, &args)?,
+        Command::Undo(args) => undo::run(app, args)?,
         Command::Fork(args) => fork::run(app, args)?,
         Command::Rename(args) => rename::run(app, &args)?,
         Command::Delete(args) => delete::run(app, &args)?,

@@ -16,6 +16,7 @@ mod responses {
 mod calls;
 mod content;
 mod decode;
+mod output;
 #[cfg(test)]
 mod tests;
 
@@ -117,15 +118,22 @@ impl Format {
             Wire::Responses => responses::request::encode(self, request),
             Wire::Messages => messages::request::encode(self, request),
         };
-        body.and_then(|body| self.add_extras(body)).or_kind(Kind::InvalidInput, || "cannot write the request".into())
+        let output = output::fields(self.wire, request).unwrap_or_default();
+        body.and_then(|body| self.add_extras(body, &output))
+            .or_kind(Kind::InvalidInput, || "cannot write the request".into())
     }
 
-    fn add_extras(&self, body: Vec<u8>) -> serde_json::Result<Vec<u8>> {
-        if self.extra_bodies.iter().all(Map::is_empty) {
+    pub fn sends_schema(&self, request: &Request<'_>) -> bool {
+        output::fields(self.wire, request).is_some()
+    }
+
+    fn add_extras(&self, body: Vec<u8>, output: &Map<String, Value>) -> serde_json::Result<Vec<u8>> {
+        let extras = std::iter::once(output).chain(&self.extra_bodies);
+        if extras.clone().all(Map::is_empty) {
             return Ok(body);
         }
         let mut fields = serde_json::from_slice(&body)?;
-        self.extra_bodies.iter().for_each(|extra| merge(&mut fields, extra));
+        extras.for_each(|extra| merge(&mut fields, extra));
         serde_json::to_vec(&fields)
     }
 }

@@ -79,7 +79,10 @@ fn encode(wire: Wire, tools: &[ToolSpec], messages: &[Message]) -> Value {
         output_limit: None,
         extra_bodies: Default::default(),
     };
-    serde_json::from_slice(&format.encode(&Request { system: "s", tools, messages, cache_key: "k" }).unwrap()).unwrap()
+    serde_json::from_slice(
+        &format.encode(&Request { system: "s", tools, messages, cache_key: "k", output_schema: None }).unwrap(),
+    )
+    .unwrap()
 }
 
 fn pointers(value: &Value, at: String) -> Vec<String> {

@@ -4,7 +4,7 @@ use super::badge;
 use super::text::{image, listing, prose, text};
 use crate::protocol::{Attachment, Block, Content, Error, Media, ToolBlock, ToolStatus, Turn};
 use crate::render::outline;
-use crate::render::words::{call_subject, counted, one_line, utc_time};
+use crate::render::words::{call_subject, check_line, counted, one_line, utc_time};
 
 pub fn section(anchor: &str, number: usize, turn: &Turn) -> String {
     let mut html = format!(
@@ -47,7 +47,13 @@ fn block(block: &Block) -> String {
         Content::Reasoning { text } => aside("Reasoning", text),
         Content::Tool(call) => tool_call(call),
         Content::Compaction { summary, .. } => aside("The earlier messages were summarized for the model", summary),
+        Content::Check { name, verdict, output } => printed(&check_line(name, *verdict), output),
+        Content::Instruction { text } => printed("vis told the model", text),
     }
+}
+
+fn printed(summary: &str, output: &str) -> String {
+    format!("<details class=\"aside\"><summary>{}</summary>{}</details>\n", text(summary), listing("text", output))
 }
 
 fn aside(summary: &str, markdown: &str) -> String {

@@ -16,7 +16,7 @@ use crate::store::{SessionKey, Store, TurnKey};
 const MOST_GATHERED_BYTES: usize = 8 << 20;
 
 /// What the open transaction has changed. It is indexed just before the commit, from what is stored by then.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Unindexed {
     titles: BTreeSet<SessionKey>,
     turns: BTreeSet<TurnKey>,
@@ -38,23 +38,25 @@ type Rows = BTreeMap<i64, String>;
 
 impl Store {
     pub(in crate::store) fn index_title(&self, session: SessionKey) -> Result<()> {
-        self.write(|| Ok(self.unindexed.borrow_mut().titles.insert(session))).map(drop)
+        self.write(|| Ok(self.link().unindexed.borrow_mut().titles.insert(session))).map(drop)
     }
 
     /// Call this as the turn starts, for its request (until then that may be edited), and as it ends.
     pub fn index_turn(&self, key: TurnKey) -> Result<()> {
-        self.write(|| Ok(self.unindexed.borrow_mut().turns.insert(key))).map(drop)
+        self.write(|| Ok(self.link().unindexed.borrow_mut().turns.insert(key))).map(drop)
     }
 
     /// Has the open transaction build the whole index anew.
     pub(in crate::store) fn rebuild_index(&self) {
-        self.unindexed.borrow_mut().needs_rebuild = true;
+        self.link().unindexed.borrow_mut().needs_rebuild = true;
     }
 
     pub(in crate::store) fn update_index(&self) -> Result<()> {
-        let Unindexed { mut titles, mut turns, needs_rebuild } = self.unindexed.take();
+        let Unindexed { mut titles, mut turns, needs_rebuild } = self.link().unindexed.take();
         if needs_rebuild {
-            self.db.execute_batch("INSERT INTO search (search) VALUES ('delete-all'); DELETE FROM search_rows")?;
+            self.link()
+                .db
+                .execute_batch("INSERT INTO search (search) VALUES ('delete-all'); DELETE FROM search_rows")?;
             titles = BTreeSet::from_iter(self.rows("SELECT key FROM sessions", [], |row| row.get(0))?);
             turns = BTreeSet::from_iter(self.rows("SELECT key FROM turns", [], |row| row.get(0))?);
         }
@@ -150,9 +152,9 @@ impl Store {
         // A negative count begins a merge of everything, and a positive one goes on with it.
         let mut pages = -PAGES_PER_STEP;
         loop {
-            let changes = self.db.total_changes();
+            let changes = self.link().db.total_changes();
             self.write_in_turns(|| self.execute("INSERT INTO search (search, rank) VALUES ('merge', ?)", [pages]))?;
-            if self.db.total_changes() - changes < 2 {
+            if self.link().db.total_changes() - changes < 2 {
                 return Ok(());
             }
             pages = PAGES_PER_STEP;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::{Item, Report};
-use crate::protocol::{Attachment, Content, Media, Prefix, Result, Session, Status, Turn};
+use crate::protocol::{Attachment, ChangeSet, Content, Media, Prefix, Result, Session, Status, Turn};
 use crate::store::{Pending, SessionKey, Standing, Store, StoredTurn, TurnKey};
 
 pub(super) struct Merge<'a> {
@@ -89,7 +89,7 @@ impl<'a> Merge<'a> {
             Item::Titles(titles) => self.add_titles(&titles),
             Item::Content(media) => self.store.add_content(self.key, &media),
             Item::Attachment(attachment, pending) => self.add_attachment(*attachment, pending),
-            Item::Turn(stored) => self.add_turn(*stored),
+            Item::Turn(stored, changes) => self.add_turn(*stored, changes),
         }
     }
 
@@ -141,7 +141,7 @@ impl<'a> Merge<'a> {
         Ok(is_there)
     }
 
-    fn add_turn(&mut self, mut stored: StoredTurn) -> Result<()> {
+    fn add_turn(&mut self, mut stored: StoredTurn, changes: Option<ChangeSet>) -> Result<()> {
         let is_whole = self.drop_missing_files(&mut stored.turn)?;
         let key = match self.take_match(&stored.turn) {
             Some(key) => self.update(key, stored, is_whole).map(|()| key)?,
@@ -149,6 +149,12 @@ impl<'a> Merge<'a> {
             None if stored.standing == Standing::Inherited && !self.unmatched.is_empty() => return Ok(()),
             None => self.append(stored, is_whole)?,
         };
+        if let Some(set) = changes
+            && self.store.turn_changes(key)?.is_none()
+        {
+            // Reading them back leaves only the contents that came with this session.
+            self.store.add_changes(key, &self.store.with_contents(self.key, set)?)?;
+        }
         self.previous = Some(key);
         Ok(())
     }

@@ -15,7 +15,7 @@ mod tests;
 pub use inputs::{ImportInput, Program};
 pub use report::{ImportObserver, ImportSummary};
 
-use crate::protocol::{Attachment, Context, Error, Kind, Media, Prefix, Redactor, Result, Session};
+use crate::protocol::{Attachment, ChangeSet, Context, Error, Kind, Media, Prefix, Redactor, Result, Session};
 use crate::store::{Pending, Store, StoredTurn};
 use batch::Batch;
 use inputs::Found;
@@ -34,7 +34,7 @@ enum Item {
     Content(Media),
     /// Comes before the turn that lists it.
     Attachment(Box<Attachment>, Option<Pending>),
-    Turn(Box<StoredTurn>),
+    Turn(Box<StoredTurn>, Option<ChangeSet>),
     /// A line was lost or altered here.
     Gap,
 }

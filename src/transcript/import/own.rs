@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::line::Line;
 use super::source::Source;
 use super::{Item, Sink};
-use crate::protocol::{Attachment, Error, Kind, Media, Redactor, Result};
+use crate::protocol::{Attachment, ChangeSet, ChangedBy, Error, Kind, Media, Redactor, Result};
 use crate::store::StoredTurn;
 use crate::transcript::format::{AttachmentLine, ContentLine, SessionLine, TurnLine, VERSION};
 use crate::transcript::redacted_files::RedactedFiles;
@@ -47,7 +47,7 @@ pub(super) fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
         };
         match read {
             Some(Ok((session_id, mut item))) if Some(&session_id) == current.id.as_ref() => {
-                current.turns_to_come = current.turns_to_come.saturating_sub(matches!(item, Item::Turn(_)).into());
+                current.turns_to_come = current.turns_to_come.saturating_sub(matches!(item, Item::Turn(..)).into());
                 if current.clean_files(&mut item, &source.redactor) || held_secret {
                     sink.push(Item::Gap, 0)?;
                 }
@@ -114,7 +114,7 @@ fn attachment(AttachmentLine { session_id, attachment, for_model, pending }: Att
     Ok((session_id, Item::Attachment(Box::new(Attachment { for_model, ..attachment }), pending)))
 }
 
-fn turn(TurnLine { mut turn, standing, idempotency, mut replay }: TurnLine) -> Read {
+fn turn(TurnLine { mut turn, standing, idempotency, mut replay, changes }: TurnLine) -> Read {
     if !turn.status.is_final() || turn.completed_at.is_none() {
         return Err("its turn has not ended");
     }
@@ -122,5 +122,7 @@ fn turn(TurnLine { mut turn, standing, idempotency, mut replay }: TurnLine) -> R
         return Err("the ids of its blocks do not rise");
     }
     turn.content.iter_mut().for_each(|block| block.replay = replay.remove(&block.id));
-    Ok((turn.session_id.clone(), Item::Turn(Box::new(StoredTurn { turn, standing, idempotency }))))
+    // A transcript has no say in which folder `apply` and `undo` write to.
+    let changes = changes.filter(|set| set.by != ChangedBy::Apply).map(|set| ChangeSet { workspace: None, ..set });
+    Ok((turn.session_id.clone(), Item::Turn(Box::new(StoredTurn { turn, standing, idempotency }), changes)))
 }

@@ -5,11 +5,13 @@ mod model_server;
 mod running;
 mod scratch;
 mod terminal;
+mod work;
 
 pub use mcp::MCP_SERVER;
 pub use model_server::{Gate, ModelServer, Received, Reply, Wire};
 pub use running::{Running, column, wait_until_gone};
 pub use scratch::{Output, Scratch, wait_until};
+pub use work::{id_of, shell_model, tree};
 
 /// The size of a test that has a long form: the number in `variable`, or else the short form's.
 pub fn scale(variable: &str, short: usize) -> usize {

@@ -281,7 +281,7 @@ impl<'a> Turns<'a> {
         for attachment in &stored.turn.attachments {
             self.sink.push(Item::Attachment(Box::new(attachment.clone()), None), 0)?;
         }
-        self.sink.push(Item::Turn(Box::new(stored)), bytes + size_of::<StoredTurn>())
+        self.sink.push(Item::Turn(Box::new(stored), None), bytes + size_of::<StoredTurn>())
     }
 }
 

@@ -1,0 +1,131 @@
+//! The lines of a job file, however it was saved. A pipe is read as it comes.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, IsTerminal, Read};
+use std::path::Path;
+
+use serde_json::value::RawValue;
+
+use crate::cli::stdin;
+use crate::engine::MOST_UPLOAD_BYTES;
+use crate::file::{decode_head, decode_text};
+use crate::protocol::{Context, Error, Kind, Result};
+
+/// A file up to this size is read at once, which shows its encoding best and gives the progress bar its length.
+const SMALL_BYTES: u64 = 16 << 20;
+/// For a file that cannot be read line by line.
+const MOST_WHOLE_BYTES: u64 = 512 << 20;
+
+pub struct Line {
+    /// From 1.
+    pub number: usize,
+    pub text: Result<String>,
+}
+
+/// Leaves out blank lines.
+pub type Lines = Box<dyn Iterator<Item = Line> + Send>;
+
+type Source = BufReader<Box<dyn Read + Send>>;
+
+/// With their number, where that is known.
+pub fn open(path: Option<&Path>) -> Result<(Lines, Option<usize>)> {
+    let path = path.filter(|path| *path != Path::new("-"));
+    let name = path.map_or("stdin".into(), |path| path.display().to_string());
+    let doing = || format!("cannot read {name}");
+    let (source, is_small): (Box<dyn Read + Send>, _) = match path {
+        None if std::io::stdin().is_terminal() => {
+            return Err(Error::new(Kind::Usage, "there are no jobs").with_hint("name a file of them, or pipe them in"));
+        }
+        None => (Box::new(stdin::Blocking), false),
+        Some(path) => {
+            let file = File::open(path).or_kind(Kind::InvalidInput, doing)?;
+            let is_small = file.metadata().is_ok_and(|found| found.is_file() && found.len() <= SMALL_BYTES);
+            (Box::new(file), is_small)
+        }
+    };
+    let mut source = BufReader::with_capacity(64 << 10, source);
+    let head = source.fill_buf().or_kind(Kind::InvalidInput, doing)?;
+    let is_wide = head.contains(&0) || head.starts_with(b"\xFF\xFE") || head.starts_with(b"\xFE\xFF");
+    let ends_lines_with_cr = head.contains(&b'\r') && !head.contains(&b'\n');
+    if !(is_small || is_wide || ends_lines_with_cr || decode_head(head, false).is_some_and(|head| is_document(&head))) {
+        return Ok((Box::new(streamed(source).filter(is_filled)), None));
+    }
+    let lines = whole(source, &name)?;
+    let count = lines.len();
+    Ok((Box::new(lines.into_iter()), Some(count)))
+}
+
+fn is_filled(line: &Line) -> bool {
+    !line.text.as_ref().is_ok_and(|text| text.trim().is_empty())
+}
+
+/// Files that were joined with `cat` keep their marks.
+fn line(number: usize, text: &str) -> Line {
+    Line { number, text: Ok(text.trim_start_matches('\u{FEFF}').trim_end_matches(['\n', '\r', '\u{1A}']).to_owned()) }
+}
+
+fn streamed(source: Source) -> impl Iterator<Item = Line> {
+    let mut source = Some(source);
+    (1..).map_while(move |number| {
+        let failed = |kind, message| Some(Line { number, text: Err(Error::new(kind, message)) });
+        let (reader, mut bytes) = (source.as_mut()?, Vec::new());
+        match reader.take(MOST_UPLOAD_BYTES + 1).read_until(b'\n', &mut bytes) {
+            Ok(0) => None,
+            Ok(size) if size as u64 > MOST_UPLOAD_BYTES => {
+                let _ = bytes.ends_with(b"\n") || reader.skip_until(b'\n').is_ok();
+                failed(Kind::InputTooLarge, format!("it is longer than the limit of {} MiB", MOST_UPLOAD_BYTES >> 20))
+            }
+            Ok(_) => match decode_text(&bytes) {
+                Some(text) => Some(line(number, &text)),
+                None => failed(Kind::InvalidInput, "it is not text".into()),
+            },
+            Err(cause) => {
+                source = None;
+                failed(Kind::Io, format!("the jobs from here on cannot be read: {cause}"))
+            }
+        }
+    })
+}
+
+fn whole(source: Source, name: &str) -> Result<Vec<Line>> {
+    let mut bytes = Vec::new();
+    source
+        .take(MOST_WHOLE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .or_kind(Kind::InvalidInput, || format!("cannot read {name}"))?;
+    let form = "save the jobs as UTF-8 text, one to a line";
+    if bytes.len() as u64 > MOST_WHOLE_BYTES {
+        let message = format!("{name} must be read at once, and is larger than {} MiB", MOST_WHOLE_BYTES >> 20);
+        return Err(Error::new(Kind::InputTooLarge, message).with_hint(form));
+    }
+    let wrong = |fault: String| Error::new(Kind::InvalidInput, format!("{name} {fault}")).with_hint(form);
+    let text = decode_text(&bytes).ok_or_else(|| wrong("is not text".into()))?;
+    if is_document(&text) {
+        return values(&text)
+            .map_err(|cause| wrong(format!("begins as JSON over several lines, but is none: {cause}")));
+    }
+    let lines = text.split(if text.contains('\n') { '\n' } else { '\r' });
+    Ok((1..).zip(lines).map(|(number, text)| line(number, text)).filter(is_filled).collect())
+}
+
+/// An array, or indented objects as jq prints them. Taken by the line, each scrap would be a prompt to pay for.
+fn is_document(text: &str) -> bool {
+    let mut lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+    match lines.next().unwrap_or_default() {
+        "{" => lines.next().is_some_and(|second| second.starts_with('"')),
+        first => {
+            first.strip_prefix('[').is_some_and(|rest| rest.is_empty() || rest == "]" || rest.trim().starts_with('{'))
+        }
+    }
+}
+
+/// Each value, or each item of an array, as if it were a line. They are numbered in order.
+fn values(text: &str) -> serde_json::Result<Vec<Line>> {
+    let mut items: Vec<&RawValue> = Vec::new();
+    for value in serde_json::Deserializer::from_str(text.trim_end_matches('\u{1A}')).into_iter::<&RawValue>() {
+        let value = value?;
+        items.extend(serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]));
+    }
+    let text = |item: &RawValue| serde_json::from_str(item.get()).unwrap_or_else(|_| item.get().to_owned());
+    Ok((1..).zip(items).map(|(number, item)| Line { number, text: Ok(text(item)) }).collect())
+}

@@ -1,0 +1,107 @@
+//! `vis batch`
+
+mod job;
+mod lines;
+mod options;
+mod report;
+
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use self::job::{Job, Jobs, Run, Shard};
+use self::options::Options;
+pub use self::report::JobFailure;
+use self::report::{Report, error_of};
+use super::{App, ExitCode, signals, values};
+use crate::engine::Budget;
+use crate::protocol::{CancelReason, Error, Event, EventBody, Kind, Result, new_id};
+use crate::render;
+
+/// Run a turn for each line of a file, and print each record as its turn ends
+///
+/// A line is a prompt, or a JSON object with `id`, `prompt` and any flag of `vis turn`. Flags given
+/// here are the defaults of every job. Jobs may only read, unless they run in drafts or have --allow.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  vis batch issues.jsonl -j 16 --schema label.json --run-id \"$CI_PIPELINE_ID\"
+  ls src/*.rs | sed 's/^/find the bugs in /' | vis batch --jq .answer")]
+pub struct Args {
+    /// The jobs [default: stdin]
+    #[arg(value_name = "FILE")]
+    jobs_file: Option<PathBuf>,
+    /// How many run at once
+    #[arg(short, long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: u16,
+    /// Run only part I of N, counting from 1. A job's id decides its part
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Do only what earlier runs with this id have left, and print their records again [default: a new one]
+    #[arg(long, value_name = "ID", conflicts_with = "ephemeral", value_parser = values::not_blank)]
+    run_id: Option<String>,
+    /// Stop once all the jobs together have cost this many US dollars
+    #[arg(long, value_name = "USD", value_parser = values::dollars)]
+    max_cost: Option<f64>,
+    #[command(flatten)]
+    defaults: Options,
+}
+
+pub fn run(app: &App, args: Args) -> Result<ExitCode> {
+    let (budget, is_stored) = (args.max_cost.map(Budget::new), !args.defaults.0.contains_key("ephemeral"));
+    let id = args.run_id.clone().unwrap_or_else(new_id);
+    let mut jobs =
+        Jobs::new(Run { id: id.clone(), defaults: args.defaults, shard: args.shard, budget: budget.clone() })?;
+    let (lines, count) = lines::open(args.jobs_file.as_deref())?;
+    if args.run_id.is_none() && is_stored {
+        render::tell(&format!("this run is new; to go on with it later, pass --run-id {id}"));
+    }
+    let bar = progress_bar(count);
+    let report = Mutex::new(Report::new(&app.printer, bar.clone()));
+    let report = || report.lock().unwrap_or_else(PoisonError::into_inner);
+    let jobs = lines.filter_map(move |line| {
+        let job = jobs.job(line);
+        bar.dec_length(job.is_none().into());
+        job
+    });
+
+    signals::cancel_on_signals(app.cancel.clone())?;
+    let unprinted = OnceLock::new();
+    let spent = || budget.as_ref().and_then(|budget| budget.check().err());
+    app.engine.work_through(jobs, args.jobs.into(), &app.cancel, |Job { line, id, request }| {
+        let mut tell_notice = |event: &Event| {
+            if let EventBody::Notice { message, .. } = &event.body {
+                report().warn(message);
+            }
+            Ok(())
+        };
+        let outcome = request.and_then(|request| app.engine.run_job(request, &app.cancel, &mut tell_notice));
+        let stopped_by = app.cancel.check().err().or_else(spent).map(|error| error.kind);
+        let is_left = stopped_by.is_some() && stopped_by == error_of(&outcome).map(|error| error.kind);
+        if let Err(error) = report().job(line, &id, &outcome, is_left) {
+            let _ = unprinted.set(error);
+            app.cancel.cancel(CancelReason::OutputClosed);
+        }
+    })?;
+
+    let stop = unprinted.into_inner().or(app.cancel.check().err());
+    let report = report();
+    report.finish(stop.as_ref().is_some_and(|error| error.kind == Kind::OutputClosed));
+    let spent = spent().filter(|_| report.counts.left > 0);
+    stop.iter().chain(&spent).filter(|error| error.kind != Kind::OutputClosed).for_each(render::tell_error);
+    let code = |error: Error| error.kind.exit_code();
+    Ok(stop.map(code).or((report.counts.failed > 0).then_some(1)).or(spent.map(code)).unwrap_or(0))
+}
+
+/// It shows only at a terminal.
+fn progress_bar(count: Option<usize>) -> ProgressBar {
+    let (bar, template) = match count {
+        Some(count) => (ProgressBar::new(count as u64), "{bar:24} {pos}/{len} {elapsed} (about {eta} left) {msg}"),
+        None => (ProgressBar::no_length(), "{spinner} {elapsed} {msg}"),
+    };
+    bar.set_style(ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar()));
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(std::time::Duration::from_millis(200));
+    }
+    bar
+}

@@ -1,0 +1,120 @@
+//! What a batch prints: a record for each job on stdout, and progress and trouble on stderr.
+
+use std::collections::HashSet;
+
+use indicatif::ProgressBar;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::cli::printer::Printer;
+use crate::protocol::{Error, Kind, Result, Status, Turn};
+use crate::render::{self, words};
+
+/// Past this many different warnings, the records alone hold them.
+const MOST_WARNINGS: usize = 100;
+
+/// A job that did not become a turn.
+#[derive(Serialize, JsonSchema)]
+pub struct JobFailure<'a> {
+    /// The job's id, or else its line's number.
+    client_id: &'a str,
+    line: usize,
+    /// Always `failed`.
+    status: Status,
+    error: &'a Error,
+    exit_code: u8,
+}
+
+pub struct Report<'a> {
+    printer: &'a Printer,
+    bar: ProgressBar,
+    /// Jobs mostly share their warnings and hints, so each is told once.
+    told: HashSet<String>,
+    pub counts: Counts,
+}
+
+#[derive(Default)]
+pub struct Counts {
+    completed: u64,
+    replayed: u64,
+    pub failed: u64,
+    /// Stopped, or not begun, because the batch was cancelled or reached its limit on cost.
+    pub left: u64,
+    cost_usd: Option<f64>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(printer: &'a Printer, bar: ProgressBar) -> Self {
+        Self { printer, bar, told: HashSet::new(), counts: Counts::default() }
+    }
+
+    pub fn warn(&mut self, message: &str) {
+        if self.told.len() < MOST_WARNINGS && self.told.insert(message.to_owned()) {
+            self.bar.suspend(|| render::tell_warning(message));
+        }
+    }
+
+    /// With `is_left` the job is no failure of its own. Fails only if nothing more can be printed.
+    pub fn job(&mut self, line: usize, id: &str, outcome: &Result<Turn>, is_left: bool) -> Result<()> {
+        let printed = match outcome {
+            Ok(turn) => self.print(turn),
+            Err(_) if is_left => Ok(()),
+            Err(error) => {
+                let (status, exit_code) = (Status::Failed, error.kind.exit_code());
+                self.print(&JobFailure { client_id: id, line, status, error, exit_code })
+            }
+        };
+        let turn = outcome.as_ref().ok();
+        if let Some(cost) = turn.filter(|turn| !turn.replayed).and_then(|turn| turn.cost_usd) {
+            *self.counts.cost_usd.get_or_insert(0.0) += cost;
+        }
+        // A filter that fails on one record need not fail on the next.
+        let unfiltered = printed.as_ref().err().filter(|error| error.kind == Kind::Usage);
+        match error_of(outcome).or(unfiltered) {
+            Some(_) if is_left => self.counts.left += 1,
+            Some(error) => self.fail(line, id, error),
+            None => {
+                self.counts.completed += 1;
+                self.counts.replayed += u64::from(turn.is_some_and(|turn| turn.replayed));
+            }
+        }
+        self.bar.inc(1);
+        if !self.bar.is_hidden() {
+            self.bar.set_message(self.summary());
+        }
+        if unfiltered.is_some() { Ok(()) } else { printed }
+    }
+
+    fn print(&self, record: &impl Serialize) -> Result<()> {
+        let print = || self.printer.json_line(record);
+        if self.printer.stdout.is_terminal() { self.bar.suspend(print) } else { print() }
+    }
+
+    fn fail(&mut self, line: usize, id: &str, error: &Error) {
+        self.counts.failed += 1;
+        let named = if id == line.to_string() { String::new() } else { format!(" ({})", words::one_line(id, 60)) };
+        let hint = error.hint.clone().filter(|hint| self.told.insert(hint.clone()));
+        let error = Error { message: format!("line {line}{named}: {error}"), hint, ..*error };
+        self.bar.suspend(|| render::tell_error(&error));
+    }
+
+    fn summary(&self) -> String {
+        let Counts { completed, replayed, failed, left, cost_usd } = self.counts;
+        let others = [(replayed, "of them replayed"), (failed, "failed"), (left, "left to do")];
+        let others =
+            others.iter().filter(|(count, _)| *count > 0).map(|(n, what)| format!("{} {what}", words::count(*n)));
+        let parts = [format!("{} completed", words::count(completed))].into_iter().chain(others);
+        parts.chain(cost_usd.map(words::dollars)).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn finish(&self, is_quiet: bool) {
+        self.bar.finish_and_clear();
+        if !is_quiet {
+            render::tell(&self.summary());
+        }
+    }
+}
+
+pub fn error_of(outcome: &Result<Turn>) -> Option<&Error> {
+    outcome.as_ref().map_or_else(Some, |turn| turn.error.as_ref())
+}

@@ -1,0 +1,52 @@
+//! A limit on cost that several turns share.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use async_trait::async_trait;
+
+use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result};
+
+#[derive(Debug, Clone)]
+pub struct Budget {
+    limit_usd: f64,
+    spent_usd: Arc<Mutex<f64>>,
+}
+
+impl Budget {
+    pub fn new(limit_usd: f64) -> Self {
+        Self { limit_usd, spent_usd: Arc::default() }
+    }
+
+    /// Fails once no more may be asked of a model.
+    pub fn check(&self) -> Result<()> {
+        let (limit, spent) = (self.limit_usd, *self.spent_usd.lock().unwrap_or_else(PoisonError::into_inner));
+        if spent < limit {
+            return Ok(());
+        }
+        Err(Error::new(Kind::MaxCost, format!("the batch reached its limit of ${limit}, having cost ${spent:.4}"))
+            .with_hint("run it again with the same --run-id to do what is left"))
+    }
+
+    pub(super) fn charging(&self, provider: Box<dyn Provider>) -> Box<dyn Provider> {
+        Box::new(Charging { provider, budget: self.clone() })
+    }
+}
+
+struct Charging {
+    provider: Box<dyn Provider>,
+    budget: Budget,
+}
+
+#[async_trait]
+impl Provider for Charging {
+    fn model(&self) -> &Model {
+        self.provider.model()
+    }
+
+    async fn reply(&self, request: &Request<'_>, progress: &(dyn for<'p> Fn(Progress<'p>) + Sync)) -> Result<Reply> {
+        self.budget.check()?;
+        let reply = self.provider.reply(request, progress).await?;
+        *self.budget.spent_usd.lock().unwrap_or_else(PoisonError::into_inner) += reply.cost_usd.unwrap_or(0.0);
+        Ok(reply)
+    }
+}

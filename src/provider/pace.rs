@@ -1,0 +1,94 @@
+//! Slows every request of this process to a model, once one of them has met a rate limit.
+//!
+//! All wait as long as that one must, and then half as many are in flight. Successes raise the number again.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::Notify;
+use tokio::time::Instant;
+
+/// What each success adds to the number that may be in flight.
+const GROWTH: f64 = 0.1;
+
+#[derive(Default)]
+pub struct Pace {
+    state: Mutex<State>,
+    has_room: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    in_flight: u32,
+    most_in_flight: Option<f64>,
+    paused_until: Option<Instant>,
+    /// How often `most_in_flight` was cut.
+    cuts: u64,
+}
+
+/// One request in flight.
+pub struct Slot<'a> {
+    pace: &'a Pace,
+    cuts: u64,
+    had_company: bool,
+}
+
+impl Pace {
+    pub fn of(url: &str, model: &str) -> Arc<Self> {
+        static ALL: Mutex<BTreeMap<String, Arc<Pace>>> = Mutex::new(BTreeMap::new());
+        ALL.lock().unwrap_or_else(PoisonError::into_inner).entry(format!("{url} {model}")).or_default().clone()
+    }
+
+    pub async fn enter(&self) -> Slot<'_> {
+        loop {
+            let has_room = self.has_room.notified();
+            let paused_until = {
+                let mut state = self.state();
+                let paused_until = state.paused_until.filter(|&until| until > Instant::now());
+                let is_full = state.most_in_flight.is_some_and(|most| f64::from(state.in_flight + 1) > most);
+                if paused_until.is_none() && !is_full {
+                    state.in_flight += 1;
+                    return Slot { pace: self, cuts: state.cuts, had_company: state.in_flight > 1 };
+                }
+                paused_until
+            };
+            match paused_until {
+                Some(until) => tokio::time::sleep_until(until).await,
+                None => has_room.await,
+            }
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Slot<'_> {
+    pub fn succeeded(self) {
+        self.pace.state().most_in_flight.iter_mut().for_each(|most| *most += GROWTH);
+    }
+
+    /// Whether a rate limit that this request meets may be of our own making.
+    pub fn has_company(&self) -> bool {
+        self.had_company || self.pace.state().in_flight > 1
+    }
+
+    pub fn was_limited(self, wait: Duration) {
+        let mut state = self.pace.state();
+        state.paused_until = state.paused_until.max(Instant::now().checked_add(wait));
+        // Those that were sent before the last cut say nothing about whether it was enough.
+        if self.cuts == state.cuts {
+            state.most_in_flight = Some((f64::from(state.in_flight) / 2.0).max(1.0));
+            state.cuts += 1;
+        }
+    }
+}
+
+impl Drop for Slot<'_> {
+    fn drop(&mut self) {
+        self.pace.state().in_flight -= 1;
+        self.pace.has_room.notify_waiters();
+    }
+}

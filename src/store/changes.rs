@@ -1,0 +1,61 @@
+//! What each turn did to files.
+
+use super::columns::Json;
+use super::{SessionKey, Store, TurnKey};
+use crate::protocol::{ChangeSet, ChangedBy, Result, Version};
+
+pub struct StoredChanges {
+    id: i64,
+    pub turn: TurnKey,
+    /// Without the files' bytes.
+    pub set: ChangeSet,
+}
+
+impl Store {
+    /// A file may come without its bytes if the store has them already.
+    pub fn add_changes(&self, turn: TurnKey, set: &ChangeSet) -> Result<()> {
+        self.write(|| {
+            for file in set.kept_files() {
+                let is_loaded = !file.bytes.is_empty() || file.sha256 == crate::protocol::sha256_hex(b"");
+                self.put_bytes(turn.session(), &file.sha256, is_loaded.then_some(&file.bytes))?;
+            }
+            self.execute("INSERT INTO change_sets (turn_key, data) VALUES (?, ?)", (turn, Json(set))).map(drop)
+        })
+    }
+
+    /// Oldest first.
+    pub fn session_changes(&self, session: SessionKey) -> Result<Vec<StoredChanges>> {
+        self.changes_between(session.turn_range())
+    }
+
+    /// What the turn itself changed, if anything.
+    pub fn turn_changes(&self, turn: TurnKey) -> Result<Option<ChangeSet>> {
+        let mut sets = self.changes_between((turn, turn))?.into_iter().map(|stored| stored.set);
+        Ok(sets.find(|set| set.by != ChangedBy::Apply))
+    }
+
+    fn changes_between(&self, turns: (TurnKey, TurnKey)) -> Result<Vec<StoredChanges>> {
+        let sql = "SELECT id, turn_key, data FROM change_sets WHERE turn_key BETWEEN ? AND ? ORDER BY turn_key, id";
+        self.rows(sql, turns, |row| {
+            Ok(StoredChanges { id: row.get(0)?, turn: row.get(1)?, set: row.get::<_, Json<_>>(2)?.0 })
+        })
+    }
+
+    pub fn mark_undone(&self, stored: &StoredChanges, is_undone: bool) -> Result<()> {
+        let set = ChangeSet { is_undone, ..stored.set.clone() };
+        self.execute("UPDATE change_sets SET data = ? WHERE id = ?", (Json(&set), stored.id)).map(drop)
+    }
+
+    /// Fills in the files' bytes. One whose bytes the session lacks, as after an import, becomes one that was not kept.
+    pub fn with_contents(&self, session: SessionKey, mut set: ChangeSet) -> Result<ChangeSet> {
+        let sql = "SELECT data FROM blob_users JOIN blobs USING (sha256) WHERE session_key = ? AND sha256 = ?";
+        for version in set.versions_mut() {
+            let Version::Kept(file) = version else { continue };
+            match self.value::<Vec<u8>>(sql, (session, &file.sha256))? {
+                Some(bytes) => file.bytes = bytes.into(),
+                None => *version = Version::NotKept,
+            }
+        }
+        Ok(set)
+    }
+}
