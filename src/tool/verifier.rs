@@ -56,7 +56,7 @@ impl Verifier {
         let Some(note) = exit_note(exit) else {
             return Ok(Verification { verdict: Verdict::Passed, output, denial: None });
         };
-        let denial = Denial::in_output(&output, true, self.sandbox().policy(), cwd).map(|denial| {
+        let denial = Denial::in_output(command, &output, true, self.sandbox().policy(), cwd).map(|denial| {
             format!("the sandbox seems to have stopped a check: {denial}").replace("`--allow ", "`--verify-allow ")
         });
         Ok(Verification { verdict: Verdict::Failed, output: with_note(&output, &note), denial })
