@@ -40,12 +40,22 @@ def text(*deltas: str) -> bytes:
 
 
 def bash(command: str) -> bytes:
-    function = {"name": "bash", "arguments": json.dumps({"command": command})}
+    return call("bash", {"command": command})
+
+
+def call(tool: str, arguments: Json) -> bytes:
+    function = {"name": tool, "arguments": json.dumps(arguments)}
     return _stream([{"tool_calls": [{"index": 0, "id": f"call_{time.monotonic_ns()}", "function": function}]}])
 
 
 def tool_results(request: Json) -> list[str]:
     return [message["content"] for message in request["messages"] if message["role"] == "tool"]
+
+
+def timed_ms(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return (time.perf_counter() - start) * 1000
 
 
 @dataclass(frozen=True)
@@ -66,9 +76,7 @@ class Vis:
         return output
 
     def wall_ms(self, *args: str) -> float:
-        start = time.perf_counter()
-        self.run(*args)
-        return (time.perf_counter() - start) * 1000
+        return timed_ms(lambda: self.run(*args))
 
     def peak_mib(self, *args: str) -> float:
         """Needs GNU time: a direct child would inherit Python's own peak."""
@@ -90,7 +98,10 @@ def scripted(binary: Path, script: Script) -> Iterator[Vis]:
         def do_POST(self) -> None:
             self.wfile.write(script(json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server, tempfile.TemporaryDirectory() as scratch:
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 1024
+
+    with Server(("127.0.0.1", 0), Handler) as server, tempfile.TemporaryDirectory() as scratch:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         work, home = Path(scratch, "work"), Path(scratch, "home")
         work.mkdir()

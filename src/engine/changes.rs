@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Engine;
+use super::{Engine, redaction};
 use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Result, Version};
 use crate::store::{SessionKey, Store, StoredChanges};
 use crate::workspace::{Draft, IfChanged, Transplant, patch};
@@ -57,9 +57,9 @@ impl Diff {
         patch(&self.changes, false)
     }
 
-    /// For JSON. If a file's text is not UTF-8, the whole patch is in git's binary form.
+    /// For JSON, which holds only UTF-8.
     pub fn patch_as_text(&self) -> Result<String> {
-        String::from_utf8(self.patch()?).or_else(|_| Ok(String::from_utf8_lossy(&patch(&self.changes, true)?).into()))
+        Ok(String::from_utf8_lossy(&patch(&self.changes, true)?).into())
     }
 
     /// Those that the patch lacks, since no copy of them was kept.
@@ -112,10 +112,9 @@ impl Engine {
             if let Some(turn) = store.last_turn(session)?.filter(|_| undone.is_empty() && !transplant.steps.is_empty())
             {
                 let (workspace, files) = (Some(root.to_string_lossy().into_owned()), transplant.steps.clone());
-                store.add_changes(
-                    turn,
-                    &ChangeSet { by: ChangedBy::Apply, workspace, files, offered, is_undone: false },
-                )?;
+                let mut set = ChangeSet { by: ChangedBy::Apply, workspace, files, offered, is_undone: false };
+                redaction::withhold_copies(&self.redactor(), &mut set);
+                store.add_changes(turn, &set)?;
             }
             transplant.carry_out().map(|()| listed(&transplant.steps))
         })

@@ -5,7 +5,7 @@ use super::prefix::Assembly;
 use super::recorder::{Recorder, State};
 use super::rounds::Rounds;
 use super::services::Served;
-use super::{Observer, attachments, block_on, closing, command, history, watchdog};
+use super::{Observer, attachments, block_on, closing, command, history, redaction, watchdog};
 use crate::agent::{self, Agent};
 use crate::protocol::{
     Cancel, CancelReason, Event, EventBody, EventSink, Preparation, Result, Schema, Status, Turn, now_ms,
@@ -87,7 +87,9 @@ impl Runner {
         dropped.iter().for_each(|warning| recorder.warn(warning));
         changes.warnings.iter().for_each(|warning| recorder.warn(warning));
         recorder.state().turn.files_changed = changes.files;
-        recorder.finish(outcome.err(), plan.site.change_set(changes.versions), claim)
+        let mut change_set = plan.site.change_set(changes.versions);
+        change_set.iter_mut().for_each(|set| redaction::withhold_copies(&plan.tools.context.redactor, set));
+        recorder.finish(outcome.err(), change_set, claim)
     }
 }
 

@@ -4,7 +4,6 @@ use encoding_rs::{EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 
 use super::encoding::{Encoding, Endian};
 use super::{Replacement, TextFile, decode_text};
@@ -72,11 +71,7 @@ fn a_look_alike_is_not_stored_in_place_of_a_character() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn text_with_a_bom_decodes_to_itself(encoding in select(&UNICODE), text in "(\\PC|\r|\n){0,60}") {

@@ -66,13 +66,8 @@ impl Parser {
 pub mod tests {
     use proptest::prelude::*;
     use proptest::sample::{Index, select};
-    use proptest::test_runner::RngSeed;
 
     use super::*;
-
-    pub fn seeded() -> ProptestConfig {
-        ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
-    }
 
     /// The events in `bytes`, which arrive in pieces.
     pub fn events(bytes: &[u8], cuts: &[Index]) -> Vec<Vec<u8>> {
@@ -103,7 +98,7 @@ pub mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded())]
+        #![proptest_config(crate::seeded(128))]
 
         #[test]
         fn any_split_gives_the_same_events(

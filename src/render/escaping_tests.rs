@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 use regex::Regex;
 
@@ -88,7 +87,7 @@ fn check_html(body: &str) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded(600))]
 
     #[test]
     fn html_holds_only_our_own_tags_and_closes_them_all(a in hostile(), b in hostile()) {

@@ -165,7 +165,6 @@ mod tests {
     use std::path::Path;
 
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
     use crate::settings::file;
@@ -202,7 +201,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::seeded(200))]
 
         #[test]
         fn any_run_of_changes_keeps_the_comments_and_the_other_values(

@@ -64,7 +64,6 @@ fn unquote(value: &str) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::FrontMatter;
 
@@ -89,11 +88,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded(256))]
 
         #[test]
         fn a_quoted_value_reads_back(text in "[!-~é]{1,9}( [!-~é]{1,9}){0,5}") {

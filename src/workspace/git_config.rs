@@ -190,7 +190,6 @@ fn is_blank(byte: u8) -> bool {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -236,7 +235,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::seeded(150))]
 
         #[test]
         fn git_finds_the_old_commands_in_a_reverted_file(old in config(), new in config()) {

@@ -8,16 +8,24 @@ use git2::{
 
 use crate::protocol::{Context, FileChange, Kind, Result, Version};
 
-/// Leaves out files that were not kept. With `as_binary`, text is encoded too, so that the patch is ASCII.
-pub fn patch(changes: &[FileChange], as_binary: bool) -> Result<Vec<u8>> {
+/// Leaves out files that were not kept. With `as_utf8`, a file in another encoding comes in git's binary form.
+pub fn patch(changes: &[FileChange], as_utf8: bool) -> Result<Vec<u8>> {
     let changes: Vec<_> = changes.iter().filter(|change| change.is_kept()).collect();
-    write(&changes, as_binary)
-        .map_err(|cause| cause.message().to_owned())
-        .or_kind(Kind::Io, || "cannot make the patch".into())
+    let write = |as_binary| {
+        let written = write(&changes, as_binary).map_err(|cause| cause.message().to_owned());
+        written.or_kind(Kind::Io, || "cannot make the patch".into())
+    };
+    let mut files = write(false)?;
+    if as_utf8 && files.iter().any(|text| str::from_utf8(text).is_err()) {
+        for (text, binary) in files.iter_mut().zip(write(true)?).filter(|(text, _)| str::from_utf8(text).is_err()) {
+            *text = binary;
+        }
+    }
+    Ok(files.concat())
 }
 
-/// In a repository that exists only in memory, so that no attribute or setting bends the patch.
-fn write(changes: &[&FileChange], as_binary: bool) -> Result<Vec<u8>, git2::Error> {
+/// The patch of each file, made in a repository that exists only in memory, which no attribute or setting bends.
+fn write(changes: &[&FileChange], as_binary: bool) -> Result<Vec<Vec<u8>>, git2::Error> {
     let objects = Odb::new()?;
     objects.add_new_mempack_backend(1)?;
     let (before, after) = (index(changes, |it| &it.before, &objects)?, index(changes, |it| &it.after, &objects)?);
@@ -27,13 +35,19 @@ fn write(changes: &[&FileChange], as_binary: bool) -> Result<Vec<u8>, git2::Erro
     options.show_binary(true).force_binary(as_binary).id_abbrev(40).old_prefix("a/").new_prefix("b/");
     let mut diff = repository.diff_index_to_index(&before, &after, Some(&mut options))?;
     diff.find_similar(Some(DiffFindOptions::new().renames(true).dont_ignore_whitespace(true)))?;
-    let mut text = Vec::new();
-    diff.print(DiffFormat::Patch, |_, _, line| {
+    let mut files: Vec<Vec<u8>> = Vec::new();
+    diff.print(DiffFormat::Patch, |delta, _, line| {
+        // For a binary file that only moved or changed its mode, libgit2 adds a hunk that git refuses.
+        if line.origin() != 'F' && delta.old_file().id() == delta.new_file().id() {
+            return true;
+        }
+        files.extend((line.origin() == 'F').then(Vec::new));
+        let Some(text) = files.last_mut() else { return false };
         text.extend(matches!(line.origin(), '+' | '-' | ' ').then_some(line.origin() as u8));
         text.extend(line.content());
         true
     })?;
-    Ok(text)
+    Ok(files)
 }
 
 fn index(changes: &[&FileChange], side: fn(&FileChange) -> &Version, objects: &Odb) -> Result<Index, git2::Error> {

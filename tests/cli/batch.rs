@@ -145,7 +145,7 @@ fn killed_halfway_and_run_again_it_asks_anew_only_for_the_jobs_in_flight() {
     let (gate, asked) = (Gate::new(), AtomicUsize::new(0));
     let held = gate.clone();
     let server = ModelServer::answering(Wire::Chat, move |request| {
-        let reply = Reply::text(format!("to {}", request.user_texts().concat()));
+        let reply = Reply::text(format!("to {}", request.user_texts().last().unwrap()));
         // The kill falls among busy workers, and the run cannot end before it.
         if asked.fetch_add(1, SeqCst) >= count * 3 / 4 { reply.held(&held) } else { reply }
     });

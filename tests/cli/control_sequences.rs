@@ -28,9 +28,9 @@ fn hostile_model() -> ModelServer {
 
 /// Spoils every string that is free text.
 fn spoil(name: &str, value: &mut Value) {
-    let fixed = ["type", "status", "kind", "audience", "standing", "pending", "id", "session_id", "sha256", "base64"];
+    let fixed = "type status kind audience standing pending id session_id sha256 base64 by before after";
     match value {
-        Value::String(text) if !fixed.contains(&name) => text.insert_str(0, HOSTILE),
+        Value::String(text) if fixed.split(' ').all(|word| word != name) => text.insert_str(0, HOSTILE),
         Value::Array(items) => items.iter_mut().for_each(|item| spoil(name, item)),
         Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| spoil(name, field)),
         _ => {}

@@ -1,12 +1,11 @@
 //! Transcripts that the real Codex and pi write, against a scripted model.
 
-use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::json;
 
 use crate::import_fixtures::*;
-use crate::support::{ModelServer, Output, Reply, Scratch, Wire, column};
+use crate::support::{ModelServer, Output, Reply, Scratch, Wire, column, test_tool};
 
 const IS_ISOLATED: &str = "VIS_TEST_ISOLATED";
 
@@ -32,10 +31,7 @@ fn is_isolated(test: &str) -> bool {
 }
 
 fn run_peer(scratch: &Scratch, name: &str, args: &[&str]) {
-    let default = || std::env::home_dir().unwrap().join(".cache/vis-test-tools");
-    let peers = std::env::var_os("VIS_TEST_TOOLS").map_or_else(default, PathBuf::from).join("peers");
-    let program = peers.join(name).join("node_modules/.bin").join(name);
-    assert!(program.exists(), "{} is missing: run scripts/install-peers", program.display());
+    let (peers, program) = (test_tool("peers"), test_tool(&format!("peers/{name}/node_modules/.bin/{name}")));
     let path = format!("{}:{}", peers.join("node/bin").display(), std::env::var("PATH").unwrap());
     Output::of(scratch.program(program).env("PATH", path).args(args).spawn().unwrap()).success();
 }

@@ -1,11 +1,10 @@
 //! Each wire format against a real server and a real model: llama.cpp with SmolLM2-135M.
 
-use std::path::PathBuf;
 use std::process::{Child, Stdio};
 
 use serde_json::json;
 
-use crate::support::{Scratch, Wire, wait_until};
+use crate::support::{Scratch, Wire, test_tool, wait_until};
 
 struct LlamaServer {
     process: Child,
@@ -14,10 +13,7 @@ struct LlamaServer {
 
 impl LlamaServer {
     fn start(scratch: &Scratch) -> Self {
-        let default = || std::env::home_dir().unwrap().join(".cache/vis-test-tools");
-        let tools = std::env::var_os("VIS_TEST_TOOLS").map_or_else(default, PathBuf::from);
-        let (program, model) = (tools.join("llama.cpp/bin/llama-server"), tools.join("smollm2-135m-instruct.gguf"));
-        assert!(program.exists() && model.exists(), "{tools:?} lacks llama-server: run scripts/install-llama-server");
+        let (program, model) = (test_tool("llama.cpp/bin/llama-server"), test_tool("smollm2-135m-instruct.gguf"));
         let template = scratch.write(scratch.root().join("template.jinja"), include_str!("llama_server.jinja"));
         let log_path = scratch.root().join("server.log");
         let mut command = scratch.program(program);

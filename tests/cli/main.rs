@@ -29,6 +29,7 @@ mod mcp_real;
 mod output;
 mod providers;
 mod queue;
+mod recipes;
 mod recovery;
 mod redaction;
 mod round_trip;

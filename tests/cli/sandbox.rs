@@ -184,7 +184,7 @@ async fn a_program_can_be_talked_to_and_be_granted_more_folders() {
     let wider = plain.granting(&[scratch.root().join("extra")]);
     for (sandbox, code) in [(&wider, 0), (&plain, 1)] {
         let (mut ours, theirs) = UnixStream::pair().unwrap();
-        let script = ["-c", "read word; printf %s $word >&0; echo >> ../extra/file"];
+        let script = ["-c", "read word; printf %s $word >&0; mkdir ../extra/$$"];
         let mut running = sandbox.spawn("/bin/sh".as_ref(), &script, &scratch.work(), Some(theirs.into())).unwrap();
         ours.write_all(b"hello\n").unwrap();
         let mut echo = String::new();

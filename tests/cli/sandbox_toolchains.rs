@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::support::Scratch;
+use crate::support::{Scratch, test_tool};
 use crate::tools_driver::{bash, run_confined};
 
 fn folder(variable: &str, in_home: &str) -> PathBuf {
@@ -32,8 +32,7 @@ fn cargo_test_builds_with_a_dependency_from_the_registry() {
 #[test]
 #[ignore = "needs scripts/install-pytest"]
 fn pytest_runs_with_temporary_files_an_event_loop_and_a_process_pool() {
-    let pytest = folder("VIS_TEST_TOOLS", ".cache/vis-test-tools").join("pytest/bin/pytest");
-    assert!(pytest.exists(), "{} is missing: run scripts/install-pytest", pytest.display());
+    let pytest = test_tool("pytest/bin/pytest");
     let scratch = Scratch::new();
     let tests = "import asyncio, multiprocessing
 def test_file(tmp_path): (tmp_path / 'file').write_text('x')

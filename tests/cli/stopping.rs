@@ -1,5 +1,6 @@
 //! Signals, `vis cancel` and limits: each ends the turn, records it, and leaves a session that goes on.
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde_json::json;
 
 use crate::support::{ModelServer, Output, Reply, Wire, column, wait_until, wait_until_gone};
@@ -32,9 +33,11 @@ fn a_signal_ends_the_tools_processes_and_records_the_turn() {
 fn a_signal_ends_a_turn_whose_reader_has_stopped_reading() {
     let server = ModelServer::start([Reply::text("word ".repeat(100_000))]);
     let scratch = server.scratch();
-    let (reader, writer) = std::io::pipe().unwrap();
-    let child = scratch.command(&["turn", "go", "--output", "jsonl"]).stdout(writer).spawn().unwrap();
-    wait_until("the pipe is full", || rustix::io::ioctl_fionread(&reader).unwrap() >= 40_000);
+    let (_reader, writer) = std::io::pipe().unwrap();
+    let child =
+        scratch.command(&["turn", "go", "--output", "jsonl"]).stdout(writer.try_clone().unwrap()).spawn().unwrap();
+    let has_room = || poll(&mut [PollFd::new(&writer, PollFlags::OUT)], Some(&Timespec::default())) != Ok(0);
+    wait_until("the pipe is full", || !has_room());
     rustix::process::kill_process(rustix::process::Pid::from_child(&child), rustix::process::Signal::TERM).unwrap();
     Output::of(child).exits(143);
     assert_ne!(scratch.vis(&["sessions", "list", "--jq", ".[].status"]).stdout, "interrupted\n");

@@ -46,7 +46,9 @@ pub fn run(app: &App, args: &Args) -> Result<ExitCode> {
         return Ok(0);
     }
     let error = Error::new(Kind::Conflict, format!("the patch lacks {}: no copy was kept", left_out.join(", ")))
-        .with_hint("it holds every other file; files over 32 MiB are not kept, so copy those by hand");
+        .with_hint(
+            "it holds every other file; one over 32 MiB or with a known secret is not kept, so copy those by hand",
+        );
     render::tell_error(&error);
     Ok(error.kind.exit_code())
 }

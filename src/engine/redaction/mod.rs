@@ -6,8 +6,8 @@ mod provider;
 pub(super) use provider::RedactingProvider;
 
 use super::{Engine, TurnRequest};
-use crate::file::redacted_text;
-use crate::protocol::{Redactor, Upload};
+use crate::file::{decode_text, redacted_text};
+use crate::protocol::{ChangeSet, Redactor, Upload, Version};
 use crate::sandbox::is_secret_name;
 use crate::settings::{Settings, variable};
 
@@ -61,4 +61,16 @@ pub(super) fn clean_upload(redactor: &Redactor, upload: &mut Upload) -> bool {
 
 pub(super) fn replaced_warning(what: &str) -> String {
     format!("{what} held a known secret, which was replaced by {}", Redactor::MARK)
+}
+
+/// A redacted copy of a file would undo it into something that it never was, so none is kept.
+pub(super) fn withhold_copies(redactor: &Redactor, set: &mut ChangeSet) {
+    let holds_secret = |bytes: &[u8]| {
+        redactor.is_in(&String::from_utf8_lossy(bytes)) || decode_text(bytes).is_some_and(|text| redactor.is_in(&text))
+    };
+    for version in set.versions_mut().filter(|_| !redactor.is_empty()) {
+        if version.kept().is_some_and(|file| holds_secret(&file.bytes)) {
+            *version = Version::NotKept;
+        }
+    }
 }

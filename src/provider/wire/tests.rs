@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::responses::item;
 use super::*;
 use crate::protocol::{Message, Part, PartContent, Progress, ToolCall, ToolResult, ToolSpec};
-use crate::provider::sse::tests::{events, seeded};
+use crate::provider::sse::tests::events;
 
 fn wires() -> impl Strategy<Value = Wire> {
     select(&[Wire::Chat, Wire::Responses, Wire::Messages][..])
@@ -140,7 +140,7 @@ fn alternatives_at_the_root_of_a_schema_become_one_object() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(crate::seeded(128))]
 
     #[test]
     fn any_split_of_the_bytes_gives_the_same_reply(

@@ -82,7 +82,6 @@ impl Query {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::Query;
     use crate::protocol::{Session, new_id};
@@ -110,9 +109,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 200, ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded(200))]
 
         #[test]
         fn no_query_is_an_error(query in r#"(["*^:(){}+\-\x00 ]|AND|OR|NOT|NEAR|(?s:.)){0,12}"#, text in "(?s:.){0,300}") {

@@ -4,7 +4,6 @@ use std::io::Cursor;
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::report::Unobserved;
@@ -88,7 +87,7 @@ fn odd_value() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn garbage_in_place_of_any_part_is_survived(text in sample(), ends: [Index; 2], garbage: Vec<u8>) {

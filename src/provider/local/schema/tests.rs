@@ -1,7 +1,6 @@
 //! Any walk through a schema's expression must spell JSON that fits the schema.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::{Named, arguments};
@@ -120,12 +119,8 @@ fn schemas() -> impl Strategy<Value = Value> {
     })
 }
 
-fn seeded() -> ProptestConfig {
-    ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
-}
-
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(crate::seeded(128))]
 
     #[test]
     fn every_walk_fits_the_schema(value in schemas(), seed: u64) {

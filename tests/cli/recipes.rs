@@ -1,0 +1,113 @@
+//! The recipes in the docs and the CI examples, run as they are written.
+
+use serde_json::json;
+
+use crate::support::{ModelServer, Output, Reply, Scratch, Wire, test_tool};
+
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/ci");
+
+fn recipe(heading: &str) -> String {
+    let section = include_str!("../../docs/recipes.md").split(&format!("## {heading}\n")).nth(1).unwrap();
+    format!("set -e -o pipefail\n{}", section.split("```sh\n").nth(1).unwrap().split("```").next().unwrap())
+}
+
+/// The lines of an example that run vis or git.
+fn commands(example: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(format!("{EXAMPLES}/{example}")).unwrap();
+    let lines = text.lines().map(|line| line.trim().trim_start_matches("- ").trim_start_matches("run: "));
+    lines.filter(|line| line.starts_with("vis ") || line.starts_with("git ")).map(str::to_owned).collect()
+}
+
+fn project(server: &ModelServer) -> Scratch {
+    let path = format!("{}:{}", std::env::var("PATH").unwrap(), test_tool("shell/bin").display());
+    let scratch = server.scratch().env("PATH", path);
+    scratch.shell(&format!("cp {EXAMPLES}/*.json .")).success();
+    scratch.commit_all();
+    scratch.write("answer", "41\n");
+    scratch.commit_all();
+    scratch
+}
+
+fn labeller() -> ModelServer {
+    ModelServer::answering(Wire::Chat, |request| {
+        Reply::text(
+            json!({"label": if request.user_texts()[0].contains("crash") { "bug" } else { "question" }}).to_string(),
+        )
+    })
+}
+
+fn write_jobs(scratch: &Scratch) {
+    scratch.write("jobs.jsonl", (0..20).map(|number| format!("question {number}\n")).collect::<String>());
+}
+
+fn review(severity: &str) -> Reply {
+    Reply::text(json!({"findings": [{"file": "answer", "severity": severity, "problem": "off by one"}]}).to_string())
+}
+
+#[test]
+#[ignore = "needs scripts/install-shell-tools"]
+fn a_review_passes_or_fails_the_job() {
+    let server = ModelServer::start([review("low"), review("high"), review("medium")]);
+    let scratch = project(&server);
+    scratch.shell(&recipe("Review a diff")).success();
+    assert!(server.requests()[0].user_texts()[0].contains("+41"));
+    assert_eq!(scratch.shell(&recipe("Review a diff")).exits(1).stdout, "false\n");
+
+    let scratch = scratch.env("CI_MERGE_REQUEST_DIFF_BASE_SHA", "HEAD~1");
+    scratch.shell(&commands("gitlab.yml").join(" && ")).success();
+    assert!(String::from_utf8(scratch.read("review.html")).unwrap().contains("off by one"));
+}
+
+#[test]
+#[ignore = "needs scripts/install-shell-tools"]
+fn a_fix_ends_in_a_patch() {
+    let server =
+        ModelServer::start([Reply::call("bash", json!({"command": "echo 42 > answer"})), Reply::text("Done.")]);
+    let scratch = project(&server);
+    scratch.shell("echo 'grep -q 42 answer' > run-tests; chmod +x run-tests").success();
+    scratch.shell(&recipe("Fix the build")).success();
+    scratch.shell("! ./run-tests && git apply fix.patch && ./run-tests").success();
+}
+
+#[test]
+#[ignore = "needs scripts/install-shell-tools"]
+fn a_thousand_items_are_labelled_once() {
+    let server = labeller();
+    let scratch = project(&server);
+    let title = |number: u32| if number.is_multiple_of(10) { "a crash" } else { "how?" };
+    let reports: Vec<_> = (0..1000).map(|number| json!({"number": number, "title": title(number)})).collect();
+    scratch.write("reports.json", json!(reports).to_string());
+    for _ in 0..2 {
+        scratch.shell(&recipe("Triage many items")).success();
+        assert_eq!(scratch.shell("grep -c '0.bug$' labels.tsv; wc -l < labels.tsv").stdout, "100\n1000\n");
+    }
+    assert_eq!(server.requests().len(), 1000);
+}
+
+#[test]
+#[ignore = "needs scripts/install-shell-tools"]
+fn shards_end_in_one_store() {
+    let server = labeller();
+    let scratch = project(&server);
+    write_jobs(&scratch);
+    scratch.shell(&recipe("Spread shards")).success();
+    assert_eq!(scratch.vis(&["sessions", "list", "--all", "--jq", "length"]).stdout, "20\n");
+    assert_eq!(server.requests().len(), 20);
+}
+
+#[test]
+#[ignore = "needs scripts/install-shell-tools"]
+fn the_github_workflow_is_valid_and_its_commands_work() {
+    let server = labeller();
+    let scratch = project(&server).env("GITHUB_RUN_ID", "7");
+    Output::of(scratch.program("actionlint").arg(format!("{EXAMPLES}/github.yml")).spawn().unwrap()).success();
+    write_jobs(&scratch);
+    let commands = commands("github.yml");
+    let (shard, merge) = (commands[..2].join(" && "), commands[2..].join(" && "));
+    (1..=4).for_each(|number| {
+        drop(scratch.shell(&format!("export SHARD={number} VIS_HOME=../{number}; {shard}")).success())
+    });
+    scratch.shell(&merge).success();
+    let report = String::from_utf8(scratch.read("report.html")).unwrap();
+    assert!((0..20).all(|number| report.contains(&format!("question {number}<"))));
+}
