@@ -10,9 +10,15 @@ use crate::protocol::{Context, FileChange, Kind, Result, Version};
 
 /// Leaves out files that were not kept. With `as_utf8`, a file in another encoding comes in git's binary form.
 pub fn patch(changes: &[FileChange], as_utf8: bool) -> Result<Vec<u8>> {
-    let changes: Vec<_> = changes.iter().filter(|change| change.is_kept()).collect();
+    // git refuses a rename from or to a path whose file becomes a link, or the reverse.
+    let is_link = |version: &Version| version.kept().map(|file| file.is_link);
+    let changes_type =
+        |it: &&FileChange| is_link(&it.before).zip(is_link(&it.after)).is_some_and(|(was, is)| was != is);
+    let (retyped, others): (Vec<_>, Vec<_>) = changes.iter().filter(|change| change.is_kept()).partition(changes_type);
     let write = |as_binary| {
-        let written = write(&changes, as_binary).map_err(|cause| cause.message().to_owned());
+        let parts = retyped.chunks(1).chain([&*others]).map(|part| write(part, as_binary));
+        let written = parts.collect::<Result<Vec<_>, _>>().map(|parts| parts.concat());
+        let written = written.map_err(|cause| cause.message().to_owned());
         written.or_kind(Kind::Io, || "cannot make the patch".into())
     };
     let mut files = write(false)?;
