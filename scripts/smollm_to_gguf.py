@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import gguf  # type: ignore[import-not-found]
-import numpy as np  # type: ignore[import-not-found]
+import gguf
+import numpy as np
 
 
 def read_tensors(path: Path) -> Iterator[tuple[str, Any]]:
