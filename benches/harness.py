@@ -44,8 +44,13 @@ def bash(command: str) -> bytes:
 
 
 def call(tool: str, arguments: Json) -> bytes:
-    function = {"name": tool, "arguments": json.dumps(arguments)}
-    return _stream([{"tool_calls": [{"index": 0, "id": f"call_{time.monotonic_ns()}", "function": function}]}])
+    return calls([(tool, arguments)])
+
+
+def calls(wanted: Sequence[tuple[str, Json]]) -> bytes:
+    functions = enumerate({"name": tool, "arguments": json.dumps(arguments)} for tool, arguments in wanted)
+    listed = [{"index": index, "id": f"call_{time.monotonic_ns()}", "function": it} for index, it in functions]
+    return _stream([{"tool_calls": listed}])
 
 
 def tool_results(request: Json) -> list[str]:

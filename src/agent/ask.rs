@@ -8,6 +8,7 @@ use crate::protocol::{Block, Error, Kind, Message, Progress, Reply, Request, Res
 impl Agent<'_> {
     /// Gives the reply's blocks, which are stored by then. Its tool calls have yet to run.
     pub(super) async fn ask(&mut self) -> Result<(Vec<Block>, Stop)> {
+        self.setup.shown_once.extend(self.setup.sink.take_shown());
         let mut has_overflowed = false;
         loop {
             let error = match self.fit_and_ask(has_overflowed).await {

@@ -4,7 +4,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::Value;
 
 use super::Agent;
-use crate::protocol::{Block, BlockId, Call, Content, EventBody, Result, ToolBlock, ToolOutput, ToolStatus};
+use crate::protocol::{ActivityLog, Block, Call, Content, EventBody, Result, ToolBlock, ToolOutput, ToolStatus};
 
 const MOST_AT_ONCE: usize = 16;
 
@@ -28,7 +28,7 @@ impl Agent<'_> {
 
     async fn run_block(&self, block: &mut Block) -> Option<EventBody> {
         let Content::Tool(call) = &mut block.content else { return None };
-        let output = self.run_call(call, block.id).await;
+        let output = self.run_call(call, ActivityLog::new(block.id, block.step)).await;
         let status = match (output.is_error, self.setup.cancel.reason()) {
             (false, _) => ToolStatus::Completed,
             (true, None) => ToolStatus::Failed,
@@ -38,7 +38,7 @@ impl Agent<'_> {
         Some(EventBody::BlockCompleted { block: block.clone() })
     }
 
-    async fn run_call(&self, call: &ToolBlock, block: BlockId) -> ToolOutput {
+    async fn run_call(&self, call: &ToolBlock, activity: ActivityLog) -> ToolOutput {
         match &call.input {
             Value::String(text) => {
                 let fault = serde_json::from_str::<Value>(text).err().map(|error| format!(" ({error})"));
@@ -49,7 +49,7 @@ impl Agent<'_> {
                 ))
             }
             input => {
-                let context = Call { id: &call.call_id, block: Some(block), cancel: self.setup.cancel };
+                let context = Call { activity: Some(&activity), ..Call::new(&call.call_id, self.setup.cancel) };
                 self.setup.tools.call(&call.tool, input.clone(), &context).await
             }
         }

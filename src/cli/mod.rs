@@ -9,6 +9,7 @@ mod detach;
 mod doctor;
 mod events;
 mod ext;
+mod forms;
 mod input;
 mod jq;
 mod models;
@@ -31,6 +32,7 @@ use clap::{Parser, Subcommand};
 use crate::engine::Engine;
 use crate::protocol::{Cancel, Context, Error, Kind, Result};
 use crate::render::{self, Stdout};
+use crate::sandbox;
 use printer::Printer;
 
 /// A coding agent for scripts and CI
@@ -93,6 +95,11 @@ struct App {
 }
 
 pub fn main() -> ExitCode {
+    let mut arguments = std::env::args_os().skip(1);
+    if arguments.next().is_some_and(|first| first == sandbox::JAIL_COMMAND) {
+        sandbox::run_jailed(arguments).unwrap_or_else(|failure| render::tell(&failure.to_string()));
+        return 127;
+    }
     signals::exit_on_signals();
     let cancel = Cancel::default();
     let stdout = Stdout::new(cancel.clone());
@@ -103,11 +110,12 @@ pub fn main() -> ExitCode {
     let wants_json = cli.json || cli.jq.is_some() || cli.command.output().is_some_and(events::Format::is_json);
     let mut printer = Printer::new(stdout, wants_json);
     let outcome = printer.set_filter(cli.jq.as_deref()).and_then(|()| {
-        let engine = Engine::new(&enter(cli.directory)?)?.trusting(cli.trust);
+        let engine = Engine::new(&enter(cli.directory)?)?.trusting(cli.trust).with_console(forms::console());
         let app = App { engine, printer: printer.clone(), cancel };
         cli.command.run(&app).map_err(|error| app.engine.redactor().error(error))
     });
     let code = outcome.unwrap_or_else(|error| printer.fail(&error));
+    forms::restore_terminal();
     crate::ext::shut_down();
     code
 }
@@ -135,7 +143,7 @@ impl Command {
             Self::Trust(args) => trust::run(app, &args)?,
             Self::Ext(command) => return ext::run(app, command),
             Self::Doctor(args) => return doctor::run(app, &args),
-            Self::Models(args) => models::run(app, &args)?,
+            Self::Models(args) => return models::run(app, &args),
             Self::Schema(args) => schema::run(app, &args)?,
             Self::Completions(args) => completions::run(app, &args)?,
         }

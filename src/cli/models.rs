@@ -1,20 +1,75 @@
 //! `vis models`
 
-use super::App;
+use super::ext::Given;
 use super::settings::warned;
-use crate::protocol::Result;
-use crate::provider::{self, ModelRow};
-use crate::render::{Cell, Tabular};
+use super::{App, ExitCode};
+use crate::engine::ProviderTask;
+use crate::protocol::{Error, Kind, Result};
+use crate::provider::ModelRow;
+use crate::render::{self, Cell, Tabular};
 
 /// List the known models, with their limits and prices
 ///
 /// Prices are US dollars per million tokens. -m also takes models that are not listed.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  vis models --jq '.[] | select(.is_ready) | .name'")]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    given: Given,
+}
 
-pub fn run(app: &App, _: &Args) -> Result<()> {
-    app.printer.list(&provider::models(&warned(app.engine.settings()?))?)
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Log in to an extension's provider
+    #[command(after_help = "Example:\n  vis models login acme")]
+    Login(Named),
+    /// Log out of an extension's provider
+    #[command(after_help = "Example:\n  vis models logout acme")]
+    Logout(Named),
+    /// Say whether a provider has its key, and exit 4 if not
+    #[command(after_help = "Example:\n  vis models status anthropic")]
+    Status(Named),
+    /// Print the quotas that an extension's provider reports
+    #[command(after_help = "Example:\n  vis models limits acme --jq .dynamic.limits")]
+    Limits(Named),
+}
+
+#[derive(Debug, clap::Args)]
+struct Named {
+    provider: String,
+    #[command(flatten)]
+    given: Given,
+}
+
+pub fn run(app: &App, args: &Args) -> Result<ExitCode> {
+    let (named, task) = match &args.command {
+        Some(Command::Login(named)) => (named, Some(ProviderTask::Login)),
+        Some(Command::Logout(named)) => (named, Some(ProviderTask::Logout)),
+        Some(Command::Status(named)) => (named, Some(ProviderTask::Status)),
+        Some(Command::Limits(named)) => (named, None),
+        None => {
+            app.engine.learn_settings(&args.given.extensions)?;
+            return app.printer.list(&app.engine.models(&warned(app.engine.settings()?))?).map(|()| 0);
+        }
+    };
+    app.engine.learn_settings(&[&args.given.extensions[..], &named.given.extensions].concat())?;
+    let Some(task) = task else {
+        let report = app.engine.provider_limits(&named.provider)?;
+        return app.printer.value(&report, || format!("{report:#}")).map(|()| 0);
+    };
+    let status = app.engine.provider_status(&named.provider, task)?;
+    let words = if status.is_authenticated { "ready" } else { "not logged in" };
+    app.printer.value(&status, || format!("{}: {words}", status.provider))?;
+    if status.is_authenticated || task == ProviderTask::Logout {
+        status.message.as_deref().into_iter().for_each(render::tell);
+        return Ok(0);
+    }
+    let error =
+        Error::new(Kind::MissingCredentials, status.message.unwrap_or(format!("{} has no key", status.provider)));
+    render::tell_error(&error);
+    Ok(error.kind.exit_code())
 }
 
 impl Tabular for ModelRow {

@@ -70,6 +70,8 @@ enum Record {
     Installed,
     /// A row of `models`
     Model,
+    /// What `models login`, `logout` and `status` print
+    ProviderStatus,
 }
 
 /// A command's failure.
@@ -109,6 +111,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Record::Call => of::<super::ext::CallResult>(),
         Record::Installed => of::<crate::ext::Installed>(),
         Record::Model => of::<ModelRow>(),
+        Record::ProviderStatus => of::<crate::engine::ProviderStatus>(),
     };
     app.printer.value(&schema, || format!("{:#}", schema.as_value()))
 }

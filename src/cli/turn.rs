@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::detach::{self, Forked};
 use super::events::{Format, OutputArgs, TurnOutput};
 use super::input::{Input, InputArgs};
-use super::{App, ExitCode, signals, values};
+use super::{App, ExitCode, forms, signals, values};
 use crate::engine::{Submission, Target, TurnRequest, Verify, read_schema};
 use crate::protocol::{Kind, Level, Reasoning, Result};
 use crate::settings::{LEVELS, REASONING_LEVELS};
@@ -177,12 +177,18 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     if is_detached {
         return run_detached(app, request, format);
     }
+    let console = forms::console();
+    let (is_attended, request) = (console.is_attended, TurnRequest { console, ..request });
     let mut output = TurnOutput::new(&app.printer, format, false, None).typed(request.schema.is_some());
     let turn = match submit(app, request)? {
         Submission::Known(replay) => replay.follow(&mut |event| output.show(event))?,
         Submission::New(runner) => {
             signals::cancel_on_signals(app.cancel.clone())?;
-            runner.run(&app.cancel, &mut |event| output.show(event))
+            runner.run(&app.cancel, &mut |event| {
+                output.show(event)?;
+                is_attended.then(|| forms::answer_in_background(&event.body));
+                Ok(())
+            })
         }
     };
     Ok(output.finish(&turn))

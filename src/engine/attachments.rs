@@ -66,19 +66,24 @@ impl Engine {
     /// An image that was waiting for the next turn is then shown once, and not kept in the history.
     pub fn show_attachment(&self, session: &str, target: &str, version: Option<i64>) -> Result<Attachment> {
         let attachment = self.attachment(session, target, version)?;
-        let name = &attachment.media.filename;
-        if attachment.kind != AttachmentKind::Image {
-            return Err(Error::new(Kind::InvalidInput, format!("{name} is not an image"))
-                .with_hint("only PNG, JPEG, GIF and WebP are shown; `vis attach SESSION FILE` sends text and PDF"));
-        }
-        if attachment.for_model.is_none() {
-            return Err(Error::new(Kind::InvalidInput, format!("{name} is for the user only"))
-                .with_hint("add it again with --audience both"));
-        }
+        check_showable(&attachment)?;
         let (store, session) = self.find_session(session)?;
         store.write_durably(|| store.set_pending(session, &attachment.id, Some(Pending::NextRequest)))?;
         Ok(attachment)
     }
+}
+
+pub(super) fn check_showable(attachment: &Attachment) -> Result<()> {
+    let name = &attachment.media.filename;
+    if attachment.kind != AttachmentKind::Image {
+        return Err(Error::new(Kind::InvalidInput, format!("{name} is not an image"))
+            .with_hint("only PNG, JPEG, GIF and WebP are shown; `vis attach SESSION FILE` sends text and PDF"));
+    }
+    if attachment.for_model.is_none() {
+        return Err(Error::new(Kind::InvalidInput, format!("{name} is for the user only"))
+            .with_hint("add it again with --audience both"));
+    }
+    Ok(())
 }
 
 fn prepare(NewFile { path, bytes }: NewFile, audience: Audience, warnings: &mut Vec<String>) -> Result<Upload> {

@@ -15,7 +15,7 @@ pub(super) fn close(store: &Store, key: TurnKey, mut turn: Turn, error: Option<E
     let stored = store.turn(key)?;
     (turn.content, turn.attachments) = (stored.content, stored.attachments);
     let answer_step = match &error {
-        None => Some(turn.iteration_count).filter(|&step| step > 0),
+        None => Some(turn.iteration_count).filter(|&step| step > 0).or(turn.last_prose_step()),
         Some(error) if error.kind.keeps_answer() => turn.last_prose_step(),
         Some(_) => None,
     };

@@ -23,7 +23,9 @@ pub(super) async fn run(recorder: &Recorder<'_>, plan: &Plan, cancel: &Cancel) -
     let redactor = &plan.tools.context.redactor;
     let outcome = match owner.run_command(name, arguments, cancel, &services).await.map_err(|it| redactor.error(it))? {
         CommandOutcome::Prompt(text) => recorder.state().expand_request(redactor.text(&text).into()).map(|()| true),
-        CommandOutcome::Answer(text) => {
+        CommandOutcome::Answer(text, mut value) => {
+            redactor.clean_record(&mut value)?;
+            recorder.state().turn.output = value;
             let block = Block::new(BlockId(1), 0, Content::Prose { markdown: redactor.text(&text).into() });
             let events =
                 vec![EventBody::BlockStarted { block: block.as_started() }, EventBody::BlockCompleted { block }];

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::changes::{refuse_conflicts, standing};
-use super::{Engine, Target, TurnRequest};
+use super::{Engine, Target, TurnRequest, sandbox};
 use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Level, Result, new_id};
 use crate::settings::Settings;
 use crate::store::{SessionKey, Store};
@@ -64,7 +64,7 @@ impl Engine {
 
     fn draft_source(&self, settings: &Settings) -> Result<DraftSource<'_>> {
         // Whatever this turn's level is, a later one must not find credentials in the draft.
-        let sandbox = self.sandbox(Level::Write, &self.own_site(), settings)?;
+        let sandbox = sandbox::sandbox(Level::Write, self.places(&self.own_site(), settings)?, settings);
         let named = settings.text("draft.share").unwrap_or_default().split(',').map(str::trim);
         Ok(DraftSource {
             workspace: &self.workspace,

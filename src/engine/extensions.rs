@@ -1,16 +1,21 @@
 //! Extensions outside of a turn: listing, describing, calling, installing and removing them.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::services::Served;
+use super::services::EngineServices;
 use super::tools::Toolkit;
-use super::{Engine, TurnRequest, block_on};
-use crate::ext::{Catalog, Extensions, Freshness, Installed, Origin, Search, Shelf, Source, Tag, ToolDeclaration};
-use crate::protocol::{Call, Cancel, Error, EventBody, Kind, Level, Result, ToolOutput, new_id};
+use super::{Engine, TurnRequest, block_on, redaction};
+use crate::ext::python::Interpreter;
+use crate::ext::{
+    Catalog, Ecosystem, Errand, Extension, Extensions, Freshness, Installed, Origin, Search, Shelf, Source, Tag,
+    ToolDeclaration,
+};
+use crate::protocol::{Call, Cancel, Error, EventBody, Kind, Result, Services, ToolOutput, ToolSpec, new_id};
 use crate::settings::Settings;
 use crate::tool::{self, ALL_TOOLS};
 
@@ -56,13 +61,16 @@ impl Surveyed {
     }
 
     pub fn catalog(&self) -> Catalog {
-        let declare = |name| {
-            let (spec, is_read_only) = tool::describe(name)?;
+        let declare = |(spec, is_read_only): (ToolSpec, bool)| {
             let tag = if is_read_only { Tag::Observation } else { Tag::Mutation };
             let (name, description, input_schema) = (spec.name, spec.description, spec.input_schema);
-            Some(ToolDeclaration { name, description, input_schema, tag, ..ToolDeclaration::default() })
+            ToolDeclaration { name, description, input_schema, tag, ..ToolDeclaration::default() }
         };
-        Catalog::new(&ALL_TOOLS.into_iter().filter_map(declare).collect::<Vec<_>>(), &self.extensions)
+        let python = self.extensions.has(Ecosystem::Python).then(|| (Interpreter::describe(), false));
+        Catalog::new(
+            &ALL_TOOLS.into_iter().filter_map(tool::describe).chain(python).map(declare).collect::<Vec<_>>(),
+            &self.extensions,
+        )
     }
 
     pub fn rows(&self) -> Vec<ExtensionRow> {
@@ -86,20 +94,17 @@ impl Surveyed {
 }
 
 impl Engine {
-    pub(super) fn load_extensions(
-        &self,
-        given: &[PathBuf],
-        last: Origin,
-        settings: &Settings,
-        freshness: Freshness,
-    ) -> Result<Extensions> {
-        Extensions::load(&Search { given, project: &self.project(), settings, last }, freshness)
-    }
-
     pub fn survey(&self, survey: &Survey) -> Result<Surveyed> {
-        let settings = self.settings()?;
-        let mut extensions = self.load_extensions(survey.given, survey.last, &settings, survey.freshness)?;
-        extensions.notes.extend_from_slice(settings.warnings());
+        let (project, settings) = (self.project(), self.settings_declaring(Vec::new())?);
+        let search = Search { last: survey.last, ..Search::new(survey.given, &project, &settings) };
+        let mut extensions = Extensions::load(&search, survey.freshness)?;
+        let declared = if settings.has_unknown_key() { extensions.declarations(&project.root) } else { Vec::new() };
+        let settings = if declared.is_empty() { settings } else { self.settings_declaring(declared)? };
+        let doubts = extensions
+            .loaded
+            .iter()
+            .flat_map(|it| it.registration.warnings.iter().map(|doubt| format!("`{}` {doubt}", it.name())));
+        extensions.notes.extend(doubts.chain(settings.warnings().iter().cloned()).collect::<Vec<_>>());
         // What is required may well be among the places that are left out.
         let required = if survey.last == Origin::User { settings.names("extensions.required") } else { Vec::new() };
         Ok(Surveyed { extensions, required })
@@ -109,31 +114,43 @@ impl Engine {
     /// leave out what comes before its dot. Gives the tool's whole name too.
     pub fn call_tool(
         &self,
-        (name, input): (&str, Value),
-        (given, allow): (&[PathBuf], Option<Level>),
+        name: &str,
+        input: Value,
+        request: TurnRequest,
         cancel: &Cancel,
-        show: fn(EventBody),
     ) -> Result<(String, ToolOutput)> {
-        let settings = self.settings()?;
-        let request = TurnRequest { extensions: given.to_vec(), allow, ..TurnRequest::default() };
-        let toolkit = Toolkit::new(self, &request, &self.own_site(), &settings)?;
-        toolkit.services.serve(Served::Shell(Box::new(show)), cancel);
-        let everything: Vec<_> = ALL_TOOLS.into_iter().chain(["*"]).map(String::from).collect();
+        let request = TurnRequest { channel: "cli".into(), console: self.console.clone(), ..request };
+        let load = |declared| self.settings_declaring(declared);
+        let toolkit = Toolkit::new(self, &request, &self.own_site(), &load(Vec::new())?, load)?;
+        let everything: Vec<_> = ALL_TOOLS.into_iter().chain([Interpreter::NAME, "*"]).map(String::from).collect();
         let selection = toolkit.select(Some(&everything), &[]);
-        let warn = |warning: &String| show(EventBody::notice("warning", warning));
-        settings.warnings().iter().chain(&toolkit.extensions.warnings()).chain(&selection.warnings).for_each(warn);
+        let warn = |warning: &String| toolkit.services.report(EventBody::notice("warning", warning));
+        toolkit.warnings().iter().chain(&selection.warnings).for_each(warn);
         let name = whole_name(name, &toolkit.extensions)?;
-        let output =
-            block_on(selection.dispatcher.dispatch(&name, input, &Call { id: &new_id(), block: None, cancel }));
+        let output = block_on(selection.dispatcher.dispatch(&name, input, &Call::new(&new_id(), cancel)));
+        toolkit.services.close_views();
         toolkit.context.finish().warnings.iter().for_each(warn);
         cancel.check().and(output).map(|output| (name, output))
     }
 
     /// Into the user's folder, or the project's.
     pub fn install_extension(&self, source: &str, origin: Origin) -> Result<Installed> {
-        let (project, settings) = (self.project(), self.settings()?);
-        let search = Search { given: &[], project: &project, settings: &settings, last: Origin::Flag };
-        Shelf::new(&project, origin).install(source, &search)
+        let (project, settings) = (self.project(), self.settings_declaring(Vec::new())?);
+        Shelf::new(&project, origin).install(source, &Search::new(&[], &project, &settings))
+    }
+
+    pub fn new_extension(&self, name: &str, origin: Origin) -> Result<Installed> {
+        Shelf::new(&self.project(), origin).scaffold(name, &self.project())
+    }
+
+    /// Outside a turn, and so with no tools.
+    pub(super) fn run_errand(&self, owner: &Extension, errand: Errand, settings: &Settings) -> Result<Value> {
+        let request = TurnRequest { channel: "cli".into(), console: self.console.clone(), ..TurnRequest::default() };
+        let redactor = redaction::redactor(settings);
+        let services = Arc::new(EngineServices::new(self, &request, &self.workspace, settings, redactor.clone()));
+        let outcome = block_on(owner.run_errand(errand, &(services.clone() as _)));
+        services.close_views();
+        outcome.map_err(|error| redactor.error(error))
     }
 
     pub fn remove_extension(&self, name: &str, origin: Origin) -> Result<Installed> {
@@ -146,7 +163,8 @@ impl Engine {
 }
 
 fn whole_name(given: &str, extensions: &Extensions) -> Result<String> {
-    let names: Vec<_> = extensions.tools().map(|(_, tool)| tool.name.as_str()).chain(ALL_TOOLS).collect();
+    let names: Vec<_> =
+        extensions.tools().map(|(_, tool)| tool.name.as_str()).chain(ALL_TOOLS).chain([Interpreter::NAME]).collect();
     let endings: Vec<_> = names.iter().copied().filter(|name| name.ends_with(&format!(".{given}"))).collect();
     match endings[..] {
         _ if names.contains(&given) => Ok(given.into()),

@@ -18,6 +18,7 @@ mod manage;
 mod output;
 mod plan;
 mod prefix;
+mod providers;
 mod queue;
 mod reading;
 mod recorder;
@@ -35,6 +36,7 @@ mod submit;
 mod tools;
 mod transfer;
 mod upload;
+mod views;
 mod watchdog;
 
 use std::path::{Path, PathBuf};
@@ -51,16 +53,19 @@ pub use fork::Fork;
 pub use ledger::TurnChoice;
 pub use manage::Doomed;
 pub use output::read_schema;
+pub use providers::{ProviderStatus, ProviderTask};
 pub use reading::{Page, Paging};
 pub use report::{SessionReport, TranscriptWindow};
-pub use request::{Target, TurnRequest, Verify};
+pub use request::{Console, Listener, Target, TurnRequest, Verify};
 pub use runner::Runner;
 pub use search::SearchMatch;
 pub use settings::{Owners, SettingValue, TrustReport};
 pub use submit::Submission;
 pub use upload::{MOST_UPLOAD_BYTES, read_file, read_limited, upload, upload_file};
+pub use views::{OpenView, act_on_view, open_views};
 
 use self::runtime::block_on;
+use crate::ext::Extensions;
 use crate::protocol::{Event, Result};
 use crate::settings::home_dir;
 use crate::store::{SessionKey, Store};
@@ -75,8 +80,11 @@ pub struct Engine {
     workspace: Workspace,
     /// By `--trust`.
     is_trusted: bool,
+    console: Console,
     store: OnceLock<Store>,
     turn_store: Mutex<batch::TurnStore>,
+    /// Those whose settings a command knows, once it needs to.
+    declaring: OnceLock<Extensions>,
 }
 
 impl Engine {
@@ -85,9 +93,28 @@ impl Engine {
             home: home_dir()?,
             workspace: Workspace::discover(folder)?,
             is_trusted: false,
+            console: Console::default(),
             store: OnceLock::new(),
             turn_store: Mutex::default(),
+            declaring: OnceLock::new(),
         })
+    }
+
+    /// One for the same workspace that can outlive this, with a store of its own unless it is given one.
+    fn twin(&self, store: Option<Store>) -> Self {
+        Self {
+            home: self.home.clone(),
+            workspace: self.workspace.clone(),
+            is_trusted: self.is_trusted,
+            console: self.console.clone(),
+            store: store.map_or_else(OnceLock::new, OnceLock::from),
+            turn_store: Mutex::default(),
+            declaring: OnceLock::new(),
+        }
+    }
+
+    pub fn with_console(self, console: Console) -> Self {
+        Self { console, ..self }
     }
 
     pub fn workspace(&self) -> &Workspace {

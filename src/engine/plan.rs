@@ -6,12 +6,13 @@ use super::command::NoModel;
 use super::draft::Site;
 use super::prefix::{Assembler, Assembly};
 use super::redaction::{self, RedactingProvider};
+use super::sandbox::sandbox;
 use super::tools::Toolkit;
 use super::{Engine, TurnRequest};
 use crate::agent::Limits;
+use crate::ext::WantedModel;
 use crate::protocol::{Error, Kind, Prefix, Preparation, Provider, Result};
 use crate::provider::{self, Options};
-use crate::settings::Settings;
 use crate::tool::Verifier;
 
 pub(super) struct Plan {
@@ -32,14 +33,14 @@ impl Plan {
     pub fn new(
         engine: &Engine,
         mut request: TurnRequest,
-        settings: &Settings,
+        tools: Toolkit,
         session_model: Option<String>,
         site: Site,
     ) -> Result<Self> {
-        let tools = Toolkit::new(engine, &request, &site, settings)?;
+        let settings = &tools.settings;
         let redactor = tools.context.redactor.clone();
         let is_command = !request.is_literal && tools.extensions.command_in(&request.prompt).is_some();
-        request.warnings.extend(tools.extensions.warnings().iter().map(|warning| redactor.text(warning).into()));
+        request.warnings.extend(tools.warnings().iter().map(|warning| redactor.text(warning).into()));
         redaction::clean_request(&redactor, &mut request);
         let setting = |key| settings.text(key).map(str::to_owned);
         let for_this_run =
@@ -50,13 +51,14 @@ impl Plan {
             reasoning: request.reasoning.or_else(|| settings.choice("reasoning")),
             extra_body: request.extra_body.clone(),
             is_fallback: false,
+            declared: tools.extensions.provider_tables(),
         };
-        let provider = match model.and_then(|model| provider::open(&model, settings, &options)) {
+        let provider = match model.and_then(|model| open(&model, &tools, &options)) {
             Err(lack) if is_command && lack.kind == Kind::MissingCredentials => Box::new(NoModel::new(lack)),
             opened => opened?,
         };
         let fallback = request.fallback_model.clone().or_else(|| setting("fallback_model"));
-        let fallback = fallback.map(|name| open_fallback(&name, &*provider, settings, options)).transpose()?;
+        let fallback = fallback.map(|name| open_fallback(&name, &*provider, &tools, options)).transpose()?;
         let limits = Limits {
             max_steps: request.max_steps.or(settings.count("max_steps")).unwrap_or(u64::MAX),
             max_cost_usd: request.max_cost_usd.or(settings.number("max_cost")),
@@ -70,7 +72,12 @@ impl Plan {
         };
         let verifier = (!request.verify.commands.is_empty()).then(|| {
             let wider = request.verify.allow.filter(|&wider| wider > tools.context.sandbox().policy().level());
-            Verifier::new(tools.context.clone(), wider.map(|level| engine.sandbox(level, &site, settings)).transpose()?)
+            Verifier::new(
+                tools.context.clone(),
+                wider
+                    .map(|level| Ok::<_, Error>(sandbox(level, engine.places(&site, settings)?, settings)))
+                    .transpose()?,
+            )
         });
         Ok(Self {
             timeout: request.timeout.or(settings.duration("timeout")),
@@ -94,11 +101,24 @@ impl Plan {
     }
 }
 
+fn open(
+    name: &str,
+    Toolkit { extensions, settings, services, .. }: &Toolkit,
+    options: &Options,
+) -> Result<Box<dyn Provider>> {
+    match extensions.provider_of(name) {
+        Some((owner, provider)) => {
+            owner.open_provider(WantedModel { name, provider, settings, options }, &(services.clone() as _))
+        }
+        None => provider::open(name, settings, options),
+    }
+}
+
 /// The URL, key and extra body that were given for one provider must not reach another.
-fn open_fallback(name: &str, first: &dyn Provider, settings: &Settings, options: Options) -> Result<Box<dyn Provider>> {
+fn open_fallback(name: &str, first: &dyn Provider, tools: &Toolkit, options: Options) -> Result<Box<dyn Provider>> {
     let is_same_provider = name.split('/').next() == Some(&first.model().provider);
     let options = if is_same_provider { options } else { Options { is_fallback: true, extra_body: None, ..options } };
-    provider::open(name, settings, &options)
+    open(name, tools, &options)
 }
 
 fn check_priced(provider: &dyn Provider) -> Result<()> {

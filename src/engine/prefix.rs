@@ -32,8 +32,7 @@ pub(super) struct Assembler<'a> {
 }
 
 impl Assembler<'_> {
-    /// The version rises only if what the provider sees has changed. `prepared` is what hooks made
-    /// of an earlier assembly.
+    /// The version rises only if what the provider sees has changed. `prepared` is what hooks ask for.
     pub fn assemble(self, earlier: Option<(Prefix, u32)>, prepared: Option<Preparation>) -> Assembly {
         let old = earlier.as_ref().map(|(prefix, _)| prefix);
         let was_list_given = old.is_some_and(|old| old.is_tool_list_given || old.chosen_tools != DEFAULT_TOOLS);
@@ -65,8 +64,8 @@ impl Assembler<'_> {
         prefix.tools = selection.dispatcher.specs();
         if !self.tools.extensions.loaded.is_empty() {
             prefix.own_system = Some(prefix.system.clone());
-            let advised = [prefix.system].into_iter().chain(selection.instructions).collect::<Vec<_>>().join("\n\n");
-            prefix.system = prepared.map_or(advised, |prepared| prepared.system);
+            let added = selection.instructions.into_iter().chain(prepared.into_iter().flat_map(|it| it.instructions));
+            prefix.system = [prefix.system].into_iter().chain(added).collect::<Vec<_>>().join("\n\n");
             self.tools.context.redactor.clean(&mut prefix.system);
             let _ = self.tools.context.redactor.clean_record(&mut prefix.tools);
         } else if let Some(old) = old.filter(|old| old.own_system.is_none() && has_same_names(old, &prefix)) {
@@ -87,7 +86,11 @@ impl Assembler<'_> {
         let instructions = if prefix.is_hermetic {
             Instructions::default()
         } else {
-            workspace::instructions(self.workspace, self.tools.context.sandbox().policy())
+            workspace::instructions(
+                self.workspace,
+                self.tools.context.sandbox().policy(),
+                &self.tools.extensions.skills(),
+            )
         };
         let text = self.tools.context.redactor.text(instructions.text.trim());
         let parts = [&base, &*text, prefix.appended_system.as_deref().unwrap_or_default()];

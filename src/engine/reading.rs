@@ -33,6 +33,11 @@ impl Paging {
 }
 
 impl Engine {
+    pub fn session(&self, reference: &str) -> Result<Session> {
+        let (store, key) = self.find_session(reference)?;
+        store.session(key)
+    }
+
     pub fn list_sessions(&self, filter: &SessionFilter, paging: &Paging) -> Result<Page<Session>> {
         let store = self.store()?;
         let after = paging.after.as_deref().map(|id| self.find_session(id)).transpose()?.map(|(_, key)| key);

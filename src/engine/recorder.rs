@@ -1,5 +1,6 @@
 //! The event sink of a running turn: it stores each event, and only then shows it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -7,13 +8,15 @@ use tokio::sync::Notify;
 
 use super::{Observer, closing};
 use crate::protocol::{
-    Cancel, CancelReason, ChangeSet, Content, Error, Event, EventBody, EventSink, Kind, Model, Result, Spending, Turn,
+    Cancel, CancelReason, ChangeSet, Error, Event, EventBody, EventSink, Kind, Media, Model, Result, Spending, Turn,
     now_ms, prose_of_step,
 };
 use crate::store::{Claim, Store, TurnKey};
 
 /// Deltas that come within this time share an event and a commit. To the eye it is still a stream.
 const MERGE_TIME: Duration = Duration::from_millis(25);
+/// Of those that extensions add. The events hold the rest.
+const MOST_WARNINGS: usize = 100;
 
 pub(super) struct Recorder<'a> {
     state: Mutex<State<'a>>,
@@ -26,11 +29,16 @@ type Job = Box<dyn FnOnce(&mut State) + Send>;
 #[derive(Default)]
 pub(super) struct Inbox {
     jobs: Mutex<Vec<Job>>,
+    is_closed: AtomicBool,
     has_jobs: Notify,
     has_pending: Notify,
 }
 
 impl Inbox {
+    pub fn is_open(&self) -> bool {
+        !self.is_closed.load(Ordering::SeqCst)
+    }
+
     pub fn post(&self, job: impl FnOnce(&mut State) + Send + 'static) {
         self.jobs.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(job));
         self.has_jobs.notify_one();
@@ -42,6 +50,8 @@ pub(super) struct State<'a> {
     pub key: TurnKey,
     /// The record so far, without its content.
     pub turn: Turn,
+    /// Images for the next request alone.
+    pub shown: Vec<Media>,
     pending: Vec<EventBody>,
     is_turn_changed: bool,
     /// That of the last event shown.
@@ -53,8 +63,17 @@ pub(super) struct State<'a> {
 impl<'a> Recorder<'a> {
     pub fn new(store: Store, key: TurnKey, turn: Turn, observer: Observer<'a>, cancel: &'a Cancel) -> Self {
         let observer = Some(observer);
-        let state =
-            State { store, key, turn, pending: Vec::new(), is_turn_changed: false, last_seq: 0, observer, cancel };
+        let state = State {
+            store,
+            key,
+            turn,
+            shown: Vec::new(),
+            pending: Vec::new(),
+            is_turn_changed: false,
+            last_seq: 0,
+            observer,
+            cancel,
+        };
         Self { state: Mutex::new(state), inbox: Arc::default() }
     }
 
@@ -98,6 +117,7 @@ impl<'a> Recorder<'a> {
 
     /// Ends the turn and gives its record. If the store fails at that, the record says so.
     pub fn finish(&self, error: Option<Error>, changes: Option<ChangeSet>, claim: Claim) -> Turn {
+        self.inbox.is_closed.store(true, Ordering::SeqCst);
         let state = &mut *self.state();
         let (store, key, pending) = (&state.store, state.key, std::mem::take(&mut state.pending));
         let closed = store.write_durably(|| {
@@ -119,11 +139,17 @@ impl<'a> Recorder<'a> {
 }
 
 impl State<'_> {
-    /// An event from an extension. Its host's fault is one of the turn's warnings too.
+    /// An event from an extension. Its warnings and its host's fault are the turn's warnings too.
     pub fn add_reported(&mut self, event: EventBody) {
-        if let EventBody::ExtensionError { error, .. } = &event {
-            self.turn.warnings.push(error.message.clone());
+        let warnings = &mut self.turn.warnings;
+        if let Some(new) =
+            event.warning().filter(|new| warnings.len() < MOST_WARNINGS && warnings.iter().all(|old| old != new))
+        {
+            warnings.push(new.to_owned());
             self.is_turn_changed = true;
+        }
+        if let EventBody::BlockActivity { block_id: newer, .. } = &event {
+            self.pending.retain(|it| !matches!(it, EventBody::BlockActivity { block_id, .. } if block_id == newer));
         }
         self.pending.push(event);
     }
@@ -193,10 +219,9 @@ impl EventSink for Recorder<'_> {
         state.is_turn_changed |= (turn.iteration_count, turn.tokens, turn.cost_usd) != spent;
         (turn.iteration_count, turn.tokens, turn.cost_usd) = spent;
         for event in &events {
-            if let EventBody::BlockCompleted { block } = event
-                && let Content::Check { name, verdict, .. } = &block.content
-            {
-                turn.set_check(name, *verdict);
+            let EventBody::BlockCompleted { block } = event else { continue };
+            for (name, verdict) in block.content.verdicts() {
+                turn.set_check(name, verdict);
                 state.is_turn_changed = true;
             }
         }
@@ -212,6 +237,10 @@ impl EventSink for Recorder<'_> {
             drop(state);
             self.stream(EventBody::notice("warning", message));
         }
+    }
+
+    fn take_shown(&self) -> Vec<Media> {
+        std::mem::take(&mut self.state().shown)
     }
 
     fn switch_model(&self, model: &Model) -> Result<u32> {

@@ -1,11 +1,12 @@
 //! What a caller asks for when it submits a turn.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::json;
 
 use super::Budget;
-use crate::protocol::{Level, Reasoning, Schema, Upload, sha256_hex};
+use crate::protocol::{EventBody, Level, Reasoning, Schema, Upload, sha256_hex};
 
 /// The session that a turn goes to.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -20,6 +21,26 @@ pub enum Target {
     Named(String),
     /// The one that last ran in the workspace.
     Latest,
+}
+
+/// Who is there for extensions to address.
+#[derive(Debug, Clone, Default)]
+pub struct Console {
+    /// Whether a person can answer forms.
+    pub is_attended: bool,
+    /// Whether views that are panels outlast their turn.
+    pub keeps_panels: bool,
+    pub listener: Option<Listener>,
+}
+
+/// Is told what extensions report before a turn has started, or after it has ended.
+#[derive(Clone)]
+pub struct Listener(pub Arc<dyn Fn(&EventBody) + Send + Sync>);
+
+impl std::fmt::Debug for Listener {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Listener")
+    }
 }
 
 /// Commands that must pass for a turn to succeed.
@@ -73,6 +94,7 @@ pub struct TurnRequest {
     /// Whether any check whose latest verdict is a failure fails the turn.
     pub fails_on_check: bool,
     pub is_draft: bool,
+    pub console: Console,
     /// What went wrong in gathering the input, for the turn's record.
     pub warnings: Vec<String>,
 }

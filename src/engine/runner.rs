@@ -4,7 +4,6 @@ use super::plan::Plan;
 use super::prefix::Assembly;
 use super::recorder::{Recorder, State};
 use super::rounds::Rounds;
-use super::services::Served;
 use super::{Observer, attachments, block_on, closing, command, history, redaction, watchdog};
 use crate::agent::{self, Agent};
 use crate::protocol::{
@@ -81,6 +80,7 @@ impl Runner {
                 }
             })
         });
+        plan.tools.services.close_views();
         plan.verifier.iter().for_each(Verifier::end_commands);
         let changes = plan.tools.context.finish();
         let dropped = attachments::dropped_warning(&recorder.state().turn, &plan.request, outcome.as_ref().err());
@@ -148,19 +148,22 @@ fn leave_queue(state: &mut State, plan: &Plan) -> Result<Assembly> {
 
 async fn run_started(recorder: &Recorder<'_>, plan: &Plan, mut assembly: Assembly, cancel: &Cancel) -> Result<()> {
     plan.request.warnings.iter().chain(&assembly.warnings).for_each(|warning| recorder.warn(warning));
-    let session_id = recorder.state().turn.session_id.clone();
-    plan.tools.services.serve(Served::Turn { session_id, inbox: recorder.inbox() }, cancel);
+    {
+        let State { turn, store, .. } = &*recorder.state();
+        plan.tools.services.serve_turn(turn.session_id.clone(), store.clone(), recorder.inbox());
+    }
     if !command::run(recorder, plan, cancel).await? {
         return Ok(());
     }
     if !plan.tools.hooks.is_empty() {
-        let mut prepared = Preparation { system: assembly.prefix.system.clone(), ..Preparation::default() };
+        let mut prepared = Preparation::default();
         for hook in &plan.tools.hooks {
             tokio::select! {
                 () = hook.prepare_turn(&mut prepared) => {}
                 reason = cancel.cancelled() => return Err(reason.into()),
             }
         }
+        plan.tools.services.add_facts(&prepared.facts);
         assembly = plan.assemble(assembly.earlier, Some(prepared));
     }
     if (plan.is_command || !plan.tools.hooks.is_empty()) && !plan.provider.model().id.is_empty() {

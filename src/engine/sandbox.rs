@@ -10,9 +10,9 @@ use crate::sandbox::{Environment, Places, Sandbox};
 use crate::settings::{self, Settings};
 
 impl Engine {
-    pub(super) fn sandbox(&self, level: Level, site: &Site, settings: &Settings) -> Result<Sandbox> {
+    pub(super) fn places(&self, site: &Site, settings: &Settings) -> Result<Places> {
         let shared = site.draft.iter().flat_map(|draft| draft.shared());
-        let places = Places {
+        Ok(Places {
             workspace: site.workspace.root().to_owned(),
             // A draft's `.git` is the model's to change, and must not lead to the user's.
             git_dir: site.workspace.shared_git_dir().filter(|_| site.draft.is_none()),
@@ -20,11 +20,15 @@ impl Engine {
             readable: folders(settings, "sandbox.readable")?,
             vis_home: self.home.clone(),
             cache: settings::cache_dir().ok(),
-        };
-        let passed = settings.text("sandbox.pass_env").unwrap_or_default().split(',');
-        let (passed, settings) = (passed.map(|name| name.trim().to_owned()).collect(), settings.clone());
-        Ok(Sandbox::new(level, places, Environment::new(move || provider::key_variables(&settings), passed)))
+            ..Places::default()
+        })
     }
+}
+
+pub(super) fn sandbox(level: Level, places: Places, settings: &Settings) -> Sandbox {
+    let passed = settings.text("sandbox.pass_env").unwrap_or_default().split(',');
+    let (passed, settings) = (passed.map(|name| name.trim().to_owned()).collect(), settings.clone());
+    Sandbox::new(level, places, Environment::new(move || provider::key_variables(&settings), passed))
 }
 
 pub(super) fn level(request: &TurnRequest, site: &Site, settings: &Settings) -> Level {

@@ -1,13 +1,16 @@
 //! The settings as a turn or a command sees them, and changes to them.
 
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Engine, Target, TurnRequest};
-use crate::protocol::{Error, Kind, Result};
+use super::{Engine, Listener, Target, TurnRequest};
+use crate::ext::{Errand, Extensions, Freshness, Search};
+use crate::protocol::{Error, EventBody, Kind, Result};
 use crate::provider;
-use crate::settings::{Change, Effective, Project, Scope, Setting, Settings, TrustedFile};
+use crate::settings::{Change, Declaration, Effective, Project, Scope, Setting, Settings, TrustedFile};
 use crate::store::{SessionKey, SettingsOwner, Store};
 
 /// The session and the group whose values count.
@@ -98,23 +101,58 @@ impl Engine {
     }
 
     /// The settings as `scope` has or inherits them: those above it are left out.
+    /// Extensions are asked for theirs only if a key is found that vis does not know.
     pub fn settings_in(&self, scope: Scope, owners: &Owners) -> Result<Settings> {
-        self.load_settings(scope, owners, |owner| self.store()?.settings(owner))
+        let load = || self.load_settings(self.declarations(), scope, owners, |owner| self.store()?.settings(owner));
+        match load()? {
+            settings if settings.has_unknown_key() && self.declaring.get().is_none() => {
+                self.learn_settings(&[]).and_then(|_| load())
+            }
+            settings => Ok(settings),
+        }
+    }
+
+    /// Those of a new session, with no extension asked.
+    pub(super) fn settings_declaring(&self, declared: Vec<Declaration>) -> Result<Settings> {
+        self.load_settings(declared, Scope::Environment, &Owners::default(), |_| Ok(Vec::new()))
+    }
+
+    /// From now on, the extensions' settings are known too. Gives those extensions, without MCP servers.
+    pub fn learn_settings(&self, given: &[PathBuf]) -> Result<&Extensions> {
+        if let Some(known) = self.declaring.get() {
+            return Ok(known);
+        }
+        // A wrong value must not stand in the way of mending it.
+        let (project, settings) = (self.project(), self.settings_declaring(Vec::new()).unwrap_or_default());
+        let search = Search { skips_servers: true, ..Search::new(given, &project, &settings) };
+        let extensions = Extensions::load(&search, Freshness::Cached)?;
+        extensions.require(&[]).map(|()| self.declaring.get_or_init(|| extensions))
+    }
+
+    fn declarations(&self) -> Vec<Declaration> {
+        self.declaring.get().map(|extensions| extensions.declarations(self.workspace.root())).unwrap_or_default()
+    }
+
+    /// The setting that a typed key names.
+    pub fn setting(&self, key: &str) -> Result<Setting> {
+        let find = || Settings::declaring(self.declarations()).setting(key);
+        find().or_else(|_| self.learn_settings(&[]).and_then(|_| find()))
     }
 
     pub(super) fn turn_settings(
         &self,
+        declared: Vec<Declaration>,
         store: &Store,
         session: Option<SessionKey>,
         request: &TurnRequest,
     ) -> Result<Settings> {
         if request.is_hermetic {
-            let mut settings = Settings::default();
+            let mut settings = Settings::declaring(declared);
             settings.know_stored_secrets(&self.home);
             return settings.add_environment().map(|()| settings);
         }
         let owners = Owners::new(store, session, request.group.as_deref())?;
-        self.load_settings(Scope::Environment, &owners, |owner| match request.target {
+        self.load_settings(declared, Scope::Environment, &owners, |owner| match request.target {
             Target::Ephemeral => Store::open_existing(&self.home)?.settings(owner),
             _ => store.settings(owner),
         })
@@ -122,11 +160,12 @@ impl Engine {
 
     fn load_settings(
         &self,
+        declared: Vec<Declaration>,
         top: Scope,
         owners: &Owners,
         stored: impl Fn(SettingsOwner) -> Result<Vec<(String, Value)>>,
     ) -> Result<Settings> {
-        let mut settings = Settings::default();
+        let mut settings = Settings::declaring(declared);
         settings.add_global(&self.home)?;
         if top >= Scope::Project {
             settings.add_project(&self.project())?;
@@ -145,7 +184,7 @@ impl Engine {
     /// Reads no other value, so that it can mend a wrong one.
     pub fn set(&self, setting: &Setting, text: &str, scope: Scope, owners: &Owners) -> Result<Effective> {
         setting.check_scope(scope)?;
-        let mut alone = Settings::default();
+        let mut alone = Settings::declaring(self.declarations());
         let change = alone.setting_to(setting, text)?;
         alone.add_stored(scope, change.value.clone().map(|value| (change.key.to_string(), value)))?;
         provider::check_tables(&alone)?;
@@ -155,7 +194,8 @@ impl Engine {
 
     /// Says whether the scope had a value.
     pub fn unset(&self, key: &str, scope: Scope, owners: &Owners) -> Result<bool> {
-        let declared = Settings::default();
+        let _ = self.setting(key);
+        let declared = Settings::declaring(self.declarations());
         let was_set = self.make(&declared.unsetting(key), scope, owners)?;
         if !was_set {
             declared.setting(key)?.check_scope(scope)?;
@@ -163,7 +203,31 @@ impl Engine {
         Ok(was_set)
     }
 
+    /// An extension is told if the change alters the value of one of its settings, which stays if it raises.
     fn make(&self, change: &Change, scope: Scope, owners: &Owners) -> Result<bool> {
+        let key = change.key.to_string();
+        let Some(owner) = self.declaring.get().and_then(|extensions| extensions.owner_of_setting(&key)) else {
+            return self.store_change(change, scope, owners);
+        };
+        let value_in =
+            |settings: &Settings| Some(settings.effective(&settings.setting(&key).ok()?).value.unwrap_or_default());
+        let old = self.settings_in(Scope::Environment, owners).ok().as_ref().and_then(value_in);
+        let is_changed = self.store_change(change, scope, owners)?;
+        if let Ok(settings) = self.settings_in(Scope::Environment, owners)
+            && let Some((old, new)) = old.zip(value_in(&settings)).filter(|(old, new)| old != new)
+        {
+            let errand = Errand::SettingChanged { key: &key, old: &old, new: &new, scope: scope.as_str() };
+            if let Err(error) = self.run_errand(owner, errand, &settings) {
+                self.console
+                    .listener
+                    .iter()
+                    .for_each(|Listener(listen)| listen(&EventBody::notice("warning", &error.message)));
+            }
+        }
+        Ok(is_changed)
+    }
+
+    fn store_change(&self, change: &Change, scope: Scope, owners: &Owners) -> Result<bool> {
         owners.check(scope)?;
         match owners.of(scope) {
             Some(owner) => {
@@ -177,7 +241,12 @@ impl Engine {
     /// Trusts the project's files as they are now.
     pub fn trust(&self) -> Result<TrustReport> {
         let mut settings = Settings::default();
-        let files = settings.trust(&self.project())?;
+        let mut files = settings.trust(&self.project())?;
+        if settings.has_unknown_key() {
+            self.learn_settings(&[])?;
+            settings = Settings::declaring(self.declarations());
+            files = settings.trust(&self.project())?;
+        }
         let set = settings.all().iter().filter(|entry| entry.scope == Scope::Project).map(Into::into).collect();
         let warnings = settings.warnings().to_vec();
         Ok(TrustReport { workspace: self.workspace_name(), is_trusted: true, files, settings: set, warnings })

@@ -3,6 +3,7 @@
 use super::plan::Plan;
 use super::runner::{Entry, Runner};
 use super::settings::with_warnings;
+use super::tools::Toolkit;
 use super::{Budget, Engine, Replay, Target, TurnRequest, closing, upload};
 use crate::protocol::{Audience, Error, Kind, Result, Session, Status, Turn, new_id, now_ms, title_from};
 use crate::store::{Idempotency, SessionKey, Standing, Store, StoredTurn, TurnKey};
@@ -25,7 +26,7 @@ enum Precedent {
 
 impl Engine {
     /// Checks all that can be checked before a turn exists, then stores the turn.
-    pub fn submit(&self, mut request: TurnRequest) -> Result<Submission> {
+    pub fn submit(&self, request: TurnRequest) -> Result<Submission> {
         request.uploads.iter().try_for_each(upload::check_model_can_read)?;
         // Taken before redaction, so that it does not depend on which secrets are known.
         let idempotency = request.idempotency_key.clone().map(|key| Idempotency { key, request_hash: request.hash() });
@@ -38,14 +39,16 @@ impl Engine {
         };
         request.budget.iter().try_for_each(Budget::check)?;
         let session = self.target_session(&store, &request.target)?;
-        let settings = self.turn_settings(&store, retried_session.or(session), &request)?;
-        request.warnings.extend_from_slice(settings.warnings());
+        let owner = retried_session.or(session);
+        let load = |declared| self.turn_settings(declared, &store, owner, &request);
+        let settings = load(Vec::new())?;
         let model = session.map(|session| store.prefix(session)).transpose()?.flatten().map(|it| it.0.chosen_model);
-        let mut session = retried_session.or(session);
+        let mut session = owner;
         loop {
             let site = self.site(&store, session, &request, &settings)?;
             let new_draft = (session.is_none() && site.draft.is_some()).then(|| site.session_id.clone());
-            let plan = Plan::new(self, request.clone(), &settings, model.clone(), site);
+            let tools = Toolkit::new(self, &request, &site, &settings, load);
+            let plan = tools.and_then(|tools| Plan::new(self, request.clone(), tools, model.clone(), site));
             let plan = plan.map_err(|error| with_warnings(error, &settings));
             let entered = plan.and_then(|plan| self.enter(&store, plan, &idempotency));
             if let Some(id) = new_draft.filter(|_| !matches!(entered, Ok(Ok(Submission::New(_))))) {

@@ -5,19 +5,28 @@ use std::sync::Arc;
 use super::draft::Site;
 use super::services::EngineServices;
 use super::{Engine, TurnRequest, redaction, sandbox};
-use crate::ext::{Dispatcher, Entry, Extension, Extensions, Freshness, Offer, Origin, ToolDeclaration};
-use crate::protocol::{Error, Hook, Kind, Level, Result, Services};
-use crate::settings::Settings;
+use crate::ext::python::Interpreter;
+use crate::ext::{
+    Dispatcher, Ecosystem, Entry, Extension, Extensions, Freshness, Offer, Origin, Proxy, Search, ToolDeclaration,
+    runtime,
+};
+use crate::protocol::{Blocked, Context, Error, Hook, Kind, Level, Result, Services, Tool};
+use crate::sandbox::Places;
+use crate::settings::{Declaration, Settings};
 use crate::tool::{self, ALL_TOOLS, DEFAULT_TOOLS, ToolContext, Tracked};
 
 /// A server's advice on its tools is paid for on every request.
 const MOST_INSTRUCTION_BYTES: usize = 16 * 1024;
 
 pub(super) struct Toolkit {
+    /// With those that the extensions declare.
+    pub settings: Settings,
     pub context: Arc<ToolContext>,
     pub extensions: Extensions,
     pub hooks: Vec<Arc<dyn Hook>>,
     pub services: Arc<EngineServices>,
+    interpreter: Option<Arc<dyn Tool>>,
+    _proxy: Option<Proxy>,
     denied: Vec<String>,
 }
 
@@ -30,30 +39,59 @@ pub(super) struct Selection {
 }
 
 impl Toolkit {
-    /// Blocks while those hosts start whose registration is not known.
-    pub fn new(engine: &Engine, request: &TurnRequest, site: &Site, settings: &Settings) -> Result<Self> {
+    /// `load` gives the settings with these declared too. Blocks while those hosts start whose registration is not known.
+    pub fn new(
+        engine: &Engine,
+        request: &TurnRequest,
+        site: &Site,
+        settings: &Settings,
+        load: impl FnOnce(Vec<Declaration>) -> Result<Settings>,
+    ) -> Result<Self> {
+        let project = engine.project();
         let last = if request.is_hermetic { Origin::Flag } else { Origin::User };
-        let extensions = engine.load_extensions(&request.extensions, last, settings, Freshness::Cached)?;
+        let draft = site.draft.as_ref().map(|_| site.workspace.root());
+        let search = Search { last, draft, ..Search::new(&request.extensions, &project, settings) };
+        let extensions = Extensions::load(&search, Freshness::Cached)?;
         extensions.require(&settings.names("extensions.required"))?;
-        let redactor = redaction::redactor(settings);
-        let services = Arc::new(EngineServices::new(redactor.clone()));
+        let declared = extensions.declarations(&project.root);
+        let settings = if declared.is_empty() { settings.clone() } else { load(declared)? };
+        let redactor = redaction::redactor(&settings);
+        let services = Arc::new(EngineServices::new(engine, request, &site.workspace, &settings, redactor.clone()));
         let shared: Arc<dyn Services> = services.clone();
-        let sandbox = engine.sandbox(sandbox::level(request, site, settings), site, settings)?;
-        let toolkit = Self {
-            context: ToolContext::new(site.workspace.clone(), sandbox, redactor),
-            hooks: extensions.loaded.iter().filter_map(|extension| extension.hook(&shared)).collect(),
-            extensions,
-            services,
-            denied: request.denied_tools.clone(),
-        };
+        let hooks: Vec<_> = extensions.loaded.iter().filter_map(|extension| extension.hook(&shared)).collect();
+
+        let level = sandbox::level(request, site, &settings);
+        let proxy = filtering_proxy(&hooks, level)?;
+        let (shown, proxy_port) = (extensions.folders(), proxy.as_ref().map(|proxy| proxy.port));
+        let places = Places { shown, proxy_port, ..engine.places(site, &settings)? };
+        let context = ToolContext::new(site.workspace.clone(), sandbox::sandbox(level, places, &settings), redactor);
+        guard_files(&context, &hooks);
+        let _ = services.context.set(Arc::downgrade(&context));
+
+        let is_named = request.tools.iter().flatten().any(|name| name == Interpreter::NAME);
+        let interpreter = (is_named || extensions.has(Ecosystem::Python)).then(|| {
+            let tool = Arc::new(Interpreter::new(context.clone(), shared, search.surroundings()));
+            Arc::new(Tracked { tool, context: context.clone() }) as Arc<dyn Tool>
+        });
+        let denied = request.denied_tools.clone();
+        let toolkit = Self { settings, context, extensions, hooks, services, interpreter, _proxy: proxy, denied };
         request.tools.iter().flatten().chain(&request.denied_tools).try_for_each(|name| toolkit.check_name(name))?;
         Ok(toolkit)
+    }
+
+    /// What was ignored or did not load, and what does not hold at this level.
+    pub fn warnings(&self) -> Vec<String> {
+        let is_unconfined = self.context.sandbox().policy().level() == Level::All;
+        let advisory = (is_unconfined && self.hooks.iter().any(|hook| hook.guards_network()))
+            .then(|| "at --allow all, network filters are advisory: a command can go round their proxy".to_owned());
+        self.settings.warnings().iter().cloned().chain(self.extensions.warnings()).chain(advisory).collect()
     }
 
     /// The tools of an extension that failed are not known, and it has its warning already.
     fn check_name(&self, name: &str) -> Result<()> {
         let hosted = || self.extensions.tools();
         if ALL_TOOLS.contains(&name)
+            || name == Interpreter::NAME
             || hosted().any(|(owner, tool)| is_named(name, owner, tool))
             || self.extensions.named(name).is_some()
             || self.extensions.failures.iter().any(|failure| name.starts_with(&failure.source.name))
@@ -72,10 +110,10 @@ impl Toolkit {
         let (level, services) = (self.context.sandbox().policy().level(), self.services.clone() as Arc<dyn Services>);
         let (mut entries, mut withheld, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
         let (mut replaced, mut advising) = (Vec::new(), Vec::<&Arc<Extension>>::new());
-        for (owner, tool) in self.extensions.tools().filter(|(owner, _)| !inactive.iter().any(|it| it == owner.name()))
-        {
+        let is_active = |owner: &Extension| !inactive.iter().any(|it| it == owner.name());
+        for (owner, tool) in self.extensions.tools().filter(|(owner, _)| is_active(owner)) {
             let name = tool.name.clone();
-            if ALL_TOOLS.contains(&&*name) && level < Level::All {
+            if (ALL_TOOLS.contains(&&*name) || name == Interpreter::NAME) && level < Level::All {
                 let owner = owner.name();
                 warnings.push(format!("`{owner}` may not replace `{name}` below --allow all: hosts are not sandboxed"));
             } else if let Some(why) = self.objection(owner, tool, list, level) {
@@ -83,21 +121,29 @@ impl Toolkit {
             } else {
                 let offer = if tool.is_hidden { Offer::Hidden } else { Offer::Listed };
                 let tracked = Tracked { tool: owner.tool(tool, &services), context: self.context.clone() };
-                entries.push(Entry::new(name, Arc::new(tracked), offer));
+                let mut entry = Entry::new(name, Arc::new(tracked), offer);
+                entry.declared = Some(tool.clone());
+                entries.push(entry);
                 replaced.push(tool.name.as_str());
                 advising.push(owner);
             }
         }
         let is_chosen =
             |name: &str| list.map_or(DEFAULT_TOOLS.contains(&name), |list| list.iter().any(|it| it == name));
-        let own = ALL_TOOLS.into_iter().filter(|name| is_chosen(name) && !replaced.contains(name));
-        let own = own.filter(|name| !self.denied.iter().any(|it| it == name));
+        let is_denied = |name: &str| self.denied.iter().any(|it| it == name);
+        // It runs commands, so it comes unasked only where `bash` does.
+        let has_python =
+            self.extensions.loaded.iter().any(|it| it.source.ecosystem == Ecosystem::Python && is_active(it));
+        let wants_python = is_chosen(Interpreter::NAME) || list.is_none() && has_python && !is_denied("bash");
+        let own = ALL_TOOLS.into_iter().filter(|name| is_chosen(name)).chain(wants_python.then_some(Interpreter::NAME));
+        let own = own.filter(|name| !replaced.contains(name) && !is_denied(name));
         let own: Vec<_> = own.filter_map(|name| self.built_in(name, &mut warnings)).collect();
         entries.splice(..0, own);
 
         let dispatcher =
-            Arc::new(Dispatcher::new(entries, withheld, self.hooks.clone(), self.context.redactor.clone()));
+            Arc::new(Dispatcher::new(entries, withheld, self.hooks.clone(), self.context.redactor.clone(), services));
         self.services.dispatch_through(&dispatcher);
+        advising.extend(self.extensions.loaded.iter().filter(|it| it.registration.tools.is_empty() && is_active(it)));
         advising.dedup_by_key(|owner| owner.name().to_owned());
         Selection { dispatcher, instructions: advising.into_iter().filter_map(|it| advice(it)).collect(), warnings }
     }
@@ -118,14 +164,34 @@ impl Toolkit {
     }
 
     fn built_in(&self, name: &str, warnings: &mut Vec<String>) -> Option<Entry> {
-        if name == "bash"
+        if (name == "bash" || name == Interpreter::NAME)
             && let Err(lack) = self.context.sandbox().can_run_commands()
         {
-            warnings.push(format!("`bash` is withheld, since {lack}; `--allow all` runs commands unconfined"));
+            warnings.push(format!("`{name}` is withheld, since {lack}; `--allow all` runs commands unconfined"));
             return None;
         }
-        Some(Entry::new(name.into(), tool::builtin(name, &self.context)?, Offer::BuiltIn))
+        Some(Entry::new(name.into(), tool::builtin(name, &self.context).or(self.interpreter.clone())?, Offer::BuiltIn))
     }
+}
+
+fn filtering_proxy(hooks: &[Arc<dyn Hook>], level: Level) -> Result<Option<Proxy>> {
+    let filters: Vec<_> =
+        hooks.iter().filter(|hook| level >= Level::Network && hook.guards_network()).cloned().collect();
+    let proxy = (!filters.is_empty()).then(|| Proxy::start(filters));
+    proxy.transpose().or_kind(Kind::Io, || "cannot start the proxy of the network filters".into())
+}
+
+fn guard_files(context: &ToolContext, hooks: &[Arc<dyn Hook>]) {
+    let gates: Vec<_> = hooks.iter().filter(|hook| hook.guards_files()).cloned().collect();
+    if gates.is_empty() {
+        return;
+    }
+    let _ = context.guard.set(Box::new(move |path, is_write| {
+        gates.iter().cloned().try_for_each(|gate| {
+            let path = path.to_owned();
+            runtime::wait_for(async move { gate.guard_file(&path, is_write).await }).map_err(|Blocked(why)| why)
+        })
+    }));
 }
 
 /// An item of `--tools` is a tool's name, an extension's, or the start of a name and `*`.
@@ -137,5 +203,5 @@ fn is_named(item: &str, owner: &Extension, tool: &ToolDeclaration) -> bool {
 
 fn advice(owner: &Extension) -> Option<String> {
     let text = Some(owner.registration.instructions.trim()).filter(|text| !text.is_empty())?;
-    Some(format!("On the tools of {}:\n{}", owner.name(), &text[..text.floor_char_boundary(MOST_INSTRUCTION_BYTES)]))
+    Some(format!("From the extension {}:\n{}", owner.name(), &text[..text.floor_char_boundary(MOST_INSTRUCTION_BYTES)]))
 }

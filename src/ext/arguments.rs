@@ -2,10 +2,10 @@
 
 use std::sync::OnceLock;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::schema_words::signature;
-use crate::protocol::{Schema, ToolSpec};
+use crate::protocol::{Arguments, Schema, ToolSpec};
 
 /// Compiles its schema when the tool is first called.
 #[derive(Default)]
@@ -37,7 +37,37 @@ impl Validator {
     }
 }
 
-/// Reads `"3"` as 3 and 3 as `"3"` where only the other fits, and null as left out.
+/// Positional arguments take the names of the schema's properties, in order. A lone map stands for keywords.
+pub(super) fn by_name(
+    Arguments { mut args, kwargs }: Arguments,
+    spec: &ToolSpec,
+    rest: Option<&str>,
+) -> Result<Value, String> {
+    let none = Map::new();
+    let properties = spec.input_schema["properties"].as_object().unwrap_or(&none);
+    let takes_no_map = |schema: &Value| schema["type"].as_str().is_some_and(|name| name != "object");
+    let mut named = Map::new();
+    if let [Value::Object(fields)] = &mut args[..]
+        && rest.is_none()
+        && properties.values().next().is_none_or(takes_no_map)
+    {
+        named = std::mem::take(fields);
+        args.clear();
+    }
+    let mut args = args.into_iter().peekable();
+    for name in properties.keys() {
+        let is_rest = rest == Some(name) && args.peek().is_some();
+        named.extend(if is_rest { Some(args.by_ref().collect()) } else { args.next() }.map(|it| (name.clone(), it)));
+    }
+    let fault = match (args.next(), kwargs.keys().find(|name| named.contains_key(*name))) {
+        (Some(_), _) => "too many arguments".to_owned(),
+        (_, Some(name)) => format!("two values for `{name}`"),
+        _ => return Ok(named.into_iter().chain(kwargs).collect()),
+    };
+    Err(format!("{fault}. Call {}", signature(&spec.name, &spec.input_schema, None)))
+}
+
+/// Reads `"3"` as 3, 3 as `"3"` and `"a"` as `["a"]` where only the other fits, and null as left out.
 fn coerce(value: &mut Value, schema: &Value) {
     let branches = schema["anyOf"].as_array().into_iter().flatten().chain([schema]);
     let types = branches.clone().map(|branch| &branch["type"]);
@@ -45,7 +75,7 @@ fn coerce(value: &mut Value, schema: &Value) {
     let fits = |value: &Value| types.iter().any(|name| has_type(value, name.as_str().unwrap_or_default()));
     let other = match &*value {
         _ if fits(value) => None,
-        Value::String(text) => serde_json::from_str(text).ok(),
+        Value::String(text) => serde_json::from_str(text).ok().filter(fits).or_else(|| Some([&**text].into())),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string().into()),
         _ => None,
     };

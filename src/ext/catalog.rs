@@ -51,6 +51,7 @@ pub enum Described {
         is_secret: bool,
     },
     Hook {},
+    Provider {},
 }
 
 impl Catalog {
@@ -69,6 +70,9 @@ impl Catalog {
         for owner in &extensions.loaded {
             let hooks = owner.registration.hooks.iter();
             hooks.for_each(|hook| add(owner, &hook.name, &hook.description, Described::Hook {}));
+        }
+        for (owner, provider) in extensions.providers() {
+            add(owner, &provider.name, &provider.description, Described::Provider {});
         }
         entries.sort_by(|one, other| one.place().cmp(&other.place()));
         // The sandbox holds vis's own tools, so they are offered at every level.
@@ -108,6 +112,7 @@ impl CatalogEntry {
             Described::Command { .. } => 1,
             Described::Setting { .. } => 2,
             Described::Hook {} => 3,
+            Described::Provider {} => 4,
         };
         (&self.extension, kind, &self.name)
     }

@@ -6,14 +6,14 @@ use std::sync::{Arc, OnceLock};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Host, Surroundings, mcp};
+use super::{Host, Surroundings, mcp, python};
 use crate::protocol::{Error, Kind, Result};
 use crate::settings::{Project, Scope, Settings};
 
 pub(super) const FOLDER: &str = "extensions";
 pub(super) const PROJECT_FOLDER: &str = ".vis/extensions";
 const PROJECT_PARTS: [&str; 2] = [PROJECT_FOLDER, ".mcp.json"];
-const KINDS: &str = "an MCP configuration (.json)";
+const KINDS: &str = "a Python file or package, an MCP configuration (.json)";
 
 /// Where to look.
 pub struct Search<'a> {
@@ -23,6 +23,22 @@ pub struct Search<'a> {
     pub settings: &'a Settings,
     /// Places that come after this are left out.
     pub last: Origin,
+    /// Where hosts run in place of the project.
+    pub draft: Option<&'a Path>,
+    /// For those who look for settings and providers, which no MCP server has.
+    pub skips_servers: bool,
+}
+
+impl<'a> Search<'a> {
+    /// Everywhere.
+    pub fn new(given: &'a [PathBuf], project: &'a Project, settings: &'a Settings) -> Self {
+        Self { given, project, settings, last: Origin::User, draft: None, skips_servers: false }
+    }
+
+    pub fn surroundings(&self) -> Arc<Surroundings> {
+        let (home, root) = (self.project.home.clone(), self.draft.unwrap_or(&self.project.root).to_owned());
+        Arc::new(Surroundings { home, root, is_draft: self.draft.is_some(), settings: self.settings.clone() })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -38,6 +54,7 @@ pub enum Origin {
 #[serde(rename_all = "snake_case")]
 pub enum Ecosystem {
     Mcp,
+    Python,
 }
 
 /// Where an extension is from.
@@ -78,16 +95,13 @@ impl<'a> Discovery<'a> {
             found.add_place(&search.project.home.join(FOLDER), Origin::User);
             found.add_settings(Origin::User, |scope| scope < Scope::Project);
         }
+        found.candidates.retain(|it| !(search.skips_servers && it.source.ecosystem == Ecosystem::Mcp));
         Ok(found)
     }
 
     /// Made on first need, since most runs have no extension.
     pub fn surroundings(&self) -> &Arc<Surroundings> {
-        self.surroundings.get_or_init(|| {
-            let Search { project, settings, .. } = self.search;
-            let (home, root) = (project.home.clone(), project.root.clone());
-            Arc::new(Surroundings { home, root, settings: (*settings).clone() })
-        })
+        self.surroundings.get_or_init(|| self.search.surroundings())
     }
 
     fn add_given(&mut self, given: &Path) -> Result<()> {
@@ -131,7 +145,7 @@ impl<'a> Discovery<'a> {
             }
         };
         let is_hidden = |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes()[0] == b'.');
-        let mut entries: Vec<_> = entries.filter(|path| !is_hidden(path)).collect();
+        let mut entries: Vec<_> = entries.filter(|path| !is_hidden(path) && !python::is_auxiliary(path)).collect();
         entries.sort();
         entries.iter().filter(|entry| self.add_extension(entry, origin)).count()
     }
@@ -143,6 +157,7 @@ impl<'a> Discovery<'a> {
         let source = Source { name, ecosystem, origin, path: Some(path.to_owned()) };
         let found = match ecosystem {
             Ecosystem::Mcp => mcp::candidates(source, path, self.surroundings()),
+            Ecosystem::Python => python::candidate(source, path, self.surroundings()).into_iter().collect(),
         };
         self.candidates.extend(found);
         true
@@ -155,7 +170,7 @@ pub(super) fn is_extension(path: &Path) -> bool {
 
 /// For a file or a package.
 fn ecosystem_of(path: &Path) -> Option<Ecosystem> {
-    mcp::configuration_at(path).map(|_| Ecosystem::Mcp)
+    python::entry_of(path).map(|_| Ecosystem::Python).or_else(|| mcp::configuration_at(path).map(|_| Ecosystem::Mcp))
 }
 
 impl Origin {
@@ -172,6 +187,7 @@ impl Ecosystem {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Mcp => "mcp",
+            Self::Python => "python",
         }
     }
 }

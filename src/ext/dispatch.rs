@@ -3,14 +3,19 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::arguments::Validator;
-use super::tool_search;
+use super::arguments::{self, Validator};
+use super::schema_words::signature;
+use super::{ToolDeclaration, tool_search};
 use crate::protocol::{
-    Blocked, Call, Error, Hook, Kind, PendingCall, Redactor, Result, Tool, ToolOutput, ToolSpec, Toolbox,
+    ActivityLog, ActivityState, Arguments, Blocked, Call, Error, Hook, Kind, PendingCall, Receipt, Redactor, Result,
+    Services, Tool, ToolOutput, ToolSpec, Toolbox,
 };
-use crate::tool::cut_to_size;
+use crate::tool::{self, cut_to_size, with_note};
+
+/// Tools and hooks may call tools, and so each other without end.
+const MOST_DEPTH: u32 = 8;
 
 /// The tools and hooks of one turn.
 pub struct Dispatcher {
@@ -19,12 +24,15 @@ pub struct Dispatcher {
     withheld: Vec<(String, String)>,
     hooks: Vec<Arc<dyn Hook>>,
     redactor: Redactor,
+    services: Arc<dyn Services>,
 }
 
 pub struct Entry {
     pub(super) name: String,
     pub(super) tool: Arc<dyn Tool>,
     pub(super) offer: Offer,
+    /// None for one of vis's own.
+    pub declared: Option<ToolDeclaration>,
     validator: Validator,
 }
 
@@ -42,7 +50,35 @@ pub enum Offer {
 
 impl Entry {
     pub fn new(name: String, tool: Arc<dyn Tool>, offer: Offer) -> Self {
-        Self { name, tool, offer, validator: Validator::default() }
+        Self { name, tool, offer, declared: None, validator: Validator::default() }
+    }
+
+    fn begin(&self, log: &ActivityLog, id: &str, input: &Value) {
+        let declared = self.declared.as_ref().and_then(|declared| declared.activity.as_ref());
+        let (presenter, presentation) = tool::present(&self.name, input).filter(|_| self.declared.is_none()).unzip();
+        let own_signal = if self.tool.is_read_only() { "observation" } else { "mutation" };
+        let receipt = Receipt {
+            id: id.to_owned(),
+            operation: self.name.clone(),
+            presenter: declared.map(|it| &*it.presenter).or(presenter).unwrap_or("generic").into(),
+            signal: self.declared.as_ref().map_or(own_signal, |declared| declared.tag.as_str()).into(),
+            summary: declared.and_then(|declared| declared.label.clone()).unwrap_or_default(),
+            ..Receipt::default()
+        };
+        log.begin(receipt, declared.and_then(|declared| declared.show_start).unwrap_or(true));
+        presentation.into_iter().for_each(|presentation| log.present(id, presentation));
+    }
+
+    async fn run(&self, input: Value, call: &Call<'_>) -> ToolOutput {
+        call.activity.inspect(|log| self.begin(log, call.id, &input));
+        let output = self.tool.run(input, call).await;
+        let state = match (output.is_error, call.cancel.reason()) {
+            (false, _) => ActivityState::Succeeded,
+            (true, None) => ActivityState::Failed,
+            (true, Some(_)) => ActivityState::Cancelled,
+        };
+        call.activity.inspect(|log| log.end(call.id, state));
+        output
     }
 
     fn validate(&self, input: Value) -> Result<Value, String> {
@@ -56,15 +92,45 @@ impl Dispatcher {
         withheld: Vec<(String, String)>,
         hooks: Vec<Arc<dyn Hook>>,
         redactor: Redactor,
+        services: Arc<dyn Services>,
     ) -> Self {
         tool_search::take_over_if_many(&mut entries);
-        Self { entries, withheld, hooks, redactor }
+        Self { entries, withheld, hooks, redactor, services }
     }
 
     /// What each request holds.
     pub fn specs(&self) -> Vec<ToolSpec> {
         let sent = self.entries.iter().filter(|entry| matches!(entry.offer, Offer::BuiltIn | Offer::Listed));
         sent.map(|entry| entry.tool.spec()).chain(self.has_search().then(tool_search::call_spec)).collect()
+    }
+
+    /// Every tool, for code that calls them.
+    pub fn manuals(&self) -> Vec<Value> {
+        let manual = |entry: &Entry| {
+            let (spec, declared) = (entry.tool.spec(), entry.declared.clone().unwrap_or_default());
+            let signature = declared.signature.unwrap_or_else(|| signature(&spec.name, &spec.input_schema, None));
+            let doc = format!("{signature}\n{}", declared.manual.unwrap_or(spec.description));
+            json!({"name": entry.name, "is_hidden": entry.offer == Offer::Hidden, "doc": doc})
+        };
+        self.entries.iter().map(manual).collect()
+    }
+
+    /// A call that code makes in the course of `parent`.
+    pub async fn dispatch_within(
+        &self,
+        name: &str,
+        given: Arguments,
+        id: &str,
+        parent: &Call<'_>,
+    ) -> Result<ToolOutput> {
+        if parent.depth == MOST_DEPTH {
+            return Err(Error::new(Kind::Blocked, format!("calls may be inside each other only {MOST_DEPTH} deep")));
+        }
+        let entry = self.entry(name)?;
+        let rest = entry.declared.as_ref().and_then(|declared| declared.rest_parameter.as_deref());
+        let input =
+            arguments::by_name(given, &entry.tool.spec(), rest).map_err(|it| Error::new(Kind::InvalidInput, it))?;
+        self.dispatch(name, input, &Call { id, depth: parent.depth + 1, ..*parent }).await
     }
 
     fn has_search(&self) -> bool {
@@ -77,8 +143,10 @@ impl Dispatcher {
         for text in output.diff.iter_mut().chain([&mut output.text]) {
             self.redactor.clean(text);
         }
-        if self.redactor.clean_record(&mut output.value).is_err() {
-            output.value = None;
+        for value in [&mut output.value, &mut output.python_value].into_iter().filter(|value| value.is_some()) {
+            if self.redactor.clean_record(value).is_err() {
+                *value = None;
+            }
         }
         Ok(output)
     }
@@ -88,35 +156,46 @@ impl Dispatcher {
         let invalid = |fault| Error::new(Kind::InvalidInput, fault);
         if self.hooks.is_empty() {
             let input = if entry.offer == Offer::BuiltIn { input } else { entry.validate(input).map_err(invalid)? };
-            return Ok(entry.tool.run(input, call).await);
+            return Ok(entry.run(input, call).await);
         }
         let input = entry.validate(input).map_err(invalid)?;
-        let mut pending = PendingCall { id: call.id.to_owned(), tool: entry.name.clone(), input };
+        let mut pending = PendingCall { tool: entry.name.clone(), input, notes: Vec::new() };
         tokio::select! {
             biased;
             reason = call.cancel.cancelled() => return Err(reason.into()),
-            cleared = self.clear(entry, &mut pending) => cleared?,
+            cleared = self.clear_or_tell(entry, &mut pending, call) => cleared?,
         }
-        let mut output = entry.tool.run(pending.input.clone(), call).await;
+        let mut output = entry.run(pending.input.clone(), call).await;
+        if !output.is_error {
+            output.text = pending.notes.iter().fold(output.text, |text, note| with_note(&text, note));
+        }
         for hook in &self.hooks {
             tokio::select! {
                 biased;
                 _ = call.cancel.cancelled() => break,
-                () = hook.finish_call(&pending, &mut output) => {}
+                () = hook.finish_call(&pending, &mut output, call) => {}
             }
         }
         Ok(output)
     }
 
-    async fn clear(&self, entry: &Entry, pending: &mut PendingCall) -> Result<()> {
+    async fn clear_or_tell(&self, entry: &Entry, pending: &mut PendingCall, call: &Call<'_>) -> Result<()> {
+        let cleared = self.clear(entry, pending, call).await;
+        for hook in self.hooks.iter().filter(|_| cleared.is_err()) {
+            hook.note_blocked_call(pending, call).await;
+        }
+        cleared
+    }
+
+    async fn clear(&self, entry: &Entry, pending: &mut PendingCall, call: &Call<'_>) -> Result<()> {
         let blocked = |Blocked(reason)| Error::new(Kind::Blocked, reason);
         for hook in &self.hooks {
-            hook.rewrite_call(pending).await.map_err(blocked)?;
+            hook.rewrite_call(pending, call).await.map_err(blocked)?;
         }
         let rewritten = entry.validate(pending.input.take());
         pending.input = rewritten.map_err(|fault| blocked(Blocked(format!("a hook left the call with {fault}"))))?;
         for hook in &self.hooks {
-            hook.guard_call(pending).await.map_err(blocked)?;
+            hook.guard_call(pending, call).await.map_err(blocked)?;
         }
         Ok(())
     }
@@ -150,6 +229,13 @@ impl Toolbox for Dispatcher {
         let outcome = self.dispatch(&name, input, call).await;
         let mut output = outcome.unwrap_or_else(|refusal| ToolOutput::error(refusal.message));
         cut_to_size(&mut output.text);
+        if let Some(log) = call.activity {
+            log.event().into_iter().for_each(|event| self.services.report(event));
+            output.activity = log.activity().map(Box::new);
+            if self.redactor.clean_record(&mut output.activity).is_err() {
+                output.activity = None;
+            }
+        }
         output
     }
 }

@@ -6,8 +6,11 @@ use std::sync::{Arc, OnceLock};
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::{CommandOutcome, Fault, Host, Registration, Source, Tag, ToolDeclaration};
-use crate::protocol::{Call, Cancel, Error, EventBody, Hook, Kind, Result, Services, Tool, ToolOutput, ToolSpec};
+use super::process::Unanswered;
+use super::{CommandOutcome, Errand, Fault, Host, Registration, Source, Tag, ToolDeclaration, WantedModel};
+use crate::protocol::{
+    Call, Cancel, Error, EventBody, Hook, Kind, Provider, Result, Services, Tool, ToolOutput, ToolSpec,
+};
 
 pub struct Extension {
     pub source: Source,
@@ -51,6 +54,15 @@ impl Extension {
         Err(error)
     }
 
+    /// Like [`Self::ask`], and gives the exception of a handler, which is no fault of its host.
+    pub async fn try_ask<T>(
+        &self,
+        services: &dyn Services,
+        request: impl Future<Output = Result<T, Unanswered>>,
+    ) -> Result<Result<T, String>> {
+        self.ask(services, async { Unanswered::split(request.await) }).await
+    }
+
     /// A host starts late and runs unconfined: it must not run what the model has written meanwhile.
     fn edited_source(&self) -> Option<Fault> {
         let path = (!self.host.is_running()).then(|| self.registration.dependencies.changed_file())??;
@@ -71,6 +83,20 @@ impl Extension {
 
     pub fn hook(self: &Arc<Self>, services: &Arc<dyn Services>) -> Option<Arc<dyn Hook>> {
         self.host.clone().hook(self, services)
+    }
+
+    /// An exception in the extension is an error too.
+    pub async fn run_errand(&self, errand: Errand<'_>, services: &Arc<dyn Services>) -> Result<Value> {
+        let outcome = self.try_ask(&**services, self.host.run_errand(&self.registration, errand, services)).await?;
+        outcome.map_err(|cause| Error::new(Kind::Extension, format!("the extension `{}` failed: {cause}", self.name())))
+    }
+
+    pub fn open_provider(
+        self: &Arc<Self>,
+        wanted: WantedModel,
+        services: &Arc<dyn Services>,
+    ) -> Result<Box<dyn Provider>> {
+        self.host.clone().open_provider(self, wanted, services)
     }
 
     pub async fn run_command(

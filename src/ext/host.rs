@@ -10,8 +10,9 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::{Extension, Registration};
-use crate::protocol::{Call, Cancel, Hook, Level, Services, ToolOutput};
+use super::process::{Limit, Unanswered};
+use super::{Extension, ProviderDeclaration, Registration};
+use crate::protocol::{Call, Cancel, Error, Hook, Level, Provider, Services, ToolOutput};
 use crate::provider;
 use crate::sandbox::Environment;
 use crate::settings::Settings;
@@ -50,6 +51,21 @@ pub trait Host: Send + Sync {
         None
     }
 
+    /// What only some ecosystems have. Null from a host that has no such thing.
+    async fn run_errand(&self, _: &Registration, _: Errand<'_>, _: &Arc<dyn Services>) -> Result<Value, Unanswered> {
+        Ok(Value::Null)
+    }
+
+    /// Blocks while the host is asked for a key.
+    fn open_provider(
+        self: Arc<Self>,
+        _: &Arc<Extension>,
+        wanted: WantedModel<'_>,
+        _: &Arc<dyn Services>,
+    ) -> Result<Box<dyn Provider>, Error> {
+        provider::open(wanted.name, wanted.settings, wanted.options)
+    }
+
     /// Something that went wrong since this was last asked, though requests were answered.
     fn take_complaint(&self) -> Option<String> {
         None
@@ -57,6 +73,35 @@ pub trait Host: Send + Sync {
 
     /// Returns once no process of it is left.
     async fn shut_down(&self);
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Errand<'a> {
+    /// Fetches what it would otherwise fetch on first need.
+    Prefetch,
+    SettingChanged {
+        key: &'a str,
+        old: &'a Value,
+        new: &'a Value,
+        scope: &'a str,
+    },
+    /// `function` is one of the provider's.
+    Provider {
+        name: &'a str,
+        function: &'a str,
+    },
+    /// By its place among the extension's.
+    Shortcut(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct WantedModel<'a> {
+    /// As `-m` takes it.
+    pub name: &'a str,
+    pub provider: &'a ProviderDeclaration,
+    pub settings: &'a Settings,
+    /// It has the provider's table.
+    pub options: &'a provider::Options,
 }
 
 /// A failure of a host itself. The text follows the extension's name, as in "exited with code 1".
@@ -84,8 +129,8 @@ impl Fault {
 /// What comes of a turn whose prompt is a slash command.
 #[derive(Debug, Clone)]
 pub enum CommandOutcome {
-    /// The turn's answer, with no model.
-    Answer(String),
+    /// The turn's answer, with no model, and its structured value.
+    Answer(String, Option<Value>),
     /// What the model is sent in place of the prompt.
     Prompt(String),
     WrongUsage(String),
@@ -96,8 +141,9 @@ pub enum CommandOutcome {
 #[derive(Debug, Clone)]
 pub struct Surroundings {
     pub home: PathBuf,
-    /// The workspace.
+    /// The workspace, or the draft of it.
     pub root: PathBuf,
+    pub is_draft: bool,
     pub settings: Settings,
 }
 
@@ -111,5 +157,13 @@ impl Surroundings {
     /// One of the settings `extensions.start_timeout`, `.call_timeout` and `.cache_time`.
     pub fn time(&self, key: &str) -> Duration {
         self.settings.duration(key).unwrap_or_default()
+    }
+
+    pub(super) fn start_limit(&self) -> Limit {
+        Limit(self.time("extensions.start_timeout"), "extensions.start_timeout")
+    }
+
+    pub(super) fn call_limit(&self) -> Limit {
+        Limit(self.time("extensions.call_timeout"), "extensions.call_timeout")
     }
 }

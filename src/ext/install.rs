@@ -1,6 +1,6 @@
 //! Puts extensions into a folder of them, and takes out again only what it put there.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -71,6 +71,20 @@ impl Shelf {
         let _ = std::fs::rename(&path, stage.path().join(".replaced"));
         std::fs::rename(&staged[0], &path).or_kind(Kind::Io, doing)?;
         Ok(Installed { path: Some(path), ..installed })
+    }
+
+    /// Writes a small Python extension to start from.
+    pub fn scaffold(&self, name: &str, project: &Project) -> Result<Installed> {
+        let (filename, text) = super::python::scaffold(name)?;
+        let path = self.folder.join(&filename);
+        let written = create_private_folder(&project.home)
+            .and_then(|()| std::fs::create_dir_all(&self.folder))
+            .and_then(|()| std::fs::File::create_new(&path)?.write_all(text.as_bytes()));
+        let kind = if path.exists() { Kind::Usage } else { Kind::Io };
+        written
+            .or_kind(kind, || format!("cannot make {}", path.display()))
+            .map_err(|it| it.with_hint("pick another name"))?;
+        Ok(Installed { name: filename, extensions: vec![name.to_owned()], path: Some(path) })
     }
 
     /// By its own name or that of an extension in it. None if vis installed no such thing here.

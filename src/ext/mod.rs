@@ -2,6 +2,7 @@
 
 mod arguments;
 mod cache;
+mod cached_folder;
 mod catalog;
 mod discovery;
 mod dispatch;
@@ -11,6 +12,8 @@ mod install;
 mod mcp;
 mod pool;
 pub mod process;
+mod proxy;
+pub mod python;
 mod registration;
 mod registry;
 pub mod runtime;
@@ -21,11 +24,13 @@ pub use catalog::{BUILT_IN, Catalog, CatalogEntry, Described};
 pub use discovery::{Ecosystem, Origin, Search, Source};
 pub use dispatch::{Dispatcher, Entry, Offer};
 pub use extension::Extension;
-pub use host::{CommandOutcome, Fault, Host, Surroundings};
+pub use host::{CommandOutcome, Errand, Fault, Host, Surroundings, WantedModel};
 pub use install::{Installed, Shelf};
 pub use pool::shut_down;
+pub use proxy::Proxy;
 pub use registration::{
-    CommandDeclaration, Dependencies, HookDeclaration, Registration, SettingDeclaration, Tag, ToolDeclaration,
+    ActivityDeclaration, CommandDeclaration, Dependencies, HookDeclaration, ProviderDeclaration, Registration,
+    SettingDeclaration, ShortcutDeclaration, Tag, ToolDeclaration,
 };
 pub use registry::{Extensions, Failure, Freshness};
 pub use schema_words::{Field, fields, type_name};

@@ -25,7 +25,9 @@ pub(super) fn register(
     freshness: Freshness,
 ) -> Vec<Result<Registered, Fault>> {
     // Held throughout, so that turns which begin together start one host between them.
-    let mut pool = pool();
+    let mut shared = pool();
+    // A draft's hosts run in it, and so serve one turn alone.
+    let pool = if surroundings.is_draft { &mut BTreeMap::new() } else { &mut *shared };
     let identities: Vec<_> = hosts.iter().map(|host| host.identity()).collect();
     let slot = |identity: &str| Slot::new(&surroundings.home, identity);
     let recall = |(identity, host): (&String, &Arc<dyn Host>)| {

@@ -9,18 +9,28 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::protocol::{Level, now_ms, sha256_hex};
+use crate::settings::{Declaration, Scope, Type};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Registration {
+    /// Empty for a file that registers nothing.
     pub name: String,
     pub description: String,
-    /// Goes into the system prompt of a turn that has one of the tools.
+    /// Goes into the system prompt of a turn that has one of the tools, if there are any.
     pub instructions: String,
     pub tools: Vec<ToolDeclaration>,
     pub commands: Vec<CommandDeclaration>,
     pub hooks: Vec<HookDeclaration>,
     pub settings: Vec<SettingDeclaration>,
+    pub providers: Vec<ProviderDeclaration>,
+    pub shortcuts: Vec<ShortcutDeclaration>,
+    /// Folders with `SKILL.md` files.
+    pub skills: Vec<PathBuf>,
+    /// The tools that its hooks name, which should exist.
+    pub hooked_tools: Vec<String>,
+    /// For its author, and so shown by `vis ext` alone.
+    pub warnings: Vec<String>,
     pub dependencies: Dependencies,
     /// What else the adapter must know without starting its host.
     pub details: Value,
@@ -39,6 +49,39 @@ pub struct ToolDeclaration {
     pub signature: Option<String>,
     /// Callable, but neither listed nor offered.
     pub is_hidden: bool,
+    /// What `doc()` says of it, where the description is not all.
+    pub manual: Option<String>,
+    /// The list that takes the positional arguments from its place on.
+    pub rest_parameter: Option<String>,
+    pub activity: Option<ActivityDeclaration>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ActivityDeclaration {
+    pub presenter: String,
+    pub label: Option<String>,
+    pub show_start: Option<bool>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ProviderDeclaration {
+    pub name: String,
+    pub description: String,
+    /// In the form of `[providers.NAME]` in the settings.
+    pub table: Value,
+    /// What its host can do for it.
+    pub functions: Vec<String>,
+}
+
+/// A key of `vis chat`. With neither a command nor an action, its host runs it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ShortcutDeclaration {
+    pub key: String,
+    pub label: Option<String>,
+    pub group: Option<String>,
+    pub command: Option<String>,
+    pub action: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -67,6 +110,36 @@ pub struct SettingDeclaration {
     pub scopes: Vec<String>,
     pub parent: Option<String>,
     pub is_secret: bool,
+}
+
+impl SettingDeclaration {
+    /// For a project's extension, global means that project.
+    pub(super) fn declaration(&self, owner: &str, project: Option<&Path>) -> Declaration {
+        let value_type = match Vec::deserialize(&self.schema["enum"]) {
+            Ok(choices) => Type::Choice(choices),
+            _ if self.schema["type"] == "boolean" => Type::Boolean,
+            _ => Type::Text,
+        };
+        let declared = Declaration {
+            parent: self.parent.clone(),
+            owner: Some(owner.into()),
+            ..Declaration::new(&self.key, value_type, &self.description)
+        };
+        if self.is_secret {
+            let vault = project.map(|root| format!("{:.16}", sha256_hex(root.as_os_str().as_encoded_bytes())));
+            return Declaration { vault, ..declared.secret() };
+        }
+        let is_allowed = |scope: &Scope| {
+            let has = |scope: Scope| self.scopes.iter().any(|name| name == scope.as_str());
+            match scope {
+                Scope::Global => has(*scope) && project.is_none(),
+                Scope::Project => has(*scope) || has(Scope::Global) && project.is_some(),
+                _ => has(*scope),
+            }
+        };
+        let scopes = Scope::STORED.iter().copied().filter(is_allowed).collect();
+        Declaration { default: self.schema.get("default").cloned(), scopes, ..declared }
+    }
 }
 
 /// What a tool says that it does.
@@ -127,6 +200,10 @@ impl Dependencies {
 
     pub fn add_variable(&mut self, name: &str) {
         self.variables.insert(name.to_owned(), digest(name));
+    }
+
+    pub(super) fn has_file(&self, path: &Path) -> bool {
+        self.files.contains_key(path)
     }
 
     pub(super) fn hold(&self) -> bool {

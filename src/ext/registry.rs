@@ -1,11 +1,18 @@
 //! Loads the extensions that were found, and settles their clashes: the first of a name wins.
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde_json::{Map, Value};
+
 use super::discovery::{Candidate, Discovery};
-use super::{CommandDeclaration, Ecosystem, Extension, Origin, Search, Source, ToolDeclaration, pool};
+use super::{
+    CommandDeclaration, Ecosystem, Extension, Origin, ProviderDeclaration, Search, Source, ToolDeclaration, pool,
+};
 use crate::protocol::{Error, Kind, Result};
+use crate::settings::Declaration;
+use crate::tool::ALL_TOOLS;
 
 /// The extensions of one turn or command.
 #[derive(Default)]
@@ -51,13 +58,23 @@ impl Extensions {
             }
         }
         if !hosts.is_empty() {
-            for (source, outcome) in sources.into_iter().zip(pool::register(hosts, found.surroundings(), freshness)) {
+            let outcomes = pool::register(hosts, found.surroundings(), freshness);
+            let registered: Vec<_> = outcomes.iter().flatten().map(|(registration, _)| registration.clone()).collect();
+            let is_imported =
+                |path: &PathBuf| registered.iter().any(|it| !it.name.is_empty() && it.dependencies.has_file(path));
+            for (source, outcome) in sources.into_iter().zip(outcomes) {
                 match outcome {
+                    Ok((registration, _)) if registration.name.is_empty() => {
+                        if !source.path.as_ref().is_some_and(is_imported) {
+                            all.failures.push(Failure { source, cause: "it registers no extension".into() });
+                        }
+                    }
                     Ok((registration, host)) => all.add(Extension::new(source, registration, host)),
                     Err(fault) => all.failures.push(Failure { source, cause: format!("it {fault}") }),
                 }
             }
             all.note_name_clashes();
+            all.note_idle_hooks();
         }
         Ok(all)
     }
@@ -83,13 +100,23 @@ impl Extensions {
             let tools = declared.tools.iter().map(|tool| ("tool", &tool.name));
             let commands = declared.commands.iter().map(|command| ("command", &command.name));
             let settings = declared.settings.iter().map(|setting| ("setting", &setting.key));
-            for (kind, name) in tools.chain(commands).chain(settings) {
+            let providers = declared.providers.iter().map(|provider| ("provider", &provider.name));
+            for (kind, name) in tools.chain(commands).chain(settings).chain(providers) {
                 let (winner, loser) = (*owners.entry((kind, name)).or_insert(extension.name()), extension.name());
                 if winner != loser {
                     self.notes.push(format!("`{winner}` and `{loser}` both have the {kind} `{name}`: using the first"));
                 }
             }
         }
+    }
+
+    fn note_idle_hooks(&mut self) {
+        let is_known = |name: &str| ALL_TOOLS.contains(&name) || self.tools().any(|(_, tool)| tool.name == name);
+        let hooked = self.loaded.iter().flat_map(|it| it.registration.hooked_tools.iter().map(move |name| (it, name)));
+        let idle = hooked.filter(|(_, name)| !is_known(name));
+        let notes: Vec<_> =
+            idle.map(|(it, name)| format!("`{}` hooks `{name}`, which is no tool", it.name())).collect();
+        self.notes.extend(notes);
     }
 
     /// Fails unless all loaded that `-e` gave and that `required` names: a guard must not go missing in silence.
@@ -127,6 +154,52 @@ impl Extensions {
     /// One of each name.
     pub fn commands(&self) -> impl Iterator<Item = (&Arc<Extension>, &CommandDeclaration)> {
         self.winners(|extension| &extension.registration.commands, |command| &command.name)
+    }
+
+    pub fn has(&self, ecosystem: Ecosystem) -> bool {
+        self.loaded.iter().any(|extension| extension.source.ecosystem == ecosystem)
+    }
+
+    /// Those that the model may need to read: packages, and folders of skills.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        let packages = self
+            .loaded
+            .iter()
+            .filter(|it| it.source.ecosystem != Ecosystem::Mcp)
+            .filter_map(|it| it.source.path.clone());
+        packages.filter(|path| path.is_dir()).chain(self.skills()).collect()
+    }
+
+    pub fn skills(&self) -> Vec<PathBuf> {
+        self.loaded.iter().flat_map(|extension| extension.registration.skills.clone()).collect()
+    }
+
+    pub fn declarations(&self, project: &Path) -> Vec<Declaration> {
+        let settings = self.winners(|extension| &extension.registration.settings, |setting| &setting.key);
+        settings
+            .map(|(owner, it)| {
+                it.declaration(owner.name(), (owner.source.origin == Origin::Project).then_some(project))
+            })
+            .collect()
+    }
+
+    pub fn owner_of_setting(&self, key: &str) -> Option<&Arc<Extension>> {
+        self.loaded.iter().find(|extension| extension.registration.settings.iter().any(|setting| setting.key == key))
+    }
+
+    /// One of each name.
+    pub fn providers(&self) -> impl Iterator<Item = (&Arc<Extension>, &ProviderDeclaration)> {
+        self.winners(|extension| &extension.registration.providers, |provider| &provider.name)
+    }
+
+    pub fn provider_tables(&self) -> Map<String, Value> {
+        self.providers().map(|(_, provider)| (provider.name.clone(), provider.table.clone())).collect()
+    }
+
+    /// The one of a model's name as `-m` takes it.
+    pub fn provider_of(&self, model: &str) -> Option<(&Arc<Extension>, &ProviderDeclaration)> {
+        let name = model.trim().split('/').next()?;
+        self.providers().find(|(_, provider)| provider.name.eq_ignore_ascii_case(name))
     }
 
     pub(super) fn winners<'a, T: 'a>(

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Media, ToolOutput, Verdict};
+use super::{Activity, Media, ToolOutput, Verdict};
 
 /// A block's place in its turn, written `b1`, `b2` and so on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -121,6 +121,15 @@ pub enum Content {
 }
 
 impl Content {
+    /// What it adds to the turn's checks.
+    pub fn verdicts(&self) -> Vec<(&str, Verdict)> {
+        match self {
+            Self::Check { name, verdict, .. } => vec![(name, *verdict)],
+            Self::Tool(call) => call.activity.iter().flat_map(|activity| activity.verdicts()).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The text that deltas add to.
     pub fn text_mut(&mut self) -> Option<&mut String> {
         match self {
@@ -139,8 +148,8 @@ pub struct ToolBlock {
     pub input: Value,
     /// What the model was told; null until the call ends.
     pub output: Option<String>,
-    /// How the tool presents the call to people, if it does.
-    pub activity: Option<Value>,
+    /// How the call presents itself to people; null if no tool ran.
+    pub activity: Option<Box<Activity>>,
     /// A unified diff of what the call changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
@@ -172,6 +181,7 @@ impl ToolBlock {
     /// Ends the call with its tool's output.
     pub fn finish(&mut self, status: ToolStatus, output: ToolOutput) {
         (self.status, self.output, self.diff, self.media) = (status, Some(output.text), output.diff, output.media);
+        self.activity = output.activity;
     }
 
     /// The output's last line, which mostly says why a call failed. A closing note in brackets, such as

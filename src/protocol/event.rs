@@ -2,8 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::{Block, BlockId, Error, Model, Result, Status, Tokens, Turn};
+use super::{Activity, Block, BlockId, Error, Media, Model, Result, Status, Tokens, Turn};
 
 /// One entry of a session's log.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -39,6 +40,16 @@ pub enum EventBody {
     /// The block's text is void, because its request is sent again.
     #[serde(rename = "content.block.discarded")]
     BlockDiscarded { block_id: BlockId },
+    /// A running call has something new to show. Only a block's latest is kept.
+    #[serde(rename = "block.activity")]
+    BlockActivity { block_id: BlockId, iteration: u32, form_index: u32, activity: Box<Activity> },
+    /// `kind` is `input` for a form, or `live`. The shapes are those of the Vis SDK's `view.json`.
+    #[serde(rename = "view.open")]
+    ViewOpen { kind: String, view_id: String, view: Value },
+    #[serde(rename = "view.patch")]
+    ViewPatch { kind: String, view_id: String, first_seq: u64, patch: Value },
+    #[serde(rename = "view.close")]
+    ViewClose { kind: String, view_id: String, result: Value },
     #[serde(rename = "notice")]
     Notice { code: String, message: String },
     /// An extension's host failed. The turn goes on.
@@ -81,6 +92,7 @@ impl EventBody {
     /// What the caller should hear on stderr, whatever the output format is.
     pub fn warning(&self) -> Option<&str> {
         match self {
+            Self::Notice { code, .. } if code == "log" || code == "info" => None,
             Self::Notice { message, .. } | Self::ExtensionError { error: Error { message, .. }, .. } => Some(message),
             _ => None,
         }
@@ -118,6 +130,9 @@ pub trait EventSink: Send + Sync {
 
     /// Says something that the turn's record keeps among its warnings.
     fn warn(&self, message: &str);
+
+    /// The images that tools have put before the model since this was last asked.
+    fn take_shown(&self) -> Vec<Media>;
 
     /// Notes that another model answers from here on. Returns the new prefix version.
     fn switch_model(&self, model: &Model) -> Result<u32>;

@@ -1,9 +1,11 @@
-//! Where extensions have a say in a turn, and what they may ask of it.
+//! Where extensions have a say in a turn.
+
+use std::path::Path;
 
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::{EventBody, ToolOutput};
+use super::{Call, ToolOutput};
 
 /// One extension's handlers, whatever its ecosystem. A hook reports its own faults.
 #[async_trait]
@@ -12,47 +14,58 @@ pub trait Hook: Send + Sync {
     async fn prepare_turn(&self, _: &mut Preparation) {}
 
     /// May change the input, which is then validated again.
-    async fn rewrite_call(&self, _: &mut PendingCall) -> Result<(), Blocked> {
+    async fn rewrite_call(&self, _: &mut PendingCall, _: &Call<'_>) -> Result<(), Blocked> {
         Ok(())
     }
 
     /// Sees the input that the tool will get. A guard that cannot answer must block.
-    async fn guard_call(&self, _: &PendingCall) -> Result<(), Blocked> {
+    async fn guard_call(&self, _: &PendingCall, _: &Call<'_>) -> Result<(), Blocked> {
         Ok(())
     }
 
     /// Runs after every call that reached its tool.
-    async fn finish_call(&self, _: &PendingCall, _: &mut ToolOutput) {}
+    async fn finish_call(&self, _: &PendingCall, _: &mut ToolOutput, _: &Call<'_>) {}
+
+    async fn note_blocked_call(&self, _: &PendingCall, _: &Call<'_>) {}
+
+    fn guards_files(&self) -> bool {
+        false
+    }
+
+    /// For each file that one of vis's file tools opens. `path` is absolute and free of links.
+    async fn guard_file(&self, _path: &Path, _is_write: bool) -> Result<(), Blocked> {
+        Ok(())
+    }
+
+    fn guards_network(&self) -> bool {
+        false
+    }
+
+    /// For each request and response of a confined command, described as the Vis SDK's filters take it.
+    async fn guard_network(&self, _: &Value) -> Result<(), Blocked> {
+        Ok(())
+    }
 }
 
 /// What hooks may change before a turn begins.
 #[derive(Debug, Clone, Default)]
 pub struct Preparation {
-    pub system: String,
+    /// For the end of the system prompt.
+    pub instructions: Vec<String>,
+    /// Each is merged into the `session` of `python_execution`.
+    pub facts: Vec<Value>,
     /// Extensions whose tools this turn goes without.
     pub inactive_extensions: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
 pub struct PendingCall {
-    pub id: String,
     pub tool: String,
     pub input: Value,
+    /// What the model is told, after the result, of changes to its call.
+    pub notes: Vec<String>,
 }
 
 /// Why a call may not run, in words for the model.
 #[derive(Debug, Clone)]
 pub struct Blocked(pub String);
-
-/// The way back up from an extension, to the turn or the command that it serves.
-#[async_trait]
-pub trait Services: Send + Sync {
-    /// None for a call from the shell.
-    fn session_id(&self) -> Option<&str>;
-
-    /// Adds to the session's log, in order with the turn's own events.
-    fn report(&self, event: EventBody);
-
-    /// Takes the one path of every tool call. The output is not cut to size.
-    async fn call_tool(&self, name: &str, input: Value) -> ToolOutput;
-}

@@ -1,5 +1,6 @@
 //! The plain types and traits that every other module shares. Imports nothing of ours.
 
+mod activity;
 mod block;
 mod cancel;
 mod change;
@@ -13,16 +14,18 @@ mod prefix;
 mod provider;
 mod redactor;
 mod schema;
+mod services;
 mod session;
 mod tool;
 mod turn;
 
+pub use activity::{Activity, ActivityLog, ActivityState, Piece, Presentation, Receipt, Section};
 pub use block::{Block, BlockId, Content, Replay, ToolBlock, ToolStatus, prose_of_step};
 pub use cancel::{Cancel, CancelReason};
 pub use change::{ChangeSet, ChangedBy, FileChange, KeptFile, Version};
 pub use error::{Context, Error, Kind, Result};
 pub use event::{Event, EventBody, EventSink, Spending};
-pub use hook::{Blocked, Hook, PendingCall, Preparation, Services};
+pub use hook::{Blocked, Hook, PendingCall, Preparation};
 pub use media::{Attachment, AttachmentKind, Audience, Media, Upload, sha256_hex};
 pub use message::{Message, Part, PartContent, ToolCall, ToolResult, UserPart};
 pub use model::{Model, Price, Reasoning, Usage, estimate_tokens};
@@ -30,6 +33,7 @@ pub use prefix::Prefix;
 pub use provider::{Progress, Provider, Reply, Request, Stop};
 pub use redactor::{RedactingStream, Redactor};
 pub use schema::Schema;
+pub use services::{Arguments, AttachmentChoice, Caller, NewAttachment, Operation, Place, Services};
 pub use session::{Session, title_from};
 pub use tool::{Call, Level, Tool, ToolOutput, ToolSpec, Toolbox};
 pub use turn::{Check, Status, Tokens, Turn, Verdict};

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{BlockId, Cancel, Media};
+use super::{Activity, ActivityLog, Cancel, Media};
 
 #[async_trait]
 pub trait Tool: Send + Sync {
@@ -37,9 +37,17 @@ pub trait Toolbox: Send + Sync {
 #[derive(Debug, Clone, Copy)]
 pub struct Call<'a> {
     pub id: &'a str,
-    /// None for a call that no model made.
-    pub block: Option<BlockId>,
     pub cancel: &'a Cancel,
+    /// That of the model's call which this is, or is a part of.
+    pub activity: Option<&'a ActivityLog>,
+    /// How many calls this one is inside of.
+    pub depth: u32,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(id: &'a str, cancel: &'a Cancel) -> Self {
+        Self { id, cancel, activity: None, depth: 0 }
+    }
 }
 
 /// A tool as it is offered to the model.
@@ -56,6 +64,9 @@ pub struct ToolOutput {
     pub text: String,
     /// The structured result, for programs.
     pub value: Option<Value>,
+    /// The same for Python, with the classes of its objects.
+    pub python_value: Option<Value>,
+    pub activity: Option<Box<Activity>>,
     /// Images and PDFs for the model.
     pub media: Vec<Media>,
     /// A unified diff of what the call changed, for people only.

@@ -27,6 +27,7 @@ pub use self::local::{fetch as fetch_local_model, folder as local_model_folder};
 use self::remote::Remote;
 pub use self::table::built_in_value;
 use self::table::{Preset, Table};
+pub use self::wire::merge;
 use crate::protocol::{Error, Kind, Model, Provider, Reasoning, Result};
 use crate::settings::{Settings, variable};
 
@@ -37,6 +38,8 @@ pub struct Options {
     pub extra_body: Option<Map<String, Value>>,
     /// For a fallback from another provider, which `base_url`, `api_key` and `context_window` are not meant for.
     pub is_fallback: bool,
+    /// Providers that extensions declare, in the form of the settings' tables.
+    pub declared: Map<String, Value>,
 }
 
 /// A model that the table knows.
@@ -61,7 +64,7 @@ pub fn open(model_name: &str, settings: &Settings, options: &Options) -> Result<
     if provider.eq_ignore_ascii_case("local") {
         return open_local(Some(spec).filter(|spec| !spec.is_empty()), settings);
     }
-    let table = Table::load(settings)?;
+    let table = Table::with_declared(&options.declared, settings)?;
     let (preset, id) = table.resolve(model_name)?;
     Ok(Box::new(Remote::new(preset, id, settings, options)?))
 }
@@ -98,8 +101,8 @@ pub fn check_tables(settings: &Settings) -> Result<()> {
 }
 
 /// Every model in the table, and the one that the settings name.
-pub fn models(settings: &Settings) -> Result<Vec<ModelRow>> {
-    let table = Table::load(settings)?;
+pub fn models(declared: &Map<String, Value>, settings: &Settings) -> Result<Vec<ModelRow>> {
+    let table = Table::with_declared(declared, settings)?;
     let default_name = settings.text("model").map(str::to_owned).or_else(|| first_with_key(&table));
     let default = default_name.as_deref().and_then(|name| table.resolve(name).ok());
     let rows = table.0.iter().flat_map(|preset| {

@@ -61,7 +61,13 @@ pub struct Entry {
 
 impl Table {
     pub fn load(settings: &Settings) -> Result<Self> {
+        Self::with_declared(&Map::new(), settings)
+    }
+
+    /// What extensions declare beats what is built in, and the settings beat both.
+    pub fn with_declared(declared: &Map<String, Value>, settings: &Settings) -> Result<Self> {
         let mut providers = BUILT_IN.clone();
+        merge(&mut providers, declared);
         if let Some(overrides) = settings.providers().as_object() {
             merge(&mut providers, overrides);
         }

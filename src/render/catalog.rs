@@ -35,6 +35,7 @@ impl Sheet {
                 format!("{}. Scopes: {}.", if *is_secret { "Secret setting" } else { "Setting" }, scopes.join(", "))
             }
             Described::Hook {} => "Hook.".into(),
+            Described::Provider {} => "Provider.".into(),
         };
         Self { heading, synopsis, facts, tables }
     }

@@ -75,7 +75,12 @@ fn turn_text(number: usize, turn: &Turn) -> String {
     lines.extend(harmless(turn.shown_request()).lines().map(|line| style(format!("> {line}")).cyan().to_string()));
     lines.extend(turn.attachments.iter().map(|file| format!("> + {}", one_line(&attachment_line(file), 200))));
     lines.push(String::new());
-    lines.extend(turn.content.iter().filter_map(block_text));
+    for block in &turn.content {
+        lines.extend(block_text(block));
+        if let Content::Tool(call) = &block.content {
+            lines.extend(super::activity::lines(call, &turn.content));
+        }
+    }
     lines.extend(turn.warnings.iter().map(|warning| format!("{} {}", style("warning:").yellow(), harmless(warning))));
     lines.extend(turn.error.as_ref().map(|error| format!("{} {}", style("error:").red(), harmless(&error.message))));
     lines.push(style(closing_line(turn)).dim().to_string());

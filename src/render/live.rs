@@ -7,8 +7,10 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::words::{call_line, check_line, closing_line, counted, one_line, short_id};
-use super::{Stdout, tell, tell_warning};
-use crate::protocol::{Block, BlockId, Content, Event, EventBody, Kind, Result, ToolStatus, Turn, now_ms};
+use super::{Stdout, activity, tell, tell_warning, view_lines};
+use crate::protocol::{
+    ActivityState, Block, BlockId, Content, Event, EventBody, Kind, Result, ToolStatus, Turn, now_ms,
+};
 
 pub struct Live {
     stdout: Stdout,
@@ -22,6 +24,9 @@ pub struct Live {
     printed: HashMap<BlockId, usize>,
     is_mid_line: bool,
     started_at: Option<i64>,
+    /// What a running tool says of itself.
+    doing: Option<String>,
+    is_form_open: bool,
     spinner: Option<ProgressBar>,
 }
 
@@ -37,6 +42,8 @@ impl Live {
             printed: HashMap::new(),
             is_mid_line: false,
             started_at,
+            doing: None,
+            is_form_open: false,
             spinner: None,
         }
     }
@@ -48,7 +55,19 @@ impl Live {
             EventBody::BlockDelta { block_id, text } => self.stream(*block_id, text)?,
             EventBody::BlockCompleted { block } => self.complete_block(block)?,
             EventBody::BlockDiscarded { block_id } => _ = self.printed.remove(block_id),
-            body if body.warning().is_some() => self.end_line()?,
+            EventBody::Notice { .. } | EventBody::ExtensionError { .. } => self.end_line()?,
+            EventBody::BlockActivity { activity, .. } => {
+                self.doing =
+                    activity.rows.iter().rfind(|row| row.state == ActivityState::Running).map(activity::headline);
+            }
+            body @ (EventBody::ViewOpen { kind, .. }
+            | EventBody::ViewPatch { kind, .. }
+            | EventBody::ViewClose { kind, .. }) => {
+                if kind == "input" {
+                    self.is_form_open = matches!(body, EventBody::ViewOpen { .. });
+                }
+                view_lines(body).iter().try_for_each(|line| self.progress(line))?;
+            }
             body => self.show_turn_event(event, body)?,
         }
         if !(self.is_session && matches!(event.body, EventBody::TurnQueued { .. })) {
@@ -88,6 +107,10 @@ impl Live {
     }
 
     fn complete_block(&mut self, block: &Block) -> Result<()> {
+        if let (Content::Tool(call), true) = (&block.content, self.is_watched) {
+            self.doing = None;
+            activity::lines(call, &[]).iter().try_for_each(|line| self.progress(line))?;
+        }
         match &block.content {
             // A follower may have missed deltas, since a finished block's are dropped.
             Content::Prose { markdown } if self.streams_prose() => {
@@ -111,7 +134,8 @@ impl Live {
         }
         self.started_at = None;
         let is_typed = self.is_typed || turn.error.as_ref().is_some_and(|error| error.kind == Kind::SchemaFailed);
-        match (&turn.output, &turn.answer) {
+        // A command's value is for scripts, and its text for people.
+        match (turn.output.as_ref().filter(|_| turn.iteration_count > 0), &turn.answer) {
             _ if self.streams_prose() => {}
             (Some(output), _) if self.stdout.is_terminal() => self.stdout.line(&format!("{output:#}"))?,
             (Some(output), _) => self.stdout.line(&output.to_string())?,
@@ -146,11 +170,17 @@ impl Live {
 
     /// Counts from the stored start, so that every follower shows the same time.
     fn spin(&mut self) {
-        let Some(start) = self.started_at.filter(|_| self.is_watched && self.printed.is_empty()) else { return };
+        let Some(start) = self.started_at.filter(|_| self.is_watched && self.printed.is_empty() && !self.is_form_open)
+        else {
+            return;
+        };
         let elapsed = Duration::from_millis(now_ms().saturating_sub(start).max(0) as u64);
-        let style = ProgressStyle::with_template("{spinner} {elapsed_precise:.dim}")
+        let style = ProgressStyle::with_template("{spinner} {elapsed_precise:.dim} {wide_msg:.dim}")
             .unwrap_or(ProgressStyle::default_spinner());
-        let spinner = ProgressBar::new_spinner().with_style(style).with_elapsed(elapsed);
+        let spinner = ProgressBar::new_spinner()
+            .with_style(style)
+            .with_elapsed(elapsed)
+            .with_message(self.doing.clone().unwrap_or_default());
         spinner.enable_steady_tick(Duration::from_millis(120));
         self.spinner = Some(spinner);
     }
@@ -162,7 +192,14 @@ pub fn tell_notices(event: &Event) {
         EventBody::TurnQueued { position, .. } => {
             tell(&format!("the session is busy: queued behind {}", counted((*position).into(), "turn")));
         }
-        body => body.warning().into_iter().for_each(tell_warning),
+        body => tell_notice(body),
+    }
+}
+
+pub fn tell_notice(body: &EventBody) {
+    match body {
+        EventBody::Notice { code, message } if code == "info" => tell(message),
+        _ => body.warning().into_iter().for_each(tell_warning),
     }
 }
 

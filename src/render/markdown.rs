@@ -2,6 +2,7 @@
 
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
+use super::activity;
 use super::outline::{self, PROSE_OPTIONS};
 use super::words::{call_line, harmless, one_line, utc_time};
 use crate::engine::Document;
@@ -22,7 +23,7 @@ fn turn_parts(number: usize, turn: &Turn) -> Vec<String> {
     let mut parts = vec![format!("## Turn {number} · {} · {}", turn.status.as_str(), utc_time(turn.created_at))];
     parts.push(quoted(turn.shown_request()));
     parts.extend(attachments(&turn.attachments));
-    parts.extend(turn.content.iter().flat_map(block_parts));
+    parts.extend(turn.content.iter().flat_map(|block| block_parts(block, &turn.content)));
     parts.extend(turn.output.iter().map(|value| format!("**Output**\n\n{}", fenced("json", &format!("{value:#}")))));
     parts.extend(turn.warnings.iter().map(|warning| format!("**Warning:** {}", inline(warning))));
     if let Some(error) = &turn.error {
@@ -34,13 +35,13 @@ fn turn_parts(number: usize, turn: &Turn) -> Vec<String> {
     parts
 }
 
-fn block_parts(block: &Block) -> Vec<String> {
+fn block_parts(block: &Block, turn: &[Block]) -> Vec<String> {
     match &block.content {
         Content::Prose { markdown } if block.is_partial => vec![prose(markdown), "*Cut short.*".into()],
         Content::Prose { markdown } => vec![prose(markdown)],
         Content::Reasoning { text } if text.trim().is_empty() => vec![],
         Content::Reasoning { text } => vec!["**Reasoning**".into(), quoted(text)],
-        Content::Tool(call) => call_parts(call),
+        Content::Tool(call) => call_parts(call, turn),
         Content::Compaction { summary, .. } => vec!["**Summary of the earlier messages**".into(), quoted(summary)],
         Content::Check { name, verdict, output } => {
             vec![format!("**Check {}:** {}", verdict.as_str(), inline(name)), fenced("text", output)]
@@ -49,9 +50,10 @@ fn block_parts(block: &Block) -> Vec<String> {
     }
 }
 
-fn call_parts(call: &ToolBlock) -> Vec<String> {
+fn call_parts(call: &ToolBlock, turn: &[Block]) -> Vec<String> {
     let outcome = outline::call_outcome(call).map(|outcome| format!(" ({outcome})")).unwrap_or_default();
     let mut parts = vec![format!("**Tool call{outcome}:** {}", inline(&call_line(call)))];
+    parts.extend(activity::markdown(call, turn).iter().map(|part| prose(part)));
     parts.extend(outline::call_listings(call).iter().map(|listing| fenced(listing.language, &listing.text)));
     parts.extend(labelled("Returned", call.media.iter().map(|media| media.filename.clone())));
     parts
@@ -67,7 +69,7 @@ fn labelled(label: &str, items: impl Iterator<Item = String>) -> Option<String> 
 }
 
 /// Text for the middle of a line.
-fn inline(text: &str) -> String {
+pub(super) fn inline(text: &str) -> String {
     let mut escaped = String::new();
     for c in one_line(text, usize::MAX).chars() {
         escaped.extend("\\`*_[]<>&#|~".contains(c).then_some('\\').into_iter().chain([c]));
@@ -76,7 +78,7 @@ fn inline(text: &str) -> String {
 }
 
 /// The fence is longer than any run of backticks in the text, so nothing in there closes it.
-fn fenced(language: &str, text: &str) -> String {
+pub(super) fn fenced(language: &str, text: &str) -> String {
     let text = harmless(text);
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);

@@ -1,5 +1,6 @@
 //! Records and events as text for people and for pipes.
 
+mod activity;
 mod catalog;
 mod conversation;
 #[cfg(test)]
@@ -11,13 +12,15 @@ mod outline;
 mod rows;
 mod streams;
 mod table;
+mod view;
 pub(crate) mod words;
 
 pub use catalog::{catalog_markdown, catalog_text};
 pub use conversation::{session_line, session_text};
 pub use html::{PAGE_END, page_session, page_start};
-pub use live::{Live, tell_notices};
+pub use live::{Live, tell_notice, tell_notices};
 pub use markdown::session_markdown;
 pub use streams::{Stdout, tell, tell_error, tell_warning};
 pub use table::{Cell, Tabular, tab_separated, table};
+pub use view::{document_lines, leaf_nodes, view_lines};
 pub use words::harmless;

@@ -87,8 +87,9 @@ pub fn call_line(call: &ToolBlock) -> String {
 
 /// A call's main argument, or else all of them.
 pub fn call_subject(input: &Value) -> String {
-    let main =
-        ["command", "cmd", "pattern", "path", "file_path"].into_iter().find_map(|name| input.get(name)?.as_str());
+    let main = ["command", "cmd", "pattern", "path", "file_path", "code"]
+        .into_iter()
+        .find_map(|name| input.get(name)?.as_str());
     main.or(input.as_str()).map_or_else(|| input.to_string(), str::to_owned)
 }
 

@@ -23,7 +23,7 @@ impl Confinement {
     }
 
     fn for_abi(policy: &Policy, abi: i32) -> io::Result<Self> {
-        let filter = syscalls::filter(policy.level(), abi).map_err(io::Error::other)?;
+        let filter = syscalls::filter(policy, abi).map_err(io::Error::other)?;
         Ok(Self { ruleset: ruleset::build(policy, abi.into())?, filter })
     }
 

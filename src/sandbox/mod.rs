@@ -5,6 +5,7 @@ mod confinement;
 mod credentials;
 mod denial;
 mod environment;
+mod jail;
 mod keeper;
 mod launch;
 mod policy;
@@ -16,15 +17,18 @@ mod support;
 mod syscalls;
 mod temp;
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io;
 use std::os::fd::OwnedFd;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 #[cfg(target_os = "linux")]
 use confinement::Confinement;
 pub(crate) use denial::Denial;
 pub use environment::{Environment, is_secret_name};
+pub use jail::{JAIL_COMMAND, run_jailed};
 use launch::Launch;
 pub(crate) use policy::Access;
 pub use policy::{Places, Policy};
@@ -42,23 +46,14 @@ pub struct Sandbox {
     /// First, so that they end before the temporary folder goes.
     processes: Processes,
     policy: Arc<Policy>,
-    environment: Arc<Environment>,
+    environment: Environment,
     confinement: Mutex<Option<Arc<Confinement>>>,
 }
 
 impl Sandbox {
     pub fn new(level: Level, places: Places, environment: Environment) -> Self {
-        Self::under(Policy::new(level, places), Arc::new(environment))
-    }
-
-    /// A sandbox like this one, with commands and a temporary folder of its own, in which these
-    /// absolute folders count as the workspace does.
-    pub fn granting(&self, folders: &[PathBuf]) -> Self {
-        Self::under(self.policy.granting(folders), Arc::clone(&self.environment))
-    }
-
-    fn under(policy: Policy, environment: Arc<Environment>) -> Self {
-        Self { processes: Processes::default(), policy: Arc::new(policy), environment, confinement: Mutex::default() }
+        let policy = Arc::new(Policy::new(level, places));
+        Self { processes: Processes::default(), policy, environment, confinement: Mutex::default() }
     }
 
     pub fn policy(&self) -> &Arc<Policy> {
@@ -72,12 +67,10 @@ impl Sandbox {
     /// Runs `program`, an absolute path, under the policy. Fails where that cannot be enforced.
     /// `input` becomes its stdin: one end of a socket pair lets it talk both ways, at every level.
     pub fn spawn(&self, program: &Path, arguments: &[&str], cwd: &Path, input: Option<OwnedFd>) -> io::Result<Running> {
-        let mut variables = self.environment.variables(self.policy.level());
+        let mut variables = self.variables()?;
         variables.insert("PWD".into(), cwd.into());
         let mut confinement = None;
         if self.policy.level() < Level::All {
-            let temp = self.policy.temp().create()?;
-            variables.extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), temp.into())));
             let mut built = self.confinement();
             if built.is_none() {
                 *built = Some(Arc::new(Confinement::new(&self.policy)?));
@@ -89,6 +82,23 @@ impl Sandbox {
             cwd,
             Streams { input, output: None },
         )
+    }
+
+    fn variables(&self) -> io::Result<BTreeMap<OsString, OsString>> {
+        let mut variables = self.environment.variables(self.policy.level());
+        if self.policy.level() < Level::All {
+            let temp = self.policy.temp().create()?;
+            variables.extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), temp.into())));
+        }
+        if let Some(port) = self.policy.proxy_port() {
+            let proxy = format!("http://127.0.0.1:{port}");
+            for (name, value) in
+                [("http_proxy", &*proxy), ("https_proxy", &proxy), ("all_proxy", &proxy), ("no_proxy", "")]
+            {
+                variables.extend([name.to_owned(), name.to_uppercase()].map(|name| (name.into(), value.into())));
+            }
+        }
+        Ok(variables)
     }
 
     /// Replaces or creates a file, with its folders. `path` has passed [`Policy::check`].

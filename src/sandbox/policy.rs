@@ -5,6 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Denial, TempFolder, credentials};
 use crate::file::{linkless, real_path};
 use crate::protocol::Level;
@@ -16,7 +18,7 @@ const DEVICES: [&str; 6] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random"
 const SHARED_MEMORY: &str = "/dev/shm";
 
 /// The folders that a policy is made from. All are absolute.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Places {
     /// Free of links.
     pub workspace: PathBuf,
@@ -25,8 +27,12 @@ pub struct Places {
     pub writable: Vec<PathBuf>,
     /// Readable although they hold credentials.
     pub readable: Vec<PathBuf>,
+    /// Extensions' own folders, which are readable even in vis's home.
+    pub shown: Vec<PathBuf>,
     pub vis_home: PathBuf,
     pub cache: Option<PathBuf>,
+    /// The only port that may be connected to, if the network is filtered.
+    pub proxy_port: Option<u16>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,8 +58,18 @@ impl Policy {
         Self { level, places, rules: OnceLock::new(), temp: TempFolder::default() }
     }
 
-    pub(super) fn granting(&self, folders: &[PathBuf]) -> Self {
-        Self::new(self.level, Places { writable: [&self.places.writable, folders].concat(), ..self.places.clone() })
+    /// Its places, with these folders writable too, but for those that are hidden or hold the home folder.
+    pub(super) fn granting(&self, folders: &[PathBuf]) -> Places {
+        let home = dirs::home_dir().map(|home| resolved(&home));
+        let is_fit = |path: &PathBuf| {
+            self.access(path) > Access::Hidden && home.as_ref().is_none_or(|home| !home.starts_with(path))
+        };
+        let granted = folders.iter().map(|path| resolved(path)).filter(is_fit);
+        Places { writable: self.places.writable.iter().cloned().chain(granted).collect(), ..self.places.clone() }
+    }
+
+    pub(super) fn proxy_port(&self) -> Option<u16> {
+        self.places.proxy_port
     }
 
     pub fn level(&self) -> Level {
@@ -169,7 +185,9 @@ fn rules(level: Level, places: &Places) -> Rules {
     add(work, from_settings(&places.writable));
     add(Access::Read, places.cache.iter().flat_map(|path| with_its_link(path)).collect());
     add(Access::Hidden, with_its_link(&places.vis_home));
-    for path in from_settings(&places.readable).into_iter().chain([vis_home.join("skills")]) {
+    let shown = places.shown.iter().map(|path| resolved(path)).filter(|path| *path != vis_home);
+    let shown = shown.filter(|path| is_within(path, &vis_home)).chain([vis_home.join("skills")]);
+    for path in from_settings(&places.readable).into_iter().chain(shown) {
         if access_under(&rules, &path) == Access::Hidden {
             rules.push((path, Access::Read));
         }

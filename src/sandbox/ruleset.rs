@@ -9,8 +9,8 @@ use std::os::fd::OwnedFd;
 use std::path::Path;
 
 use landlock::{
-    ABI, Access as _, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr,
-    RulesetError, Scope,
+    ABI, Access as _, AccessFs, AccessNet, BitFlags, NetPort, PathBeneath, Ruleset, RulesetAttr, RulesetCreated,
+    RulesetCreatedAttr, RulesetError, Scope,
 };
 use rustix::fs::OFlags;
 
@@ -18,7 +18,7 @@ use super::{Access, Policy};
 use crate::file::linkless;
 
 pub(super) fn build(policy: &Policy, abi: ABI) -> io::Result<OwnedFd> {
-    let mut ruleset = create(abi).map_err(io::Error::other)?;
+    let mut ruleset = create(abi, policy.proxy_port()).map_err(io::Error::other)?;
     // Names can be listed everywhere, or `ls ~` and a workspace that holds a hidden folder would fail.
     grant(&mut ruleset, "/".as_ref(), AccessFs::ReadDir.into(), &[]);
     let write = AccessFs::from_write(abi) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
@@ -35,9 +35,15 @@ pub(super) fn build(policy: &Policy, abi: ABI) -> io::Result<OwnedFd> {
     Option::from(ruleset).ok_or_else(|| io::Error::other("the kernel made no Landlock ruleset"))
 }
 
-fn create(abi: ABI) -> Result<RulesetCreated, RulesetError> {
+fn create(abi: ABI, proxy_port: Option<u16>) -> Result<RulesetCreated, RulesetError> {
     let (ruleset, scopes) = (Ruleset::default().handle_access(AccessFs::from_all(abi))?, Scope::from_all(abi));
-    if scopes.is_empty() { ruleset } else { ruleset.scope(scopes)? }.create()
+    let ruleset = if scopes.is_empty() { ruleset } else { ruleset.scope(scopes)? };
+    match proxy_port.filter(|_| abi >= ABI::V4) {
+        Some(port) => {
+            ruleset.handle_access(AccessNet::ConnectTcp)?.create()?.add_rule(NetPort::new(port, AccessNet::ConnectTcp))
+        }
+        None => ruleset.create(),
+    }
 }
 
 /// What cannot be granted stays denied. Links need no grant, since what they lead to is judged.

@@ -7,23 +7,25 @@ use seccompiler::{
     SeccompRule, sock_filter,
 };
 
+use super::Policy;
 use crate::protocol::Level;
 
 /// The versions of Landlock that first govern these.
 const ABI_TRUNCATE: i32 = 3;
+const ABI_TCP: i32 = 4;
 const ABI_SIGNALS: i32 = 6;
 const ABI_UNIX_SOCKETS: i32 = 9;
 
 const SOCKET_TYPE_MASK: u64 = 0xF;
 
-pub(super) fn filter(level: Level, abi: i32) -> Result<BpfProgram, BackendError> {
+pub(super) fn filter(policy: &Policy, abi: i32) -> Result<BpfProgram, BackendError> {
     let (allow, refuse) = (SeccompAction::Allow, SeccompAction::Errno(libc::EPERM as u32));
-    let filter = SeccompFilter::new(refused(level, abi)?, allow, refuse, std::env::consts::ARCH.try_into()?)?;
+    let filter = SeccompFilter::new(refused(policy, abi)?, allow, refuse, std::env::consts::ARCH.try_into()?)?;
     Ok([refuse_x32().into(), BpfProgram::try_from(filter)?].concat())
 }
 
 /// A call with no rules is always refused.
-fn refused(level: Level, abi: i32) -> Result<BTreeMap<i64, Vec<SeccompRule>>, BackendError> {
+fn refused(policy: &Policy, abi: i32) -> Result<BTreeMap<i64, Vec<SeccompRule>>, BackendError> {
     use SeccompCmpOp::{Eq, MaskedEq, Ne};
 
     let argument =
@@ -41,8 +43,20 @@ fn refused(level: Level, abi: i32) -> Result<BTreeMap<i64, Vec<SeccompRule>>, Ba
         let kinds = [libc::SOCK_DGRAM, libc::SOCK_RAW].map(|kind| when(1, MaskedEq(SOCKET_TYPE_MASK), kind));
         calls.insert(libc::SYS_socketpair, kinds.into_iter().collect::<Result<_, _>>()?);
     }
-    if level < Level::Network {
+    let is_filtered = policy.proxy_port().is_some();
+    if policy.level() < Level::Network || is_filtered && abi < ABI_TCP {
         calls.insert(libc::SYS_socket, vec![]);
+    } else if is_filtered {
+        // Landlock judges only the connections of plain TCP.
+        let other_family = vec![argument(0, Ne, libc::AF_INET)?, argument(0, Ne, libc::AF_INET6)?];
+        let other_protocol = vec![argument(2, Ne, 0)?, argument(2, Ne, libc::IPPROTO_TCP)?];
+        let other_kinds = (0..=SOCKET_TYPE_MASK as i32).filter(|&kind| kind != libc::SOCK_STREAM);
+        let other_kinds = other_kinds.map(|kind| when(1, MaskedEq(SOCKET_TYPE_MASK), kind));
+        let others = other_kinds.chain([other_family, other_protocol].map(SeccompRule::new));
+        calls.extend([(libc::SYS_socket, others.collect::<Result<_, _>>()?), (libc::SYS_listen, vec![])]);
+        for (call, flags) in [(libc::SYS_sendto, 3), (libc::SYS_sendmsg, 2), (libc::SYS_sendmmsg, 3)] {
+            calls.insert(call, vec![when(flags, MaskedEq(libc::MSG_FASTOPEN as u64), libc::MSG_FASTOPEN)?]);
+        }
     }
     if abi < ABI_SIGNALS {
         calls.insert(libc::SYS_kill, vec![when(0, Eq, -1)?]);

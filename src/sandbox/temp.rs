@@ -48,6 +48,11 @@ impl TempFolder {
         Ok(self.path.get_or_init(|| made.keep()))
     }
 
+    /// Takes the folder of another process.
+    pub(super) fn borrow(&self, path: PathBuf) {
+        let _ = self.path.set(path);
+    }
+
     /// An owner-only file that outlasts the turn. Whoever adds one removes the old ones, so they do not pile up.
     pub fn create_lasting_file(&self) -> io::Result<(File, PathBuf)> {
         let folder = self.create()?;

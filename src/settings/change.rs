@@ -16,7 +16,8 @@ use crate::protocol::{Context, Error, Kind, Result};
 pub struct Change {
     pub key: Key,
     pub value: Option<Value>,
-    is_secret: bool,
+    /// None for a setting that is no secret.
+    secret_name: Option<String>,
     registry: Registry,
 }
 
@@ -35,9 +36,10 @@ impl Settings {
     /// Takes a key that is no setting too, so that a mistake in a file can be removed.
     pub fn unsetting(&self, key: &str) -> Change {
         let setting = self.setting(key).ok();
-        let is_secret = setting.as_ref().is_some_and(|setting| setting.declared.is_secret);
+        let secret = setting.as_ref().filter(|setting| setting.declared.is_secret);
+        let secret_name = secret.map(|secret| secrets::name(&secret.key, &secret.declared.vault));
         let key = setting.map_or_else(|| Key::parse(key), |setting| setting.key);
-        Change { key, value: None, is_secret, registry: self.registry.clone() }
+        Change { key, value: None, secret_name, registry: self.registry.clone() }
     }
 }
 
@@ -47,9 +49,11 @@ impl Change {
         let _lock = home_files::lock(home)?;
         let path = home.join(file::NAME);
         // A secret that someone wrote into the settings file moves out of it.
-        let new = self.applied(file::read(&path)?, &path, self.value.as_ref().filter(|_| !self.is_secret))?;
+        let new =
+            self.applied(file::read(&path)?, &path, self.value.as_ref().filter(|_| self.secret_name.is_none()))?;
         let secret = self.value.as_ref().and_then(Value::as_str);
-        let is_secret_changed = self.is_secret && secrets::change(home, &self.key, secret)?;
+        let is_secret_changed =
+            self.secret_name.as_ref().map_or(Ok(false), |name| secrets::change(home, name, secret))?;
         new.map_or(Ok(is_secret_changed), |bytes| write(&path, &bytes).map(|()| true))
     }
 

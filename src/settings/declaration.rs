@@ -47,13 +47,28 @@ pub struct Declaration {
     pub is_secret: bool,
     /// A lower value only takes something away from a turn, so a project needs no trust to lower it.
     pub is_safe: bool,
+    /// The extension that declares it.
+    pub owner: Option<String>,
+    /// Sets a secret apart from those of the same key in other projects.
+    pub vault: Option<String>,
 }
 
 impl Declaration {
     pub fn new(key: &str, value_type: Type, description: &str) -> Self {
         let (key, description) = (key.to_owned(), description.to_owned());
         let scopes = Scope::STORED.to_vec();
-        Self { key, value_type, default: None, scopes, description, parent: None, is_secret: false, is_safe: false }
+        Self {
+            key,
+            value_type,
+            default: None,
+            scopes,
+            description,
+            parent: None,
+            is_secret: false,
+            is_safe: false,
+            owner: None,
+            vault: None,
+        }
     }
 
     fn or(self, default: impl Into<Value>) -> Self {
@@ -147,6 +162,18 @@ fn extensions() -> Vec<Declaration> {
         time("extensions.start_timeout", false, "How long an extension may take to start").or("30s"),
         time("extensions.call_timeout", false, "How long an extension's tool may stay silent").or("60s"),
         time("extensions.cache_time", true, "How long an MCP server's lists are remembered").or("1h"),
+        Declaration::new("python.program", Type::Text, "The Python that runs extensions").or("python3").in_files_only(),
+        Declaration::new("python.sdk", Type::Text, "A folder with vis-agent in it, in place of vis's own download")
+            .in_files_only(),
+        Declaration::new(
+            "python.environment",
+            Type::choice(&["project", "shared"]),
+            "Whether the project's .venv is used",
+        )
+        .or("project"),
+        Declaration::new("pi.node", Type::Text, "The Node that runs pi's extensions").or("node").in_files_only(),
+        Declaration::new("introspection", Type::Boolean, "Whether the model's Python may read other sessions")
+            .or(false),
     ]
 }
 

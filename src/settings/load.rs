@@ -33,7 +33,15 @@ impl Settings {
         }
         let secrets = secrets::read(home)?;
         self.secrets.extend(secrets.values().cloned());
-        self.add_stored(Scope::Global, secrets.into_iter().map(|(key, secret)| (key, secret.into())))
+        let declared = |stored: &str| {
+            let key = stored.split_once(secrets::VAULT_MARK).map_or(stored, |(key, _)| key);
+            self.registry.find(&Key::parse(key)).filter(|it| secrets::name(&it.key, &it.declared.vault) == stored)
+        };
+        let own: Vec<_> = secrets
+            .iter()
+            .filter_map(|(key, secret)| Some((declared(key)?.key.to_string(), secret.clone().into())))
+            .collect();
+        self.add_stored(Scope::Global, own)
     }
 
     /// Learns the stored secrets, if they can be read, only so that they are redacted.
@@ -91,7 +99,10 @@ impl Settings {
             let source = format!("`{key}` in the {} scope", scope.as_str());
             match self.registry.find(&Key::parse(&key)) {
                 Some(setting) => self.put(setting.read(&value, &source)?, setting, scope),
-                None => self.warnings.push(format!("ignored {source}: there is no such setting")),
+                None => {
+                    self.has_unknown_key = true;
+                    self.warnings.push(format!("ignored {source}: there is no such setting"));
+                }
             }
         }
         Ok(())
@@ -166,6 +177,7 @@ impl Settings {
 
     fn warn_of_unknown(&mut self, unknown: &[Entry], source: &Source) {
         let path = source.path.display();
+        self.has_unknown_key |= !unknown.is_empty();
         for Entry { written, line, .. } in unknown.iter().take(MOST_NAMED) {
             self.warnings.push(if source.is_linked {
                 format!("ignored {path}:{line}: there is no such setting")

@@ -43,6 +43,7 @@ pub struct Settings {
     /// Those that a higher scope has replaced, too.
     secrets: Vec<String>,
     warnings: Vec<String>,
+    has_unknown_key: bool,
 }
 
 /// A setting, its value, and where that comes from.
@@ -79,7 +80,15 @@ impl Settings {
         let registry = Registry::new(more);
         let entries: Vec<_> = registry.fixed().map(Effective::by_default).collect();
         let places = entries.iter().enumerate().map(|(place, entry)| (entry.setting.key.clone(), place)).collect();
-        Self { registry, entries, places, providers: Value::Null, secrets: Vec::new(), warnings: Vec::new() }
+        Self {
+            registry,
+            entries,
+            places,
+            providers: Value::Null,
+            secrets: Vec::new(),
+            warnings: Vec::new(),
+            has_unknown_key: false,
+        }
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {
@@ -149,6 +158,18 @@ impl Settings {
     /// What was ignored on the way, and why.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// Whether a scope holds a key that is not declared, and so may be an extension's.
+    pub fn has_unknown_key(&self) -> bool {
+        self.has_unknown_key
+    }
+
+    /// Whether vis has a setting, a table or a variable of this name.
+    pub fn is_reserved(name: &str) -> bool {
+        let as_variable = |key: &str| key.replace('.', "_");
+        let is_taken = |it: &Declaration| as_variable(&it.key) == name || it.key.split('.').next() == Some(name);
+        ["home", "cache_dir", "db_path"].contains(&name) || declaration::core().iter().any(is_taken)
     }
 
     /// The setting that a typed key names.

@@ -9,7 +9,14 @@ use crate::protocol::{Error, Kind, Result};
 pub const FILE: &str = "secrets.json";
 pub const MOST_SECRET_BYTES: usize = 16 << 10;
 
-/// By key.
+pub(super) const VAULT_MARK: &str = " @";
+
+/// What a secret is stored under.
+pub(super) fn name(key: &Key, vault: &Option<String>) -> String {
+    vault.as_ref().map_or_else(|| key.to_string(), |vault| format!("{key}{VAULT_MARK}{vault}"))
+}
+
+/// By name.
 pub(super) fn read(home: &Path) -> Result<BTreeMap<String, String>> {
     let path = home.join(FILE);
     let Some(bytes) = file::read(&path)? else { return Ok(BTreeMap::new()) };
@@ -21,11 +28,11 @@ pub(super) fn read(home: &Path) -> Result<BTreeMap<String, String>> {
 }
 
 /// Stores or removes one, and says whether that changed anything. The caller holds the lock.
-pub(super) fn change(home: &Path, key: &Key, value: Option<&str>) -> Result<bool> {
+pub(super) fn change(home: &Path, name: &str, value: Option<&str>) -> Result<bool> {
     let mut secrets = read(home)?;
     let old = match value {
-        Some(value) => secrets.insert(key.to_string(), value.to_owned()),
-        None => secrets.remove(&key.to_string()),
+        Some(value) => secrets.insert(name.to_owned(), value.to_owned()),
+        None => secrets.remove(name),
     };
     if old.as_deref() == value {
         return Ok(false);

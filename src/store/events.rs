@@ -24,6 +24,8 @@ enum Form {
     Delta,
     /// `data` is the event as JSON.
     Whole,
+    /// The same, and replaced by its block's next.
+    Activity,
 }
 
 struct Entry {
@@ -90,12 +92,16 @@ impl Store {
             EventBody::BlockDelta { block_id, text } => (Form::Delta, Some(*block_id), Some(text.clone())),
             EventBody::BlockCompleted { block } => {
                 self.put_block(turn, block)?;
-                self.drop_deltas(turn, block.id)?;
+                self.drop_events(turn, block.id, Form::Delta)?;
                 (Form::Done, Some(block.id), None)
             }
             EventBody::BlockDiscarded { block_id } => {
-                self.drop_deltas(turn, *block_id)?;
+                self.drop_events(turn, *block_id, Form::Delta)?;
                 (Form::Whole, Some(*block_id), whole()?)
+            }
+            EventBody::BlockActivity { block_id, .. } => {
+                self.drop_events(turn, *block_id, Form::Activity)?;
+                (Form::Activity, Some(*block_id), whole()?)
             }
             _ => (Form::Whole, None, whole()?),
         };
@@ -104,13 +110,13 @@ impl Store {
     }
 
     /// Looks no further back than the start of the block or of its turn, however long the log is.
-    fn drop_deltas(&self, turn: TurnKey, block: BlockId) -> Result<()> {
+    fn drop_events(&self, turn: TurnKey, block: BlockId, form: Form) -> Result<()> {
         self.execute(
-            "DELETE FROM events WHERE session_key = ?1 AND turn_key = ?2 AND block_id = ?3 AND type = 'delta' AND seq > (
+            "DELETE FROM events WHERE session_key = ?1 AND turn_key = ?2 AND block_id = ?3 AND type = ?4 AND seq > (
                  SELECT seq FROM events WHERE session_key = ?1 AND turn_key = ?2
-                     AND (type = 'start' OR block_id = ?3 AND type != 'delta')
+                     AND (type = 'start' OR block_id = ?3 AND type != ?4)
                  ORDER BY seq DESC LIMIT 1)",
-            (turn.session(), turn, block.0),
+            (turn.session(), turn, block.0, Word(form)),
         )?;
         Ok(())
     }
@@ -152,7 +158,7 @@ impl Store {
             Form::Call => EventBody::BlockStarted { block: self.block(entry.turn, block_id()?)?.as_started() },
             Form::Done => EventBody::BlockCompleted { block: self.block(entry.turn, block_id()?)? },
             Form::Delta => EventBody::BlockDelta { block_id: block_id()?, text: entry.data.unwrap_or_default() },
-            Form::Whole => serde_json::from_str(&entry.data.unwrap_or_default()).map_err(damaged)?,
+            Form::Whole | Form::Activity => serde_json::from_str(&entry.data.unwrap_or_default()).map_err(damaged)?,
         })
     }
 

@@ -8,8 +8,11 @@ use super::Store;
 use crate::protocol::{Error, Kind, Result};
 
 /// The format version is the number of these that were applied. A released one never changes.
-const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/001_sessions.sql"), include_str!("migrations/002_change_sets.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/001_sessions.sql"),
+    include_str!("migrations/002_change_sets.sql"),
+    include_str!("migrations/003_extension_state.sql"),
+];
 
 /// "vis1", in the file's header.
 const APPLICATION_ID: i64 = 0x7669_7331;

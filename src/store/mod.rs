@@ -10,6 +10,7 @@ mod columns;
 mod deletion;
 mod error;
 mod events;
+mod extension_state;
 mod fifo;
 mod health;
 mod keys;
@@ -89,6 +90,10 @@ impl Store {
 
     pub fn in_memory() -> Result<Self> {
         Self::prepare(Connection::open_in_memory()?, None)
+    }
+
+    pub fn is_in_memory(&self) -> bool {
+        self.home.is_none()
     }
 
     fn prepare(mut db: Connection, home: Option<PathBuf>) -> Result<Self> {

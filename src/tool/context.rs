@@ -1,7 +1,7 @@
 //! What the tools of one turn share, and the one gate that their paths go through.
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::file_tool::CANCELLED;
 use crate::file::real_path;
@@ -10,8 +10,12 @@ use crate::protocol::Redactor;
 use crate::sandbox::{Access, Denial, Sandbox};
 use crate::workspace::{ChangeTracker, Changes, Workspace};
 
+/// Says why a file may not be read, or with true written. It may block.
+pub type FileGuard = Box<dyn Fn(&Path, bool) -> Result<(), String> + Send + Sync>;
+
 pub struct ToolContext {
-    pub(super) workspace: Workspace,
+    pub guard: OnceLock<FileGuard>,
+    pub workspace: Workspace,
     pub(super) sandbox: Sandbox,
     pub(super) changes: ChangeTracker,
     /// Output is redacted before it is cut, since half a secret could not be told afterwards.
@@ -23,7 +27,7 @@ pub struct ToolContext {
 impl ToolContext {
     pub fn new(workspace: Workspace, sandbox: Sandbox, redactor: Redactor) -> Arc<Self> {
         let changes = ChangeTracker::new(workspace.clone(), Arc::clone(sandbox.policy()));
-        Arc::new(Self { workspace, sandbox, changes, redactor, denials: Mutex::default() })
+        Arc::new(Self { guard: OnceLock::new(), workspace, sandbox, changes, redactor, denials: Mutex::default() })
     }
 
     pub fn sandbox(&self) -> &Sandbox {
@@ -78,9 +82,14 @@ impl ToolContext {
             let leads_to = if path.ends_with(given) { String::new() } else { format!(" ({})", path.display()) };
             format!("the sandbox refuses {given}{leads_to}: {}", self.deny(denial))
         })?;
+        self.ask_guard(&path, wanted)?;
         if wanted == Access::Write {
             self.changes.before_write(&path);
         }
         Ok(path)
+    }
+
+    pub(super) fn ask_guard(&self, path: &Path, wanted: Access) -> Result<(), String> {
+        self.guard.get().map_or(Ok(()), |guard| guard(path, wanted == Access::Write))
     }
 }

@@ -48,6 +48,11 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
     Ok(ToolOutput { diff: diff(&given, old.text(), new.text()), ..ToolOutput::text(text) })
 }
 
+/// The text that the edits in `input` would leave; None if they would fail.
+pub(super) fn outcome(file: &TextFile, input: &Value) -> Option<String> {
+    Some(apply(file, &edits(&Arguments::new(input.clone(), DEFINITION.spec)).ok()?).ok()?.text().to_owned())
+}
+
 /// Input that cannot be read is left for validation to refuse.
 pub(super) fn normalized(input: Value) -> Value {
     let Ok(edits) = edits(&Arguments::new(input.clone(), DEFINITION.spec)) else { return input };

@@ -12,6 +12,7 @@ use super::read;
 use super::walk::{self, Glob};
 use crate::file::Lines;
 use crate::protocol::{Redactor, ToolOutput};
+use crate::sandbox::Access;
 
 const DEFAULT_LIMIT: usize = 100;
 const MAX_CONTEXT: usize = 100;
@@ -42,6 +43,7 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
     let cut = walk::entries(call, &top)
         .filter(|entry| entry.kind.is_file())
         .filter(|entry| glob.as_ref().is_none_or(|glob| glob.matches(&top, &entry.path)))
+        .filter(|entry| entry.path == top || call.context.ask_guard(&entry.path, Access::Read).is_ok())
         .find_map(|entry| {
             let (head, file) = read::open(call, &entry.path).ok()?;
             let lines = Lines::new(&head, file, &call.cancel)?;

@@ -10,6 +10,7 @@ mod find;
 mod grep;
 mod ls;
 mod page;
+mod preview;
 mod read;
 mod rewrite;
 mod tracked;
@@ -20,11 +21,14 @@ mod write;
 use std::sync::Arc;
 
 pub use context::ToolContext;
-pub use page::cut_to_size;
+pub use page::{cut_to_size, with_note};
+pub use preview::preview;
 pub use tracked::Tracked;
 pub use verifier::Verifier;
 
-use crate::protocol::{Tool, ToolSpec};
+use serde_json::Value;
+
+use crate::protocol::{Presentation, Tool, ToolSpec};
 
 pub const DEFAULT_TOOLS: [&str; 4] = ["read", "bash", "edit", "write"];
 pub const ALL_TOOLS: [&str; 7] = ["read", "bash", "edit", "write", "grep", "find", "ls"];
@@ -43,6 +47,21 @@ pub fn describe(name: &str) -> Option<(ToolSpec, bool)> {
         "bash" => Some((bash::bash_spec(), false)),
         _ => file_tool(name).map(|definition| ((definition.spec)(), definition.is_read_only)),
     }
+}
+
+/// The presenter and the presentation of a call. Its output and its diff are in its block, and are not repeated.
+pub fn present(name: &str, input: &Value) -> Option<(&'static str, Presentation)> {
+    let (presenter, headline, subject) = match name {
+        "read" => ("observation", "Read", "path"),
+        "bash" => ("shell", "Shell", "command"),
+        "edit" => ("patch", "Edit", "path"),
+        "write" => ("patch", "Write", "path"),
+        "grep" => ("observation", "Search", "pattern"),
+        "find" => ("list", "Find", "pattern"),
+        "ls" => ("list", "List", "path"),
+        _ => return None,
+    };
+    Some((presenter, Presentation::line(headline, input[subject].as_str().unwrap_or_default())))
 }
 
 fn file_tool(name: &str) -> Option<file_tool::Definition> {

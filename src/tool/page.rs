@@ -25,7 +25,7 @@ impl Page {
 }
 
 /// Puts a remark of ours after a tool's output, where it cannot be taken for a part of it.
-pub(super) fn with_note(text: &str, note: &str) -> String {
+pub fn with_note(text: &str, note: &str) -> String {
     match text {
         "" => format!("[{note}]"),
         _ => format!("{}\n\n[{note}]", text.strip_suffix('\n').unwrap_or(text)),

@@ -10,7 +10,7 @@ use crate::file::{TextFile, head_of};
 use crate::protocol::Redactor;
 
 const MAX_FILE_BYTES: usize = 64 * 1024 * 1024;
-const DIFF_PATIENCE: Duration = Duration::from_millis(200);
+pub(super) const DIFF_PATIENCE: Duration = Duration::from_millis(200);
 
 /// A binary or oversized file is `InvalidData`.
 pub(super) fn load(context: &ToolContext, path: &Path) -> io::Result<TextFile> {

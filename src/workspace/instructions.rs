@@ -19,12 +19,13 @@ pub struct Instructions {
     pub warnings: Vec<String>,
 }
 
-pub fn instructions(workspace: &Workspace, policy: &Policy) -> Instructions {
+/// `skill_folders` are those of extensions.
+pub fn instructions(workspace: &Workspace, policy: &Policy, skill_folders: &[PathBuf]) -> Instructions {
     let mut warnings = vec![];
     let folders: Vec<_> = workspace.folders_upwards().collect();
     let mut sections: Vec<_> =
         folders.iter().rev().filter_map(|folder| folder_section(workspace, policy, folder, &mut warnings)).collect();
-    sections.extend(skills::section(workspace, policy, &mut warnings));
+    sections.extend(skills::section(workspace, policy, skill_folders, &mut warnings));
     Instructions { text: sections.join("\n\n"), warnings }
 }
 

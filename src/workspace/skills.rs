@@ -21,11 +21,20 @@ struct Skill {
     path: String,
 }
 
-/// On a clash of names the skill nearest to the working folder wins, and the user's own comes last.
-pub(super) fn section(workspace: &Workspace, policy: &Policy, warnings: &mut Vec<String>) -> Option<String> {
+/// On a clash of names the skill nearest to the working folder wins, then the user's own, then one in `more`.
+pub(super) fn section(
+    workspace: &Workspace,
+    policy: &Policy,
+    more: &[PathBuf],
+    warnings: &mut Vec<String>,
+) -> Option<String> {
     let in_project = workspace.folders_upwards().flat_map(|folder| PROJECT_FOLDERS.map(|name| folder.join(name)));
     let mut skills: Vec<Skill> = vec![];
-    for path in in_project.chain([policy.vis_home().join("skills")]).flat_map(|folder| skill_files(&folder)) {
+    for path in in_project
+        .chain([policy.vis_home().join("skills")])
+        .chain(more.iter().cloned())
+        .flat_map(|folder| skill_files(&folder))
+    {
         match load(workspace, policy, &path) {
             Ok(Some(skill)) if skills.iter().all(|known| known.name != skill.name) => skills.push(skill),
             Ok(_) => {}

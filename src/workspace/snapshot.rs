@@ -4,7 +4,7 @@
 //! whether it has a commit do not matter.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -37,7 +37,7 @@ fn bounds(workspace: &Workspace) -> Bounds {
 
 pub(super) struct Snapshot {
     taken: SystemTime,
-    files: HashMap<PathBuf, FileState>,
+    files: HashMap<OsString, FileState>,
     ignored: HashSet<PathBuf>,
     is_complete: bool,
     pub checkouts: Vec<PathBuf>,
@@ -76,7 +76,7 @@ impl Snapshot {
             cancel.check().ok()?;
             spent += stat.size.min(MOST_KEPT_BYTES) + OPEN_COST;
             let is_affordable = spent <= bounds(workspace).hashed_bytes;
-            let content = if is_affordable { Content::read(&path, &stat, copies) } else { Content::Unknown };
+            let content = if is_affordable { Content::read(path.as_ref(), &stat, copies) } else { Content::Unknown };
             files.insert(path, FileState { stat, content });
         }
         let Listing { ignored, is_complete, checkouts, .. } = listing;
@@ -84,7 +84,7 @@ impl Snapshot {
     }
 
     pub fn get(&self, path: &Path) -> Option<&FileState> {
-        self.files.get(path)
+        self.files.get(path.as_os_str())
     }
 
     pub fn would_have_seen(&self, path: &Path) -> bool {
@@ -96,14 +96,14 @@ impl Snapshot {
             Listing::of(workspace, policy, &Cancel::default());
         let mut changed = vec![];
         for (path, before) in &self.files {
-            let now = unseen.remove(path).map(|(stat, _)| stat).or_else(|| direct_stat(path));
-            if before.differs_from(path, now, self.taken) {
-                changed.push(path.clone());
+            let now = unseen.remove(path).map(|(stat, _)| stat).or_else(|| direct_stat(path.as_ref()));
+            if before.differs_from(path.as_ref(), now, self.taken) {
+                changed.push(path.into());
             }
         }
         // A file can come into view without being new, as when an ignore rule is removed.
-        unseen.retain(|path, (stat, _)| self.would_have_seen(path) || stat.is_touched_since(self.taken));
-        changed.extend(unseen.into_keys());
+        unseen.retain(|path, (stat, _)| self.would_have_seen(path.as_ref()) || stat.is_touched_since(self.taken));
+        changed.extend(unseen.into_keys().map(PathBuf::from));
         let warning = (!self.is_complete || !is_complete).then(|| {
             let limit = bounds(workspace).entries;
             format!("files_changed may miss what commands did: the workspace has more than {limit} files")
@@ -114,7 +114,8 @@ impl Snapshot {
 
 /// Each file, with its blob where an index says that it is unmodified.
 pub(super) struct Listing {
-    pub files: HashMap<PathBuf, (Stat, Option<Oid>)>,
+    /// By absolute path, which is far quicker to hash as bytes.
+    pub files: HashMap<OsString, (Stat, Option<Oid>)>,
     ignored: HashSet<PathBuf>,
     pub is_complete: bool,
     checkouts: Vec<PathBuf>,
@@ -140,15 +141,17 @@ impl Listing {
                 listing.ignored.insert(entry.path);
             } else if entry.kind.is_dir() {
                 listing.add_tracked(&entry.path);
-            } else if !listing.files.contains_key(&entry.path)
+            } else if !listing.files.contains_key(entry.path.as_os_str())
                 && let Some(stat) = Stat::of(&entry.path)
             {
-                listing.files.insert(entry.path, (stat, None));
+                listing.files.insert(entry.path.into(), (stat, None));
             }
         }
         // An index may list private files too, and those of a folder that has since become a link.
         let is_behind_link = |path: &Path| !links.is_empty() && path.ancestors().skip(1).any(|it| links.contains(it));
-        listing.files.retain(|path, _| !private.iter().any(|it| path.starts_with(it)) && !is_behind_link(path));
+        listing.files.retain(|path, _| {
+            !private.iter().any(|it| Path::new(path).starts_with(it)) && !is_behind_link(path.as_ref())
+        });
         listing
     }
 
@@ -161,14 +164,16 @@ impl Listing {
         // libgit2 would open anything that a link there leads to.
         open_regular(&index_path).ok()?;
         let written = Stat::of(&index_path)?.modified;
-        for entry in git2::Index::open(&index_path).ok()?.iter() {
-            let path = folder.join(OsStr::from_bytes(&entry.path));
+        let entries: Vec<_> = git2::Index::open(&index_path).ok()?.iter().collect();
+        let paths: Vec<_> = entries.iter().map(|entry| folder.join(OsStr::from_bytes(&entry.path))).collect();
+        self.files.reserve(entries.len());
+        for ((entry, stat), path) in entries.into_iter().zip(stats(&paths)).zip(paths) {
             if entry.mode == SUBMODULE_MODE {
                 // Git enters a submodule even where the walk does not.
                 self.checkouts.push(path);
                 continue;
             }
-            let Some(stat) = Stat::of(&path) else { continue };
+            let Some(stat) = stat else { continue };
             let modified = (entry.mtime.seconds().into(), entry.mtime.nanoseconds().into());
             // A file may be rewritten under its old time. In a copy of a checkout that cannot be told.
             let was_touched =
@@ -177,8 +182,23 @@ impl Listing {
                 && stat.modified == modified
                 && stat.size == u64::from(entry.file_size)
                 && modified < written;
-            self.files.insert(path, (stat, is_clean.then_some(entry.id)));
+            self.files.insert(path.into(), (stat, is_clean.then_some(entry.id)));
         }
         Some(())
     }
+}
+
+/// In a large checkout this is most of the work, so it is spread over the cores.
+fn stats(paths: &[PathBuf]) -> Vec<Option<Stat>> {
+    const LEAST_PER_THREAD: usize = 2000;
+    let of_all = |paths: &[PathBuf]| paths.iter().map(|path| Stat::of(path)).collect::<Vec<_>>();
+    if paths.len() <= LEAST_PER_THREAD {
+        return of_all(paths);
+    }
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        let shares = paths.chunks(paths.len().div_ceil(cores).max(LEAST_PER_THREAD));
+        let threads: Vec<_> = shares.map(|share| scope.spawn(move || of_all(share))).collect();
+        threads.into_iter().flat_map(|thread| thread.join().expect("looking at files does not panic")).collect()
+    })
 }

@@ -1,14 +1,10 @@
 //! The sandbox beyond its table: variables, hidden folders in the workspace, instructions, and its absence.
 
-use std::io::{Read, Write};
-use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use serde_json::json;
-use vis::protocol::Level;
-use vis::sandbox::{Environment, Exit, Places, Sandbox};
 
 use crate::support::{ModelServer, Output, Reply, Scratch};
 use crate::tools_driver::{Script, bash, read, run, run_confined, write};
@@ -174,21 +170,4 @@ fn the_temporary_folder_goes_with_the_turn_and_saved_output_after_a_day() {
     spill();
     assert_eq!(left(), "ddf");
     assert!(scratch.root().join("tmp/vis-other").exists() && !std::fs::exists(saved).unwrap());
-}
-
-#[tokio::test]
-async fn a_program_can_be_talked_to_and_be_granted_more_folders() {
-    let scratch = Scratch::new();
-    let places = Places { workspace: scratch.work(), vis_home: scratch.vis_home(), ..Places::default() };
-    let plain = Sandbox::new(Level::Write, places, Environment::new(Vec::new, vec![]));
-    let wider = plain.granting(&[scratch.root().join("extra")]);
-    for (sandbox, code) in [(&wider, 0), (&plain, 1)] {
-        let (mut ours, theirs) = UnixStream::pair().unwrap();
-        let script = ["-c", "read word; printf %s $word >&0; mkdir ../extra/$$"];
-        let mut running = sandbox.spawn("/bin/sh".as_ref(), &script, &scratch.work(), Some(theirs.into())).unwrap();
-        ours.write_all(b"hello\n").unwrap();
-        let mut echo = String::new();
-        ours.read_to_string(&mut echo).unwrap();
-        assert_eq!((&*echo, running.wait(&mut |_| {}).await), ("hello", Exit::Code(code)));
-    }
 }

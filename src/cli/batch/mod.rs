@@ -16,7 +16,7 @@ pub use self::report::JobFailure;
 use self::report::{Report, error_of};
 use super::{App, ExitCode, signals, values};
 use crate::engine::Budget;
-use crate::protocol::{CancelReason, Error, Event, EventBody, Kind, Result, new_id};
+use crate::protocol::{CancelReason, Error, Event, Kind, Result, new_id};
 use crate::render;
 
 /// Run a turn for each line of a file, and print each record as its turn ends
@@ -70,7 +70,7 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     let spent = || budget.as_ref().and_then(|budget| budget.check().err());
     app.engine.work_through(jobs, args.jobs.into(), &app.cancel, |Job { line, id, request }| {
         let mut tell_notice = |event: &Event| {
-            if let EventBody::Notice { message, .. } = &event.body {
+            if let Some(message) = event.body.warning() {
                 report().warn(message);
             }
             Ok(())

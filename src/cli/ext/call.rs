@@ -8,10 +8,10 @@ use serde_json::Value;
 
 use super::Given;
 use crate::cli::{App, ExitCode, signals, values};
-use crate::engine::read_limited;
+use crate::engine::{TurnRequest, read_limited};
 use crate::file::decode_text;
-use crate::protocol::{Error, EventBody, Kind, Level, Media, Result};
-use crate::render::{tell_error, tell_warning};
+use crate::protocol::{Error, Kind, Level, Media, Result};
+use crate::render::tell_error;
 use crate::settings::LEVELS;
 
 /// Run one tool, with no model
@@ -57,8 +57,9 @@ struct MediaContent {
 pub fn run(app: &App, args: &Args) -> Result<ExitCode> {
     let input = arguments(&args.input)?;
     signals::cancel_on_signals(app.cancel.clone())?;
-    let (tool, output) =
-        app.engine.call_tool((&args.tool, input), (&args.given.extensions, args.allow), &app.cancel, show)?;
+    let request =
+        TurnRequest { extensions: args.given.extensions.clone(), allow: args.allow, ..TurnRequest::default() };
+    let (tool, output) = app.engine.call_tool(&args.tool, input, request, &app.cancel)?;
     let error =
         output.is_error.then(|| Error::new(Kind::ToolFailed, format!("`{tool}` failed: {}", output.text.trim())));
     let media = output.media.into_iter().map(|media| MediaContent { base64: STANDARD.encode(&media.bytes), media });
@@ -78,8 +79,4 @@ fn arguments(given: &str) -> Result<Value> {
         Error::new(Kind::Usage, format!("the arguments are wrong: {fault}"))
             .with_hint("give them as one JSON object, such as '{\"path\": \"a.txt\"}'")
     })
-}
-
-fn show(event: EventBody) {
-    event.warning().into_iter().for_each(tell_warning);
 }

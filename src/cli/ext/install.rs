@@ -1,4 +1,4 @@
-//! `vis ext install` and `vis ext remove`
+//! `vis ext new`, `vis ext install` and `vis ext remove`
 
 use crate::cli::App;
 use crate::ext::{Installed, Origin};
@@ -28,6 +28,15 @@ pub struct RemoveArgs {
     place: Place,
 }
 
+/// Write a working Python extension to start from, and print its path
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  vis ext new release --scope project")]
+pub struct NewArgs {
+    name: String,
+    #[command(flatten)]
+    place: Place,
+}
+
 #[derive(Debug, clap::Args)]
 pub(super) struct Place {
     /// Whose extension it is
@@ -51,6 +60,10 @@ impl Place {
 
 pub fn install(app: &App, args: &InstallArgs) -> Result<()> {
     print(app, &app.engine.install_extension(&args.source, args.place.origin())?, &args.place)
+}
+
+pub fn new(app: &App, args: &NewArgs) -> Result<()> {
+    print(app, &app.engine.new_extension(&args.name, args.place.origin())?, &args.place)
 }
 
 pub fn remove(app: &App, args: &RemoveArgs) -> Result<()> {

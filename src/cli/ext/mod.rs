@@ -19,6 +19,7 @@ pub enum Command {
     List(list::ListArgs),
     Call(call::Args),
     Check(list::CheckArgs),
+    New(install::NewArgs),
     Install(install::InstallArgs),
     Remove(install::RemoveArgs),
 }
@@ -36,6 +37,7 @@ pub fn run(app: &App, command: Command) -> Result<ExitCode> {
         Command::List(args) => list::list(app, &args)?,
         Command::Call(args) => return call::run(app, &args),
         Command::Check(args) => return list::check(app, &args),
+        Command::New(args) => install::new(app, &args)?,
         Command::Install(args) => install::install(app, &args)?,
         Command::Remove(args) => install::remove(app, &args)?,
     }

@@ -71,6 +71,8 @@ pub struct Place {
     /// The group [default: the session's]
     #[arg(long, value_name = "NAME", value_parser = values::not_blank)]
     group: Option<String>,
+    #[command(flatten)]
+    given: super::ext::Given,
 }
 
 /// One scope, with the session and the group that go with it.
@@ -85,11 +87,13 @@ impl Place {
         self.or(Scope::Environment, app)
     }
 
-    fn to_change<'a>(&self, app: &'a App) -> Result<Scoped<'a>> {
+    /// A setting that cannot be global, such as one of a project's extension, is the project's by default.
+    fn to_change<'a>(&self, app: &'a App, setting: Option<&Setting>) -> Result<Scoped<'a>> {
+        let is_global = setting.is_none_or(|setting| setting.declared.scopes.contains(&Scope::Global));
         match (&self.session, &self.group) {
             (Some(_), _) => self.or(Scope::Session, app),
             (_, Some(_)) => self.or(Scope::Group, app),
-            _ => self.or(Scope::Global, app),
+            _ => self.or(if is_global { Scope::Global } else { Scope::Project }, app),
         }
     }
 
@@ -101,7 +105,15 @@ impl Place {
 }
 
 pub fn run(app: &App, command: Command) -> Result<()> {
-    let setting = |key: &str| Settings::default().setting(key);
+    let (Command::List(place)
+    | Command::Edit(place)
+    | Command::Get { place, .. }
+    | Command::Set { place, .. }
+    | Command::Unset { place, .. }) = &command;
+    if !place.given.extensions.is_empty() || matches!(command, Command::List(_) | Command::Edit(_)) {
+        app.engine.learn_settings(&place.given.extensions)?;
+    }
+    let setting = |key: &str| app.engine.setting(key);
     match command {
         Command::List(place) => list::print(app, &warned(place.to_read(app)?.settings()?)),
         Command::Get { key, place } => {
@@ -109,13 +121,14 @@ pub fn run(app: &App, command: Command) -> Result<()> {
             app.printer.value(&value, || shown(&value))
         }
         Command::Set { key, value, surplus, place } => {
-            let (setting, scoped) = (setting(&key)?, place.to_change(app)?);
+            let setting = setting(&key)?;
+            let scoped = place.to_change(app, Some(&setting))?;
             setting.check_scope(scoped.scope)?;
             let stored = scoped.set(&setting, &given_value(&setting, value, &surplus)?)?;
             if app.printer.wants_json { app.printer.json(&stored) } else { Ok(()) }
         }
         Command::Unset { key, place } => {
-            let scoped = place.to_change(app)?;
+            let scoped = place.to_change(app, setting(&key).ok().as_ref())?;
             scoped.unset(&key)?;
             if !app.printer.wants_json {
                 return Ok(());
@@ -125,7 +138,7 @@ pub fn run(app: &App, command: Command) -> Result<()> {
                 Err(_) => SettingValue { key, value: Some(().into()), is_set: None, scope: Scope::Default },
             })
         }
-        Command::Edit(place) => edit::run(&place.to_change(app)?),
+        Command::Edit(place) => edit::run(&place.to_change(app, None)?),
     }
 }
 

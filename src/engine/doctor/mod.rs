@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Engine;
 use super::Survey;
-use crate::ext::{Freshness, Origin};
+use crate::ext::{Errand, Extensions, Freshness, Origin};
 use crate::protocol::{Error, Kind, Result};
 use crate::provider::{self, Options};
 use crate::sandbox;
@@ -62,15 +62,15 @@ impl Engine {
             ("home", home::modes(&self.home, mends)),
             ("store", home::store(&self.home)),
             ("settings", loaded.as_ref().map_err(Error::clone).and_then(check_settings)),
-            ("keys", check_keys(settings)),
+            ("keys", check_keys(settings, self.learn_settings(&[]).ok())),
             ("trust", Ok(self.check_trust())),
             (
                 "sandbox",
                 Ok(sandbox::availability().map_or_else(|error| Verdict::of_error(Health::Warning, error), Verdict::ok)),
             ),
-            ("python", programs::PYTHON.check()),
-            ("node", programs::NODE.check()),
-            ("extensions", self.check_extensions()),
+            ("python", programs::PYTHON.check(settings)),
+            ("node", programs::NODE.check(settings)),
+            ("extensions", self.check_extensions(settings.filter(|_| mends))),
             ("local_model", check_local_model(&settings.cloned().unwrap_or_default(), mends)),
             ("path", programs::shadowing()),
         ];
@@ -82,12 +82,15 @@ impl Engine {
         verdicts.into_iter().map(name).collect()
     }
 
-    /// Loading them also fetches what their hosts need.
-    fn check_extensions(&self) -> Result<Verdict> {
+    /// Loading them also fetches what their hosts need. With settings, so is what they may need later.
+    fn check_extensions(&self, prefetching: Option<&Settings>) -> Result<Verdict> {
         let Ok(found) = self.survey(&Survey { given: &[], last: Origin::User, freshness: Freshness::Fresh }) else {
             return Ok(Verdict::new(Health::Warning, "not checked", "mend the settings first"));
         };
         found.require()?;
+        for (extension, settings) in found.extensions.loaded.iter().zip(prefetching.into_iter().cycle()) {
+            self.run_errand(extension, Errand::Prefetch, settings)?;
+        }
         Ok(match found.require_all() {
             Ok(()) => Verdict::ok(format!("{} loaded", found.extensions.loaded.len())),
             Err(error) => Verdict::new(Health::Warning, error.message, "mend them, and run `vis ext check`"),
@@ -122,7 +125,7 @@ fn check_settings(settings: &Settings) -> Result<Verdict> {
     })
 }
 
-fn check_keys(settings: Option<&Settings>) -> Result<Verdict> {
+fn check_keys(settings: Option<&Settings>, extensions: Option<&Extensions>) -> Result<Verdict> {
     let Some(settings) = settings else {
         return Ok(Verdict::new(Health::Warning, "not checked", "mend the settings first"));
     };
@@ -131,6 +134,9 @@ fn check_keys(settings: Option<&Settings>) -> Result<Verdict> {
         Err(error) if error.kind == Kind::MissingCredentials => return Ok(Verdict::of_error(Health::Warning, error)),
         model => model?,
     };
+    if let Some((_, provider)) = extensions.and_then(|extensions| extensions.provider_of(&model)) {
+        return Ok(Verdict::ok(format!("{model} is an extension's; `vis models status {}` asks it", provider.name)));
+    }
     let name = provider::open(&model, settings, &Options::default())?.model().name();
     Ok(Verdict::ok(format!("{name} has its key, or needs none; no request was sent")))
 }

@@ -7,23 +7,28 @@ use std::time::Duration;
 
 use super::{Health, Verdict};
 use crate::engine::block_on;
+use crate::ext::process::find_program;
 use crate::protocol::{Context, Kind, Result};
+use crate::settings::Settings;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) struct Runtime {
     program: &'static str,
+    setting: &'static str,
     name: &'static str,
     least: (u32, u32),
 }
 
-pub(super) const PYTHON: Runtime = Runtime { program: "python3", name: "Python", least: (3, 10) };
-pub(super) const NODE: Runtime = Runtime { program: "node", name: "Node", least: (22, 19) };
+pub(super) const PYTHON: Runtime =
+    Runtime { program: "python3", setting: "python.program", name: "Python", least: (3, 10) };
+pub(super) const NODE: Runtime = Runtime { program: "node", setting: "pi.node", name: "Node", least: (22, 19) };
 
 impl Runtime {
     /// Never a fault: only extensions need it.
-    pub fn check(&self) -> Result<Verdict> {
-        let Self { program, name, least: (major, minor) } = self;
+    pub fn check(&self, settings: Option<&Settings>) -> Result<Verdict> {
+        let Self { program, setting, name, least: (major, minor) } = self;
+        let program = settings.and_then(|settings| settings.text(setting)).unwrap_or(program);
         let lacking = |detail: String| {
             Verdict::new(
                 Health::Note,
@@ -31,8 +36,7 @@ impl Runtime {
                 format!("install {name} {major}.{minor} or later, if an extension needs it"),
             )
         };
-        // A relative entry would run a program of the project's, which may not be trusted.
-        let Some(path) = on_path(program).find(|path| path.is_absolute()) else {
+        let Some(path) = find_program(program, std::env::var_os("PATH").as_deref(), ".".as_ref()) else {
             return Ok(lacking(format!("no {program} is on PATH")));
         };
         let said = block_on(async { Ok(version_text(&path).await) })?.unwrap_or_default();

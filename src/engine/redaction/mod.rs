@@ -14,7 +14,7 @@ use crate::settings::{Settings, variable};
 impl Engine {
     /// For commands that need no settings, and so must work when those are broken.
     pub fn redactor(&self) -> Redactor {
-        redactor(&self.settings().unwrap_or_else(|_| {
+        redactor(&self.settings_declaring(Vec::new()).unwrap_or_else(|_| {
             let mut settings = Settings::default();
             settings.know_stored_secrets(&self.home);
             settings

@@ -125,11 +125,8 @@ impl Host for McpHost {
         call: &Call<'_>,
         _: &Arc<dyn Services>,
     ) -> Result<ToolOutput, Fault> {
-        match self.call(self.own_name(name), input, &Details::of(registration), call.cancel).await {
-            Ok(output) => Ok(output),
-            Err(Unanswered::Refused(why)) => Ok(ToolOutput::error(why)),
-            Err(Unanswered::Fault(fault)) => Err(fault),
-        }
+        let outcome = self.call(self.own_name(name), input, &Details::of(registration), call.cancel).await;
+        Ok(Unanswered::split(outcome)?.unwrap_or_else(ToolOutput::error))
     }
 
     async fn run_command(

@@ -30,6 +30,7 @@ use crate::sandbox::Streams;
 const PROTOCOL: u64 = 1;
 /// A host that sends faster than its frames are handled is made to wait.
 const QUEUED_FRAMES: usize = 256;
+const FLOOD_BYTES: usize = 1 << 20;
 const EXIT_GRACE: Duration = Duration::from_secs(1);
 
 /// Answers what a host asks of vis.
@@ -72,6 +73,15 @@ impl Unanswered {
     pub fn cancelled() -> Self {
         Self::Refused("cancelled".into())
     }
+
+    /// The host's fault outside, and its refusal inside.
+    pub fn split<T>(outcome: Result<T, Self>) -> Result<Result<T, String>, Fault> {
+        match outcome {
+            Ok(value) => Ok(Ok(value)),
+            Err(Self::Refused(why)) => Ok(Err(why)),
+            Err(Self::Fault(fault)) => Err(fault),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -99,19 +109,19 @@ pub struct Channel {
 
 impl Channel {
     /// `spawn` is given a program, its arguments and its streams, and so decides how the host is
-    /// confined. `unprompted` gets the frames that belong to no request under way.
+    /// confined. `unprompted` gets the frames that belong to no request under way. Gives the reply to `hello` too.
     pub async fn start(
         command: Vec<String>,
         spawn: impl FnOnce(&Path, &[&str], Streams) -> io::Result<Child> + Send + 'static,
         unprompted: Arc<dyn Callbacks>,
         limit: Limit,
-    ) -> Result<Arc<Self>, Fault> {
+    ) -> Result<(Arc<Self>, Value), Fault> {
         let callbacks = Arc::clone(&unprompted);
         let opened = runtime::run(async move { Self::open(&command, spawn, callbacks) }).await;
         let channel = opened.map_err(|cause| Fault::Down(format!("could not be started: {cause}")))?;
         let hello = channel.request("hello", json!({"protocol": PROTOCOL}), Some(limit), &*unprompted).await?;
         match &hello["protocol"] {
-            version if *version == PROTOCOL => Ok(channel),
+            version if *version == PROTOCOL => Ok((channel, hello)),
             other => Err(Fault::Down(format!("has a host that speaks protocol {other}, and not {PROTOCOL}"))),
         }
     }
@@ -137,6 +147,12 @@ impl Channel {
 
     pub fn is_open(&self) -> bool {
         self.waiting().is_some() && !self.child.has_ended()
+    }
+
+    /// Says so if the host has flooded its stdout since this was last asked.
+    pub fn take_complaint(&self) -> Option<String> {
+        let printed = self.child.take_printed();
+        (printed > FLOOD_BYTES).then(|| format!("flooded its stdout with {} MiB, which nobody reads", printed >> 20))
     }
 
     pub fn notify(&self, method: &str, params: Value) {

@@ -6,6 +6,7 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use tokio::sync::{Notify, watch};
@@ -23,6 +24,7 @@ pub struct Child {
     /// How it ended, once it has.
     ending: watch::Receiver<Option<String>>,
     stop: Arc<Notify>,
+    printed: Arc<AtomicUsize>,
 }
 
 impl Child {
@@ -42,10 +44,12 @@ impl Child {
     /// `owner` is dropped once the process has ended, and may block.
     pub(crate) fn watch(mut running: Running, owner: impl Send + 'static) -> Self {
         let ((ended, ending), stop) = (watch::channel(None), Arc::new(Notify::new()));
-        let is_stopped = Arc::clone(&stop);
+        let printed = Arc::<AtomicUsize>::default();
+        let (is_stopped, count) = (Arc::clone(&stop), Arc::clone(&printed));
         runtime::spawn(async move {
             let mut log = Vec::new();
             let mut keep_tail = |bytes: &[u8]| {
+                count.fetch_add(bytes.len(), Ordering::Relaxed);
                 log.extend_from_slice(&bytes[bytes.len().saturating_sub(LOG_BYTES)..]);
                 log.drain(..log.len().saturating_sub(LOG_BYTES));
             };
@@ -59,7 +63,12 @@ impl Child {
             let _ = tokio::task::spawn_blocking(move || drop(owner)).await;
             ended.send_replace(Some(ending_words(exit, &log)));
         });
-        Self { ending, stop }
+        Self { ending, stop, printed }
+    }
+
+    /// How many bytes it has printed since this was last asked.
+    pub fn take_printed(&self) -> usize {
+        self.printed.swap(0, Ordering::Relaxed)
     }
 
     pub fn has_ended(&self) -> bool {
@@ -99,12 +108,16 @@ fn ending_words(exit: Option<Exit>, log: &[u8]) -> String {
         Some(Exit::Signal(signal)) => format!("was killed by signal {signal}"),
         None => "was stopped".into(),
     };
-    let log = String::from_utf8_lossy(log);
-    let lines: Vec<_> = log.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
-    match lines[lines.len().saturating_sub(LOG_LINES)..].join("\n") {
+    match last_lines(log) {
         last if last.is_empty() => how,
         last => format!("{how}; it last printed: {last}"),
     }
+}
+
+pub fn last_lines(log: &[u8]) -> String {
+    let log = String::from_utf8_lossy(&log[log.len().saturating_sub(LOG_BYTES)..]);
+    let lines: Vec<_> = log.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    lines[lines.len().saturating_sub(LOG_LINES)..].join("\n")
 }
 
 /// As a shell in `cwd` would find it, with `search_path` as its PATH.

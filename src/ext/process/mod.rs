@@ -3,7 +3,11 @@
 mod channel;
 mod child;
 mod frames;
+mod resident;
 
 pub use channel::{Callbacks, Channel, Limit, Unanswered};
-pub use child::{Child, find_program};
+pub use child::{Child, find_program, last_lines};
 pub use frames::{Frames, MOST_FRAME_BYTES};
+pub use resident::Resident;
+
+pub use crate::sandbox::Streams;

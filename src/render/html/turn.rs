@@ -3,8 +3,8 @@
 use super::badge;
 use super::text::{image, listing, prose, text};
 use crate::protocol::{Attachment, Block, Content, Error, Media, ToolBlock, ToolStatus, Turn};
-use crate::render::outline;
 use crate::render::words::{call_subject, check_line, counted, one_line, utc_time};
+use crate::render::{activity, outline};
 
 pub fn section(anchor: &str, number: usize, turn: &Turn) -> String {
     let mut html = format!(
@@ -15,7 +15,7 @@ pub fn section(anchor: &str, number: usize, turn: &Turn) -> String {
         text(turn.shown_request().trim()),
         attachments(&turn.attachments),
     );
-    html.extend(turn.content.iter().map(block));
+    html.extend(turn.content.iter().map(|it| block(it, &turn.content)));
     html.extend(turn.output.iter().map(|value| labelled("Output", &listing("json", &format!("{value:#}")))));
     html.extend(turn.warnings.iter().map(|warning| format!("<p class=\"notice warning\">{}</p>\n", text(warning))));
     html.extend(turn.error.iter().map(error));
@@ -37,7 +37,7 @@ fn row_of_files(files: String) -> String {
     if files.is_empty() { files } else { format!("<div class=\"files\">\n{files}</div>\n") }
 }
 
-fn block(block: &Block) -> String {
+fn block(block: &Block, turn: &[Block]) -> String {
     match &block.content {
         Content::Prose { markdown } => {
             let note = if block.is_partial { "<p class=\"quiet\">This reply was cut short.</p>" } else { "" };
@@ -45,11 +45,16 @@ fn block(block: &Block) -> String {
         }
         Content::Reasoning { text } if text.trim().is_empty() => String::new(),
         Content::Reasoning { text } => aside("Reasoning", text),
-        Content::Tool(call) => tool_call(call),
+        Content::Tool(call) => tool_call(call) + &presented(&activity::markdown(call, turn)),
         Content::Compaction { summary, .. } => aside("The earlier messages were summarized for the model", summary),
         Content::Check { name, verdict, output } => printed(&check_line(name, *verdict), output),
         Content::Instruction { text } => printed("vis told the model", text),
     }
+}
+
+fn presented(parts: &[String]) -> String {
+    let body: String = parts.iter().map(|part| prose(part)).collect();
+    if body.is_empty() { body } else { format!("<div class=\"prose activity\">{body}</div>\n") }
 }
 
 fn printed(summary: &str, output: &str) -> String {

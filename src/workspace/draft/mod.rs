@@ -171,8 +171,8 @@ fn list(workspace: &Workspace, private: Vec<PathBuf>) -> Result<Files> {
         .with_hint("have git ignore those that are no part of the work"));
     }
     let files = listing.files.into_iter();
-    let files =
-        files.filter_map(|(path, (_, blob))| Some((path.strip_prefix(workspace.root()).ok()?.to_owned(), blob)));
+    let files = files
+        .filter_map(|(path, (_, blob))| Some((Path::new(&path).strip_prefix(workspace.root()).ok()?.to_owned(), blob)));
     Ok(files.filter(|(path, _)| is_work_file(path)).collect())
 }
 

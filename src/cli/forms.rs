@@ -1,0 +1,118 @@
+//! Extensions' forms, asked at the terminal.
+
+use std::io::IsTerminal;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use dialoguer::{Confirm, Input, MultiSelect, Password, Select};
+use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
+use serde_json::{Map, Value, json};
+
+use crate::engine::{Console, Listener, act_on_view};
+use crate::protocol::EventBody;
+use crate::render::words::one_line;
+use crate::render::{self, leaf_nodes};
+
+/// The terminal's modes before the first form.
+static MODES: OnceLock<Option<Termios>> = OnceLock::new();
+static ASKING: Mutex<()> = Mutex::new(());
+
+pub fn console() -> Console {
+    let is_attended = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+    let listen = move |event: &EventBody| {
+        render::tell_notice(event);
+        if is_attended {
+            render::view_lines(event).iter().for_each(|line| render::tell(line));
+            answer_in_background(event);
+        }
+    };
+    Console { is_attended, keeps_panels: false, listener: Some(Listener(Arc::new(listen))) }
+}
+
+/// If the event opens a form. Its validators run in the turn, which therefore must not wait for this.
+pub fn answer_in_background(event: &EventBody) {
+    if let EventBody::ViewOpen { kind, view, .. } = event
+        && kind == "input"
+    {
+        let form = view.clone();
+        std::thread::spawn(move || answer(&form));
+    }
+}
+
+/// A form may have been cut short while a key was awaited.
+pub fn restore_terminal() {
+    if let Some(Some(modes)) = MODES.get() {
+        let _ = tcsetattr(std::io::stdin(), OptionalActions::Now, modes);
+        let _ = console::Term::stderr().show_cursor();
+    }
+}
+
+/// Asks each field, and then again those that are refused.
+pub fn answer(form: &Value) {
+    let _alone = ASKING.lock();
+    MODES.get_or_init(|| tcgetattr(std::io::stdin()).ok());
+    let (id, mut values, mut faults) = (form["id"].as_str().unwrap_or_default(), Map::new(), None::<Value>);
+    loop {
+        let is_wanted = |field: &&Value| faults.as_ref().is_none_or(|faults| faults.get(text(field, "name")).is_some());
+        let mut fields = leaf_nodes(form).into_iter().filter(|node| node["name"].is_string()).filter(is_wanted);
+        let answered = fields.try_for_each(|field| {
+            if let Some(fault) = faults.as_ref().and_then(|faults| faults[text(field, "name")].as_str()) {
+                render::tell_warning(&format!("{} {fault}", text(field, "label")));
+            }
+            ask(field).map(|value| drop(values.insert(text(field, "name").to_owned(), value)))
+        });
+        let action = if answered.is_some() {
+            json!({"action": "submit", "values": values})
+        } else {
+            json!({"action": "cancel"})
+        };
+        match act_on_view(id, action) {
+            Ok(mut reply) if reply["errors"].is_object() => faults = Some(reply["errors"].take()),
+            _ => return,
+        }
+    }
+}
+
+fn text<'a>(node: &'a Value, key: &str) -> &'a str {
+    node[key].as_str().unwrap_or_default()
+}
+
+/// None if the person backs out.
+pub fn ask(field: &Value) -> Option<Value> {
+    field["description"].as_str().into_iter().for_each(render::tell);
+    let (label, default) = (one_line(text(field, "label"), 200), &field["default"]);
+    let options = field["options"].as_array().map_or(&[][..], Vec::as_slice);
+    let labels = options.iter().map(|option| one_line(text(option, "label"), 200));
+    let line = |prompt: String| Input::<String>::new().with_prompt(prompt).allow_empty(true).interact_text().ok();
+    let hint =
+        Some(default).filter(|it| !it.is_null()).map(|it| format!(" [{}]", one_line(&crate::settings::plain(it), 60)));
+    let hinted = format!("{label}{}", hint.unwrap_or_default());
+    let typed = match text(field, "type") {
+        "checkbox" => {
+            return Confirm::new().with_prompt(label).default(*default == true).interact_opt().ok()?.map(Value::from);
+        }
+        "select" => {
+            let start = options.iter().position(|option| option["value"] == *default).unwrap_or(0);
+            let chosen = Select::new().with_prompt(label).items(labels).default(start).interact_opt().ok()??;
+            return Some(options[chosen]["value"].clone());
+        }
+        "multiselect" => {
+            let is_on = options.iter().map(|it| default.as_array().is_some_and(|all| all.contains(&it["value"])));
+            let chosen =
+                MultiSelect::new().with_prompt(label).items_checked(labels.zip(is_on)).interact_opt().ok()??;
+            return Some(chosen.into_iter().map(|place| options[place]["value"].clone()).collect());
+        }
+        "password" | "otp" => Password::new().with_prompt(label).allow_empty_password(true).interact().ok()?,
+        "multiline" => {
+            render::tell(&format!("{hinted} (a line with only a dot ends it)"));
+            std::iter::from_fn(|| line(String::new()).filter(|line| line != ".")).collect::<Vec<_>>().join("\n")
+        }
+        "range" => {
+            let typed = line(format!("{hinted} ({} to {})", field["min"], field["max"]))?;
+            return Some(
+                serde_json::from_str(&typed).unwrap_or_else(|_| json!(Some(typed).filter(|it| !it.is_empty()))),
+            );
+        }
+        _ => line(hinted)?,
+    };
+    Some(json!(Some(typed).filter(|text| !text.is_empty())))
+}

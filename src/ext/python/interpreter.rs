@@ -1,0 +1,123 @@
+//! `python_execution`: the model's own Python, in the sandbox, where every tool is an awaitable name.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::callbacks::pass_on;
+use super::toolchain;
+use crate::ext::process::{Callbacks, Channel, Child, Resident, Streams, Unanswered};
+use crate::ext::{Fault, Surroundings};
+use crate::protocol::{Call, Caller, Operation, Services, Tool, ToolOutput, ToolSpec};
+use crate::tool::{ToolContext, with_note};
+
+const DESCRIPTION: &str = "Run Python. Variables last for the turn, and you get what is printed. Every tool is an async \
+function: `print(await read(\"a.txt\"))`. apropos(pattern) finds tools, and doc(name) describes one. Also: session, \
+attach, list_attachments, get_attachment, read_attachment, show_attachment, read_session, list_sessions.";
+const TAIL_BYTES: usize = 48 << 10;
+
+pub struct Interpreter {
+    context: Arc<ToolContext>,
+    services: Arc<dyn Services>,
+    surroundings: Arc<Surroundings>,
+    process: Resident,
+}
+
+/// What the model's code asks for in one call, or with None between calls.
+struct Asking<'a>(Option<(&'a dyn Services, &'a Call<'a>)>);
+
+#[async_trait]
+impl Callbacks for Asking<'_> {
+    async fn answer(&self, method: &str, params: Value) -> Result<Value, String> {
+        let (services, call) = self.0.ok_or("the call of python_execution has ended")?;
+        if method == "call_tool" && params["name"] == Interpreter::NAME {
+            return Err("python_execution cannot call itself".into());
+        }
+        pass_on(services, Caller::Model, Some(call), method, params).await
+    }
+
+    fn notice(&self, _: &str, _: Value) {}
+}
+
+impl Interpreter {
+    pub const NAME: &str = "python_execution";
+
+    pub fn new(context: Arc<ToolContext>, services: Arc<dyn Services>, surroundings: Arc<Surroundings>) -> Self {
+        Self { context, services, surroundings, process: Resident::default() }
+    }
+
+    pub fn describe() -> ToolSpec {
+        let properties = json!({"code": {"type": "string"}, "timeout": {"type": "number", "description": "Seconds"}});
+        let input_schema = json!({"type": "object", "properties": properties, "required": ["code"]});
+        ToolSpec { name: Self::NAME.into(), description: DESCRIPTION.into(), input_schema }
+    }
+
+    /// The project's Python is the model's to change, so it runs only inside the sandbox.
+    async fn start(&self) -> Result<Arc<Channel>, Fault> {
+        let (context, shared) = (self.context.clone(), toolchain::program(&self.surroundings)?);
+        let sdk = toolchain::sdk(&shared, &self.surroundings).await?;
+        let is_own_wanted = self.surroundings.settings.text("python.environment") == Some("project");
+        let own = Some(context.workspace.root().join(".venv/bin/python")).filter(|it| is_own_wanted && it.exists());
+        let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
+            Ok(Child::watch(context.sandbox().spawn(program, arguments, context.workspace.cwd(), streams.input)?, ()))
+        };
+        let (command, limit) =
+            (toolchain::command(&own.unwrap_or(shared), "interpreter")?, self.surroundings.start_limit());
+        let (channel, _) = Channel::start(command, spawn, Arc::new(Asking(None)), limit).await?;
+        let described = self.services.perform(Caller::Model, Operation::Describe {}).await;
+        let mut params = described.map_err(|error| Fault::Down(error.message))?;
+        params["sdk_folder"] = json!(sdk);
+        channel.request("start", params, Some(limit), &Asking(None)).await?;
+        Ok(channel)
+    }
+
+    async fn execute(&self, code: &str, call: &Call<'_>) -> Result<Value, Unanswered> {
+        let channel = self.process.get_or(self.start()).await?;
+        channel.request("execute", json!({"code": code}), None, &Asking(Some((&*self.services, call)))).await
+    }
+
+    fn output(&self, result: &Value) -> ToolOutput {
+        let printed = self.context.redactor.text(result["stdout"].as_str().unwrap_or_default());
+        let tail = &printed[printed.ceil_char_boundary(printed.len().saturating_sub(TAIL_BYTES))..];
+        let cut = if tail.len() < printed.len() { "[The start of the output is cut.]\n" } else { "" };
+        let text = match format!("{cut}{tail}{}", result["error"].as_str().unwrap_or_default()) {
+            text if text.is_empty() => with_note("", "No output."),
+            text => text,
+        };
+        let value = Some(json!({"stdout": printed, "forms": [], "error": result["error"]}));
+        ToolOutput { value, is_error: result["error"].is_string(), ..ToolOutput::text(text) }
+    }
+}
+
+#[async_trait]
+impl Tool for Interpreter {
+    fn spec(&self) -> ToolSpec {
+        Self::describe()
+    }
+
+    fn is_read_only(&self) -> bool {
+        false
+    }
+
+    async fn run(&self, input: Value, call: &Call<'_>) -> ToolOutput {
+        let Some(code) = input["code"].as_str() else { return ToolOutput::error("`code` must be a string of Python") };
+        let limit = input["timeout"].as_f64().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let failure = tokio::select! {
+            biased;
+            _ = call.cancel.cancelled() => "was cancelled".to_owned(),
+            Some(()) = async { tokio::time::sleep(limit?).await; Some(()) } => "timed out".to_owned(),
+            result = self.execute(code, call) => match result {
+                Ok(result) => return self.output(&result),
+                Err(failure) => Fault::from(failure).to_string(),
+            },
+        };
+        if let Some(channel) = self.process.open() {
+            channel.kill().await;
+        }
+        let error = format!("Python {failure}. Its variables are gone.");
+        ToolOutput { value: Some(json!({"stdout": "", "forms": [], "error": error})), ..ToolOutput::error(&error) }
+    }
+}
