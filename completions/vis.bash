@@ -118,6 +118,9 @@ _vis() {
             vis__subcmd__ext,list)
                 cmd="vis__subcmd__ext__subcmd__list"
                 ;;
+            vis__subcmd__ext,new)
+                cmd="vis__subcmd__ext__subcmd__new"
+                ;;
             vis__subcmd__ext,remove)
                 cmd="vis__subcmd__ext__subcmd__remove"
                 ;;
@@ -138,6 +141,9 @@ _vis() {
                 ;;
             vis__subcmd__ext__subcmd__help,list)
                 cmd="vis__subcmd__ext__subcmd__help__subcmd__list"
+                ;;
+            vis__subcmd__ext__subcmd__help,new)
+                cmd="vis__subcmd__ext__subcmd__help__subcmd__new"
                 ;;
             vis__subcmd__ext__subcmd__help,remove)
                 cmd="vis__subcmd__ext__subcmd__help__subcmd__remove"
@@ -220,8 +226,23 @@ _vis() {
             vis__subcmd__help__subcmd__ext,list)
                 cmd="vis__subcmd__help__subcmd__ext__subcmd__list"
                 ;;
+            vis__subcmd__help__subcmd__ext,new)
+                cmd="vis__subcmd__help__subcmd__ext__subcmd__new"
+                ;;
             vis__subcmd__help__subcmd__ext,remove)
                 cmd="vis__subcmd__help__subcmd__ext__subcmd__remove"
+                ;;
+            vis__subcmd__help__subcmd__models,limits)
+                cmd="vis__subcmd__help__subcmd__models__subcmd__limits"
+                ;;
+            vis__subcmd__help__subcmd__models,login)
+                cmd="vis__subcmd__help__subcmd__models__subcmd__login"
+                ;;
+            vis__subcmd__help__subcmd__models,logout)
+                cmd="vis__subcmd__help__subcmd__models__subcmd__logout"
+                ;;
+            vis__subcmd__help__subcmd__models,status)
+                cmd="vis__subcmd__help__subcmd__models__subcmd__status"
                 ;;
             vis__subcmd__help__subcmd__queue,edit)
                 cmd="vis__subcmd__help__subcmd__queue__subcmd__edit"
@@ -294,6 +315,36 @@ _vis() {
                 ;;
             vis__subcmd__help__subcmd__workspace,root)
                 cmd="vis__subcmd__help__subcmd__workspace__subcmd__root"
+                ;;
+            vis__subcmd__models,help)
+                cmd="vis__subcmd__models__subcmd__help"
+                ;;
+            vis__subcmd__models,limits)
+                cmd="vis__subcmd__models__subcmd__limits"
+                ;;
+            vis__subcmd__models,login)
+                cmd="vis__subcmd__models__subcmd__login"
+                ;;
+            vis__subcmd__models,logout)
+                cmd="vis__subcmd__models__subcmd__logout"
+                ;;
+            vis__subcmd__models,status)
+                cmd="vis__subcmd__models__subcmd__status"
+                ;;
+            vis__subcmd__models__subcmd__help,help)
+                cmd="vis__subcmd__models__subcmd__help__subcmd__help"
+                ;;
+            vis__subcmd__models__subcmd__help,limits)
+                cmd="vis__subcmd__models__subcmd__help__subcmd__limits"
+                ;;
+            vis__subcmd__models__subcmd__help,login)
+                cmd="vis__subcmd__models__subcmd__help__subcmd__login"
+                ;;
+            vis__subcmd__models__subcmd__help,logout)
+                cmd="vis__subcmd__models__subcmd__help__subcmd__logout"
+                ;;
+            vis__subcmd__models__subcmd__help,status)
+                cmd="vis__subcmd__models__subcmd__help__subcmd__status"
                 ;;
             vis__subcmd__queue,edit)
                 cmd="vis__subcmd__queue__subcmd__edit"
@@ -992,7 +1043,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__ext)
-            opts="-C -h --trust --json --jq --help catalog list call check install remove help"
+            opts="-C -h --trust --json --jq --help catalog list call check new install remove help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1120,7 +1171,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__ext__subcmd__help)
-            opts="catalog list call check install remove help"
+            opts="catalog list call check new install remove help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1217,6 +1268,20 @@ _vis() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        vis__subcmd__ext__subcmd__help__subcmd__new)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         vis__subcmd__ext__subcmd__help__subcmd__remove)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -1270,6 +1335,32 @@ _vis() {
                     ;;
                 -e)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jq)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__ext__subcmd__new)
+            opts="-C -h --scope --trust --json --jq --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --scope)
+                    COMPREPLY=($(compgen -W "global project" -- "${cur}"))
                     return 0
                     ;;
                 -C)
@@ -1482,7 +1573,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__help__subcmd__ext)
-            opts="catalog list call check install remove"
+            opts="catalog list call check new install remove"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1565,6 +1656,20 @@ _vis() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        vis__subcmd__help__subcmd__ext__subcmd__new)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         vis__subcmd__help__subcmd__ext__subcmd__remove)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -1594,8 +1699,64 @@ _vis() {
             return 0
             ;;
         vis__subcmd__help__subcmd__models)
-            opts=""
+            opts="login logout status limits"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__help__subcmd__models__subcmd__limits)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__help__subcmd__models__subcmd__login)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__help__subcmd__models__subcmd__logout)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__help__subcmd__models__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -2042,12 +2203,224 @@ _vis() {
             return 0
             ;;
         vis__subcmd__models)
-            opts="-C -h --trust --json --jq --help"
+            opts="-e -C -h --extension --trust --json --jq --help login logout status limits help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jq)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__models__subcmd__help)
+            opts="login logout status limits help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__models__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__models__subcmd__help__subcmd__limits)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__models__subcmd__help__subcmd__login)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__models__subcmd__help__subcmd__logout)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__models__subcmd__help__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__models__subcmd__limits)
+            opts="-e -C -h --extension --trust --json --jq --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jq)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__models__subcmd__login)
+            opts="-e -C -h --extension --trust --json --jq --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jq)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__models__subcmd__logout)
+            opts="-e -C -h --extension --trust --json --jq --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jq)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__models__subcmd__status)
+            opts="-e -C -h --extension --trust --json --jq --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2222,7 +2595,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__schema)
-            opts="-C -h --trust --json --jq --help turn event block error session search-match usage session-read export import diff changed-file job-failure attachment attachment-read setting setting-row trust doctor catalog-entry extension call installed model"
+            opts="-C -h --trust --json --jq --help turn event block error session search-match usage session-read export import diff changed-file job-failure attachment attachment-read setting setting-row trust doctor catalog-entry extension call installed model provider-status"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2948,7 +3321,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__settings__subcmd__edit)
-            opts="-s -C -h --scope --session --group --trust --json --jq --help"
+            opts="-s -e -C -h --scope --session --group --extension --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2967,6 +3340,14 @@ _vis() {
                     return 0
                     ;;
                 --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2986,7 +3367,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__settings__subcmd__get)
-            opts="-s -C -h --scope --session --group --trust --json --jq --help"
+            opts="-s -e -C -h --scope --session --group --extension --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3005,6 +3386,14 @@ _vis() {
                     return 0
                     ;;
                 --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3122,7 +3511,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__settings__subcmd__list)
-            opts="-s -C -h --scope --session --group --trust --json --jq --help"
+            opts="-s -e -C -h --scope --session --group --extension --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3141,6 +3530,14 @@ _vis() {
                     return 0
                     ;;
                 --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3160,7 +3557,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__settings__subcmd__set)
-            opts="-s -C -h --scope --session --group --trust --json --jq --help"
+            opts="-s -e -C -h --scope --session --group --extension --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3179,6 +3576,14 @@ _vis() {
                     return 0
                     ;;
                 --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3198,7 +3603,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__settings__subcmd__unset)
-            opts="-s -C -h --scope --session --group --trust --json --jq --help"
+            opts="-s -e -C -h --scope --session --group --extension --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3217,6 +3622,14 @@ _vis() {
                     return 0
                     ;;
                 --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -444,6 +444,7 @@ group\t''
 session\t''"
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from list" -s s -l session -d 'The session: an id, a prefix of one, or a name' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from list" -l group -d 'The group [default: the session\'s]' -r
+complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from list" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from list" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from list" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from list" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -455,6 +456,7 @@ group\t''
 session\t''"
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from get" -s s -l session -d 'The session: an id, a prefix of one, or a name' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from get" -l group -d 'The group [default: the session\'s]' -r
+complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from get" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from get" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from get" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from get" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -466,6 +468,7 @@ group\t''
 session\t''"
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from set" -s s -l session -d 'The session: an id, a prefix of one, or a name' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from set" -l group -d 'The group [default: the session\'s]' -r
+complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from set" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from set" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from set" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from set" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -477,6 +480,7 @@ group\t''
 session\t''"
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from unset" -s s -l session -d 'The session: an id, a prefix of one, or a name' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from unset" -l group -d 'The group [default: the session\'s]' -r
+complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from unset" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from unset" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from unset" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from unset" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -488,6 +492,7 @@ group\t''
 session\t''"
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from edit" -s s -l session -d 'The session: an id, a prefix of one, or a name' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from edit" -l group -d 'The group [default: the session\'s]' -r
+complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from edit" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from edit" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from edit" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from edit" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -505,18 +510,19 @@ complete -c vis -n "__fish_vis_using_subcommand trust" -l revoke -d 'Take the tr
 complete -c vis -n "__fish_vis_using_subcommand trust" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand trust" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand trust" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check install remove help" -s C -d 'Work in DIR, as if vis had been started there' -r -F
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check install remove help" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check install remove help" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check install remove help" -l json -d 'Print the result as one JSON value'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check install remove help" -s h -l help -d 'Print help'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check install remove help" -f -a "catalog" -d 'Print the reference of every tool, command, setting and hook'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check install remove help" -f -a "list" -d 'List the extensions, in the order in which they win a clash'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check install remove help" -f -a "call" -d 'Run one tool, with no model'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check install remove help" -f -a "check" -d 'Start every extension, and fail if one does not load'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check install remove help" -f -a "install" -d 'Install an extension from a file, a folder or a git URL'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check install remove help" -f -a "remove" -d 'Remove an extension that `vis ext install` installed'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check install remove help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "catalog" -d 'Print the reference of every tool, command, setting and hook'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "list" -d 'List the extensions, in the order in which they win a clash'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "call" -d 'Run one tool, with no model'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "check" -d 'Start every extension, and fail if one does not load'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "new" -d 'Write a working Python extension to start from, and print its path'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "install" -d 'Install an extension from a file, a folder or a git URL'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "remove" -d 'Remove an extension that `vis ext install` installed'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from catalog" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from catalog" -l format -d 'What to print [default: text, and md with --check]' -r -f -a "text\t''
 md\t'A page to commit: in a stable order, and with no path of this machine'"
@@ -552,6 +558,13 @@ complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from check" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from check" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from check" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from new" -l scope -d 'Whose extension it is' -r -f -a "global\t'Yours, in vis\'s home'
+project\t'The project\'s, in .vis/extensions'"
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from new" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from new" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from new" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from new" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from new" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from install" -l scope -d 'Whose extension it is' -r -f -a "global\t'Yours, in vis\'s home'
 project\t'The project\'s, in .vis/extensions'"
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from install" -s C -d 'Work in DIR, as if vis had been started there' -r -F
@@ -570,6 +583,7 @@ complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the extensions, in the order in which they win a clash'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "call" -d 'Run one tool, with no model'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "check" -d 'Start every extension, and fail if one does not load'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "new" -d 'Write a working Python extension to start from, and print its path'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "install" -d 'Install an extension from a file, a folder or a git URL'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "remove" -d 'Remove an extension that `vis ext install` installed'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -579,11 +593,46 @@ complete -c vis -n "__fish_vis_using_subcommand doctor" -l fix -d 'Download the 
 complete -c vis -n "__fish_vis_using_subcommand doctor" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand doctor" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c vis -n "__fish_vis_using_subcommand models" -s C -d 'Work in DIR, as if vis had been started there' -r -F
-complete -c vis -n "__fish_vis_using_subcommand models" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
-complete -c vis -n "__fish_vis_using_subcommand models" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
-complete -c vis -n "__fish_vis_using_subcommand models" -l json -d 'Print the result as one JSON value'
-complete -c vis -n "__fish_vis_using_subcommand models" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -f -a "login" -d 'Log in to an extension\'s provider'
+complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -f -a "logout" -d 'Log out of an extension\'s provider'
+complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -f -a "status" -d 'Say whether a provider has its key, and exit 4 if not'
+complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -f -a "limits" -d 'Print the quotas that an extension\'s provider reports'
+complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from login" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from login" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from login" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from login" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from login" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from login" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from logout" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from logout" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from logout" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from logout" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from logout" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from logout" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from status" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from status" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from status" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from status" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from status" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from status" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from limits" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from limits" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from limits" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from limits" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from limits" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from limits" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from help" -f -a "login" -d 'Log in to an extension\'s provider'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from help" -f -a "logout" -d 'Log out of an extension\'s provider'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from help" -f -a "status" -d 'Say whether a provider has its key, and exit 4 if not'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from help" -f -a "limits" -d 'Print the quotas that an extension\'s provider reports'
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c vis -n "__fish_vis_using_subcommand schema" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand schema" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand schema" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -643,5 +692,10 @@ complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "list" -d 'List the extensions, in the order in which they win a clash'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "call" -d 'Run one tool, with no model'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "check" -d 'Start every extension, and fail if one does not load'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "new" -d 'Write a working Python extension to start from, and print its path'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "install" -d 'Install an extension from a file, a folder or a git URL'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "remove" -d 'Remove an extension that `vis ext install` installed'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from models" -f -a "login" -d 'Log in to an extension\'s provider'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from models" -f -a "logout" -d 'Log out of an extension\'s provider'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from models" -f -a "status" -d 'Say whether a provider has its key, and exit 4 if not'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from models" -f -a "limits" -d 'Print the quotas that an extension\'s provider reports'

@@ -28,7 +28,7 @@ fn hostile_model() -> ModelServer {
 
 /// Spoils every string that is free text.
 fn spoil(name: &str, value: &mut Value) {
-    let fixed = "type status kind audience standing pending id session_id sha256 base64 by before after";
+    let fixed = "type status kind audience standing pending id session_id sha256 base64 by before after state";
     match value {
         Value::String(text) if fixed.split(' ').all(|word| word != name) => text.insert_str(0, HOSTILE),
         Value::Array(items) => items.iter_mut().for_each(|item| spoil(name, item)),
