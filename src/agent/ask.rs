@@ -49,7 +49,7 @@ impl Agent<'_> {
     }
 
     async fn send_conversation(&self, stream: &StreamedReply<'_>) -> Result<Reply> {
-        let (prefix, mut messages) = (self.setup.prefix, self.setup.conversation.messages());
+        let (prefix, mut messages) = (&self.setup.prefix, self.setup.conversation.messages());
         let with_images;
         if !self.setup.shown_once.is_empty() {
             let images = self.setup.shown_once.iter().cloned().map(UserPart::Media).collect();
@@ -62,8 +62,15 @@ impl Agent<'_> {
             messages,
             cache_key: self.setup.cache_key,
             output_schema: self.setup.output_schema,
+            tap: None,
         };
-        self.send(&request, &|progress| stream.advance(progress)).await
+        let advance = |progress: Progress<'_>| stream.advance(progress);
+        let Some(follower) = &self.setup.follower else { return self.send(&request, &advance).await };
+        tokio::select! {
+            biased;
+            reason = self.setup.cancel.cancelled() => Err(reason.into()),
+            reply = follower.ask(self.setup.provider, &request, &advance) => reply,
+        }
     }
 
     pub(super) async fn send(&self, request: &Request<'_>, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<Reply> {
@@ -113,7 +120,7 @@ impl Agent<'_> {
         self.setup.prefix_version = self.setup.sink.switch_model(fallback.model())?;
         self.setup.provider = fallback;
         self.setup.conversation.forget_reasoning();
-        self.window = Window::new(fallback.model().context_window, self.setup.prefix);
+        self.window = Window::new(fallback.model().context_window, &self.setup.prefix);
         Ok(())
     }
 }

@@ -50,7 +50,10 @@ impl Agent<'_> {
             }
             input => {
                 let context = Call { activity: Some(&activity), ..Call::new(&call.call_id, self.setup.cancel) };
-                self.setup.tools.call(&call.tool, input.clone(), &context).await
+                match &self.setup.follower {
+                    Some(follower) => follower.call(&*self.setup.tools, &call.tool, input.clone(), &context).await,
+                    None => self.setup.tools.call(&call.tool, input.clone(), &context).await,
+                }
             }
         }
     }

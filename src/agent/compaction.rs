@@ -66,6 +66,7 @@ impl Agent<'_> {
             messages: &messages,
             cache_key: self.setup.cache_key,
             output_schema: None,
+            tap: None,
         };
         let sink = self.setup.sink;
         let reply = self.send(&request, &|progress| report_trouble(sink, progress)).await?;

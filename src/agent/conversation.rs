@@ -30,7 +30,9 @@ impl Conversation {
         self.request_at = self.messages.len();
         self.messages.push(Message::User(files.chain(prompt).collect()));
 
-        let is_own = |block: &Block| matches!(block.content, Content::Compaction { .. } | Content::Instruction { .. });
+        let is_own = |block: &Block| {
+            matches!(block.content, Content::Compaction { .. } | Content::Instruction { .. } | Content::Note { .. })
+        };
         for blocks in turn.content.chunk_by(|a, b| a.step == b.step && !is_own(a) && !is_own(b)) {
             match &blocks[0].content {
                 Content::Compaction { summary, kept_steps, kept_result_bytes } => {
@@ -108,6 +110,7 @@ fn reply_part(block: &Block, prefix: u32) -> Option<Part> {
     let replay = block.replay.as_ref();
     let content = match &block.content {
         _ if block.is_partial => return None,
+        Content::Prose { markdown } if markdown.is_empty() && block.step == 0 => return None,
         Content::Prose { markdown } => PartContent::Text(markdown.clone()),
         Content::Reasoning { text } => PartContent::Reasoning(text.clone()),
         Content::Tool(call) => PartContent::ToolCall(ToolCall {
@@ -115,7 +118,7 @@ fn reply_part(block: &Block, prefix: u32) -> Option<Part> {
             name: call.tool.clone(),
             arguments: replay.and_then(|replay| replay.arguments.clone()).unwrap_or_else(|| call.arguments()),
         }),
-        Content::Compaction { .. } | Content::Check { .. } | Content::Instruction { .. } => return None,
+        _ => return None,
     };
     Some(Part {
         content,

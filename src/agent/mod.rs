@@ -8,13 +8,15 @@ mod limits;
 mod stream;
 mod window;
 
+use std::sync::Arc;
+
 pub use conversation::Conversation;
 pub use limits::Limits;
 use window::Window;
 
 use crate::protocol::{
-    Block, BlockId, Cancel, Content, Error, EventBody, EventSink, Kind, Media, Prefix, Provider, Result, Spending,
-    Stop, Toolbox, prose_of_step,
+    Block, BlockId, Cancel, Content, Error, EventBody, EventSink, Follower, Kind, Media, Prefix, Provider, Result,
+    Spending, Stop, Toolbox, prose_of_step,
 };
 
 /// All that a turn's loop works with.
@@ -22,8 +24,9 @@ pub struct Setup<'a> {
     pub provider: &'a dyn Provider,
     /// Takes over once the provider's retries are spent.
     pub fallback: Option<&'a dyn Provider>,
-    pub tools: &'a dyn Toolbox,
-    pub prefix: &'a Prefix,
+    pub tools: Arc<dyn Toolbox>,
+    pub follower: Option<Arc<dyn Follower>>,
+    pub prefix: Prefix,
     pub prefix_version: u32,
     /// The session so far, ending with this turn's request.
     pub conversation: Conversation,
@@ -46,26 +49,39 @@ pub struct Agent<'a> {
 
 impl<'a> Agent<'a> {
     pub fn new(setup: Setup<'a>) -> Self {
-        let window = Window::new(setup.provider.model().context_window, setup.prefix);
+        let window = Window::new(setup.provider.model().context_window, &setup.prefix);
         Self { setup, window, spending: Spending::default(), is_cost_unknown: false, next_block: 1 }
     }
 
-    /// Runs until the model has answered, and gives the answer. The turn's content goes to the sink.
-    /// After an instruction has been added it may run again, under the same limits.
-    pub async fn answer(&mut self) -> Result<String> {
-        loop {
-            self.setup.cancel.check()?;
-            self.setup.limits.check(self.spending)?;
-            let (mut blocks, stop) = self.ask().await?;
-            let has_calls = blocks.iter().any(|block| matches!(block.content, Content::Tool(_)));
-            if !has_calls && stop == Stop::Finished {
-                self.check_answer(&blocks)?;
-                self.setup.conversation.push_step(&blocks, self.setup.prefix_version);
-                return Ok(prose_of_step(&blocks, self.spending.steps));
-            }
+    /// One reply and its calls. Gives the answer, if the reply is one. The turn's content goes to the sink.
+    pub async fn step(&mut self) -> Result<Option<String>> {
+        self.setup.cancel.check()?;
+        self.setup.limits.check(self.spending)?;
+        let (mut blocks, stop) = self.ask().await?;
+        let has_calls = blocks.iter().any(|block| matches!(block.content, Content::Tool(_)));
+        let is_answer = !has_calls && stop == Stop::Finished;
+        if is_answer {
+            self.check_answer(&blocks)?;
+        } else {
             self.run_calls(&mut blocks).await?;
-            self.setup.conversation.push_step(&blocks, self.setup.prefix_version);
         }
+        self.setup.conversation.push_step(&blocks, self.setup.prefix_version);
+        Ok(is_answer.then(|| prose_of_step(&blocks, self.spending.steps)))
+    }
+
+    pub fn refit(
+        &mut self,
+        tools: Arc<dyn Toolbox>,
+        prefix: Prefix,
+        version: u32,
+        follower: Option<Arc<dyn Follower>>,
+    ) {
+        if version != self.setup.prefix_version {
+            self.setup.conversation.forget_reasoning();
+            self.window = Window::new(self.setup.provider.model().context_window, &prefix);
+        }
+        (self.setup.tools, self.setup.prefix, self.setup.prefix_version, self.setup.follower) =
+            (tools, prefix, version, follower);
     }
 
     /// Records a block that comes from vis and not from the model, after the latest step.

@@ -116,6 +116,9 @@ struct LimitArgs {
     /// Take the prompt as plain text, even if it looks like a /command
     #[arg(long)]
     literal: bool,
+    /// Set a flag of an extension. Repeats
+    #[arg(long = "flag", value_name = "NAME[=VALUE]", allow_hyphen_values = true)]
+    flags: Vec<String>,
     /// Depend on flags and the environment alone: no stored settings or secrets, found extensions, AGENTS.md or skills
     #[arg(long)]
     hermetic: bool,
@@ -264,6 +267,7 @@ fn request(input: Input, session: SessionArgs, model: ModelArgs, limits: LimitAr
         tools: limits.tools.map(names),
         denied_tools: names(limits.deny_tools),
         extensions: limits.given.extensions,
+        flags: limits.flags,
         is_literal: limits.literal,
         is_hermetic: limits.hermetic,
         max_steps: limits.max_steps,

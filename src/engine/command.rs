@@ -8,20 +8,29 @@ use super::plan::Plan;
 use super::recorder::Recorder;
 use crate::ext::CommandOutcome;
 use crate::protocol::{
-    Block, BlockId, Cancel, Content, Error, EventBody, EventSink, Kind, Model, Progress, Provider, Reply, Request,
-    Result, Services, Spending,
+    Block, BlockId, Caller, Cancel, Content, Error, EventBody, EventSink, Kind, Model, Operation, Progress, Provider,
+    Reply, Request, Result, Services, Spending,
 };
+
+pub(super) const RELOAD: &str = "/reload";
 
 /// Runs the command in the prompt, if it has one. False if that leaves nothing for the model.
 pub(super) async fn run(recorder: &Recorder<'_>, plan: &Plan, cancel: &Cancel) -> Result<bool> {
     let prompt = recorder.state().turn.request.clone();
-    let Some((owner, name, arguments)) = plan.tools.extensions.command_in(&prompt).filter(|_| !plan.request.is_literal)
-    else {
-        return Ok(true);
+    let (services, redactor): (Arc<dyn Services>, _) = (plan.tools.services.clone(), &plan.tools.context.redactor);
+    let (name, outcome) = match plan.tools.extensions.command_in(&prompt) {
+        _ if plan.request.is_literal => return Ok(true),
+        Some((owner, name, arguments)) => (name, owner.run_command(name, arguments, cancel, &services).await),
+        None if prompt.trim() == RELOAD => {
+            let generation = services.perform(Caller::Extension(""), Operation::Reload {}).await;
+            (
+                "reload",
+                generation.map(|it| CommandOutcome::Answer(format!("The extensions are at generation {it}."), None)),
+            )
+        }
+        None => return Ok(true),
     };
-    let services: Arc<dyn Services> = plan.tools.services.clone();
-    let redactor = &plan.tools.context.redactor;
-    let outcome = match owner.run_command(name, arguments, cancel, &services).await.map_err(|it| redactor.error(it))? {
+    let outcome = match outcome.map_err(|it| redactor.error(it))? {
         CommandOutcome::Prompt(text) => recorder.state().expand_request(redactor.text(&text).into()).map(|()| true),
         CommandOutcome::Answer(text, mut value) => {
             redactor.clean_record(&mut value)?;

@@ -123,7 +123,7 @@ impl Engine {
         let load = |declared| self.settings_declaring(declared);
         let toolkit = Toolkit::new(self, &request, &self.own_site(), &load(Vec::new())?, load)?;
         let everything: Vec<_> = ALL_TOOLS.into_iter().chain([Interpreter::NAME, "*"]).map(String::from).collect();
-        let selection = toolkit.select(Some(&everything), &[]);
+        let selection = toolkit.select(Some(&everything), &Default::default());
         let warn = |warning: &String| toolkit.services.report(EventBody::notice("warning", warning));
         toolkit.warnings().iter().chain(&selection.warnings).for_each(warn);
         let name = whole_name(name, &toolkit.extensions)?;

@@ -1,6 +1,7 @@
 //! Makes a new session from the start of another. It is a copy, so either can be deleted alone.
 
 use super::Engine;
+use crate::ext::{Ecosystem, Errand, Extensions, Freshness, Search};
 use crate::protocol::{Error, Kind, Result, Session, new_id, now_ms};
 use crate::store::{SessionKey, Store, StoredAttachment, StoredTurn, TurnKey};
 
@@ -15,6 +16,7 @@ pub struct Fork {
 impl Engine {
     pub fn fork_session(&self, reference: &str, fork: &Fork) -> Result<Session> {
         let (store, parent) = self.find_session(reference)?;
+        self.ask_leave_to_fork()?;
         let title = fork.title.as_ref().map(|title| self.redactor().text(title).into_owned());
         store.write_durably(|| {
             let last = fork.turn.as_deref().map(|turn| ended_turn(store, parent, turn)).transpose()?;
@@ -38,6 +40,22 @@ impl Engine {
             copy_history(store, parent, last, key)?;
             store.session(key)
         })
+    }
+
+    fn ask_leave_to_fork(&self) -> Result<()> {
+        let (project, Ok(settings)) = (self.project(), self.settings_declaring(Vec::new())) else { return Ok(()) };
+        let search = Search { skips_servers: true, ..Search::new(&[], &project, &settings) };
+        for owner in Extensions::load(&search, Freshness::Cached)?
+            .loaded
+            .iter()
+            .filter(|it| it.source.ecosystem == Ecosystem::Pi)
+        {
+            if self.run_errand(owner, Errand::BeforeFork, &settings)?["cancel"] == true {
+                return Err(Error::new(Kind::Blocked, "an extension cancelled the fork")
+                    .with_hint("`vis ext catalog session_before_fork` shows which ones may"));
+            }
+        }
+        Ok(())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads a session back as the conversation that its model has seen.
 
 use crate::agent::Conversation;
-use crate::protocol::{Content, Error, Kind, Result, Turn};
+use crate::protocol::{Content, Error, Kind, Result, Status, Turn};
 use crate::store::{Store, TurnKey};
 
 /// The session up to and including `current`. Nothing before the latest compaction is read.
@@ -14,8 +14,9 @@ pub(super) fn conversation(store: &Store, current: TurnKey, prefix_version: u32)
             if turn.started_at.is_none() {
                 continue;
             }
-            // Its checks passed at once, so its request needs nothing from the model.
-            if turn.error.is_none() && !turn.checks.is_empty() && !has_reply(&turn) && turn.attachments.is_empty() {
+            // Its checks passed at once, or an extension dealt with it in silence, so it needs nothing from the model.
+            let is_settled = turn.error.is_none() && (!turn.checks.is_empty() || is_silent(&turn));
+            if is_settled && !has_reply(&turn) && turn.attachments.is_empty() {
                 continue;
             }
             let was_asked_again = std::mem::replace(&mut next_request, asked(&turn)) == next_request;
@@ -40,9 +41,18 @@ fn asked(turn: &Turn) -> (String, Vec<String>) {
 }
 
 fn has_reply(turn: &Turn) -> bool {
-    turn.content
-        .iter()
-        .any(|block| !block.is_partial && matches!(block.content, Content::Prose { .. } | Content::Tool(_)))
+    turn.content.iter().any(|block| {
+        !block.is_partial
+            && match &block.content {
+                Content::Prose { markdown } => block.step > 0 || !markdown.is_empty(),
+                other => matches!(other, Content::Tool(_)),
+            }
+    })
+}
+
+fn is_silent(turn: &Turn) -> bool {
+    let has_message = turn.content.iter().any(|block| matches!(block.content, Content::Instruction { .. }));
+    turn.status == Status::Completed && turn.iteration_count == 0 && !has_message
 }
 
 /// A request that was itself the fault would fail every later turn too.

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use super::command::NoModel;
+use serde_json::json;
+
+use super::command::{self, NoModel};
 use super::draft::Site;
 use super::prefix::{Assembler, Assembly};
 use super::redaction::{self, RedactingProvider};
@@ -39,7 +41,8 @@ impl Plan {
     ) -> Result<Self> {
         let settings = &tools.settings;
         let redactor = tools.context.redactor.clone();
-        let is_command = !request.is_literal && tools.extensions.command_in(&request.prompt).is_some();
+        let is_command = !request.is_literal
+            && (tools.extensions.command_in(&request.prompt).is_some() || request.prompt.trim() == command::RELOAD);
         request.warnings.extend(tools.warnings().iter().map(|warning| redactor.text(warning).into()));
         redaction::clean_request(&redactor, &mut request);
         let setting = |key| settings.text(key).map(str::to_owned);
@@ -57,6 +60,10 @@ impl Plan {
             Err(lack) if is_command && lack.kind == Kind::MissingCredentials => Box::new(NoModel::new(lack)),
             opened => opened?,
         };
+        let model = Some(provider.model()).filter(|model| !model.id.is_empty());
+        tools
+            .services
+            .note_situation(json!({"model": model, "reasoning": options.reasoning, "is_literal": request.is_literal}));
         let fallback = request.fallback_model.clone().or_else(|| setting("fallback_model"));
         let fallback = fallback.map(|name| open_fallback(&name, &*provider, &tools, options)).transpose()?;
         let limits = Limits {
@@ -92,8 +99,13 @@ impl Plan {
         })
     }
 
-    pub fn assemble(&self, stored: Option<(Prefix, u32)>, prepared: Option<Preparation>) -> Assembly {
-        let Self { request, site: Site { workspace, draft, .. }, tools, .. } = self;
+    pub fn assemble_with(
+        &self,
+        tools: &Toolkit,
+        stored: Option<(Prefix, u32)>,
+        prepared: Option<&Preparation>,
+    ) -> Assembly {
+        let Self { request, site: Site { workspace, draft, .. }, .. } = self;
         let model = self.provider.model().name();
         let mut assembly = Assembler { request, model, workspace, tools }.assemble(stored, prepared);
         assembly.prefix.is_draft = draft.is_some();

@@ -33,7 +33,7 @@ pub(super) struct Assembler<'a> {
 
 impl Assembler<'_> {
     /// The version rises only if what the provider sees has changed. `prepared` is what hooks ask for.
-    pub fn assemble(self, earlier: Option<(Prefix, u32)>, prepared: Option<Preparation>) -> Assembly {
+    pub fn assemble(self, earlier: Option<(Prefix, u32)>, prepared: Option<&Preparation>) -> Assembly {
         let old = earlier.as_ref().map(|(prefix, _)| prefix);
         let was_list_given = old.is_some_and(|old| old.is_tool_list_given || old.chosen_tools != DEFAULT_TOOLS);
         let default_tools = || old.map_or(DEFAULT_TOOLS.map(String::from).into(), |old| old.chosen_tools.clone());
@@ -59,13 +59,15 @@ impl Assembler<'_> {
             _ => self.system_prompt(&prefix),
         };
         let list = prefix.is_tool_list_given.then_some(&*prefix.chosen_tools);
-        let selection = self.tools.select(list, prepared.as_ref().map_or(&[], |it| &it.inactive_extensions));
+        let selection = self.tools.select(list, prepared.unwrap_or(&Preparation::default()));
         warnings.extend(selection.warnings);
         prefix.tools = selection.dispatcher.specs();
         if !self.tools.extensions.loaded.is_empty() {
             prefix.own_system = Some(prefix.system.clone());
-            let added = selection.instructions.into_iter().chain(prepared.into_iter().flat_map(|it| it.instructions));
+            let added =
+                selection.instructions.into_iter().chain(prepared.into_iter().flat_map(|it| it.instructions.clone()));
             prefix.system = [prefix.system].into_iter().chain(added).collect::<Vec<_>>().join("\n\n");
+            prefix.system = prepared.and_then(|it| it.system.clone()).unwrap_or(prefix.system);
             self.tools.context.redactor.clean(&mut prefix.system);
             let _ = self.tools.context.redactor.clean_record(&mut prefix.tools);
         } else if let Some(old) = old.filter(|old| old.own_system.is_none() && has_same_names(old, &prefix)) {

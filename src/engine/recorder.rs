@@ -8,8 +8,8 @@ use tokio::sync::Notify;
 
 use super::{Observer, closing};
 use crate::protocol::{
-    Cancel, CancelReason, ChangeSet, Error, Event, EventBody, EventSink, Kind, Media, Model, Result, Spending, Turn,
-    now_ms, prose_of_step,
+    Block, BlockId, Cancel, CancelReason, ChangeSet, Content, Error, Event, EventBody, EventSink, Kind, Media, Model,
+    Result, Spending, Turn, now_ms, prose_of_step,
 };
 use crate::store::{Claim, Store, TurnKey};
 
@@ -152,6 +152,23 @@ impl State<'_> {
             self.pending.retain(|it| !matches!(it, EventBody::BlockActivity { block_id, .. } if block_id == newer));
         }
         self.pending.push(event);
+    }
+
+    pub fn prompt(&self) -> String {
+        self.turn.expanded_request.as_ref().unwrap_or(&self.turn.request).clone()
+    }
+
+    /// After all the others, once the agent has stopped.
+    pub fn add_blocks(&mut self, contents: Vec<Content>) -> Result<()> {
+        if contents.is_empty() {
+            return Ok(());
+        }
+        self.flush()?;
+        let first = self.store.blocks(self.key)?.last().map_or(1, |last| last.id.0 + 1);
+        let blocks =
+            (first..).zip(contents).map(|(id, content)| Block::new(BlockId(id), self.turn.iteration_count, content));
+        self.pending.extend(blocks.map(|block| EventBody::BlockCompleted { block }));
+        self.flush()
     }
 
     /// Stores what the model is sent in place of the request.

@@ -30,6 +30,8 @@ pub struct Console {
     pub is_attended: bool,
     /// Whether views that are panels outlast their turn.
     pub keeps_panels: bool,
+    /// Whether a session's hosts wait for its next turn.
+    pub keeps_hosts: bool,
     pub listener: Option<Listener>,
 }
 
@@ -79,6 +81,8 @@ pub struct TurnRequest {
     pub denied_tools: Vec<String>,
     /// Files and folders of extensions that must load.
     pub extensions: Vec<std::path::PathBuf>,
+    /// For extensions: `NAME` or `NAME=VALUE`.
+    pub flags: Vec<String>,
     /// The prompt is plain text, even if it looks like a command.
     pub is_literal: bool,
     pub max_steps: Option<u64>,

@@ -1,5 +1,6 @@
 //! Holds a turn to its schema and its commands: the model answers, vis checks, and what failed goes back.
 
+use super::outfit::Outfit;
 use super::output::value_in;
 use super::plan::Plan;
 use super::recorder::Recorder;
@@ -24,7 +25,7 @@ struct Failure {
 }
 
 impl Rounds<'_, '_> {
-    pub async fn run(mut self) -> Result<()> {
+    pub async fn run(mut self, outfit: &mut Outfit<'_, '_>) -> Result<()> {
         let (schema, verify) = (self.plan.request.schema.as_ref(), &self.plan.request.verify);
         if verify.is_first {
             let failures = self.verify().await?;
@@ -38,7 +39,7 @@ impl Rounds<'_, '_> {
             self.instruct(format!("{demand}:\n{}", schema.as_value()))?;
         }
         for round in 0.. {
-            self.answer(schema).await?;
+            self.answer(outfit, schema).await?;
             let failures = self.verify().await?;
             if failures.is_empty() {
                 break;
@@ -53,12 +54,12 @@ impl Rounds<'_, '_> {
     }
 
     /// Runs the agent until it has finished, with an answer that fits the schema if there is one.
-    async fn answer(&mut self, schema: Option<&Schema>) -> Result<()> {
+    async fn answer(&mut self, outfit: &mut Outfit<'_, '_>, schema: Option<&Schema>) -> Result<()> {
         for round in 0.. {
-            let answer = self.agent.answer().await?;
+            let answer = outfit.answer(&mut self.agent).await?;
             match schema.map(|schema| value_in(&answer, schema)).transpose() {
                 Ok(output) => {
-                    self.recorder.state().turn.output = output;
+                    output.into_iter().for_each(|value| self.recorder.state().turn.output = Some(value));
                     break;
                 }
                 Err(violations) if round == SCHEMA_ROUNDS => return Err(never_fits(&violations)),

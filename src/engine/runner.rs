@@ -1,16 +1,22 @@
 //! Runs a submitted turn: waits for its place in the queue, runs the agent, and ends the turn.
 
+use std::time::Duration;
+
+use futures_util::FutureExt;
+
+use super::outfit::Outfit;
 use super::plan::Plan;
 use super::prefix::Assembly;
 use super::recorder::{Recorder, State};
 use super::rounds::Rounds;
 use super::{Observer, attachments, block_on, closing, command, history, redaction, watchdog};
 use crate::agent::{self, Agent};
-use crate::protocol::{
-    Cancel, CancelReason, Event, EventBody, EventSink, Preparation, Result, Schema, Status, Turn, now_ms,
-};
+use crate::protocol::{Cancel, CancelReason, Event, EventBody, EventSink, Result, Schema, Status, Turn, now_ms};
 use crate::store::{Claim, Store, TurnKey};
 use crate::tool::Verifier;
+
+/// What extensions get to wind up a turn that was cancelled.
+const PARTING_TIME: Duration = Duration::from_secs(1);
 
 /// A turn that this process holds.
 pub struct Runner {
@@ -99,7 +105,7 @@ fn turns_ahead(store: &Store, key: TurnKey) -> Result<Vec<TurnKey>> {
 
 /// Marks the turn as running, under the prefix that it will use. Call this in a write transaction.
 fn start(store: &Store, plan: &Plan, key: TurnKey, turn: &mut Turn) -> Result<(Vec<Event>, Assembly)> {
-    let mut assembly = plan.assemble(store.prefix(key.session())?, None);
+    let mut assembly = plan.assemble_with(&plan.tools, store.prefix(key.session())?, None);
     if !plan.is_command && assembly.earlier.as_ref().is_none_or(|(prefix, _)| *prefix != assembly.prefix) {
         store.set_prefix(key.session(), &assembly.prefix, assembly.version)?;
     }
@@ -146,34 +152,36 @@ fn leave_queue(state: &mut State, plan: &Plan) -> Result<Assembly> {
     Ok(assembly)
 }
 
-async fn run_started(recorder: &Recorder<'_>, plan: &Plan, mut assembly: Assembly, cancel: &Cancel) -> Result<()> {
+async fn run_started(recorder: &Recorder<'_>, plan: &Plan, assembly: Assembly, cancel: &Cancel) -> Result<()> {
     plan.request.warnings.iter().chain(&assembly.warnings).for_each(|warning| recorder.warn(warning));
     {
         let State { turn, store, .. } = &*recorder.state();
         plan.tools.services.serve_turn(turn.session_id.clone(), store.clone(), recorder.inbox());
     }
+    let mut outfit = Outfit::new(plan, recorder, cancel, assembly);
+    let outcome = run_agent(recorder, plan, &mut outfit, cancel).await;
+    if let Some(follower) = outfit.follower() {
+        let status = match (&outcome, cancel.reason()) {
+            (Ok(()), _) => Status::Completed,
+            (_, Some(_)) => Status::Cancelled,
+            _ => Status::Failed,
+        };
+        let ending = follower.end(status, plan.request.console.keeps_hosts);
+        let patience = async { tokio::time::sleep(cancel.cancelled().map(|_| PARTING_TIME).await).await };
+        tokio::select! {
+            added = ending => recorder.state().add_blocks(outfit.cleaned(added)?)?,
+            () = patience => {}
+        }
+    }
+    outcome
+}
+
+async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, outfit: &mut Outfit<'_, '_>, cancel: &Cancel) -> Result<()> {
     if !command::run(recorder, plan, cancel).await? {
         return Ok(());
     }
-    if !plan.tools.hooks.is_empty() {
-        let mut prepared = Preparation::default();
-        for hook in &plan.tools.hooks {
-            tokio::select! {
-                () = hook.prepare_turn(&mut prepared) => {}
-                reason = cancel.cancelled() => return Err(reason.into()),
-            }
-        }
-        plan.tools.services.add_facts(&prepared.facts);
-        assembly = plan.assemble(assembly.earlier, Some(prepared));
-    }
-    if (plan.is_command || !plan.tools.hooks.is_empty()) && !plan.provider.model().id.is_empty() {
-        let State { store, key, .. } = &*recorder.state();
-        store.write(|| store.set_prefix(key.session(), &assembly.prefix, assembly.version))?;
-    }
-    run_agent(recorder, plan, &assembly, cancel).await
-}
-
-async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, assembly: &Assembly, cancel: &Cancel) -> Result<()> {
+    let Some(additions) = outfit.prepare().await? else { return Ok(()) };
+    let assembly = &outfit.assembly;
     let (key, conversation, session_id) = {
         let state = recorder.state();
         (state.key, history::conversation(&state.store, state.key, assembly.version)?, state.turn.session_id.clone())
@@ -182,8 +190,9 @@ async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, assembly: &Assembly, ca
     let setup = agent::Setup {
         provider: &*plan.provider,
         fallback: plan.fallback.as_deref(),
-        tools: &*assembly.tools,
-        prefix: &assembly.prefix,
+        tools: assembly.tools.clone(),
+        follower: outfit.follower(),
+        prefix: assembly.prefix.clone(),
         prefix_version: assembly.version,
         conversation,
         shown_once,
@@ -193,5 +202,7 @@ async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, assembly: &Assembly, ca
         sink: recorder,
         cancel,
     };
-    Rounds { agent: Agent::new(setup), plan, recorder, cancel }.run().await
+    let mut agent = Agent::new(setup);
+    outfit.add(&mut agent, additions)?;
+    Rounds { agent, plan, recorder, cancel }.run(outfit).await
 }

@@ -1,18 +1,24 @@
 //! Which tools a turn has: vis's own and its extensions', as far as its level and its lists allow.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use serde_json::json;
 
 use super::draft::Site;
 use super::services::EngineServices;
-use super::{Engine, TurnRequest, redaction, sandbox};
+use super::{Engine, TurnRequest, redaction, reload, sandbox};
 use crate::ext::python::Interpreter;
 use crate::ext::{
     Dispatcher, Ecosystem, Entry, Extension, Extensions, Freshness, Offer, Origin, Proxy, Search, ToolDeclaration,
-    runtime,
+    is_newer_generation, runtime,
 };
-use crate::protocol::{Blocked, Context, Error, Hook, Kind, Level, Result, Services, Tool};
+use crate::protocol::{
+    Blocked, Context, Error, Hook, Kind, Level, Preparation, Result, Services, Tool, ToolSpec, Toolset,
+};
 use crate::sandbox::Places;
-use crate::settings::{Declaration, Settings};
+use crate::settings::{Declaration, Project, Settings};
+use crate::store::Store;
 use crate::tool::{self, ALL_TOOLS, DEFAULT_TOOLS, ToolContext, Tracked};
 
 /// A server's advice on its tools is paid for on every request.
@@ -28,6 +34,10 @@ pub(super) struct Toolkit {
     interpreter: Option<Arc<dyn Tool>>,
     _proxy: Option<Proxy>,
     denied: Vec<String>,
+    project: Project,
+    draft: Option<PathBuf>,
+    /// That of the extensions; 0 where there are none.
+    pub generation: u64,
 }
 
 /// The tools that were picked, and what comes with them.
@@ -48,15 +58,19 @@ impl Toolkit {
         load: impl FnOnce(Vec<Declaration>) -> Result<Settings>,
     ) -> Result<Self> {
         let project = engine.project();
-        let last = if request.is_hermetic { Origin::Flag } else { Origin::User };
-        let draft = site.draft.as_ref().map(|_| site.workspace.root());
-        let search = Search { last, draft, ..Search::new(&request.extensions, &project, settings) };
-        let extensions = Extensions::load(&search, Freshness::Cached)?;
+        let draft = site.draft.as_ref().map(|_| site.workspace.root().to_owned());
+        let search = search(request, &project, settings, draft.as_deref());
+        let mut extensions = Extensions::load(&search, Freshness::Cached)?;
+        let generation = generation_of(&extensions, &project).unwrap_or(0);
+        if is_newer_generation(generation) {
+            extensions = Extensions::load(&search, Freshness::Fresh)?;
+        }
         extensions.require(&settings.names("extensions.required"))?;
         let declared = extensions.declarations(&project.root);
         let settings = if declared.is_empty() { settings.clone() } else { load(declared)? };
         let redactor = redaction::redactor(&settings);
         let services = Arc::new(EngineServices::new(engine, request, &site.workspace, &settings, redactor.clone()));
+        services.note_situation(json!({"flags": extensions.flag_values(&request.flags)?}));
         let shared: Arc<dyn Services> = services.clone();
         let hooks: Vec<_> = extensions.loaded.iter().filter_map(|extension| extension.hook(&shared)).collect();
 
@@ -74,9 +88,57 @@ impl Toolkit {
             Arc::new(Tracked { tool, context: context.clone() }) as Arc<dyn Tool>
         });
         let denied = request.denied_tools.clone();
-        let toolkit = Self { settings, context, extensions, hooks, services, interpreter, _proxy: proxy, denied };
+        let toolkit = Self {
+            settings,
+            context,
+            extensions,
+            hooks,
+            services,
+            interpreter,
+            _proxy: proxy,
+            denied,
+            project,
+            draft,
+            generation,
+        };
         request.tools.iter().flatten().chain(&request.denied_tools).try_for_each(|name| toolkit.check_name(name))?;
         Ok(toolkit)
+    }
+
+    pub fn current_generation(&self) -> Option<u64> {
+        generation_of(&self.extensions, &self.project)
+    }
+
+    /// Fails if an extension that this has no longer loads. Guards of files and of the network stay as they are.
+    pub fn reloaded(&self, generation: u64, request: &TurnRequest) -> Result<Self> {
+        let freshness =
+            if is_newer_generation(generation) || self.draft.is_some() { Freshness::Fresh } else { Freshness::Cached };
+        let extensions =
+            Extensions::load(&search(request, &self.project, &self.settings, self.draft.as_deref()), freshness)?;
+        let had = |path| self.extensions.loaded.iter().any(|it| it.source.path == path);
+        if let Some(failure) = extensions.failures.iter().find(|failure| had(failure.source.path.clone())) {
+            return Err(Error::new(Kind::Extension, failure.to_string()));
+        }
+        extensions.require(&self.settings.names("extensions.required"))?;
+        extensions.flag_values(&request.flags)?;
+        let hooks =
+            extensions.loaded.iter().filter_map(|extension| extension.hook(&(self.services.clone() as _))).collect();
+        let (settings, context, services) = (self.settings.clone(), self.context.clone(), self.services.clone());
+        let (interpreter, denied, project, draft) =
+            (self.interpreter.clone(), self.denied.clone(), self.project.clone(), self.draft.clone());
+        Ok(Self {
+            settings,
+            context,
+            extensions,
+            hooks,
+            services,
+            interpreter,
+            _proxy: None,
+            denied,
+            project,
+            draft,
+            generation,
+        })
     }
 
     /// What was ignored or did not load, and what does not hold at this level.
@@ -106,25 +168,28 @@ impl Toolkit {
 
     /// With no list, the default tools and all of the extensions'. The order is fixed, so that the
     /// order of `--tools` does not change the prefix.
-    pub fn select(&self, list: Option<&[String]>, inactive: &[String]) -> Selection {
+    pub fn select(&self, list: Option<&[String]>, prepared: &Preparation) -> Selection {
+        let (inactive, Toolset { late, active }) = (&prepared.inactive_extensions, &prepared.toolset);
+        let list = list.or(active.as_deref());
         let (level, services) = (self.context.sandbox().policy().level(), self.services.clone() as Arc<dyn Services>);
         let (mut entries, mut withheld, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
         let (mut replaced, mut advising) = (Vec::new(), Vec::<&Arc<Extension>>::new());
         let is_active = |owner: &Extension| !inactive.iter().any(|it| it == owner.name());
-        for (owner, tool) in self.extensions.tools().filter(|(owner, _)| is_active(owner)) {
+        let declared = self.extensions.tools().map(|(owner, tool)| (owner, tool.clone(), owner.tool(tool, &services)));
+        for (owner, tool, runner) in declared.chain(self.undeclared(late)).filter(|(owner, ..)| is_active(owner)) {
             let name = tool.name.clone();
             if (ALL_TOOLS.contains(&&*name) || name == Interpreter::NAME) && level < Level::All {
                 let owner = owner.name();
                 warnings.push(format!("`{owner}` may not replace `{name}` below --allow all: hosts are not sandboxed"));
-            } else if let Some(why) = self.objection(owner, tool, list, level) {
+            } else if let Some(why) = self.objection(owner, &tool, list, level) {
                 withheld.push((name, why));
             } else {
-                let offer = if tool.is_hidden { Offer::Hidden } else { Offer::Listed };
-                let tracked = Tracked { tool: owner.tool(tool, &services), context: self.context.clone() };
+                let offer = if tool.is_hidden && active.is_none() { Offer::Hidden } else { Offer::Listed };
+                let tracked = Tracked { tool: runner, context: self.context.clone() };
                 let mut entry = Entry::new(name, Arc::new(tracked), offer);
-                entry.declared = Some(tool.clone());
+                replaced.push(tool.name.clone());
+                (entry.declared, entry.ecosystem) = (Some(tool), owner.source.ecosystem.as_str());
                 entries.push(entry);
-                replaced.push(tool.name.as_str());
                 advising.push(owner);
             }
         }
@@ -136,9 +201,10 @@ impl Toolkit {
             self.extensions.loaded.iter().any(|it| it.source.ecosystem == Ecosystem::Python && is_active(it));
         let wants_python = is_chosen(Interpreter::NAME) || list.is_none() && has_python && !is_denied("bash");
         let own = ALL_TOOLS.into_iter().filter(|name| is_chosen(name)).chain(wants_python.then_some(Interpreter::NAME));
-        let own = own.filter(|name| !replaced.contains(name) && !is_denied(name));
+        let own = own.filter(|name| !replaced.iter().any(|it| it == name) && !is_denied(name));
         let own: Vec<_> = own.filter_map(|name| self.built_in(name, &mut warnings)).collect();
         entries.splice(..0, own);
+        entries.retain(|entry| active.as_ref().is_none_or(|active| active.contains(&entry.name)));
 
         let dispatcher =
             Arc::new(Dispatcher::new(entries, withheld, self.hooks.clone(), self.context.redactor.clone(), services));
@@ -146,6 +212,18 @@ impl Toolkit {
         advising.extend(self.extensions.loaded.iter().filter(|it| it.registration.tools.is_empty() && is_active(it)));
         advising.dedup_by_key(|owner| owner.name().to_owned());
         Selection { dispatcher, instructions: advising.into_iter().filter_map(|it| advice(it)).collect(), warnings }
+    }
+
+    /// Tools that pi extensions registered after they loaded.
+    fn undeclared(&self, late: &[Arc<dyn Tool>]) -> Vec<(&Arc<Extension>, ToolDeclaration, Arc<dyn Tool>)> {
+        let owner = self.extensions.loaded.iter().find(|it| it.source.ecosystem == Ecosystem::Pi);
+        let declare = |tool: &Arc<dyn Tool>| {
+            let ToolSpec { name, description, input_schema } = tool.spec();
+            let is_new = self.extensions.tools().all(|(_, known)| known.name != name);
+            let declared = ToolDeclaration { name, description, input_schema, ..ToolDeclaration::default() };
+            Some((owner.filter(|_| is_new)?, declared, tool.clone()))
+        };
+        late.iter().filter_map(declare).collect()
     }
 
     fn objection(
@@ -172,6 +250,22 @@ impl Toolkit {
         }
         Some(Entry::new(name.into(), tool::builtin(name, &self.context).or(self.interpreter.clone())?, Offer::BuiltIn))
     }
+}
+
+fn search<'a>(
+    request: &'a TurnRequest,
+    project: &'a Project,
+    settings: &'a Settings,
+    draft: Option<&'a Path>,
+) -> Search<'a> {
+    let last = if request.is_hermetic { Origin::Flag } else { Origin::User };
+    Search { last, draft, ..Search::new(&request.extensions, project, settings) }
+}
+
+/// None where there are no extensions, so that such a turn pays nothing for it.
+fn generation_of(extensions: &Extensions, project: &Project) -> Option<u64> {
+    extensions.loaded.first()?;
+    reload::generation(&Store::open_existing(&project.home).ok()?).ok()
 }
 
 fn filtering_proxy(hooks: &[Arc<dyn Hook>], level: Level) -> Result<Option<Proxy>> {

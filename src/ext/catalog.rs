@@ -50,6 +50,10 @@ pub enum Described {
         scopes: Vec<String>,
         is_secret: bool,
     },
+    Flag {
+        /// Else it is true or false.
+        takes_text: bool,
+    },
     Hook {},
     Provider {},
 }
@@ -66,6 +70,9 @@ impl Catalog {
         for (owner, setting) in extensions.winners(|owner| &owner.registration.settings, |setting| &setting.key) {
             let (schema, scopes, is_secret) = (setting.schema.clone(), setting.scopes.clone(), setting.is_secret);
             add(owner, &setting.key, &setting.description, Described::Setting { schema, scopes, is_secret });
+        }
+        for (owner, flag) in extensions.winners(|owner| &owner.registration.flags, |flag| &flag.name) {
+            add(owner, &flag.name, &flag.description, Described::Flag { takes_text: flag.takes_text });
         }
         for owner in &extensions.loaded {
             let hooks = owner.registration.hooks.iter();
@@ -111,8 +118,9 @@ impl CatalogEntry {
             Described::Tool { .. } => 0,
             Described::Command { .. } => 1,
             Described::Setting { .. } => 2,
-            Described::Hook {} => 3,
-            Described::Provider {} => 4,
+            Described::Flag { .. } => 3,
+            Described::Hook {} => 4,
+            Described::Provider {} => 5,
         };
         (&self.extension, kind, &self.name)
     }

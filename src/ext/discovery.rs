@@ -6,14 +6,16 @@ use std::sync::{Arc, OnceLock};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Host, Surroundings, mcp, python};
+use super::{Host, Surroundings, mcp, pi, python};
 use crate::protocol::{Error, Kind, Result};
 use crate::settings::{Project, Scope, Settings};
 
 pub(super) const FOLDER: &str = "extensions";
 pub(super) const PROJECT_FOLDER: &str = ".vis/extensions";
-const PROJECT_PARTS: [&str; 2] = [PROJECT_FOLDER, ".mcp.json"];
-const KINDS: &str = "a Python file or package, an MCP configuration (.json)";
+const PROJECT_PARTS: [&str; 3] = [PROJECT_FOLDER, ".pi/extensions", ".mcp.json"];
+/// They lie beside TypeScript files, and are no extensions.
+const NODE_FILES: [&str; 4] = ["node_modules", "package.json", "package-lock.json", "tsconfig.json"];
+const KINDS: &str = "a Python file or package, a pi extension (.ts, .js) or package, an MCP configuration (.json)";
 
 /// Where to look.
 pub struct Search<'a> {
@@ -54,6 +56,7 @@ pub enum Origin {
 #[serde(rename_all = "snake_case")]
 pub enum Ecosystem {
     Mcp,
+    Pi,
     Python,
 }
 
@@ -78,13 +81,20 @@ pub(super) struct Candidate {
 pub(super) struct Discovery<'a> {
     search: &'a Search<'a>,
     surroundings: OnceLock<Arc<Surroundings>>,
+    troupe: OnceLock<Arc<pi::Troupe>>,
     pub candidates: Vec<Candidate>,
     pub warnings: Vec<String>,
 }
 
 impl<'a> Discovery<'a> {
     pub fn run(search: &'a Search<'a>) -> Result<Self> {
-        let mut found = Self { search, surroundings: OnceLock::new(), candidates: Vec::new(), warnings: Vec::new() };
+        let mut found = Self {
+            search,
+            surroundings: OnceLock::new(),
+            troupe: OnceLock::new(),
+            candidates: Vec::new(),
+            warnings: Vec::new(),
+        };
         search.given.iter().try_for_each(|path| found.add_given(path))?;
         found.add_settings(Origin::Flag, |scope| scope > Scope::Project);
         if search.last >= Origin::Project {
@@ -93,6 +103,11 @@ impl<'a> Discovery<'a> {
         }
         if search.last >= Origin::User {
             found.add_place(&search.project.home.join(FOLDER), Origin::User);
+            if search.settings.choice("pi.user_folder") == Some(true) {
+                for path in pi::users_own() {
+                    _ = found.add_extension(&path, Origin::User) || found.add_place(&path, Origin::User) > 0;
+                }
+            }
             found.add_settings(Origin::User, |scope| scope < Scope::Project);
         }
         found.candidates.retain(|it| !(search.skips_servers && it.source.ecosystem == Ecosystem::Mcp));
@@ -157,6 +172,9 @@ impl<'a> Discovery<'a> {
         let source = Source { name, ecosystem, origin, path: Some(path.to_owned()) };
         let found = match ecosystem {
             Ecosystem::Mcp => mcp::candidates(source, path, self.surroundings()),
+            Ecosystem::Pi => {
+                vec![self.troupe.get_or_init(|| pi::Troupe::new(self.surroundings())).candidate(source, path)]
+            }
             Ecosystem::Python => python::candidate(source, path, self.surroundings()).into_iter().collect(),
         };
         self.candidates.extend(found);
@@ -170,7 +188,12 @@ pub(super) fn is_extension(path: &Path) -> bool {
 
 /// For a file or a package.
 fn ecosystem_of(path: &Path) -> Option<Ecosystem> {
-    python::entry_of(path).map(|_| Ecosystem::Python).or_else(|| mcp::configuration_at(path).map(|_| Ecosystem::Mcp))
+    if path.file_name().is_some_and(|name| NODE_FILES.iter().any(|own| name == *own)) {
+        return None;
+    }
+    let in_code =
+        python::entry_of(path).map(|_| Ecosystem::Python).or_else(|| pi::is_extension(path).then_some(Ecosystem::Pi));
+    in_code.or_else(|| mcp::configuration_at(path).map(|_| Ecosystem::Mcp))
 }
 
 impl Origin {
@@ -187,6 +210,7 @@ impl Ecosystem {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Mcp => "mcp",
+            Self::Pi => "pi",
             Self::Python => "python",
         }
     }

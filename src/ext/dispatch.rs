@@ -28,11 +28,13 @@ pub struct Dispatcher {
 }
 
 pub struct Entry {
-    pub(super) name: String,
+    pub name: String,
     pub(super) tool: Arc<dyn Tool>,
     pub(super) offer: Offer,
     /// None for one of vis's own.
     pub declared: Option<ToolDeclaration>,
+    /// Empty for one of vis's own.
+    pub ecosystem: &'static str,
     validator: Validator,
 }
 
@@ -50,7 +52,7 @@ pub enum Offer {
 
 impl Entry {
     pub fn new(name: String, tool: Arc<dyn Tool>, offer: Offer) -> Self {
-        Self { name, tool, offer, declared: None, validator: Validator::default() }
+        Self { name, tool, offer, declared: None, ecosystem: "", validator: Validator::default() }
     }
 
     fn begin(&self, log: &ActivityLog, id: &str, input: &Value) {
@@ -104,6 +106,11 @@ impl Dispatcher {
         sent.map(|entry| entry.tool.spec()).chain(self.has_search().then(tool_search::call_spec)).collect()
     }
 
+    /// Those that the model must search for, too.
+    pub fn all_specs(&self) -> Vec<ToolSpec> {
+        self.entries.iter().filter(|entry| entry.offer != Offer::Hidden).map(|entry| entry.tool.spec()).collect()
+    }
+
     /// Every tool, for code that calls them.
     pub fn manuals(&self) -> Vec<Value> {
         let manual = |entry: &Entry| {
@@ -143,7 +150,10 @@ impl Dispatcher {
         for text in output.diff.iter_mut().chain([&mut output.text]) {
             self.redactor.clean(text);
         }
-        for value in [&mut output.value, &mut output.python_value].into_iter().filter(|value| value.is_some()) {
+        for value in [&mut output.value, &mut output.python_value, &mut output.details]
+            .into_iter()
+            .filter(|value| value.is_some())
+        {
             if self.redactor.clean_record(value).is_err() {
                 *value = None;
             }
@@ -219,6 +229,10 @@ impl Toolbox for Dispatcher {
     fn is_read_only(&self, name: &str) -> bool {
         let entry = self.entries.iter().find(|entry| entry.name == name);
         entry.map_or(name != tool_search::CALL, |entry| entry.tool.is_read_only())
+    }
+
+    fn is_of(&self, name: &str, ecosystem: &str) -> bool {
+        self.entries.iter().any(|entry| entry.name == name && entry.ecosystem == ecosystem)
     }
 
     async fn call(&self, name: &str, input: Value, call: &Call<'_>) -> ToolOutput {

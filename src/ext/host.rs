@@ -92,6 +92,10 @@ pub enum Errand<'a> {
     },
     /// By its place among the extension's.
     Shortcut(usize),
+    /// A key as the terminal sent it. `data` in the reply takes its place, and null there swallows it.
+    TerminalInput(&'a str),
+    /// `cancel` in the reply forbids the fork.
+    BeforeFork,
 }
 
 #[derive(Clone, Copy)]

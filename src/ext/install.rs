@@ -42,14 +42,17 @@ impl Shelf {
         }
     }
 
-    /// Copies a file or folder, or clones a git URL. Nothing is kept of one that does not load.
+    /// Copies a file or folder, clones a git URL, or fetches `npm:NAME`. Nothing is kept of one that does not load.
     pub fn install(&self, source: &str, search: &Search) -> Result<Installed> {
         let doing = || format!("cannot install into {}", self.folder.display());
         create_private_folder(&search.project.home).or_kind(Kind::Io, doing)?;
         let stage = std::fs::create_dir_all(self.folder.join(RECORDS))
             .and_then(|()| tempfile::Builder::new().prefix(".stage-").tempdir_in(&self.folder))
             .or_kind(Kind::Io, doing)?;
-        let name = fetch(source, stage.path())?;
+        let name = match source.strip_prefix("npm:") {
+            Some(spec) => super::pi::fetch_package(spec, stage.path(), &search.surroundings())?,
+            None => fetch(source, stage.path())?,
+        };
         let (staged, path) = ([stage.path().join(&name)], self.folder.join(&name));
         if !is_extension(&staged[0]) {
             return Err(Error::new(Kind::InvalidInput, format!("{source} is no extension"))
@@ -135,7 +138,7 @@ fn fetch(source: &str, stage: &Path) -> Result<String> {
     }
     let path = Path::new(source).canonicalize().map_err(|cause| {
         Error::new(Kind::NotFound, format!("cannot read {source}: {cause}"))
-            .with_hint("give a file, a folder or a git URL")
+            .with_hint("give a file, a folder, a git URL or npm:NAME")
     })?;
     let name = entry_name(path.file_name().and_then(|name| name.to_str()), source)?;
     copy(&path, &stage.join(&name), stage).or_kind(Kind::Io, || format!("cannot copy {source}")).map(|()| name)

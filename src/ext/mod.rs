@@ -7,9 +7,11 @@ mod catalog;
 mod discovery;
 mod dispatch;
 mod extension;
+mod flags;
 mod host;
 mod install;
 mod mcp;
+mod pi;
 mod pool;
 pub mod process;
 mod proxy;
@@ -26,7 +28,7 @@ pub use dispatch::{Dispatcher, Entry, Offer};
 pub use extension::Extension;
 pub use host::{CommandOutcome, Errand, Fault, Host, Surroundings, WantedModel};
 pub use install::{Installed, Shelf};
-pub use pool::shut_down;
+pub use pool::{is_newer_generation, shut_down};
 pub use proxy::Proxy;
 pub use registration::{
     ActivityDeclaration, CommandDeclaration, Dependencies, HookDeclaration, ProviderDeclaration, Registration,

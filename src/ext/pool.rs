@@ -1,6 +1,7 @@
 //! The hosts of this process. Its turns share them, and they end with it.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_util::future::join_all;
@@ -71,4 +72,10 @@ pub fn shut_down() {
     if !running.is_empty() {
         runtime::wait_for(async move { drop(join_all(running.iter().map(|host| host.shut_down())).await) });
     }
+}
+
+/// True for the first caller in this process to see a generation after another.
+pub fn is_newer_generation(generation: u64) -> bool {
+    static SEEN: AtomicU64 = AtomicU64::new(0);
+    (1..generation).contains(&SEEN.fetch_max(generation, Ordering::SeqCst))
 }

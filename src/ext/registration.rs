@@ -24,6 +24,7 @@ pub struct Registration {
     pub hooks: Vec<HookDeclaration>,
     pub settings: Vec<SettingDeclaration>,
     pub providers: Vec<ProviderDeclaration>,
+    pub flags: Vec<FlagDeclaration>,
     pub shortcuts: Vec<ShortcutDeclaration>,
     /// Folders with `SKILL.md` files.
     pub skills: Vec<PathBuf>,
@@ -71,6 +72,15 @@ pub struct ProviderDeclaration {
     pub table: Value,
     /// What its host can do for it.
     pub functions: Vec<String>,
+}
+
+/// For `--flag`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FlagDeclaration {
+    pub name: String,
+    pub description: String,
+    /// Else it is true or false.
+    pub takes_text: bool,
 }
 
 /// A key of `vis chat`. With neither a command nor an action, its host runs it.

@@ -43,10 +43,10 @@ impl Extensions {
         let mut all = Self { notes: std::mem::take(&mut found.warnings), ..Self::default() };
         let (mut sources, mut hosts) = (Vec::<Source>::new(), Vec::new());
         for Candidate { source, host } in std::mem::take(&mut found.candidates) {
-            // A server's name is known, so one that has lost need not start.
+            // But for Python, names are known, so one that has lost need not start.
             let is_rival = |other: &&Source| {
                 (other.ecosystem, &other.name) == (source.ecosystem, &source.name)
-                    && (source.ecosystem == Ecosystem::Mcp || is_same_file(other, &source))
+                    && (source.ecosystem != Ecosystem::Python || is_same_file(other, &source))
             };
             match (sources.iter().find(is_rival), host) {
                 (Some(winner), _) => all.note_clash(&source.name, winner, &source),

@@ -73,7 +73,7 @@ impl Block {
             Content::Tool(call) => {
                 Content::Tool(Box::new(ToolBlock::running(call.tool.clone(), call.call_id.clone(), &call.arguments())))
             }
-            Content::Compaction { .. } | Content::Check { .. } | Content::Instruction { .. } => self.content.clone(),
+            _ => self.content.clone(),
         };
         Self { content, is_partial: false, replay: self.replay.clone(), ..*self }
     }
@@ -118,6 +118,10 @@ pub enum Content {
     Instruction {
         text: String,
     },
+    /// What an extension keeps with the session. The model is not sent this.
+    Note {
+        data: Value,
+    },
 }
 
 impl Content {
@@ -156,6 +160,12 @@ pub struct ToolBlock {
     /// Images and PDFs that the model was given with the output.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub media: Vec<Media>,
+    /// What an extension's tool keeps with its result. The model is not sent this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub details: Option<Value>,
+    /// The call as an extension's tool draws it, in plain text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rendered: Option<String>,
 }
 
 impl ToolBlock {
@@ -175,13 +185,15 @@ impl ToolBlock {
             activity: None,
             diff: None,
             media: vec![],
+            details: None,
+            rendered: None,
         }
     }
 
     /// Ends the call with its tool's output.
     pub fn finish(&mut self, status: ToolStatus, output: ToolOutput) {
         (self.status, self.output, self.diff, self.media) = (status, Some(output.text), output.diff, output.media);
-        self.activity = output.activity;
+        (self.activity, self.details, self.rendered) = (output.activity, output.details, output.rendered);
     }
 
     /// The output's last line, which mostly says why a call failed. A closing note in brackets, such as

@@ -1,11 +1,12 @@
 //! Where extensions have a say in a turn.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::{Call, ToolOutput};
+use super::{Call, Follower, ToolOutput, Toolset};
 
 /// One extension's handlers, whatever its ecosystem. A hook reports its own faults.
 #[async_trait]
@@ -28,6 +29,11 @@ pub trait Hook: Send + Sync {
 
     async fn note_blocked_call(&self, _: &PendingCall, _: &Call<'_>) {}
 
+    /// A turn has at most one.
+    fn follower(self: Arc<Self>) -> Option<Arc<dyn Follower>> {
+        None
+    }
+
     fn guards_files(&self) -> bool {
         false
     }
@@ -48,8 +54,15 @@ pub trait Hook: Send + Sync {
 }
 
 /// What hooks may change before a turn begins.
-#[derive(Debug, Clone, Default)]
+#[derive(Default)]
 pub struct Preparation {
+    /// None when the hooks are new in mid-turn, after a reload.
+    pub prompt: Option<String>,
+    /// Whether a hook has dealt with the prompt, so that no model is asked.
+    pub is_handled: bool,
+    /// In place of the whole system prompt.
+    pub system: Option<String>,
+    pub toolset: Toolset,
     /// For the end of the system prompt.
     pub instructions: Vec<String>,
     /// Each is merged into the `session` of `python_execution`.

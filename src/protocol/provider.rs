@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::{Error, Message, Model, Part, Result, ToolSpec, Usage};
+use super::{Error, Message, Model, Part, Result, Tap, ToolSpec, Usage};
 
 #[async_trait]
 pub trait Provider: Send + Sync {
@@ -14,7 +14,7 @@ pub trait Provider: Send + Sync {
     async fn reply(&self, request: &Request<'_>, progress: &(dyn for<'p> Fn(Progress<'p>) + Sync)) -> Result<Reply>;
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub system: &'a str,
     pub tools: &'a [ToolSpec],
@@ -23,6 +23,7 @@ pub struct Request<'a> {
     pub cache_key: &'a str,
     /// The JSON Schema of the final reply. A provider enforces as much of it as it can, which may be none.
     pub output_schema: Option<&'a serde_json::Value>,
+    pub tap: Option<&'a dyn Tap>,
 }
 
 /// `part` is the index that the streamed part has in [`Reply::parts`].

@@ -66,6 +66,13 @@ pub enum Operation {
     },
     StateKeys {},
     WorkspaceFiles {},
+    /// The turn's model, flags and tools, and the session's turns.
+    Situation {},
+    SetTitle {
+        title: String,
+    },
+    /// As `vis ext reload`.
+    Reload {},
     /// The turn's `tools`, and the facts of its `session`.
     Describe {},
     /// How to run a command in the turn's sandbox, with these folders writable too.

@@ -29,6 +29,8 @@ pub trait Tool: Send + Sync {
 pub trait Toolbox: Send + Sync {
     fn is_read_only(&self, name: &str) -> bool;
 
+    fn is_of(&self, name: &str, ecosystem: &str) -> bool;
+
     /// An unknown, refused or blocked call is an output too. The text is cut to size.
     async fn call(&self, name: &str, input: Value, call: &Call<'_>) -> ToolOutput;
 }
@@ -71,6 +73,10 @@ pub struct ToolOutput {
     pub media: Vec<Media>,
     /// A unified diff of what the call changed, for people only.
     pub diff: Option<String>,
+    /// What the tool keeps with its result, to rebuild its state from.
+    pub details: Option<Value>,
+    /// The call as its tool draws it, in plain text.
+    pub rendered: Option<String>,
     pub is_error: bool,
 }
 

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
-use reqwest::header::CONTENT_TYPE;
+use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{Client, Response};
 use tokio::time::{Instant, timeout};
 
@@ -14,7 +14,7 @@ use super::fault::{self, Fault};
 use super::retry::spell;
 use super::wire::{Decoded, Decoder, Flow, Report};
 use super::{http, sse};
-use crate::protocol::{Error, Kind, Result};
+use crate::protocol::{Error, Kind, Result, Tap};
 
 const MAX_ERROR_BYTES: usize = 64 * 1024;
 const ERROR_BODY_TIMEOUT: Duration = Duration::from_secs(2);
@@ -32,19 +32,47 @@ pub struct Exchange {
     has_connected: AtomicBool,
 }
 
+/// A request as its tap, if it has one, leaves it.
+pub struct Outgoing<'a> {
+    pub body: Bytes,
+    headers: HeaderMap,
+    tap: Option<&'a dyn Tap>,
+}
+
+impl<'a> Outgoing<'a> {
+    pub async fn new(mut body: Vec<u8>, tap: Option<&'a dyn Tap>) -> Self {
+        let added = match tap {
+            Some(tap) => tap.edit(&mut body).await,
+            None => Vec::new(),
+        };
+        let headers = added.into_iter().filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
+        Self { body: body.into(), headers: headers.collect(), tap }
+    }
+}
+
 impl Exchange {
     pub fn new(endpoint: Endpoint, idle_timeout: Duration) -> Result<Self> {
         let (client, has_connected) = http::provider_client(&endpoint.url)?;
         Ok(Self { client, endpoint, idle_timeout, has_connected: has_connected.into() })
     }
 
-    pub async fn run(&self, body: Bytes, decoder: Box<dyn Decoder>, report: Report<'_>) -> Result<Decoded, Fault> {
-        let response = timeout(self.idle_timeout, self.send(body))
+    pub async fn run(
+        &self,
+        sent: &Outgoing<'_>,
+        decoder: Box<dyn Decoder>,
+        report: Report<'_>,
+    ) -> Result<Decoded, Fault> {
+        let response = timeout(self.idle_timeout, self.send(sent))
             .await
             .map_err(|_| self.silence())?
             .map_err(|error| fault::unreachable(&self.endpoint.public_url(), &error))?;
+        if let Some(tap) = sent.tap {
+            let headers =
+                response.headers().iter().map(|(name, value)| (name.as_str(), value.to_str().unwrap_or_default()));
+            tap.note_response(response.status().as_u16(), headers.collect());
+        }
         if response.status().is_success() {
-            return self.read_stream(response, decoder, report).await;
+            return self.read_stream(response, decoder, sent.tap, report).await;
         }
         let (status, headers) = (response.status(), response.headers().clone());
         let deadline = Instant::now() + ERROR_BODY_TIMEOUT.min(self.idle_timeout);
@@ -52,9 +80,14 @@ impl Exchange {
         Err(Fault::of_response(status, &headers, &body))
     }
 
-    async fn send(&self, body: Bytes) -> reqwest::Result<Response> {
-        let post =
-            || self.client.post(self.endpoint.url.clone()).headers(self.endpoint.headers.clone()).body(body.clone());
+    async fn send(&self, sent: &Outgoing<'_>) -> reqwest::Result<Response> {
+        let post = || {
+            self.client
+                .post(self.endpoint.url.clone())
+                .headers(self.endpoint.headers.clone())
+                .headers(sent.headers.clone())
+                .body(sent.body.clone())
+        };
         let may_reuse = self.has_connected.swap(false, Ordering::Relaxed);
         let response = match post().send().await {
             // A kept connection that the server has closed meanwhile is no fault, and costs no retry.
@@ -68,9 +101,10 @@ impl Exchange {
         &self,
         response: Response,
         decoder: Box<dyn Decoder>,
+        tap: Option<&dyn Tap>,
         report: Report<'_>,
     ) -> Result<Decoded, Fault> {
-        let mut reader = Reader::new(&response, decoder);
+        let mut reader = Reader::new(&response, decoder, tap);
         let mut body = Body::new(response);
         let mut progressed_at = Instant::now();
         let mut deadline = progressed_at + self.idle_timeout;
@@ -108,7 +142,8 @@ fn cut(how: &str) -> Error {
 }
 
 /// Turns a body's bytes into a reply, and tells a stream from what is none.
-struct Reader {
+struct Reader<'a> {
+    tap: Option<&'a dyn Tap>,
     parser: sse::Parser,
     decoder: Box<dyn Decoder>,
     is_labelled_stream: bool,
@@ -117,11 +152,11 @@ struct Reader {
     size: usize,
 }
 
-impl Reader {
-    fn new(response: &Response, decoder: Box<dyn Decoder>) -> Self {
+impl<'a> Reader<'a> {
+    fn new(response: &Response, decoder: Box<dyn Decoder>, tap: Option<&'a dyn Tap>) -> Self {
         let label = response.headers().get(CONTENT_TYPE).and_then(|label| label.to_str().ok());
         let is_labelled_stream = label.is_some_and(|label| label.to_ascii_lowercase().contains("event-stream"));
-        Self { parser: sse::Parser::default(), decoder, is_labelled_stream, head: Some(Vec::new()), size: 0 }
+        Self { tap, parser: sse::Parser::default(), decoder, is_labelled_stream, head: Some(Vec::new()), size: 0 }
     }
 
     fn feed(&mut self, bytes: &[u8], report: Report<'_>) -> Result<Flow, Fault> {
@@ -132,6 +167,7 @@ impl Reader {
         let mut flow = Flow::KeepAlive;
         self.parser.feed(bytes, |data| {
             self.head = None;
+            self.tap.inspect(|tap| tap.note_event(data.as_ref()));
             if flow != Flow::Finished {
                 flow = flow.max(self.decoder.event(data, report)?);
             }

@@ -69,6 +69,11 @@ pub fn open(model_name: &str, settings: &Settings, options: &Options) -> Result<
     Ok(Box::new(Remote::new(preset, id, settings, options)?))
 }
 
+/// What the table knows of a model that vis does not ask itself.
+pub fn model(model_name: &str, settings: &Settings, options: &Options) -> Result<Model> {
+    Table::with_declared(&options.declared, settings)?.resolve(model_name.trim()).map(|(preset, id)| preset.model(id))
+}
+
 #[cfg(not(feature = "local"))]
 fn open_local(_: Option<&str>, _: &Settings) -> Result<Box<dyn Provider>> {
     Err(Error::new(Kind::Usage, "this build of vis has no local model")

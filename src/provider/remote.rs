@@ -4,11 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use bytes::Bytes;
 
 use super::Options;
 use super::endpoint::Endpoint;
-use super::exchange::Exchange;
+use super::exchange::{Exchange, Outgoing};
 use super::pace::Pace;
 use super::pricing::{self, Tier};
 use super::retry::{Policy, Retries};
@@ -65,10 +64,10 @@ impl Remote {
     }
 
     async fn ask(&self, request: &Request<'_>, progress: Report<'_>) -> Result<Reply> {
-        let body = Bytes::from(self.format.encode(request)?);
-        let mut reply = self.ask_until_whole(&body, progress).await?;
+        let sent = Outgoing::new(self.format.encode(request)?, request.tap).await;
+        let mut reply = self.ask_until_whole(&sent, progress).await?;
         restore_calls(&mut reply.parts, request.tools);
-        for warning in reply.warning.iter().chain(&self.cut_prompt_warning(request, body.len(), &reply)) {
+        for warning in reply.warning.iter().chain(&self.cut_prompt_warning(request, sent.body.len(), &reply)) {
             progress(Progress::Warning(&self.exchange.endpoint.scrub(warning)));
         }
         let stop = match self.silent_overflow(&reply).map_or(reply.stop, Stop::Unusable) {
@@ -81,12 +80,12 @@ impl Remote {
         Ok(Reply { parts: reply.parts, stop, usage: reply.usage.unwrap_or_default(), cost_usd })
     }
 
-    async fn ask_until_whole(&self, body: &Bytes, progress: Report<'_>) -> Result<Decoded> {
+    async fn ask_until_whole(&self, sent: &Outgoing<'_>, progress: Report<'_>) -> Result<Decoded> {
         let mut retries = Retries::new(self.policy);
         let pace = Pace::of(self.exchange.endpoint.url.as_str(), &self.model.id);
         loop {
             let slot = pace.enter().await;
-            let mut fault = match self.exchange.run(body.clone(), self.format.wire.decoder(), progress).await {
+            let mut fault = match self.exchange.run(sent, self.format.wire.decoder(), progress).await {
                 Ok(decoded) => {
                     slot.succeeded();
                     return Ok(decoded);

@@ -34,6 +34,9 @@ impl Sheet {
                 synopsis = Some(format!("{heading}: {}{}", type_name(schema), default.unwrap_or_default()));
                 format!("{}. Scopes: {}.", if *is_secret { "Secret setting" } else { "Setting" }, scopes.join(", "))
             }
+            Described::Flag { takes_text } => {
+                format!("Flag. Set it with --flag {}{}.", entry.name, if *takes_text { "=VALUE" } else { "" })
+            }
             Described::Hook {} => "Hook.".into(),
             Described::Provider {} => "Provider.".into(),
         };

@@ -92,7 +92,7 @@ fn block_text(block: &Block) -> Option<String> {
         Content::Prose { markdown } => {
             format!("{}{}", harmless(markdown.trim()), if block.is_partial { " [cut short]" } else { "" })
         }
-        Content::Reasoning { .. } => return None,
+        Content::Reasoning { .. } | Content::Note { .. } => return None,
         Content::Tool(call) if matches!(call.status, ToolStatus::Failed | ToolStatus::Cancelled) => {
             let output = one_line(&call.last_words(), 120);
             format!("{}\n  {}", style(format!("✗ {}", call_line(call))).red(), style(output).dim())

@@ -70,7 +70,8 @@ pub fn call_listings(call: &ToolBlock) -> Vec<Listing> {
         (.., input) => Some(listing("Input", "json", &format!("{input:#}"))),
     };
     let output = call.output.as_deref().filter(|output| !output.trim().is_empty());
-    asked.into_iter().chain(output.map(|output| listing("Output", "text", output))).collect()
+    let rendered = call.rendered.as_deref().map(|text| listing("As the tool shows it", "text", text));
+    rendered.into_iter().chain(asked).chain(output.map(|output| listing("Output", "text", output))).collect()
 }
 
 /// Whether a link leads to a web page or a mail address, and so runs nothing.

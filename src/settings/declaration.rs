@@ -172,6 +172,21 @@ fn extensions() -> Vec<Declaration> {
         )
         .or("project"),
         Declaration::new("pi.node", Type::Text, "The Node that runs pi's extensions").or("node").in_files_only(),
+        Declaration::new("pi.package", Type::Text, "The folder of pi's package, in place of the one that vis installs")
+            .in_files_only(),
+        Declaration::new(
+            "pi.user_folder",
+            Type::Boolean,
+            "Whether to load the extensions and packages in pi's own folder",
+        )
+        .or(false)
+        .in_files_only(),
+        Declaration::new(
+            "pi.hook_timeout",
+            Type::Duration { may_be_zero: false },
+            "How long pi's extensions may take over one event",
+        )
+        .or("30s"),
         Declaration::new("introspection", Type::Boolean, "Whether the model's Python may read other sessions")
             .or(false),
     ]

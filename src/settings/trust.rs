@@ -131,6 +131,11 @@ impl Project {
         }
     }
 
+    pub fn is_trusted(&self) -> bool {
+        let settings = || file::read(&self.settings_path()).ok().flatten();
+        self.is_trusted_for_run || matches!(self.standing(SETTINGS, settings().as_deref()), Standing::Trusted)
+    }
+
     pub(super) fn has(&self, part: &str) -> bool {
         self.root.join(part).symlink_metadata().is_ok() && !(part.starts_with(".vis/") && self.holds_home())
     }

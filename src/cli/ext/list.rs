@@ -26,6 +26,21 @@ pub struct CheckArgs {
     given: Given,
 }
 
+/// Load every extension anew, and have running turns and servers do so at their next step
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  vis ext reload")]
+pub struct ReloadArgs {
+    #[command(flatten)]
+    given: Given,
+}
+
+pub fn reload(app: &App, args: &ReloadArgs) -> Result<()> {
+    let (found, generation) = app.engine.reload_extensions(&args.given.extensions)?;
+    found.extensions.notes.iter().for_each(|note| tell_warning(note));
+    let reloaded = serde_json::json!({"generation": generation, "extensions": found.rows()});
+    app.printer.value(&reloaded, || format!("The extensions are at generation {generation}."))
+}
+
 pub fn list(app: &App, args: &ListArgs) -> Result<()> {
     let found = print(app, &args.given, if args.refresh { Freshness::Fresh } else { Freshness::Cached })?;
     found.extensions.failures.iter().for_each(|failure| tell_warning(&failure.to_string()));

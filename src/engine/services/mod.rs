@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use serde_json::{Map, Value, json};
 
 use super::recorder::Inbox;
-use super::{Console, Engine, Listener, TurnRequest, views};
+use super::{Console, Engine, Listener, TurnRequest, reload, views};
 use crate::ext::Dispatcher;
 use crate::protocol::{
     Arguments, Call, Caller, Context, Error, EventBody, Kind, Operation, Place, Redactor, Result, Services, ToolOutput,
@@ -35,6 +35,7 @@ pub(super) struct EngineServices {
     dispatcher: Mutex<Weak<Dispatcher>>,
     /// What extensions add to the `session` of `python_execution`.
     facts: Mutex<Map<String, Value>>,
+    situation: Mutex<Map<String, Value>>,
 }
 
 struct BoundTurn {
@@ -87,6 +88,7 @@ impl EngineServices {
             context: OnceLock::new(),
             dispatcher: Mutex::default(),
             facts: Mutex::default(),
+            situation: Mutex::default(),
         }
     }
 
@@ -106,6 +108,21 @@ impl EngineServices {
                 crate::provider::merge(&mut lock(&self.facts), &part);
             }
         }
+    }
+
+    pub fn note_situation(&self, fields: Value) {
+        lock(&self.situation).extend(fields.as_object().cloned().unwrap_or_default());
+    }
+
+    fn situation(&self) -> Result<Value> {
+        let mut situation = Value::Object(lock(&self.situation).clone());
+        situation["place"] = json!(self.place());
+        situation["tools"] = json!(lock(&self.dispatcher).upgrade().map(|tools| tools.all_specs()).unwrap_or_default());
+        situation["built_in"] =
+            tool::ALL_TOOLS.into_iter().filter_map(tool::describe).map(|(spec, _)| json!(spec)).collect();
+        situation["is_trusted"] = json!(self.engine.project().is_trusted());
+        situation["turns"] = json!(self.own_turns()?);
+        Ok(situation)
     }
 
     pub fn close_views(&self) {
@@ -153,6 +170,12 @@ impl EngineServices {
             Operation::StateGet { key } => self.lasting_store()?.state(extension, &key)?,
             Operation::StatePut { key, value } => json!(self.lasting_store()?.put_state(extension, &key, &value)?),
             Operation::StateKeys {} => json!(self.lasting_store()?.state_keys(extension)?),
+            Operation::Situation {} => self.situation()?,
+            Operation::SetTitle { title } => {
+                let BoundTurn { session_id, engine } = self.bound()?;
+                json!(engine.rename_session(session_id, Some(&title), None)?)
+            }
+            Operation::Reload {} => json!(reload::raise_generation(self.lasting_store()?)?),
             Operation::WorkspaceFiles {} => self.workspace_files(),
             Operation::Jail { folders } => {
                 self.context()?.sandbox().jail(&folders).or_kind(Kind::Io, || "cannot confine the command".into())?

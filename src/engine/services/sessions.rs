@@ -15,6 +15,14 @@ impl EngineServices {
         self.turn.get().map_or(&self.engine, |turn| &turn.engine)
     }
 
+    /// All that have started, the running one too.
+    pub(super) fn own_turns(&self) -> Result<Vec<Turn>> {
+        let Some(bound) = self.turn.get() else { return Ok(Vec::new()) };
+        let (store, session) = bound.engine.find_session(&bound.session_id)?;
+        let turns: Vec<_> = store.all_turns(session)?.into_iter().map(|key| store.turn(key)).collect::<Result<_>>()?;
+        Ok(turns.into_iter().filter(|turn| turn.started_at.is_some()).collect())
+    }
+
     /// The one session that the caller may see, if it may not see them all.
     fn confinement(&self, caller: Caller) -> Result<Option<&str>> {
         let is_confined = caller == Caller::Model && self.settings.choice("introspection") != Some(true);

@@ -80,7 +80,9 @@ fn encode(wire: Wire, tools: &[ToolSpec], messages: &[Message]) -> Value {
         extra_bodies: Default::default(),
     };
     serde_json::from_slice(
-        &format.encode(&Request { system: "s", tools, messages, cache_key: "k", output_schema: None }).unwrap(),
+        &format
+            .encode(&Request { system: "s", tools, messages, cache_key: "k", output_schema: None, tap: None })
+            .unwrap(),
     )
     .unwrap()
 }

@@ -2,6 +2,7 @@
 
 mod mcp;
 mod model_server;
+mod pi;
 mod python;
 mod running;
 mod scratch;
@@ -10,6 +11,7 @@ mod work;
 
 pub use mcp::MCP_SERVER;
 pub use model_server::{Gate, ModelServer, Received, Reply, Wire};
+pub use pi::{example, pi_package};
 pub use python::{extension, lab, python};
 pub use running::{Running, column, wait_until_gone};
 pub use scratch::{Output, Scratch, wait_until};

@@ -1,0 +1,168 @@
+//! A running turn's extensions, tools and system prompt, which may change between its steps.
+
+use std::sync::Arc;
+
+use super::plan::Plan;
+use super::prefix::Assembly;
+use super::recorder::Recorder;
+use super::tools::Toolkit;
+use crate::agent::Agent;
+use crate::protocol::{Additions, Cancel, CancelReason, Content, EventSink, Follower, Preparation, Result, Turning};
+
+pub(super) struct Outfit<'a, 'r> {
+    plan: &'a Plan,
+    recorder: &'a Recorder<'r>,
+    cancel: &'a Cancel,
+    /// Takes the place of the plan's.
+    reloaded: Option<Toolkit>,
+    generation: u64,
+    prepared: Preparation,
+    pub assembly: Assembly,
+}
+
+impl<'a, 'r> Outfit<'a, 'r> {
+    pub fn new(plan: &'a Plan, recorder: &'a Recorder<'r>, cancel: &'a Cancel, assembly: Assembly) -> Self {
+        let generation = plan.tools.generation;
+        Self { plan, recorder, cancel, reloaded: None, generation, prepared: Preparation::default(), assembly }
+    }
+
+    fn tools(&self) -> &Toolkit {
+        self.reloaded.as_ref().unwrap_or(&self.plan.tools)
+    }
+
+    pub fn follower(&self) -> Option<Arc<dyn Follower>> {
+        self.tools().hooks.iter().find_map(|hook| hook.clone().follower())
+    }
+
+    async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        tokio::select! {
+            biased;
+            reason = self.cancel.cancelled() => Err(reason.into()),
+            done = work => Ok(done),
+        }
+    }
+
+    /// Lets the hooks have their say. Gives what the follower adds before the first step; None if the prompt was dealt with.
+    pub async fn prepare(&mut self) -> Result<Option<Additions>> {
+        let mut additions = Additions::default();
+        if !self.tools().hooks.is_empty() {
+            let asked = self.recorder.state().prompt();
+            self.ask_hooks(Some(asked.clone())).await?;
+            if self.prepared.is_handled {
+                return Ok(None);
+            }
+            let prompt =
+                self.tools().context.redactor.text(self.prepared.prompt.as_deref().unwrap_or(&asked)).into_owned();
+            if prompt != asked {
+                self.recorder.state().expand_request(prompt.clone())?;
+            }
+            self.assemble();
+            if let Some(follower) = self.follower() {
+                let (system, tools) = (&self.assembly.prefix.system, self.assembly.tools.all_specs());
+                let mut turning = self.unless_cancelled(follower.begin(&prompt, system, &tools)).await?;
+                if self.take_changes(&mut turning) {
+                    self.assemble();
+                }
+                additions = turning.additions;
+            }
+        }
+        if (self.plan.is_command || !self.tools().hooks.is_empty()) && !self.plan.provider.model().id.is_empty() {
+            self.store_prefix()?;
+        }
+        Ok(Some(additions))
+    }
+
+    async fn ask_hooks(&mut self, prompt: Option<String>) -> Result<()> {
+        let mut prepared = Preparation { prompt, system: self.prepared.system.take(), ..Preparation::default() };
+        for hook in &self.tools().hooks {
+            self.unless_cancelled(hook.prepare_turn(&mut prepared)).await?;
+        }
+        self.tools().services.add_facts(&prepared.facts);
+        self.prepared = prepared;
+        Ok(())
+    }
+
+    fn assemble(&mut self) {
+        let earlier = self.assembly.earlier.take();
+        self.assembly = self.plan.assemble_with(self.tools(), earlier, Some(&self.prepared));
+    }
+
+    fn store_prefix(&self) -> Result<()> {
+        let state = self.recorder.state();
+        state.store.write(|| state.store.set_prefix(state.key.session(), &self.assembly.prefix, self.assembly.version))
+    }
+
+    /// Says whether there were any.
+    fn take_changes(&mut self, turning: &mut Turning) -> bool {
+        let is_changed = turning.toolset.is_some() || turning.system.is_some();
+        turning.toolset.take().into_iter().for_each(|toolset| self.prepared.toolset = toolset);
+        self.prepared.system = turning.system.take().or(self.prepared.system.take());
+        is_changed
+    }
+
+    /// The stored prefix is the one to go on from: a fallback model may have raised its version.
+    fn refit(&mut self, agent: &mut Agent) -> Result<()> {
+        let state = self.recorder.state();
+        self.assembly.earlier = state.store.prefix(state.key.session())?;
+        drop(state);
+        self.assemble();
+        self.store_prefix()?;
+        agent.refit(self.assembly.tools.clone(), self.assembly.prefix.clone(), self.assembly.version, self.follower());
+        Ok(())
+    }
+
+    pub fn add(&self, agent: &mut Agent, additions: Additions) -> Result<()> {
+        self.cleaned(additions)?.into_iter().try_for_each(|content| agent.add(content))
+    }
+
+    pub fn cleaned(&self, additions: Additions) -> Result<Vec<Content>> {
+        let mut contents: Vec<_> = additions.contents().collect();
+        self.tools().context.redactor.clean_record(&mut contents).map(|_| contents)
+    }
+
+    /// Runs steps until the model has answered, or an extension ends the run.
+    pub async fn answer(&mut self, agent: &mut Agent<'_>) -> Result<String> {
+        loop {
+            self.cut_over(agent).await?;
+            let answer = agent.step().await?;
+            let mut turning = match self.follower() {
+                Some(follower) => self.unless_cancelled(follower.end_step(answer.is_some())).await?,
+                None => Turning::default(),
+            };
+            if self.take_changes(&mut turning) {
+                self.refit(agent)?;
+            }
+            self.add(agent, turning.additions)?;
+            if turning.is_aborted {
+                self.recorder.warn("an extension aborted the turn");
+                return Err(CancelReason::Interrupt.into());
+            }
+            if !turning.goes_on.unwrap_or(answer.is_none()) {
+                self.tools().context.redactor.clean_record(&mut turning.output)?;
+                self.recorder.state().turn.output.clone_from(&turning.output);
+                return Ok(answer.or(turning.output.map(|value| value.to_string())).unwrap_or_default());
+            }
+        }
+    }
+
+    /// After `vis ext reload`. The new hosts are ready before the old ones retire.
+    async fn cut_over(&mut self, agent: &mut Agent<'_>) -> Result<()> {
+        let Some(generation) = self.tools().current_generation().filter(|now| *now != self.generation) else {
+            return Ok(());
+        };
+        self.generation = generation;
+        let reloaded = match self.tools().reloaded(generation, &self.plan.request) {
+            Ok(reloaded) => reloaded,
+            Err(error) => {
+                self.recorder.warn(&format!("the extensions were not reloaded: {error}"));
+                return Ok(());
+            }
+        };
+        if let Some(follower) = self.follower() {
+            self.add(agent, self.unless_cancelled(follower.give_way()).await?)?;
+        }
+        self.reloaded = Some(reloaded);
+        self.ask_hooks(None).await?;
+        self.refit(agent)
+    }
+}

@@ -1,0 +1,258 @@
+//! Tells the host of a turn as it goes. Where no extension has a handler, Node starts only for a call or a command.
+
+use std::sync::{Arc, OnceLock};
+
+use async_trait::async_trait;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::messages;
+use super::stage::{Serving, Stage, hook_limit};
+use super::troupe::{Troupe, lock};
+use crate::ext::process::Unanswered;
+use crate::ext::{Extension, ToolDeclaration};
+use crate::protocol::{
+    Additions, Blocked, Call, Follower, Hook, PendingCall, Preparation, Progress, Provider, Reply, Request, Result,
+    Services, Status, Tap, ToolOutput, ToolSpec, Toolbox, Toolset, Turning,
+};
+
+pub(super) struct PiFollower {
+    troupe: Arc<Troupe>,
+    /// Faults of the shared process are told under its name.
+    lead: Arc<Extension>,
+    services: Arc<dyn Services>,
+    stage: OnceLock<Arc<Stage>>,
+    events: Vec<String>,
+}
+
+impl PiFollower {
+    pub fn new(troupe: Arc<Troupe>, lead: &Arc<Extension>, services: &Arc<dyn Services>) -> Self {
+        let events = Vec::deserialize(&lead.registration.details["events"]).unwrap_or_default();
+        Self { troupe, lead: lead.clone(), services: services.clone(), stage: OnceLock::new(), events }
+    }
+
+    fn stage(&self) -> &Arc<Stage> {
+        self.stage.get_or_init(|| {
+            let stage = self.troupe.stage(&*self.services);
+            stage.set_in_turn(true);
+            stage
+        })
+    }
+
+    fn handles(&self, events: &[&str]) -> bool {
+        self.events.iter().any(|event| events.contains(&&**event))
+    }
+
+    fn is_wanted(&self) -> bool {
+        !self.events.is_empty() || self.stage().serving(&self.services).is_some()
+    }
+
+    /// Null where the host need not hear of it. An error says why there is no answer, which has been reported if it is the host's fault.
+    async fn try_request(&self, method: &str, params: impl FnOnce() -> Value + Send) -> Result<Value, String> {
+        if !self.is_wanted() {
+            return Ok(Value::Null);
+        }
+        let request = async {
+            let channel = self.stage().enter(&self.troupe, &self.services).await?;
+            channel
+                .request(method, params(), Some(hook_limit(&self.troupe.surroundings)), &Serving::new(&self.services))
+                .await
+        };
+        self.lead.try_ask(&*self.services, request).await.map_err(|error| error.message)?
+    }
+
+    async fn request(&self, method: &str, params: impl FnOnce() -> Value + Send) -> Value {
+        self.try_request(method, params).await.unwrap_or_default()
+    }
+
+    fn notify(&self, event: &str, method: &str, params: impl FnOnce() -> Value) {
+        if let Some(channel) = self.stage().serving(&self.services).filter(|_| self.handles(&[event])) {
+            channel.notify(method, params());
+        }
+    }
+
+    fn toolset(&self, reply: &Value) -> Option<Toolset> {
+        let declared = Vec::<ToolDeclaration>::deserialize(&reply["toolset"]["declared"]).ok()?;
+        let late = declared.iter().map(|tool| self.lead.tool(tool, &self.services)).collect();
+        Some(Toolset { late, active: Vec::deserialize(&reply["toolset"]["active"]).ok() })
+    }
+
+    fn turning(&self, reply: Value) -> Turning {
+        Turning {
+            additions: Additions::deserialize(&reply).unwrap_or_default(),
+            toolset: self.toolset(&reply),
+            system: reply["system"].as_str().map(str::to_owned),
+            goes_on: reply["goes_on"].as_bool(),
+            is_aborted: reply["is_aborted"] == true,
+            output: reply.get("output").cloned(),
+        }
+    }
+
+    async fn retire(&self, reason: &str) -> Additions {
+        self.troupe.forget(self.stage());
+        let retired = Unanswered::split(self.stage().retire(&self.troupe.surroundings, reason).await);
+        let retired = self.lead.ask(&*self.services, async { retired }).await;
+        Additions::deserialize(retired.ok().and_then(Result::ok).unwrap_or_default()).unwrap_or_default()
+    }
+}
+
+#[async_trait]
+impl Hook for PiFollower {
+    async fn prepare_turn(&self, preparation: &mut Preparation) {
+        let is_reload = preparation.prompt.is_none();
+        *lock(&self.stage().run) = json!({"is_reload": is_reload, "is_running": is_reload});
+        let reply = self.request("input", || json!({"text": preparation.prompt})).await;
+        preparation.prompt = reply["prompt"].as_str().map(str::to_owned).or(preparation.prompt.take());
+        preparation.is_handled |= reply["is_handled"] == true;
+        preparation
+            .instructions
+            .extend(reply["instructions"].as_str().filter(|text| !text.is_empty()).map(str::to_owned));
+        preparation.toolset = self.toolset(&reply).unwrap_or_default();
+    }
+
+    async fn rewrite_call(&self, pending: &mut PendingCall, call: &Call<'_>) -> Result<(), Blocked> {
+        if !self.handles(&["tool_call"]) {
+            return Ok(());
+        }
+        let params = || json!({"id": call.id, "name": pending.tool, "input": pending.input});
+        let reply = self.try_request("tool_call", params).await;
+        let mut reply = reply.map_err(|cause| Blocked(format!("A guard could not judge the call: {cause}")))?;
+        pending.input = reply["input"].take();
+        reply["blocked"].as_str().map_or(Ok(()), |reason| Err(Blocked(reason.into())))
+    }
+
+    async fn finish_call(&self, pending: &PendingCall, output: &mut ToolOutput, call: &Call<'_>) {
+        if self.handles(&["tool_result", "tool_execution_update"]) {
+            let params = || json!({"id": call.id, "name": pending.tool, "input": pending.input, "result": messages::result(output)});
+            let patch = self.request("tool_result", params).await;
+            *output = messages::amended(std::mem::take(output), &patch);
+        }
+    }
+
+    fn follower(self: Arc<Self>) -> Option<Arc<dyn Follower>> {
+        Some(self)
+    }
+}
+
+#[async_trait]
+impl Follower for PiFollower {
+    async fn begin(&self, prompt: &str, system: &str, tools: &[ToolSpec]) -> Turning {
+        let reply = self.request("begin", || json!({"prompt": prompt, "system": system, "tools": tools})).await;
+        *lock(&self.stage().run) = json!({"system": system, "is_running": true});
+        self.turning(reply)
+    }
+
+    async fn ask(
+        &self,
+        provider: &dyn Provider,
+        request: &Request<'_>,
+        report: &(dyn for<'p> Fn(Progress<'p>) + Sync),
+    ) -> Result<Reply> {
+        if !self.is_wanted() {
+            return provider.reply(request, report).await;
+        }
+        let history = self.handles(&["context", "context_with_system"]).then(|| messages::history(request.messages));
+        let wanted = self.request("ask", || json!({"system": request.system, "messages": history})).await;
+        let changed = wanted["system"].as_str().map(|system| (system, messages::read_history(&wanted["messages"])));
+        let (system, messages) =
+            changed.as_ref().map_or((request.system, request.messages), |(system, all)| (system, all));
+        let pass_on = |progress: Progress<'_>| {
+            if let Progress::Text { delta, .. } | Progress::Reasoning { delta, .. } = progress {
+                let kind = if matches!(progress, Progress::Text { .. }) { "text" } else { "thinking" };
+                self.notify("message_update", "delta", || json!({"type": kind, "text": delta}));
+            }
+            report(progress);
+        };
+        let mut reply = provider.reply(&Request { system, messages, tap: Some(self), ..*request }, &pass_on).await?;
+        if changed.is_some() {
+            // Its reasoning is signed against a history that no later request need hold.
+            reply.parts.iter_mut().for_each(|part| part.native = None);
+        }
+        let usage = reply.usage;
+        let tokens = json!({"input": usage.input, "output": usage.output, "cache_read": usage.cache_read,
+            "cache_write": usage.cache_write, "cost_usd": reply.cost_usd});
+        let replaced =
+            self.request("replied", || json!({"content": messages::reply(&reply.parts), "tokens": tokens})).await;
+        if replaced.is_array() {
+            reply.parts = messages::read_reply(&replaced);
+        }
+        Ok(reply)
+    }
+
+    async fn call(&self, tools: &dyn Toolbox, name: &str, input: Value, call: &Call<'_>) -> ToolOutput {
+        if !self.is_wanted() && tools.is_of(name, "pi") {
+            let _ = self.lead.ask(&*self.services, self.stage().enter(&self.troupe, &self.services)).await;
+        }
+        let about = json!({"id": call.id, "name": name, "input": input});
+        let prepared = tokio::select! {
+            prepared = self.request("tool_start", || about.clone()) => prepared,
+            reason = call.cancel.cancelled() => return ToolOutput::error(crate::protocol::Error::from(reason).message),
+        };
+        let output = tools.call(name, Some(prepared).filter(Value::is_object).unwrap_or(input), call).await;
+        let params =
+            || json!({"id": call.id, "name": name, "input": about["input"], "result": messages::result(&output)});
+        let ended = tokio::select! {
+            ended = self.request("tool_end", params) => ended,
+            _ = call.cancel.cancelled() => return output,
+        };
+        ToolOutput {
+            rendered: ended["rendered"].as_str().map(str::to_owned),
+            ..messages::amended(output, &ended["result"])
+        }
+    }
+
+    async fn end_step(&self, has_answered: bool) -> Turning {
+        self.turning(self.request("end_step", || json!({"has_answered": has_answered})).await)
+    }
+
+    async fn end(&self, status: Status, keeps_host: bool) -> Additions {
+        let mut added = Additions::default();
+        if self.stage().serving(&self.services).is_some() {
+            let outcome = match status {
+                Status::Completed => "completed",
+                Status::Cancelled => "aborted",
+                _ => "error",
+            };
+            added =
+                Additions::deserialize(self.request("end", || json!({"outcome": outcome})).await).unwrap_or_default();
+        }
+        *lock(&self.stage().run) = Value::Null;
+        self.stage().set_in_turn(false);
+        if !keeps_host {
+            added.extend(self.retire("quit").await);
+        }
+        added
+    }
+
+    async fn give_way(&self) -> Additions {
+        self.retire("reload").await
+    }
+}
+
+#[async_trait]
+impl Tap for PiFollower {
+    async fn edit(&self, body: &mut Vec<u8>) -> Vec<(String, String)> {
+        if !self.handles(&["before_provider_headers", "before_provider_request"]) {
+            return Vec::new();
+        }
+        let payload: Value = serde_json::from_slice(body).unwrap_or_default();
+        let wanted = self.request("outgoing", || json!({"payload": payload})).await;
+        if wanted["payload"].is_object() && wanted["payload"] != payload {
+            *body = wanted["payload"].to_string().into_bytes();
+        }
+        let headers = wanted["headers"].as_object().into_iter().flatten();
+        headers.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.to_owned()))).collect()
+    }
+
+    fn note_response(&self, status: u16, headers: Value) {
+        self.notify("after_provider_response", "response", || json!({"status": status, "headers": headers}));
+    }
+
+    fn note_event(&self, data: &[u8]) {
+        if let Some(data) =
+            self.handles(&["provider_stream_event"]).then(|| serde_json::from_slice::<Value>(data).ok()).flatten()
+        {
+            self.notify("provider_stream_event", "wire", || json!({"data": data}));
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! One pi extension, as the core sees it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::follower::PiFollower;
+use super::stage::{Serving, hook_limit};
+use super::troupe::Troupe;
+use super::{messages, provider};
+use crate::ext::process::{Limit, Unanswered};
+use crate::ext::{CommandOutcome, Errand, Extension, Fault, Host, Registration, WantedModel};
+use crate::protocol::{Call, Cancel, Error, Hook, Provider, Services, ToolOutput};
+
+/// Typing must not wait for an extension.
+const KEY_LIMIT: Limit = Limit(Duration::from_millis(4), "none");
+
+pub(super) struct PiHost {
+    pub troupe: Arc<Troupe>,
+    pub place: usize,
+}
+
+impl PiHost {
+    pub async fn request(
+        &self,
+        method: &str,
+        params: Value,
+        limit: Option<Limit>,
+        serving: Serving<'_>,
+    ) -> Result<Value, Unanswered> {
+        let answer = async {
+            let channel = self.troupe.stage(&**serving.services).enter(&self.troupe, serving.services).await?;
+            channel.request(method, params, limit, &serving).await
+        };
+        tokio::select! {
+            biased;
+            Some(_) = async { Some(serving.call?.cancel.cancelled().await) } => Err(Unanswered::cancelled()),
+            answer = answer => answer,
+        }
+    }
+}
+
+#[async_trait]
+impl Host for PiHost {
+    fn identity(&self) -> String {
+        format!("pi {} {}", self.place, self.troupe.identity())
+    }
+
+    fn is_running(&self) -> bool {
+        self.troupe.is_running()
+    }
+
+    async fn register(&self) -> Result<Registration, Fault> {
+        self.troupe.registration(self.place).await
+    }
+
+    async fn call_tool(
+        &self,
+        _: &Registration,
+        name: &str,
+        input: Value,
+        call: &Call<'_>,
+        services: &Arc<dyn Services>,
+    ) -> Result<ToolOutput, Fault> {
+        let (params, serving) = (json!({"id": call.id, "name": name, "input": input}), Serving::new(services));
+        let result = self.request("call_tool", params, None, Serving { call: Some(call), ..serving }).await;
+        Ok(Unanswered::split(result)?
+            .map_or_else(ToolOutput::error, |result| messages::amended(ToolOutput::default(), &result)))
+    }
+
+    async fn run_command(
+        &self,
+        _: &Registration,
+        name: &str,
+        arguments: &str,
+        _: &Cancel,
+        services: &Arc<dyn Services>,
+    ) -> Result<CommandOutcome, Fault> {
+        let (params, limit) = (json!({"name": name, "text": arguments}), self.troupe.surroundings.call_limit());
+        let result = self.request("command", params, Some(limit), Serving::new(services)).await;
+        Ok(Unanswered::split(result)?.map_or_else(CommandOutcome::Failed, |result| match result["prompt"].as_str() {
+            Some(prompt) => CommandOutcome::Prompt(prompt.into()),
+            None => CommandOutcome::Answer(result["answer"].as_str().unwrap_or_default().into(), None),
+        }))
+    }
+
+    /// The first extension's stands for them all.
+    fn hook(self: Arc<Self>, owner: &Arc<Extension>, services: &Arc<dyn Services>) -> Option<Arc<dyn Hook>> {
+        let is_lead = owner.registration.details["is_lead"] == true;
+        is_lead.then(|| Arc::new(PiFollower::new(self.troupe.clone(), owner, services)) as _)
+    }
+
+    async fn run_errand(
+        &self,
+        own: &Registration,
+        errand: Errand<'_>,
+        services: &Arc<dyn Services>,
+    ) -> Result<Value, Unanswered> {
+        let (limit, serving) = (Some(hook_limit(&self.troupe.surroundings)), Serving::new(services));
+        let is_lead = own.details["is_lead"] == true;
+        let is_handled = |event| own.details["events"].as_array().is_some_and(|all| all.iter().any(|it| it == event));
+        match errand {
+            Errand::Shortcut(index) => {
+                self.request("shortcut", json!({"key": own.shortcuts[index].key}), limit, serving).await
+            }
+            Errand::BeforeFork if is_lead && is_handled("session_before_fork") => {
+                self.request("before_fork", json!({}), limit, serving).await
+            }
+            Errand::TerminalInput(data) if is_lead => match self.troupe.stage(&**services).channel() {
+                Some(channel) => {
+                    let reply =
+                        channel.request("terminal_input", json!({"data": data}), Some(KEY_LIMIT), &serving).await;
+                    Ok(reply.unwrap_or_default())
+                }
+                None => Ok(Value::Null),
+            },
+            _ => Ok(Value::Null),
+        }
+    }
+
+    fn open_provider(
+        self: Arc<Self>,
+        owner: &Arc<Extension>,
+        wanted: WantedModel<'_>,
+        services: &Arc<dyn Services>,
+    ) -> Result<Box<dyn Provider>, Error> {
+        provider::open(self, owner, wanted, services)
+    }
+
+    /// One that failed to load must not take the others' process with it.
+    async fn shut_down(&self) {
+        if self.troupe.has_failed(self.place) {
+            return;
+        }
+        self.troupe.shut_down().await;
+    }
+}

@@ -1,0 +1,82 @@
+//! The providers of pi extensions.
+
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde_json::json;
+
+use super::host::PiHost;
+use super::messages;
+use super::stage::Serving;
+use crate::ext::{Extension, WantedModel};
+use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result, Services, Stop, Usage};
+use crate::provider;
+
+/// One with `streamSimple`.
+struct Hosted {
+    host: Arc<PiHost>,
+    owner: Arc<Extension>,
+    services: Arc<dyn Services>,
+    model: Model,
+}
+
+pub(super) fn open(
+    host: Arc<PiHost>,
+    owner: &Arc<Extension>,
+    WantedModel { name, provider, settings, options }: WantedModel<'_>,
+    services: &Arc<dyn Services>,
+) -> Result<Box<dyn Provider>> {
+    if !provider.functions.is_empty() {
+        let model = provider::model(name, settings, options)?;
+        return Ok(Box::new(Hosted { host, owner: owner.clone(), services: services.clone(), model }));
+    }
+    let mut options = options.clone();
+    if let Some(command) = provider.table["api_key"].as_str().and_then(|key| key.strip_prefix('!')) {
+        let output = Command::new("/bin/sh").args(["-c", command]).stdin(Stdio::null()).output();
+        let output = output.ok().filter(|output| output.status.success()).ok_or_else(|| {
+            Error::new(Kind::MissingCredentials, format!("the command that gives the key of {} failed", provider.name))
+                .with_hint(format!("see its `apiKey` in {}", owner.source.place()))
+        })?;
+        options.declared[&provider.name]["api_key"] = json!(String::from_utf8_lossy(&output.stdout).trim());
+    }
+    provider::open(name, settings, &options)
+}
+
+#[async_trait]
+impl Provider for Hosted {
+    fn model(&self) -> &Model {
+        &self.model
+    }
+
+    async fn reply(&self, request: &Request<'_>, progress: &(dyn for<'p> Fn(Progress<'p>) + Sync)) -> Result<Reply> {
+        let Model { provider, id, .. } = &self.model;
+        let history = messages::history(request.messages);
+        let params = json!({"provider": provider, "id": id, "system": request.system, "messages": history, "tools": request.tools});
+        let serving = Serving { progress: Some(progress), ..Serving::new(&self.services) };
+        let streamed = self.host.request("stream", params, Some(self.host.troupe.surroundings.call_limit()), serving);
+        let failure = |kind, cause: &str| Error::new(kind, format!("{provider}: {cause}"));
+        let message =
+            self.owner.try_ask(&*self.services, streamed).await?.map_err(|it| failure(Kind::Extension, &it))?;
+        let stop = match message["stopReason"].as_str() {
+            Some("error" | "aborted") => {
+                return Err(failure(
+                    Kind::RequestRejected,
+                    message["errorMessage"].as_str().unwrap_or("the request failed"),
+                ));
+            }
+            Some("length") => Stop::Unusable(failure(Kind::ReplyTruncated, "the reply was cut by the length limit")),
+            _ => Stop::Finished,
+        };
+        let count = |key| message["usage"][key].as_u64().unwrap_or(0);
+        let (cache_read, cache_write) = (count("cacheRead"), count("cacheWrite"));
+        let input = count("input").saturating_add(cache_read).saturating_add(cache_write);
+        let usage = Usage { input, cache_read, cache_write, output: count("output"), reasoning: 0 };
+        Ok(Reply {
+            parts: messages::read_reply(&message["content"]),
+            stop,
+            usage,
+            cost_usd: message["usage"]["cost"]["total"].as_f64(),
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! The pi extensions that were found together. They share a runner, as pi's rules for merging need.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use futures_util::future::join_all;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::sync::OnceCell;
+
+use super::host::PiHost;
+use super::stage::Stage;
+use super::toolchain;
+use crate::ext::discovery::Candidate;
+use crate::ext::{Fault, Registration, Source, Surroundings, runtime};
+use crate::protocol::Services;
+
+/// Each holds a Node process of about 100 MiB.
+const MOST_IDLE_STAGES: usize = 4;
+
+pub(in crate::ext) struct Troupe {
+    pub(super) surroundings: Arc<Surroundings>,
+    members: Mutex<Vec<Member>>,
+    descriptions: OnceCell<Result<Vec<Description>, Fault>>,
+    /// The one that was used last is last.
+    stages: Mutex<Vec<Arc<Stage>>>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+struct Member {
+    name: String,
+    path: PathBuf,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+struct Description {
+    registration: Registration,
+    files: Vec<PathBuf>,
+    variables: Vec<String>,
+    error: Option<String>,
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Troupe {
+    pub fn new(surroundings: &Arc<Surroundings>) -> Arc<Self> {
+        let (members, descriptions, stages) = Default::default();
+        Arc::new(Self { surroundings: surroundings.clone(), members, descriptions, stages })
+    }
+
+    /// One whose name is taken does not join: it will lose the clash.
+    pub fn candidate(self: &Arc<Self>, mut source: Source, path: &Path) -> Candidate {
+        let named = if source.name == "index" { path.parent() } else { Some(path).filter(|path| path.is_dir()) };
+        source.name = named.and_then(Path::file_name).map_or(source.name, |name| name.to_string_lossy().into());
+        let mut members = lock(&self.members);
+        let place = members.iter().position(|member| member.name == source.name).unwrap_or_else(|| {
+            members.push(Member { name: source.name.clone(), path: path.components().collect() });
+            members.len() - 1
+        });
+        Candidate { source, host: Ok(Arc::new(PiHost { troupe: self.clone(), place })) }
+    }
+
+    pub(super) fn identity(&self) -> String {
+        let (node, package) = (toolchain::node(&self.surroundings).ok(), self.surroundings.settings.text("pi.package"));
+        format!("{:?} {node:?} {package:?} {:?}", lock(&self.members), self.surroundings.root)
+    }
+
+    pub(super) fn load_params(&self, package: &Path) -> serde_json::Value {
+        let sources: Vec<_> =
+            lock(&self.members).iter().map(|it| json!({"name": it.name, "path": it.path.to_string_lossy()})).collect();
+        json!({"folder": package.to_string_lossy(), "cwd": self.surroundings.root.to_string_lossy(), "sources": sources})
+    }
+
+    /// Each depends on the files of them all, since all are loaded as one.
+    pub(super) async fn registration(&self, place: usize) -> Result<Registration, Fault> {
+        let all = self.descriptions.get_or_init(|| self.describe()).await.as_ref().map_err(Fault::clone)?;
+        let Description { mut registration, error, .. } = all[place].clone();
+        if let Some(error) = error {
+            return Err(Fault::Down(format!("did not load: {error}")));
+        }
+        let members = lock(&self.members).clone();
+        let files = all.iter().flat_map(|it| &it.files).chain(members.iter().map(|member| &member.path));
+        files.for_each(|file| registration.dependencies.add_file(file.clone()));
+        all.iter().flat_map(|it| &it.variables).for_each(|name| registration.dependencies.add_variable(name));
+        let events: BTreeSet<_> = all.iter().flat_map(|it| &it.registration.hooks).map(|hook| &hook.name).collect();
+        let is_lead = all.iter().position(|it| it.error.is_none() && !it.registration.name.is_empty()) == Some(place);
+        Ok(Registration { details: json!({"events": events, "is_lead": is_lead}), ..registration })
+    }
+
+    pub(super) fn has_failed(&self, place: usize) -> bool {
+        matches!(self.descriptions.get(), Some(Ok(all)) if all[place].error.is_some() && all.iter().any(|it| it.error.is_none()))
+    }
+
+    /// The process that tells is kept for the first session.
+    async fn describe(&self) -> Result<Vec<Description>, Fault> {
+        let stage = Stage::new();
+        let described = Vec::deserialize(stage.load(self).await?.1);
+        lock(&self.stages).push(stage);
+        described.map_err(|cause| Fault::Down(format!("declares something that cannot be read: {cause}")))
+    }
+
+    /// That of the session which `services` are for. Extensions keep state in their modules, so no two sessions share one.
+    pub(super) fn stage(&self, services: &dyn Services) -> Arc<Stage> {
+        let (session, mut stages) = (services.place().session_id.unwrap_or_default(), lock(&self.stages));
+        let place = stages.iter().position(|stage| stage.session.get() == Some(&session));
+        let place = place.or_else(|| stages.iter().position(|stage| stage.session.get().is_none()));
+        let stage = place.map_or_else(Stage::new, |place| stages.remove(place));
+        stage.session.get_or_init(|| session);
+        let excess = stages.iter().filter(|stage| stage.is_idle()).count().saturating_sub(MOST_IDLE_STAGES);
+        for oldest in stages.extract_if(.., |stage| stage.is_idle()).take(excess) {
+            let surroundings = self.surroundings.clone();
+            runtime::spawn(async move { oldest.retire(&surroundings, "quit").await });
+        }
+        stages.push(stage.clone());
+        stage
+    }
+
+    pub(super) fn forget(&self, stage: &Arc<Stage>) {
+        lock(&self.stages).retain(|other| !Arc::ptr_eq(other, stage));
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        lock(&self.stages).iter().any(|stage| stage.channel().is_some())
+    }
+
+    pub(super) async fn shut_down(&self) {
+        let stages = std::mem::take(&mut *lock(&self.stages));
+        join_all(stages.iter().map(|stage| stage.retire(&self.surroundings, "quit"))).await;
+    }
+}
