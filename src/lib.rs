@@ -5,6 +5,7 @@ pub mod cli;
 pub mod engine;
 pub mod ext;
 pub mod file;
+pub mod gateway;
 pub mod protocol;
 pub mod provider;
 pub mod render;

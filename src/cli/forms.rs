@@ -25,7 +25,13 @@ pub fn console() -> Console {
             answer_in_background(event);
         }
     };
-    Console { is_attended, keeps_panels: false, keeps_hosts: false, listener: Some(Listener(Arc::new(listen))) }
+    Console {
+        is_attended,
+        keeps_panels: false,
+        keeps_hosts: false,
+        router: Some(crate::gateway::answer_extension),
+        listener: Some(Listener(Arc::new(listen))),
+    }
 }
 
 /// If the event opens a form. Its validators run in the turn, which therefore must not wait for this.

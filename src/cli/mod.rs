@@ -4,6 +4,7 @@ mod attach;
 mod attachments;
 mod batch;
 mod cancel;
+mod chat;
 mod completions;
 mod detach;
 mod doctor;
@@ -16,6 +17,7 @@ mod models;
 mod printer;
 mod queue;
 mod schema;
+mod serve;
 mod sessions;
 mod settings;
 mod signals;
@@ -79,6 +81,10 @@ enum Command {
     Trust(trust::Args),
     #[command(subcommand)]
     Ext(ext::Command),
+    Chat(chat::Args),
+    Serve(serve::ServeArgs),
+    Stdio(serve::StdioArgs),
+    Mcp(serve::McpArgs),
     Doctor(doctor::Args),
     Models(models::Args),
     Schema(schema::Args),
@@ -116,6 +122,7 @@ pub fn main() -> ExitCode {
     });
     let code = outcome.unwrap_or_else(|error| printer.fail(&error));
     forms::restore_terminal();
+    crate::engine::stop_background_turns();
     crate::ext::shut_down();
     code
 }
@@ -142,6 +149,10 @@ impl Command {
             Self::Settings(command) => settings::run(app, command)?,
             Self::Trust(args) => trust::run(app, &args)?,
             Self::Ext(command) => return ext::run(app, command),
+            Self::Chat(args) => chat::run(app, args)?,
+            Self::Serve(args) => serve::serve(app, args)?,
+            Self::Stdio(args) => serve::stdio(app, args)?,
+            Self::Mcp(args) => serve::mcp(app, args)?,
             Self::Doctor(args) => return doctor::run(app, &args),
             Self::Models(args) => return models::run(app, &args),
             Self::Schema(args) => schema::run(app, &args)?,

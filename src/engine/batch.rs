@@ -12,7 +12,7 @@ use crate::protocol::{Cancel, Context, Kind, Result, Turn};
 use crate::store::Store;
 
 /// What the main thread has, which a single turn runs on.
-const STACK_BYTES: usize = 8 << 20;
+pub(super) const STACK_BYTES: usize = 8 << 20;
 const DESCRIPTORS_PER_WORKER: u64 = 32;
 
 /// The connection that turns are stored through. Outside a batch, each has its own.
@@ -23,6 +23,10 @@ pub(super) struct TurnStore {
 }
 
 impl Engine {
+    pub(super) fn storing_turns_in(self, store: Store) -> Self {
+        Self { turn_store: Mutex::new(TurnStore { is_shared: true, open: Some(store) }), ..self }
+    }
+
     pub(super) fn store_for(&self, target: &Target) -> Result<Store> {
         let mut shared = self.turn_store.lock().unwrap_or_else(PoisonError::into_inner);
         match (target, &shared.open) {
@@ -83,7 +87,7 @@ fn next_job<J>(queue: &Mutex<Option<Receiver<Option<J>>>>, cancel: &Cancel) -> O
 }
 
 /// The usual limit of 1,024 is reached by about a hundred workers.
-fn allow_descriptors(wanted: u64) {
+pub(super) fn allow_descriptors(wanted: u64) {
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
     if current.is_some_and(|current| current < wanted) {
         let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted.min(maximum.unwrap_or(wanted))), maximum });

@@ -1,8 +1,8 @@
 //! Follows turns that another process runs, by tailing their session's log.
 
 use super::{Engine, Observer, block_on, closing};
-use crate::protocol::{Error, Event, EventBody, Kind, Result, Turn};
-use crate::store::{SessionKey, Store, TurnKey};
+use crate::protocol::{Cancel, Error, Event, EventBody, Kind, Result, Turn};
+use crate::store::{Bell, SessionKey, Store, TurnKey};
 
 const EVENTS_PER_READ: u32 = 256;
 
@@ -20,6 +20,10 @@ impl Engine {
     pub fn followed_turn(&self, session: &str, follow: &Follow) -> Result<Option<Turn>> {
         let (store, session) = self.find_session(session)?;
         chosen_turn(store, session, follow.turn.as_deref())?.map(|key| store.turn_summary(key)).transpose()
+    }
+
+    pub fn feed(&self, session: &str, after: u64) -> Result<Feed> {
+        self.find_session(session).and_then(|(store, session)| Feed::new(store, session, None, after))
     }
 
     /// Shows the events of one turn until it ends, and gives its record.
@@ -83,20 +87,42 @@ impl Replay {
 }
 
 /// Shows the events that follow `after`: those of `turn` until it ends, or with None all, for ever.
-fn tail(store: &Store, session: SessionKey, turn: Option<TurnKey>, mut after: u64, observer: Observer) -> Result<()> {
-    let bell = store.bell(session)?;
+fn tail(store: &Store, session: SessionKey, turn: Option<TurnKey>, after: u64, observer: Observer) -> Result<()> {
+    let mut feed = Feed::new(store, session, turn, after)?;
     block_on(async {
         loop {
-            let (events, unfinished) = store.read(|| {
-                Ok((store.events_after(session, turn, after, EVENTS_PER_READ)?, store.unfinished_turns(session)?))
-            })?;
-            events.iter().try_for_each(&mut *observer)?;
-            after = events.last().map_or(after, |event| event.seq);
-            if events.len() == EVENTS_PER_READ as usize {
-                continue;
+            match feed.next().await? {
+                events if events.is_empty() => return Ok(()),
+                events => events.iter().try_for_each(&mut *observer)?,
             }
-            if turn.is_some_and(|key| !unfinished.contains(&key)) {
-                return Ok(());
+        }
+    })
+}
+
+/// A reader's place in a session's log.
+pub struct Feed {
+    store: Store,
+    session: SessionKey,
+    turn: Option<TurnKey>,
+    after: u64,
+    bell: Bell,
+}
+
+impl Feed {
+    fn new(store: &Store, session: SessionKey, turn: Option<TurnKey>, after: u64) -> Result<Self> {
+        Ok(Self { bell: store.bell(session)?, store: store.clone(), session, turn, after })
+    }
+
+    /// Waits for the next events. There are none only once its turn, if it has one, has ended. Cancel-safe.
+    pub async fn next(&mut self) -> Result<Vec<Event>> {
+        let Self { store, session, turn, after, bell } = self;
+        loop {
+            let (events, unfinished) = store.read(|| {
+                Ok((store.events_after(*session, *turn, *after, EVENTS_PER_READ)?, store.unfinished_turns(*session)?))
+            })?;
+            *after = events.last().map_or(*after, |event| event.seq);
+            if !events.is_empty() || turn.is_some_and(|key| !unfinished.contains(&key)) {
+                return Ok(events);
             }
             // A process that dies rings no bell, so its claim is watched too.
             match turn.or(unfinished.first().copied()) {
@@ -110,5 +136,21 @@ fn tail(store: &Store, session: SessionKey, turn: Option<TurnKey>, mut after: u6
                 },
             }
         }
-    })
+    }
+
+    /// Blocks until `cancel` has fired and all that was stored by then is shown.
+    pub fn follow(mut self, cancel: &Cancel, mut show: impl FnMut(&Event)) -> Result<()> {
+        block_on(async {
+            loop {
+                tokio::select! {
+                    biased;
+                    events = self.next() => events?.iter().for_each(&mut show),
+                    _ = cancel.cancelled() => break,
+                }
+            }
+            self.store
+                .events_after(self.session, self.turn, self.after, u32::MAX)
+                .map(|rest| rest.iter().for_each(show))
+        })
+    }
 }

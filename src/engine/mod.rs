@@ -1,6 +1,7 @@
 //! What every channel calls: submitting, running, following and reading turns.
 
 mod attachments;
+mod background;
 mod batch;
 mod budget;
 mod changes;
@@ -13,6 +14,7 @@ mod extensions;
 mod follow;
 mod fork;
 mod history;
+mod keyboard;
 mod ledger;
 mod manage;
 mod outfit;
@@ -33,6 +35,7 @@ mod runtime;
 mod sandbox;
 mod search;
 mod services;
+mod serving;
 mod settings;
 mod submit;
 mod tools;
@@ -45,22 +48,25 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 pub use attachments::NewFile;
+pub use background::{stop_background_turns, wait_for_background_turns};
 pub use budget::Budget;
 pub use changes::{ChangedFile, Undo};
 pub use doctor::{Finding, Health};
 pub use document::{Document, Images};
 pub use extensions::{ExtensionRow, Survey, Surveyed};
-pub use follow::{Follow, Replay};
+pub use follow::{Feed, Follow, Replay};
 pub use fork::Fork;
+pub use keyboard::Keyboard;
 pub use ledger::TurnChoice;
 pub use manage::Doomed;
 pub use output::read_schema;
 pub use providers::{ProviderStatus, ProviderTask};
 pub use reading::{Page, Paging};
 pub use report::{SessionReport, TranscriptWindow};
-pub use request::{Console, Listener, Target, TurnRequest, Verify};
+pub use request::{Asker, Console, Guest, Guests, Listener, Target, TurnRequest, Verify};
 pub use runner::Runner;
 pub use search::SearchMatch;
+pub use serving::SessionMarks;
 pub use settings::{Owners, SettingValue, TrustReport};
 pub use submit::Submission;
 pub use upload::{MOST_UPLOAD_BYTES, read_file, read_limited, upload, upload_file};
@@ -117,6 +123,10 @@ impl Engine {
 
     pub fn with_console(self, console: Console) -> Self {
         Self { console, ..self }
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.home
     }
 
     pub fn workspace(&self) -> &Workspace {

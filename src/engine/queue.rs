@@ -45,6 +45,13 @@ impl Engine {
         store.turn(key)
     }
 
+    /// Does not wait for the turn to end.
+    pub fn request_stop(&self, session: &str, turn: &str) -> Result<()> {
+        let (store, session) = self.find_session(session)?;
+        store.claimant(store.find_turn(session, turn)?)?.inspect(|claimant| claimant.request_stop());
+        Ok(())
+    }
+
     /// Stops the running turn, or the given one, and waits until it has ended.
     pub fn cancel(&self, session: &str, turn: Option<&str>) -> Result<Turn> {
         let (store, session) = self.find_session(session)?;

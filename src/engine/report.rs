@@ -143,7 +143,7 @@ impl Attempt {
 }
 
 /// Fills the window from the end that was asked for, so that the cap cuts the other.
-fn transcript(store: &Store, session: SessionKey, window: TranscriptWindow) -> Result<Transcript> {
+pub(super) fn transcript(store: &Store, session: SessionKey, window: TranscriptWindow) -> Result<Transcript> {
     let mut keys = store.transcript_turns(session)?;
     let total = keys.len();
     match window.offset {

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::Budget;
-use crate::protocol::{EventBody, Level, Reasoning, Schema, Upload, sha256_hex};
+use super::{Budget, Engine};
+use crate::ext::ToolDeclaration;
+use crate::protocol::{EventBody, Level, Reasoning, Schema, Tool, Upload, sha256_hex};
 
 /// The session that a turn goes to.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -33,6 +34,36 @@ pub struct Console {
     /// Whether a session's hosts wait for its next turn.
     pub keeps_hosts: bool,
     pub listener: Option<Listener>,
+    /// Answers an extension's frame for the gateway.
+    pub router: Option<fn(&Engine, Asker, &str) -> String>,
+}
+
+/// An extension that uses the gateway.
+pub struct Asker {
+    pub extension: String,
+    pub session_id: Option<String>,
+    /// What its turns start from.
+    pub base: TurnRequest,
+}
+
+/// Tools that come with a request.
+#[derive(Clone, Default)]
+pub struct Guests {
+    pub tools: Vec<Guest>,
+    /// For the system prompt.
+    pub advice: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Guest {
+    pub declared: ToolDeclaration,
+    pub tool: Arc<dyn Tool>,
+}
+
+impl std::fmt::Debug for Guests {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.tools.iter().map(|guest| &guest.declared.name)).finish()
+    }
 }
 
 /// Is told what extensions report before a turn has started, or after it has ended.
@@ -77,6 +108,9 @@ pub struct TurnRequest {
     pub system: Option<String>,
     pub append_system: Option<String>,
     pub allow: Option<Level>,
+    /// No setting takes the level above this.
+    pub ceiling: Option<Level>,
+    pub guests: Guests,
     pub tools: Option<Vec<String>>,
     pub denied_tools: Vec<String>,
     /// Files and folders of extensions that must load.
@@ -104,6 +138,23 @@ pub struct TurnRequest {
 }
 
 impl TurnRequest {
+    /// What a turn takes over from the one that starts it.
+    pub fn for_child(&self, channel: &str) -> Self {
+        Self {
+            channel: channel.into(),
+            model: self.model.clone(),
+            allow: self.allow,
+            ceiling: self.ceiling,
+            denied_tools: self.denied_tools.clone(),
+            extensions: self.extensions.clone(),
+            flags: self.flags.clone(),
+            is_hermetic: self.is_hermetic,
+            budget: self.budget.clone(),
+            console: Console { router: self.console.router, ..Console::default() },
+            ..Self::default()
+        }
+    }
+
     /// Identifies what is asked, but not how: a failed turn may be tried again with another model
     /// or wider limits under the same idempotency key.
     pub fn hash(&self) -> String {

@@ -33,7 +33,8 @@ pub(super) fn sandbox(level: Level, places: Places, settings: &Settings) -> Sand
 
 pub(super) fn level(request: &TurnRequest, site: &Site, settings: &Settings) -> Level {
     let only_reads = request.only_reads_by_default && site.draft.is_none() && !settings.overrides_session("allow");
-    request.allow.or(only_reads.then_some(Level::Read)).or_else(|| settings.choice("allow")).unwrap_or(Level::Write)
+    let wanted = request.allow.or(only_reads.then_some(Level::Read)).or_else(|| settings.choice("allow"));
+    wanted.unwrap_or(Level::Write).min(request.ceiling.unwrap_or(Level::All))
 }
 
 /// A relative path is refused: a link in the workspace could lead it anywhere.

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::draft::Site;
 use super::services::EngineServices;
-use super::{Engine, TurnRequest, redaction, reload, sandbox};
+use super::{Engine, Guest, Guests, TurnRequest, redaction, reload, sandbox};
 use crate::ext::python::Interpreter;
 use crate::ext::{
     Dispatcher, Ecosystem, Entry, Extension, Extensions, Freshness, Offer, Origin, Proxy, Search, ToolDeclaration,
@@ -34,6 +34,7 @@ pub(super) struct Toolkit {
     interpreter: Option<Arc<dyn Tool>>,
     _proxy: Option<Proxy>,
     denied: Vec<String>,
+    guests: Guests,
     project: Project,
     draft: Option<PathBuf>,
     /// That of the extensions; 0 where there are none.
@@ -95,6 +96,7 @@ impl Toolkit {
             hooks,
             services,
             interpreter,
+            guests: request.guests.clone(),
             _proxy: proxy,
             denied,
             project,
@@ -103,6 +105,10 @@ impl Toolkit {
         };
         request.tools.iter().flatten().chain(&request.denied_tools).try_for_each(|name| toolkit.check_name(name))?;
         Ok(toolkit)
+    }
+
+    pub fn has_guests(&self) -> bool {
+        !self.guests.tools.is_empty()
     }
 
     pub fn current_generation(&self) -> Option<u64> {
@@ -133,6 +139,7 @@ impl Toolkit {
             hooks,
             services,
             interpreter,
+            guests: self.guests.clone(),
             _proxy: None,
             denied,
             project,
@@ -204,6 +211,23 @@ impl Toolkit {
         let own = own.filter(|name| !replaced.iter().any(|it| it == name) && !is_denied(name));
         let own: Vec<_> = own.filter_map(|name| self.built_in(name, &mut warnings)).collect();
         entries.splice(..0, own);
+        for Guest { declared, tool } in self.guests.tools.iter().cloned() {
+            if is_denied(&declared.name)
+                || declared.tag.level() > level
+                || entries.iter().any(|it| it.name == declared.name)
+            {
+                warnings.push(format!(
+                    "`{}` is withheld: its name is taken or denied, or it needs a wider --allow",
+                    declared.name
+                ));
+                continue;
+            }
+            let offer = if declared.is_hidden { Offer::Hidden } else { Offer::Listed };
+            let mut entry =
+                Entry::new(declared.name.clone(), Arc::new(Tracked { tool, context: self.context.clone() }), offer);
+            entry.declared = Some(declared);
+            entries.push(entry);
+        }
         entries.retain(|entry| active.as_ref().is_none_or(|active| active.contains(&entry.name)));
 
         let dispatcher =
@@ -211,7 +235,11 @@ impl Toolkit {
         self.services.dispatch_through(&dispatcher);
         advising.extend(self.extensions.loaded.iter().filter(|it| it.registration.tools.is_empty() && is_active(it)));
         advising.dedup_by_key(|owner| owner.name().to_owned());
-        Selection { dispatcher, instructions: advising.into_iter().filter_map(|it| advice(it)).collect(), warnings }
+        Selection {
+            dispatcher,
+            instructions: advising.into_iter().filter_map(|it| advice(it)).chain(self.guests.advice.clone()).collect(),
+            warnings,
+        }
     }
 
     /// Tools that pi extensions registered after they loaded.

@@ -125,8 +125,7 @@ struct HostedTool {
 #[async_trait]
 impl Tool for HostedTool {
     fn spec(&self) -> ToolSpec {
-        let ToolDeclaration { name, description, input_schema, .. } = self.declared.clone();
-        ToolSpec { name, description, input_schema }
+        self.declared.spec()
     }
 
     fn is_read_only(&self) -> bool {

@@ -94,6 +94,8 @@ pub enum Errand<'a> {
     Shortcut(usize),
     /// A key as the terminal sent it. `data` in the reply takes its place, and null there swallows it.
     TerminalInput(&'a str),
+    /// Starts a host that has something to do between turns.
+    Wake,
     /// `cancel` in the reply forbids the fork.
     BeforeFork,
 }

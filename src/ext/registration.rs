@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::protocol::{Level, now_ms, sha256_hex};
+use crate::protocol::{Level, ToolSpec, now_ms, sha256_hex};
 use crate::settings::{Declaration, Scope, Type};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -55,6 +55,16 @@ pub struct ToolDeclaration {
     /// The list that takes the positional arguments from its place on.
     pub rest_parameter: Option<String>,
     pub activity: Option<ActivityDeclaration>,
+}
+
+impl ToolDeclaration {
+    pub fn spec(&self) -> ToolSpec {
+        ToolSpec {
+            name: self.name.clone(),
+            description: self.description.clone(),
+            input_schema: self.input_schema.clone(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

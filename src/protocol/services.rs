@@ -68,6 +68,10 @@ pub enum Operation {
     WorkspaceFiles {},
     /// The turn's model, flags and tools, and the session's turns.
     Situation {},
+    /// For the gateway's router.
+    Request {
+        frame: Value,
+    },
     SetTitle {
         title: String,
     },

@@ -68,7 +68,7 @@ fn place(preposition: &str, offset: usize) -> String {
     style(format!("({preposition} turn {})", offset + 1)).dim().to_string()
 }
 
-fn turn_text(number: usize, turn: &Turn) -> String {
+pub fn turn_text(number: usize, turn: &Turn) -> String {
     let (time, status) = (local_time(turn.created_at), turn.status.as_str());
     let heading = format!("── turn {number} · {time} · {} · {status}", turn.model_name());
     let mut lines = vec![style(harmless(&heading)).dim().to_string()];
@@ -87,7 +87,7 @@ fn turn_text(number: usize, turn: &Turn) -> String {
     lines.join("\n")
 }
 
-fn block_text(block: &Block) -> Option<String> {
+pub(super) fn block_text(block: &Block) -> Option<String> {
     Some(match &block.content {
         Content::Prose { markdown } => {
             format!("{}{}", harmless(markdown.trim()), if block.is_partial { " [cut short]" } else { "" })

@@ -3,6 +3,7 @@
 mod activity;
 mod catalog;
 mod conversation;
+mod dialogue;
 #[cfg(test)]
 mod escaping_tests;
 mod html;
@@ -16,7 +17,8 @@ mod view;
 pub(crate) mod words;
 
 pub use catalog::{catalog_markdown, catalog_text};
-pub use conversation::{session_line, session_text};
+pub use conversation::{session_line, session_text, turn_text};
+pub use dialogue::{Dialogue, aside_lines};
 pub use html::{PAGE_END, page_session, page_start};
 pub use live::{Live, tell_notice, tell_notices};
 pub use markdown::session_markdown;

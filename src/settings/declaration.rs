@@ -187,6 +187,13 @@ fn extensions() -> Vec<Declaration> {
             "How long pi's extensions may take over one event",
         )
         .or("30s"),
+        Declaration::new(
+            "serve.patience",
+            Type::Duration { may_be_zero: false },
+            "How long `vis serve` waits for a client that neither sends nor reads",
+        )
+        .or("60s")
+        .in_files_only(),
         Declaration::new("introspection", Type::Boolean, "Whether the model's Python may read other sessions")
             .or(false),
     ]

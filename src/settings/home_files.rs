@@ -12,7 +12,7 @@ use crate::protocol::{Context, Kind, Result};
 const LOCK: &str = "settings.lock";
 
 /// Waits for other writers, and keeps them out until the file is dropped. Makes the home if need be.
-pub(super) fn lock(home: &Path) -> Result<File> {
+pub fn lock(home: &Path) -> Result<File> {
     let lock = || {
         create_private_folder(home)?;
         let file = File::options().append(true).create(true).mode(0o600).open(home.join(LOCK))?;

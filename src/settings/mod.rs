@@ -22,7 +22,7 @@ use serde_json::Value;
 pub use change::Change;
 pub use declaration::{Declaration, LEVELS, REASONING_LEVELS, Scope};
 pub use home::{cache_dir, home_dir, variable};
-pub(crate) use home_files::{create_private_folder, write_private};
+pub(crate) use home_files::{create_private_folder, lock as lock_home, write_private};
 pub use key::Key;
 pub use registry::Setting;
 pub use secrets::{FILE as SECRETS_FILE, MOST_SECRET_BYTES};

@@ -82,6 +82,7 @@ impl Store {
             "DELETE FROM blob_users WHERE session_key = ?",
             "DELETE FROM attachments WHERE session_key = ?",
             "DELETE FROM events WHERE session_key = ?",
+            "DELETE FROM extension_state WHERE extension = '' AND key = (SELECT id FROM sessions WHERE key = ?)",
             "DELETE FROM sessions WHERE key = ?",
         ] {
             self.execute(sql, [session])?;
@@ -112,8 +113,8 @@ impl Store {
 
     /// On a connection that waits only a moment at a time, since it holds up writers while it does.
     fn empty_log(&self) -> Result<bool> {
-        let Some(home) = &self.home else { return Ok(true) };
-        let (db, deadline) = (Connection::open(home.join("vis.db"))?, Instant::now() + READER_PATIENCE);
+        let Some(path) = &self.path else { return Ok(true) };
+        let (db, deadline) = (Connection::open(path)?, Instant::now() + READER_PATIENCE);
         db.busy_timeout(LONGEST_LOCK_WAIT)?;
         loop {
             let is_busy: bool = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;

@@ -194,6 +194,24 @@ impl Store {
         Ok(blocks)
     }
 
+    /// An open block as it started, and the text of its deltas before the event `seq` of the same turn.
+    pub fn streamed_before(&self, session: SessionKey, seq: u64, id: BlockId) -> Result<(Option<Block>, String)> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM events WHERE session_key = ?1 AND block_id = ?3 AND seq < ?2 AND seq > (
+                 SELECT seq FROM events WHERE session_key = ?1 AND seq < ?2 AND type = 'start' ORDER BY seq DESC LIMIT 1)
+             ORDER BY seq"
+        );
+        let (mut started, mut streamed) = (None, String::new());
+        for entry in self.rows(&sql, (session, seq as i64, id.0), read_entry)? {
+            match self.event_body(entry)? {
+                EventBody::BlockStarted { block } => started = Some(block),
+                EventBody::BlockDelta { text, .. } => streamed += &text,
+                _ => {}
+            }
+        }
+        Ok((started, streamed))
+    }
+
     /// When the turn last logged anything.
     pub fn last_event_time(&self, turn: TurnKey) -> Result<Option<i64>> {
         let sql = "SELECT ts FROM events WHERE session_key = ? AND turn_key = ? ORDER BY seq DESC LIMIT 1";

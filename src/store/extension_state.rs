@@ -24,6 +24,15 @@ impl Store {
         rows.map(drop)
     }
 
+    /// What vis itself keeps with a session. No extension has an empty name.
+    pub fn marks(&self, session_id: &str) -> Result<Value> {
+        self.state("", session_id)
+    }
+
+    pub fn put_marks(&self, session_id: &str, marks: &Value) -> Result<()> {
+        self.put_state("", session_id, marks)
+    }
+
     pub fn state_keys(&self, extension: &str) -> Result<Vec<String>> {
         self.rows("SELECT key FROM extension_state WHERE extension = ? ORDER BY key", [extension], |row| row.get(0))
     }

@@ -19,7 +19,7 @@ use crate::protocol::{Context, Kind, Result};
 
 impl Store {
     pub(super) fn run_path(&self, name: impl AsRef<Path>) -> Option<PathBuf> {
-        Some(self.home.as_ref()?.join("vis.db-run").join(name))
+        Some(self.beside("-run")?.join(name))
     }
 }
 

@@ -24,6 +24,7 @@ mod transaction;
 mod transfer;
 mod turns;
 
+use std::ffi::OsString;
 use std::fs::{DirBuilder, OpenOptions};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -60,21 +61,24 @@ const LONGEST_LOCK_WAIT: Duration = Duration::from_micros(200 << 7);
 pub struct Store {
     shared: Arc<transaction::Shared>,
     /// None for a store in memory.
-    home: Option<PathBuf>,
+    path: Option<PathBuf>,
 }
 
 impl Store {
     /// Opens the store in `home`, and makes it if there is none.
     pub fn open(home: &Path) -> Result<Self> {
-        let path = home.join("vis.db");
+        Self::open_file(&home.join("vis.db"))
+    }
+
+    pub fn open_file(path: &Path) -> Result<Self> {
         let open = || -> Result<Self> {
             if !path.exists() {
-                create_owner_only(home, &path)
+                create_owner_only(path.parent().unwrap_or(path), path)
                     .or_kind(Kind::Store, || "it cannot be made".into())
                     .map_err(|error| error.with_hint(UNWRITABLE))?;
             }
-            let store = Self::prepare(Connection::open(&path)?, Some(home.to_owned()))?;
-            ["vis.db", "vis.db-shm"].into_iter().for_each(|name| crate::file::mark_locked(home.join(name)));
+            let store = Self::prepare(Connection::open(path)?, Some(path.to_owned()))?;
+            ["", "-shm"].into_iter().filter_map(|ending| store.beside(ending)).for_each(crate::file::mark_locked);
             Ok(store)
         };
         open().map_err(|error| Error { message: format!("cannot open {}: {}", path.display(), error.message), ..error })
@@ -92,15 +96,20 @@ impl Store {
         Self::prepare(Connection::open_in_memory()?, None)
     }
 
-    pub fn is_in_memory(&self) -> bool {
-        self.home.is_none()
+    /// The database's path with this ending added.
+    fn beside(&self, ending: &str) -> Option<PathBuf> {
+        Some(OsString::from_iter([self.path.as_ref()?.as_os_str(), ending.as_ref()]).into())
     }
 
-    fn prepare(mut db: Connection, home: Option<PathBuf>) -> Result<Self> {
+    pub fn is_in_memory(&self) -> bool {
+        self.path.is_none()
+    }
+
+    fn prepare(mut db: Connection, path: Option<PathBuf>) -> Result<Self> {
         db.busy_handler(Some(wait_for_lock))?;
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         db.set_prepared_statement_cache_capacity(64);
-        let store = Self { shared: Arc::new(transaction::Shared::new(db)), home };
+        let store = Self { shared: Arc::new(transaction::Shared::new(db)), path };
         store.migrate()?;
         // Deleted text is overwritten, so that a deleted session leaves nothing in free pages.
         store.link().db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")?;
@@ -128,7 +137,7 @@ impl Store {
     }
 
     fn log_path(&self) -> Option<PathBuf> {
-        Some(self.home.as_ref()?.join("vis.db-wal"))
+        self.beside("-wal")
     }
 
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {

@@ -15,6 +15,9 @@ pub struct SessionFilter {
     pub channel: Option<String>,
     pub group: Option<String>,
     pub workspace: Option<String>,
+    pub id_prefix: Option<String>,
+    /// Leaves out sessions that have no turn.
+    pub needs_turn: bool,
 }
 
 impl SessionFilter {
@@ -29,9 +32,12 @@ impl SessionFilter {
             (" AND sessions.channel = ?", given(&self.channel)),
             (" AND sessions.group_name = ?", given(&self.group)),
             (" AND sessions.workspace = ?", given(&self.workspace)),
+            (" AND instr(sessions.id, ?) = 1", given(&self.id_prefix)),
         ];
         let (sql, values): (String, _) = tests.into_iter().filter_map(|(test, value)| Some((test, value?))).unzip();
-        (format!("TRUE{sql}"), values)
+        let with_turn =
+            if self.needs_turn { " AND EXISTS (SELECT 1 FROM events WHERE session_key = sessions.key)" } else { "" };
+        (format!("TRUE{sql}{with_turn}"), values)
     }
 }
 

@@ -3,6 +3,7 @@
 mod attach;
 mod attachments;
 mod batch;
+mod chat;
 mod continuing;
 mod control_sequences;
 mod doctor;
@@ -13,6 +14,8 @@ mod ext_calls;
 mod ext_catalog;
 mod faults;
 mod files_changed;
+mod gateway;
+mod gateway_clients;
 mod generated;
 mod idempotency;
 mod import;

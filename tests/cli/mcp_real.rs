@@ -57,7 +57,7 @@ fn try_everything(entry: impl FnOnce(&Scratch) -> Value) {
     assert_eq!((&turn["content"][1]["media"][0]["media_type"], &turn["warnings"]), (&json!("image/png"), &json!([])));
     let last = &server.requests()[1];
     assert!(last.user_texts()[0].contains("weather in Oslo") && last.tool_results()[0].contains('5'));
-    assert!(last.system().contains("On the tools of all:"));
+    assert!(last.system().contains("From the extension all:"));
 }
 
 const EVERYTHING: &str = "mcp/node/node_modules/.bin/mcp-server-everything";

@@ -25,7 +25,13 @@ pub struct FilterArgs {
 impl FilterArgs {
     pub fn filter(&self, app: &App) -> SessionFilter {
         let workspace = self.here.then(|| app.engine.workspace_name());
-        SessionFilter { since: self.since, channel: self.channel.clone(), group: self.group.clone(), workspace }
+        SessionFilter {
+            since: self.since,
+            channel: self.channel.clone(),
+            group: self.group.clone(),
+            workspace,
+            ..SessionFilter::default()
+        }
     }
 }
 

@@ -18,6 +18,7 @@ mod undo;
 mod usage;
 
 pub use self::diff::DiffReport;
+pub(super) use self::pick::session as pick_session;
 use super::{App, ExitCode};
 use crate::protocol::Result;
 

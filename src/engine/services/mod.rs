@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use serde_json::{Map, Value, json};
 
 use super::recorder::Inbox;
-use super::{Console, Engine, Listener, TurnRequest, reload, views};
+use super::{Asker, Console, Engine, Listener, TurnRequest, reload, views};
 use crate::ext::Dispatcher;
 use crate::protocol::{
     Arguments, Call, Caller, Context, Error, EventBody, Kind, Operation, Place, Redactor, Result, Services, ToolOutput,
@@ -29,6 +29,8 @@ pub(super) struct EngineServices {
     workspace: Workspace,
     channel: String,
     console: Console,
+    /// What turns that an extension starts take from this one.
+    inherited: TurnRequest,
     reporter: Reporter,
     turn: OnceLock<BoundTurn>,
     pub context: OnceLock<Weak<ToolContext>>,
@@ -83,6 +85,7 @@ impl EngineServices {
             workspace: workspace.clone(),
             channel: request.channel.clone(),
             console: request.console.clone(),
+            inherited: request.for_child("extension"),
             reporter: Reporter { inbox: Arc::default(), listener: request.console.listener.clone(), redactor },
             turn: OnceLock::new(),
             context: OnceLock::new(),
@@ -93,8 +96,24 @@ impl EngineServices {
     }
 
     pub fn serve_turn(&self, session_id: String, store: Store, inbox: Arc<Inbox>) {
-        let _ = self.turn.set(BoundTurn { session_id, engine: self.engine.twin(Some(store)) });
+        self.serve_session(session_id, store);
         let _ = self.reporter.inbox.set(inbox);
+    }
+
+    pub fn serve_session(&self, session_id: String, store: Store) {
+        let _ = self.turn.set(BoundTurn { session_id, engine: self.engine.twin(Some(store)) });
+    }
+
+    async fn route(&self, extension: &str, frame: Value) -> Result<Value> {
+        let router = self.console.router.ok_or_else(|| Error::new(Kind::Usage, "this channel has no gateway"))?;
+        let level = self.context.get().and_then(Weak::upgrade).map(|context| context.sandbox().policy().level());
+        let base = TurnRequest { ceiling: level.or(self.inherited.ceiling), ..self.inherited.clone() };
+        let asker = Asker { extension: extension.into(), session_id: self.place().session_id, base };
+        // An extension's turns work where its own does, be that a draft.
+        let engine =
+            Engine { workspace: self.workspace.clone(), ..self.engine.twin(Some(self.lasting_store()?.clone())) };
+        let reply = tokio::task::spawn_blocking(move || router(&engine, asker, &frame.to_string())).await;
+        serde_json::from_str(&reply.unwrap_or_default()).or_kind(Kind::Io, || "the gateway failed".into())
     }
 
     pub fn dispatch_through(&self, dispatcher: &Arc<Dispatcher>) {
@@ -170,6 +189,7 @@ impl EngineServices {
             Operation::StateGet { key } => self.lasting_store()?.state(extension, &key)?,
             Operation::StatePut { key, value } => json!(self.lasting_store()?.put_state(extension, &key, &value)?),
             Operation::StateKeys {} => json!(self.lasting_store()?.state_keys(extension)?),
+            Operation::Request { frame } => self.route(extension, frame).await?,
             Operation::Situation {} => self.situation()?,
             Operation::SetTitle { title } => {
                 let BoundTurn { session_id, engine } = self.bound()?;

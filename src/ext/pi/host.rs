@@ -10,7 +10,7 @@ use super::follower::PiFollower;
 use super::stage::{Serving, hook_limit};
 use super::troupe::Troupe;
 use super::{messages, provider};
-use crate::ext::process::{Limit, Unanswered};
+use crate::ext::process::{Channel, Limit, Unanswered};
 use crate::ext::{CommandOutcome, Errand, Extension, Fault, Host, Registration, WantedModel};
 use crate::protocol::{Call, Cancel, Error, Hook, Provider, Services, ToolOutput};
 
@@ -23,6 +23,15 @@ pub(super) struct PiHost {
 }
 
 impl PiHost {
+    /// A host that runs stays with the turn that it is in, or was in last.
+    async fn between_turns(&self, services: &Arc<dyn Services>) -> Result<(Arc<Channel>, Arc<dyn Services>), Fault> {
+        let stage = self.troupe.stage(&**services);
+        match stage.channel().zip(stage.audience()) {
+            Some(running) => Ok(running),
+            None => Ok((stage.enter(&self.troupe, services).await?, services.clone())),
+        }
+    }
+
     pub async fn request(
         &self,
         method: &str,
@@ -102,8 +111,14 @@ impl Host for PiHost {
         let is_lead = own.details["is_lead"] == true;
         let is_handled = |event| own.details["events"].as_array().is_some_and(|all| all.iter().any(|it| it == event));
         match errand {
+            Errand::Wake if is_lead && own.details["events"] != json!([]) => {
+                Ok(self.between_turns(services).await.map(|_| Value::Null)?)
+            }
             Errand::Shortcut(index) => {
-                self.request("shortcut", json!({"key": own.shortcuts[index].key}), limit, serving).await
+                let (channel, audience) = self.between_turns(services).await?;
+                channel
+                    .request("shortcut", json!({"key": own.shortcuts[index].key}), limit, &Serving::new(&audience))
+                    .await
             }
             Errand::BeforeFork if is_lead && is_handled("session_before_fork") => {
                 self.request("before_fork", json!({}), limit, serving).await

@@ -57,6 +57,10 @@ impl Stage {
         lock(&self.channel).clone().filter(|channel| channel.is_open())
     }
 
+    pub fn audience(&self) -> Option<Arc<dyn Services>> {
+        lock(&self.audience.0).clone()
+    }
+
     pub fn is_idle(&self) -> bool {
         self.session.get().is_some() && !self.is_in_turn.load(Ordering::Relaxed)
     }

@@ -180,7 +180,7 @@ impl Host for PythonHost {
     ) -> Result<Value, Unanswered> {
         let (client, details) = (Client { registration, services, call: None }, self.details(registration));
         match errand {
-            Errand::TerminalInput(_) | Errand::BeforeFork => Ok(Value::Null),
+            Errand::TerminalInput(_) | Errand::BeforeFork | Errand::Wake => Ok(Value::Null),
             Errand::Prefetch if self.knowledge.surroundings.settings.text("python.sdk").is_some() => Ok(Value::Null),
             Errand::Prefetch => self.request(client, "prefetch", json!({})).await,
             Errand::SettingChanged { key, old, new, scope } => match details

@@ -6,6 +6,7 @@ mod pi;
 mod python;
 mod running;
 mod scratch;
+mod served;
 mod terminal;
 mod work;
 
@@ -15,6 +16,7 @@ pub use pi::{example, pi_package};
 pub use python::{extension, lab, python};
 pub use running::{Running, column, wait_until_gone};
 pub use scratch::{Output, Scratch, wait_until};
+pub use terminal::Terminal;
 pub use work::{id_of, shell_model, tree};
 
 /// The size of a test that has a long form: the number in `variable`, or else the short form's.

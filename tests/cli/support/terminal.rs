@@ -36,6 +36,16 @@ impl Scratch {
 impl Terminal {
     fn read_more(&mut self) -> bool {
         let mut buffer = [0; 4096];
+        let mut wanted = libc::pollfd {
+            fd: std::os::fd::AsRawFd::as_raw_fd(&self.keyboard_and_screen),
+            events: libc::POLLIN,
+            revents: 0,
+        };
+        // SAFETY: one initialised entry, with a descriptor that is ours.
+        let is_ready = unsafe { libc::poll(&mut wanted, 1, 60_000) } != 0;
+        if !is_ready {
+            let _ = self.child.kill();
+        }
         // Reading fails once the other side is closed.
         let count = self.keyboard_and_screen.read(&mut buffer).unwrap_or(0);
         self.shown.extend(&buffer[..count]);
@@ -47,6 +57,14 @@ impl Terminal {
         while !String::from_utf8_lossy(&self.shown).contains(text) {
             assert!(self.read_more(), "no {text:?} in {:?}", String::from_utf8_lossy(&self.shown));
         }
+    }
+
+    /// Like [`Self::wait_for`], and forgets all up to the text's end.
+    #[track_caller]
+    pub fn pass(&mut self, text: &str) {
+        self.wait_for(text);
+        let place = self.shown.windows(text.len()).position(|window| window == text.as_bytes()).unwrap();
+        self.shown.drain(..place + text.len());
     }
 
     /// Keys that are pressed before this are shown, or thrown away.

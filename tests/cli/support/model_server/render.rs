@@ -129,8 +129,8 @@ fn responses(reply: &Reply, request: &Received, number: usize) -> Stream {
         Stop::Refused => ("incomplete", json!({"reason": "content_filter"})),
     };
     let (input, output, details) = counts(reply);
-    let usage = json!({"input_tokens": input, "output_tokens": output, "input_tokens_details": details});
-    let response = json!({"status": status, "incomplete_details": why, "error": null, "output": items, "usage": usage});
+    let usage = json!({"input_tokens": input, "output_tokens": output, "total_tokens": input + output, "input_tokens_details": details});
+    let response = json!({"id": format!("resp_{number}"), "status": status, "incomplete_details": why, "error": null, "output": items, "usage": usage});
     stream.ending = vec![json!({"type": format!("response.{status}"), "response": response}).to_string()];
     stream
 }

@@ -1,0 +1,121 @@
+//! The line editor: history, completion, and lines that go on.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustyline::completion::Completer;
+use rustyline::error::ReadlineError;
+use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::history::FileHistory;
+use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+use rustyline::{Cmd, CompletionType, Config, Event, EventHandler, KeyCode, KeyEvent, Modifiers};
+
+use super::form::Forms;
+use super::keys::Keys;
+use super::menu::{Action, VERBS};
+use super::screen::Screen;
+use crate::engine::Keyboard;
+use crate::protocol::{Context, Kind, Result};
+
+const HISTORY_FILE: &str = "chat-history";
+/// A lone Escape is told from the start of a key's sequence by this much silence.
+const ESCAPE_MS: u16 = 50;
+
+pub(super) enum Typed {
+    Line(String),
+    Chosen(Action),
+    /// With what had been typed.
+    Escape(String),
+    Interrupt,
+    End,
+}
+
+pub(super) struct Editor {
+    lines: rustyline::Editor<Helper, FileHistory>,
+    keys: Keys,
+    forms: Forms,
+    history: PathBuf,
+    /// What was on the line when a key did something else.
+    kept: String,
+    redactor: crate::protocol::Redactor,
+}
+
+struct Helper {
+    commands: Vec<String>,
+    forms: Forms,
+}
+
+impl Editor {
+    pub fn new(home: &Path) -> Result<(Self, Screen)> {
+        let config = Config::builder().completion_type(CompletionType::List).keyseq_timeout(Some(ESCAPE_MS)).build();
+        let mut lines =
+            rustyline::Editor::with_config(config).or_kind(Kind::Io, || "cannot use the terminal".into())?;
+        let screen = Screen::new(lines.create_external_printer().ok());
+        let (keys, forms, history) = (Keys::new(screen.clone()), screen.forms.clone(), home.join(HISTORY_FILE));
+        lines.set_helper(Some(Helper { commands: Vec::new(), forms: forms.clone() }));
+        lines.bind_sequence(KeyEvent(KeyCode::Enter, Modifiers::ALT), Cmd::Newline);
+        lines.bind_sequence(Event::Any, EventHandler::Conditional(Box::new(keys.clone())));
+        let _ = lines.load_history(&history);
+        Ok((Self { lines, keys, forms, history, kept: String::new(), redactor: Default::default() }, screen))
+    }
+
+    pub fn serve(&mut self, session_id: &str, keyboard: &Arc<Keyboard>) {
+        let names = VERBS.iter().map(|verb| verb.name).chain(keyboard.extensions().commands().map(|(_, it)| &*it.name));
+        let commands = names.map(|name| format!("/{}", crate::render::harmless(name))).collect();
+        self.lines.set_helper(Some(Helper { commands, forms: self.forms.clone() }));
+        self.redactor = keyboard.redactor();
+        self.keys.serve(session_id, keyboard);
+    }
+
+    pub fn read(&mut self) -> Typed {
+        let line = match self.lines.readline_with_initial("> ", (&std::mem::take(&mut self.kept), "")) {
+            Ok(line) => line,
+            Err(ReadlineError::Interrupted) => return Typed::Interrupt,
+            Err(_) => return Typed::End,
+        };
+        match self.keys.take_pressed() {
+            Some(Typed::Escape(_)) => Typed::Escape(line),
+            Some(other) => {
+                self.kept = line;
+                other
+            }
+            None => {
+                if !self.forms.is_asking() && self.lines.add_history_entry(self.redactor.text(&line)).is_ok() {
+                    let _ = self.lines.append_history(&self.history);
+                }
+                Typed::Line(line.replace("\\\n", "\n"))
+            }
+        }
+    }
+}
+
+impl rustyline::Helper for Helper {}
+
+impl rustyline::hint::Hinter for Helper {
+    type Hint = String;
+}
+
+impl Completer for Helper {
+    type Candidate = String;
+
+    fn complete(&self, line: &str, at: usize, _: &rustyline::Context<'_>) -> rustyline::Result<(usize, Vec<String>)> {
+        Ok((0, self.commands.iter().filter(|name| at > 0 && name.starts_with(&line[..at])).cloned().collect()))
+    }
+}
+
+impl Validator for Helper {
+    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
+        Ok(if context.input().ends_with('\\') { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
+    }
+}
+
+impl Highlighter for Helper {
+    fn highlight<'l>(&self, line: &'l str, _: usize) -> Cow<'l, str> {
+        if self.forms.wants_secret() { "*".repeat(line.chars().count()).into() } else { line.into() }
+    }
+
+    fn highlight_char(&self, _: &str, _: usize, _: CmdKind) -> bool {
+        self.forms.wants_secret()
+    }
+}

@@ -1,0 +1,117 @@
+//! Keys that are not the editor's: the menu, Escape, and those of extensions.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustyline::{Cmd, ConditionalEventHandler, Event, EventContext, KeyCode, KeyEvent, Modifiers, RepeatCount};
+
+use super::editor::Typed;
+use super::menu::{Action, Menu};
+use super::screen::Screen;
+use crate::engine::{Keyboard, open_views};
+use crate::ext::{Ecosystem, Errand};
+
+#[derive(Clone)]
+pub(super) struct Keys {
+    screen: Screen,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+struct State {
+    session: Option<(String, Arc<Keyboard>)>,
+    /// The menu that waits for its key.
+    open: Option<Menu>,
+    pressed: Option<Typed>,
+}
+
+impl Keys {
+    pub fn new(screen: Screen) -> Self {
+        Self { screen, state: Arc::default() }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn serve(&self, session_id: &str, keyboard: &Arc<Keyboard>) {
+        self.state().session = Some((session_id.into(), keyboard.clone()));
+    }
+
+    /// What ended the line, if Enter did not.
+    pub fn take_pressed(&self) -> Option<Typed> {
+        self.state().pressed.take()
+    }
+
+    fn enter(&self, state: &mut State, item: Option<Menu>) -> Cmd {
+        if let Some(action) = item.as_ref().and_then(|item| item.action.clone()) {
+            state.pressed = Some(Typed::Chosen(action));
+            return Cmd::AcceptLine;
+        }
+        item.iter().for_each(|menu| self.screen.say(&menu.text()));
+        state.open = item;
+        Cmd::Noop
+    }
+}
+
+impl ConditionalEventHandler for Keys {
+    fn handle(&self, event: &Event, _: RepeatCount, _: bool, _: &EventContext) -> Option<Cmd> {
+        let (key, state) = (*event.get(0)?, &mut *self.state());
+        let (session_id, keyboard) = state.session.clone()?;
+        if let Some(mut menu) = state.open.take() {
+            return Some(self.enter(state, if let KeyCode::Char(key) = key.0 { menu.keys.remove(&key) } else { None }));
+        }
+        let of_pi = || keyboard.extensions().loaded.iter().filter(|it| it.source.ecosystem == Ecosystem::Pi);
+        let bound = of_pi().rev().find_map(|owner| {
+            let place = owner.registration.shortcuts.iter().rposition(|it| is_key(&it.key, key))?;
+            Some(Action::Shortcut(owner.clone(), place))
+        });
+        state.pressed = match key {
+            _ if key == KeyEvent::ctrl('X') => return Some(self.enter(state, Some(Menu::new(keyboard.extensions())))),
+            _ if bound.is_some() => bound.map(Typed::Chosen),
+            KeyEvent(KeyCode::Esc, _) if open_views(&session_id).iter().any(|view| !view.is_form) => {
+                Some(Typed::Escape(String::new()))
+            }
+            _ if self.screen.forms.wants_secret() => return None,
+            _ => {
+                let data = bytes_of(key)?;
+                return match keyboard.run(of_pi().next()?, Errand::TerminalInput(&data)).ok()?.get("data")?.as_str() {
+                    None => Some(Cmd::Noop),
+                    Some(changed) => (changed != data).then(|| Cmd::Insert(1, changed.into())),
+                };
+            }
+        };
+        Some(Cmd::AcceptLine)
+    }
+}
+
+/// `name` is as pi writes keys, such as `ctrl+alt+p`. Terminals send the same for a letter with and without Shift.
+fn is_key(name: &str, KeyEvent(code, modifiers): KeyEvent) -> bool {
+    let name = name.to_lowercase();
+    let own = match code {
+        KeyCode::Char(letter) => letter.to_lowercase().to_string(),
+        KeyCode::F(number) => format!("f{number}"),
+        other => format!("{other:?}").to_lowercase(),
+    };
+    let agrees = |word, modifier| name.contains(word) == modifiers.contains(modifier);
+    name.rsplit('+').next() == Some(&own) && agrees("ctrl+", Modifiers::CTRL) && agrees("alt+", Modifiers::ALT)
+}
+
+/// What a terminal sends for the key.
+fn bytes_of(KeyEvent(code, modifiers): KeyEvent) -> Option<String> {
+    let plain = match code {
+        KeyCode::Char(letter) if modifiers.contains(Modifiers::CTRL) => {
+            char::from(u8::try_from(letter).ok()? & 0x1f).into()
+        }
+        KeyCode::Char(letter) => letter.into(),
+        KeyCode::Enter => "\r".into(),
+        KeyCode::Tab => "\t".into(),
+        KeyCode::Esc => "\x1b".into(),
+        KeyCode::Backspace => "\x7f".into(),
+        KeyCode::Up => "\x1b[A".into(),
+        KeyCode::Down => "\x1b[B".into(),
+        KeyCode::Right => "\x1b[C".into(),
+        KeyCode::Left => String::from("\x1b[D"),
+        _ => return None,
+    };
+    Some(if modifiers.contains(Modifiers::ALT) { format!("\x1b{plain}") } else { plain })
+}

@@ -1,0 +1,159 @@
+//! `vis serve` and `vis stdio`, by plain requests.
+
+use std::io::Read;
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::{Value, json};
+
+use crate::support::{Gate, ModelServer, Reply, Scratch, column, id_of, wait_until};
+
+fn is(kind: &str) -> impl Fn(&Value) -> bool {
+    move |event| event["type"] == kind
+}
+
+#[test]
+fn strangers_are_refused() {
+    let scratch = Scratch::new();
+    let served = scratch.serve(&["--allow", "read"]);
+    let status = |headers: &str| served.ask_with("GET /v1/sessions", headers, "").0;
+    let own = served.headers();
+    assert_eq!(
+        [status(&own), status("Host: localhost\r\n"), status(&own.replace(&served.token, "x"))],
+        [200, 401, 401]
+    );
+    for foreign in [
+        own.replace("localhost", "localhost.example"),
+        own.replace("Host: localhost\r\n", ""),
+        format!("{own}Origin: null\r\n"),
+    ] {
+        assert_eq!(status(&foreign), 403, "{foreign}");
+    }
+    assert_eq!(status(&format!("{own}Content-Length: 99999999\r\n")), 413);
+    assert_eq!(scratch.vis_home().join("gateway.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+
+    assert_eq!(served.expect(501, "GET /v1/automations", Value::Null)["error"]["type"], "not-supported");
+    served.expect(403, "POST /v1/sessions", json!({"root": scratch.root()}));
+    served.expect(403, &format!("POST {}/turns", served.new_session()), json!({"request": "x", "allow": "write"}));
+    served.expect(400, &format!("GET {}/transcript?limit=-1", served.new_session()), Value::Null);
+    assert_eq!(
+        served.get("/v1/openapi.json")["paths"]["/v1/sessions/{sid}/turns"]["post"]["parameters"][0]["name"],
+        "sid"
+    );
+}
+
+#[test]
+fn neither_a_setting_nor_another_project_widens_what_the_server_was_given() {
+    let server = ModelServer::start([Reply::call("write", json!({"path": "a", "content": ""})), Reply::text("done")]);
+    let scratch = server.scratch();
+    scratch.write("inner/.vis/settings.toml", "allow = 'all'");
+    scratch.git(&["init", "-q", "inner"]);
+    let served = scratch.serve(&["--allow", "read", "--trust"]);
+    let id = served.expect(201, "POST /v1/sessions", json!({"root": scratch.work().join("inner")}))["id"].take();
+    served.expect(202, &format!("POST /v1/sessions/{}/turns", id.as_str().unwrap()), json!({"request": "x"}));
+    let ended = served.events(&format!("{}:0", id.as_str().unwrap())).find(is("turn.completed")).unwrap();
+    assert!(ended["turn"]["warnings"].to_string().contains("not trusted") && !scratch.work().join("inner/a").exists());
+}
+
+#[test]
+fn a_turn_of_either_channel_is_followed_in_the_other() {
+    let gate = Gate::new();
+    let server =
+        ModelServer::start([Reply::text("by shell"), Reply::text("by http").held(&gate), Reply::text("a 😀 b")]);
+    let scratch = server.scratch();
+    scratch.vis(&["turn", "one", "--name", "s"]).success();
+    let (served, id) = (scratch.serve(&[]), id_of(&scratch, "s"));
+    let turn = json!({"request": "two", "idempotency_key": "k"});
+    served.expect(202, "POST /v1/sessions/s/turns", turn.clone());
+    served.expect(200, "POST /v1/sessions/s/turns", turn);
+    let mut attached = scratch.start(&["attach", "s"]);
+    attached.until("turn.started");
+    gate.open();
+    assert_eq!(attached.finish().success().last_turn()["answer"], "by http");
+    assert_eq!(server.requests()[1].user_texts(), ["one", "two"]);
+
+    let mut events = served.events(&id);
+    let cursor = events.next().unwrap()["cursor"].take();
+    scratch.vis(&["turn", "three", "-s", "s"]).success();
+    for events in
+        [Box::new(events) as Box<dyn Iterator<Item = Value>>, Box::new(served.events(&format!("{id}:{cursor}")))]
+    {
+        let mut text = String::new();
+        for delta in events.take_while(|event| event["type"] != "turn.completed").filter(is("content.block.delta")) {
+            assert_eq!(delta["offset"], text.encode_utf16().count());
+            text += delta["text"].as_str().unwrap();
+        }
+        assert_eq!(text, "a 😀 b");
+    }
+}
+
+#[test]
+fn the_queue_is_edited_and_a_stop_ends_every_turn() {
+    let server = ModelServer::start([Reply::text("a").stalled(), Reply::text("b").stalled()]);
+    let scratch = server.scratch();
+    let served = scratch.serve(&[]);
+    let session = served.new_session();
+    let [first, second, third] = ["a", "b", "c"].map(|request| {
+        let turn = served.expect(
+            202,
+            &format!("POST {session}/turns"),
+            json!({"request": request, "idempotency_key": request}),
+        );
+        format!("{session}/turns/{}", turn["turn_id"].as_str().unwrap())
+    });
+    served.expect(409, &format!("PATCH {first}"), json!({"request": "late"}));
+    served.expect(200, &format!("PATCH {second}"), json!({"request": "edited"}));
+    served.expect(200, &format!("DELETE {third}"), Value::Null);
+    assert_eq!(column(&served.get(&format!("{session}/turns?status=queued"))["turns"], "request"), json!(["edited"]));
+    assert_eq!(column(&served.get(&format!("{session}/turns"))["turns"], "status"), json!(["streaming", "queued"]));
+    served.expect(409, &format!("DELETE {session}"), Value::Null);
+    served.expect(409, &format!("POST {session}/cancel-current"), json!({"idempotency_key": "b"}));
+    wait_until("the first request", || server.requests().len() == 1);
+    served.expect(202, &format!("POST {session}/cancel-current"), json!({"idempotency_key": "a"}));
+    wait_until("the second request", || server.requests().len() == 2);
+    served.expect(409, &format!("POST {first}/cancel"), Value::Null);
+    served.expect(404, &format!("POST {session}/turns/none/cancel"), Value::Null);
+    served.stop().success();
+    assert_eq!(column(&scratch.vis(&["sessions", "list", "--json"]).json(), "status"), json!(["cancelled"]));
+}
+
+#[test]
+fn a_client_that_stalls_is_dropped() {
+    let scratch = Scratch::new().env("VIS_SERVE_PATIENCE", "300ms");
+    let served = scratch.serve(&[]);
+    assert_eq!(served.ask_with("POST /v1/sessions", &format!("{}Content-Length: 9\r\n", served.headers()), "{").0, 408);
+    let mut silent = std::net::TcpStream::connect(served.url.trim_start_matches("http://")).unwrap();
+    assert_eq!(silent.read(&mut [0]).unwrap(), 0);
+}
+
+#[test]
+fn stdio_answers_every_line_and_keeps_to_its_database() {
+    let scratch = Scratch::new();
+    let database = scratch.root().join("tmp/own.db");
+    let scratch = scratch.env("VIS_DB_PATH", database.to_str().unwrap());
+    let lines =
+        "{\"method\":\"POST\",\"route\":\"/v1/sessions\"}\r\n\nnonsense\n{\"method\":\"get\",\"route\":\"/v1/events\"}";
+    let replies = scratch.vis_with_stdin(&["stdio"], lines).success().json_lines();
+    assert_eq!(
+        (&replies[0], column(&json!(replies[1..]), "status")),
+        (&json!({"protocol": 19}), json!([201, 400, 501]))
+    );
+    assert!(database.exists() && !scratch.vis_home().join("vis.db").exists());
+}
+
+#[test]
+#[ignore = "needs scripts/install-peers"]
+fn hosts_stay_warm_for_their_session_until_a_reload() {
+    let scratch = Scratch::new()
+        .with_pi("it", "let n = 0; pi.registerCommand('count', {handler: (_, ctx) => ctx.ui.notify(`${++n}`)})");
+    let served = scratch.serve(&[]);
+    let count = |session: &str| {
+        let mut events = served.events(session.rsplit('/').next().unwrap());
+        events.next();
+        served.expect(202, &format!("POST {session}/turns"), json!({"request": "/count"}));
+        events.find(is("turn.completed")).unwrap()["turn"]["answer"].take()
+    };
+    let (one, other) = (served.new_session(), served.new_session());
+    assert_eq!([count(&one), count(&one), count(&other)], ["1", "2", "1"]);
+    scratch.vis(&["ext", "reload"]).success();
+    assert_eq!(count(&one), "1");
+}

@@ -1,0 +1,90 @@
+//! The gateway as its real clients use it: the Vis SDK, Python extensions, and MCP's Python client.
+
+use serde_json::json;
+
+use crate::support::{ModelServer, Reply, Scratch, Wire, lab};
+
+const ASKING: &str = r#"
+def ask():
+    "Ask for a name."
+    answer = vis.ask('Who', [vis.ui.plaintext('name', label='Name', validate=lambda it: it == 'ada' or 'is unknown')])
+    with vis.live('Work', [vis.ui.status('state')]) as view:
+        while not view.is_interrupted: time.sleep(0.02)
+    return answer['name']
+"#;
+
+fn obedient_model() -> ModelServer {
+    ModelServer::answering(Wire::Chat, |request| {
+        let asked = request.user_texts().pop().unwrap();
+        match asked.lines().next().unwrap().splitn(3, ' ').collect::<Vec<_>>()[..] {
+            _ if request.history().last().unwrap()["role"] == "tool" => {
+                Reply::text(request.tool_results().pop().unwrap())
+            }
+            ["say", ..] => Reply::text(&asked.lines().next().unwrap()[4..]),
+            ["call", tool, input] => Reply::raw_call(tool, input),
+            ["stall"] => Reply::text("a").stalled(),
+            ["fail"] => Reply::error(400, "no"),
+            _ => Reply::text(request.user_texts().concat()),
+        }
+    })
+}
+
+fn run_sdk_client(over_http: bool) {
+    let server = obedient_model();
+    let scratch =
+        server.scratch().with_python("asking", ASKING, "symbols=[vis.Symbol(ask)]").env("VIS_NO_AUTO_INSTALL", "1");
+    let served = over_http.then(|| scratch.serve(&[]));
+    let (url, token) = served.as_ref().map(|it| (&it.url, &it.token)).unzip();
+    let given = json!({"root": scratch.work(), "vis": env!("CARGO_BIN_EXE_vis"), "url": url, "token": token});
+    assert_eq!(scratch.run_client(include_str!("../clients/engine.py"), &given).stdout, "passed\n");
+}
+
+#[test]
+#[ignore = "needs scripts/install-python-clients, and pip"]
+fn the_sdk_over_stdio() {
+    run_sdk_client(false);
+}
+
+#[test]
+#[ignore = "needs scripts/install-python-clients, and pip"]
+fn the_sdk_over_http() {
+    run_sdk_client(true);
+}
+
+#[test]
+#[ignore = "needs scripts/install-python-clients, and pip"]
+fn an_extension_changes_only_its_own_sessions() {
+    let code = "own = vis.sessions.create(title='Mine')
+result = [own.run('x')['answer'], own.read()['made_by'], vis.sessions.get(vis._host.bound_session()).update(title='B')['title']]
+other = vis.sessions.get('other')
+try: other.delete()
+except Exception as error: result += [error.code, other.read()['title']]";
+    let server = ModelServer::start([Reply::text("a"), lab(code), Reply::text("child"), Reply::text("done")]);
+    let scratch = server.scratch().with_lab("", "");
+    scratch.vis(&["turn", "first", "--name", "other"]).success();
+    scratch.vis(&["turn", "x"]).success();
+    assert_eq!(server.requests().pop().unwrap().tool_results(), [r#"["child","lab","B","not-owner","first"]"#]);
+}
+
+#[test]
+#[ignore = "needs scripts/install-python-clients, and pip"]
+fn the_mcp_client_lists_and_calls() {
+    let script = "import asyncio, json, os, sys
+from mcp import ClientSession, StdioServerParameters
+from mcp.client.stdio import stdio_client
+async def main(vis):
+    async with stdio_client(StdioServerParameters(command=vis, args=['mcp'], env=dict(os.environ))) as pipes, ClientSession(*pipes) as client:
+        await client.initialize()
+        async def call(name, **given): return (await client.call_tool(name, given)).model_dump(by_alias=True)
+        ran = await call('run_turn', prompt='say zebra')
+        [found] = (await call('search_sessions', query='zebra'))['structuredContent']['sessions']
+        read = await call('read_session', session=found['id'])
+        print(json.dumps([[tool.name for tool in (await client.list_tools()).tools], ran['content'][0]['text'],
+            read['structuredContent']['transcript']['total'], (await call('lab', code='result = 6 * 7'))['content'][0]['text'],
+            (await call('bash', command='true'))['isError'], (await call('run_turn', prompt='fail'))['isError']]))
+asyncio.run(main(json.load(sys.stdin)))";
+    let server = obedient_model();
+    let scratch: Scratch = server.scratch().with_lab("", "");
+    let said = scratch.run_client(script, &json!(env!("CARGO_BIN_EXE_vis"))).json();
+    assert_eq!(said, json!([["search_sessions", "read_session", "run_turn", "lab"], "zebra", 1, "42", true, true]));
+}
