@@ -32,7 +32,7 @@ def main() -> None:
 
         def send(method: str, path: str, body: Json | None = None) -> http.client.HTTPResponse:
             connection = http.client.HTTPConnection(said["url"].removeprefix("http://"))
-            connection.request(method, path, body and json.dumps(body), {"Authorization": f"Bearer {said['token']}"})
+            connection.request(method, path, json.dumps(body or {}), {"Authorization": f"Bearer {said['token']}"})
             return connection.getresponse()
 
         def new_session() -> str:
@@ -64,7 +64,9 @@ def main() -> None:
             stalled = [send("GET", f"/v1/events?sids={(session := new_session())}")]
             for _ in range(12):
                 send("POST", f"/v1/sessions/{session}/turns", {"request": "huge"}).read()
-            vis.run("attach", session, "--turn", json.load(send("GET", f"/v1/sessions/{session}/turns"))["turns"][-1]["id"])
+            vis.run(
+                "attach", session, "--turn", json.load(send("GET", f"/v1/sessions/{session}/turns"))["turns"][-1]["id"]
+            )
             print(f"the same beside {len(stalled)} subscriber that never reads: {harness.timed_ms(everyone):.0f} ms")
         finally:
             server.terminate()

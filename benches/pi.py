@@ -4,6 +4,7 @@
 import os
 import statistics
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 import harness
@@ -15,7 +16,8 @@ HOOK = """export default (pi) => {
   pi.on("tool_call", () => undefined);
   const cost = {input: 0, output: 0, cacheRead: 0, cacheWrite: 0};
   const model = {id: "m", name: "m", reasoning: false, input: ["text"], cost, contextWindow: 99999, maxTokens: 999};
-  pi.registerProvider("m", {baseUrl: process.env.VIS_BASE_URL, apiKey: "k", api: "openai-completions", models: [model]});
+  const baseUrl = process.env.VIS_BASE_URL;
+  pi.registerProvider("m", {baseUrl, apiKey: "k", api: "openai-completions", models: [model]});
 };"""
 
 
@@ -34,7 +36,7 @@ def main() -> None:
             return subprocess.run(pi, env=vis.env, cwd=home, stdin=subprocess.DEVNULL, capture_output=True, check=True)
 
         unused = str(PACKAGE / "examples/extensions/hello.ts")
-        runs = {
+        runs: dict[str, Callable[[], float]] = {
             "pi with the hook": lambda: harness.timed_ms(run_pi),
             "vis with the hook": lambda: vis.wall_ms("turn", "x", "-m", "m/m", "-e", str(hook)),
             "vis with a tool that is not called": lambda: vis.wall_ms("turn", "x", "-e", unused),

@@ -41,6 +41,13 @@ complete -c vis -n "__fish_vis_needs_command" -f -a "workspace" -d 'Print the wo
 complete -c vis -n "__fish_vis_needs_command" -f -a "settings" -d 'Show and change settings'
 complete -c vis -n "__fish_vis_needs_command" -f -a "trust" -d 'Trust this project\'s settings, extensions and MCP servers, as they are now'
 complete -c vis -n "__fish_vis_needs_command" -f -a "ext" -d 'Describe, call, check and install extensions'
+complete -c vis -n "__fish_vis_needs_command" -f -a "notes" -d 'Read and write a notebook of Markdown pages. For a text or for rows, `-` reads stdin'
+complete -c vis -n "__fish_vis_needs_command" -f -a "ideas" -d 'Keep ideas, and link them'
+complete -c vis -n "__fish_vis_needs_command" -f -a "agents" -d 'Run sub-agents, and give them tools'
+complete -c vis -n "__fish_vis_needs_command" -f -a "chat" -d 'Talk with a session, line by line'
+complete -c vis -n "__fish_vis_needs_command" -f -a "serve" -d 'Serve sessions and turns over HTTP, on loopback'
+complete -c vis -n "__fish_vis_needs_command" -f -a "stdio" -d 'Serve the same routes as JSON lines on stdin and stdout'
+complete -c vis -n "__fish_vis_needs_command" -f -a "mcp" -d 'Serve sessions, turns and extensions\' tools to another agent, as an MCP server on stdio'
 complete -c vis -n "__fish_vis_needs_command" -f -a "doctor" -d 'Check the store, settings, keys and sandbox, and say how to mend each fault'
 complete -c vis -n "__fish_vis_needs_command" -f -a "models" -d 'List the known models, with their limits and prices'
 complete -c vis -n "__fish_vis_needs_command" -f -a "schema" -d 'Print the JSON Schema of a record, or list the records'
@@ -77,6 +84,9 @@ all\t''"
 complete -c vis -n "__fish_vis_using_subcommand turn" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, an extension or its tools; "" for none [default: the first four, and the extensions\']' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l deny-tools -d 'Tools to withhold from this turn' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand turn" -l agent -d 'Be this sub-agent: take its prompt, tools, model and limits' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l flag -d 'Set a flag of an extension. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l max-steps -d 'Stop after this many model replies [default: 1000]' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l timeout -d 'Stop after this long, such as 90s or 5m' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l max-cost -d 'Stop once the turn has cost this many US dollars' -r
@@ -129,6 +139,9 @@ all\t''"
 complete -c vis -n "__fish_vis_using_subcommand batch" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, an extension or its tools; "" for none [default: the first four, and the extensions\']' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l deny-tools -d 'Tools to withhold from this turn' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand batch" -l agent -d 'Be this sub-agent: take its prompt, tools, model and limits' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l flag -d 'Set a flag of an extension. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l max-steps -d 'Stop after this many model replies [default: 1000]' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l timeout -d 'Stop after this long, such as 90s or 5m' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l schema -d 'Have the answer fit this JSON Schema, given as a file or inline; exit 6 if it never does' -r
@@ -510,19 +523,20 @@ complete -c vis -n "__fish_vis_using_subcommand trust" -l revoke -d 'Take the tr
 complete -c vis -n "__fish_vis_using_subcommand trust" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand trust" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand trust" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -s C -d 'Work in DIR, as if vis had been started there' -r -F
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -l json -d 'Print the result as one JSON value'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -s h -l help -d 'Print help'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "catalog" -d 'Print the reference of every tool, command, setting and hook'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "list" -d 'List the extensions, in the order in which they win a clash'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "call" -d 'Run one tool, with no model'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "check" -d 'Start every extension, and fail if one does not load'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "new" -d 'Write a working Python extension to start from, and print its path'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "install" -d 'Install an extension from a file, a folder or a git URL'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "remove" -d 'Remove an extension that `vis ext install` installed'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check new install remove help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "catalog" -d 'Print the reference of every tool, command, setting and hook'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "list" -d 'List the extensions, in the order in which they win a clash'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "call" -d 'Run one tool, with no model'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "check" -d 'Start every extension, and fail if one does not load'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "reload" -d 'Load every extension anew, and have running turns and servers do so at their next step'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "new" -d 'Write a working Python extension to start from, and print its path'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "install" -d 'Install an extension from a file, a folder or a git URL'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "remove" -d 'Remove an extension that `vis ext install` installed'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from catalog" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from catalog" -l format -d 'What to print [default: text, and md with --check]' -r -f -a "text\t''
 md\t'A page to commit: in a stable order, and with no path of this machine'"
@@ -558,6 +572,12 @@ complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from check" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from check" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from check" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -s h -l help -d 'Print help'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from new" -l scope -d 'Whose extension it is' -r -f -a "global\t'Yours, in vis\'s home'
 project\t'The project\'s, in .vis/extensions'"
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from new" -s C -d 'Work in DIR, as if vis had been started there' -r -F
@@ -583,10 +603,571 @@ complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the extensions, in the order in which they win a clash'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "call" -d 'Run one tool, with no model'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "check" -d 'Start every extension, and fail if one does not load'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "reload" -d 'Load every extension anew, and have running turns and servers do so at their next step'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "new" -d 'Write a working Python extension to start from, and print its path'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "install" -d 'Install an extension from a file, a folder or a git URL'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "remove" -d 'Remove an extension that `vis ext install` installed'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "pages" -d 'List the pages, oldest first'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "read" -d 'Print a page; `active` is the branch\'s first'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "write" -d 'Replace a page, or make it'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "append" -d 'Add a block to a page'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "delete" -d 'Remove a page; its children move to its parent'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "create" -d 'Make a page, and print its id'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "search" -d 'Find the pages that hold a text, in any case'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "assembled" -d 'Print the whole notebook'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "tree" -d 'List the pages by parent'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "children" -d 'List a page\'s children'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "add-block" -d 'Add an empty fence headed FENCE SRC'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "add-image" -d 'Add an image: a URL, or files/NAME'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "add-youtube" -d 'Add a video'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "add-pdf" -d 'Add a PDF'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "save-file" -d 'Keep data as a file of the branch'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "download-to-files" -d 'Fetch a URL into the branch\'s files'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "parsed" -d 'List a page\'s blocks'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "headings" -d 'List a page\'s headings'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "tasks" -d 'List a page\'s tasks'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "tables" -d 'List a page\'s Markdown tables'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "ideas" -d 'List the ideas that a page refers to'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "databases" -d 'List a page\'s databases, with their rows'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "plugins" -d 'List a page\'s plugins'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "handlers" -d 'List a page\'s Python handlers'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "refs" -d 'List a page\'s refs, with their values'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "set-ref" -d 'Write the cell of a two-way ref such as !books::#1::title='
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "create-table" -d 'Make a table'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "insert" -d 'Add rows to a table, from JSON or CSV'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "rows" -d 'List a table\'s rows'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "run" -d 'Run one of a page\'s handlers, unconfined: by its name, its action or its number'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "folder" -d 'Print the branch\'s folder'
+complete -c vis -n "__fish_vis_using_subcommand notes; and not __fish_seen_subcommand_from pages read write append delete create search assembled tree children add-block add-image add-youtube add-pdf save-file download-to-files parsed headings tasks tables ideas databases plugins handlers refs set-ref create-table insert rows run folder help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from pages" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from pages" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from pages" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from pages" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from pages" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from pages" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from read" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from read" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from read" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from read" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from read" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from read" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from write" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from write" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from write" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from write" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from write" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from write" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from append" -l sep -d 'What goes before it [default: an empty line]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from append" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from append" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from append" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from append" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from append" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from append" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from delete" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from delete" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from delete" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from delete" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from delete" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from delete" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create" -l title -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create" -l parent -d '"" makes a root' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create" -l source -d 'Its first Markdown' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from search" -l limit -d '[default: 20]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from search" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from search" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from search" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from search" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from search" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from search" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from assembled" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from assembled" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from assembled" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from assembled" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from assembled" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from assembled" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tree" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tree" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tree" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tree" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tree" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tree" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from children" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from children" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from children" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from children" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from children" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from children" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-block" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-block" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-block" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-block" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-block" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-block" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-image" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-image" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-image" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-image" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-image" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-image" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-youtube" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-youtube" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-youtube" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-youtube" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-youtube" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-youtube" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-pdf" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-pdf" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-pdf" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-pdf" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-pdf" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from add-pdf" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from save-file" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from save-file" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from save-file" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from save-file" -l base64 -d 'The data is in base64'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from save-file" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from save-file" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from save-file" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from download-to-files" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from download-to-files" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from download-to-files" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from download-to-files" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from download-to-files" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from download-to-files" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from parsed" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from parsed" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from parsed" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from parsed" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from parsed" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from parsed" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from headings" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from headings" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from headings" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from headings" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from headings" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from headings" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tasks" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tasks" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tasks" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tasks" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tasks" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tasks" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tables" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tables" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tables" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tables" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tables" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from tables" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from ideas" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from ideas" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from ideas" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from ideas" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from ideas" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from ideas" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from databases" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from databases" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from databases" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from databases" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from databases" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from databases" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from plugins" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from plugins" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from plugins" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from plugins" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from plugins" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from plugins" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from handlers" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from handlers" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from handlers" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from handlers" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from handlers" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from handlers" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from refs" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from refs" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from refs" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from refs" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from refs" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from refs" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from set-ref" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from set-ref" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from set-ref" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from set-ref" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from set-ref" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from set-ref" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create-table" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create-table" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create-table" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create-table" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create-table" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from create-table" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from insert" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from insert" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from insert" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from insert" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from insert" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from insert" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from rows" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from rows" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from rows" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from rows" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from rows" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from rows" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from run" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from run" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from run" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from run" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from run" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from run" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from folder" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from folder" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from folder" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from folder" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from folder" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from folder" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "pages" -d 'List the pages, oldest first'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "read" -d 'Print a page; `active` is the branch\'s first'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "write" -d 'Replace a page, or make it'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "append" -d 'Add a block to a page'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "delete" -d 'Remove a page; its children move to its parent'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "create" -d 'Make a page, and print its id'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "search" -d 'Find the pages that hold a text, in any case'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "assembled" -d 'Print the whole notebook'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "tree" -d 'List the pages by parent'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "children" -d 'List a page\'s children'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "add-block" -d 'Add an empty fence headed FENCE SRC'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "add-image" -d 'Add an image: a URL, or files/NAME'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "add-youtube" -d 'Add a video'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "add-pdf" -d 'Add a PDF'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "save-file" -d 'Keep data as a file of the branch'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "download-to-files" -d 'Fetch a URL into the branch\'s files'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "parsed" -d 'List a page\'s blocks'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "headings" -d 'List a page\'s headings'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "tasks" -d 'List a page\'s tasks'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "tables" -d 'List a page\'s Markdown tables'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "ideas" -d 'List the ideas that a page refers to'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "databases" -d 'List a page\'s databases, with their rows'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "plugins" -d 'List a page\'s plugins'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "handlers" -d 'List a page\'s Python handlers'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "refs" -d 'List a page\'s refs, with their values'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "set-ref" -d 'Write the cell of a two-way ref such as !books::#1::title='
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "create-table" -d 'Make a table'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "insert" -d 'Add rows to a table, from JSON or CSV'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "rows" -d 'List a table\'s rows'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "run" -d 'Run one of a page\'s handlers, unconfined: by its name, its action or its number'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "folder" -d 'Print the branch\'s folder'
+complete -c vis -n "__fish_vis_using_subcommand notes; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -f -a "create" -d 'Make an idea'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -f -a "ingest" -d 'Make an idea in a page, with the text\'s hashtags as its tags'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -f -a "parse-tags" -d 'Split a text\'s hashtags off'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -f -a "get" -d 'Print one idea'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -f -a "all" -d 'List all ideas'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -f -a "find" -d 'List the ideas that pass all the filters'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -f -a "edges" -d 'List all links, or one idea\'s'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -f -a "neighbors" -d 'List the ideas that are one link away'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -f -a "link" -d 'Link two ideas, once for each type'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -f -a "insert-into-note" -d 'Put an idea\'s ref into a page'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -f -a "graph" -d 'Draw all ideas and their links'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and not __fish_seen_subcommand_from create ingest parse-tags get all find edges neighbors link insert-into-note graph help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from create" -l tags -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from create" -l type -d '[default: fleeting]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from create" -l parent -d '[default: the note]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from create" -l title -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from create" -l color -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from create" -l note -d 'The page that gets its ref' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from create" -l after -d 'The idea whose ref it follows' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from create" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from create" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from create" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from create" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from create" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from create" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from ingest" -l type -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from ingest" -l extra-tags -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from ingest" -l after -d 'The idea whose ref it follows' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from ingest" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from ingest" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from ingest" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from ingest" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from ingest" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from ingest" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from parse-tags" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from parse-tags" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from parse-tags" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from parse-tags" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from parse-tags" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from parse-tags" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from get" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from get" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from get" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from get" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from get" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from get" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from all" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from all" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from all" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from all" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from all" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from all" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from find" -l text -d 'Part of the content, in any case' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from find" -l tag -d 'Part of the tags' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from find" -l type -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from find" -l parent -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from find" -l limit -d '[default: 50]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from find" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from find" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from find" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from find" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from find" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from find" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from edges" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from edges" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from edges" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from edges" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from edges" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from edges" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from neighbors" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from neighbors" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from neighbors" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from neighbors" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from neighbors" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from neighbors" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from link" -l weight -d '[default: 0.6]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from link" -l context -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from link" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from link" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from link" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from link" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from link" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from link" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from insert-into-note" -l after -d 'The idea whose ref it follows' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from insert-into-note" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from insert-into-note" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from insert-into-note" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from insert-into-note" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from insert-into-note" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from insert-into-note" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from graph" -l format -r -f -a "dot\t''
+mermaid\t''"
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from graph" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from graph" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from graph" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from graph" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from graph" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from graph" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from help" -f -a "create" -d 'Make an idea'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from help" -f -a "ingest" -d 'Make an idea in a page, with the text\'s hashtags as its tags'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from help" -f -a "parse-tags" -d 'Split a text\'s hashtags off'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from help" -f -a "get" -d 'Print one idea'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from help" -f -a "all" -d 'List all ideas'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from help" -f -a "find" -d 'List the ideas that pass all the filters'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from help" -f -a "edges" -d 'List all links, or one idea\'s'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from help" -f -a "neighbors" -d 'List the ideas that are one link away'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from help" -f -a "link" -d 'Link two ideas, once for each type'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from help" -f -a "insert-into-note" -d 'Put an idea\'s ref into a page'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from help" -f -a "graph" -d 'Draw all ideas and their links'
+complete -c vis -n "__fish_vis_using_subcommand ideas; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -s m -l model -d 'The model of new sessions' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -f -a "list" -d 'List the agents and the chains'
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -f -a "list-subagents" -d 'List the agents and the chains'
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -f -a "run" -d 'Give one agent a task'
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -f -a "parallel" -d 'Run agents side by side'
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -f -a "chain" -d 'Run agents one after another, each with the answer before it'
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -f -a "run-chain" -d 'Run a chain preset'
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -f -a "discover-tools" -d 'List the @tool files in a folder of the branch, and register them'
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -f -a "add-requirements" -d 'Install Python packages for the branch\'s tools and handlers'
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -s m -l model -d 'The model of new sessions' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -s m -l model -d 'The model of new sessions' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -s m -l model -d 'The model of new sessions' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l synthesize -d 'AGENT or AGENT:TASK, to merge the answers' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -s m -l model -d 'The model of new sessions' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l synthesize -d 'AGENT or AGENT:TASK, to merge the answers' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -s m -l model -d 'The model of new sessions' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -s m -l model -d 'The model of new sessions' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l scripts-subdir -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -s m -l model -d 'The model of new sessions' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -s m -l model -d 'The model of new sessions' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the agents and the chains'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from help" -f -a "run" -d 'Give one agent a task'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from help" -f -a "parallel" -d 'Run agents side by side'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from help" -f -a "chain" -d 'Run agents one after another, each with the answer before it'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from help" -f -a "run-chain" -d 'Run a chain preset'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from help" -f -a "discover-tools" -d 'List the @tool files in a folder of the branch, and register them'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from help" -f -a "add-requirements" -d 'Install Python packages for the branch\'s tools and handlers'
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c vis -n "__fish_vis_using_subcommand chat" -s s -l session-id -d 'Go on with this session: an id, a prefix of one, or a name' -r
+complete -c vis -n "__fish_vis_using_subcommand chat" -s m -l model -d 'The model of new sessions' -r
+complete -c vis -n "__fish_vis_using_subcommand chat" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand chat" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand chat" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand chat" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand chat" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand chat" -l resume -d 'Pick the session to go on with'
+complete -c vis -n "__fish_vis_using_subcommand chat" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand chat" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand chat" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand serve" -l port -d '0 picks a free one' -r
+complete -c vis -n "__fish_vis_using_subcommand serve" -l root -d 'Let sessions work in this folder too, and below it. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand serve" -s m -l model -d 'The model of new sessions' -r
+complete -c vis -n "__fish_vis_using_subcommand serve" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand serve" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand serve" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand serve" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand serve" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand serve" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand serve" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand serve" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand stdio" -s m -l model -d 'The model of new sessions' -r
+complete -c vis -n "__fish_vis_using_subcommand stdio" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand stdio" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand stdio" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand stdio" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand stdio" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand stdio" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand stdio" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand stdio" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand mcp" -s m -l model -d 'The model of new sessions' -r
+complete -c vis -n "__fish_vis_using_subcommand mcp" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand mcp" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand mcp" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand mcp" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand mcp" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand mcp" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand mcp" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand mcp" -s h -l help -d 'Print help'
 complete -c vis -n "__fish_vis_using_subcommand doctor" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand doctor" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand doctor" -l fix -d 'Download the local model now, and make vis\'s home owner-only'
@@ -643,22 +1224,29 @@ complete -c vis -n "__fish_vis_using_subcommand completions" -l jq -d 'Filter th
 complete -c vis -n "__fish_vis_using_subcommand completions" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand completions" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "turn" -d 'Run one turn: a model with tools, on this workspace'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "batch" -d 'Run a turn for each line of a file, and print each record as its turn ends'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "attach" -d 'Follow a turn that another process runs, and exit as it does'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "attachments" -d 'Add, list and read the files kept with a session'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "cancel" -d 'Stop a session\'s running turn, and print its record once it has ended'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "queue" -d 'List, edit or remove the turns that wait for a busy session'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "sessions" -d 'List, read and manage stored sessions'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "workspace" -d 'Print the workspace\'s root or its files'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "settings" -d 'Show and change settings'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "trust" -d 'Trust this project\'s settings, extensions and MCP servers, as they are now'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "ext" -d 'Describe, call, check and install extensions'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "doctor" -d 'Check the store, settings, keys and sandbox, and say how to mend each fault'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "models" -d 'List the known models, with their limits and prices'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "schema" -d 'Print the JSON Schema of a record, or list the records'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "completions" -d 'Print a script that completes vis\'s commands in your shell'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext doctor models schema completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "turn" -d 'Run one turn: a model with tools, on this workspace'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "batch" -d 'Run a turn for each line of a file, and print each record as its turn ends'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "attach" -d 'Follow a turn that another process runs, and exit as it does'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "attachments" -d 'Add, list and read the files kept with a session'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "cancel" -d 'Stop a session\'s running turn, and print its record once it has ended'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "queue" -d 'List, edit or remove the turns that wait for a busy session'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "sessions" -d 'List, read and manage stored sessions'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "workspace" -d 'Print the workspace\'s root or its files'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "settings" -d 'Show and change settings'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "trust" -d 'Trust this project\'s settings, extensions and MCP servers, as they are now'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "ext" -d 'Describe, call, check and install extensions'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "notes" -d 'Read and write a notebook of Markdown pages. For a text or for rows, `-` reads stdin'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "ideas" -d 'Keep ideas, and link them'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "agents" -d 'Run sub-agents, and give them tools'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "chat" -d 'Talk with a session, line by line'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "serve" -d 'Serve sessions and turns over HTTP, on loopback'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "stdio" -d 'Serve the same routes as JSON lines on stdin and stdout'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "mcp" -d 'Serve sessions, turns and extensions\' tools to another agent, as an MCP server on stdio'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "doctor" -d 'Check the store, settings, keys and sandbox, and say how to mend each fault'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "models" -d 'List the known models, with their limits and prices'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "schema" -d 'Print the JSON Schema of a record, or list the records'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "completions" -d 'Print a script that completes vis\'s commands in your shell'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from attachments" -f -a "add" -d 'Keep files with a session; the model gets them with the next turn'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from attachments" -f -a "list" -d 'List every version of a session\'s files, oldest first'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from attachments" -f -a "get" -d 'Print an attachment\'s record'
@@ -692,9 +1280,59 @@ complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "list" -d 'List the extensions, in the order in which they win a clash'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "call" -d 'Run one tool, with no model'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "check" -d 'Start every extension, and fail if one does not load'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "reload" -d 'Load every extension anew, and have running turns and servers do so at their next step'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "new" -d 'Write a working Python extension to start from, and print its path'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "install" -d 'Install an extension from a file, a folder or a git URL'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "remove" -d 'Remove an extension that `vis ext install` installed'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "pages" -d 'List the pages, oldest first'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "read" -d 'Print a page; `active` is the branch\'s first'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "write" -d 'Replace a page, or make it'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "append" -d 'Add a block to a page'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "delete" -d 'Remove a page; its children move to its parent'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "create" -d 'Make a page, and print its id'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "search" -d 'Find the pages that hold a text, in any case'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "assembled" -d 'Print the whole notebook'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "tree" -d 'List the pages by parent'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "children" -d 'List a page\'s children'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "add-block" -d 'Add an empty fence headed FENCE SRC'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "add-image" -d 'Add an image: a URL, or files/NAME'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "add-youtube" -d 'Add a video'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "add-pdf" -d 'Add a PDF'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "save-file" -d 'Keep data as a file of the branch'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "download-to-files" -d 'Fetch a URL into the branch\'s files'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "parsed" -d 'List a page\'s blocks'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "headings" -d 'List a page\'s headings'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "tasks" -d 'List a page\'s tasks'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "tables" -d 'List a page\'s Markdown tables'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "ideas" -d 'List the ideas that a page refers to'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "databases" -d 'List a page\'s databases, with their rows'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "plugins" -d 'List a page\'s plugins'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "handlers" -d 'List a page\'s Python handlers'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "refs" -d 'List a page\'s refs, with their values'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "set-ref" -d 'Write the cell of a two-way ref such as !books::#1::title='
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "create-table" -d 'Make a table'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "insert" -d 'Add rows to a table, from JSON or CSV'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "rows" -d 'List a table\'s rows'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "run" -d 'Run one of a page\'s handlers, unconfined: by its name, its action or its number'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from notes" -f -a "folder" -d 'Print the branch\'s folder'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ideas" -f -a "create" -d 'Make an idea'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ideas" -f -a "ingest" -d 'Make an idea in a page, with the text\'s hashtags as its tags'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ideas" -f -a "parse-tags" -d 'Split a text\'s hashtags off'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ideas" -f -a "get" -d 'Print one idea'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ideas" -f -a "all" -d 'List all ideas'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ideas" -f -a "find" -d 'List the ideas that pass all the filters'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ideas" -f -a "edges" -d 'List all links, or one idea\'s'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ideas" -f -a "neighbors" -d 'List the ideas that are one link away'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ideas" -f -a "link" -d 'Link two ideas, once for each type'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ideas" -f -a "insert-into-note" -d 'Put an idea\'s ref into a page'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ideas" -f -a "graph" -d 'Draw all ideas and their links'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from agents" -f -a "list" -d 'List the agents and the chains'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from agents" -f -a "run" -d 'Give one agent a task'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from agents" -f -a "parallel" -d 'Run agents side by side'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from agents" -f -a "chain" -d 'Run agents one after another, each with the answer before it'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from agents" -f -a "run-chain" -d 'Run a chain preset'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from agents" -f -a "discover-tools" -d 'List the @tool files in a folder of the branch, and register them'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from agents" -f -a "add-requirements" -d 'Install Python packages for the branch\'s tools and handlers'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from models" -f -a "login" -d 'Log in to an extension\'s provider'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from models" -f -a "logout" -d 'Log out of an extension\'s provider'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from models" -f -a "status" -d 'Say whether a provider has its key, and exit 4 if not'

@@ -14,6 +14,7 @@ mod forms;
 mod input;
 mod jq;
 mod models;
+mod notebook;
 mod printer;
 mod queue;
 mod schema;
@@ -81,6 +82,9 @@ enum Command {
     Trust(trust::Args),
     #[command(subcommand)]
     Ext(ext::Command),
+    Notes(notebook::NotesArgs),
+    Ideas(notebook::IdeasArgs),
+    Agents(notebook::AgentsArgs),
     Chat(chat::Args),
     Serve(serve::ServeArgs),
     Stdio(serve::StdioArgs),
@@ -149,6 +153,9 @@ impl Command {
             Self::Settings(command) => settings::run(app, command)?,
             Self::Trust(args) => trust::run(app, &args)?,
             Self::Ext(command) => return ext::run(app, command),
+            Self::Notes(args) => return notebook::notes(app, args),
+            Self::Ideas(args) => notebook::ideas(app, args)?,
+            Self::Agents(args) => return notebook::agents(app, args),
             Self::Chat(args) => chat::run(app, args)?,
             Self::Serve(args) => serve::serve(app, args)?,
             Self::Stdio(args) => serve::stdio(app, args)?,

@@ -17,10 +17,10 @@ use crate::settings::LEVELS;
 #[derive(Debug, clap::Args)]
 pub struct ChannelArgs {
     /// The model of new sessions
-    #[arg(short, long, value_name = "PROVIDER/ID")]
+    #[arg(short, long, global = true, value_name = "PROVIDER/ID")]
     model: Option<String>,
     /// The most that any turn's tools may do [default: write]
-    #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(LEVELS))]
+    #[arg(long, global = true, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(LEVELS))]
     allow: Option<Level>,
     #[command(flatten)]
     given: Given,

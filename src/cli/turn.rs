@@ -116,6 +116,12 @@ struct LimitArgs {
     /// Take the prompt as plain text, even if it looks like a /command
     #[arg(long)]
     literal: bool,
+    /// Be this sub-agent: take its prompt, tools, model and limits
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// The notebook's branch [default: $AGENT_BRANCH_ID, else the workspace's own]
+    #[arg(long, value_name = "ID")]
+    branch: Option<String>,
     /// Set a flag of an extension. Repeats
     #[arg(long = "flag", value_name = "NAME[=VALUE]", allow_hyphen_values = true)]
     flags: Vec<String>,
@@ -268,6 +274,8 @@ fn request(input: Input, session: SessionArgs, model: ModelArgs, limits: LimitAr
         denied_tools: names(limits.deny_tools),
         extensions: limits.given.extensions,
         flags: limits.flags,
+        branch: limits.branch,
+        agent: limits.agent,
         is_literal: limits.literal,
         is_hermetic: limits.hermetic,
         max_steps: limits.max_steps,

@@ -22,16 +22,17 @@ struct Running {
 
 static RUNNING: LazyLock<Running> = LazyLock::new(Running::default);
 
-struct Place;
+/// Work that the process waits for before it ends.
+pub struct Place(());
 
 impl Place {
-    fn take() -> Result<Self> {
+    pub fn take() -> Result<Self> {
         let mut count = RUNNING.count.lock().unwrap_or_else(PoisonError::into_inner);
         if *count == MOST_TURNS {
             return Err(Error::new(Kind::RateLimited, format!("{MOST_TURNS} turns are running or queued already")));
         }
         *count += 1;
-        Ok(Self)
+        Ok(Self(()))
     }
 }
 
@@ -40,6 +41,11 @@ impl Drop for Place {
         *RUNNING.count.lock().unwrap_or_else(PoisonError::into_inner) -= 1;
         RUNNING.has_fallen.notify_all();
     }
+}
+
+/// It fires when the process ends.
+pub fn background_cancel() -> Cancel {
+    RUNNING.cancel.child()
 }
 
 pub fn wait_for_background_turns() {
@@ -84,7 +90,7 @@ impl Engine {
                 Ok(submission) => {
                     let _ = sender.send(submission.record());
                     if let Submission::New(runner) = submission {
-                        runner.run(&RUNNING.cancel.child(), &mut |_| Ok(()));
+                        runner.run(&background_cancel(), &mut |_| Ok(()));
                     }
                 }
                 Err(error) => drop(sender.send(Err(error))),

@@ -10,11 +10,22 @@ use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Re
 pub struct Budget {
     limit_usd: f64,
     spent_usd: Arc<Mutex<f64>>,
+    /// Whose it is, and the way on once it is spent.
+    words: (&'static str, &'static str),
 }
 
 impl Budget {
     pub fn new(limit_usd: f64) -> Self {
-        Self { limit_usd, spent_usd: Arc::default() }
+        Self {
+            limit_usd,
+            spent_usd: Arc::default(),
+            words: ("the batch", "run it again with the same --run-id to do what is left"),
+        }
+    }
+
+    /// For a turn and its sub-agents.
+    pub fn of_family(limit_usd: f64) -> Self {
+        Self { words: ("the work with its sub-agents", "raise --max-cost"), ..Self::new(limit_usd) }
     }
 
     /// Fails once no more may be asked of a model.
@@ -23,8 +34,11 @@ impl Budget {
         if spent < limit {
             return Ok(());
         }
-        Err(Error::new(Kind::MaxCost, format!("the batch reached its limit of ${limit}, having cost ${spent:.4}"))
-            .with_hint("run it again with the same --run-id to do what is left"))
+        Err(Error::new(
+            Kind::MaxCost,
+            format!("{} reached its limit of ${limit}, having cost ${spent:.4}", self.words.0),
+        )
+        .with_hint(self.words.1))
     }
 
     pub(super) fn charging(&self, provider: Box<dyn Provider>) -> Box<dyn Provider> {

@@ -122,7 +122,8 @@ impl Engine {
         let request = TurnRequest { channel: "cli".into(), console: self.console.clone(), ..request };
         let load = |declared| self.settings_declaring(declared);
         let toolkit = Toolkit::new(self, &request, &self.own_site(), &load(Vec::new())?, load)?;
-        let everything: Vec<_> = ALL_TOOLS.into_iter().chain([Interpreter::NAME, "*"]).map(String::from).collect();
+        let everything: Vec<_> =
+            ALL_TOOLS.into_iter().chain([Interpreter::NAME, "notes", "ideas", "*"]).map(String::from).collect();
         let selection = toolkit.select(Some(&everything), &Default::default());
         let warn = |warning: &String| toolkit.services.report(EventBody::notice("warning", warning));
         toolkit.warnings().iter().chain(&selection.warnings).for_each(warn);
@@ -163,8 +164,12 @@ impl Engine {
 }
 
 fn whole_name(given: &str, extensions: &Extensions) -> Result<String> {
-    let names: Vec<_> =
-        extensions.tools().map(|(_, tool)| tool.name.as_str()).chain(ALL_TOOLS).chain([Interpreter::NAME]).collect();
+    let names: Vec<_> = extensions
+        .tools()
+        .map(|(_, tool)| tool.name.as_str())
+        .chain(ALL_TOOLS)
+        .chain([Interpreter::NAME, "notes", "ideas"])
+        .collect();
     let endings: Vec<_> = names.iter().copied().filter(|name| name.ends_with(&format!(".{given}"))).collect();
     match endings[..] {
         _ if names.contains(&given) => Ok(given.into()),

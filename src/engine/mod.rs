@@ -1,5 +1,6 @@
 //! What every channel calls: submitting, running, following and reading turns.
 
+mod agents;
 mod attachments;
 mod background;
 mod batch;
@@ -17,6 +18,8 @@ mod history;
 mod keyboard;
 mod ledger;
 mod manage;
+mod notebook;
+mod optional_tools;
 mod outfit;
 mod output;
 mod plan;
@@ -47,8 +50,9 @@ mod watchdog;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
+pub use agents::{AgentsCall, Delegation, Lineage};
 pub use attachments::NewFile;
-pub use background::{stop_background_turns, wait_for_background_turns};
+pub use background::{Place, background_cancel, stop_background_turns, wait_for_background_turns};
 pub use budget::Budget;
 pub use changes::{ChangedFile, Undo};
 pub use doctor::{Finding, Health};

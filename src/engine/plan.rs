@@ -10,7 +10,7 @@ use super::prefix::{Assembler, Assembly};
 use super::redaction::{self, RedactingProvider};
 use super::sandbox::sandbox;
 use super::tools::Toolkit;
-use super::{Engine, TurnRequest};
+use super::{Budget, Engine, TurnRequest};
 use crate::agent::Limits;
 use crate::ext::WantedModel;
 use crate::protocol::{Error, Kind, Prefix, Preparation, Provider, Result};
@@ -70,12 +70,18 @@ impl Plan {
             max_steps: request.max_steps.or(settings.count("max_steps")).unwrap_or(u64::MAX),
             max_cost_usd: request.max_cost_usd.or(settings.number("max_cost")),
         };
-        if limits.max_cost_usd.is_some() || request.budget.is_some() {
+        request.budgets.extend(limits.max_cost_usd.map(Budget::of_family));
+        tools.services.bequeath(|child| {
+            (child.model, child.budgets) =
+                (Some(provider.model()).filter(|it| !it.id.is_empty()).map(|it| it.name()), request.budgets.clone());
+            (child.max_steps, child.reasoning) = (request.max_steps, request.reasoning);
+        });
+        if !request.budgets.is_empty() {
             std::iter::once(&provider).chain(&fallback).try_for_each(|provider| check_priced(&**provider))?;
         }
         let wrapped = |provider| {
             let redacting = Box::new(RedactingProvider { provider, redactor: redactor.clone() });
-            request.budget.iter().fold(redacting as Box<dyn Provider>, |provider, budget| budget.charging(provider))
+            request.budgets.iter().fold(redacting as Box<dyn Provider>, |provider, budget| budget.charging(provider))
         };
         let verifier = (!request.verify.commands.is_empty()).then(|| {
             let wider = request.verify.allow.filter(|&wider| wider > tools.context.sandbox().policy().level());

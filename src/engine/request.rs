@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{Budget, Engine};
+use super::{Budget, Engine, Lineage};
 use crate::ext::ToolDeclaration;
 use crate::protocol::{EventBody, Level, Reasoning, Schema, Tool, Upload, sha256_hex};
 
@@ -126,7 +126,12 @@ pub struct TurnRequest {
     pub is_hermetic: bool,
     /// Outside a draft, and unless a level is given for this run, the tools may only read.
     pub only_reads_by_default: bool,
-    pub budget: Option<Budget>,
+    pub budgets: Vec<Budget>,
+    /// By its name; see [`Self::for_agent`].
+    pub agent: Option<String>,
+    pub lineage: Lineage,
+    /// Of the notebook.
+    pub branch: Option<String>,
     pub schema: Option<Schema>,
     pub verify: Verify,
     /// Whether any check whose latest verdict is a failure fails the turn.
@@ -149,7 +154,9 @@ impl TurnRequest {
             extensions: self.extensions.clone(),
             flags: self.flags.clone(),
             is_hermetic: self.is_hermetic,
-            budget: self.budget.clone(),
+            budgets: self.budgets.clone(),
+            lineage: self.lineage.clone(),
+            branch: self.branch.clone(),
             console: Console { router: self.console.router, ..Console::default() },
             ..Self::default()
         }
@@ -162,6 +169,7 @@ impl TurnRequest {
         let mut asked = vec![json!(self.prompt), json!(uploads), json!(self.system), json!(self.append_system)];
         asked.extend(self.schema.iter().map(|schema| json!({"schema": schema.as_value()})));
         asked.extend(self.verify.commands.iter().map(|command| json!({"verify": command})));
+        asked.extend(self.agent.iter().map(|agent| json!({"agent": agent})));
         asked.extend(self.is_draft.then(|| json!("draft")));
         sha256_hex(json!(asked).to_string().as_bytes())
     }

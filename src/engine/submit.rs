@@ -30,6 +30,13 @@ impl Engine {
         request.uploads.iter().try_for_each(upload::check_model_can_read)?;
         // Taken before redaction, so that it does not depend on which secrets are known.
         let idempotency = request.idempotency_key.clone().map(|key| Idempotency { key, request_hash: request.hash() });
+        request.branch.as_deref().map(|given| self.branch(Some(given))).transpose()?;
+        let request = match request.agent.clone() {
+            Some(name) => {
+                self.roster(request.branch.as_deref()).and_then(|roster| Ok(request.for_agent(roster.agent(&name)?)))?
+            }
+            None => request,
+        };
         let store = self.store_for(&request.target)?;
         // A turn that stands is answered from the store, with no need of a key or a model.
         let retried_session = match self.precedent(&store, &request.target, idempotency.as_ref())? {
@@ -37,7 +44,7 @@ impl Engine {
             Precedent::Failed(key) => Some(key.session()),
             Precedent::None => None,
         };
-        request.budget.iter().try_for_each(Budget::check)?;
+        request.budgets.iter().try_for_each(Budget::check)?;
         let session = self.target_session(&store, &request.target)?;
         let owner = retried_session.or(session);
         let load = |declared| self.turn_settings(declared, &store, owner, &request);
@@ -138,6 +145,7 @@ impl Engine {
             id: site.session_id.clone(),
             name: if let Target::Named(name) = &request.target { Some(name.clone()) } else { None },
             channel: request.channel.clone(),
+            parent_id: request.lineage.parent_id.clone(),
             title: titles.find(|title| !title.is_empty()).unwrap_or_default(),
             workspace: self.workspace_name(),
             created_at: now,

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::draft::Site;
 use super::services::EngineServices;
-use super::{Engine, Guest, Guests, TurnRequest, redaction, reload, sandbox};
+use super::{Engine, Guest, Guests, TurnRequest, optional_tools, redaction, reload, sandbox};
 use crate::ext::python::Interpreter;
 use crate::ext::{
     Dispatcher, Ecosystem, Entry, Extension, Extensions, Freshness, Offer, Origin, Proxy, Search, ToolDeclaration,
@@ -35,6 +35,8 @@ pub(super) struct Toolkit {
     _proxy: Option<Proxy>,
     denied: Vec<String>,
     guests: Guests,
+    /// It gets no tool that is not among these.
+    inherited: Option<Vec<String>>,
     project: Project,
     draft: Option<PathBuf>,
     /// That of the extensions; 0 where there are none.
@@ -97,13 +99,20 @@ impl Toolkit {
             services,
             interpreter,
             guests: request.guests.clone(),
+            inherited: request.lineage.tools.clone(),
             _proxy: proxy,
             denied,
             project,
             draft,
             generation,
         };
-        request.tools.iter().flatten().chain(&request.denied_tools).try_for_each(|name| toolkit.check_name(name))?;
+        request
+            .tools
+            .iter()
+            .flatten()
+            .filter(|_| !request.lineage.is_agent)
+            .chain(&request.denied_tools)
+            .try_for_each(|name| toolkit.check_name(name))?;
         Ok(toolkit)
     }
 
@@ -140,6 +149,7 @@ impl Toolkit {
             services,
             interpreter,
             guests: self.guests.clone(),
+            inherited: self.inherited.clone(),
             _proxy: None,
             denied,
             project,
@@ -161,6 +171,7 @@ impl Toolkit {
         let hosted = || self.extensions.tools();
         if ALL_TOOLS.contains(&name)
             || name == Interpreter::NAME
+            || optional_tools::is_optional(name)
             || hosted().any(|(owner, tool)| is_named(name, owner, tool))
             || self.extensions.named(name).is_some()
             || self.extensions.failures.iter().any(|failure| name.starts_with(&failure.source.name))
@@ -211,6 +222,13 @@ impl Toolkit {
         let own = own.filter(|name| !replaced.iter().any(|it| it == name) && !is_denied(name));
         let own: Vec<_> = own.filter_map(|name| self.built_in(name, &mut warnings)).collect();
         entries.splice(..0, own);
+        let by_setting = self.settings.names("extra_tools");
+        let optional: Vec<_> = list
+            .unwrap_or(&by_setting)
+            .iter()
+            .filter(|name| optional_tools::is_optional(name) && !is_denied(name))
+            .collect();
+        entries.extend(optional_tools::entries(&optional, &self.services, &self.context, &mut warnings));
         for Guest { declared, tool } in self.guests.tools.iter().cloned() {
             if is_denied(&declared.name)
                 || declared.tag.level() > level
@@ -228,7 +246,8 @@ impl Toolkit {
             entry.declared = Some(declared);
             entries.push(entry);
         }
-        entries.retain(|entry| active.as_ref().is_none_or(|active| active.contains(&entry.name)));
+        entries
+            .retain(|entry| [active, &self.inherited].into_iter().flatten().all(|names| names.contains(&entry.name)));
 
         let dispatcher =
             Arc::new(Dispatcher::new(entries, withheld, self.hooks.clone(), self.context.redactor.clone(), services));
@@ -287,7 +306,7 @@ fn search<'a>(
     draft: Option<&'a Path>,
 ) -> Search<'a> {
     let last = if request.is_hermetic { Origin::Flag } else { Origin::User };
-    Search { last, draft, ..Search::new(&request.extensions, project, settings) }
+    Search { last, draft, branch: request.branch.as_deref(), ..Search::new(&request.extensions, project, settings) }
 }
 
 /// None where there are no extensions, so that such a turn pays nothing for it.

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Host, Surroundings, mcp, pi, python};
+use crate::notebook::Branch;
 use crate::protocol::{Error, Kind, Result};
 use crate::settings::{Project, Scope, Settings};
 
@@ -29,12 +30,14 @@ pub struct Search<'a> {
     pub draft: Option<&'a Path>,
     /// For those who look for settings and providers, which no MCP server has.
     pub skips_servers: bool,
+    /// Of the notebook; by default the usual one.
+    pub branch: Option<&'a str>,
 }
 
 impl<'a> Search<'a> {
     /// Everywhere.
     pub fn new(given: &'a [PathBuf], project: &'a Project, settings: &'a Settings) -> Self {
-        Self { given, project, settings, last: Origin::User, draft: None, skips_servers: false }
+        Self { given, project, settings, last: Origin::User, draft: None, skips_servers: false, branch: None }
     }
 
     pub fn surroundings(&self) -> Arc<Surroundings> {
@@ -58,6 +61,8 @@ pub enum Ecosystem {
     Mcp,
     Pi,
     Python,
+    /// The `@tool` files of a branch of the notebook.
+    Script,
 }
 
 /// Where an extension is from.
@@ -103,6 +108,11 @@ impl<'a> Discovery<'a> {
         }
         if search.last >= Origin::User {
             found.add_place(&search.project.home.join(FOLDER), Origin::User);
+            if let Ok(branch) = Branch::find(&search.project.home, search.branch, &search.project.root) {
+                found
+                    .candidates
+                    .extend(python::script_tools::candidate(&branch.folder, || found.surroundings().clone()));
+            }
             if search.settings.choice("pi.user_folder") == Some(true) {
                 for path in pi::users_own() {
                     _ = found.add_extension(&path, Origin::User) || found.add_place(&path, Origin::User) > 0;
@@ -175,7 +185,9 @@ impl<'a> Discovery<'a> {
             Ecosystem::Pi => {
                 vec![self.troupe.get_or_init(|| pi::Troupe::new(self.surroundings())).candidate(source, path)]
             }
-            Ecosystem::Python => python::candidate(source, path, self.surroundings()).into_iter().collect(),
+            Ecosystem::Python | Ecosystem::Script => {
+                python::candidate(source, path, self.surroundings()).into_iter().collect()
+            }
         };
         self.candidates.extend(found);
         true
@@ -211,6 +223,7 @@ impl Ecosystem {
         match self {
             Self::Mcp => "mcp",
             Self::Pi => "pi",
+            Self::Script => "script",
             Self::Python => "python",
         }
     }

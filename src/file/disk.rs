@@ -19,6 +19,12 @@ pub fn open_regular(path: &Path) -> io::Result<File> {
     open_regular_with(path, |flags| Ok(rustix::fs::open(path, flags, Mode::empty())?))
 }
 
+/// For many files of vis's own, where the checks of [`open_regular`] would take longer than the reading.
+pub fn open_without_waiting(path: &Path) -> io::Result<File> {
+    Ok(rustix::fs::open(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?
+        .into())
+}
+
 pub(super) fn open_regular_with(path: &Path, open: impl FnOnce(OFlags) -> io::Result<OwnedFd>) -> io::Result<File> {
     let check = |file: Metadata| {
         require_regular(FileType::from_raw_mode(file.mode() as _))?;

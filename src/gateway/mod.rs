@@ -6,6 +6,7 @@ mod exchange;
 mod frames;
 pub mod http;
 pub mod mcp;
+mod notebook;
 mod records;
 mod routes;
 mod sessions;

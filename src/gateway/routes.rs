@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
 
 use super::exchange::{Failure, Outcome, Request, json};
-use super::{Gateway, PROTOCOL, client_tools, events, sessions, turns};
+use super::{Gateway, PROTOCOL, client_tools, events, notebook, sessions, turns};
 use crate::protocol::new_id;
 
 const SESSION: &str = "/v1/sessions/{sid}";
@@ -54,6 +54,12 @@ const ROUTES: &[Route] = &[
     ("GET S/client-calls", "The calls of them that wait", client_tools::pending),
     ("POST S/client-calls/{id}/result status,result,error", "End such a call", client_tools::finish),
     ("POST S/client-calls/{id}/activity headline,summary,content", "Say how it presents itself", client_tools::present),
+    ("POST /notes/{call} branch", "A call of `vis notes`, with its arguments by name", notebook::notes_or_ideas),
+    ("POST /ideas/{call} branch", "A call of `vis ideas`", notebook::notes_or_ideas),
+    ("GET /subagents/list?branch", "The agents and the chains", notebook::subagents),
+    ("POST /subagents/{call} branch", "run, parallel, chain or run_chain", notebook::subagents),
+    ("POST /pi/query prompt,branch,allowed_tools,system_prompt,provider,model,max_iterations,thread,agent_dir,agent_name", "Ask an agent once", notebook::query),
+    ("POST /tools/{call} branch,scripts_subdir,reload,packages", "reload, discover or add_requirements", notebook::tools),
 ];
 
 struct Signature {

@@ -36,7 +36,6 @@ pub(super) fn provider_client(url: &Url) -> Result<(Client, bool)> {
 }
 
 /// A client for public files at `url`. It follows redirects to other hosts.
-#[cfg_attr(not(feature = "local"), allow(dead_code))]
 pub(crate) fn client(url: &Url) -> Result<Client> {
     build(url, redirect::Policy::limited(MAX_REDIRECTS))
 }

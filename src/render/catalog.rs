@@ -102,7 +102,9 @@ fn table(title: &str, fields: &[Field]) -> String {
 }
 
 fn flat(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let is_flat =
+        text.trim() == text && !text.contains("  ") && text.bytes().all(|byte| byte.is_ascii() && byte >= b' ');
+    if is_flat { text.to_owned() } else { text.split_whitespace().collect::<Vec<_>>().join(" ") }
 }
 
 /// More backticks than `text` has in a row.
@@ -121,6 +123,9 @@ fn prose(text: &str) -> String {
 
     const END: &str = "\n\n<p>";
     let text = text.replace("\r\n", "\n");
+    if !text.contains(['<', '#']) && !text.contains("```") && !text.contains("~~~") {
+        return text;
+    }
     let (probe, mut escaped, mut is_closed) = (text.clone() + END, Vec::new(), false);
     for (event, range) in Parser::new(&probe).into_offset_iter() {
         match event {

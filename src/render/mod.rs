@@ -23,6 +23,6 @@ pub use html::{PAGE_END, page_session, page_start};
 pub use live::{Live, tell_notice, tell_notices};
 pub use markdown::session_markdown;
 pub use streams::{Stdout, tell, tell_error, tell_warning};
-pub use table::{Cell, Tabular, tab_separated, table};
+pub use table::{Cell, Tabular, tab_separated, table, value_text};
 pub use view::{document_lines, leaf_nodes, view_lines};
 pub use words::harmless;

@@ -3,7 +3,10 @@
 use comfy_table::presets::NOTHING;
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Row, Table, Width};
 
+use serde_json::Value;
+
 use super::words;
+use crate::settings::plain;
 
 const GAP: u16 = 2;
 
@@ -64,10 +67,49 @@ pub fn tab_separated<T: Tabular>(rows: &[T]) -> String {
 
 /// One line to a row, within the terminal's width. A column with nothing in it is left out.
 pub fn table<T: Tabular>(rows: &[T]) -> String {
-    let rows: Vec<_> = rows.iter().map(T::cells).collect();
+    table_of(T::COLUMNS, rows.iter().map(T::cells).collect())
+}
+
+/// A text as it is, and a list of records as a table, or with tabs for a pipe.
+pub fn value_text(value: &Value, is_terminal: bool) -> String {
+    let rows = match value {
+        Value::Bool(true) => return String::new(),
+        Value::Array(rows) => rows.as_slice(),
+        Value::Object(fields) if !fields.values().all(Value::is_array) => std::slice::from_ref(value),
+        Value::Object(groups) => {
+            return value_text(
+                &groups.values().flat_map(|group| group.as_array().cloned().unwrap_or_default()).collect(),
+                is_terminal,
+            );
+        }
+        other => return plain(other),
+    };
+    let mut seen = std::collections::HashSet::new();
+    let names: Vec<_> = rows
+        .iter()
+        .filter_map(Value::as_object)
+        .flat_map(|row| row.keys())
+        .map(String::as_str)
+        .filter(|name| seen.insert(*name))
+        .collect();
+    let cell = |value: &Value| match plain(value) {
+        _ if value.is_null() => Cell::Unknown,
+        short if short.len() <= 16 => Cell::Word(short),
+        long => Cell::Text(long),
+    };
+    let cells = |row: &Value| {
+        if names.is_empty() { vec![cell(row)] } else { names.iter().map(|name| cell(&row[name])).collect() }
+    };
+    if is_terminal && !names.is_empty() {
+        return table_of(&names, rows.iter().map(cells).collect());
+    }
+    rows.iter().map(|row| cells(row).iter().map(Cell::plain).collect::<Vec<_>>().join("\t") + "\n").collect()
+}
+
+fn table_of(names: &[&str], rows: Vec<Vec<Cell>>) -> String {
     let mut table = Table::new();
     table.load_style(NOTHING).set_content_arrangement(ContentArrangement::Dynamic).set_truncation_indicator("…");
-    table.set_header(one_line_row(T::COLUMNS.iter().map(|name| name.to_uppercase().into())));
+    table.set_header(one_line_row(names.iter().map(|name| words::one_line(name, 40).to_uppercase().into())));
     table.add_rows(rows.iter().map(|cells| one_line_row(cells.iter().map(Cell::readable))));
     let constraints = fit(&rows, &table.column_max_content_widths(), table.width().unwrap_or(u16::MAX));
     for (column, constraint) in table.column_iter_mut().zip(constraints) {
@@ -83,7 +125,8 @@ fn fit(rows: &[Vec<Cell>], widths: &[u16], room: u16) -> Vec<ColumnConstraint> {
     let last_text = rows.iter().filter_map(|cells| cells.iter().rposition(|cell| matches!(cell, Cell::Text(_)))).max();
     let share = (room.saturating_sub(40) / 3).max(LEAST_TEXT);
     let column = |(index, &width): (usize, &u16)| {
-        let first = rows.iter().map(|cells| &cells[index]).find(|cell| !matches!(cell, Cell::Unknown));
+        let known = || rows.iter().map(|cells| &cells[index]).filter(|cell| !matches!(cell, Cell::Unknown));
+        let first = known().find(|cell| matches!(cell, Cell::Text(_))).or(known().next());
         match first {
             None => (ColumnConstraint::Hidden, 0),
             Some(Cell::Text(_)) => {

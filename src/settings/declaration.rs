@@ -194,6 +194,13 @@ fn extensions() -> Vec<Declaration> {
         )
         .or("60s")
         .in_files_only(),
+        Declaration::new(
+            "python.tool_timeout",
+            Type::Duration { may_be_zero: false },
+            "How long a call of an @tool file may take",
+        )
+        .or("60s"),
+        Declaration::new("extra_tools", Type::Names, "Which of notes, ideas and subagent a turn has without --tools"),
         Declaration::new("introspection", Type::Boolean, "Whether the model's Python may read other sessions")
             .or(false),
     ]

@@ -2,8 +2,9 @@
 //!
 //! Skills in the wild are often not valid YAML (`description: Use when: ...`), so a YAML parser would reject them.
 
-pub(super) struct FrontMatter<'a> {
+pub struct FrontMatter<'a> {
     lines: Vec<&'a str>,
+    markdown: &'a str,
 }
 
 impl<'a> FrontMatter<'a> {
@@ -11,7 +12,12 @@ impl<'a> FrontMatter<'a> {
         let lines: Vec<_> = markdown.trim_start().lines().map(str::trim_end).collect();
         let (&"---", rest) = lines.split_first()? else { return None };
         let end = rest.iter().position(|&line| line == "---" || line == "...")?;
-        Some(Self { lines: rest[..end].to_vec() })
+        Some(Self { lines: rest[..end].to_vec(), markdown })
+    }
+
+    /// What follows it.
+    pub fn body(&self) -> String {
+        self.markdown.trim_start().split_inclusive('\n').skip(self.lines.len() + 2).collect()
     }
 
     /// The value on one line; None if it is missing or empty.

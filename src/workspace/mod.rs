@@ -25,6 +25,7 @@ use std::path::{Path, PathBuf};
 pub use changes::{ChangeTracker, Changes};
 pub use draft::{Draft, DraftSource};
 pub use files::FileList;
+pub use front_matter::FrontMatter;
 pub use instructions::{Instructions, instructions};
 pub use patch::patch;
 pub use transplant::{IfChanged, Transplant};

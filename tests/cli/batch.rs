@@ -272,3 +272,13 @@ fn two_processes_of_one_run_ask_for_each_job_once() {
     both.into_iter().for_each(|child| assert_eq!(Output::of(child).success().stdout.lines().count(), 60));
     assert_eq!(server.requests().len(), 60);
 }
+
+#[test]
+fn a_fence_or_a_comment_above_json_is_not_paid_for_as_a_prompt() {
+    for above in ["```jsonl", "// exported"] {
+        Scratch::new()
+            .vis_with_stdin(&["batch"], format!("{above}\n{{\"prompt\": \"a\"}}\n"))
+            .exits(2)
+            .says("above its JSON");
+    }
+}

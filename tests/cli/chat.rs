@@ -13,7 +13,7 @@ fn chat(scratch: &Scratch, args: &[&str]) -> Terminal {
 
 fn echoing() -> ModelServer {
     ModelServer::answering(Wire::Chat, |request| match &*request.user_texts().pop().unwrap() {
-        "stall" => Reply::text("first part\n\nand a second one that never comes to its end").stalled(),
+        "stall" => Reply::text("so-far\n\nand a second part that never comes to its end").stalled(),
         asked => Reply::text(format!("got **{}**.", asked.replace('\n', "+"))),
     })
 }
@@ -31,7 +31,7 @@ fn lines_are_edited_queued_and_cancelled() {
     let steps = [
         ("a\\\rb\r", "got a+b."),
         ("\x1b[A\r", "got a+b."),
-        ("stall\r", "first part"),
+        ("stall\r", "so-far"),
         ("next\r", "queued: next"),
         ("\x03", "got next."),
         ("/hel\t\r", "/new-session"),
@@ -57,7 +57,7 @@ fn a_session_of_the_shell_is_paged_joined_and_followed() {
     let mut in_flight = scratch.start(&["turn", "stall", "-s", "s"]);
     in_flight.until("content.block.delta");
     let mut terminal = chat(&scratch, &["--session-id", "s"]);
-    ["/older shows the 3", "> p5", "first part"].into_iter().for_each(|text| terminal.pass(text));
+    ["/older shows the 3", "> p5", "so-far"].into_iter().for_each(|text| terminal.pass(text));
     terminal.press("\x03");
     in_flight.finish().exits(143);
     terminal.pass("cancelled");
@@ -83,7 +83,7 @@ fn forms_views_and_keys_of_python_extensions() {
 answer = vis.ask('Deploy', [ui.select('zone', ['east', 'west'], label='Zone'), ui.password('token', label='Token', validate=lambda it: it == 'sesame' or 'is wrong')])
 seen = []
 with vis.live('Build', [ui.plaintext('word', label='Word'), ui.button('go', 'Go')], on_event=lambda it: vis.notify(f'saw {it.type}')) as view:
-    while not view.is_interrupted: time.sleep(0.02)
+    while not view.is_interrupted: view.events(timeout=0.1)
 result = answer['zone']";
     let server = ModelServer::start([lab(code), Reply::text("done")]);
     let keys = "slash_commands=[vis.SlashCommand('hi', lambda _: 'hello there', 'Greets.')], keybindings=[vis.Keybinding('h', command='/hi', label='Greet', group='Mine')]";

@@ -1,5 +1,6 @@
 //! Tests that drive the `vis` binary as a user would.
 
+mod agents;
 mod attach;
 mod attachments;
 mod batch;
@@ -29,10 +30,12 @@ mod llama_server;
 mod local_model;
 mod long_sessions;
 mod mcp_real;
+mod notebook;
 mod output;
 mod pi_events;
 mod pi_examples;
 mod pi_host;
+mod promises;
 mod providers;
 mod python_declarations;
 mod python_loading;

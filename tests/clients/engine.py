@@ -93,7 +93,8 @@ with layer:
         except GatewayError as error:
             assert (error.status, error.code) == (404, "session-not-found")
 
-    own = vis.Extension(name="app", description="The app's.", alias="app", symbols=[vis.Symbol(double)])
+    symbol = vis.Symbol(double, activity=vis.Activity(presenter="generic", label="Doubling"))
+    own = vis.Extension(name="app", description="The app's.", alias="app", symbols=[symbol])
     with Agent(root, execution_layer=layer, extensions=[own], tools=[]) as agent:
         assert prose(agent.run('call double {"number": 21}')) == "42"
 print("passed")

@@ -115,7 +115,7 @@ impl Jobs {
             channel: "batch".into(),
             client_id: Some(id.to_owned()),
             only_reads_by_default: true,
-            budget: self.run.budget.clone(),
+            budgets: self.run.budget.iter().cloned().collect(),
             ..self.with_options(&options)?
         };
         if request.idempotency_key.is_none() && request.target != Target::Ephemeral {

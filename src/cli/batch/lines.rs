@@ -47,7 +47,11 @@ pub fn open(path: Option<&Path>) -> Result<(Lines, Option<usize>)> {
     let head = source.fill_buf().or_kind(Kind::InvalidInput, doing)?;
     let is_wide = head.contains(&0) || head.starts_with(b"\xFF\xFE") || head.starts_with(b"\xFE\xFF");
     let ends_lines_with_cr = head.contains(&b'\r') && !head.contains(&b'\n');
-    if !(is_small || is_wide || ends_lines_with_cr || decode_head(head, false).is_some_and(|head| is_document(&head))) {
+    if !(is_small
+        || is_wide
+        || ends_lines_with_cr
+        || decode_head(head, false).is_some_and(|head| is_document(&head) || has_preamble(&head)))
+    {
         return Ok((Box::new(streamed(source).filter(is_filled)), None));
     }
     let lines = whole(source, &name)?;
@@ -100,12 +104,24 @@ fn whole(source: Source, name: &str) -> Result<Vec<Line>> {
     }
     let wrong = |fault: String| Error::new(Kind::InvalidInput, format!("{name} {fault}")).with_hint(form);
     let text = decode_text(&bytes).ok_or_else(|| wrong("is not text".into()))?;
+    if has_preamble(&text) {
+        return Err(
+            wrong("has a code fence or a comment above its JSON".into()).with_hint("remove that: each line is a job")
+        );
+    }
     if is_document(&text) {
         return values(&text)
             .map_err(|cause| wrong(format!("begins as JSON over several lines, but is none: {cause}")));
     }
     let lines = text.split(if text.contains('\n') { '\n' } else { '\r' });
     Ok((1..).zip(lines).map(|(number, text)| line(number, text)).filter(is_filled).collect())
+}
+
+fn has_preamble(text: &str) -> bool {
+    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let is_remark = |line: &str| ["```", "//", "#"].iter().any(|mark| line.starts_with(mark));
+    lines.next().is_some_and(is_remark)
+        && lines.find(|line| !is_remark(line)).is_some_and(|line| line.starts_with("{\""))
 }
 
 /// An array, or indented objects as jq prints them. Taken by the line, each scrap would be a prompt to pay for.

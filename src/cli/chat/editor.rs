@@ -9,7 +9,7 @@ use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
-use rustyline::{Cmd, CompletionType, Config, Event, EventHandler, KeyCode, KeyEvent, Modifiers};
+use rustyline::{Cmd, ColorMode, CompletionType, Config, Event, EventHandler, KeyCode, KeyEvent, Modifiers};
 
 use super::form::Forms;
 use super::keys::Keys;
@@ -48,7 +48,12 @@ struct Helper {
 
 impl Editor {
     pub fn new(home: &Path) -> Result<(Self, Screen)> {
-        let config = Config::builder().completion_type(CompletionType::List).keyseq_timeout(Some(ESCAPE_MS)).build();
+        // Without colour the editor skips its highlighter, which is what hides a password.
+        let config = Config::builder()
+            .color_mode(ColorMode::Forced)
+            .completion_type(CompletionType::List)
+            .keyseq_timeout(Some(ESCAPE_MS))
+            .build();
         let mut lines =
             rustyline::Editor::with_config(config).or_kind(Kind::Io, || "cannot use the terminal".into())?;
         let screen = Screen::new(lines.create_external_printer().ok());

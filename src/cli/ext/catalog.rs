@@ -1,5 +1,6 @@
 //! `vis ext catalog`
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use super::Given;
@@ -62,6 +63,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Some(name) => found.catalog().narrowed_to(name)?,
         None => found.catalog(),
     };
+    // Freeing every schema takes time, and the process is about to end.
+    let (catalog, _) = (ManuallyDrop::new(catalog), ManuallyDrop::new(found));
     match (&args.check, args.format) {
         (Some(file), format) => {
             check(file, &page(app, &catalog, format.unwrap_or(Format::Md)))?;

@@ -1,6 +1,7 @@
 //! What extensions, and the model's own code, may ask of the turn or the command that they serve.
 
 mod attachments;
+mod children;
 mod sessions;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
@@ -10,7 +11,7 @@ use async_trait::async_trait;
 use serde_json::{Map, Value, json};
 
 use super::recorder::Inbox;
-use super::{Asker, Console, Engine, Listener, TurnRequest, reload, views};
+use super::{Console, Engine, Listener, TurnRequest, reload, views};
 use crate::ext::Dispatcher;
 use crate::protocol::{
     Arguments, Call, Caller, Context, Error, EventBody, Kind, Operation, Place, Redactor, Result, Services, ToolOutput,
@@ -29,8 +30,8 @@ pub(super) struct EngineServices {
     workspace: Workspace,
     channel: String,
     console: Console,
-    /// What turns that an extension starts take from this one.
-    inherited: TurnRequest,
+    /// What turns that it starts take from this one.
+    inherited: Mutex<TurnRequest>,
     reporter: Reporter,
     turn: OnceLock<BoundTurn>,
     pub context: OnceLock<Weak<ToolContext>>,
@@ -85,7 +86,7 @@ impl EngineServices {
             workspace: workspace.clone(),
             channel: request.channel.clone(),
             console: request.console.clone(),
-            inherited: request.for_child("extension"),
+            inherited: request.for_child("extension").into(),
             reporter: Reporter { inbox: Arc::default(), listener: request.console.listener.clone(), redactor },
             turn: OnceLock::new(),
             context: OnceLock::new(),
@@ -102,18 +103,6 @@ impl EngineServices {
 
     pub fn serve_session(&self, session_id: String, store: Store) {
         let _ = self.turn.set(BoundTurn { session_id, engine: self.engine.twin(Some(store)) });
-    }
-
-    async fn route(&self, extension: &str, frame: Value) -> Result<Value> {
-        let router = self.console.router.ok_or_else(|| Error::new(Kind::Usage, "this channel has no gateway"))?;
-        let level = self.context.get().and_then(Weak::upgrade).map(|context| context.sandbox().policy().level());
-        let base = TurnRequest { ceiling: level.or(self.inherited.ceiling), ..self.inherited.clone() };
-        let asker = Asker { extension: extension.into(), session_id: self.place().session_id, base };
-        // An extension's turns work where its own does, be that a draft.
-        let engine =
-            Engine { workspace: self.workspace.clone(), ..self.engine.twin(Some(self.lasting_store()?.clone())) };
-        let reply = tokio::task::spawn_blocking(move || router(&engine, asker, &frame.to_string())).await;
-        serde_json::from_str(&reply.unwrap_or_default()).or_kind(Kind::Io, || "the gateway failed".into())
     }
 
     pub fn dispatch_through(&self, dispatcher: &Arc<Dispatcher>) {

@@ -8,6 +8,7 @@ mod host;
 mod interpreter;
 mod manifest;
 mod provider;
+pub mod script_tools;
 mod toolchain;
 
 use std::path::{Path, PathBuf};

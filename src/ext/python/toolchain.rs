@@ -37,6 +37,7 @@ const SCRIPTS: &[(&str, &str)] = scripts!(
     "interpreter",
     "operations",
     "patches",
+    "scripts",
     "sdk",
     "shells",
     "values",

@@ -5,7 +5,8 @@ import { ask, detached, tell } from "./channel.mjs";
 import { state } from "./state.mjs";
 
 const SLOT_WIDTH = 80;
-const WITHOUT_EFFECT = `setWorkingMessage setWorkingVisible setWorkingIndicator setHiddenThinkingLabel setFooter setHeader
+const WITHOUT_EFFECT =
+  `setWorkingMessage setWorkingVisible setWorkingIndicator setHiddenThinkingLabel setFooter setHeader
   setTitle custom pasteToEditor setEditorText addAutocompleteProvider setEditorComponent setToolsExpanded`.split(/\s+/);
 
 /** @type {Map<string, {view: any, component: any}>} */

@@ -1,0 +1,127 @@
+//! A branch's `@tool` files, as the one extension `tool`. Each call has a process of its own.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{contract, toolchain};
+use crate::ext::discovery::Candidate;
+use crate::ext::process::{Callbacks, Channel, Child, Limit, Streams, Unanswered};
+use crate::ext::{CommandOutcome, Ecosystem, Fault, Host, Origin, Registration, Source, Surroundings, cached_folder};
+use crate::protocol::{Call, Cancel, Services, ToolOutput};
+
+macro_rules! modules {
+    ($($name:literal),*) => { [$((concat!("agent_sdk/", $name, ".py"), include_str!(concat!("../../../sdk/agent_sdk/src/agent_sdk/", $name, ".py")))),*] };
+}
+
+/// Tool files import it, installed or not.
+const SDK: [(&str, &str); 7] = modules!["__init__", "_server", "agents", "ideas", "notes", "subagents", "tools"];
+
+struct ScriptHost {
+    branch: PathBuf,
+    surroundings: Arc<Surroundings>,
+}
+
+/// The host asks nothing of vis.
+struct Silence;
+
+#[async_trait]
+impl Callbacks for Silence {
+    async fn answer(&self, method: &str, _: Value) -> Result<Value, String> {
+        Err(format!("`{method}` is not for tool files"))
+    }
+
+    fn notice(&self, _: &str, _: Value) {}
+}
+
+pub(in crate::ext) fn candidate(branch: &Path, surroundings: impl FnOnce() -> Arc<Surroundings>) -> Option<Candidate> {
+    (branch.exists() && ["scripts", "scenes"].iter().any(|name| branch.join(name).is_dir())).then(|| Candidate {
+        source: Source {
+            name: "tool".into(),
+            ecosystem: Ecosystem::Script,
+            origin: Origin::User,
+            path: Some(branch.join("scripts")),
+        },
+        host: Ok(Arc::new(ScriptHost { branch: branch.into(), surroundings: surroundings() })),
+    })
+}
+
+/// The names of the tools in `folder`.
+pub async fn discover(branch: PathBuf, folder: String, surroundings: Arc<Surroundings>) -> Result<Vec<String>, Fault> {
+    let limit = surroundings.start_limit();
+    let found = ScriptHost { branch, surroundings }.request("discover", json!({"folder": folder}), limit).await?;
+    Ok(Vec::deserialize(found).unwrap_or_default())
+}
+
+impl ScriptHost {
+    async fn request(&self, method: &str, mut params: Value, limit: Limit) -> Result<Value, Unanswered> {
+        let (command, variables) =
+            (toolchain::command(&toolchain::program(&self.surroundings)?, "scripts")?, self.surroundings.variables());
+        let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
+            Child::spawn(program, arguments, variables, "/".as_ref(), streams)
+        };
+        let (channel, _) = Channel::start(command, spawn, Arc::new(Silence), self.surroundings.start_limit()).await?;
+        params["branch"] = json!(self.branch.to_string_lossy());
+        let answer = channel.request(method, params, Some(limit), &Silence).await;
+        channel.close().await;
+        answer
+    }
+}
+
+#[async_trait]
+impl Host for ScriptHost {
+    fn identity(&self) -> String {
+        format!("scripts {:?} {:?}", self.branch, self.surroundings.root)
+    }
+
+    fn is_running(&self) -> bool {
+        false
+    }
+
+    async fn register(&self) -> Result<Registration, Fault> {
+        let described = self.request("describe", json!({}), self.surroundings.start_limit()).await?;
+        let mut registration =
+            Registration::deserialize(&described).map_err(|cause| Fault::Down(format!("cannot be read: {cause}")))?;
+        Vec::deserialize(&described["files"])
+            .into_iter()
+            .flatten()
+            .for_each(|file| registration.dependencies.add_file(file));
+        Ok(registration)
+    }
+
+    async fn call_tool(
+        &self,
+        _: &Registration,
+        name: &str,
+        input: Value,
+        call: &Call<'_>,
+        _: &Arc<dyn Services>,
+    ) -> Result<ToolOutput, Fault> {
+        let (sdk, cwd) = (cached_folder::of_scripts("agent-sdk", &SDK)?, self.surroundings.root.to_string_lossy());
+        let limit = Limit(self.surroundings.time("python.tool_timeout"), "python.tool_timeout");
+        let result = tokio::select! {
+            _ = call.cancel.cancelled() => Err(Unanswered::cancelled()),
+            result = self.request("call", json!({"name": name, "inputs": input, "sdk": sdk.to_string_lossy(), "cwd": cwd}), limit) => result,
+        };
+        // The next call has a new process, so the end of this one is only its own failure.
+        Ok(Unanswered::split(result)
+            .unwrap_or_else(|fault| Err(format!("The tool {fault}")))
+            .map_or_else(ToolOutput::error, contract::output))
+    }
+
+    async fn run_command(
+        &self,
+        _: &Registration,
+        name: &str,
+        _: &str,
+        _: &Cancel,
+        _: &Arc<dyn Services>,
+    ) -> Result<CommandOutcome, Fault> {
+        Ok(CommandOutcome::Failed(format!("tool files have no command `{name}`")))
+    }
+
+    async fn shut_down(&self) {}
+}

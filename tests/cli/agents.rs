@@ -1,0 +1,151 @@
+//! Sub-agents, and the Python package `agent_sdk`.
+
+use std::io::{Read, Write};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{ModelServer, Output, Reply, Scratch, Wire, column, wait_until};
+
+/// It calls the tool that the task names and tells the result, and else echoes the task.
+fn obedient_model() -> ModelServer {
+    ModelServer::answering(Wire::Chat, |request| {
+        let asked = request.user_texts().pop().unwrap();
+        let offered = |name: &str| {
+            request.tool_names().into_iter().find(|it| it.replace(['_', '-'], "") == name.replace(['.', '_'], ""))
+        };
+        let reply = match asked.splitn(3, ' ').collect::<Vec<_>>()[..] {
+            _ if request.history().last().unwrap()["role"] == "tool" => {
+                Reply::text(request.tool_results().pop().unwrap())
+            }
+            ["call", tool, input] => Reply::raw_call(&offered(tool).unwrap_or(tool.into()), input),
+            ["stall"] => Reply::text("a").stalled(),
+            [path] if path.ends_with(".md") => {
+                Reply::call(&offered("tool.count_words").unwrap(), json!({"path": path}))
+            }
+            _ => Reply::text(format!("<{asked}>")),
+        };
+        reply.usage(1_000_000, 0)
+    })
+}
+
+fn delegating(agent: &str, task: &str) -> String {
+    format!("call subagent {}", json!({"agent": agent, "task": task}))
+}
+
+fn sessions(scratch: &Scratch) -> Value {
+    scratch.vis(&["sessions", "list", "--json"]).json()
+}
+
+#[test]
+fn a_child_is_a_session_with_no_more_than_its_parent() {
+    let server = obedient_model();
+    let scratch = server.scratch();
+    scratch.write(".vis/agents/wide.md", "---\ntools: Bash, Write, read, web_search\nallow: all\n---\nBe wide.");
+    let task = delegating("wide", r#"call bash {"command": "touch a"}"#);
+    scratch.vis(&["turn", &task, "--tools", "subagent"]).success().says("not trusted");
+    let parent =
+        scratch.vis(&["turn", &task, "--tools", "subagent,bash,ls", "--allow", "read", "--trust", "--json"]).json();
+    let asked = &server.requests()[3];
+    assert!(
+        asked.tool_names() == ["bash"] && asked.system().starts_with("Be wide.") && !scratch.work().join("a").exists()
+    );
+    let child = scratch.vis(&["sessions", "list", "--channel", "subagent", "--json"]).json()[0].take();
+    assert_eq!(child["parent_id"], parent["session_id"]);
+    assert!(scratch.vis(&["attach", child["id"].as_str().unwrap()]).success().stdout.contains("denied"));
+}
+
+#[test]
+fn delegation_is_bounded_in_depth_and_by_the_parents_cost() {
+    let server = obedient_model();
+    let deep = (0..4).fold("x".to_owned(), |task, _| delegating("delegate", &task));
+    let scratch = server.scratch();
+    assert!(scratch.vis(&["turn", &deep, "--tools", "subagent"]).success().stdout.contains("only 3 deep"));
+
+    let (scratch, before) = (server.scratch(), server.requests().len());
+    let model = server.requests()[0].body["model"].take();
+    let price = format!("providers.openai-compatible.models.{model}.price = {{input = 1, output = 1}}");
+    scratch.write(scratch.vis_home().join("settings.toml"), price);
+    scratch.vis(&["turn", &deep, "--tools", "subagent", "--max-cost", "1.5"]).exits(5).says("with its sub-agents");
+    assert_eq!(server.requests().len() - before, 2);
+}
+
+#[test]
+fn cancelling_the_parent_cancels_its_children() {
+    let server = obedient_model();
+    let (scratch, step) = (server.scratch(), json!({"agent": "scout", "task": "stall"}));
+    let running = scratch.start(&[
+        "turn",
+        &format!("call subagent {}", json!({"parallel": [step, step]})),
+        "--tools",
+        "subagent",
+    ]);
+    wait_until("both children run", || server.requests().len() == 3);
+    running.signal(libc::SIGINT);
+    running.finish().exits(130);
+    assert_eq!(column(&sessions(&scratch), "status"), json!(["cancelled", "cancelled", "cancelled"]));
+}
+
+#[test]
+fn the_command_line_runs_agents_and_presets() {
+    let server = obedient_model();
+    let scratch = server.scratch();
+    scratch.write(".vis/agents/two.chain.md", "ignored\n## scout\na {input}\n```\n## no\n```\n## scout\n");
+    assert_eq!(
+        scratch.vis(&["agents", "run-chain", "two", "b", "--trust"]).success().stdout,
+        "<<a b\n```\n## no\n```>>\n"
+    );
+    assert_eq!(scratch.vis(&["agents", "chain", "scout:a", "planner:{previous}: b"]).success().stdout, "<<a>: b>\n");
+    scratch.vis(&["agents", "parallel", "scout:a", "nobody:b"]).exits(1).says("no agent `nobody`");
+    assert!(scratch.vis(&["agents", "list"]).stdout.contains("scout-plan-build\tchain"));
+    scratch.vis(&["turn", "--agent", "reviewer", r#"call bash {"command": "touch a"}"#]).success();
+    assert!(server.requests().pop().unwrap().system().starts_with("You review") && !scratch.work().join("a").exists());
+}
+
+#[test]
+#[ignore = "needs pip, to build the package"]
+fn every_call_of_the_sdk_and_its_example() {
+    let server = obedient_model();
+    let (scratch, source) = (server.scratch().env("WORD", "word"), env!("CARGO_MANIFEST_DIR"));
+    let run =
+        |command: &mut Command| assert!(command.current_dir(scratch.root()).status().unwrap().success(), "{command:?}");
+    scratch.write("../local/pyproject.toml", "[project]\nname = 'local-package'\nversion = '1'");
+    scratch.write("../local/local_package.py", "TWO = 2");
+    run(Command::new("cp").args(["-r", &format!("{source}/sdk/agent_sdk"), "sdk"]));
+    run(Command::new("python3").args(["-m", "venv", "venv"]));
+    let python = scratch.root().join("venv/bin/python");
+    run(Command::new(&python).args(["-m", "pip", "-q", "--disable-pip-version-check", "install", "./sdk"]));
+    run(Command::new(&python).args(["-m", "pip", "-q", "--disable-pip-version-check", "wheel", "./local"]));
+
+    let files = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let files_url = format!("http://{}", files.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let mut socket = files.accept().unwrap().0;
+        socket
+            .read(&mut [0; 4096])
+            .and_then(|_| socket.write_all(b"HTTP/1.0 200 OK\r\nContent-Length: 7\r\n\r\nfetched"))
+    });
+    let wheel = scratch.root().join("local_package-1-py3-none-any.whl");
+    let scratch = scratch.env("VIS_PYTHON_PROGRAM", python.to_str().unwrap());
+    let served = scratch.serve(&[]);
+    let script = |path: &str, args: &[&str]| {
+        Output::of(
+            scratch
+                .program(&python)
+                .env("VIS_URL", &served.url)
+                .arg(format!("{source}/{path}"))
+                .args(args)
+                .spawn()
+                .unwrap(),
+        )
+        .success()
+        .stdout
+    };
+    assert_eq!(script("tests/clients/notebook.py", &[&files_url, wheel.to_str().unwrap()]), "passed\n");
+
+    scratch.write("a.md", "one two three");
+    assert_eq!(script("examples/research.py", &["a.md", "a.md"]), "editing\n");
+    let filed = scratch.vis(&["notes", "ideas", "editing", "--branch", "research", "--json"]).json();
+    assert_eq!((column(&filed, "tags"), &filed[1]["content"]), (json!(["verdict", "finding", "finding"]), &json!("3")));
+    assert_eq!(scratch.vis(&["ideas", "edges", "--branch", "research", "--jq", "length"]).stdout, "2\n");
+}

@@ -1,0 +1,95 @@
+//! What was promised stays: flags, JSON fields, and stored data.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use clap::CommandFactory;
+use serde_json::Value;
+
+use crate::support::Scratch;
+
+fn promised(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/promises").join(name)
+}
+
+fn assert_kept(name: &str, present: BTreeSet<String>) {
+    let text = std::fs::read_to_string(promised(name)).unwrap();
+    let old: BTreeSet<_> = text.lines().map(str::to_owned).collect();
+    assert_eq!(old.difference(&present).collect::<Vec<_>>(), [""; 0], "these were promised");
+    if std::env::var_os("VIS_REGENERATE").is_some() {
+        return std::fs::write(promised(name), present.iter().map(|line| format!("{line}\n")).collect::<String>())
+            .unwrap();
+    }
+    assert_eq!(old, present, "run `VIS_REGENERATE=1 cargo test promises` to promise what is new");
+}
+
+#[test]
+fn no_command_or_flag_is_gone() {
+    let (mut commands, mut present) = (vec![("vis".to_owned(), vis::cli::Cli::command())], BTreeSet::new());
+    while let Some((path, command)) = commands.pop() {
+        for flag in command.get_arguments() {
+            present.extend(flag.get_long().map(|name| format!("{path} --{name}")));
+            present.extend(flag.get_short().map(|letter| format!("{path} -{letter}")));
+        }
+        commands.extend(command.get_subcommands().map(|inner| (format!("{path} {}", inner.get_name()), inner.clone())));
+        present.insert(path);
+    }
+    assert_kept("flags.txt", present);
+}
+
+/// Each field under the name of its type, and each value of an enumeration.
+fn note_fields(owner: &str, schema: &Value, present: &mut BTreeSet<String>) {
+    let entries = |key: &str| schema[key].as_object().into_iter().flatten();
+    let items = |key: &str| schema[key].as_array().into_iter().flatten();
+    entries("$defs").for_each(|(name, inner)| note_fields(name, inner, present));
+    for (name, inner) in entries("properties") {
+        present.insert(format!("{owner}.{name}"));
+        note_fields(&format!("{owner}.{name}"), inner, present);
+    }
+    present.extend(items("enum").chain(schema.get("const")).map(|value| format!("{owner} = {value}")));
+    items("oneOf")
+        .chain(items("anyOf"))
+        .chain(items("allOf"))
+        .chain(schema.get("items"))
+        .for_each(|inner| note_fields(owner, inner, present));
+}
+
+#[test]
+fn no_json_field_is_gone() {
+    let (scratch, mut present, cli) = (Scratch::new(), BTreeSet::new(), vis::cli::Cli::command());
+    for record in cli.find_subcommand("schema").unwrap().get_positionals().next().unwrap().get_possible_values() {
+        note_fields(
+            record.get_name(),
+            &scratch.vis(&["schema", record.get_name(), "--json"]).success().json(),
+            &mut present,
+        );
+    }
+    assert_kept("fields.txt", present);
+}
+
+/// Whether `new` has all that `old` has.
+fn holds(new: &Value, old: &Value) -> bool {
+    match (new, old) {
+        (Value::Object(new), Value::Object(old)) => {
+            old.iter().all(|(key, old)| new.get(key).is_some_and(|new| holds(new, old)))
+        }
+        (Value::Array(new), Value::Array(old)) => {
+            new.len() == old.len() && new.iter().zip(old).all(|(new, old)| holds(new, old))
+        }
+        _ => new == old,
+    }
+}
+
+#[test]
+fn a_home_of_the_first_release_opens_whole() {
+    let scratch = Scratch::new();
+    for entry in walkdir::WalkDir::new(promised("home")).into_iter().flatten().filter(|entry| entry.path().is_file()) {
+        let place = scratch.vis_home().join(entry.path().strip_prefix(promised("home")).unwrap());
+        scratch.write(place, std::fs::read(entry.path()).unwrap());
+    }
+    let answers: Value = serde_json::from_slice(&std::fs::read(promised("answers.json")).unwrap()).unwrap();
+    for (command, old) in answers.as_object().unwrap() {
+        let new = scratch.vis(&command.split(' ').chain(["--json"]).collect::<Vec<_>>()).success().json();
+        assert!(holds(&new, old), "{command} gives {new}, and gave {old}");
+    }
+}
