@@ -82,7 +82,10 @@ impl Tool for ClientTool {
         let ((args, kwargs), (sender, mut words), began) =
             (self.symbol.positions().split(input), unbounded_channel(), Instant::now());
         let asked = json!({"id": new_id(), "name": self.spec().name, "args": args, "kwargs": kwargs});
-        desks().get_mut(&self.session_id).map(move |desk| desk.waiting.push((asked, sender)));
+        match desks().get_mut(&self.session_id) {
+            Some(desk) => desk.waiting.push((asked, sender)),
+            None => drop(sender),
+        }
         let is_taken = || desks().get(&self.session_id).and_then(|desk| desk.polled_at).is_some_and(|at| at > began);
         loop {
             tokio::select! {

@@ -101,7 +101,7 @@ impl Notebook {
     /// Each row as an object, by the names of its columns.
     fn rows(&self, sql: &str, params: impl Params) -> Result<Vec<Value>> {
         let mut statement = self.db.prepare_cached(sql)?;
-        let names: Vec<_> = statement.column_names().into_iter().map(str::to_owned).collect();
+        let names: Vec<_> = statement.column_names().map(str::to_owned).collect();
         let cell = |value: ValueRef| match value {
             ValueRef::Integer(number) => number.into(),
             ValueRef::Real(number) => number.into(),
