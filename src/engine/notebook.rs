@@ -79,6 +79,7 @@ pub(super) struct NotebookTool {
     pub door: &'static str,
     pub branch: Option<String>,
     pub level: Level,
+    pub has_network_filter: bool,
     pub redactor: crate::protocol::Redactor,
 }
 
@@ -94,6 +95,7 @@ impl NotebookTool {
                 "A graph of short ideas that outlasts the session.",
             ),
         };
+        let offered = || calls.get_subcommands().filter(|call| call.get_name() != "run");
         let name = |call: &clap::Command| call.get_name().replace('-', "_");
         let line = |call: &clap::Command| {
             let arguments: Vec<_> = call
@@ -102,10 +104,10 @@ impl NotebookTool {
                 .collect();
             format!("\n{}({}): {}", name(call), arguments.join(", "), call.get_about().unwrap_or_default())
         };
-        let properties = json!({"call": {"type": "string", "enum": calls.get_subcommands().map(name).collect::<Vec<_>>()}, "arguments": {"type": "object"}});
+        let properties = json!({"call": {"type": "string", "enum": offered().map(name).collect::<Vec<_>>()}, "arguments": {"type": "object"}});
         ToolSpec {
             name: door.into(),
-            description: format!("{about} The calls:{}", calls.get_subcommands().map(line).collect::<String>()),
+            description: format!("{about} The calls:{}", offered().map(line).collect::<String>()),
             input_schema: json!({"type": "object", "properties": properties, "required": ["call"]}),
         }
     }
@@ -130,7 +132,16 @@ impl Tool for NotebookTool {
             .flatten()
             .filter(|(key, _)| *key != "call")
             .for_each(|(key, value)| input[key] = value.clone());
-        let Self { engine, door, branch, level, redactor } = self.clone();
+        match input["call"].as_str() {
+            Some("run") => return ToolOutput::error("Only a person may run a handler."),
+            Some("download_to_files") if self.has_network_filter => {
+                return ToolOutput::error(
+                    "A download would go round this turn's network filters; fetch it with a command.",
+                );
+            }
+            _ => {}
+        }
+        let Self { engine, door, branch, level, redactor, .. } = self.clone();
         let work = tokio::task::spawn_blocking(move || {
             redactor.clean_record(&mut input)?;
             engine.notebook_call(door, branch.as_deref(), input, level)

@@ -18,6 +18,7 @@ pub(super) fn entries(
     wanted: &[&String],
     services: &Arc<EngineServices>,
     context: &Arc<ToolContext>,
+    has_network_filter: bool,
     warnings: &mut Vec<String>,
 ) -> Vec<Entry> {
     let is_wanted = |name: &str| wanted.iter().any(|it| *it == name);
@@ -27,6 +28,7 @@ pub(super) fn entries(
         tools.push(Arc::new(NotebookTool {
             engine: Arc::new(services.engine().twin(None)),
             door,
+            has_network_filter,
             branch: services.branch(),
             level,
             redactor,

@@ -12,7 +12,7 @@ use crate::store::{SessionFilter, SessionKey, Store};
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SessionMarks {
-    /// For the next turn, after which the session has them.
+    /// For the next turn, after which the session has it.
     pub model: Option<String>,
     pub tools: Option<Vec<String>>,
     /// The extension that made it.

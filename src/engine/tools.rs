@@ -33,6 +33,7 @@ pub(super) struct Toolkit {
     pub services: Arc<EngineServices>,
     interpreter: Option<Arc<dyn Tool>>,
     _proxy: Option<Proxy>,
+    _heritage: Arc<(Extensions, Settings)>,
     denied: Vec<String>,
     guests: Guests,
     /// It gets no tool that is not among these.
@@ -63,19 +64,24 @@ impl Toolkit {
         let project = engine.project();
         let draft = site.draft.as_ref().map(|_| site.workspace.root().to_owned());
         let search = search(request, &project, settings, draft.as_deref());
-        let mut extensions = Extensions::load(&search, Freshness::Cached)?;
+        let (extensions, settings) = match request.lineage.heritage.upgrade() {
+            Some(heritage) => (*heritage).clone(),
+            None => {
+                let mut extensions = Extensions::load(&search, Freshness::Cached)?;
+                if generation_of(&extensions, &project).is_some_and(is_newer_generation) {
+                    extensions = Extensions::load(&search, Freshness::Fresh)?;
+                }
+                extensions.require(&settings.names("extensions.required"))?;
+                let declared = extensions.declarations(&project.root);
+                (extensions, if declared.is_empty() { settings.clone() } else { load(declared)? })
+            }
+        };
         let generation = generation_of(&extensions, &project).unwrap_or(0);
-        if is_newer_generation(generation) {
-            extensions = Extensions::load(&search, Freshness::Fresh)?;
-        }
-        extensions.require(&settings.names("extensions.required"))?;
-        let declared = extensions.declarations(&project.root);
-        let settings = if declared.is_empty() { settings.clone() } else { load(declared)? };
         let redactor = redaction::redactor(&settings);
         let services = Arc::new(EngineServices::new(engine, request, &site.workspace, &settings, redactor.clone()));
         services.note_situation(json!({"flags": extensions.flag_values(&request.flags)?}));
         let shared: Arc<dyn Services> = services.clone();
-        let hooks: Vec<_> = extensions.loaded.iter().filter_map(|extension| extension.hook(&shared)).collect();
+        let (hooks, heritage) = (extensions.hooks(&shared), hand_down(&extensions, &settings, &services));
 
         let level = sandbox::level(request, site, &settings);
         let proxy = filtering_proxy(&hooks, level)?;
@@ -101,6 +107,7 @@ impl Toolkit {
             guests: request.guests.clone(),
             inherited: request.lineage.tools.clone(),
             _proxy: proxy,
+            _heritage: heritage,
             denied,
             project,
             draft,
@@ -136,8 +143,8 @@ impl Toolkit {
         }
         extensions.require(&self.settings.names("extensions.required"))?;
         extensions.flag_values(&request.flags)?;
-        let hooks =
-            extensions.loaded.iter().filter_map(|extension| extension.hook(&(self.services.clone() as _))).collect();
+        let hooks = extensions.hooks(&(self.services.clone() as _));
+        let heritage = hand_down(&extensions, &self.settings, &self.services);
         let (settings, context, services) = (self.settings.clone(), self.context.clone(), self.services.clone());
         let (interpreter, denied, project, draft) =
             (self.interpreter.clone(), self.denied.clone(), self.project.clone(), self.draft.clone());
@@ -151,6 +158,7 @@ impl Toolkit {
             guests: self.guests.clone(),
             inherited: self.inherited.clone(),
             _proxy: None,
+            _heritage: heritage,
             denied,
             project,
             draft,
@@ -228,7 +236,13 @@ impl Toolkit {
             .iter()
             .filter(|name| optional_tools::is_optional(name) && !is_denied(name))
             .collect();
-        entries.extend(optional_tools::entries(&optional, &self.services, &self.context, &mut warnings));
+        entries.extend(optional_tools::entries(
+            &optional,
+            &self.services,
+            &self.context,
+            self.hooks.iter().any(|hook| hook.guards_network()),
+            &mut warnings,
+        ));
         for Guest { declared, tool } in self.guests.tools.iter().cloned() {
             if is_denied(&declared.name)
                 || declared.tag.level() > level
@@ -263,7 +277,7 @@ impl Toolkit {
 
     /// Tools that pi extensions registered after they loaded.
     fn undeclared(&self, late: &[Arc<dyn Tool>]) -> Vec<(&Arc<Extension>, ToolDeclaration, Arc<dyn Tool>)> {
-        let owner = self.extensions.loaded.iter().find(|it| it.source.ecosystem == Ecosystem::Pi);
+        let owner = self.extensions.first_of_pi();
         let declare = |tool: &Arc<dyn Tool>| {
             let ToolSpec { name, description, input_schema } = tool.spec();
             let is_new = self.extensions.tools().all(|(_, known)| known.name != name);
@@ -313,6 +327,13 @@ fn search<'a>(
 fn generation_of(extensions: &Extensions, project: &Project) -> Option<u64> {
     extensions.loaded.first()?;
     reload::generation(&Store::open_existing(&project.home).ok()?).ok()
+}
+
+/// The turn's children take these for as long as the result lives.
+fn hand_down(extensions: &Extensions, settings: &Settings, services: &EngineServices) -> Arc<(Extensions, Settings)> {
+    let heritage = Arc::new((extensions.clone(), settings.clone()));
+    services.bequeath(|child| child.lineage.heritage = Arc::downgrade(&heritage));
+    heritage
 }
 
 fn filtering_proxy(hooks: &[Arc<dyn Hook>], level: Level) -> Result<Option<Proxy>> {

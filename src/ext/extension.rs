@@ -66,7 +66,7 @@ impl Extension {
     /// A host starts late and runs unconfined: it must not run what the model has written meanwhile.
     fn edited_source(&self) -> Option<Fault> {
         let path = (!self.host.is_running()).then(|| self.registration.dependencies.changed_file())??;
-        Some(Fault::Down(format!("was not started, since {} has changed during this turn", path.display())))
+        Some(Fault::edited(path))
     }
 
     fn report(&self, services: &dyn Services, what: &str) -> Error {

@@ -127,6 +127,10 @@ impl fmt::Display for Fault {
 }
 
 impl Fault {
+    pub(super) fn edited(path: &std::path::Path) -> Self {
+        Self::Down(format!("was not started, since {} has changed during this turn", path.display()))
+    }
+
     pub(super) fn late(limit: Duration, setting: &str) -> Self {
         Self::Late(format!("gave no answer for {} (the setting `{setting}`)", humantime::format_duration(limit)))
     }

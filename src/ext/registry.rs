@@ -10,12 +10,12 @@ use super::discovery::{Candidate, Discovery};
 use super::{
     CommandDeclaration, Ecosystem, Extension, Origin, ProviderDeclaration, Search, Source, ToolDeclaration, pool,
 };
-use crate::protocol::{Error, Kind, Result};
+use crate::protocol::{Error, Hook, Kind, Result, Services};
 use crate::settings::Declaration;
 use crate::tool::ALL_TOOLS;
 
 /// The extensions of one turn or command.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Extensions {
     pub loaded: Vec<Arc<Extension>>,
     pub failures: Vec<Failure>,
@@ -154,6 +154,18 @@ impl Extensions {
     /// One of each name.
     pub fn commands(&self) -> impl Iterator<Item = (&Arc<Extension>, &CommandDeclaration)> {
         self.winners(|extension| &extension.registration.commands, |command| &command.name)
+    }
+
+    /// The pi extensions share a runner, so the first one's hook stands for them all.
+    pub fn hooks(&self, services: &Arc<dyn Services>) -> Vec<Arc<dyn Hook>> {
+        let is_heard = |it: &&Arc<Extension>| {
+            it.source.ecosystem != Ecosystem::Pi || self.first_of_pi().is_some_and(|first| Arc::ptr_eq(first, it))
+        };
+        self.loaded.iter().filter(is_heard).filter_map(|extension| extension.hook(services)).collect()
+    }
+
+    pub fn first_of_pi(&self) -> Option<&Arc<Extension>> {
+        self.loaded.iter().find(|extension| extension.source.ecosystem == Ecosystem::Pi)
     }
 
     pub fn has(&self, ecosystem: Ecosystem) -> bool {

@@ -125,6 +125,10 @@ impl Gateway {
             }
             "run_turn" => {
                 let RunTurn { prompt, session } = read(input)?;
+                let known = session.map(|reference| engine.session(&reference)).transpose()?;
+                let folder = known.as_ref().map_or(engine.workspace().root(), |known| known.workspace.as_ref());
+                let engine = self.engine_in(folder).map_err(|refusal| Error::new(Kind::Blocked, refusal.message))?;
+                let session = known.map(|known| known.id);
                 let request =
                     TurnRequest { prompt, target: session.map_or(Target::New, Target::Existing), ..self.base.clone() };
                 let turn = engine.run_job(request, cancel, &mut |_| Ok(()))?;

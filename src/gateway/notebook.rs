@@ -22,9 +22,16 @@ impl Gateway {
         self.base.ceiling.map_or(Level::Read, |level| if level == Level::Write { Level::Network } else { level })
     }
 
-    fn delegation(&self, branch: Option<String>) -> Delegation {
+    fn delegation(&self, branch: Option<String>) -> Result<Delegation, Failure> {
+        if self.asker.is_some() {
+            return Err(Failure::new(
+                501,
+                "not-supported",
+                "an extension runs an agent by calling the tool `subagent`",
+            ));
+        }
         let base = TurnRequest { branch, ..self.base.for_child("subagent") };
-        Delegation { engine: self.engine.clone(), base, cancel: engine::background_cancel() }
+        Ok(Delegation { engine: self.engine.clone(), base, cancel: engine::background_cancel() })
     }
 }
 
@@ -36,12 +43,12 @@ pub(super) fn notes_or_ideas(gateway: &Gateway, request: &Request) -> Outcome {
 pub(super) fn subagents(gateway: &Gateway, request: &Request) -> Outcome {
     let ((call, branch), _place) = (call_of(request)?, engine::Place::take()?);
     let call = AgentsCall::deserialize(call).or_kind(Kind::InvalidInput, || "the call does not fit".into())?;
-    json(200, gateway.delegation(branch).call(call)?)
+    json(200, gateway.delegation(branch)?.call(call)?)
 }
 
 pub(super) fn query(gateway: &Gateway, request: &Request) -> Outcome {
     let _place = engine::Place::take()?;
-    json(200, gateway.delegation(call_of(request)?.1).query(request.json()?)?)
+    json(200, gateway.delegation(call_of(request)?.1)?.query(request.json()?)?)
 }
 
 pub(super) fn tools(gateway: &Gateway, request: &Request) -> Outcome {

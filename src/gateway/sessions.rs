@@ -126,8 +126,11 @@ pub(super) fn delete(gateway: &Gateway, request: &Request) -> Outcome {
 
 pub(super) fn fork(gateway: &Gateway, request: &Request) -> Outcome {
     let turn = request.json::<Value>()?["through_turn_id"].as_str().map(str::to_owned);
-    let fork = gateway.engine.fork_session(&gateway.session(request)?.id, &Fork { turn, ..Fork::default() })?;
-    gateway.engine.mark_session(&fork.id, &SessionMarks { made_by: gateway.made_by(), ..SessionMarks::default() })?;
+    let id = gateway.session(request)?.id;
+    let fork = gateway.engine.fork_session(&id, &Fork { turn, ..Fork::default() })?;
+    gateway
+        .engine
+        .mark_session(&fork.id, &SessionMarks { made_by: gateway.made_by(), ..gateway.engine.session_marks(&id)? })?;
     json(201, json!({"session": gateway.described(&fork)?}))
 }
 

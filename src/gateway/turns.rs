@@ -68,8 +68,8 @@ pub(super) fn submit(gateway: &Gateway, request: &Request) -> Outcome {
         ..base
     };
     let turn = engine.start_turn(wanted)?;
-    if marks.model.is_some() || marks.tools.is_some() {
-        engine.mark_session(&session.id, &SessionMarks { model: None, tools: None, ..marks })?;
+    if marks.model.is_some() && !turn.model.is_empty() {
+        engine.mark_session(&session.id, &SessionMarks { model: None, ..marks })?;
     }
     json(if turn.replayed { 200 } else { 202 }, records::turn(&turn))
 }

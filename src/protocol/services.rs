@@ -6,11 +6,13 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Audience, Call, EventBody, Result, ToolOutput};
+use super::{Audience, Call, EventBody, Redactor, Result, ToolOutput};
 
 #[async_trait]
 pub trait Services: Send + Sync {
     fn place(&self) -> Place;
+
+    fn redactor(&self) -> &Redactor;
 
     /// Adds to the session's log, in order with the turn's own events.
     fn report(&self, event: EventBody);

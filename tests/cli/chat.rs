@@ -59,7 +59,7 @@ fn a_session_of_the_shell_is_paged_joined_and_followed() {
     let mut terminal = chat(&scratch, &["--session-id", "s"]);
     ["/older shows the 3", "> p5", "so-far"].into_iter().for_each(|text| terminal.pass(text));
     terminal.press("\x03");
-    in_flight.finish().exits(143);
+    in_flight.finish().exits(130);
     terminal.pass("cancelled");
     scratch.vis(&["turn", "elsewhere\u{1b}]52;", "-s", "s"]).success();
     terminal.pass("got elsewhere\\u");

@@ -157,3 +157,17 @@ fn hosts_stay_warm_for_their_session_until_a_reload() {
     scratch.vis(&["ext", "reload"]).success();
     assert_eq!(count(&one), "1");
 }
+
+#[test]
+fn a_sessions_list_of_tools_outlasts_a_command_and_a_fork() {
+    let server = ModelServer::answering(crate::support::Wire::Chat, |_| Reply::text("done"));
+    let scratch = server.scratch();
+    let served = scratch.serve(&[]);
+    let id = served.expect(201, "POST /v1/sessions", json!({"tools": ["read"]}))["id"].as_str().unwrap().to_owned();
+    let fork = served.expect(201, &format!("POST /v1/sessions/{id}/forks"), Value::Null)["session"]["id"].take();
+    for (session, request) in [(&*id, "/reload"), (&id, "x"), (fork.as_str().unwrap(), "x")] {
+        served.expect(202, &format!("POST /v1/sessions/{session}/turns"), json!({"request": request}));
+    }
+    wait_until("both requests", || server.requests().len() == 2);
+    assert!(server.requests().iter().all(|request| request.tool_names() == ["read"]));
+}

@@ -3,7 +3,7 @@
 mod flow;
 mod tool;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -11,8 +11,10 @@ use serde_json::{Value, json};
 pub use self::flow::AgentsCall;
 pub(super) use self::tool::SubagentTool;
 use super::{Engine, Target, TurnRequest};
+use crate::ext::Extensions;
 use crate::notebook::agents::{Agent, Roster};
 use crate::protocol::{Cancel, Content, Error, Kind, Result, ToolStatus, Turn, sha256_hex};
+use crate::settings::Settings;
 use crate::tool::ALL_TOOLS;
 
 const MOST_DEPTH: u32 = 3;
@@ -26,6 +28,8 @@ pub struct Lineage {
     pub tools: Option<Vec<String>>,
     /// Whether its list of tools is an agent's, which may name some that are not here.
     pub is_agent: bool,
+    /// Loading these anew could run what the parent's model has written since.
+    pub(super) heritage: Weak<(Extensions, Settings)>,
 }
 
 /// Runs agents for one caller.

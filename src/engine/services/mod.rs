@@ -218,6 +218,10 @@ impl Services for EngineServices {
         }
     }
 
+    fn redactor(&self) -> &Redactor {
+        &self.reporter.redactor
+    }
+
     fn report(&self, event: EventBody) {
         self.reporter.report(event);
     }

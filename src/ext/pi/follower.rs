@@ -62,7 +62,12 @@ impl PiFollower {
     }
 
     async fn request(&self, method: &str, params: impl FnOnce() -> Value + Send) -> Value {
-        self.try_request(method, params).await.unwrap_or_default()
+        let mut reply = self.try_request(method, params).await.unwrap_or_default();
+        // These two change what has been redacted already.
+        if ["tool_end", "replied"].contains(&method) && self.services.redactor().clean_record(&mut reply).is_err() {
+            return Value::Null;
+        }
+        reply
     }
 
     fn notify(&self, event: &str, method: &str, params: impl FnOnce() -> Value) {
@@ -111,7 +116,8 @@ impl Hook for PiFollower {
     }
 
     async fn rewrite_call(&self, pending: &mut PendingCall, call: &Call<'_>) -> Result<(), Blocked> {
-        if !self.handles(&["tool_call"]) {
+        // Whatever was declared at load: a handler may have been added since.
+        if !self.is_wanted() {
             return Ok(());
         }
         let params = || json!({"id": call.id, "name": pending.tool, "input": pending.input});
@@ -122,7 +128,7 @@ impl Hook for PiFollower {
     }
 
     async fn finish_call(&self, pending: &PendingCall, output: &mut ToolOutput, call: &Call<'_>) {
-        if self.handles(&["tool_result", "tool_execution_update"]) {
+        if self.is_wanted() {
             let params = || json!({"id": call.id, "name": pending.tool, "input": pending.input, "result": messages::result(output)});
             let patch = self.request("tool_result", params).await;
             *output = messages::amended(std::mem::take(output), &patch);

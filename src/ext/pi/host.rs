@@ -95,10 +95,9 @@ impl Host for PiHost {
         }))
     }
 
-    /// The first extension's stands for them all.
     fn hook(self: Arc<Self>, owner: &Arc<Extension>, services: &Arc<dyn Services>) -> Option<Arc<dyn Hook>> {
-        let is_lead = owner.registration.details["is_lead"] == true;
-        is_lead.then(|| Arc::new(PiFollower::new(self.troupe.clone(), owner, services)) as _)
+        self.troupe.dependencies.get_or_init(|| owner.registration.dependencies.clone());
+        Some(Arc::new(PiFollower::new(self.troupe.clone(), owner, services)))
     }
 
     async fn run_errand(
@@ -108,10 +107,9 @@ impl Host for PiHost {
         services: &Arc<dyn Services>,
     ) -> Result<Value, Unanswered> {
         let (limit, serving) = (Some(hook_limit(&self.troupe.surroundings)), Serving::new(services));
-        let is_lead = own.details["is_lead"] == true;
         let is_handled = |event| own.details["events"].as_array().is_some_and(|all| all.iter().any(|it| it == event));
         match errand {
-            Errand::Wake if is_lead && own.details["events"] != json!([]) => {
+            Errand::Wake if own.details["events"] != json!([]) => {
                 Ok(self.between_turns(services).await.map(|_| Value::Null)?)
             }
             Errand::Shortcut(index) => {
@@ -120,10 +118,10 @@ impl Host for PiHost {
                     .request("shortcut", json!({"key": own.shortcuts[index].key}), limit, &Serving::new(&audience))
                     .await
             }
-            Errand::BeforeFork if is_lead && is_handled("session_before_fork") => {
+            Errand::BeforeFork if is_handled("session_before_fork") => {
                 self.request("before_fork", json!({}), limit, serving).await
             }
-            Errand::TerminalInput(data) if is_lead => match self.troupe.stage(&**services).channel() {
+            Errand::TerminalInput(data) => match self.troupe.stage(&**services).channel() {
                 Some(channel) => {
                     let reply =
                         channel.request("terminal_input", json!({"data": data}), Some(KEY_LIMIT), &serving).await;

@@ -77,6 +77,10 @@ impl Stage {
 
     /// Gives what the extensions declare, too.
     pub async fn load(&self, troupe: &Troupe) -> Result<(Arc<Channel>, Value), Fault> {
+        // Another session's process may be running, so the core cannot tell that this is a late start.
+        if let Some(path) = troupe.dependencies.get().and_then(|all| all.changed_file()) {
+            return Err(Fault::edited(path));
+        }
         let unprompted = Arc::new(Unprompted(Arc::downgrade(&self.audience)));
         let (channel, package) = toolchain::start(&troupe.surroundings, unprompted.clone()).await?;
         let limit = Some(troupe.surroundings.start_limit());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use super::host::PiHost;
 use super::stage::Stage;
 use super::toolchain;
 use crate::ext::discovery::Candidate;
-use crate::ext::{Fault, Registration, Source, Surroundings, runtime};
+use crate::ext::{Dependencies, Fault, Registration, Source, Surroundings, runtime};
 use crate::protocol::Services;
 
 /// Each holds a Node process of about 100 MiB.
@@ -21,6 +21,8 @@ const MOST_IDLE_STAGES: usize = 4;
 
 pub(in crate::ext) struct Troupe {
     pub(super) surroundings: Arc<Surroundings>,
+    /// As they were when the extensions registered.
+    pub(super) dependencies: OnceLock<Dependencies>,
     members: Mutex<Vec<Member>>,
     descriptions: OnceCell<Result<Vec<Description>, Fault>>,
     /// The one that was used last is last.
@@ -48,8 +50,8 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Troupe {
     pub fn new(surroundings: &Arc<Surroundings>) -> Arc<Self> {
-        let (members, descriptions, stages) = Default::default();
-        Arc::new(Self { surroundings: surroundings.clone(), members, descriptions, stages })
+        let (dependencies, members, descriptions, stages) = Default::default();
+        Arc::new(Self { surroundings: surroundings.clone(), dependencies, members, descriptions, stages })
     }
 
     /// One whose name is taken does not join: it will lose the clash.
@@ -87,8 +89,7 @@ impl Troupe {
         files.for_each(|file| registration.dependencies.add_file(file.clone()));
         all.iter().flat_map(|it| &it.variables).for_each(|name| registration.dependencies.add_variable(name));
         let events: BTreeSet<_> = all.iter().flat_map(|it| &it.registration.hooks).map(|hook| &hook.name).collect();
-        let is_lead = all.iter().position(|it| it.error.is_none() && !it.registration.name.is_empty()) == Some(place);
-        Ok(Registration { details: json!({"events": events, "is_lead": is_lead}), ..registration })
+        Ok(Registration { details: json!({"events": events}), ..registration })
     }
 
     pub(super) fn has_failed(&self, place: usize) -> bool {
