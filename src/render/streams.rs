@@ -42,7 +42,8 @@ impl Stdout {
         let stdout = rustix::stdio::stdout();
         while !bytes.is_empty() {
             let patience = Timespec { tv_sec: 0, tv_nsec: 500_000_000 };
-            if poll(&mut [PollFd::new(&stdout, PollFlags::OUT)], Some(&patience)) == Ok(0) {
+            // A signal ends the wait too, and a write to a full pipe would then block for good.
+            if matches!(poll(&mut [PollFd::new(&stdout, PollFlags::OUT)], Some(&patience)), Ok(0) | Err(Errno::INTR)) {
                 self.cancel.check()?;
                 continue;
             }

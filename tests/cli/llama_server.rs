@@ -47,7 +47,8 @@ fn each_format_reads_a_file_and_answers_from_it() {
     scratch.write("fruit.txt", "The fruit is plum.\n");
     for wire in Wire::ALL {
         let flags = ["turn", "--json", "--tools", "read", "--max-steps", "2", "-m", wire.model(), "Read fruit.txt"];
-        let turn = scratch.vis(&flags).success().json();
+        // vis's own prompt names the folder, which is random, and would make this small model's reply so too.
+        let turn = scratch.vis(&[&flags[..], &["--system", "You read files for the user."]].concat()).success().json();
         assert_eq!(turn["content"][0]["input"], json!({"path": "fruit.txt"}), "{turn:#}");
         assert!(turn["answer"].as_str().unwrap().contains("plum"), "{turn:#}");
         assert!(turn["tokens"]["cached"].as_u64() > Some(0) && turn["tokens"]["output"].as_u64() > Some(0), "{turn:#}");
