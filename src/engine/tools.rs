@@ -64,19 +64,21 @@ impl Toolkit {
         let project = engine.project();
         let draft = site.draft.as_ref().map(|_| site.workspace.root().to_owned());
         let search = search(request, &project, settings, draft.as_deref());
-        let (extensions, settings) = match request.lineage.heritage.upgrade() {
-            Some(heritage) => (*heritage).clone(),
+        let (generation, (extensions, settings)) = match request.lineage.heritage.upgrade() {
+            Some(heritage) => (generation_of(&heritage.0, &project), (*heritage).clone()),
             None => {
                 let mut extensions = Extensions::load(&search, Freshness::Cached)?;
-                if generation_of(&extensions, &project).is_some_and(is_newer_generation) {
+                let generation = generation_of(&extensions, &project);
+                if generation.is_some_and(is_newer_generation) {
                     extensions = Extensions::load(&search, Freshness::Fresh)?;
                 }
                 extensions.require(&settings.names("extensions.required"))?;
                 let declared = extensions.declarations(&project.root);
-                (extensions, if declared.is_empty() { settings.clone() } else { load(declared)? })
+                let settings = if declared.is_empty() { settings.clone() } else { load(declared)? };
+                (generation, (extensions, settings))
             }
         };
-        let generation = generation_of(&extensions, &project).unwrap_or(0);
+        let generation = generation.unwrap_or(0);
         let redactor = redaction::redactor(&settings);
         let services = Arc::new(EngineServices::new(engine, request, &site.workspace, &settings, redactor.clone()));
         services.note_situation(json!({"flags": extensions.flag_values(&request.flags)?}));

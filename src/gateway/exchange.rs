@@ -95,7 +95,7 @@ impl From<Error> for Failure {
             Kind::RateLimited => 429,
             _ => 500,
         };
-        let message = [error.message].into_iter().chain(error.hint).collect::<Vec<_>>().join("; ");
+        let message = error.in_full();
         Self::new(status, &json!(error.kind).as_str().unwrap_or_default().replace('_', "-"), message)
     }
 }

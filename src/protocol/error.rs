@@ -120,6 +120,11 @@ pub struct Error {
 }
 
 impl Error {
+    /// The message and the hint, for a reader who has one field for both.
+    pub fn in_full(&self) -> String {
+        self.hint.as_ref().map_or_else(|| self.message.clone(), |hint| format!("{}; {hint}", self.message))
+    }
+
     pub fn new(kind: Kind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into(), hint: None, retryable: kind.is_retryable() }
     }

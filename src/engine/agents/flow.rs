@@ -147,8 +147,7 @@ impl Delegation {
             .as_ref()
             .map_or_else(Some, |turn| turn.error.as_ref())
             .map(|error| self.engine.redactor().error(error.clone()));
-        let (turn, error) =
-            (ran.ok(), error.map(|it| [it.message].into_iter().chain(it.hint).collect::<Vec<_>>().join("; ")));
+        let (turn, error) = (ran.ok(), error.map(|it| it.in_full()));
         let (response, cost_usd) =
             turn.as_ref().map(|turn| (turn.answer.clone().unwrap_or_default(), turn.cost_usd)).unwrap_or_default();
         Outcome {
