@@ -1,9 +1,10 @@
 //! Extensions' forms, asked at the terminal.
 
 use std::io::IsTerminal;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use dialoguer::{Confirm, Input, MultiSelect, Password, Select};
+use parking_lot::Mutex;
 use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
 use serde_json::{Map, Value, json};
 

@@ -1,7 +1,9 @@
 //! Turns that run on threads of their own, for a process that serves others.
 
 use std::path::Path;
-use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, LazyLock, mpsc};
+
+use parking_lot::{Condvar, Mutex};
 
 use super::batch::{STACK_BYTES, allow_descriptors};
 use super::{Engine, Submission, TurnRequest};
@@ -27,7 +29,7 @@ pub struct Place(());
 
 impl Place {
     pub fn take() -> Result<Self> {
-        let mut count = RUNNING.count.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut count = RUNNING.count.lock();
         if *count == MOST_TURNS {
             return Err(Error::new(Kind::RateLimited, format!("{MOST_TURNS} turns are running or queued already")));
         }
@@ -38,7 +40,7 @@ impl Place {
 
 impl Drop for Place {
     fn drop(&mut self) {
-        *RUNNING.count.lock().unwrap_or_else(PoisonError::into_inner) -= 1;
+        *RUNNING.count.lock() -= 1;
         RUNNING.has_fallen.notify_all();
     }
 }
@@ -49,13 +51,12 @@ pub fn background_cancel() -> Cancel {
 }
 
 pub fn wait_for_background_turns() {
-    let count = RUNNING.count.lock().unwrap_or_else(PoisonError::into_inner);
-    drop(RUNNING.has_fallen.wait_while(count, |count| *count > 0));
+    RUNNING.has_fallen.wait_while(&mut RUNNING.count.lock(), |count| *count > 0);
 }
 
 /// Returns once each has recorded its end.
 pub fn stop_background_turns() {
-    if *RUNNING.count.lock().unwrap_or_else(PoisonError::into_inner) > 0 {
+    if *RUNNING.count.lock() > 0 {
         RUNNING.cancel.cancel(CancelReason::Terminate);
         wait_for_background_turns();
     }

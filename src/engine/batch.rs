@@ -1,9 +1,9 @@
 //! Many turns at once in one process. Each has a thread, and all share one connection to the store.
 
 use std::sync::mpsc::{Receiver, sync_channel};
-use std::sync::{Mutex, PoisonError};
 use std::thread::Builder;
 
+use parking_lot::Mutex;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::runtime::{block_on, keeping_connections};
@@ -28,7 +28,7 @@ impl Engine {
     }
 
     pub(super) fn store_for(&self, target: &Target) -> Result<Store> {
-        let mut shared = self.turn_store.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shared = self.turn_store.lock();
         match (target, &shared.open) {
             (Target::Ephemeral, _) => Store::in_memory(),
             (_, Some(store)) => Ok(store.clone()),
@@ -48,7 +48,7 @@ impl Engine {
         work: impl Fn(J) + Sync,
     ) -> Result<()> {
         allow_descriptors(256 + width as u64 * DESCRIPTORS_PER_WORKER);
-        self.turn_store.lock().unwrap_or_else(PoisonError::into_inner).is_shared = true;
+        self.turn_store.lock().is_shared = true;
         let doing = || format!("cannot start {width} workers");
         let (sender, receiver) = sync_channel(width.min(16));
         let (waker, waited_for) = (sender.clone(), cancel.clone());
@@ -80,7 +80,7 @@ impl Engine {
 
 /// A None in the queue ends it for every worker.
 fn next_job<J>(queue: &Mutex<Option<Receiver<Option<J>>>>, cancel: &Cancel) -> Option<J> {
-    let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut queue = queue.lock();
     let job = queue.as_ref()?.recv().ok().flatten().filter(|_| cancel.reason().is_none());
     queue.take_if(|_| job.is_none());
     job

@@ -1,8 +1,9 @@
 //! A limit on cost that several turns share.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 
 use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result};
 
@@ -30,7 +31,7 @@ impl Budget {
 
     /// Fails once no more may be asked of a model.
     pub fn check(&self) -> Result<()> {
-        let (limit, spent) = (self.limit_usd, *self.spent_usd.lock().unwrap_or_else(PoisonError::into_inner));
+        let (limit, spent) = (self.limit_usd, *self.spent_usd.lock());
         if spent < limit {
             return Ok(());
         }
@@ -60,7 +61,7 @@ impl Provider for Charging {
     async fn reply(&self, request: &Request<'_>, progress: &(dyn for<'p> Fn(Progress<'p>) + Sync)) -> Result<Reply> {
         self.budget.check()?;
         let reply = self.provider.reply(request, progress).await?;
-        *self.budget.spent_usd.lock().unwrap_or_else(PoisonError::into_inner) += reply.cost_usd.unwrap_or(0.0);
+        *self.budget.spent_usd.lock() += reply.cost_usd.unwrap_or(0.0);
         Ok(reply)
     }
 }

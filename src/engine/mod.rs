@@ -48,7 +48,9 @@ mod views;
 mod watchdog;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
+
+use parking_lot::Mutex;
 
 pub use agents::{AgentsCall, Delegation, Lineage};
 pub use attachments::NewFile;

@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::Runtime;
 
-use crate::protocol::{Context, Kind, Result};
+use crate::protocol::{Result, new_runtime};
 use crate::provider;
 
 thread_local! {
@@ -16,7 +16,7 @@ pub(super) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     KEPT.with_borrow(|kept| match kept {
         Some(runtime) => runtime.block_on(work),
         None => {
-            let runtime = start()?;
+            let runtime = new_runtime()?;
             let outcome = runtime.block_on(work);
             runtime.shutdown_background();
             outcome
@@ -26,13 +26,9 @@ pub(super) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 
 /// The turns that `work` submits and runs on this thread share a runtime, and so their connections to a provider.
 pub(super) fn keeping_connections(work: impl FnOnce()) {
-    KEPT.set(start().ok());
+    KEPT.set(new_runtime().ok());
     provider::http::keep_clients(KEPT.with_borrow(Option::is_some));
     work();
     provider::http::keep_clients(false);
     KEPT.take().into_iter().for_each(Runtime::shutdown_background);
-}
-
-fn start() -> Result<Runtime> {
-    Builder::new_current_thread().enable_all().build().or_kind(Kind::Io, || "cannot start the I/O runtime".into())
 }

@@ -1,10 +1,11 @@
 //! The hosts of this process. Its turns share them, and they end with it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_util::future::join_all;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::cache::Slot;
 use super::{Fault, Freshness, Host, Registration, Surroundings, runtime};
@@ -16,7 +17,7 @@ pub(super) type Registered = (Arc<Registration>, Arc<dyn Host>);
 static POOL: Mutex<BTreeMap<String, Registered>> = Mutex::new(BTreeMap::new());
 
 fn pool() -> MutexGuard<'static, BTreeMap<String, Registered>> {
-    POOL.lock().unwrap_or_else(PoisonError::into_inner)
+    POOL.lock()
 }
 
 /// Each host's registration: from this process, from the cache, or else from the hosts, side by side.

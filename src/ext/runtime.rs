@@ -2,11 +2,11 @@
 
 use std::sync::{LazyLock, mpsc};
 
-use tokio::runtime::{Builder, Handle};
+use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 
 static RUNTIME: LazyLock<Handle> = LazyLock::new(|| {
-    let runtime = Builder::new_current_thread().enable_all().build().expect("the system has room for a runtime");
+    let runtime = crate::protocol::new_runtime().expect("the system has room for a runtime");
     let handle = runtime.handle().clone();
     std::thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
     handle

@@ -4,7 +4,8 @@ use std::fs::Metadata;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{PoisonError, RwLock};
+
+use parking_lot::RwLock;
 
 type Identity = (u64, u64);
 
@@ -13,14 +14,14 @@ static LOCKED: RwLock<Vec<(PathBuf, Identity)>> = RwLock::new(Vec::new());
 /// From now on `open_regular` refuses this file, by whatever name or link it is reached.
 pub fn mark_locked(path: PathBuf) {
     let Some(identity) = identity_at(&path) else { return };
-    let mut locked = LOCKED.write().unwrap_or_else(PoisonError::into_inner);
+    let mut locked = LOCKED.write();
     locked.retain(|(known, _)| *known != path);
     locked.push((path, identity));
 }
 
 pub(super) fn require_unlocked(file: &Metadata) -> io::Result<()> {
     let wanted = (file.dev(), file.ino());
-    let locked = LOCKED.read().unwrap_or_else(PoisonError::into_inner);
+    let locked = LOCKED.read();
     // The number of a file that was removed may have gone to another.
     if locked.iter().any(|(path, identity)| *identity == wanted && identity_at(path) == Some(wanted)) {
         return Err(io::Error::other("it is part of vis's own store, which is in use"));

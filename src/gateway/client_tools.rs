@@ -1,10 +1,11 @@
 //! Tools that run in the client, which polls for their calls.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use parking_lot::{Mutex, MutexGuard};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
@@ -47,7 +48,7 @@ enum Word {
 static DESKS: Mutex<BTreeMap<String, Desk>> = Mutex::new(BTreeMap::new());
 
 fn desks() -> MutexGuard<'static, BTreeMap<String, Desk>> {
-    DESKS.lock().unwrap_or_else(PoisonError::into_inner)
+    DESKS.lock()
 }
 
 pub(super) fn of(session_id: &str) -> Guests {

@@ -18,7 +18,7 @@ use tokio::time::{Instant, timeout};
 use super::Gateway;
 use super::events::{self, Encoder};
 use super::exchange::{Failure, MOST_BODY_BYTES, Reply, Request};
-use crate::protocol::{Cancel, Context, Kind, Result, sha256_hex};
+use crate::protocol::{Cancel, Context, Kind, Result, new_runtime, sha256_hex};
 
 const MOST_CONNECTIONS: usize = 2048;
 const MOST_SESSIONS_PER_STREAM: usize = 256;
@@ -47,8 +47,7 @@ pub fn listen(port: u16) -> Result<TcpListener> {
 impl Server {
     /// Until `cancel` fires. The streams then get a moment to tell how the turns ended.
     pub fn run(self, listener: TcpListener, cancel: &Cancel) -> Result<()> {
-        let doing = || "cannot serve".into();
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().or_kind(Kind::Io, doing)?;
+        let runtime = new_runtime()?;
         let served = tokio::task::LocalSet::new().block_on(&runtime, async {
             let (server, listener) = (Rc::new(self), tokio::net::TcpListener::from_std(listener)?);
             while cancel.reason().is_none() {
@@ -67,7 +66,7 @@ impl Server {
             std::io::Result::Ok(())
         });
         runtime.shutdown_background();
-        served.or_kind(Kind::Io, doing)
+        served.or_kind(Kind::Io, || "cannot serve".into())
     }
 
     async fn attend(self: Rc<Self>, socket: tokio::net::TcpStream) {

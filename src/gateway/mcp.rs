@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use super::Gateway;
 use crate::engine::{Paging, Survey, Target, TranscriptWindow, TurnRequest};
 use crate::ext::{Freshness, Origin, Tag};
-use crate::protocol::{Cancel, CancelReason, Context, Error, Kind, Result, ToolOutput};
+use crate::protocol::{Cancel, CancelReason, Context, Error, Kind, Result, ToolOutput, new_runtime};
 use crate::store::{Query, SessionFilter};
 
 const MOST_TRANSCRIPT_BYTES: usize = 200 << 10;
@@ -50,8 +50,7 @@ struct Handler {
 
 /// Until stdin ends, or `cancel` fires.
 pub fn serve(gateway: Gateway, cancel: &Cancel) -> Result<()> {
-    let doing = || "cannot serve MCP".into();
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().or_kind(Kind::Io, doing)?;
+    let runtime = new_runtime()?;
     let (all_calls, gateway) = (cancel.child(), Arc::new(gateway));
     let handler = Handler { gateway, cancel: all_calls.clone() };
     runtime.block_on(async {

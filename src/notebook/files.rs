@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::Url;
 
 use super::{MOST_NAME_BYTES, Notebook, invalid};
-use crate::protocol::{Context, Error, Kind, Result};
+use crate::protocol::{Context, Error, Kind, Result, new_runtime};
 use crate::provider::http;
 
 const MOST_FILE_BYTES: usize = 32 << 20;
@@ -58,7 +58,6 @@ impl Notebook {
             }
             Ok(bytes)
         };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        self.save(&name, &runtime.or_kind(Kind::Io, || "cannot start the I/O runtime".into())?.block_on(fetch)?)
+        self.save(&name, &new_runtime()?.block_on(fetch)?)
     }
 }

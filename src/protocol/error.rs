@@ -143,17 +143,6 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Keeps the kind and hint of a typed cause; any other cause is an I/O fault.
-impl From<anyhow::Error> for Error {
-    fn from(error: anyhow::Error) -> Self {
-        let message = format!("{error:#}");
-        match error.downcast::<Self>() {
-            Ok(typed) => Self { message, ..typed },
-            Err(_) => Self::new(Kind::Io, message),
-        }
-    }
-}
-
 /// Turns another library's error into ours, saying what was being done.
 pub trait Context<T> {
     fn or_kind(self, kind: Kind, doing: impl FnOnce() -> String) -> Result<T>;

@@ -50,3 +50,9 @@ pub fn now_ms() -> i64 {
 pub fn new_id() -> String {
     uuid::Uuid::new_v4().to_string()
 }
+
+/// Runs its tasks on the thread that blocks on it.
+pub fn new_runtime() -> Result<tokio::runtime::Runtime> {
+    let built = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    built.or_kind(Kind::Io, || "cannot start the I/O runtime".into())
+}

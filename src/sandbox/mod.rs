@@ -22,14 +22,15 @@ use std::ffi::OsString;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-#[cfg(target_os = "linux")]
 use confinement::Confinement;
 pub(crate) use denial::Denial;
 pub use environment::{Environment, is_secret_name};
 pub use jail::{JAIL_COMMAND, run_jailed};
 use launch::Launch;
+#[cfg(target_os = "linux")]
+use parking_lot::{Mutex, MutexGuard};
 pub(crate) use policy::Access;
 pub use policy::{Places, Policy};
 pub use process::{Exit, Processes, Running, Streams};
@@ -118,6 +119,6 @@ impl Sandbox {
     }
 
     fn confinement(&self) -> MutexGuard<'_, Option<Arc<Confinement>>> {
-        self.confinement.lock().unwrap_or_else(PoisonError::into_inner)
+        self.confinement.lock()
     }
 }

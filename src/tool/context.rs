@@ -1,7 +1,9 @@
 //! What the tools of one turn share, and the one gate that their paths go through.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
 
 use super::file_tool::CANCELLED;
 use crate::file::real_path;
@@ -49,14 +51,14 @@ impl ToolContext {
         self.sandbox.end_commands();
         let mut changes = self.changes.finish();
         self.sandbox.policy().temp().clear();
-        let denials = self.denials.lock().unwrap_or_else(PoisonError::into_inner);
+        let denials = self.denials.lock();
         changes.warnings.splice(..0, denials.iter().map(|denial| format!("the sandbox stopped a tool: {denial}")));
         changes
     }
 
     /// Notes a denial for the user, and gives it back for the model.
     pub(super) fn deny(&self, denial: Denial) -> Denial {
-        let mut denials = self.denials.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut denials = self.denials.lock();
         if !denials.contains(&denial) {
             denials.push(denial);
         }

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::UNIX_EPOCH;
+
+use parking_lot::Mutex;
 
 use super::Workspace;
 use super::file_state::FileState;
@@ -54,7 +56,7 @@ impl ChangeTracker {
             return;
         }
         let was_absent = baseline.is_some_and(|baseline| baseline.would_have_seen(path));
-        let mut named = self.named.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut named = self.named.lock();
         named
             .entry(path.to_owned())
             .or_insert_with(|| if was_absent { None } else { FileState::of(path, &self.copies) });
@@ -76,7 +78,7 @@ impl ChangeTracker {
     /// The files whose content, mode or existence differs from when the turn began. Also reverts what
     /// would make git run a command, so nothing of the turn may still be running.
     pub fn finish(&self) -> Changes {
-        let named = self.named.lock().unwrap_or_else(PoisonError::into_inner);
+        let named = self.named.lock();
         let difference = self.baseline.get().map(|all| all.difference(&self.workspace, &self.policy));
         let Difference { files: mut paths, warning, checkouts } = difference.unwrap_or_default();
         let warnings = self.guard.revert(checkouts).into_iter().chain(warning).collect();

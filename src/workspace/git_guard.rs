@@ -7,9 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::SystemTime;
 use std::{fs, io};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::file_state::Stat;
 use super::saved::Saved;
@@ -206,7 +208,7 @@ impl GitGuard {
     }
 
     fn before(&self) -> MutexGuard<'_, Before> {
-        self.before.lock().unwrap_or_else(PoisonError::into_inner)
+        self.before.lock()
     }
 }
 

@@ -11,7 +11,7 @@ use git2::{Config, ConfigLevel, Index, Repository};
 use super::ignore_file::read_rules;
 use crate::protocol::{Error, Kind, Result};
 
-const SUBMODULE_MODE: u32 = 0o160000;
+pub(super) const SUBMODULE_MODE: u32 = 0o160000;
 
 pub(super) struct Tracked {
     pub path: Vec<u8>,

@@ -12,6 +12,7 @@ use std::time::SystemTime;
 use git2::Oid;
 
 use super::file_state::{Content, FileState, Stat};
+use super::repository::SUBMODULE_MODE;
 use super::versions::{Copies, MOST_KEPT_BYTES, direct_stat};
 use super::{Walk, Workspace, git_dir};
 use crate::file::open_regular;
@@ -29,7 +30,6 @@ const IN_GIT: Bounds = Bounds { entries: 1_000_000, hashed_bytes: 256 << 20 };
 const OUTSIDE_GIT: Bounds = Bounds { entries: 20_000, hashed_bytes: 8 << 20 };
 /// What opening a file counts for against `hashed_bytes`.
 const OPEN_COST: u64 = 4096;
-const SUBMODULE_MODE: u32 = 0o160000;
 
 fn bounds(workspace: &Workspace) -> Bounds {
     if workspace.is_git() { IN_GIT } else { OUTSIDE_GIT }

@@ -6,9 +6,10 @@ mod options;
 mod report;
 
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
 
 use self::job::{Job, Jobs, Run, Shard};
 use self::options::Options;
@@ -58,7 +59,7 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     }
     let bar = progress_bar(count);
     let report = Mutex::new(Report::new(&app.printer, bar.clone()));
-    let report = || report.lock().unwrap_or_else(PoisonError::into_inner);
+    let report = || report.lock();
     let jobs = lines.filter_map(move |line| {
         let job = jobs.job(line);
         bar.dec_length(job.is_none().into());

@@ -1,8 +1,9 @@
 //! Forms in the chat. The line editor is the terminal's only reader, so the next lines answer their fields.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Map, Value, json};
 
 use super::screen::Screen;
@@ -57,7 +58,7 @@ fn value_of(field: &Value, typed: &str) -> Value {
 
 impl Forms {
     fn waiting(&self) -> MutexGuard<'_, VecDeque<Form>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     pub fn is_asking(&self) -> bool {

@@ -1,7 +1,8 @@
 //! Keys that are not the editor's: the menu, Escape, and those of extensions.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use rustyline::{Cmd, ConditionalEventHandler, Event, EventContext, KeyCode, KeyEvent, Modifiers, RepeatCount};
 
 use super::editor::Typed;
@@ -30,7 +31,7 @@ impl Keys {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     pub fn serve(&self, session_id: &str, keyboard: &Arc<Keyboard>) {

@@ -1,9 +1,10 @@
 //! What the chat prints above its prompt.
 
 use std::io::Write;
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
+use parking_lot::Mutex;
 use rustyline::ExternalPrinter;
 
 use super::form::Forms;
@@ -75,11 +76,11 @@ impl Screen {
             });
             followed.unwrap_or_else(|error| screen.fail(&error));
         });
-        self.threads.lock().unwrap_or_else(PoisonError::into_inner).push(following);
+        self.threads.lock().push(following);
     }
 
     pub fn finish(&self) {
-        let mut threads = std::mem::take(&mut *self.threads.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut threads = std::mem::take(&mut *self.threads.lock());
         threads.drain(1..).for_each(|following| drop(following.join()));
         let _ = self.texts.send(None);
         threads.into_iter().for_each(|printing| drop(printing.join()));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{EngineServices, lock};
+use super::EngineServices;
 use crate::engine::{Asker, Delegation, Engine, Target, TurnRequest};
 use crate::protocol::{Cancel, Context, Error, Kind, Result, Services};
 
@@ -14,17 +14,17 @@ impl EngineServices {
     }
 
     pub fn branch(&self) -> Option<String> {
-        lock(&self.inherited).branch.clone()
+        self.inherited.lock().branch.clone()
     }
 
     pub fn bequeath(&self, change: impl FnOnce(&mut TurnRequest)) {
-        change(&mut lock(&self.inherited));
+        change(&mut self.inherited.lock());
     }
 
     /// A child would work in the user's own files, which a draft promises to leave alone, so a draft's only read.
     fn child_request(&self) -> TurnRequest {
         let (mut child, level) =
-            (lock(&self.inherited).clone(), self.context().ok().map(|it| it.sandbox().policy().level()));
+            (self.inherited.lock().clone(), self.context().ok().map(|it| it.sandbox().policy().level()));
         let is_draft = self.workspace.root() != self.engine.workspace.root();
         child.ceiling = if is_draft { Some(crate::protocol::Level::Read) } else { level.or(child.ceiling) };
         child
@@ -32,7 +32,7 @@ impl EngineServices {
 
     pub fn delegation(&self, cancel: &Cancel) -> Result<Delegation> {
         let (bound, mut base) = (self.bound()?, self.child_request());
-        let tools = lock(&self.dispatcher).upgrade().map(|tools| tools.all_specs()).unwrap_or_default();
+        let tools = self.dispatcher.lock().upgrade().map(|tools| tools.all_specs()).unwrap_or_default();
         (base.lineage.parent_id, base.lineage.tools) =
             (Some(bound.session_id.clone()), Some(tools.into_iter().map(|it| it.name).collect()));
         let is_stored = !bound.engine.store()?.is_in_memory();

@@ -4,10 +4,11 @@ mod attachments;
 mod children;
 mod sessions;
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 
 use super::recorder::Inbox;
@@ -106,26 +107,26 @@ impl EngineServices {
     }
 
     pub fn dispatch_through(&self, dispatcher: &Arc<Dispatcher>) {
-        *lock(&self.dispatcher) = Arc::downgrade(dispatcher);
+        *self.dispatcher.lock() = Arc::downgrade(dispatcher);
     }
 
     pub fn add_facts(&self, facts: &[Value]) {
         for mut fields in facts.iter().filter_map(Value::as_object).cloned() {
             let variables = fields.shift_remove("session_env").map(|variables| ("env".to_owned(), variables));
             for part in [fields, variables.into_iter().collect()] {
-                crate::provider::merge(&mut lock(&self.facts), &part);
+                crate::provider::merge(&mut self.facts.lock(), &part);
             }
         }
     }
 
     pub fn note_situation(&self, fields: Value) {
-        lock(&self.situation).extend(fields.as_object().cloned().unwrap_or_default());
+        self.situation.lock().extend(fields.as_object().cloned().unwrap_or_default());
     }
 
     fn situation(&self) -> Result<Value> {
-        let mut situation = Value::Object(lock(&self.situation).clone());
+        let mut situation = Value::Object(self.situation.lock().clone());
         situation["place"] = json!(self.place());
-        situation["tools"] = json!(lock(&self.dispatcher).upgrade().map(|tools| tools.all_specs()).unwrap_or_default());
+        situation["tools"] = json!(self.dispatcher.lock().upgrade().map(|tools| tools.all_specs()).unwrap_or_default());
         situation["built_in"] =
             tool::ALL_TOOLS.into_iter().filter_map(tool::describe).map(|(spec, _)| json!(spec)).collect();
         situation["is_trusted"] = json!(self.engine.project().is_trusted());
@@ -155,10 +156,10 @@ impl EngineServices {
     }
 
     fn describe(&self) -> Result<Value> {
-        let tools = lock(&self.dispatcher).upgrade().ok_or_else(ended)?.manuals();
+        let tools = self.dispatcher.lock().upgrade().ok_or_else(ended)?.manuals();
         let mut session = json!(self.place());
         (session["id"], session["env"]) = (session["session_id"].clone(), json!({}));
-        session.as_object_mut().into_iter().for_each(|fields| crate::provider::merge(fields, &lock(&self.facts)));
+        session.as_object_mut().into_iter().for_each(|fields| crate::provider::merge(fields, &self.facts.lock()));
         self.reporter.redactor.clean_record(&mut session)?;
         Ok(json!({"tools": tools, "session": session}))
     }
@@ -227,7 +228,7 @@ impl Services for EngineServices {
     }
 
     async fn call_tool(&self, name: &str, arguments: Arguments, parent: &Call<'_>) -> ToolOutput {
-        let Some(dispatcher) = lock(&self.dispatcher).upgrade() else { return ToolOutput::error(ended().message) };
+        let Some(dispatcher) = self.dispatcher.lock().upgrade() else { return ToolOutput::error(ended().message) };
         let outcome = dispatcher.dispatch_within(name, arguments, &new_id(), parent).await;
         outcome.unwrap_or_else(|refusal| ToolOutput::error(refusal.message))
     }
@@ -246,10 +247,6 @@ impl Services for EngineServices {
             (_, Caller::Model) => Err(Error::new(Kind::Blocked, "only an extension may do that")),
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn ended() -> Error {

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use reqwest::header::{HeaderName, HeaderValue};
 use rmcp::model::{ClientConfig, ClientRequest, Implementation};
 use rmcp::service::{ClientInitializeError, PeerRequestOptions, RunningService, serve_client};
@@ -94,7 +95,7 @@ impl Connection {
     }
 
     pub fn take_complaint(&self) -> Option<String> {
-        let mut noise = self.noise.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut noise = self.noise.lock();
         let latest = noise.borrow_and_update();
         latest.complaint.clone().filter(|_| latest.has_changed())
     }
@@ -102,7 +103,7 @@ impl Connection {
     pub async fn request(&self, method: &str, params: Value, cancel: &Cancel) -> Result<Value, Unanswered> {
         let request: ClientRequest = serde_json::from_value(json!({"method": method, "params": params}))
             .map_err(|cause| Unanswered::Refused(format!("the request cannot be sent: {cause}")))?;
-        let mut noise = self.noise.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut noise = self.noise.lock().clone();
         noise.mark_unchanged();
         let options = PeerRequestOptions::with_timeout(self.timeout).reset_timeout_on_progress();
         let outcome = match self.peer.send_cancellable_request(request, options).await {
@@ -169,7 +170,7 @@ impl Connection {
 
     /// Ends the server's input, as the protocol asks, and then the server.
     pub async fn close(&self) {
-        let service = self.service.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let service = self.service.lock().take();
         if let Some(mut service) = service {
             let _ = service.close_with_timeout(GOODBYE_TIME).await;
         }

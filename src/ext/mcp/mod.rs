@@ -8,9 +8,10 @@ mod expansion;
 mod stdio;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 
 use self::config::Server;
@@ -52,7 +53,7 @@ struct McpHost {
 
 impl McpHost {
     fn held(&self) -> MutexGuard<'_, Option<Arc<Connection>>> {
-        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+        self.connection.lock()
     }
 
     async fn connect(&self) -> Result<Arc<Connection>, Fault> {

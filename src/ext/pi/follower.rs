@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::messages;
 use super::stage::{Serving, Stage, hook_limit};
-use super::troupe::{Troupe, lock};
+use super::troupe::Troupe;
 use crate::ext::process::Unanswered;
 use crate::ext::{Extension, ToolDeclaration};
 use crate::protocol::{
@@ -105,7 +105,7 @@ impl PiFollower {
 impl Hook for PiFollower {
     async fn prepare_turn(&self, preparation: &mut Preparation) {
         let is_reload = preparation.prompt.is_none();
-        *lock(&self.stage().run) = json!({"is_reload": is_reload, "is_running": is_reload});
+        *self.stage().run.lock() = json!({"is_reload": is_reload, "is_running": is_reload});
         let reply = self.request("input", || json!({"text": preparation.prompt})).await;
         preparation.prompt = reply["prompt"].as_str().map(str::to_owned).or(preparation.prompt.take());
         preparation.is_handled |= reply["is_handled"] == true;
@@ -144,7 +144,7 @@ impl Hook for PiFollower {
 impl Follower for PiFollower {
     async fn begin(&self, prompt: &str, system: &str, tools: &[ToolSpec]) -> Turning {
         let reply = self.request("begin", || json!({"prompt": prompt, "system": system, "tools": tools})).await;
-        *lock(&self.stage().run) = json!({"system": system, "is_running": true});
+        *self.stage().run.lock() = json!({"system": system, "is_running": true});
         self.turning(reply)
     }
 
@@ -222,7 +222,7 @@ impl Follower for PiFollower {
             added =
                 Additions::deserialize(self.request("end", || json!({"outcome": outcome})).await).unwrap_or_default();
         }
-        *lock(&self.stage().run) = Value::Null;
+        *self.stage().run.lock() = Value::Null;
         self.stage().set_in_turn(false);
         if !keeps_host {
             added.extend(self.retire("quit").await);

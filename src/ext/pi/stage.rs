@@ -1,13 +1,14 @@
 //! The Node process of one session, and what it asks of vis.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::troupe::{Troupe, lock};
+use super::troupe::Troupe;
 use super::{messages, toolchain};
 use crate::ext::process::{Callbacks, Channel, Limit, Unanswered};
 use crate::ext::{Fault, Surroundings};
@@ -54,11 +55,11 @@ impl Stage {
     }
 
     pub fn channel(&self) -> Option<Arc<Channel>> {
-        lock(&self.channel).clone().filter(|channel| channel.is_open())
+        self.channel.lock().clone().filter(|channel| channel.is_open())
     }
 
     pub fn audience(&self) -> Option<Arc<dyn Services>> {
-        lock(&self.audience.0).clone()
+        self.audience.0.lock().clone()
     }
 
     pub fn is_idle(&self) -> bool {
@@ -71,8 +72,8 @@ impl Stage {
 
     /// The channel, if the host has entered the turn of these services, even if it has died since.
     pub fn serving(&self, services: &Arc<dyn Services>) -> Option<Arc<Channel>> {
-        let has_entered = lock(&self.audience.0).as_ref().is_some_and(|own| Arc::ptr_eq(own, services));
-        lock(&self.channel).clone().filter(|_| has_entered)
+        let has_entered = self.audience.0.lock().as_ref().is_some_and(|own| Arc::ptr_eq(own, services));
+        self.channel.lock().clone().filter(|_| has_entered)
     }
 
     /// Gives what the extensions declare, too.
@@ -85,7 +86,7 @@ impl Stage {
         let (channel, package) = toolchain::start(&troupe.surroundings, unprompted.clone()).await?;
         let limit = Some(troupe.surroundings.start_limit());
         let described = channel.request("load", troupe.load_params(&package), limit, &*unprompted).await?;
-        *lock(&self.channel) = Some(channel.clone());
+        *self.channel.lock() = Some(channel.clone());
         Ok((channel, described))
     }
 
@@ -102,17 +103,17 @@ impl Stage {
         let situation = services.perform(Caller::Extension("pi"), Operation::Situation {}).await;
         let mut situation =
             situation.map_err(|error| Fault::Down(format!("cannot be told of the session: {error}")))?;
-        for (key, value) in lock(&self.run).as_object().into_iter().flatten() {
+        for (key, value) in self.run.lock().as_object().into_iter().flatten() {
             situation[key] = value.clone();
         }
-        *lock(&self.audience.0) = Some(services.clone());
+        *self.audience.0.lock() = Some(services.clone());
         channel.request("enter", situation, Some(hook_limit(&troupe.surroundings)), &Serving::new(services)).await?;
         Ok(channel)
     }
 
     /// Ends the session for the extensions, and then the process. Gives what they added at that.
     pub async fn retire(&self, surroundings: &Surroundings, reason: &str) -> Result<Value, Unanswered> {
-        let Some(channel) = lock(&self.channel).take().filter(|channel| channel.is_open()) else {
+        let Some(channel) = self.channel.lock().take().filter(|channel| channel.is_open()) else {
             return Ok(Value::Null);
         };
         let unprompted = Unprompted(Arc::downgrade(&self.audience));
@@ -128,7 +129,7 @@ struct Unprompted(Weak<Audience>);
 
 impl Unprompted {
     fn services(&self) -> Option<Arc<dyn Services>> {
-        lock(&self.0.upgrade()?.0).clone()
+        self.0.upgrade()?.0.lock().clone()
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use futures_util::future::join_all;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::OnceCell;
@@ -44,10 +45,6 @@ struct Description {
     error: Option<String>,
 }
 
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Troupe {
     pub fn new(surroundings: &Arc<Surroundings>) -> Arc<Self> {
         let (dependencies, members, descriptions, stages) = Default::default();
@@ -58,7 +55,7 @@ impl Troupe {
     pub fn candidate(self: &Arc<Self>, mut source: Source, path: &Path) -> Candidate {
         let named = if source.name == "index" { path.parent() } else { Some(path).filter(|path| path.is_dir()) };
         source.name = named.and_then(Path::file_name).map_or(source.name, |name| name.to_string_lossy().into());
-        let mut members = lock(&self.members);
+        let mut members = self.members.lock();
         let place = members.iter().position(|member| member.name == source.name).unwrap_or_else(|| {
             members.push(Member { name: source.name.clone(), path: path.components().collect() });
             members.len() - 1
@@ -68,12 +65,12 @@ impl Troupe {
 
     pub(super) fn identity(&self) -> String {
         let (node, package) = (toolchain::node(&self.surroundings).ok(), self.surroundings.settings.text("pi.package"));
-        format!("{:?} {node:?} {package:?} {:?}", lock(&self.members), self.surroundings.root)
+        format!("{:?} {node:?} {package:?} {:?}", self.members.lock(), self.surroundings.root)
     }
 
     pub(super) fn load_params(&self, package: &Path) -> serde_json::Value {
         let sources: Vec<_> =
-            lock(&self.members).iter().map(|it| json!({"name": it.name, "path": it.path.to_string_lossy()})).collect();
+            self.members.lock().iter().map(|it| json!({"name": it.name, "path": it.path.to_string_lossy()})).collect();
         json!({"folder": package.to_string_lossy(), "cwd": self.surroundings.root.to_string_lossy(), "sources": sources})
     }
 
@@ -84,7 +81,7 @@ impl Troupe {
         if let Some(error) = error {
             return Err(Fault::Down(format!("did not load: {error}")));
         }
-        let members = lock(&self.members).clone();
+        let members = self.members.lock().clone();
         let files = all.iter().flat_map(|it| &it.files).chain(members.iter().map(|member| &member.path));
         files.for_each(|file| registration.dependencies.add_file(file.clone()));
         all.iter().flat_map(|it| &it.variables).for_each(|name| registration.dependencies.add_variable(name));
@@ -100,13 +97,13 @@ impl Troupe {
     async fn describe(&self) -> Result<Vec<Description>, Fault> {
         let stage = Stage::new();
         let described = Vec::deserialize(stage.load(self).await?.1);
-        lock(&self.stages).push(stage);
+        self.stages.lock().push(stage);
         described.map_err(|cause| Fault::Down(format!("declares something that cannot be read: {cause}")))
     }
 
     /// That of the session which `services` are for. Extensions keep state in their modules, so no two sessions share one.
     pub(super) fn stage(&self, services: &dyn Services) -> Arc<Stage> {
-        let (session, mut stages) = (services.place().session_id.unwrap_or_default(), lock(&self.stages));
+        let (session, mut stages) = (services.place().session_id.unwrap_or_default(), self.stages.lock());
         let place = stages.iter().position(|stage| stage.session.get() == Some(&session));
         let place = place.or_else(|| stages.iter().position(|stage| stage.session.get().is_none()));
         let stage = place.map_or_else(Stage::new, |place| stages.remove(place));
@@ -121,15 +118,15 @@ impl Troupe {
     }
 
     pub(super) fn forget(&self, stage: &Arc<Stage>) {
-        lock(&self.stages).retain(|other| !Arc::ptr_eq(other, stage));
+        self.stages.lock().retain(|other| !Arc::ptr_eq(other, stage));
     }
 
     pub(super) fn is_running(&self) -> bool {
-        lock(&self.stages).iter().any(|stage| stage.channel().is_some())
+        self.stages.lock().iter().any(|stage| stage.channel().is_some())
     }
 
     pub(super) async fn shut_down(&self) {
-        let stages = std::mem::take(&mut *lock(&self.stages));
+        let stages = std::mem::take(&mut *self.stages.lock());
         join_all(stages.iter().map(|stage| stage.retire(&self.surroundings, "quit"))).await;
     }
 }

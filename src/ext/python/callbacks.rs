@@ -1,8 +1,9 @@
 //! Answers what Python asks of vis.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -38,7 +39,7 @@ impl Knowledge {
     }
 
     pub fn note_served(&self, services: &Arc<dyn Services>) {
-        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = self.latest.lock();
         let is_other = |old: &Arc<dyn Services>| {
             !Arc::ptr_eq(old, services) && old.place().session_id != services.place().session_id
         };
@@ -46,7 +47,7 @@ impl Knowledge {
     }
 
     fn latest(&self) -> (Option<Arc<dyn Services>>, bool) {
-        let (services, is_mixed) = self.latest.lock().unwrap_or_else(PoisonError::into_inner).clone().unzip();
+        let (services, is_mixed) = self.latest.lock().clone().unzip();
         (services, is_mixed == Some(true))
     }
 }

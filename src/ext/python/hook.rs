@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -194,12 +195,12 @@ impl Hook for PythonHook {
                 pending.notes.push(format!("Repaired by {}: {}", self.owner.name(), notes.join("; ")));
             }
         }
-        self.passed.lock().unwrap_or_else(PoisonError::into_inner).insert(call.id.to_owned(), pending.input.clone());
+        self.passed.lock().insert(call.id.to_owned(), pending.input.clone());
         Ok(())
     }
 
     async fn guard_call(&self, pending: &PendingCall, call: &Call<'_>) -> Result<(), Blocked> {
-        let passed = self.passed.lock().unwrap_or_else(PoisonError::into_inner).remove(call.id);
+        let passed = self.passed.lock().remove(call.id);
         for index in self.hooks("before", &pending.tool).into_iter().filter(|_| passed.as_ref() != Some(&pending.input))
         {
             let event = if passed.is_some() { self.patch_event(pending).await } else { event(pending) };
