@@ -84,7 +84,7 @@ impl Plan {
             request.budgets.iter().fold(redacting as Box<dyn Provider>, |provider, budget| budget.charging(provider))
         };
         let verifier = (!request.verify.commands.is_empty()).then(|| {
-            let wider = request.verify.allow.filter(|&wider| wider > tools.context.sandbox().policy().level());
+            let wider = request.verify.allow.filter(|&wider| wider > tools.level());
             Verifier::new(
                 tools.context.clone(),
                 wider

@@ -62,7 +62,7 @@ impl Assembler<'_> {
         let selection = self.tools.select(list, prepared.unwrap_or(&Preparation::default()));
         warnings.extend(selection.warnings);
         prefix.tools = selection.dispatcher.specs();
-        if !self.tools.extensions.loaded.is_empty() || self.tools.has_guests() {
+        if !self.tools.extensions.loaded.is_empty() || self.tools.wishes.has_guests() {
             prefix.own_system = Some(prefix.system.clone());
             let added =
                 selection.instructions.into_iter().chain(prepared.into_iter().flat_map(|it| it.instructions.clone()));
