@@ -3,41 +3,26 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use parking_lot::{Mutex, MutexGuard};
-use serde_json::{Map, Value, json};
+use parking_lot::Mutex;
+use serde_json::Value;
 
 use super::screen::Screen;
-use crate::engine::act_on_view;
-use crate::render::{document_lines, leaf_nodes};
+use crate::cli::forms::{Filling, options};
+use crate::render::document_lines;
 use crate::settings::plain;
 
+/// A form is copied out to be sent or cancelled, since its owner reports to the screen meanwhile.
 #[derive(Clone, Default)]
-pub(super) struct Forms(Arc<Mutex<VecDeque<Form>>>);
+pub(super) struct Forms(Arc<Mutex<VecDeque<Filling>>>);
 
-struct Form {
-    document: Value,
-    unanswered: VecDeque<Value>,
-    values: Map<String, Value>,
-}
-
-fn fields(document: &Value) -> VecDeque<Value> {
-    leaf_nodes(document).into_iter().filter(|node| node["name"].is_string()).cloned().collect()
-}
-
-fn options(field: &Value) -> &[Value] {
-    field["options"].as_array().map_or(&[], Vec::as_slice)
-}
-
-impl Form {
-    fn ask(&self, screen: &Screen) {
-        let Some(field) = self.unanswered.front() else { return screen.say("? Enter sends the form") };
-        let default = Some(&field["default"]).filter(|it| !it.is_null()).map(|it| format!(" [{}]", plain(it)));
-        let kind = if field["type"] == "checkbox" { " (y/n)" } else { "" };
-        let choices: String =
-            (1..).zip(options(field)).map(|(number, it)| format!("\n  {number}. {}", plain(&it["label"]))).collect();
-        let about = field["description"].as_str().map(|text| format!("\n  {text}")).unwrap_or_default();
-        screen.say(&format!("? {}{kind}{}{about}{choices}", plain(&field["label"]), default.unwrap_or_default()));
-    }
+fn ask(form: &Filling, screen: &Screen) {
+    let Some(field) = form.next_field() else { return screen.say("? Enter sends the form") };
+    let default = Some(&field["default"]).filter(|it| !it.is_null()).map(|it| format!(" [{}]", plain(it)));
+    let kind = if field["type"] == "checkbox" { " (y/n)" } else { "" };
+    let choices: String =
+        (1..).zip(options(field)).map(|(number, it)| format!("\n  {number}. {}", plain(&it["label"]))).collect();
+    let about = field["description"].as_str().map(|text| format!("\n  {text}")).unwrap_or_default();
+    screen.say(&format!("? {}{kind}{}{about}{choices}", plain(&field["label"]), default.unwrap_or_default()));
 }
 
 /// An option is named by its number or its value. The form's owner judges the result.
@@ -57,72 +42,59 @@ fn value_of(field: &Value, typed: &str) -> Value {
 }
 
 impl Forms {
-    fn waiting(&self) -> MutexGuard<'_, VecDeque<Form>> {
-        self.0.lock()
-    }
-
     pub fn is_asking(&self) -> bool {
-        !self.waiting().is_empty()
+        !self.0.lock().is_empty()
     }
 
     pub fn wants_secret(&self) -> bool {
-        self.waiting()
-            .front()
-            .and_then(|form| form.unanswered.front())
-            .is_some_and(|it| it["type"] == "password" || it["type"] == "otp")
+        let is_secret = |field: &Value| field["type"] == "password" || field["type"] == "otp";
+        self.0.lock().front().and_then(Filling::next_field).is_some_and(is_secret)
     }
 
     pub fn open(&self, document: &Value, screen: &Screen) {
-        let mut waiting = self.waiting();
-        waiting.push_back(Form { document: document.clone(), unanswered: fields(document), values: Map::new() });
+        let mut waiting = self.0.lock();
+        waiting.push_back(Filling::new(document));
         document_lines(document, true).iter().for_each(|line| screen.say(line));
-        waiting.front().filter(|_| waiting.len() == 1).inspect(|form| form.ask(screen));
+        waiting.front().filter(|_| waiting.len() == 1).inspect(|form| ask(form, screen));
     }
 
     pub fn close(&self, id: &str, screen: &Screen) {
-        let mut waiting = self.waiting();
-        let was_first = waiting.front().is_some_and(|form| form.document["id"] == id);
-        waiting.retain(|form| form.document["id"] != id);
-        waiting.front().filter(|_| was_first).inspect(|form| form.ask(screen));
+        let mut waiting = self.0.lock();
+        let was_first = waiting.front().is_some_and(|form| form.id() == id);
+        waiting.retain(|form| form.id() != id);
+        waiting.front().filter(|_| was_first).inspect(|form| ask(form, screen));
     }
 
     /// False if none is open, or it will not be cancelled.
     pub fn cancel(&self) -> bool {
-        let id = self.waiting().front().map(|form| plain(&form.document["id"]));
-        id.is_some_and(|id| {
-            act_on_view(&id, json!({"action": "cancel"})).is_ok_and(|reply| reply["is_accepted"] == true)
-        })
+        let first = self.0.lock().front().cloned();
+        first.is_some_and(|form| form.cancel())
     }
 
     /// False if none is open.
     pub fn answer(&self, typed: &str, screen: &Screen) -> bool {
-        let mut waiting = self.waiting();
+        let mut waiting = self.0.lock();
         let Some(form) = waiting.front_mut() else { return false };
-        if let Some(field) = form.unanswered.pop_front() {
-            form.values.insert(plain(&field["name"]), value_of(&field, typed));
+        if let Some(field) = form.next_field() {
+            form.answer(value_of(field, typed));
         }
-        if !form.unanswered.is_empty() {
-            form.ask(screen);
-            return true;
-        }
-        let (id, action) = (plain(&form.document["id"]), json!({"action": "submit", "values": form.values}));
-        drop(waiting);
-        let faults = act_on_view(&id, action).unwrap_or_default()["errors"].take();
-        let mut waiting = self.waiting();
-        match waiting.front_mut().filter(|_| faults.is_object()) {
-            Some(form) => {
-                form.unanswered =
-                    fields(&form.document).into_iter().filter(|it| faults.get(plain(&it["name"])).is_some()).collect();
-                form.unanswered.iter().for_each(|it| {
-                    screen.say(&format!("{} {}", plain(&it["label"]), plain(&faults[plain(&it["name"])])))
-                });
-                form.ask(screen);
-            }
-            None => {
-                drop(waiting);
-                self.close(&id, screen);
-            }
+        if form.next_field().is_some() {
+            ask(form, screen);
+        } else {
+            let whole = form.clone();
+            drop(waiting);
+            self.submit(whole, screen);
         }
         true
+    }
+
+    fn submit(&self, form: Filling, screen: &Screen) {
+        let id = form.id().to_owned();
+        let Some(refused) = form.submit() else { return self.close(&id, screen) };
+        if let Some(first) = self.0.lock().front_mut().filter(|first| first.id() == id) {
+            *first = refused;
+            first.complaints().for_each(|complaint| screen.say(&complaint));
+            ask(first, screen);
+        }
     }
 }

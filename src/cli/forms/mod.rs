@@ -1,17 +1,20 @@
 //! Extensions' forms, asked at the terminal.
 
+mod filling;
+
 use std::io::IsTerminal;
 use std::sync::{Arc, OnceLock};
 
 use dialoguer::{Confirm, Input, MultiSelect, Password, Select};
 use parking_lot::Mutex;
 use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use crate::engine::{Console, Listener, act_on_view};
+pub use self::filling::{Filling, options};
+use crate::engine::{Console, Listener};
 use crate::protocol::EventBody;
+use crate::render;
 use crate::render::words::one_line;
-use crate::render::{self, leaf_nodes};
 
 /// The terminal's modes before the first form.
 static MODES: OnceLock<Option<Termios>> = OnceLock::new();
@@ -53,29 +56,20 @@ pub fn restore_terminal() {
     }
 }
 
-/// Asks each field, and then again those that are refused.
-pub fn answer(form: &Value) {
+fn answer(document: &Value) {
     let _alone = ASKING.lock();
     MODES.get_or_init(|| tcgetattr(std::io::stdin()).ok());
-    let (id, mut values, mut faults) = (form["id"].as_str().unwrap_or_default(), Map::new(), None::<Value>);
-    loop {
-        let is_wanted = |field: &&Value| faults.as_ref().is_none_or(|faults| faults.get(text(field, "name")).is_some());
-        let mut fields = leaf_nodes(form).into_iter().filter(|node| node["name"].is_string()).filter(is_wanted);
-        let answered = fields.try_for_each(|field| {
-            if let Some(fault) = faults.as_ref().and_then(|faults| faults[text(field, "name")].as_str()) {
-                render::tell_warning(&format!("{} {fault}", text(field, "label")));
-            }
-            ask(field).map(|value| drop(values.insert(text(field, "name").to_owned(), value)))
-        });
-        let action = if answered.is_some() {
-            json!({"action": "submit", "values": values})
-        } else {
-            json!({"action": "cancel"})
-        };
-        match act_on_view(id, action) {
-            Ok(mut reply) if reply["errors"].is_object() => faults = Some(reply["errors"].take()),
-            _ => return,
+    let mut open = Some(Filling::new(document));
+    while let Some(mut form) = open {
+        while let Some(field) = form.next_field() {
+            form.complaints().next().inspect(|complaint| render::tell_warning(complaint));
+            let Some(value) = ask(field) else {
+                form.cancel();
+                return;
+            };
+            form.answer(value);
         }
+        open = form.submit();
     }
 }
 
@@ -84,10 +78,10 @@ fn text<'a>(node: &'a Value, key: &str) -> &'a str {
 }
 
 /// None if the person backs out.
-pub fn ask(field: &Value) -> Option<Value> {
+fn ask(field: &Value) -> Option<Value> {
     field["description"].as_str().into_iter().for_each(render::tell);
     let (label, default) = (one_line(text(field, "label"), 200), &field["default"]);
-    let options = field["options"].as_array().map_or(&[][..], Vec::as_slice);
+    let options = options(field);
     let labels = options.iter().map(|option| one_line(text(option, "label"), 200));
     let line = |prompt: String| Input::<String>::new().with_prompt(prompt).allow_empty(true).interact_text().ok();
     let hint =
