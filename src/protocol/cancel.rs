@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use futures_util::future::select_all;
 use tokio::sync::Notify;
 
 use super::{Error, Kind};
@@ -31,31 +32,29 @@ impl From<CancelReason> for Error {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Cancel {
-    own: Arc<Signal>,
-    parent: Option<Arc<Signal>>,
-}
+pub struct Cancel(Arc<Signal>);
 
 #[derive(Debug, Default)]
 struct Signal {
     reason: OnceLock<CancelReason>,
     fired: Notify,
+    parent: Option<Cancel>,
 }
 
 impl Cancel {
-    /// One that fires when this is cancelled, and can also be cancelled alone.
+    /// One that fires with this or with any above it, and can also be cancelled alone.
     pub fn child(&self) -> Self {
-        Self { own: Arc::default(), parent: Some(self.own.clone()) }
+        Self(Arc::new(Signal { parent: Some(self.clone()), ..Signal::default() }))
     }
 
     /// The first reason given is the one that stays.
     pub fn cancel(&self, reason: CancelReason) {
-        let _ = self.own.reason.set(self.reason().unwrap_or(reason));
-        self.own.fired.notify_waiters();
+        let _ = self.0.reason.set(self.reason().unwrap_or(reason));
+        self.0.fired.notify_waiters();
     }
 
     pub fn reason(&self) -> Option<CancelReason> {
-        self.own.reason.get().or_else(|| self.parent.as_ref()?.reason.get()).copied()
+        self.signals().find_map(|signal| signal.reason.get().copied())
     }
 
     pub fn check(&self) -> Result<(), Error> {
@@ -64,14 +63,17 @@ impl Cancel {
 
     pub async fn cancelled(&self) -> CancelReason {
         loop {
-            let (own, parent) = (self.own.fired.notified(), self.parent.as_ref().unwrap_or(&self.own).fired.notified());
+            // Made before the look, so that nothing can fire unseen between the two.
+            let fired = select_all(self.signals().map(|signal| Box::pin(signal.fired.notified())));
             if let Some(reason) = self.reason() {
                 return reason;
             }
-            tokio::select! {
-                () = own => {}
-                () = parent => {}
-            }
+            fired.await;
         }
+    }
+
+    /// Its own, and then those above it.
+    fn signals(&self) -> impl Iterator<Item = &Signal> {
+        std::iter::successors(Some(&*self.0), |signal| signal.parent.as_ref().map(|parent| &*parent.0))
     }
 }

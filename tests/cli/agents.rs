@@ -87,6 +87,26 @@ fn cancelling_the_parent_cancels_its_children() {
 }
 
 #[test]
+fn a_cancel_reaches_a_grandchild_and_the_child_of_a_batchs_job() {
+    let (server, child) = (obedient_model(), delegating("delegate", "stall"));
+    let scratch = server.scratch();
+    let running = scratch.start(&["turn", &delegating("delegate", &child), "--tools", "subagent"]);
+    wait_until("the grandchild runs", || server.requests().len() == 3);
+    running.signal(libc::SIGINT);
+    running.finish().exits(130);
+    assert_eq!(column(&sessions(&scratch), "status"), json!(["cancelled", "cancelled", "cancelled"]));
+
+    let scratch = server.scratch();
+    scratch.write("jobs", child);
+    let batch = scratch.command(&["batch", "jobs", "--tools", "subagent"]).spawn().unwrap();
+    wait_until("the job's child runs", || server.requests().len() == 5);
+    // SAFETY: the child is ours and has not been waited for, so the id is still its own.
+    unsafe { libc::kill(batch.id() as i32, libc::SIGINT) };
+    Output::of(batch).exits(130);
+    assert_eq!(column(&sessions(&scratch), "status"), json!(["cancelled", "cancelled"]));
+}
+
+#[test]
 fn the_command_line_runs_agents_and_presets() {
     let server = obedient_model();
     let scratch = server.scratch();
