@@ -164,7 +164,11 @@ impl Engine {
     ) -> Result<TurnKey> {
         let (request, model, now) = (&plan.request, plan.provider.model(), now_ms());
         store.describe_session(session, request.title.as_deref(), request.goal.as_deref(), request.group.as_deref())?;
-        store.mark_session_run(session, &self.workspace_name(), now)?;
+        // `-c` must not land in a sub-agent's session.
+        match request.lineage.depth {
+            0 => store.mark_session_run(session, &self.workspace_name(), now)?,
+            _ => store.touch_session(session, now)?,
+        }
         let turn = Turn {
             turn_id,
             request: request.prompt.clone(),

@@ -107,6 +107,19 @@ fn a_cancel_reaches_a_grandchild_and_the_child_of_a_batchs_job() {
 }
 
 #[test]
+fn continuing_passes_over_the_sessions_of_sub_agents() {
+    let server = obedient_model();
+    let scratch = server.scratch();
+    let running = scratch.start(&["turn", &delegating("scout", "stall"), "--tools", "subagent"]);
+    wait_until("the child runs", || server.requests().len() == 2);
+    running.signal(libc::SIGKILL);
+    let parent = running.finish().json_lines()[0]["session_id"].take();
+    assert_eq!(scratch.vis(&["turn", "-c", "x", "--json"]).success().json()["session_id"], parent);
+    scratch.vis(&["agents", "run", "scout", "x"]).success();
+    assert_eq!(scratch.vis(&["turn", "-c", "y", "--json"]).success().json()["session_id"], parent);
+}
+
+#[test]
 fn the_command_line_runs_agents_and_presets() {
     let server = obedient_model();
     let scratch = server.scratch();
