@@ -282,3 +282,9 @@ fn a_fence_or_a_comment_above_json_is_not_paid_for_as_a_prompt() {
             .says("above its JSON");
     }
 }
+
+#[test]
+fn a_prompt_that_looks_like_a_command_goes_to_the_model() {
+    let output = echo().scratch().vis_with_stdin(&["batch", "--jq", ".answer"], "/reload\n");
+    assert_eq!(output.success().stdout, "/reload\n");
+}

@@ -114,6 +114,7 @@ impl Jobs {
             schema,
             channel: "batch".into(),
             client_id: Some(id.to_owned()),
+            is_literal: true,
             only_reads_by_default: true,
             budgets: self.run.budget.iter().cloned().collect(),
             ..self.with_options(&options)?
