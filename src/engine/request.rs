@@ -34,7 +34,7 @@ pub struct Console {
     /// Whether a session's hosts wait for its next turn.
     pub keeps_hosts: bool,
     pub listener: Option<Listener>,
-    /// Answers an extension's frame for the gateway.
+    /// Answers an extension's frame for the gateway. Every turn uses that of the engine's console.
     pub router: Option<fn(&Engine, Asker, &str) -> String>,
 }
 
@@ -157,7 +157,7 @@ impl TurnRequest {
             budgets: self.budgets.clone(),
             lineage: self.lineage.clone(),
             branch: self.branch.clone(),
-            console: Console { router: self.console.router, ..Console::default() },
+
             ..Self::default()
         }
     }

@@ -66,6 +66,46 @@ except Exception as error: result += [error.code, other.read()['title']]";
     assert_eq!(server.requests().pop().unwrap().tool_results(), [r#"["child","lab","B","not-owner","first"]"#]);
 }
 
+/// A tool call in which the extension sends the gateway one frame, and tells the status and the body of the reply.
+fn asking_the_gateway(method: &str, route: &str) -> String {
+    let frame =
+        json!({"method": method, "route": route, "body": {"agent": "scout", "task": "say a", "prompt": "say a"}});
+    let code = format!(
+        "import base64; reply = json.loads(vis._host.request(json.dumps({frame}))); \
+         result = str(reply['status']) + ' ' + base64.b64decode(reply['content']).decode()"
+    );
+    format!("call lab {}", json!({"code": code}))
+}
+
+#[test]
+#[ignore = "needs scripts/install-python-clients, and pip"]
+fn an_extension_has_the_gateway_in_a_batch_and_in_a_detached_turn() {
+    let (server, prompt) = (obedient_model(), asking_the_gateway("GET", "/v1/capabilities"));
+    let scratch = server.scratch().with_lab("", "");
+    let job = scratch.vis_with_stdin(&["batch", "--allow", "write", "--jq", ".answer"], &*prompt).success().stdout;
+    scratch.vis(&["turn", "--detach", "--name", "far", &prompt]).success();
+    let detached = scratch.vis(&["attach", "far"]).success().stdout;
+    assert!(job.starts_with(r#"200 {"protocol""#) && detached == job, "{job}{detached}");
+}
+
+#[test]
+#[ignore = "needs scripts/install-python-clients, and pip"]
+fn an_extension_runs_agents_by_the_tool_and_not_by_the_routes() {
+    let server = obedient_model();
+    let scratch = server.scratch().with_lab("", "");
+    let children = || scratch.vis(&["sessions", "list", "--channel", "subagent", "--json"]).json();
+    for route in ["/subagents/run", "/pi/query"] {
+        let said = scratch.vis(&["turn", &asking_the_gateway("POST", route)]).success().stdout;
+        assert!(said.starts_with("501 ") && said.contains("by calling the tool `subagent`"), "{said}");
+    }
+    assert_eq!(children(), json!([]));
+
+    let code = json!({"code": "result = vis.call_tool('subagent', agent='scout', task='say a')['response']"});
+    let turn =
+        scratch.vis(&["turn", &format!("call lab {code}"), "--tools", "lab,subagent", "--json"]).success().json();
+    assert_eq!((&turn["answer"], &children()[0]["parent_id"]), (&json!("a"), &turn["session_id"]));
+}
+
 #[test]
 #[ignore = "needs scripts/install-python-clients, and pip"]
 fn the_mcp_client_lists_and_calls() {

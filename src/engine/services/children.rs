@@ -42,7 +42,8 @@ impl EngineServices {
     }
 
     pub(super) async fn route(&self, extension: &str, frame: Value) -> Result<Value> {
-        let router = self.console.router.ok_or_else(|| Error::new(Kind::Usage, "this channel has no gateway"))?;
+        let router =
+            self.engine.console.router.ok_or_else(|| Error::new(Kind::Usage, "this channel has no gateway"))?;
         let asker =
             Asker { extension: extension.into(), session_id: self.place().session_id, base: self.child_request() };
         let engine = self.engine.twin(Some(self.lasting_store()?.clone()));
