@@ -83,8 +83,8 @@ impl<'a, 'r> Outfit<'a, 'r> {
     }
 
     fn assemble(&mut self) {
-        let earlier = self.assembly.earlier.take();
-        self.assembly = self.plan.assemble_with(self.tools(), earlier, Some(&self.prepared));
+        let (earlier, model) = (self.assembly.earlier.take(), self.assembly.prefix.model.clone());
+        self.assembly = self.plan.assemble_with(self.tools(), model, earlier, Some(&self.prepared));
     }
 
     fn store_prefix(&self) -> Result<()> {
@@ -100,11 +100,14 @@ impl<'a, 'r> Outfit<'a, 'r> {
         is_changed
     }
 
-    /// The stored prefix is the one to go on from: a fallback model may have raised its version.
+    /// The stored prefix is the one to go on from: a fallback model may have taken over.
     fn refit(&mut self, agent: &mut Agent) -> Result<()> {
         let state = self.recorder.state();
         self.assembly.earlier = state.store.prefix(state.key.session())?;
         drop(state);
+        if let Some((stored, _)) = &self.assembly.earlier {
+            self.assembly.prefix.model.clone_from(&stored.model);
+        }
         self.assemble();
         self.store_prefix()?;
         agent.refit(self.assembly.tools.clone(), self.assembly.prefix.clone(), self.assembly.version, self.follower());

@@ -105,16 +105,18 @@ impl Plan {
         })
     }
 
+    /// `model` is the one that answers, which may be the fallback.
     pub fn assemble_with(
         &self,
         tools: &Toolkit,
+        model: String,
         stored: Option<(Prefix, u32)>,
         prepared: Option<&Preparation>,
     ) -> Assembly {
         let Self { request, site: Site { workspace, draft, .. }, .. } = self;
-        let model = self.provider.model().name();
         let mut assembly = Assembler { request, model, workspace, tools }.assemble(stored, prepared);
         assembly.prefix.is_draft = draft.is_some();
+        assembly.prefix.chosen_model = self.provider.model().name();
         assembly
     }
 }

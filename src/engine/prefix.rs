@@ -39,7 +39,7 @@ impl Assembler<'_> {
         let default_tools = || old.map_or(DEFAULT_TOOLS.map(String::from).into(), |old| old.chosen_tools.clone());
         let mut prefix = Prefix {
             model: self.model.clone(),
-            chosen_model: self.model.clone(),
+
             chosen_tools: self.request.tools.clone().unwrap_or_else(default_tools),
             is_tool_list_given: self.request.tools.is_some() || was_list_given,
             custom_system: self.request.system.clone().or_else(|| old?.custom_system.clone()),

@@ -105,7 +105,8 @@ fn turns_ahead(store: &Store, key: TurnKey) -> Result<Vec<TurnKey>> {
 
 /// Marks the turn as running, under the prefix that it will use. Call this in a write transaction.
 fn start(store: &Store, plan: &Plan, key: TurnKey, turn: &mut Turn) -> Result<(Vec<Event>, Assembly)> {
-    let mut assembly = plan.assemble_with(&plan.tools, store.prefix(key.session())?, None);
+    let mut assembly =
+        plan.assemble_with(&plan.tools, plan.provider.model().name(), store.prefix(key.session())?, None);
     if !plan.is_command && assembly.earlier.as_ref().is_none_or(|(prefix, _)| *prefix != assembly.prefix) {
         store.set_prefix(key.session(), &assembly.prefix, assembly.version)?;
     }

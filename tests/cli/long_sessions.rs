@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
-use crate::support::{ModelServer, Received, Reply, Wire, column, scale};
+use crate::support::{Gate, ModelServer, Received, Reply, Wire, column, scale, wait_until};
 
 const WINDOW: usize = 8000;
 
@@ -122,6 +122,30 @@ fn the_fallback_takes_over_in_mid_turn_once_retries_are_spent() {
     );
     assert_eq!(server.requests().len(), 1 + 4 + 1);
     scratch.vis(&["turn", "again", "-c", "-m", "anthropic/spare"]).success();
+}
+
+#[test]
+fn after_a_reload_the_fallbacks_reasoning_is_still_its_own() {
+    let gate = Gate::new();
+    let server = ModelServer::start_with(
+        Wire::Messages,
+        [
+            Reply::error(529, "overloaded"),
+            Reply::call("bash", json!({"command": "true"})).saying("I will look").held(&gate),
+            Reply::text("From the spare.").thinking("the spare's thought"),
+            Reply::text("From the first."),
+        ],
+    );
+    let scratch = server.scratch().with_server("fake", &[]).env("VIS_RETRY_ATTEMPTS", "0");
+    let running = scratch.start(&["turn", "go", "--fallback-model", "anthropic/spare"]);
+    wait_until("the spare is asked", || server.requests().len() == 2);
+    scratch.vis(&["ext", "reload"]).success();
+    gate.open();
+    running.finish().success();
+    assert_eq!(scratch.vis(&["turn", "again", "-c"]).success().stdout, "From the first.\n");
+    let requests = server.requests();
+    assert_eq!(requests[3].body["model"], requests[0].body["model"]);
+    assert!(!requests[3].body.to_string().contains("the spare's thought"));
 }
 
 #[test]
