@@ -127,9 +127,9 @@ impl Gateway {
                 let known = session.map(|reference| engine.session(&reference)).transpose()?;
                 let folder = known.as_ref().map_or(engine.workspace().root(), |known| known.workspace.as_ref());
                 let engine = self.engine_in(folder).map_err(|refusal| Error::new(Kind::Blocked, refusal.message))?;
-                let session = known.map(|known| known.id);
-                let request =
-                    TurnRequest { prompt, target: session.map_or(Target::New, Target::Existing), ..self.base.clone() };
+                let model = self.base.model.clone().filter(|_| known.as_ref().is_none_or(|it| it.model.is_none()));
+                let target = known.map_or(Target::New, |known| Target::Existing(known.id));
+                let request = TurnRequest { prompt, target, model, ..self.base.clone() };
                 let turn = engine.run_job(request, cancel, &mut |_| Ok(()))?;
                 let text =
                     turn.error.as_ref().map(|error| error.message.clone()).or(turn.answer.clone()).unwrap_or_default();

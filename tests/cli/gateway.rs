@@ -1,11 +1,12 @@
 //! `vis serve` and `vis stdio`, by plain requests.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::{Gate, ModelServer, Reply, Scratch, column, id_of, wait_until};
+use crate::support::{Gate, ModelServer, Reply, Scratch, column, id_of, shell_model, wait_until};
 
 fn is(kind: &str) -> impl Fn(&Value) -> bool {
     move |event| event["type"] == kind
@@ -170,4 +171,37 @@ fn a_sessions_list_of_tools_outlasts_a_command_and_a_fork() {
     }
     wait_until("both requests", || server.requests().len() == 2);
     assert!(server.requests().iter().all(|request| request.tool_names() == ["read"]));
+}
+
+#[test]
+fn over_mcp_a_session_goes_on_in_its_own_folder_and_with_its_own_model() {
+    let server = shell_model();
+    let scratch = server.scratch();
+    let begun_in = |folder: &str| {
+        scratch.write(format!("{folder}/file"), "");
+        scratch.vis(&["-C", folder, "turn", "true", "--json"]).success().json()
+    };
+    let (inside, outside) = (begun_in("inside"), begun_in("../outside"));
+
+    let mut mcp = scratch.command(&["mcp", "-m", "openai-compatible/new"]).stdin(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut replies) = (mcp.stdin.take().unwrap(), BufReader::new(mcp.stdout.take().unwrap()).lines());
+    let mut ask = |id: u32, method: &str, params: Value| {
+        writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})).unwrap();
+        serde_json::from_str::<Value>(&replies.next().unwrap().unwrap()).unwrap()["result"].take()
+    };
+    let client = json!({"name": "test", "version": "1"});
+    ask(1, "initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
+    let [new, continued, refused] = [(2, &Value::Null), (3, &inside), (4, &outside)].map(|(id, earlier)| {
+        let arguments = json!({"prompt": "basename $PWD", "session": earlier["session_id"]});
+        ask(id, "tools/call", json!({"name": "run_turn", "arguments": arguments}))
+    });
+    drop(input);
+    assert!(mcp.wait().unwrap().success());
+
+    let ran = |result: &Value| json!([result["structuredContent"]["answer"], result["structuredContent"]["model"]]);
+    assert_eq!([ran(&new), ran(&continued)], [json!(["work\n", "new"]), json!(["inside\n", inside["model"]])]);
+    assert!(
+        refused["isError"] == true && refused.to_string().contains("outside the folders that vis serves"),
+        "{refused}"
+    );
 }
