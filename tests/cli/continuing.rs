@@ -106,3 +106,13 @@ fn an_unanswered_request_stays_in_the_history_unless_it_was_the_fault_or_is_repe
     let asked = server.requests()[3].user_texts().join("|");
     assert_eq!((asked.matches("poison").count(), asked.matches("question").count()), (0, 1), "{asked}");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_session_keeps_the_interpreter_that_it_chose() {
+    let server = ModelServer::start([Reply::text("a"), Reply::text("b")]);
+    let scratch = server.scratch();
+    scratch.vis(&["turn", "one", "--tools", "read,python_execution"]).success();
+    scratch.vis(&["turn", "two", "-c"]).success();
+    assert_eq!(server.requests()[1].tool_names(), ["read", "python_execution"]);
+}

@@ -100,7 +100,7 @@ fn an_extension_runs_agents_by_the_tool_and_not_by_the_routes() {
     }
     assert_eq!(children(), json!([]));
 
-    let code = json!({"code": "result = vis.call_tool('subagent', agent='scout', task='say a')['response']"});
+    let code = json!({"code": "result = vis.tools.subagent(agent='scout', task='say a')['response']"});
     let turn =
         scratch.vis(&["turn", &format!("call lab {code}"), "--tools", "lab,subagent", "--json"]).success().json();
     assert_eq!((&turn["answer"], &children()[0]["parent_id"]), (&json!("a"), &turn["session_id"]));

@@ -25,6 +25,7 @@ mod import_formats;
 mod import_peers;
 mod input;
 mod instructions;
+mod layers;
 mod llama_server;
 #[cfg(feature = "local")]
 mod local_model;

@@ -1,6 +1,8 @@
 //! `vis notes`, `vis ideas`, and the model's tools for them.
 
 use std::collections::BTreeSet;
+use std::io::{Read, Write};
+use std::net::TcpListener;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -134,6 +136,29 @@ fn the_model_has_the_notebook_only_when_asked_and_within_its_level() {
     assert_eq!([0, 1, 4].map(|at| requests[at].tool_names().len()), [4, 1, 6]);
     assert_eq!(requests[3].tool_results(), ["true", "Only a person may run a handler."]);
     assert_eq!(requests[6].tool_results(), ["that call needs --allow write", "kept"]);
+}
+
+#[test]
+#[ignore = "needs scripts/install-python-clients, and pip"]
+fn the_models_download_cannot_go_round_a_network_filter() {
+    let site = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/page", site.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut socket in site.incoming().flatten() {
+            let _ = socket.read(&mut [0; 4096]).and_then(|_| socket.write_all(b"HTTP/1.0 200 OK\r\n\r\nfetched"));
+        }
+    });
+    let fetch =
+        |name| Reply::call("notes", json!({"call": "download_to_files", "arguments": {"url": url, "name": name}}));
+    let server = ModelServer::start([fetch("free"), Reply::text("done"), fetch("filtered"), Reply::text("done")]);
+    let (scratch, turn) = (server.scratch(), ["turn", "x", "--tools", "notes", "--allow", "network"]);
+    scratch.vis(&turn).success();
+    let scratch = scratch.with_python("net", "", "network_filters=[vis.NetworkFilter(lambda _: vis.block('no'))]");
+    scratch.vis(&turn).success();
+
+    let files = folder(&scratch).join("files");
+    assert!(scratch.read(files.join("free")) == b"fetched" && !files.join("filtered").exists());
+    assert!(server.requests()[3].tool_results()[0].contains("network filters"));
 }
 
 #[test]
