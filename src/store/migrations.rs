@@ -12,10 +12,14 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/001_sessions.sql"),
     include_str!("migrations/002_change_sets.sql"),
     include_str!("migrations/003_extension_state.sql"),
+    include_str!("migrations/004_rising_search_rows.sql"),
 ];
 
+/// The search index of an earlier format is built anew.
+const FIRST_WITH_PRESENT_INDEX: usize = 4;
+
 /// "vis1", in the file's header.
-const APPLICATION_ID: i64 = 0x7669_7331;
+pub(super) const APPLICATION_ID: i64 = 0x7669_7331;
 
 impl Store {
     pub(super) fn migrate(&self) -> Result<()> {
@@ -25,8 +29,12 @@ impl Store {
         self.enable_wal()?;
         self.write(|| {
             // Another first run may have got here before us.
-            for migration in &MIGRATIONS[self.format_version()?..] {
+            let version = self.format_version()?;
+            for migration in &MIGRATIONS[version..] {
                 self.link().db.execute_batch(migration)?;
+            }
+            if version < FIRST_WITH_PRESENT_INDEX {
+                self.rebuild_index();
             }
             self.link().db.pragma_update(None, "application_id", APPLICATION_ID)?;
             Ok(self.link().db.pragma_update(None, "user_version", MIGRATIONS.len() as i64)?)

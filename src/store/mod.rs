@@ -15,6 +15,7 @@ mod fifo;
 mod health;
 mod keys;
 mod ledger;
+mod log;
 mod migrations;
 mod prefixes;
 mod search;
@@ -48,10 +49,6 @@ pub use turns::{Idempotency, Standing, StoredTurn};
 use crate::protocol::{Context, Error, Kind, Result};
 
 const UNWRITABLE: &str = "set VIS_HOME to a writable folder, or use --ephemeral to store nothing";
-
-/// A checkpoint costs two syncs, while each process that opens the store alone reads the whole
-/// log. So the log is folded in at exit, and only once it is this large.
-const CHECKPOINT_BYTES: u64 = 1 << 20;
 
 /// The longest that a process sleeps between tries for the write lock.
 const LONGEST_LOCK_WAIT: Duration = Duration::from_micros(200 << 7);
@@ -116,28 +113,12 @@ impl Store {
         Ok(store)
     }
 
-    /// Like [`Self::write`], and syncs it and all before it to disk.
-    pub fn write_durably<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
-        let value = self.write(body)?;
-        // Syncing the log after the commit, not in it, keeps the write lock free for others.
-        if let Some(log) = self.log_path() {
-            std::fs::File::open(&log)
-                .and_then(|file| file.sync_data())
-                .or_kind(Kind::Store, || format!("cannot sync {}", log.display()))?;
-        }
-        Ok(value)
-    }
-
     /// Like [`Self::write`], for one of a long run: after a slow one, those who wait get their chance.
     fn write_in_turns<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
         let began = Instant::now();
         let value = self.write(body)?;
         std::thread::sleep(LONGEST_LOCK_WAIT.min(began.elapsed() / 4));
         Ok(value)
-    }
-
-    fn log_path(&self) -> Option<PathBuf> {
-        self.beside("-wal")
     }
 
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
@@ -160,17 +141,6 @@ impl Store {
     /// The first column of the first row; None for no row, or for NULL.
     fn value<T: rusqlite::types::FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
         Ok(self.row(sql, params, |row| row.get::<_, Option<T>>(0))?.flatten())
-    }
-}
-
-impl Drop for Store {
-    fn drop(&mut self) {
-        let log_size = || self.log_path().and_then(|log| log.metadata().ok()).map_or(0, |log| log.len());
-        if Arc::strong_count(&self.shared) == 1 && self.link().db.total_changes() > 0 && log_size() > CHECKPOINT_BYTES {
-            // If others are at work this does nothing, and the last of them to leave does it.
-            let _ = self.link().db.busy_timeout(Duration::ZERO);
-            let _ = self.link().db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
-        }
     }
 }
 

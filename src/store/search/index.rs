@@ -75,7 +75,7 @@ impl Store {
     }
 
     fn title_rows(&self, session: SessionKey) -> Result<Rows> {
-        Ok(Rows::from([(Rank::Title.rows(session).0, spaced_words(&self.title(session)?))]))
+        Ok(Rows::from([(Rank::Title.rows(session).1, spaced_words(&self.title(session)?))]))
     }
 
     /// The parts of the turn that can no longer change.

@@ -1,5 +1,6 @@
 //! Finds the sessions that match a query. The work follows the rows asked for, not the store's size.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use super::{Query, Rank};
@@ -36,25 +37,26 @@ impl Found {
     }
 }
 
-/// Goes down the matching rows.
+/// Goes up the matching rows, as far as `ceiling`.
 struct Cursor<'a> {
     store: &'a Store,
     expression: &'a str,
+    ceiling: i64,
     ahead: VecDeque<i64>,
     has_more: bool,
 }
 
 impl<'a> Cursor<'a> {
-    fn new(store: &'a Store, expression: &'a str) -> Self {
-        Self { store, expression, ahead: VecDeque::new(), has_more: true }
+    fn new(store: &'a Store, expression: &'a str, ceiling: i64) -> Self {
+        Self { store, expression, ceiling, ahead: VecDeque::new(), has_more: true }
     }
 
-    /// The highest match up to `ceiling`, which must not rise from call to call.
-    fn seek(&mut self, ceiling: i64) -> Result<Option<i64>> {
-        while self.ahead.pop_front_if(|row| *row > ceiling).is_some() {}
+    /// The lowest match from `floor` on, which must not fall from call to call.
+    fn seek(&mut self, floor: i64) -> Result<Option<i64>> {
+        while self.ahead.pop_front_if(|row| *row < floor).is_some() {}
         if self.ahead.is_empty() && self.has_more {
-            let sql = "SELECT rowid FROM search(?) WHERE rowid <= ? ORDER BY rowid DESC LIMIT ?";
-            let params = (self.expression, ceiling, ROWS_PER_READ);
+            let sql = "SELECT rowid FROM search(?) WHERE rowid >= ? AND rowid <= ? ORDER BY rowid LIMIT ?";
+            let params = (self.expression, floor, self.ceiling, ROWS_PER_READ);
             self.ahead = self.store.rows(sql, params, |row| row.get(0))?.into();
             self.has_more = self.ahead.len() as i64 == ROWS_PER_READ;
         }
@@ -87,10 +89,10 @@ impl Store {
         limit: usize,
     ) -> Result<Vec<Found>> {
         let few = self.few_sessions(filter)?;
-        let (mut cursor, mut ceiling) = (Cursor::new(self, expression), i64::MAX);
+        let (mut cursor, mut floor) = (Cursor::new(self, expression, i64::MAX), 0);
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
         while found.len() < limit
-            && let Some(row) = cursor.seek(ceiling)?
+            && let Some(row) = cursor.seek(floor)?
         {
             let (rank, turn) = Rank::of_row(row);
             let session = turn.session();
@@ -98,10 +100,10 @@ impl Store {
                 Some(few) => few.contains(&session),
                 None => self.is_session_in(filter, session)?,
             };
-            ceiling = match few.as_ref().map(|few| few.range(..session).next_back()) {
-                Some(Some(&next)) => rank.rows(next).1,
-                Some(None) => rank.row(TurnKey(0)) - 1,
-                None => rank.rows(session).0 - 1,
+            floor = match few.as_ref().map(|few| few.range(..session).next_back()) {
+                Some(Some(&next)) => rank.rows(next).0,
+                Some(None) => rank.row(TurnKey(0)) + 1,
+                None => rank.rows(session).1 + 1,
             };
             if !is_wanted || !seen.insert(session) {
                 continue;
@@ -127,25 +129,15 @@ impl Store {
         Ok((keys.len() < FEW_SESSIONS).then(|| keys.into_iter().collect()))
     }
 
-    /// Notes which of the sessions that were found in a better rank match in this one too. It goes up the rows:
-    /// FTS5 leaps forwards over a common word's rows far faster than backwards.
+    /// Notes which of the sessions that were found in a better rank match in this one too.
     fn add_lesser_matches(&self, expression: &str, rank: Rank, found: &mut [Found]) -> Result<()> {
         let mut better: Vec<_> = found.iter_mut().filter(|found| found.rank < rank).collect();
-        better.sort_by_key(|found| found.session);
-        let Some(ceiling) = better.last().map(|newest| rank.rows(newest.session).1) else { return Ok(()) };
-        let sql = "SELECT rowid FROM search(?) WHERE rowid >= ? AND rowid <= ? ORDER BY rowid LIMIT ?";
-        let (mut ahead, mut has_more) = (VecDeque::<i64>::new(), true);
+        better.sort_by_key(|found| Reverse(found.session));
+        let Some(oldest) = better.last() else { return Ok(()) };
+        let mut cursor = Cursor::new(self, expression, rank.rows(oldest.session).1);
         for found in better {
-            let (mut floor, last) = rank.rows(found.session);
-            loop {
-                while ahead.pop_front_if(|row| *row < floor).is_some() {}
-                if ahead.is_empty() && has_more {
-                    ahead = self.rows(sql, (expression, floor, ceiling, ROWS_PER_READ), |row| row.get(0))?.into();
-                    has_more = ahead.len() as i64 == ROWS_PER_READ;
-                }
-                let Some(&row) = ahead.front().filter(|&&row| row <= last) else { break };
-                (found.newest[rank as usize], floor) = (Some(Rank::of_row(row).1), row + 1);
-            }
+            let (first, last) = rank.rows(found.session);
+            found.newest[rank as usize] = cursor.seek(first)?.filter(|&row| row <= last).map(|row| Rank::of_row(row).1);
         }
         Ok(())
     }

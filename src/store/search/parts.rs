@@ -12,6 +12,8 @@ const MOST_FILE_BYTES: i64 = 32 << 10;
 const MOST_ARGUMENT_BYTES: usize = 16 << 10;
 const MOST_OUTPUT_BYTES: usize = 8 << 10;
 
+const LAST_TURN_KEY: i64 = (1 << TURN_KEY_BITS) - 1;
+
 /// Where a match is, best first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
@@ -25,21 +27,21 @@ pub enum Rank {
 impl Rank {
     pub(super) const ALL: [Self; 5] = [Self::Title, Self::Request, Self::Reply, Self::Thinking, Self::Tool];
 
-    /// The index's row for this part of a turn. Falling rows are in the order of results: by rank,
-    /// then newest first. A title has the key that no turn of its session has.
+    /// The index's row for this part of a turn. Rising rows are in the order of results: by rank, then newest
+    /// first. FTS5 leaps forwards over a common word's rows, but backwards it may have to read them all.
     pub(super) fn row(self, turn: TurnKey) -> i64 {
-        (Self::Tool as i64 - self as i64) << TURN_KEY_BITS | turn.0
+        (self as i64) << TURN_KEY_BITS | (LAST_TURN_KEY - turn.0)
     }
 
-    /// The first and the last row that a session can have in this rank.
+    /// The first and the last row that a session can have in this rank. No turn has the last; a title does.
     pub(super) fn rows(self, session: SessionKey) -> (i64, i64) {
-        let (first, last) = session.turn_range();
-        (self.row(first), self.row(last))
+        let (oldest, newest) = session.turn_range();
+        (self.row(newest), self.row(oldest))
     }
 
     pub(super) fn of_row(row: i64) -> (Self, TurnKey) {
-        let rank = Self::ALL[(Self::Tool as usize).saturating_sub((row >> TURN_KEY_BITS) as usize)];
-        (rank, TurnKey(row & ((1 << TURN_KEY_BITS) - 1)))
+        let rank = Self::ALL.get((row >> TURN_KEY_BITS) as usize).copied().unwrap_or(Self::Tool);
+        (rank, TurnKey(LAST_TURN_KEY - (row & LAST_TURN_KEY)))
     }
 }
 

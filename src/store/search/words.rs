@@ -24,10 +24,13 @@ enum Role {
 /// Calls `take` with each word and the bytes of `text` that it stands for.
 pub(super) fn for_each_word(text: &str, take: impl FnMut(&str, Range<usize>)) {
     let mut cutter = Cutter { word: String::new(), span: 0..0, is_alone: false, take };
-    for (at, c) in text.char_indices() {
-        let span = at..at + c.len_utf8();
-        if c.is_ascii_alphanumeric() {
-            cutter.add(c.to_ascii_lowercase(), Role::Letter, span);
+    let mut at = 0;
+    while let Some(c) = text[at..].chars().next() {
+        let plain = text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        let span = at..at + plain.max(c.len_utf8());
+        at = span.end;
+        if plain > 0 {
+            cutter.add_ascii(&text[span.clone()], span);
         } else if c.is_ascii() {
             cutter.finish();
         } else {
@@ -70,6 +73,14 @@ impl<F: FnMut(&str, Range<usize>)> Cutter<F> {
             self.word.push(c);
         }
         self.span.end = span.end;
+    }
+
+    /// As [`Self::add`] for each of a run of ASCII letters and digits.
+    fn add_ascii(&mut self, run: &str, span: Range<usize>) {
+        self.add(run.as_bytes()[0].to_ascii_lowercase().into(), Role::Letter, span);
+        let known = self.word.len();
+        self.word.push_str(&run[1..run.len().min(1 + MOST_WORD_BYTES.saturating_sub(known))]);
+        self.word[known..].make_ascii_lowercase();
     }
 
     fn finish(&mut self) {
@@ -169,5 +180,6 @@ mod tests {
         assert_eq!(spaced_words("src/main.rs: snake_case—“x”\0y"), "src main rs snake case x y ");
         assert_eq!(spaced_words("用git提交。ok🚀"), "用 git 提 交 ok 🚀 ");
         assert_eq!(spaced_words("हिन्दी भाषा"), "हिन्दी भाषा ");
+        assert_eq!(spaced_words(&format!("É{}é!", "AB".repeat(40))), format!("e{}a ", "ab".repeat(31)));
     }
 }

@@ -8,9 +8,9 @@ use super::{Item, Report, Sink};
 use crate::protocol::Result;
 use crate::store::Store;
 
-const MOST_BYTES: usize = 2 << 20;
-/// How long a transaction goes on taking items, and so about how long a live turn waits for one.
-const LONGEST_HOLD: Duration = Duration::from_millis(100);
+const MOST_BYTES: usize = 8 << 20;
+/// How long a transaction goes on taking items. With their indexing, a live turn waits about twice that.
+const LONGEST_HOLD: Duration = Duration::from_millis(250);
 /// SQLite's lock is not fair: those who wait get it only if they find it free.
 const PAUSE: Duration = Duration::from_millis(10);
 
@@ -25,6 +25,7 @@ pub(super) struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub fn new(store: &'a Store, report: &'a Report<'a>) -> Self {
+        store.expect_many_writes();
         Self { store, report, items: VecDeque::new(), bytes: 0, merge: None }
     }
 
