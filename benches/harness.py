@@ -32,7 +32,10 @@ def response(status: str, content_type: str, body: str) -> bytes:
 def _stream(deltas: Sequence[Json]) -> bytes:
     choices = [*({"delta": delta} for delta in deltas), {"delta": {}, "finish_reason": "stop"}]
     events = [*(json.dumps({"choices": [choice]}) for choice in choices), "[DONE]"]
-    return response("200 OK", "text/event-stream", "".join(f"data: {event}\n\n" for event in events))
+    # A chunk for each event, as real servers send them.
+    chunks = (f"{len(chunk):x}\r\n{chunk}\r\n" for chunk in [*(f"data: {event}\n\n" for event in events), ""])
+    head = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
+    return "".join([head, *chunks]).encode()
 
 
 def text(*deltas: str) -> bytes:

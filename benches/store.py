@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Builds stores through `vis sessions import`, and times list, read and search on each.
+"""Builds stores through `vis sessions import`, and times list, read, search and a new turn on each.
 
 A session has one turn: a request of 10 words and a reply of 2 KB, with Zipf frequencies over 20,000 words.
 Needs GNU time. A million turns take about 5 GB and some minutes; `--stores DIR` keeps them for the next run.
 """
 
 import contextlib
+import dataclasses
 import itertools
 import json
 import os
@@ -130,6 +131,19 @@ def measure(stores: list[Vis], args: list[str], runs: int) -> list[tuple[float, 
     return list(zip(map(statistics.median, zip(*rounds, strict=True)), rows, strict=True))
 
 
+def measure_turn(stores: list[Vis], runs: int) -> list[tuple[float, int]]:
+    answer = harness.text("Done.")
+    with harness.scripted(stores[0].binary, lambda _: answer) as model:
+        homes = [dataclasses.replace(model, env=model.env | vis.env) for vis in stores]
+        rounds = [[vis.wall_ms("turn", "Say hello.") for vis in homes] for _ in range(runs)]
+    return [(statistics.median(times), 1) for times in zip(*rounds, strict=True)]
+
+
+def print_row(name: str, results: list[tuple[float, int]]) -> None:
+    cells = " | ".join(f"{ms:,.1f} ({rows})" for ms, rows in results)
+    print(f"| {name} | {cells} | {results[-1][0] / results[0][0]:.1f} |", flush=True)
+
+
 def main() -> None:
     parser = harness.parser(__doc__)
     parser.add_argument("--turns", type=int, nargs="+", default=[10_000, 1_000_000], help="the sizes of the stores")
@@ -142,9 +156,8 @@ def main() -> None:
         print(f"\n| ms (rows) | {' | '.join(f'{count:,} turns' for count in options.turns)} | last / first |")
         print("|---" * (len(stores) + 2) + "|")
         for name, args in COMMANDS.items():
-            results = measure(stores, args, options.runs)
-            cells = " | ".join(f"{ms:,.1f} ({rows})" for ms, rows in results)
-            print(f"| {name} | {cells} | {results[-1][0] / results[0][0]:.1f} |", flush=True)
+            print_row(name, measure(stores, args, options.runs))
+        print_row("a new turn", measure_turn(stores, options.runs))
 
 
 if __name__ == "__main__":
