@@ -1,5 +1,16 @@
 //! The `vis` binary.
 
 fn main() -> std::process::ExitCode {
+    keep_freed_memory();
     vis::cli::main().into()
+}
+
+/// By default glibc gives memory back after each commit to the store, and takes page faults to get it again.
+fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets parameters of the allocator, before there is a second thread.
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+    }
 }

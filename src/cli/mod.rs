@@ -30,7 +30,7 @@ mod workspace;
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{Args, FromArgMatches, Parser, Subcommand};
 
 use crate::engine::Engine;
 use crate::protocol::{Cancel, Context, Error, Kind, Result};
@@ -44,6 +44,13 @@ use printer::Printer;
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    globals: Globals,
+}
+
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+struct Globals {
     /// Work in DIR, as if vis had been started there
     #[arg(short = 'C', global = true, value_name = "DIR", help_heading = "Global options")]
     directory: Option<PathBuf>,
@@ -95,6 +102,16 @@ enum Command {
     Completions(completions::Args),
 }
 
+impl Cli {
+    /// Describing every command to the parser takes a twentieth of a plain turn. Mistakes and help need them all.
+    fn parse_plain_turn() -> Option<Self> {
+        std::env::args_os().nth(1).filter(|command| command == "turn")?;
+        let turn = turn::Args::augment_args(clap::Command::new("turn"));
+        let parser = Globals::augment_args(clap::Command::new("vis")).args_override_self(true).subcommand(turn);
+        Self::from_arg_matches_mut(&mut parser.try_get_matches().ok()?).ok()
+    }
+}
+
 type ExitCode = u8;
 
 /// What every command works with.
@@ -113,16 +130,16 @@ pub fn main() -> ExitCode {
     signals::exit_on_signals();
     let cancel = Cancel::default();
     let stdout = Stdout::new(cancel.clone());
-    let cli = match Cli::try_parse() {
+    let Cli { command, globals } = match Cli::parse_plain_turn().map_or_else(Cli::try_parse, Ok) {
         Ok(cli) => cli,
         Err(error) => return usage_exit(&error, stdout),
     };
-    let wants_json = cli.json || cli.jq.is_some() || cli.command.output().is_some_and(events::Format::is_json);
+    let wants_json = globals.json || globals.jq.is_some() || command.output().is_some_and(events::Format::is_json);
     let mut printer = Printer::new(stdout, wants_json);
-    let outcome = printer.set_filter(cli.jq.as_deref()).and_then(|()| {
-        let engine = Engine::new(&enter(cli.directory)?)?.trusting(cli.trust).with_console(forms::console());
+    let outcome = printer.set_filter(globals.jq.as_deref()).and_then(|()| {
+        let engine = Engine::new(&enter(globals.directory)?)?.trusting(globals.trust).with_console(forms::console());
         let app = App { engine, printer: printer.clone(), cancel };
-        cli.command.run(&app).map_err(|error| app.engine.redactor().error(error))
+        command.run(&app).map_err(|error| app.engine.redactor().error(error))
     });
     let code = outcome.unwrap_or_else(|error| printer.fail(&error));
     forms::restore_terminal();

@@ -16,7 +16,7 @@ const READ_AHEAD_CHUNKS: usize = 64;
 const LINGER: Duration = Duration::from_secs(2);
 
 pub enum Next {
-    Bytes(Bytes),
+    Bytes(Vec<u8>),
     End,
     Broken(reqwest::Error),
     Silence,
@@ -24,29 +24,28 @@ pub enum Next {
 
 /// Dropping it closes the connection, unless the body was read to its end.
 pub struct Body {
-    chunks: mpsc::Receiver<reqwest::Result<Bytes>>,
-    task: JoinHandle<()>,
+    chunks: mpsc::Receiver<Bytes>,
+    task: JoinHandle<reqwest::Result<()>>,
 }
 
 impl Body {
     pub fn new(mut response: Response) -> Self {
         let (sender, chunks) = mpsc::channel(READ_AHEAD_CHUNKS);
         let task = tokio::spawn(async move {
-            while let Some(chunk) = response.chunk().await.transpose() {
-                let is_broken = chunk.is_err();
-                if sender.send(chunk).await.is_err() || is_broken {
-                    break;
-                }
-            }
+            while let Some(chunk) = response.chunk().await?
+                && sender.send(chunk).await.is_ok()
+            {}
+            Ok(())
         });
         Self { chunks, task }
     }
 
+    /// All that has come. Do not call it again after `End` or `Broken`.
     pub async fn next(&mut self, deadline: Instant) -> Next {
-        match timeout_at(deadline, self.chunks.recv()).await {
-            Ok(Some(Ok(bytes))) => Next::Bytes(bytes),
-            Ok(Some(Err(error))) => Next::Broken(error),
-            Ok(None) => Next::End,
+        let mut chunks = Vec::new();
+        match timeout_at(deadline, self.chunks.recv_many(&mut chunks, READ_AHEAD_CHUNKS)).await {
+            Ok(0) => (&mut self.task).await.ok().and_then(Result::err).map_or(Next::End, Next::Broken),
+            Ok(_) => Next::Bytes(chunks.concat()),
             Err(_) => Next::Silence,
         }
     }

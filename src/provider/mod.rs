@@ -143,11 +143,10 @@ fn rows_of(preset: &Preset, default_id: Option<&str>, settings: &Settings) -> Ve
 /// The environment variables that may hold a provider's key.
 pub fn key_variables(settings: &Settings) -> Vec<String> {
     // A mistake in the user's tables must not uncover the built-in providers' keys.
-    let tables = [Some(&Settings::default()), Some(settings).filter(|settings| !settings.providers().is_null())]
-        .map(|settings| Table::load(settings?).ok());
-    let presets = tables.into_iter().flatten().flat_map(|table| table.0);
+    let table = Some(settings).filter(|settings| !settings.providers().is_null()).and_then(|it| Table::load(it).ok());
+    let added = table.into_iter().flat_map(|table| table.0).flat_map(|preset| preset.key_variables);
     let mut names: Vec<String> =
-        presets.flat_map(|preset| preset.key_variables).chain(settings.secret_variables()).collect();
+        table::built_in_key_variables().chain(added).chain(settings.secret_variables()).collect();
     names.sort_unstable();
     names.dedup();
     names

@@ -11,12 +11,9 @@ use super::wire::{Dialect, Wire, merge};
 use crate::protocol::{Error, Kind, Model, Reasoning, Result};
 use crate::settings::{Key, Settings, variable};
 
+/// `models.toml`, which `build.rs` has turned into JSON.
 static BUILT_IN: LazyLock<Map<String, Value>> = LazyLock::new(|| {
-    #[derive(Deserialize)]
-    struct File {
-        providers: Map<String, Value>,
-    }
-    toml_edit::de::from_str::<File>(include_str!("models.toml")).expect("models.toml is valid").providers
+    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/providers.json"))).expect("it is a JSON object")
 });
 
 /// The providers, built-in ones first.
@@ -153,6 +150,10 @@ impl Preset {
             price: entry.price.and_then(Rates::price),
         }
     }
+}
+
+pub fn built_in_key_variables() -> impl Iterator<Item = String> {
+    BUILT_IN.values().flat_map(|table| one_or_many(table.get("key_variable")?).ok()).flatten()
 }
 
 /// What the built-in providers have under a key of the settings.
