@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout, timeout_at};
 
-const READ_AHEAD_CHUNKS: usize = 64;
+const READ_AHEAD_CHUNKS: usize = 256;
 /// How long the end of a body is awaited in the background, so that its connection can serve again.
 const LINGER: Duration = Duration::from_secs(2);
 

@@ -173,6 +173,7 @@ impl<'a> Reader<'a> {
             }
             Ok(())
         })?;
+        self.decoder.pause(report);
         if let Some(head) = self.head.as_mut().filter(|head| head.len() < MAX_ERROR_BYTES) {
             head.extend_from_slice(bytes);
             if head.len() >= MAX_ERROR_BYTES {

@@ -18,6 +18,9 @@ pub trait Decoder: Send {
     /// Takes the data of one event.
     fn event(&mut self, data: &[u8], report: Report<'_>) -> Result<Flow, Fault>;
 
+    /// No further event is at hand, so whatever was held back to be reported in one piece is due.
+    fn pause(&mut self, _: Report<'_>) {}
+
     /// Whether the finish marker has come, though the token counts may still follow.
     fn is_whole(&self) -> bool;
 

@@ -16,6 +16,7 @@ mod responses {
 mod calls;
 mod content;
 mod decode;
+mod mould;
 mod output;
 #[cfg(test)]
 mod tests;

@@ -8,6 +8,7 @@ use crate::protocol::{Kind, Part, PartContent, Stop, ToolCall};
 use crate::provider::fault::{Fault, with_hint};
 use crate::provider::wire::calls::is_safe_id;
 use crate::provider::wire::decode::{self, Decoded, Decoder, Flow, OpenAiUsage, Report, Text, filled, push_part};
+use crate::provider::wire::mould::Mould;
 
 #[derive(Deserialize)]
 struct Chunk<'a> {
@@ -38,6 +39,16 @@ struct Delta<'a> {
     tool_calls: Option<Vec<CallDelta<'a>>>,
 }
 
+impl Delta<'_> {
+    /// Its content, unless it adds anything else.
+    fn lone_text(&self) -> Option<&str> {
+        let Self { content, refusal, reasoning_content, reasoning, reasoning_text, reasoning_details, tool_calls } =
+            self;
+        let has_more = [refusal, reasoning_content, reasoning, reasoning_text].into_iter().find_map(filled).is_some();
+        filled(content).filter(|_| !has_more && reasoning_details.is_none() && tool_calls.is_none())
+    }
+}
+
 #[derive(Deserialize)]
 struct CallDelta<'a> {
     index: Option<i64>,
@@ -64,11 +75,19 @@ pub struct Stream {
     calls: Vec<(Option<i64>, usize)>,
     refusal: String,
     stop: Option<Stop>,
+    /// The last event that was parsed, if it had text alone, and the text of those like it since.
+    mould: Mould,
+    held_text: String,
     usage: Option<Box<OpenAiUsage>>,
 }
 
 impl Decoder for Stream {
     fn event(&mut self, data: &[u8], report: Report<'_>) -> Result<Flow, Fault> {
+        if let Some(text) = self.mould.text_in(data) {
+            self.held_text += text;
+            return Ok(Flow::Progress);
+        }
+        self.pause(report);
         if data == b"[DONE]" {
             return Ok(Flow::Finished);
         }
@@ -78,6 +97,7 @@ impl Decoder for Stream {
             return Err(Fault::of_event(error));
         }
         self.usage = chunk.usage.or(self.usage.take());
+        self.mould.cast(data, choice.as_ref().and_then(|choice| choice.delta.as_ref()?.lone_text()));
         let Some(choice) = choice else { return Ok(Flow::KeepAlive) };
         let mut flow = choice.delta.map_or(Ok(Flow::KeepAlive), |delta| self.add(delta, report))?;
         if let Some(reason) = filled(&choice.finish_reason).filter(|_| !matches!(self.stop, Some(Stop::Unusable(_)))) {
@@ -87,11 +107,19 @@ impl Decoder for Stream {
         Ok(flow)
     }
 
+    fn pause(&mut self, report: Report<'_>) {
+        if let Some(part) = self.text_part {
+            decode::append(&mut self.parts[part].content, part, &self.held_text, report);
+            self.held_text.clear();
+        }
+    }
+
     fn is_whole(&self) -> bool {
         self.stop.is_some()
     }
 
     fn finish(mut self: Box<Self>) -> Option<Decoded> {
+        self.pause(&|_| {});
         self.keep_reasoning_details();
         let stop = self.stop?;
         Some(Decoded {
