@@ -33,9 +33,16 @@ def reply(request: harness.Json) -> bytes:
 
 def functions_run(vis: harness.Vis, command: list[str]) -> set[str]:
     with tempfile.TemporaryDirectory() as folder:
-        options = ["--demangle=no", "--compress-strings=no", "--show-below-main=yes", f"--callgrind-out-file={folder}/%p"]
+        options = [
+            "--demangle=no",
+            "--compress-strings=no",
+            "--show-below-main=yes",
+            f"--callgrind-out-file={folder}/%p",
+        ]
         vis.run(*command, under=["valgrind", "--quiet", "--tool=callgrind", *options])
-        return {name for path in Path(folder).iterdir() for name in re.findall(r"^fn=([^'\n]+)", path.read_text(), re.M)}
+        return {
+            name for path in Path(folder).iterdir() for name in re.findall(r"^fn=([^'\n]+)", path.read_text(), re.M)
+        }
 
 
 def pattern(symbol: str) -> str:
