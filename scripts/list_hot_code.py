@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
-"""Rewrites link/hot.ld: the functions that a turn runs. Needs valgrind, and a release build with its symbols."""
+"""Rewrites link/hot.ld: the functions that a turn runs. Needs x86-64 Linux, and a release build with its symbols."""
 
 import collections
 import re
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
+
+from tracer import functions_run
 
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "benches"))
@@ -17,11 +18,10 @@ HEAD = "/* Written by scripts/list_hot_code.py. */\nSECTIONS { .text.hot : {\n"
 TAIL = "} } INSERT BEFORE .text;\n"
 MOST_NAME_BYTES = 120
 MOST_NAMESAKES = 2
-# valgrind has no Landlock, so the turns are unconfined.
-TURN = ["turn", "--allow", "all"]
 GROUPS = {
-    "A turn": [[*TURN, "hello", *options] for options in (["--output", "jsonl"], ["--json"], ["-c"]) * 2],
-    "A command": [[*TURN, "run", "--output", "jsonl"]],
+    # A store that is in use merges its index and folds its log in, every few turns.
+    "A turn": [["turn", "hello", *options] for options in (["--output", "jsonl"], ["--json"], ["-c"]) * 4],
+    "A command": [["turn", "run", "--output", "jsonl", "--allow", level] for level in ("all", "write")],
     "Reading the store": [["sessions", "list", "--json"], ["sessions", "search", "hello", "--json"]],
 }
 
@@ -29,20 +29,6 @@ GROUPS = {
 def reply(request: harness.Json) -> bytes:
     wants_call = request["messages"][-1]["content"] == "run"
     return harness.bash("echo hi") if wants_call else harness.text(*["word "] * 1000)
-
-
-def functions_run(vis: harness.Vis, command: list[str]) -> set[str]:
-    with tempfile.TemporaryDirectory() as folder:
-        options = [
-            "--demangle=no",
-            "--compress-strings=no",
-            "--show-below-main=yes",
-            f"--callgrind-out-file={folder}/%p",
-        ]
-        vis.run(*command, under=["valgrind", "--quiet", "--tool=callgrind", *options])
-        return {
-            name for path in Path(folder).iterdir() for name in re.findall(r"^fn=([^'\n]+)", path.read_text(), re.M)
-        }
 
 
 def pattern(symbol: str) -> str:
@@ -66,8 +52,9 @@ def placed(note: str, patterns: set[str]) -> str:
 
 def main() -> None:
     binary = harness.parser(__doc__).parse_args().vis
-    symbols = subprocess.run(["nm", "--defined-only", "-j", binary], check=True, capture_output=True, text=True)
-    own = set(symbols.stdout.split())
+    table = subprocess.run(["nm", "--defined-only", binary], check=True, capture_output=True, text=True).stdout
+    functions = [(int(address, 16), name) for address, name in re.findall(r"^(\w+) [tT] (.+)", table, re.M)]
+    own = {name for _, name in functions}
     if not own:
         sys.exit(f"{binary} has no symbols; build it with `cargo rustc --release --bin vis -- -C strip=none`")
     namesakes = collections.Counter(map(pattern, own))
@@ -75,11 +62,10 @@ def main() -> None:
     listed: set[str] = set()
     groups = []
     with harness.scripted(binary, reply) as vis:
-        # A store that has been in use merges its index and folds its log in, now and then.
-        for _ in range(3):
-            vis.run("turn", "hello")
+        vis.run("turn", "hello")
         for note, commands in GROUPS.items():
-            new = {name for command in commands for name in functions_run(vis, command) & own} - listed
+            run = functions_run(vis.binary, {address for address, _ in functions}, commands, vis.work, vis.env)
+            new = {name for address, name in functions if address in run} - listed
             groups.append(placed(note, {instance(name) if name in generic else pattern(name) for name in new}))
             listed |= new
     groups.append(placed("For a build whose hashes differ", set(map(pattern, listed & generic))))

@@ -6,7 +6,7 @@
 //! status there, and takes the socket's end as the order to kill. That end also comes when vis is
 //! killed. A keeper with nothing left to keep exits.
 //!
-//! This code runs in a fork of a threaded process, so it must not allocate, lock or panic.
+//! This code runs in the memory of a threaded process, so it must not allocate, lock or panic.
 
 use std::os::fd::RawFd;
 use std::time::{Duration, Instant};
@@ -23,17 +23,13 @@ const PATIENCE: Duration = Duration::from_secs(2);
 const ADOPTS_ORPHANS: bool = cfg!(target_os = "linux");
 const LIFELINE: RawFd = 0;
 
-/// Starts the command as a child, and makes the calling process its keeper. Returns only to say why
-/// the command could not start.
+/// Starts the command as a child, and keeps it until nothing of it is left. Fails if it could not start.
 ///
 /// # Safety
-/// Only for use in a process that was just forked.
+/// Only for use in a new process, with all signals blocked.
 pub(super) unsafe fn keep(launch: &Launch, lifeline: RawFd) -> io::Result<()> {
     // SAFETY: plain system calls on local values, in a process that has one thread.
     unsafe {
-        let (mut all, mut before) = (mem::zeroed(), mem::zeroed());
-        libc::sigfillset(&mut all);
-        libc::sigprocmask(libc::SIG_SETMASK, &all, &mut before);
         libc::signal(libc::SIGCHLD, wake as extern "C" fn(c_int) as libc::sighandler_t);
         libc::setsid();
         #[cfg(target_os = "linux")]
@@ -42,12 +38,12 @@ pub(super) unsafe fn keep(launch: &Launch, lifeline: RawFd) -> io::Result<()> {
             // Under another name, `killall -9 vis` leaves the keeper to do its job.
             libc::prctl(libc::PR_SET_NAME, c"tool-keeper".as_ptr());
         }
-        let command = launch.start(&before)?;
+        let command = launch.start()?;
         libc::dup2(lifeline, LIFELINE);
         close_all_from(LIFELINE + 1);
         Keeper { command: Some(command) }.run();
-        libc::_exit(0)
     }
+    Ok(())
 }
 
 /// Having a handler is what lets SIGCHLD interrupt `pselect`.

@@ -12,6 +12,7 @@ mod policy;
 mod process;
 #[cfg(target_os = "linux")]
 mod ruleset;
+mod spawn;
 mod support;
 #[cfg(target_os = "linux")]
 mod syscalls;

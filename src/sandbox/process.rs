@@ -1,21 +1,22 @@
 //! Starting a turn's commands, reading their output, and ending them.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{CString, OsString};
+use std::fs::File;
 use std::io;
 use std::net::Shutdown;
 use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::unix::pipe;
 
-use super::keeper;
 use super::launch::Launch;
+use super::spawn::{Charge, start_keeper};
 
 const READ_BYTES: usize = 64 * 1024;
 
@@ -28,7 +29,7 @@ pub struct Streams {
 /// Everything that one turn has started.
 #[derive(Default)]
 pub struct Processes {
-    keepers: Mutex<Vec<(Child, UnixStream)>>,
+    keepers: Mutex<Vec<(JoinHandle<()>, UnixStream)>>,
 }
 
 impl Processes {
@@ -54,18 +55,12 @@ impl Processes {
             lifeline: tokio::net::UnixStream::from_std(lifeline.try_clone()?)?,
             has_exited: false,
         };
-        // This gives the keeper its fork, folder and streams. It never gets as far as running a program.
-        let mut command = Command::new("/");
-        command
-            .current_dir(cwd)
-            .stdin(input.map_or_else(Stdio::null, Stdio::from))
-            .stdout(output.map_or_else(|| writer.try_clone().map(OwnedFd::from), Ok)?)
-            .stderr(writer);
-        // SAFETY: `keep` is made for this place, and neither allocates nor locks.
-        unsafe { command.pre_exec(move || keeper::keep(&launch, keepers_end.as_raw_fd())) };
-        let keeper = command.spawn()?;
+        let input = input.map_or_else(|| File::open("/dev/null").map(OwnedFd::from), Ok)?;
+        let output = output.map_or_else(|| writer.try_clone().map(OwnedFd::from), Ok)?;
+        let (streams, cwd) = ([input, output, writer.into()], CString::new(cwd.as_os_str().as_bytes())?);
+        let keeper = start_keeper(Charge { launch, cwd, streams, lifeline: keepers_end.into() })?;
         let mut keepers = self.keepers();
-        keepers.retain_mut(|(keeper, _)| matches!(keeper.try_wait(), Ok(None)));
+        keepers.retain(|(keeper, _)| !keeper.is_finished());
         keepers.push((keeper, lifeline));
         Ok(running)
     }
@@ -76,12 +71,12 @@ impl Processes {
         for (_, lifeline) in &keepers {
             let _ = lifeline.shutdown(Shutdown::Write);
         }
-        for (mut keeper, _) in keepers {
-            let _ = keeper.wait();
+        for (keeper, _) in keepers {
+            let _ = keeper.join();
         }
     }
 
-    fn keepers(&self) -> MutexGuard<'_, Vec<(Child, UnixStream)>> {
+    fn keepers(&self) -> MutexGuard<'_, Vec<(JoinHandle<()>, UnixStream)>> {
         self.keepers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

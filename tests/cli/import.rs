@@ -165,12 +165,12 @@ fn a_turn_runs_while_an_import_waits_for_stdin() {
     let server = ModelServer::start([Reply::text("Free.")]);
     let scratch = server.scratch();
     let mut importer = scratch.command(&["sessions", "import", "--json"]).stdin(Stdio::piped()).spawn().unwrap();
-    let turns: Vec<_> = (1..=40).flat_map(|n| codex_turn(n, "long", &".".repeat(100_000))).collect();
+    let turns: Vec<_> = (1..=100).flat_map(|n| codex_turn(n, "long", &".".repeat(100_000))).collect();
     importer.stdin.as_ref().unwrap().write_all(codex(json!({}), &turns).as_bytes()).unwrap();
     wait_until("a batch is stored", || !scratch.vis(&["sessions", "list"]).stdout.is_empty());
     assert_eq!(scratch.vis(&["turn", "meanwhile"]).success().stdout, "Free.\n");
     drop(importer.stdin.take());
-    assert_eq!(Output::of(importer).success().json()["turns_added"], 40);
+    assert_eq!(Output::of(importer).success().json()["turns_added"], 100);
 }
 
 #[test]

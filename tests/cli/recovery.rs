@@ -120,6 +120,17 @@ fn a_store_that_is_damaged_newer_or_foreign_is_refused_untouched() {
 }
 
 #[test]
+fn the_log_stays_small_over_many_runs_and_loses_none() {
+    let server = ModelServer::answering(Wire::Chat, |_| Reply::text("ok"));
+    let scratch = server.scratch();
+    for _ in 0..30 {
+        scratch.vis(&["turn", "hi"]).success();
+        assert!(scratch.vis_home().join("vis.db-wal").metadata().unwrap().len() < 2 << 20);
+    }
+    assert_eq!(scratch.vis(&["sessions", "search", "ok", "--all", "--jq", "length"]).success().stdout, "30\n");
+}
+
+#[test]
 fn a_home_that_cannot_be_made_names_the_ways_out() {
     let server = ModelServer::start([]);
     server.scratch().env("VIS_HOME", "/proc/vis").vis(&["turn", "hi"]).exits(1).says("--ephemeral");
