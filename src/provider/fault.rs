@@ -9,7 +9,19 @@ use serde_json::Value;
 use super::http;
 use crate::protocol::{Error, Kind};
 
-const QUOTA_SIGNS: &[&str] = &["insufficient_quota", "spend_limit_reached", "usage limit reached", "billing_error"];
+const QUOTA_SIGNS: &[&str] = &[
+    "insufficient_quota",
+    "spend_limit_reached",
+    "spend_limit_exceeded",
+    "usage_limit_exceeded",
+    "credit_balance_exhausted",
+    "billing_not_active",
+    "billing_error",
+    "usage limit reached",
+    "credit balance is too low",
+    "specified api usage limits",
+    "specified workspace api usage limits",
+];
 const KEY_SIGNS: &[&str] =
     &["authentication_error", "permission_error", "invalid_api_key", "api_key_invalid", "api key not valid"];
 const RATE_SIGNS: &[&str] = &["rate_limit", "rate limit", "too many requests", "tokens per minute"];
@@ -17,6 +29,7 @@ const OVERFLOW_SIGNS: &[&str] = &[
     "context_length_exceeded",
     "exceed_context_size",
     "request_too_large",
+    "document_text_limit_exceeded",
     "exceeds the context window",
     "prompt is too long",
     "prompt too long",
@@ -24,8 +37,12 @@ const OVERFLOW_SIGNS: &[&str] = &[
     "exceeds the available context size",
     "reduce the length of the messages",
 ];
-const REFUSAL_SIGNS: &[&str] = &["content_filter", "content_policy_violation"];
-const BAD_REQUEST_SIGNS: &[&str] = &["invalid_request", "invalid_prompt", "invalid_image", "not_found"];
+const REFUSAL_SIGNS: &[&str] = &["content_filter", "policy_violation", "bio_policy", "cyber_policy"];
+/// Groq answers 400 when the model writes a call that it cannot read, though the request was sound.
+const BOTCHED_REPLY_SIGNS: &[&str] = &["tool_use_failed", "output_parse_failed"];
+/// `image_` and `_image` cover the many codes for an unusable image.
+const BAD_REQUEST_SIGNS: &[&str] =
+    &["invalid_request", "invalid_prompt", "not_found", "image_", "_image", "data_residency_mismatch"];
 
 /// A failed try.
 #[derive(Debug, PartialEq)]
@@ -144,15 +161,17 @@ impl Complaint {
             message = format!("{message}: {upstream}");
         }
         let details = || error["details"].as_array().into_iter().flatten();
-        let codes = [&error["type"], &error["code"], &error["details"]["error_code"]].into_iter();
-        let codes = codes.chain(details().map(|detail| &detail["reason"])).filter_map(Value::as_str);
+        let codes = [&error["type"], &error["code"], &error["details"]["error_code"], &error["metadata"]["error_type"]];
+        let codes = codes.into_iter().chain(details().map(|detail| &detail["reason"])).filter_map(Value::as_str);
         Self {
             signs: codes.chain([message.as_str()]).collect::<Vec<_>>().join(" ").to_lowercase(),
             status: error["code"]
                 .as_u64()
                 .and_then(|code| code.try_into().ok())
                 .filter(|code| (400..600).contains(code)),
-            wait: details().find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?)),
+            wait: details()
+                .find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?))
+                .or_else(|| wait_in_words(&message)),
             message,
         }
     }
@@ -161,7 +180,9 @@ impl Complaint {
         let shows = |signs: &[&str]| signs.iter().any(|sign| self.signs.contains(sign));
         let overflows = shows(OVERFLOW_SIGNS) || (shows(&["input token count"]) && shows(&["exceeds the maximum"]));
         match status {
+            Some(400) | None if shows(BOTCHED_REPLY_SIGNS) => Kind::ProviderUnavailable,
             _ if shows(QUOTA_SIGNS) => Kind::QuotaExhausted,
+            Some(403) if shows(REFUSAL_SIGNS) => Kind::Refusal,
             Some(401 | 403) => Kind::RejectedCredentials,
             Some(402) => Kind::QuotaExhausted,
             Some(429) => Kind::RateLimited,
@@ -187,6 +208,12 @@ fn gist(body: &[u8]) -> String {
 fn seconds(text: &str) -> Option<Duration> {
     let seconds = text.parse::<f64>().ok().filter(|seconds| *seconds >= 0.0)?;
     Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+/// An error inside a stream has no headers, so OpenAI's "Please try again in 1m2.5s." is all there is.
+fn wait_in_words(message: &str) -> Option<Duration> {
+    let (_, rest) = message.split_once("try again in ")?;
+    humantime::parse_duration(rest.split_whitespace().next()?.trim_end_matches('.')).ok()
 }
 
 fn retry_after(text: &str) -> Option<Duration> {

@@ -61,7 +61,8 @@ impl Retries {
                 error.clone()
             });
         }
-        Ok(fault.wait.unwrap_or_else(|| self.backoff()))
+        // A wait of zero, or until a date that has passed, would spend all tries in the same instant.
+        Ok(fault.wait.filter(|wait| !wait.is_zero()).unwrap_or_else(|| self.backoff()))
     }
 
     /// Jitter keeps the jobs of one CI matrix from coming back together.
@@ -92,5 +93,12 @@ mod tests {
         let waits: Vec<Duration> = std::iter::from_fn(|| retries.wait_after(&cut).ok()).collect();
         assert!(waits.len() >= 2 && waits.is_sorted(), "{waits:?}");
         assert!(waits.iter().sum::<Duration>() < Duration::from_secs(10), "{waits:?}");
+    }
+
+    #[test]
+    fn an_asked_wait_of_zero_gets_the_backoff() {
+        let fault = Fault { wait: Some(Duration::ZERO), ..Error::new(Kind::RateLimited, "now").into() };
+        let wait = Retries::new(Policy::new(&Settings::default())).wait_after(&fault).unwrap();
+        assert!((375..=500).contains(&wait.as_millis()), "{wait:?}");
     }
 }

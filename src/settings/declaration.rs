@@ -242,6 +242,9 @@ fn providers() -> Vec<Declaration> {
         field("dialect.requires_thought_signatures", Type::Boolean, "Whether each past call needs a signature"),
         field("dialect.cache_marks_for", Type::Names, "Prefixes of the models that get cache marks"),
         field("dialect.thinking_budget_for", Type::Names, "Prefixes of the models that take a thinking budget"),
+        field("dialect.reasoning_levels", Type::Names, "The levels of reasoning that it takes"),
+        field("dialect.text_only_for", Type::Names, "Prefixes of the models that take no images or PDFs"),
+        field("dialect.pdf_style", Type::choice(&["file", "image_url", "none"]), "The part that carries a PDF"),
         field("dialect.may_cut_prompts", Type::Boolean, "Whether to warn of a prompt that seems to be cut"),
     ]
 }

@@ -156,6 +156,15 @@ fn reasoning_is_asked_for_in_each_providers_way() {
     let budget = json!({"max_tokens": 32_000, "thinking": {"type": "enabled", "budget_tokens": 8192}});
     for (wire, model, level, expected) in [
         (Wire::Chat, "groq", "high", json!({"reasoning_effort": "high"})),
+        (Wire::Chat, "groq", "max", json!({"reasoning_effort": "high"})),
+        (Wire::Chat, "groq", "none", json!({"reasoning_effort": "low"})),
+        (Wire::Chat, "groq/qwen/qwen3-32b", "none", json!({"reasoning_effort": "none"})),
+        (Wire::Chat, "gemini", "none", json!({"reasoning_effort": "low"})),
+        (Wire::Chat, "gemini", "xhigh", json!({"reasoning_effort": "high"})),
+        (Wire::Chat, "deepseek", "medium", json!({"reasoning_effort": "high"})),
+        (Wire::Chat, "vllm/x", "minimal", json!({"reasoning_effort": "minimal"})),
+        (Wire::Responses, "gpt-6-luna", "minimal", json!({"reasoning": {"effort": "low", "summary": "auto"}})),
+        (Wire::Chat, "openrouter", "none", json!({"reasoning": {"effort": "low"}})),
         (Wire::Chat, "openrouter", "low", json!({"reasoning": {"effort": "low"}})),
         (Wire::Chat, "deepseek", "none", json!({"thinking": {"type": "disabled"}})),
         (Wire::Responses, "gpt-6-luna", "none", json!({"reasoning": {"effort": "none"}})),
@@ -196,7 +205,19 @@ fn counted(usage: Value) -> Reply {
 fn cost_counts_the_cache_the_tiers_and_the_bill() {
     let used = |input| Reply::text("hi").usage(input, 1000).cached(60_000, 20_000);
     let deepseek = json!({"prompt_tokens": 3000, "prompt_cache_hit_tokens": 1000, "completion_tokens": 1000});
+    let routed = |is_byok: bool, details: Value| {
+        counted(json!({"prompt_tokens": 1, "cost": 0.25, "is_byok": is_byok, "cost_details": details}))
+    };
+    let in_parts = json!({"upstream_inference_prompt_cost": 1, "upstream_inference_completions_cost": 2});
+    let groq = Reply::events([json!({
+        "choices": [{"delta": {"content": "hi"}, "finish_reason": "stop"}],
+        "x_groq": {"usage": {"prompt_tokens": 1000, "completion_tokens": 1000}},
+    })]);
     for (wire, model, reply, dollars) in [
+        (Wire::Chat, "openrouter", routed(true, json!({"upstream_inference_cost": 5})), 5.25),
+        (Wire::Chat, "openrouter", routed(true, in_parts), 3.25),
+        (Wire::Chat, "openrouter", routed(false, json!({"upstream_inference_cost": 5})), 0.25),
+        (Wire::Chat, "groq", groq, 0.00033 + 0.00071),
         (Wire::Responses, "gpt-6.2-sol", used(100_000), 0.04 + 0.006 + 0.05 + 0.01),
         (Wire::Messages, "claude-sonnet-5-6", used(100_000), 0.04 + 0.006 + 0.05 + 0.01),
         (Wire::Responses, "gpt-6.2-sol", used(280_000), (0.4 + 0.006 + 0.05) * 2.0 + 0.015),
@@ -223,4 +244,99 @@ fn a_prompt_that_ollama_seems_to_have_cut_is_a_warning() {
     let warnings = |input| turn_with(Wire::Chat, "ollama/x", Reply::text("hi").usage(input, 1))["warnings"].to_string();
     assert!(warnings(50).contains("may have cut the prompt"));
     assert_eq!(warnings(900), "[]");
+}
+
+/// The error of a turn whose every request gets `reply`, and the number of requests.
+fn failure(wire: Wire, reply: Reply) -> (Value, usize) {
+    let server = ModelServer::answering(wire, move |_| reply.clone());
+    let turn = server.scratch().vis(&["turn", "--json", "go"]).exits(1).json();
+    (turn["error"].clone(), server.requests().len())
+}
+
+fn failed(code: &str, message: &str) -> Reply {
+    Reply::events([json!({"type": "response.failed", "response": {"error": {"code": code, "message": message}}})])
+}
+
+#[test]
+fn each_vendors_own_errors_get_their_kind_and_their_tries() {
+    let coded = |status, code: &str| Reply::raw(status, json!({"error": {"code": code, "message": "No."}}));
+    let flagged =
+        json!({"error": {"code": 403, "message": "No.", "metadata": {"error_type": "content_policy_violation"}}});
+    let botched = json!({"error": {"type": "invalid_request_error", "code": "tool_use_failed", "message": "No."}});
+    let ending = |choice: Value| Reply::events([json!({"choices": [choice]})]);
+    let hidden =
+        json!({"delta": {"reasoning": "hm"}, "finish_reason": "stop", "native_finish_reason": "MALFORMED_RESPONSE"});
+    let stopped = json!({"choices": [{"delta": {"content": "half"}, "finish_reason": "stop"}], "x_groq": {"error": "over_capacity"}});
+    for (wire, reply, kind, tries) in [
+        (Wire::Responses, coded(429, "project_spend_limit_exceeded"), "quota_exhausted", 1),
+        (Wire::Responses, coded(429, "organization_usage_limit_exceeded"), "quota_exhausted", 1),
+        (Wire::Responses, coded(429, "credit_balance_exhausted"), "quota_exhausted", 1),
+        (Wire::Responses, coded(429, "billing_not_active"), "quota_exhausted", 1),
+        (Wire::Messages, Reply::error(400, "Your credit balance is too low."), "quota_exhausted", 1),
+        (Wire::Messages, Reply::error(400, "You have reached your specified API usage limits."), "quota_exhausted", 1),
+        (Wire::Responses, failed("bio_policy", "No."), "refusal", 1),
+        (Wire::Responses, failed("cyber_policy", "No."), "refusal", 1),
+        (Wire::Responses, failed("misalignment_policy_violation", "No."), "refusal", 1),
+        (Wire::Responses, failed("image_too_large", "No."), "request_rejected", 1),
+        (Wire::Responses, failed("invalid_base64_image", "No."), "request_rejected", 1),
+        (Wire::Responses, failed("data_residency_mismatch", "No."), "request_rejected", 1),
+        (Wire::Chat, Reply::raw(403, flagged), "refusal", 1),
+        (Wire::Chat, coded(400, "output_parse_failed"), "provider_unavailable", 4),
+        (Wire::Chat, Reply::events([botched]), "provider_unavailable", 4),
+        (Wire::Chat, Reply::events([stopped]), "provider_unavailable", 4),
+        (Wire::Chat, ending(hidden), "provider_unavailable", 4),
+        (
+            Wire::Chat,
+            ending(json!({"finish_reason": "function_call_filter: MALFORMED_FUNCTION_CALL"})),
+            "provider_unavailable",
+            4,
+        ),
+    ] {
+        let (error, requests) = failure(wire, reply.clone());
+        assert_eq!((error["kind"].as_str().unwrap(), requests), (kind, tries), "{reply:?}");
+    }
+}
+
+#[test]
+fn too_much_text_in_pdfs_is_an_overflow() {
+    let error = json!({"type": "invalid_request_error", "message": "No.", "details": {"error_code": "document_text_limit_exceeded"}});
+    let server = ModelServer::start_with(Wire::Messages, [Reply::raw(400, json!({"error": error}))]);
+    assert_eq!(server.scratch().vis(&["turn", "--json", "go"]).exits(2).json()["error"]["kind"], "input_too_large");
+}
+
+#[test]
+fn a_wait_that_only_the_message_names_counts() {
+    let limited =
+        |wait: &str| failed("rate_limit_exceeded", &format!("Limit reached. Please try again in {wait}. More"));
+    let (error, requests) = failure(Wire::Responses, limited("1m30.054s"));
+    assert!(requests == 1 && error["message"].as_str().unwrap().contains("a wait of 1m 30s"), "{error}");
+    let server = ModelServer::start_with(Wire::Responses, [limited("120ms"), limited("a while"), Reply::text("hi")]);
+    let events = server.scratch().vis(&["turn", "--output", "jsonl", "go"]).success().stdout;
+    assert!(events.contains("trying again in 0.1 s") && events.contains("trying again in 0.0 s"), "{events}");
+}
+
+#[test]
+fn claudes_refusal_says_why() {
+    for (explanation, said) in [(json!("It looks like malware."), "It looks like malware."), (json!(null), "cyber")] {
+        let delta =
+            json!({"stop_reason": "refusal", "stop_details": {"category": "cyber", "explanation": explanation}});
+        let events = [json!({"type": "message_delta", "delta": delta}), json!({"type": "message_stop"})];
+        let (error, _) = failure(Wire::Messages, Reply::events(events));
+        assert_eq!(error["message"], format!("anthropic: the model refused to answer: {said}"));
+    }
+}
+
+#[test]
+fn an_output_schema_is_not_refused_for_a_noted_reference_or_a_nullable_enum() {
+    let schema = json!({
+        "type": "object", "required": ["level"], "properties": {"level": {"$ref": "#/$defs/level", "description": "How bad"}},
+        "$defs": {"level": {"type": ["string", "null"], "enum": ["low", null]}},
+    });
+    for wire in Wire::ALL {
+        let server = ModelServer::start_with(wire, [Reply::text(r#"{"level": "low"}"#)]);
+        server.scratch().vis(&["turn", "--tools", "", "--schema", &schema.to_string(), "go"]).success();
+        let requests = server.requests();
+        assert_eq!(requests.len(), 1, "{wire:?}");
+        assert!(requests[0].body.to_string().contains(r#""enum":["low",null]"#), "{wire:?}");
+    }
 }

@@ -143,6 +143,30 @@ fn images_and_pdfs_reach_the_model_from_the_user_and_from_tools() {
     }
 }
 
+#[test]
+fn a_tools_file_that_the_server_would_refuse_is_only_named() {
+    for (model, are_shown) in [("groq", [false, false]), ("deepseek", [true, false]), ("openrouter", [true, true])] {
+        let reads = Reply::calls(["dot.png", "paper.pdf"].map(|path| ("read", json!({"path": path}))));
+        let server = ModelServer::start([reads, Reply::text("done")]);
+        let scratch = server.scratch();
+        let blocks = write_files(&scratch, Wire::Chat);
+        scratch.vis(&["turn", "-m", model, "look"]).success();
+        let request = &server.requests()[1];
+        assert_eq!(blocks.map(|block| request.body.to_string().contains(&block.to_string())), are_shown, "{model}");
+        assert_eq!([0, 1].map(|index| !request.tool_results()[index].contains("is not shown")), are_shown, "{model}");
+    }
+}
+
+#[test]
+fn gemini_gets_a_pdf_in_the_part_for_images() {
+    let server = ModelServer::start([Reply::text("seen")]);
+    let scratch = server.scratch();
+    let [_, pdf] = write_files(&scratch, Wire::Chat);
+    scratch.vis(&["turn", "-m", "gemini", "-f", "paper.pdf", "look"]).success();
+    let expected = json!({"type": "image_url", "image_url": {"url": pdf["file"]["file_data"]}});
+    assert_eq!(server.requests()[0].history()[1]["content"][0], expected);
+}
+
 /// The last request of a turn that has one call.
 fn second_request(wire: Wire, model: &str) -> Value {
     let server = ModelServer::start_with(wire, [read_note(), Reply::text("done")]);

@@ -123,10 +123,24 @@ fn encrypted_reasoning_is_taken_from_the_final_response_or_else_left_out() {
 #[test]
 fn reasoning_that_the_provider_dropped_is_a_warning() {
     let message = json!({"type": "message", "content": [{"type": "output_text", "text": "hi"}]});
-    let response = json!({"output": [message], "input_transformations": [{"reason": "prefix_mismatch"}]});
-    let (turn, _) = play(Wire::Responses, Reply::events([json!({"type": "response.completed", "response": response})]));
-    assert_eq!(turn["answer"], "hi");
-    assert!(turn["warnings"].to_string().contains("prefix_mismatch"));
+    let warnings = |changes: Value| {
+        let response = json!({"output": [message], "input_transformations": changes});
+        let (turn, _) =
+            play(Wire::Responses, Reply::events([json!({"type": "response.completed", "response": response})]));
+        assert_eq!(turn["answer"], "hi");
+        turn["warnings"].to_string()
+    };
+    assert!(warnings(json!([{"reason": "turn_boundary"}, {"reason": "prefix_mismatch"}])).contains("prefix_mismatch"));
+    assert_eq!(warnings(json!([{"reason": "turn_boundary"}])), "[]");
+}
+
+#[test]
+fn commentary_alone_is_no_answer_and_is_sent_back_to_go_on() {
+    let content = json!([{"type": "output_text", "text": "I will look."}]);
+    let remark = json!({"type": "message", "role": "assistant", "phase": "commentary", "content": content});
+    let end = json!({"type": "response.completed", "response": {"output": [remark]}});
+    let (turn, request) = play(Wire::Responses, Reply::events([end]));
+    assert_eq!((&turn["answer"], request.history().last()), (&json!("done"), Some(&remark)));
 }
 
 /// Blocks that each start, and get one fragment of input.

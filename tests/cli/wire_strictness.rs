@@ -86,3 +86,17 @@ fn a_reasoning_item_and_its_follower_are_refused_apart() {
     accepted.refuses("required following item", |body| history(body).truncate(2));
     accepted.refuses("required reasoning item", |body| drop(history(body).remove(1)));
 }
+
+#[test]
+fn schemas_and_efforts_that_a_provider_does_not_take_are_refused() {
+    let openai = Accepted::new(Wire::Responses);
+    openai
+        .refuses("missing items", |body| body["tools"][0]["parameters"]["properties"]["a"] = json!({"type": "array"}));
+    openai.refuses("plain object", |body| body["tools"][0]["parameters"]["not"] = json!({}));
+    let noted = json!({"strict": true, "schema": {"items": {"$ref": "#", "title": "t"}}});
+    openai.refuses("$ref cannot", |body| body["text"]["format"] = noted);
+    let claude = Accepted::new(Wire::Messages);
+    let mixed = json!({"schema": {"type": ["string", "null"], "enum": ["a"]}});
+    claude.refuses("declared type", |body| body["output_config"]["format"] = mixed);
+    claude.refuses("no such effort", |body| body["output_config"]["effort"] = json!("none"));
+}

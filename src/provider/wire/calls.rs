@@ -1,16 +1,16 @@
-//! Tools and their calls on the wire: names, ids, arguments and schemas that no provider refuses.
+//! Tools and their calls on the wire: names, ids and arguments that no provider refuses.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 
 use serde_json::{Map, Value, json};
 
+use super::{Wire, parameters};
 use crate::protocol::{Message, Part, PartContent, Request, ToolCall, ToolSpec, sha256_hex};
 
 const MAX_NAME_BYTES: usize = 64;
 /// The lowest limit of any provider.
 const MAX_ID_BYTES: usize = 40;
-const COMBINATORS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 
 fn is_safe_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '-'
@@ -94,11 +94,11 @@ pub struct Declared<'a> {
 
 /// The request's tools. With none on offer, those that the history called stand in, since some
 /// servers refuse calls of undeclared tools; the request must then forbid calling them.
-pub fn declared<'a>(request: &Request<'a>) -> Vec<Declared<'a>> {
+pub fn declared<'a>(wire: Wire, request: &Request<'a>) -> Vec<Declared<'a>> {
     let declare = |name, description, schema| Declared { name: wire_name(name, request.tools), description, schema };
     if !request.tools.is_empty() {
-        let tools = request.tools.iter();
-        return tools.map(|tool| declare(&tool.name, &tool.description, object_schema(&tool.input_schema))).collect();
+        let schema = |tool: &'a ToolSpec| parameters::accepted(wire, &tool.input_schema);
+        return request.tools.iter().map(|tool| declare(&tool.name, &tool.description, schema(tool))).collect();
     }
     let mut names = HashSet::new();
     let parts = request.messages.iter().flat_map(|message| match message {
@@ -112,27 +112,4 @@ pub fn declared<'a>(request: &Request<'a>) -> Vec<Declared<'a>> {
         _ => None,
     });
     stand_ins.filter(|tool| names.insert(tool.name.clone())).collect()
-}
-
-/// The root must be a plain object, so alternatives there become one that has the properties of all.
-fn object_schema(schema: &Value) -> Cow<'_, Value> {
-    let is_plain = schema["type"] == "object" && schema["properties"].is_object();
-    if is_plain && COMBINATORS.iter().all(|key| schema.get(key).is_none()) {
-        return Cow::Borrowed(schema);
-    }
-    let mut root = schema.as_object().cloned().unwrap_or_default();
-    let mut properties = schema["properties"].as_object().cloned().unwrap_or_default();
-    for key in COMBINATORS {
-        root.shift_remove(key);
-        let branches = schema[key].as_array().into_iter().flatten();
-        for (name, property) in branches.filter_map(|branch| branch["properties"].as_object()).flatten() {
-            match properties.get_mut(name) {
-                Some(known) if known != property => *known = json!({"anyOf": [known, property]}),
-                _ => drop(properties.insert(name.clone(), property.clone())),
-            }
-        }
-    }
-    root.insert("type".into(), "object".into());
-    root.insert("properties".into(), properties.into());
-    Cow::Owned(root.into())
 }

@@ -6,6 +6,7 @@ use std::ops::Deref;
 
 use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
 use crate::protocol::{Error, Kind, Part, PartContent, Progress, Stop, Usage};
 use crate::provider::fault::{Fault, with_hint};
@@ -157,7 +158,11 @@ pub struct OpenAiUsage {
     completion_tokens_details: Option<TokenDetails>,
     output_tokens_details: Option<TokenDetails>,
     prompt_cache_hit_tokens: Option<u64>,
-    cost: Option<serde_json::Value>,
+    #[serde(default)]
+    cost: Value,
+    #[serde(default)]
+    cost_details: Value,
+    is_byok: Option<bool>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -183,7 +188,16 @@ impl OpenAiUsage {
         })
     }
 
+    /// With the user's own key at the model's provider, OpenRouter's `cost` is only its fee.
     pub fn billed_usd(&self) -> Option<f64> {
-        self.cost.as_ref()?.as_f64().filter(|cost| *cost >= 0.0)
+        let dollars = |amount: &Value| amount.as_f64().filter(|amount| *amount >= 0.0);
+        let upstream = |name: &str| dollars(&self.cost_details[format!("upstream_inference_{name}")]);
+        let billed_elsewhere = match self.is_byok {
+            Some(true) => {
+                upstream("cost").or_else(|| Some(upstream("prompt_cost")? + upstream("completions_cost")?))?
+            }
+            _ => 0.0,
+        };
+        Some(dollars(&self.cost)? + billed_elsewhere)
     }
 }

@@ -18,6 +18,7 @@ mod content;
 mod decode;
 mod mould;
 mod output;
+mod parameters;
 #[cfg(test)]
 mod tests;
 
@@ -62,10 +63,13 @@ impl Wire {
 pub struct Dialect {
     max_tokens_field: MaxTokensField,
     reasoning_style: ReasoningStyle,
+    reasoning_levels: Vec<Reasoning>,
     requires_reasoning_content: bool,
     requires_thought_signatures: bool,
     cache_marks_for: Prefixes,
     thinking_budget_for: Prefixes,
+    text_only_for: Prefixes,
+    pdf_style: PdfStyle,
     pub may_cut_prompts: bool,
 }
 
@@ -84,6 +88,15 @@ enum ReasoningStyle {
     Effort,
     Object,
     Switch,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum PdfStyle {
+    #[default]
+    File,
+    ImageUrl,
+    None,
 }
 
 /// The models whose ids start with any of these.
@@ -126,6 +139,14 @@ impl Format {
 
     pub fn sends_schema(&self, request: &Request<'_>) -> bool {
         output::fields(self.wire, request).is_some()
+    }
+
+    /// The level that was asked for if the provider takes it, else its next higher one, else its highest.
+    fn reasoning_level(&self) -> Option<Reasoning> {
+        let (asked, levels) = (self.reasoning?, self.dialect.reasoning_levels.iter().copied());
+        let rank = |level: &Reasoning| *level as u8;
+        let enough = levels.clone().filter(|level| rank(level) >= rank(&asked)).min_by_key(rank);
+        enough.or(levels.max_by_key(rank)).or(Some(asked))
     }
 
     fn add_extras(&self, body: Vec<u8>, output: &Map<String, Value>) -> serde_json::Result<Vec<u8>> {

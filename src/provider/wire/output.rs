@@ -18,7 +18,7 @@ const BOUNDS: &str = "$schema $comment default examples deprecated readOnly writ
 /// The fields that ask for the request's schema, where the format and the schema allow that.
 pub fn fields(wire: Wire, request: &Request<'_>) -> Option<Map<String, Value>> {
     let whole = request.output_schema.filter(|schema| schema["type"] == "object")?;
-    let strict = strict(whole, wire != Wire::Messages);
+    let strict = strict(whole, wire);
     let named = || json!({"name": "output", "strict": strict.is_some(), "schema": strict.as_ref().unwrap_or(whole)});
     let (field, value) = match wire {
         // Most of these servers hold every token to the schema, so the model could call no tool.
@@ -35,8 +35,8 @@ pub fn fields(wire: Wire, request: &Request<'_>) -> Option<Map<String, Value>> {
 }
 
 /// None if the schema says something that a provider cannot enforce, and that cannot be left out.
-fn strict(schema: &Value, must_require_all: bool) -> Option<Value> {
-    let inner = |schema| strict(schema, must_require_all);
+fn strict(schema: &Value, wire: Wire) -> Option<Value> {
+    let inner = |schema| strict(schema, wire);
     let mut kept = Map::new();
     for (keyword, value) in schema.as_object()? {
         let value = match keyword.as_str() {
@@ -58,10 +58,19 @@ fn strict(schema: &Value, must_require_all: bool) -> Option<Value> {
         let properties = schema["properties"].as_object().filter(|properties| !properties.is_empty())?;
         let are_known = listed(&schema["required"]).all(|name| properties.contains_key(name));
         let are_all = listed(&schema["required"]).count() == properties.len();
-        (are_known && (are_all || !must_require_all)).then_some(())?;
+        (are_known && (are_all || wire == Wire::Messages)).then_some(())?;
         kept.insert("additionalProperties".into(), false.into());
     }
     let is_typed = ["type", "anyOf", "$ref"].iter().any(|keyword| kept.contains_key(*keyword));
+    if wire == Wire::Messages {
+        // Claude refuses a list of types beside an `enum`, which says all there is to say.
+        if kept.contains_key("enum") && schema["type"].is_array() {
+            kept.shift_remove("type");
+        }
+    } else if kept.contains_key("$ref") {
+        // OpenAI refuses a reference with notes beside it.
+        kept.retain(|keyword, _| keyword != "description" && keyword != "title");
+    }
     (is_typed && (kept.contains_key("items") || !has_type("array"))).then_some(kept.into())
 }
 

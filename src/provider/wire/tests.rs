@@ -141,6 +141,23 @@ fn alternatives_at_the_root_of_a_schema_become_one_object() {
     assert_eq!(body["tools"][0]["input_schema"], json!({"type": "object", "properties": {"id": id}}));
 }
 
+#[test]
+fn openai_gets_items_for_every_array_and_claude_the_schema_as_it_is() {
+    let schema = |array: Value| {
+        let properties = json!({
+            "type": array, "deep": {"anyOf": [{"type": "array", "items": array}]}, "data": {"default": {"type": "array"}},
+        });
+        json!({"type": "object", "properties": properties, "$defs": {"list": array}})
+    };
+    let mut given = schema(json!({"type": ["array", "null"]}));
+    given["not"] = json!({"required": ["data"]});
+    let declared = |wire| encode(wire, &[tool("find", given.clone())], &[])["tools"][0].clone();
+    let mended = schema(json!({"type": ["array", "null"], "items": {}}));
+    assert_eq!(declared(Wire::Responses)["parameters"], mended);
+    assert_eq!(declared(Wire::Chat)["function"]["parameters"], mended);
+    assert_eq!(declared(Wire::Messages)["input_schema"], given);
+}
+
 proptest! {
     #![proptest_config(crate::seeded(128))]
 

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::protocol::{AttachmentKind, Message, Part, PartContent, Reasoning, Request, ToolResult};
+use crate::protocol::{AttachmentKind, Media, Message, Part, PartContent, Reasoning, Request, ToolResult};
 use crate::provider::wire::calls::{self, CallIds, Declared, wire_name};
 use crate::provider::wire::content::{CACHE_MARK, DataUrl, Piece, Tag, is_blank, result_text, user_pieces};
-use crate::provider::wire::{Format, MaxTokensField, ReasoningStyle};
+use crate::provider::wire::{Format, MaxTokensField, PdfStyle, ReasoningStyle};
 
 #[derive(Serialize)]
 struct Body<'a> {
@@ -61,7 +61,7 @@ impl Serialize for Content<'_> {
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Block<'a> {
     Text {
-        text: &'a str,
+        text: Cow<'a, str>,
         #[serde(skip_serializing_if = "Option::is_none")]
         cache_control: Option<Tag>,
     },
@@ -115,7 +115,7 @@ struct Function<'a> {
 pub fn encode(format: &Format, request: &Request<'_>) -> serde_json::Result<Vec<u8>> {
     let tool =
         |Declared { name, description, schema }| Tool { function: Function { name, description, parameters: schema } };
-    let tools: Vec<Tool<'_>> = calls::declared(request).into_iter().map(tool).collect();
+    let tools: Vec<Tool<'_>> = calls::declared(format.wire, request).into_iter().map(tool).collect();
     let mut options = options(format);
     if request.tools.is_empty() && !tools.is_empty() {
         options["tool_choice"] = "none".into();
@@ -130,7 +130,7 @@ fn options(format: &Format) -> Value {
         (Some(limit), MaxTokensField::MaxTokens) => options["max_tokens"] = limit.into(),
         (Some(limit), MaxTokensField::MaxCompletionTokens) => options["max_completion_tokens"] = limit.into(),
     }
-    match (format.reasoning, format.dialect.reasoning_style) {
+    match (format.reasoning_level(), format.dialect.reasoning_style) {
         (None, _) => {}
         (Some(level), ReasoningStyle::Object) => options["reasoning"] = json!({"effort": level}),
         (Some(Reasoning::None), ReasoningStyle::Switch) => options["thinking"] = json!({"type": "disabled"}),
@@ -167,9 +167,10 @@ impl<'a> History<'a> {
     }
 
     fn content(&self, pieces: impl IntoIterator<Item = Piece<'a>>) -> Content<'a> {
+        let sends_pdfs_as_images = self.format.dialect.pdf_style == PdfStyle::ImageUrl;
         let blocks = pieces.into_iter().map(|piece| match piece {
-            Piece::Text(text) => Block::Text { text, cache_control: None },
-            Piece::Media(media) if media.kind() == AttachmentKind::Image => {
+            Piece::Text(text) => Block::Text { text: text.into(), cache_control: None },
+            Piece::Media(media) if media.kind() == AttachmentKind::Image || sends_pdfs_as_images => {
                 Block::ImageUrl { image_url: Image { url: DataUrl(media) } }
             }
             Piece::Media(media) => Block::File { file: File { filename: &media.filename, file_data: DataUrl(media) } },
@@ -230,14 +231,31 @@ impl<'a> History<'a> {
         }
     }
 
-    /// Tool messages hold only text, so their files follow in a user message.
+    fn takes(&self, media: &Media) -> bool {
+        let Format { dialect, model, .. } = self.format;
+        !dialect.text_only_for.include(model)
+            && (media.kind() == AttachmentKind::Image || dialect.pdf_style != PdfStyle::None)
+    }
+
+    /// Tool messages hold only text, so their files follow in a user message. A file that the server
+    /// would refuse, in this request and in every later one, is only named.
     fn add_results(&mut self, results: &'a [ToolResult]) {
+        let mut files = Vec::new();
         for result in results {
-            let content = self.content([Piece::Text(result_text(result))]);
+            let mut text = Cow::from(result_text(result));
+            for media in &result.media {
+                if self.takes(media) {
+                    files.push(Piece::Media(media));
+                } else {
+                    *text.to_mut() +=
+                        &format!("\n[{} is not shown: you cannot read this kind of file]", media.filename);
+                }
+            }
+            let content =
+                Content { blocks: vec![Block::Text { text, cache_control: None }], is_markable: self.marks_cache };
             self.entries.push(Entry::Tool { tool_call_id: self.ids.of_result(&result.call_id), content });
         }
-        let mut files = results.iter().flat_map(|result| &result.media).map(Piece::Media).peekable();
-        if files.peek().is_some() {
+        if !files.is_empty() {
             self.add_user([Piece::Text("The files from the tool results above:")].into_iter().chain(files));
         }
     }

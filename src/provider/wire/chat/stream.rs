@@ -16,6 +16,14 @@ struct Chunk<'a> {
     choices: Option<Vec<Choice<'a>>>,
     usage: Option<Box<OpenAiUsage>>,
     error: Option<Value>,
+    x_groq: Option<GroqExtras>,
+}
+
+#[derive(Default, Deserialize)]
+struct GroqExtras {
+    usage: Option<Box<OpenAiUsage>>,
+    /// Why the stream was stopped early.
+    error: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -24,6 +32,8 @@ struct Choice<'a> {
     #[serde(borrow)]
     delta: Option<Delta<'a>>,
     finish_reason: Option<Text<'a>>,
+    /// What OpenRouter was told by the model's own provider.
+    native_finish_reason: Option<Text<'a>>,
     error: Option<Value>,
 }
 
@@ -93,15 +103,20 @@ impl Decoder for Stream {
         }
         let chunk: Chunk<'_> = decode::parse(data)?;
         let choice = chunk.choices.into_iter().flatten().find(|choice| choice.index.unwrap_or(0) == 0);
-        if let Some(error) = chunk.error.as_ref().or(choice.as_ref().and_then(|choice| choice.error.as_ref())) {
+        let groq = chunk.x_groq.unwrap_or_default();
+        let error = chunk.error.or(groq.error);
+        if let Some(error) = error.as_ref().or(choice.as_ref().and_then(|choice| choice.error.as_ref())) {
             return Err(Fault::of_event(error));
         }
-        self.usage = chunk.usage.or(self.usage.take());
+        self.usage = chunk.usage.or(groq.usage).or(self.usage.take());
         self.mould.cast(data, choice.as_ref().and_then(|choice| choice.delta.as_ref()?.lone_text()));
         let Some(choice) = choice else { return Ok(Flow::KeepAlive) };
         let mut flow = choice.delta.map_or(Ok(Flow::KeepAlive), |delta| self.add(delta, report))?;
         if let Some(reason) = filled(&choice.finish_reason).filter(|_| !matches!(self.stop, Some(Stop::Unusable(_)))) {
-            self.stop = Some(stop(reason)?);
+            // OpenRouter calls it a plain stop when Gemini breaks off after its reasoning.
+            let is_empty = self.text_part.is_none() && self.calls.is_empty();
+            let hidden = filled(&choice.native_finish_reason).filter(|native| is_empty && is_malformed(native));
+            self.stop = Some(stop(hidden.unwrap_or(reason))?);
             flow = Flow::Progress;
         }
         Ok(flow)
@@ -245,18 +260,21 @@ fn open(parts: &mut Vec<Part>, index: &mut Option<usize>, content: PartContent) 
     }
 }
 
+/// Gemini's reasons for a reply or a call that it could not read back. Another try usually works.
+fn is_malformed(reason: &str) -> bool {
+    reason.to_ascii_lowercase().contains("malformed_")
+}
+
 fn stop(reason: &str) -> Result<Stop, Fault> {
+    let given_up = || with_hint(Kind::ProviderUnavailable, format!("the server gave up on the reply: {reason}")).into();
     Ok(match reason.to_ascii_lowercase().as_str() {
         "stop" | "tool_calls" | "tool_call" | "function_call" | "tool_use" | "eos" | "eos_token" | "end"
         | "end_turn" | "stop_sequence" | "complete" => Stop::Finished,
         "length" | "max_tokens" | "model_length" => decode::truncated(),
         "safety" | "refusal" | "recitation" | "prohibited_content" => decode::refused(reason),
         filtered if filtered.starts_with("content_filter") => decode::refused(reason),
-        "error" | "network_error" | "abort" | "insufficient_system_resource" => {
-            return Err(
-                with_hint(Kind::ProviderUnavailable, format!("the server gave up on the reply: {reason}")).into()
-            );
-        }
+        "error" | "network_error" | "abort" | "insufficient_system_resource" => return Err(given_up()),
+        _ if is_malformed(reason) => return Err(given_up()),
         _ => decode::stopped_oddly(reason),
     })
 }

@@ -83,7 +83,7 @@ struct Tool<'a> {
 
 pub fn encode(format: &Format, request: &Request<'_>) -> serde_json::Result<Vec<u8>> {
     let tool = |Declared { name, description, schema }| Tool { name, description, input_schema: schema };
-    let tools: Vec<Tool<'_>> = calls::declared(request).into_iter().map(tool).collect();
+    let tools: Vec<Tool<'_>> = calls::declared(format.wire, request).into_iter().map(tool).collect();
     let mut options = options(format);
     if request.tools.is_empty() && !tools.is_empty() {
         options["tool_choice"] = json!({"type": "none"});
@@ -98,13 +98,14 @@ fn options(format: &Format) -> Value {
     let max_tokens = format.output_limit.unwrap_or(DEFAULT_OUTPUT_TOKENS);
     let mut options = json!({"max_tokens": max_tokens, "stream": true, "cache_control": CACHE_MARK});
     if format.dialect.thinking_budget_for.include(&format.model) {
-        let budget = format.reasoning.map_or(0, thinking_budget).min(max_tokens.saturating_sub(MIN_THINKING_BUDGET));
+        let budget =
+            format.reasoning_level().map_or(0, thinking_budget).min(max_tokens.saturating_sub(MIN_THINKING_BUDGET));
         if budget >= MIN_THINKING_BUDGET {
             options["thinking"] = json!({"type": "enabled", "budget_tokens": budget});
         }
     } else if format.thinks || format.reasoning.is_some() {
         options["thinking"] = json!({"type": "adaptive", "display": "summarized"});
-        if let Some(level) = format.reasoning {
+        if let Some(level) = format.reasoning_level() {
             // Current models refuse to have thinking turned off.
             let effort = if matches!(level, Reasoning::None | Reasoning::Minimal) { Reasoning::Low } else { level };
             options["output_config"] = json!({"effort": effort});

@@ -31,6 +31,7 @@ struct Delta<'a> {
     partial_json: Option<Text<'a>>,
     signature: Option<Text<'a>>,
     stop_reason: Option<String>,
+    stop_details: Option<Value>,
 }
 
 /// One content block on its way.
@@ -48,6 +49,7 @@ pub struct Stream {
     slots: Vec<Slot>,
     counts: Map<String, Value>,
     stop_reason: Option<String>,
+    stop_details: Option<Value>,
     has_ended: bool,
 }
 
@@ -62,7 +64,9 @@ impl Decoder for Stream {
             "content_block_start" => self.start_block(event.index, event.content_block.unwrap_or_default(), report)?,
             "message_start" => self.count(event.message.unwrap_or_default()["usage"].as_object().cloned()),
             "message_delta" => {
-                self.stop_reason = event.delta.and_then(|delta| delta.stop_reason).or(self.stop_reason.take());
+                let delta = event.delta.unwrap_or_default();
+                self.stop_reason = delta.stop_reason.or(self.stop_reason.take());
+                self.stop_details = delta.stop_details.or(self.stop_details.take());
                 self.count(event.usage);
             }
             "message_stop" => {
@@ -81,7 +85,8 @@ impl Decoder for Stream {
     }
 
     fn finish(self: Box<Self>) -> Option<Decoded> {
-        let stop = stop(self.stop_reason.as_deref().filter(|_| self.has_ended)?);
+        let stop =
+            stop(self.stop_reason.as_deref().filter(|_| self.has_ended)?, &self.stop_details.unwrap_or_default());
         let parts = self.slots.into_iter().map(Slot::into_part).collect();
         Some(Decoded { parts, stop, usage: usage(&self.counts.into()), billed_usd: None, warning: None })
     }
@@ -167,12 +172,14 @@ fn usage(counts: &Value) -> Option<Usage> {
     })
 }
 
-fn stop(reason: &str) -> Stop {
+fn stop(reason: &str, details: &Value) -> Stop {
     match reason {
         "end_turn" | "tool_use" | "stop_sequence" => Stop::Finished,
         "pause_turn" => Stop::Paused,
         "max_tokens" => decode::truncated(),
-        "refusal" => decode::refused("no reason given"),
+        "refusal" => decode::refused(
+            details["explanation"].as_str().or(details["category"].as_str()).unwrap_or("no reason given"),
+        ),
         "model_context_window_exceeded" => {
             Stop::Unusable(with_hint(Kind::ContextOverflow, "the reply filled the model's window"))
         }

@@ -70,7 +70,7 @@ struct Tool<'a> {
 
 pub fn encode(format: &Format, request: &Request<'_>) -> serde_json::Result<Vec<u8>> {
     let tool = |Declared { name, description, schema }| Tool { name, description, parameters: schema, strict: false };
-    let tools: Vec<Tool<'_>> = calls::declared(request).into_iter().map(tool).collect();
+    let tools: Vec<Tool<'_>> = calls::declared(format.wire, request).into_iter().map(tool).collect();
     let mut options = options(format, request.cache_key);
     if request.tools.is_empty() && !tools.is_empty() {
         options["tool_choice"] = "none".into();
@@ -89,7 +89,7 @@ fn options(format: &Format, cache_key: &str) -> Value {
     if let Some(limit) = format.asked_output_limit {
         options["max_output_tokens"] = limit.max(MIN_OUTPUT_TOKENS).into();
     }
-    options["reasoning"] = match format.reasoning {
+    options["reasoning"] = match format.reasoning_level() {
         Some(Reasoning::None) => json!({"effort": "none"}),
         Some(level) => json!({"effort": level, "summary": "auto"}),
         None if format.thinks => json!({"summary": "auto"}),

@@ -87,7 +87,9 @@ impl Decoder for Stream {
         let response = self.ending?;
         let stop = stop(&response, &self.slots);
         let has_dangling = self.slots.iter().any(|slot| item::is_dangling(&slot.item));
-        let dropped = response.input_transformations.get(0);
+        // Models that use only the current turn's reasoning list all earlier reasoning as `turn_boundary`.
+        let mut changes = response.input_transformations.as_array().into_iter().flatten();
+        let dropped = changes.find(|change| change["reason"] != "turn_boundary");
         Some(Decoded {
             parts: self.slots.into_iter().map(|slot| slot.into_part(has_dangling)).collect(),
             stop,
@@ -202,7 +204,14 @@ fn stop(response: &Response, slots: &[Slot]) -> Stop {
     match (response.status.as_deref().unwrap_or("completed"), response.incomplete_details["reason"].as_str()) {
         (_, Some("max_output_tokens" | "max_tokens")) => decode::truncated(),
         (_, Some("content_filter")) => decode::refused("content_filter"),
+        ("completed", _) if is_only_commentary(slots) => Stop::Paused,
         ("completed", _) => Stop::Finished,
         (status, reason) => decode::stopped_oddly(reason.unwrap_or(status)),
     }
+}
+
+/// A remark such as "I will run the tests now" with nothing after it is no answer: the model has more to do.
+fn is_only_commentary(slots: &[Slot]) -> bool {
+    let mut items = slots.iter().map(|slot| &slot.item).filter(|item| !item::is_reasoning(item)).peekable();
+    items.peek().is_some() && items.all(|item| item["phase"] == "commentary")
 }

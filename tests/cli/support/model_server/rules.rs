@@ -20,6 +20,7 @@ pub fn check(request: &Received) -> Verdict {
     require(!request.history().is_empty(), "the conversation is empty")?;
     require(["temperature", "top_p", "top_k"].iter().all(|key| body.get(key).is_none()), "sampling is not supported")?;
     check_tools(request)?;
+    check_output_schema(body)?;
     let mut calls = Calls { max_id_bytes: if request.wire == Wire::Chat { 40 } else { 64 }, ..Calls::default() };
     for (index, entry) in request.history().iter().enumerate() {
         match request.wire {
@@ -60,8 +61,28 @@ fn check_tools(request: &Received) -> Verdict {
         let tool = tool.get("function").unwrap_or(tool);
         let schema = tool.get("parameters").unwrap_or(&tool["input_schema"]);
         let is_plain = ["anyOf", "oneOf", "allOf"].iter().all(|key| schema.get(key).is_none());
-        require(schema["type"] == "object" && is_plain, "a tool's schema must be a plain object")
+        require(schema["type"] == "object" && is_plain, "a tool's schema must be a plain object")?;
+        if request.wire == Wire::Messages {
+            return Ok(());
+        }
+        require(schema.get("enum").or(schema.get("not")).is_none(), "a tool's schema must be a plain object")?;
+        let lacks_items = |part: &Value| part["type"] == "array" && part.get("items").is_none();
+        require(!has_part(schema, &lacks_items), "array schema missing items")
     })
+}
+
+fn has_part(value: &Value, is_it: &dyn Fn(&Value) -> bool) -> bool {
+    let mut children = value.as_object().into_iter().flat_map(|fields| fields.values()).chain(list(value));
+    is_it(value) || children.any(|child| has_part(child, is_it))
+}
+
+fn check_output_schema(body: &Value) -> Verdict {
+    let has_notes = |part: &Value| part["$ref"].is_string() && part.get("description").or(part.get("title")).is_some();
+    for format in [&body["response_format"]["json_schema"], &body["text"]["format"]] {
+        require(format["strict"] != true || !has_part(&format["schema"], &has_notes), "$ref cannot have keywords")?;
+    }
+    let is_mixed = |part: &Value| part["enum"].is_array() && part["type"].is_array();
+    require(!has_part(&body["output_config"]["format"], &is_mixed), "an enum value does not match the declared type")
 }
 
 #[derive(Default)]
@@ -157,6 +178,7 @@ fn check_messages_options(request: &Received) -> Verdict {
     let body = &request.body;
     require(request.headers.contains_key("anthropic-version"), "the header anthropic-version is required")?;
     require(body["max_tokens"].is_u64(), "`max_tokens` is required")?;
+    require(!matches!(text(&body["output_config"]["effort"]), "none" | "minimal"), "no such effort")?;
     require(body["thinking"]["type"] != "disabled", "thinking cannot be disabled")?;
     require(body["thinking"]["budget_tokens"].as_u64() < body["max_tokens"].as_u64(), "the budget is too large")?;
     require(!matches!(text(&body["tool_choice"]["type"]), "any" | "tool"), "a tool cannot be forced")
