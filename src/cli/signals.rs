@@ -14,10 +14,49 @@ const GRACE: Duration = Duration::from_secs(5);
 
 static EXITS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
 
-/// Exiting with the code, not dying by the signal, shows every caller the same number, and works as PID 1.
+/// Exiting with the code, not dying by the signal, shows every caller the same number.
+/// Call this while there is one thread.
 pub fn exit_on_signals() {
     for signal in handled() {
         let _ = signal_hook::flag::register_conditional_shutdown(signal, exit_code(signal), EXITS_AT_ONCE.clone());
+    }
+    #[cfg(target_os = "linux")]
+    if std::process::id() == 1 {
+        leave_an_init_behind();
+    }
+}
+
+/// PID 1 inherits a container's orphans, and could not collect them without taking the exits of its own children
+/// too. So vis goes on in a fork, and PID 1 only collects, passes signals on, and exits as the fork does.
+#[cfg(target_os = "linux")]
+fn leave_an_init_behind() {
+    // SAFETY: the process has one thread, zeroes are valid for these structs, and every pointer is null or to a local.
+    unsafe {
+        let (mut awaited, mut before, mut received, mut status) = std::mem::zeroed();
+        libc::sigemptyset(&mut awaited);
+        handled().chain([libc::SIGCHLD]).for_each(|signal| _ = libc::sigaddset(&mut awaited, signal));
+        // If the caller left it ignored, it would never come.
+        libc::signal(libc::SIGCHLD, libc::SIG_DFL);
+        libc::sigprocmask(libc::SIG_BLOCK, &awaited, &mut before);
+        let vis = libc::fork();
+        if vis <= 0 {
+            libc::sigprocmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
+            return;
+        }
+        loop {
+            while let ended @ 1.. = libc::waitpid(-1, &mut status, libc::WNOHANG) {
+                if ended == vis {
+                    let by_signal = libc::WIFSIGNALED(status).then(|| 128 + libc::WTERMSIG(status));
+                    libc::_exit(by_signal.unwrap_or(libc::WEXITSTATUS(status)));
+                }
+            }
+            match libc::sigwaitinfo(&awaited, &mut received) {
+                -1 | libc::SIGCHLD => {}
+                // A terminal sends its Ctrl-C to both.
+                SIGINT if received.si_code == libc::SI_KERNEL => {}
+                signal => _ = libc::kill(vis, signal),
+            }
+        }
     }
 }
 

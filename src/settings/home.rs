@@ -9,9 +9,10 @@ pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
-/// `$VIS_HOME`, or `~/.vis`. It may not exist yet.
+/// `$VIS_HOME`, or `~/.vis`. It may not exist yet. A user with no home has `/`, as in Docker, so that only the
+/// commands that store something fail.
 pub fn home_dir() -> Result<PathBuf> {
-    folder("VIS_HOME", || Some(dirs::home_dir()?.join(".vis")))
+    folder("VIS_HOME", || Some(dirs::home_dir().unwrap_or_else(|| "/".into()).join(".vis")))
 }
 
 /// `$VIS_CACHE_DIR`, or `vis` in the platform's cache folder. It may not exist yet.

@@ -1,4 +1,4 @@
-//! The recipes in the docs and the CI examples, run as they are written.
+//! The recipes in the docs and the CI examples, run as they are written, and vis as a container runs it.
 
 use serde_json::json;
 
@@ -110,4 +110,21 @@ fn the_github_workflow_is_valid_and_its_commands_work() {
     scratch.shell(&merge).success();
     let report = String::from_utf8(scratch.read("report.html")).unwrap();
     assert!((0..20).all(|number| report.contains(&format!("question {number}<"))));
+}
+
+#[test]
+#[ignore = "needs scripts/install-shell-tools"]
+fn the_release_workflow_is_valid() {
+    let workflow = concat!(env!("CARGO_MANIFEST_DIR"), "/.github/workflows/release.yml");
+    Output::of(Scratch::new().program(test_tool("shell/bin/actionlint")).arg(workflow).spawn().unwrap()).success();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs user namespaces and openssl"]
+fn vis_runs_in_a_bare_container() {
+    let scratch = Scratch::new();
+    let mut check = scratch.program(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/check-installs"));
+    check.args(["--binary", env!("CARGO_BIN_EXE_vis"), "no_home", "no_bundle", "pid_1"]);
+    Output::of(check.spawn().unwrap()).success();
 }
