@@ -4,6 +4,7 @@ mod attachments;
 mod bell;
 mod blobs;
 mod blocks;
+mod bulk;
 mod changes;
 mod claim;
 mod columns;
@@ -37,6 +38,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row};
 
 pub use attachments::{Pending, StoredAttachment};
 pub use bell::Bell;
+pub use bulk::BulkWriter;
 pub use changes::StoredChanges;
 pub use claim::{Claim, Claimant};
 pub use keys::{SessionKey, TurnKey};

@@ -5,12 +5,6 @@ use super::{SessionKey, Store, StoredTurn, TurnKey};
 use crate::protocol::{Media, Result};
 
 impl Store {
-    /// Spends up to 32 MiB of memory and 64 MiB of log on writing each page less often.
-    pub fn expect_many_writes(&self) {
-        // Without it they are only slower.
-        let _ = self.link().db.execute_batch("PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 8192");
-    }
-
     /// Every session, in an order that is the same in any store that holds them.
     pub fn sessions_by_age(&self) -> Result<Vec<SessionKey>> {
         self.rows("SELECT key FROM sessions ORDER BY created_at, id", [], |row| row.get(0))

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::merge::Merge;
 use super::{Item, Report, Sink};
 use crate::protocol::Result;
-use crate::store::Store;
+use crate::store::{BulkWriter, Store};
 
 const MOST_BYTES: usize = 8 << 20;
 /// How long a transaction goes on taking items. With their indexing, a live turn waits about twice that.
@@ -16,6 +16,7 @@ const PAUSE: Duration = Duration::from_millis(10);
 
 pub(super) struct Batch<'a> {
     store: &'a Store,
+    bulk: BulkWriter<'a>,
     report: &'a Report<'a>,
     items: VecDeque<Item>,
     bytes: usize,
@@ -25,13 +26,13 @@ pub(super) struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub fn new(store: &'a Store, report: &'a Report<'a>) -> Self {
-        store.expect_many_writes();
-        Self { store, report, items: VecDeque::new(), bytes: 0, merge: None }
+        Self { store, bulk: BulkWriter::new(store), report, items: VecDeque::new(), bytes: 0, merge: None }
     }
 
     pub fn flush(&mut self) -> Result<()> {
         while !self.items.is_empty() {
             self.store.write(|| self.write_some())?;
+            self.bulk.committed();
             self.report.tell();
             if !self.items.is_empty() {
                 std::thread::sleep(PAUSE);
