@@ -8,9 +8,8 @@ use super::command::{self, NoModel};
 use super::draft::Site;
 use super::prefix::{Assembler, Assembly};
 use super::redaction::{self, RedactingProvider};
-use super::sandbox::sandbox;
 use super::tools::Toolkit;
-use super::{Budget, Engine, TurnRequest};
+use super::{Budget, TurnRequest};
 use crate::agent::Limits;
 use crate::ext::WantedModel;
 use crate::protocol::{Error, Kind, Prefix, Preparation, Provider, Result};
@@ -32,13 +31,7 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(
-        engine: &Engine,
-        mut request: TurnRequest,
-        tools: Toolkit,
-        session_model: Option<String>,
-        site: Site,
-    ) -> Result<Self> {
+    pub fn new(mut request: TurnRequest, tools: Toolkit, session_model: Option<String>, site: Site) -> Result<Self> {
         let settings = &tools.settings;
         let redactor = tools.context.redactor.clone();
         let is_command = !request.is_literal
@@ -85,12 +78,7 @@ impl Plan {
         };
         let verifier = (!request.verify.commands.is_empty()).then(|| {
             let wider = request.verify.allow.filter(|&wider| wider > tools.level());
-            Verifier::new(
-                tools.context.clone(),
-                wider
-                    .map(|level| Ok::<_, Error>(sandbox(level, engine.places(&site, settings)?, settings)))
-                    .transpose()?,
-            )
+            Verifier::new(tools.context.clone(), wider.map(|level| tools.sandbox_at(level)))
         });
         Ok(Self {
             timeout: request.timeout.or(settings.duration("timeout")),

@@ -28,6 +28,7 @@ impl Engine {
 pub(super) fn sandbox(level: Level, places: Places, settings: &Settings) -> Sandbox {
     let passed = settings.text("sandbox.pass_env").unwrap_or_default().split(',');
     let (passed, settings) = (passed.map(|name| name.trim().to_owned()).collect(), settings.clone());
+    let places = Places { proxy_port: places.proxy_port.filter(|_| level >= Level::Network), ..places };
     Sandbox::new(level, places, Environment::new(move || provider::key_variables(&settings), passed))
 }
 

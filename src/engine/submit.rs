@@ -55,7 +55,7 @@ impl Engine {
             let site = self.site(&store, session, &request, &settings)?;
             let new_draft = (session.is_none() && site.draft.is_some()).then(|| site.session_id.clone());
             let tools = Toolkit::new(self, &request, &site, &settings, load);
-            let plan = tools.and_then(|tools| Plan::new(self, request.clone(), tools, model.clone(), site));
+            let plan = tools.and_then(|tools| Plan::new(request.clone(), tools, model.clone(), site));
             let plan = plan.map_err(|error| with_warnings(error, &settings));
             let entered = plan.and_then(|plan| self.enter(&store, plan, &idempotency));
             if let Some(id) = new_draft.filter(|_| !matches!(entered, Ok(Ok(Submission::New(_))))) {

@@ -12,7 +12,7 @@ use super::{Engine, TurnRequest, redaction, reload, sandbox};
 use crate::ext::python::Interpreter;
 use crate::ext::{Extensions, Freshness, Origin, Proxy, Search, is_newer_generation, runtime};
 use crate::protocol::{Blocked, Context, Error, Hook, Kind, Level, Result, Tool};
-use crate::sandbox::Places;
+use crate::sandbox::{Places, Sandbox};
 use crate::settings::{Declaration, Project, Settings};
 use crate::store::Store;
 use crate::tool::ToolContext;
@@ -26,6 +26,7 @@ pub(super) struct Toolkit {
     pub hooks: Vec<Arc<dyn Hook>>,
     pub services: Arc<EngineServices>,
     pub wishes: Wishes,
+    places: Places,
     interpreter: Arc<OnceLock<Arc<dyn Tool>>>,
     _proxy: Option<Arc<Proxy>>,
     _heritage: Arc<(Extensions, Settings)>,
@@ -69,10 +70,12 @@ impl Toolkit {
         let heritage = hand_down(&extensions, &settings, &services);
 
         let level = sandbox::level(request, site, &settings);
-        let proxy = filtering_proxy(&hooks, level)?;
+        let of_checks = request.verify.allow.filter(|_| !request.verify.commands.is_empty());
+        let proxy = filtering_proxy(&hooks, level.max(of_checks.unwrap_or(level)))?;
         let (shown, proxy_port) = (extensions.folders(), proxy.as_ref().map(|proxy| proxy.port));
         let places = Places { shown, proxy_port, ..engine.places(site, &settings)? };
-        let context = ToolContext::new(site.workspace.clone(), sandbox::sandbox(level, places, &settings), redactor);
+        let context =
+            ToolContext::new(site.workspace.clone(), sandbox::sandbox(level, places.clone(), &settings), redactor);
         guard_files(&context, &hooks);
         let _ = services.context.set(Arc::downgrade(&context));
 
@@ -83,6 +86,7 @@ impl Toolkit {
             hooks,
             services,
             wishes: Wishes::of(request),
+            places,
             interpreter: Arc::default(),
             _proxy: proxy.map(Arc::new),
             _heritage: heritage,
@@ -116,6 +120,11 @@ impl Toolkit {
 
     pub fn level(&self) -> Level {
         self.context.sandbox().policy().level()
+    }
+
+    /// The turn's own at another level, with the same folders and the same filters.
+    pub fn sandbox_at(&self, level: Level) -> Sandbox {
+        sandbox::sandbox(level, self.places.clone(), &self.settings)
     }
 
     pub fn has_network_filter(&self) -> bool {

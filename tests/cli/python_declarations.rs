@@ -177,6 +177,20 @@ fn with_filters_the_network_is_reached_only_through_them() {
     scratch.vis(&["turn", "go", "--allow", "all"]).success().says("advisory");
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs scripts/install-python-clients, and pip"]
+fn a_check_that_is_given_the_network_is_filtered_too() {
+    let site = ModelServer::answering(Wire::Chat, |_| Reply::text("unused"));
+    let fetch = format!("curl -s -o /dev/null -w '%{{http_code}}' -d '{{}}' {} || true", site.address());
+    let server = ModelServer::start([bash(&fetch), Reply::text("done")]);
+    let scratch =
+        server.scratch().with_python("net", "", "network_filters=[vis.NetworkFilter(lambda _: vis.block('no'))]");
+    let turn = scratch.vis(&["turn", "go", "--verify", &fetch, "--verify-allow", "network", "--json"]).success().json();
+    let check = turn["content"].as_array().unwrap().last().unwrap();
+    assert!(check["output"] == "403" && server.requests()[1].tool_results()[0].starts_with("000"), "{turn}");
+}
+
 const SETTINGS: &str = "
 def changed(*it): print(*it, file=open(os.environ['HOME'] + '/changes', 'a')); assert it[1] != 'high'
 level = vis.Setting(id='level', label='Level', type='enum', choices=['low', 'mid', 'high'], default='low', scopes=['global', 'session'], on_change=changed)
