@@ -69,6 +69,19 @@ fn a_session_of_the_shell_is_paged_joined_and_followed() {
     leave(terminal);
 }
 
+/// The key and the printing race, so it is tried often.
+#[test]
+fn leaving_while_text_is_being_printed_ends_the_chat() {
+    let scratch = Scratch::new();
+    for _ in 0..30 {
+        let mut terminal = chat(&scratch, &[]);
+        terminal.press("/help\r");
+        terminal.pass("/new-session");
+        terminal.wait_until_echo_is_off();
+        leave(terminal);
+    }
+}
+
 #[test]
 fn piped_prompts_are_all_answered() {
     let server = echoing();

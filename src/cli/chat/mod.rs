@@ -80,6 +80,8 @@ pub fn run(app: &App, args: Args) -> Result<()> {
         };
         done.unwrap_or_else(|error| chat.screen.fail(&error));
     }
+    // A text that waits for the editor to print it would wait for ever.
+    drop(editor);
     // Piped prompts all come at once, and their answers are still wanted.
     if std::io::stdin().is_terminal() {
         engine::stop_background_turns()

@@ -26,9 +26,8 @@ impl Screen {
         let (texts, to_print) = mpsc::channel::<Option<String>>();
         let printing = std::thread::spawn(move || {
             for text in to_print.iter().map_while(|text| text) {
-                match &mut printer {
-                    Some(printer) => drop(printer.print(text + "\n")),
-                    None => drop(writeln!(std::io::stdout(), "{text}")),
+                if printer.as_mut().is_none_or(|printer| printer.print(format!("{text}\n")).is_err()) {
+                    let _ = writeln!(std::io::stdout(), "{text}");
                 }
             }
         });
