@@ -1,6 +1,7 @@
 //! `-m local`: turns on a tiny model, its download, and (ignored) the real model.
 
 mod hub;
+mod prefix;
 mod tiny;
 
 use serde_json::{Value, json};
@@ -186,6 +187,7 @@ fn sixteen_first_runs_share_one_download() {
         assert_eq!(Output::of(run).success().json()["answer"], "done");
     }
     assert_eq!(hub.weight_offsets(), [0]);
+    assert_ne!(turn(&scratch, REPO, "hello").success().json()["tokens"]["cached"], 0, "they left a sound prefix");
 }
 
 #[test]

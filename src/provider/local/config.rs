@@ -16,7 +16,7 @@ pub(super) struct Config {
     pub num_hidden_layers: usize,
     pub num_attention_heads: usize,
     pub max_position_embeddings: usize,
-    pub rms_norm_eps: f64,
+    pub rms_norm_eps: f32,
     #[serde(default)]
     pub tie_word_embeddings: bool,
     #[serde(default)]
@@ -69,6 +69,7 @@ impl Config {
             || config.num_attention_heads == 0
             || !config.num_attention_heads.is_multiple_of(config.kv_heads())
             || config.head_size() == 0
+            || !config.head_size().is_multiple_of(2)
         {
             return Err(unsupported("attention heads of an impossible number or size".into()));
         }

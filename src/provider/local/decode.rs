@@ -6,7 +6,8 @@ use super::config::Config;
 use super::grammar::Grammar;
 use super::llama::Llama;
 use super::menu::{self, Menu};
-use super::prompt::ChatTurn;
+use super::prefix::PrefixCache;
+use super::prompt::Prompt;
 use super::source::weight_files;
 use super::vocabulary::Vocabulary;
 use crate::protocol::{Context, Error, Kind, Part, PartContent, Reply, Result, Stop, Usage};
@@ -18,7 +19,7 @@ const LOOP_LENGTH: usize = 96;
 
 /// One reply to be made.
 pub(super) struct Job {
-    pub turns: Vec<ChatTurn>,
+    pub prompt: Prompt,
     pub menu: Option<Menu>,
     pub context_window: Option<u64>,
     pub max_output_tokens: u64,
@@ -35,6 +36,8 @@ pub(super) struct Loaded {
     llama: Llama,
     vocabulary: Vocabulary,
     window: usize,
+    /// Only until the first reply: after it, the spare room of the model's memory may hold traces of a user's text.
+    prefixes: Option<PrefixCache>,
 }
 
 impl Loaded {
@@ -42,19 +45,27 @@ impl Loaded {
         let files = weight_files(folder)?;
         let config = Config::read(folder)?;
         let doing = || format!("cannot load the weights in {}", folder.display());
-        let llama = Llama::load(&config, &files).or_kind(Kind::InvalidInput, doing)?;
-        Ok(Self { llama, vocabulary: Vocabulary::load(folder, &config)?, window: config.max_position_embeddings })
+        let (llama, vocabulary) = rayon::join(|| Llama::load(&config, &files), || Vocabulary::load(folder, &config));
+        Ok(Self {
+            llama: llama.or_kind(Kind::InvalidInput, doing)?,
+            vocabulary: vocabulary?,
+            window: config.max_position_embeddings,
+            prefixes: PrefixCache::new(&config, &files),
+        })
     }
 
     pub fn reply(&mut self, job: Job, listener: &dyn Listener) -> Result<Reply> {
-        let tokens = self.vocabulary.encode(&job.turns)?;
+        let tokens = self.vocabulary.encode(&job.prompt.turns)?;
         let window = job.context_window.map_or(self.window, |set| self.window.min(set as usize));
         let input = tokens.len();
         if input >= window {
             let message = format!("the prompt has {input} tokens, and the local model's window is {window}");
             return Err(Error::new(Kind::ContextOverflow, message).with_hint("give it less, or use a larger model"));
         }
-        let cached = self.llama.rewind(&tokens);
+        let cached = match self.prefixes.take() {
+            Some(prefixes) => self.read_fixed_part(&prefixes, &job.prompt, &tokens, listener)?,
+            None => self.llama.rewind(&tokens),
+        };
         let limit = (window - input).min(job.max_output_tokens as usize);
         let mut draft = Draft { model: self, listener, tokens, input, limit, generated: 0, parts: vec![] };
         let stop = match draft.write(job.menu) {
@@ -66,6 +77,42 @@ impl Loaded {
             Usage { input: input as u64, cache_read: cached as u64, output: draft.generated, ..Usage::default() };
         let parts = draft.parts.into_iter().map(|content| Part { content, native: None }).collect();
         Ok(Reply { parts, stop, usage, cost_usd: Some(0.0) })
+    }
+
+    /// Reads the beginning of `tokens` that is the same for every user. Says how much of it came from the cache.
+    fn read_fixed_part(
+        &mut self,
+        cache: &PrefixCache,
+        prompt: &Prompt,
+        tokens: &[u32],
+        listener: &dyn Listener,
+    ) -> Result<usize> {
+        if prompt.fixed == 0 {
+            return Ok(0);
+        }
+        let alone = self.vocabulary.encode(&prompt.turns[..prompt.fixed])?;
+        let fixed = &tokens[..alone.iter().zip(tokens).take_while(|(one, other)| one == other).count()];
+        if cache.load(fixed, self.llama.memory_of(fixed)).is_ok() {
+            return Ok(fixed.len());
+        }
+        self.llama.forget();
+        self.scores(fixed, listener)?;
+        // A cache that cannot be written costs only time.
+        let _ = cache.save(fixed, self.llama.memory_of(fixed));
+        Ok(0)
+    }
+
+    /// Scores each token of the vocabulary as the one after `tokens`.
+    fn scores(&mut self, tokens: &[u32], listener: &dyn Listener) -> Result<Vec<f32>> {
+        let known = self.llama.rewind(tokens);
+        let mut scores = vec![];
+        for batch in tokens[known..].chunks(BATCH) {
+            if listener.is_gone() {
+                return Err(Error::new(Kind::Cancelled, "nobody waits for the reply"));
+            }
+            scores = self.llama.feed(batch).or_kind(Kind::InvalidInput, || "the local model failed".into())?;
+        }
+        Ok(scores)
     }
 }
 
@@ -146,7 +193,7 @@ impl Draft<'_> {
                 .with_hint("word the request differently, or use a larger model"));
         }
         let mut best = (None, f32::NEG_INFINITY);
-        let scores = self.scores()?;
+        let scores = self.model.scores(&self.tokens, self.listener)?;
         for (token, (score, spelling)) in (0..).zip(scores.into_iter().zip(&self.model.vocabulary.spellings)) {
             if score > best.1 && is_allowed(token, spelling) {
                 best = (Some(token), score);
@@ -157,18 +204,6 @@ impl Draft<'_> {
         self.tokens.push(token);
         self.generated += 1;
         Ok(token)
-    }
-
-    fn scores(&mut self) -> Result<Vec<f32>> {
-        let known = self.model.llama.rewind(&self.tokens);
-        let mut scores = vec![];
-        for batch in self.tokens[known..].chunks(BATCH) {
-            if self.listener.is_gone() {
-                return Err(Error::new(Kind::Cancelled, "nobody waits for the reply"));
-            }
-            scores = self.model.llama.feed(batch).or_kind(Kind::InvalidInput, || "the local model failed".into())?;
-        }
-        Ok(scores)
     }
 }
 

@@ -6,8 +6,8 @@ mod examples;
 mod grammar;
 mod hub;
 mod llama;
-mod matmul;
 mod menu;
+mod prefix;
 mod prompt;
 mod schema;
 mod source;
@@ -103,7 +103,7 @@ impl Provider for Local {
         self.warnings(request)?.iter().for_each(|warning| progress(Progress::Warning(warning)));
         let folder = self.source.fetch(self.patience).await?;
         let job = Job {
-            turns: prompt::lay_out(request),
+            prompt: prompt::lay_out(request),
             menu: Menu::new(request),
             context_window: self.model.context_window,
             max_output_tokens: self.model.max_output_tokens.unwrap_or(MAX_OUTPUT_TOKENS),

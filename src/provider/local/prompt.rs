@@ -9,6 +9,9 @@ use crate::protocol::{Media, Message, PartContent, Request, ToolResult, ToolSpec
 
 /// Begins a reply that is no call, where there are tools.
 pub(super) const ANSWER: &str = "Answer:";
+const WITH_TOOLS: &str = "You are an assistant with tools.";
+/// So many examples follow the system prompt. With none, the model drops their manner; those before it are cached.
+const LATE_EXAMPLES: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -33,14 +36,24 @@ pub(super) struct ChatTurn {
     pub text: String,
 }
 
-pub(super) fn lay_out(request: &Request<'_>) -> Vec<ChatTurn> {
+pub(super) struct Prompt {
+    pub turns: Vec<ChatTurn>,
+    /// So many turns at the start are made of this binary's constants alone, and may be cached on disk.
+    pub fixed: usize,
+}
+
+pub(super) fn lay_out(request: &Request<'_>) -> Prompt {
     let mut chat = Chat { turns: vec![], has_tools: !request.tools.is_empty(), question: String::new() };
-    chat.push(Role::System, system_text(request));
+    let (early, late) = EXAMPLES.split_at(EXAMPLES.len() - LATE_EXAMPLES);
     if chat.has_tools {
-        EXAMPLES.iter().filter(|example| suits(example, request.tools)).for_each(|example| chat.example(example));
+        chat.push(Role::System, WITH_TOOLS.into());
     }
+    chat.examples(early, request.tools);
+    let fixed = chat.turns.len();
+    chat.push(Role::System, system_text(request));
+    chat.examples(late, request.tools);
     request.messages.iter().for_each(|message| chat.message(message));
-    chat.turns
+    Prompt { turns: chat.turns, fixed }
 }
 
 /// The images and PDFs that came with a message, none of which the model can see.
@@ -61,7 +74,7 @@ pub(super) fn texts_of(parts: &[UserPart]) -> impl DoubleEndedIterator<Item = &s
 fn system_text(request: &Request<'_>) -> String {
     let mut lines = vec![request.system.trim().to_owned()];
     if !request.tools.is_empty() {
-        lines.push("\nYou are an assistant with tools.".into());
+        lines.push(format!("\n{WITH_TOOLS}"));
         lines.extend(request.tools.iter().map(|tool| format!("{}: {}", tool.name, first_sentence(&tool.description))));
     }
     lines.join("\n").trim().to_owned()
@@ -93,6 +106,12 @@ impl Chat {
     fn push(&mut self, role: Role, text: String) {
         if !text.is_empty() {
             self.turns.push(ChatTurn { role, text });
+        }
+    }
+
+    fn examples(&mut self, examples: &[Example], tools: &[ToolSpec]) {
+        if self.has_tools {
+            examples.iter().filter(|example| suits(example, tools)).for_each(|example| self.example(example));
         }
     }
 

@@ -1,0 +1,75 @@
+//! Keeps on disk what a model made of the fixed beginning of its prompt, so that the next process need not read it.
+//!
+//! A file is the model's memory and then its CRC-32. Its name is a hash of all that the memory depends on.
+
+use std::cmp::Reverse;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+
+use flate2::Crc;
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+
+use super::config::Config;
+use crate::settings::cache_dir;
+
+/// Raise it when the forward pass or the layout of its memory changes.
+const FORMAT: u32 = 1;
+const MAX_FILES: usize = 4;
+const MAX_FILE_SIZE: usize = 100_000_000;
+
+pub(super) struct PrefixCache {
+    folder: PathBuf,
+    model: String,
+}
+
+impl PrefixCache {
+    pub fn new(config: &Config, weights: &[PathBuf]) -> Option<Self> {
+        let stamp = |path| fs::metadata(path).and_then(|file| Ok((path, file.len(), file.modified()?))).ok();
+        let stamps = weights.iter().map(stamp).collect::<Option<Vec<_>>>()?;
+        let model = format!("{:?}", (FORMAT, env!("CARGO_PKG_VERSION"), config, stamps));
+        Some(Self { folder: cache_dir().ok()?.join("prefixes"), model })
+    }
+
+    /// After an error, `memory` may hold anything.
+    pub fn load(&self, tokens: &[u32], memory: Vec<&mut [u8]>) -> io::Result<()> {
+        let (mut file, mut crc, mut stored) = (File::open(self.path(tokens))?, Crc::new(), [0; 4]);
+        for piece in memory {
+            file.read_exact(piece)?;
+            crc.update(piece);
+        }
+        file.read_exact(&mut stored)?;
+        if stored == crc.sum().to_le_bytes() { Ok(()) } else { Err(io::ErrorKind::InvalidData.into()) }
+    }
+
+    pub fn save(&self, tokens: &[u32], memory: Vec<&mut [u8]>) -> io::Result<()> {
+        if memory.iter().map(|piece| piece.len()).sum::<usize>() > MAX_FILE_SIZE {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        fs::create_dir_all(&self.folder)?;
+        let (mut file, mut crc) = (NamedTempFile::new_in(&self.folder)?, Crc::new());
+        self.remove_oldest()?;
+        for piece in memory {
+            file.write_all(piece)?;
+            crc.update(piece);
+        }
+        file.write_all(&crc.sum().to_le_bytes())?;
+        file.persist(self.path(tokens))?;
+        Ok(())
+    }
+
+    /// Unfinished files count too, so those of killed processes do not pile up.
+    fn remove_oldest(&self) -> io::Result<()> {
+        let mut files: Vec<_> = fs::read_dir(&self.folder)?.flatten().collect();
+        files.sort_by_cached_key(|file| Reverse(file.metadata().and_then(|file| file.modified()).ok()));
+        // Another process may be doing the same.
+        files.iter().skip(MAX_FILES).for_each(|file| drop(fs::remove_file(file.path())));
+        Ok(())
+    }
+
+    fn path(&self, tokens: &[u32]) -> PathBuf {
+        let hash = Sha256::digest(format!("{} {tokens:?}", self.model));
+        self.folder.join(hash.iter().map(|byte| format!("{byte:02x}")).collect::<String>())
+    }
+}
