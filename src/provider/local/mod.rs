@@ -158,10 +158,11 @@ fn infer(loaded: &Mutex<Option<Loaded>>, folder: PathBuf, job: Job, listener: im
     })
 }
 
-/// Half of the cores: every thread waits for the slowest, so one that must share its core slows them all.
+/// One for each physical core that the process may use: a second thread on a core would only compete with the first.
 fn thread_count() -> usize {
-    let half = || std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).clamp(1, MAX_THREADS));
-    variable("RAYON_NUM_THREADS").and_then(|count| count.parse().ok()).unwrap_or_else(half)
+    let allowed = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
+    let default = || candle_core::utils::get_num_threads().min(allowed);
+    variable("RAYON_NUM_THREADS").and_then(|count| count.parse().ok()).unwrap_or_else(default)
 }
 
 /// Runs `work` on a thread that, unlike tokio's blocking ones, never holds up the exit of the process.
