@@ -28,6 +28,8 @@ pub use dispatch::{Dispatcher, Entry, Offer};
 pub use extension::Extension;
 pub use host::{CommandOutcome, Errand, Fault, Host, Surroundings, WantedModel};
 pub use install::{Installed, Shelf};
+#[cfg(feature = "fuzzing")]
+pub use pi::{amended, read_history};
 pub use pool::{is_newer_generation, shut_down};
 pub use proxy::Proxy;
 pub use registration::{

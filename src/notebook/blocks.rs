@@ -15,7 +15,7 @@ static REF: LazyLock<Regex> =
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub(super) enum Block {
+pub enum Block {
     Fence { kind: String, arg: String, body: String },
     Table { lines: Vec<String> },
     Heading { level: u8, text: String },
@@ -24,7 +24,7 @@ pub(super) enum Block {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub(super) struct Ref {
+pub struct Ref {
     pub db: String,
     pub row: String,
     /// Empty where the ref is to a whole row.
@@ -36,7 +36,7 @@ pub(super) struct Ref {
 }
 
 /// With the bytes that each takes.
-pub(super) fn parse(markdown: &str) -> Vec<(Range<usize>, Block)> {
+pub fn parse(markdown: &str) -> Vec<(Range<usize>, Block)> {
     let (mut marked, mut blocks) = (marked_blocks(markdown), Vec::<(Range<usize>, Block)>::new());
     let (mut at, mut is_in_text) = (0, false);
     for line in markdown.split_inclusive('\n') {
@@ -102,7 +102,7 @@ fn marked_blocks(markdown: &str) -> BTreeMap<usize, (usize, Block)> {
 }
 
 /// Those outside of code.
-pub(super) fn refs(markdown: &str) -> Vec<Ref> {
+pub fn refs(markdown: &str) -> Vec<Ref> {
     let is_code =
         |event: &Event| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))));
     let events = Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter();
@@ -125,7 +125,7 @@ pub(super) fn refs(markdown: &str) -> Vec<Ref> {
 }
 
 /// `\|` is a bar in a cell.
-pub(super) fn cells(line: &str) -> Vec<String> {
+pub fn cells(line: &str) -> Vec<String> {
     let line = line.trim().replace("\\|", "\0");
     let line = line.strip_prefix('|').unwrap_or(&line);
     line.strip_suffix('|').unwrap_or(line).split('|').map(|cell| cell.trim().replace('\0', "|")).collect()

@@ -18,6 +18,8 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Params};
 use serde_json::Value;
 
+#[cfg(feature = "fuzzing")]
+pub use self::blocks::{Block, cells, parse, refs};
 pub use self::calls::{IdeasCall, NotesCall};
 pub use self::programs::add_requirements;
 use crate::protocol::{Context, Error, Kind, Result, sha256_hex};

@@ -28,6 +28,8 @@ use self::remote::Remote;
 pub use self::table::built_in_value;
 use self::table::{Preset, Table};
 pub use self::wire::merge;
+#[cfg(feature = "fuzzing")]
+pub use self::{sse::Parser, wire::*};
 use crate::protocol::{Error, Kind, Model, Provider, Reasoning, Result};
 use crate::settings::{Settings, variable};
 

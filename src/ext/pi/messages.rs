@@ -91,7 +91,7 @@ pub(super) fn read_reply(content: &Value) -> Vec<Part> {
 }
 
 /// The output with those fields of `patch` that it has.
-pub(super) fn amended(mut output: ToolOutput, patch: &Value) -> ToolOutput {
+pub fn amended(mut output: ToolOutput, patch: &Value) -> ToolOutput {
     let given = |key| Some(&patch[key]).filter(|value| !value.is_null());
     if let Some(changed) = given("content").filter(|it| **it != content(&output.text, &output.media)) {
         (output.text, output.media) = read_content(changed);
@@ -105,7 +105,7 @@ pub(super) fn amended(mut output: ToolOutput, patch: &Value) -> ToolOutput {
 
 /// Whatever a hook made of the history, a provider takes this: no message is empty, no reasoning is signed, and
 /// each call is followed by its result and no other.
-pub(super) fn read_history(messages: &Value) -> Vec<Message> {
+pub fn read_history(messages: &Value) -> Vec<Message> {
     let all = messages.as_array().map_or(&[][..], Vec::as_slice);
     let mut history = Vec::new();
     for (place, message) in all.iter().enumerate() {

@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+#[cfg(feature = "fuzzing")]
+pub use self::messages::{amended, read_history};
 pub(super) use self::toolchain::fetch_package;
 pub(super) use self::troupe::Troupe;
 

@@ -85,14 +85,14 @@ impl Unanswered {
 }
 
 #[derive(Deserialize)]
-struct Frame {
+pub struct Frame {
     id: Option<u64>,
     parent: Option<u64>,
-    method: Option<String>,
+    pub method: Option<String>,
     #[serde(default)]
-    params: Value,
+    pub params: Value,
     #[serde(default)]
-    result: Value,
+    pub result: Value,
     error: Option<String>,
 }
 

@@ -5,6 +5,8 @@ mod child;
 mod frames;
 mod resident;
 
+#[cfg(feature = "fuzzing")]
+pub use channel::Frame;
 pub use channel::{Callbacks, Channel, Limit, Unanswered};
 pub use child::{Child, find_program, last_lines};
 pub use frames::{Frames, MOST_FRAME_BYTES};

@@ -14,7 +14,7 @@ use crate::settings::Settings;
 
 /// What `vis_host/declarations.py` sends.
 #[derive(Deserialize)]
-pub(super) struct Declared {
+pub struct Declared {
     name: String,
     description: String,
     prompt: String,

@@ -14,6 +14,8 @@ mod toolchain;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+#[cfg(feature = "fuzzing")]
+pub use self::declarations::Declared;
 pub use self::interpreter::Interpreter;
 use super::discovery::Candidate;
 use super::{Source, Surroundings};

@@ -10,27 +10,9 @@ use super::report::Unobserved;
 use super::{ImportInput, ImportSummary, import};
 use crate::store::Store;
 
-const CLAUDE: &str = r#"{"type":"user","uuid":"a","parentUuid":null,"sessionId":"s","timestamp":"2026-01-01T00:00:00Z","message":{"content":[{"type":"text","text":"é"},{"type":"image","source":{"data":"aGk="}}]}}
-{"type":"assistant","uuid":"b","parentUuid":"a","sessionId":"s","costUSD":0.1,"message":{"id":"m","content":[{"type":"tool_use","id":"t","name":"n","input":{}}],"usage":{"input_tokens":1}}}
-{"type":"user","uuid":"c","parentUuid":"b","sessionId":"s","message":{"content":[{"type":"tool_result","tool_use_id":"t","content":"r"}]}}
-{"type":"assistant","uuid":"d","parentUuid":"c","sessionId":"s","message":{"id":"o","content":[{"type":"text","text":"x"}]}}
-{"type":"summary","leafUuid":"d","summary":"title"}
-"#;
-const CODEX: &str = r#"{"type":"session_meta","timestamp":"2026-01-01T00:00:00Z","payload":{"id":"s","forked_from_id":"p"}}
-{"type":"event_msg","payload":{"type":"task_started","turn_id":"ffffffff-ffff-7fff-bfff-ffffffffffff"}}
-{"type":"response_item","timestamp":"2026-01-01T00:00:01Z","payload":{"type":"message","role":"user","content":[{"text":"é"}]}}
-{"type":"response_item","payload":{"type":"function_call","call_id":"t","name":"n","arguments":"{}"}}
-{"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{},"last_token_usage":{"input_tokens":1}}}}
-{"type":"response_item","payload":{"type":"function_call_output","call_id":"t","output":"r"}}
-{"type":"compacted","payload":{"message":"summary"}}
-{"type":"event_msg","timestamp":"2026-01-01T00:00:02Z","payload":{"type":"task_complete"}}
-"#;
-const PI: &str = r#"{"type":"session","id":"s","cwd":"/w","timestamp":"2026-01-01T00:00:00Z"}
-{"type":"message","id":"a","parentId":null,"timestamp":"2026-01-01T00:00:01Z","message":{"role":"user","content":"é"}}
-{"type":"message","id":"b","parentId":"a","timestamp":"2026-01-01T00:00:02Z","message":{"role":"assistant","content":[{"type":"toolCall","id":"t","name":"n"}],"usage":{"input":1,"cost":{"total":0.1}}}}
-{"type":"message","id":"c","parentId":"b","message":{"role":"toolResult","toolCallId":"t","content":"r"}}
-{"type":"compaction","id":"d","parentId":"c","firstKeptEntryId":"b","summary":"summary"}
-"#;
+const CLAUDE: &str = include_str!("../../../tests/fixtures/transcripts/claude.jsonl");
+const CODEX: &str = include_str!("../../../tests/fixtures/transcripts/codex.jsonl");
+const PI: &str = include_str!("../../../tests/fixtures/transcripts/pi.jsonl");
 
 fn import_bytes(store: &Store, bytes: impl Into<Vec<u8>>) -> ImportSummary {
     import(store, vec![ImportInput::Stdin(Box::new(Cursor::new(bytes.into())))], &Default::default(), &Unobserved)
