@@ -37,6 +37,7 @@ pub struct Ref {
 
 /// With the bytes that each takes.
 pub fn parse(markdown: &str) -> Vec<(Range<usize>, Block)> {
+    let markdown = &with_line_feeds(markdown);
     let (mut marked, mut blocks) = (marked_blocks(markdown), Vec::<(Range<usize>, Block)>::new());
     let (mut at, mut is_in_text) = (0, false);
     for line in markdown.split_inclusive('\n') {
@@ -62,6 +63,11 @@ pub fn parse(markdown: &str) -> Vec<(Range<usize>, Block)> {
         }
     }
     blocks
+}
+
+/// CommonMark ends a line at a lone carriage return too. No byte moves.
+fn with_line_feeds(markdown: &str) -> String {
+    markdown.split("\r\n").map(|piece| piece.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
 }
 
 /// Each with its end, by its start.
@@ -103,6 +109,7 @@ fn marked_blocks(markdown: &str) -> BTreeMap<usize, (usize, Block)> {
 
 /// Those outside of code.
 pub fn refs(markdown: &str) -> Vec<Ref> {
+    let markdown = &with_line_feeds(markdown);
     let is_code =
         |event: &Event| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))));
     let events = Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter();
@@ -157,6 +164,12 @@ mod tests {
             (any::<bool>(), WORDS).prop_map(|(done, text)| Block::Task { done, text }),
             (WORDS, WORDS).prop_map(|(one, two)| Block::Text { text: format!("{one}\n{two}") }),
         ]
+    }
+
+    #[test]
+    fn a_lone_carriage_return_ends_a_line() {
+        let blocks: Vec<_> = parse("a|b\n-|-\n1|2\r\rafter\r# Title\rlast").iter().map(|it| written(&it.1)).collect();
+        assert_eq!(blocks, ["a|b\n-|-\n1|2", "after", "# Title", "last"]);
     }
 
     proptest! {
