@@ -107,12 +107,13 @@ fn locate(text: &str, wanted: &str) -> Result<Range<usize>, String> {
         return Err("is empty; give text to replace, or use write".into());
     }
     let line_at = |offset: usize| text[..offset].matches('\n').count() + 1;
-    match text.find(wanted).zip(text.rfind(wanted)) {
-        Some((first, last)) if first == last => Ok(first..first + wanted.len()),
-        Some((first, last)) => Err(format!(
+    let find_from = |start: usize| memchr::memmem::find(text.as_bytes().get(start..)?, wanted.as_bytes());
+    match find_from(0) {
+        Some(first) if find_from(first + 1).is_none() => Ok(first..first + wanted.len()),
+        Some(first) => Err(format!(
             "occurs more than once (first on line {}, last on line {}); add nearby text to make it unique",
             line_at(first),
-            line_at(last)
+            line_at(text.rfind(wanted).unwrap_or(first))
         )),
         None => Err(match find_ignoring_whitespace(text, wanted) {
             Some(at) => format!("was not found, but the text at line {} differs only in whitespace", line_at(at)),

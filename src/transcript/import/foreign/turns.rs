@@ -1,5 +1,7 @@
 //! Builds the turns of a session from the requests, replies and results that a reader finds.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::fields::{Said, derived_id};
@@ -61,6 +63,8 @@ struct Draft {
     outcome: Outcome,
     last_active_at: i64,
     is_in_step: bool,
+    /// The places of the calls that have no result yet, by their ids.
+    open_calls: HashMap<String, Vec<usize>>,
     bytes: usize,
 }
 
@@ -209,11 +213,8 @@ impl<'a> Turns<'a> {
             }
         }
         let Some(draft) = &mut self.draft else { return };
-        let open = draft.stored.turn.content.iter_mut().rev().find_map(|block| match &mut block.content {
-            Content::Tool(call) if call.call_id == call_id && call.status == ToolStatus::Running => Some(call),
-            _ => None,
-        });
-        let Some(call) = open else { return };
+        let Some(place) = draft.open_calls.get_mut(call_id).and_then(Vec::pop) else { return };
+        let Content::Tool(call) = &mut draft.stored.turn.content[place].content else { return };
         draft.bytes += output.len() + media.iter().map(|media| media.bytes.len()).sum::<usize>();
         draft.last_active_at = self.now;
         call.status = if is_error { ToolStatus::Failed } else { ToolStatus::Completed };
@@ -294,6 +295,9 @@ fn for_model(filename: &str, bytes: Vec<u8>) -> Option<Media> {
 impl Draft {
     fn add(&mut self, content: Content, bytes: usize) {
         let turn = &mut self.stored.turn;
+        if let Content::Tool(call) = &content {
+            self.open_calls.entry(call.call_id.clone()).or_default().push(turn.content.len());
+        }
         turn.content.push(Block::new(BlockId(turn.content.len() as u32 + 1), turn.iteration_count, content));
         self.bytes += bytes + size_of::<Block>();
     }

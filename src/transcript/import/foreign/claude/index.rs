@@ -102,8 +102,10 @@ impl Index {
     fn add_title(&mut self, line: Value, field: &str, rank: u8) {
         let thread = self.thread(session_id(text(&line["sessionId"])), None);
         let titles = self.threads[thread].titles.entry(rank).or_default();
-        titles.push(text(&line[field]).into());
-        titles.dedup();
+        let title = text(&line[field]);
+        if titles.last().is_none_or(|latest| latest != title) {
+            titles.push(title.into());
+        }
     }
 
     fn thread(&mut self, id: String, parent_id: Option<String>) -> usize {
