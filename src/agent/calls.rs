@@ -4,7 +4,9 @@ use futures_util::{StreamExt, stream};
 use serde_json::Value;
 
 use super::Agent;
-use crate::protocol::{ActivityLog, Block, Call, Content, EventBody, Result, ToolBlock, ToolOutput, ToolStatus};
+use crate::protocol::{
+    ActivityLog, Block, Call, Content, EventBody, MOST_NESTING, Result, ToolBlock, ToolOutput, ToolStatus, is_too_deep,
+};
 
 const MOST_AT_ONCE: usize = 16;
 
@@ -41,7 +43,10 @@ impl Agent<'_> {
     async fn run_call(&self, call: &ToolBlock, activity: ActivityLog) -> ToolOutput {
         match &call.input {
             Value::String(text) => {
-                let fault = serde_json::from_str::<Value>(text).err().map(|error| format!(" ({error})"));
+                let fault = match serde_json::from_str(text) {
+                    Ok(value) => is_too_deep(&value).then(|| format!(" (nested more than {MOST_NESTING} deep)")),
+                    Err(error) => Some(format!(" ({error})")),
+                };
                 ToolOutput::error(format!(
                     "The arguments are not a valid JSON object{}. Call `{}` again with one.",
                     fault.unwrap_or_default(),

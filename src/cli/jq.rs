@@ -7,10 +7,17 @@ use jaq_json::Val;
 
 use crate::protocol::{Context, Error, Kind, Result};
 
+/// Any byte may nest the expression once more, and some thousands of levels overflow the stack.
+const MOST_CODE_BYTES: usize = 4000;
+
 pub struct Filter(jaq_core::Filter<JustLut<Val>>);
 
 impl Filter {
     pub fn compile(expression: &str) -> Result<Self> {
+        if expression.split('"').step_by(2).map(str::len).sum::<usize>() > MOST_CODE_BYTES {
+            let message = format!("--jq may have at most {MOST_CODE_BYTES} bytes besides its strings");
+            return Err(Error::new(Kind::InputTooLarge, message).with_hint("pipe --json to jq itself"));
+        }
         let wrong = |why: String| {
             Error::new(Kind::Usage, format!("--jq `{expression}` {why}"))
                 .with_hint("write it as for jq, in single quotes, such as --jq '.[].id'")

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::read_file;
 use crate::file::decode_text;
-use crate::protocol::{Error, Kind, Result, Schema};
+use crate::protocol::{Error, Kind, MOST_NESTING, Result, Schema, is_too_deep};
 
 /// It is sent with every request.
 const MOST_SCHEMA_BYTES: usize = 1 << 20;
@@ -53,6 +53,9 @@ pub(super) fn value_in(answer: &str, schema: &Schema) -> Result<Value, Vec<Strin
         let value = fenced.or_else(|| parse(&answer[closing().next()?.0..]).ok());
         value.ok_or_else(|| vec![format!("it is not JSON: {cause}")])
     })?;
+    if is_too_deep(&value) {
+        return Err(vec![format!("it is nested more than {MOST_NESTING} deep")]);
+    }
     Some(schema.violations(&value)).filter(|found| !found.is_empty()).map_or(Ok(value), Err)
 }
 

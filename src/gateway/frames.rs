@@ -49,8 +49,8 @@ pub fn serve_lines(gateway: &Gateway, mut input: impl BufRead, write_line: impl 
         match input.by_ref().take(MOST_LINE_BYTES).read_until(b'\n', &mut line).or_kind(Kind::Io, doing)? as u64 {
             0 => return Ok(()),
             MOST_LINE_BYTES if !line.ends_with(b"\n") => {
-                input.skip_until(b'\n').or_kind(Kind::Io, doing)?;
                 write_line(&envelope(Err(Failure::too_large())))?;
+                input.skip_until(b'\n').or_kind(Kind::Io, doing)?;
             }
             _ if line.trim_ascii().is_empty() => {}
             _ => write_line(&envelope(answer(gateway, &line)))?,

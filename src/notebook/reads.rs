@@ -1,11 +1,12 @@
 //! What a page holds, by kind. Nothing here runs anything.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 
 use super::Notebook;
 use super::blocks::{self, Block};
+use super::tables::{Indexes, check_repeated, size_of_rows};
 use crate::protocol::Result;
 
 const TRIGGERS: [&str; 4] = ["action", "on", "every", "compute"];
@@ -41,7 +42,13 @@ impl Notebook {
             };
             Some(json!({"headers": headers, "rows": lines[2..].iter().map(row).collect::<Vec<Value>>()}))
         };
-        Ok(self.blocks(page)?.iter().filter_map(table).collect())
+        let size = |block: &Block| match block {
+            Block::Table { lines } => size_of_rows(blocks::cells(&lines[0]), lines.len() - 2),
+            _ => 0,
+        };
+        let blocks = self.blocks(page)?;
+        check_repeated(blocks.iter().map(size).sum())?;
+        Ok(blocks.iter().filter_map(table).collect())
     }
 
     pub(super) fn ideas_in(&self, page: &str) -> Result<Vec<Value>> {
@@ -55,15 +62,28 @@ impl Notebook {
         let read = |kind: &str, arg: &str, body: &str| {
             let db = arg.split_whitespace().next();
             match kind {
-                "db" => Some(
-                    json!({"kind": kind, "db": db, "rows": db.and_then(|name| self.table_rows(name).ok()), "spec": null}),
-                ),
+                "db" => Some(json!({"kind": kind, "db": db, "rows": null, "spec": null})),
                 "database" => Some(json!({"kind": kind, "db": db, "rows": null, "spec": body})),
                 "db-row" | "sql" | "query" | "pquery" | "calc" => Some(json!({"kind": kind, "arg": arg, "code": body})),
                 _ => None,
             }
         };
-        self.fences(page, read).map(Value::from)
+        let mut fences = self.fences(page, read)?;
+        let shown = |fence: &Value| fence["db"].as_str().filter(|_| fence["kind"] == "db").map(str::to_owned);
+        let (mut tables, mut repeated) = (HashMap::new(), 0);
+        for name in fences.iter().filter_map(shown) {
+            let (_, size) = tables.entry(name).or_insert_with_key(|name| {
+                let rows = self.table_rows(name).map_or(Value::Null, Value::from);
+                let size = rows.to_string().len();
+                (rows, size)
+            });
+            repeated += *size;
+            check_repeated(repeated)?;
+        }
+        for fence in &mut fences {
+            shown(fence).into_iter().for_each(|name| fence["rows"] = tables[&name].0.clone());
+        }
+        Ok(fences.into())
     }
 
     pub(super) fn plugins(&self, page: &str) -> Result<Value> {
@@ -92,11 +112,13 @@ impl Notebook {
     }
 
     pub(super) fn refs(&self, page: &str) -> Result<Value> {
+        let (mut indexes, mut repeated) = (Indexes::new(), 0);
         let with_value = |found: blocks::Ref| {
-            let mut record = json!(found);
-            record["value"] = self.referred_row(&found).map(|row| row[&found.field].clone()).unwrap_or_default();
-            record
+            let (mut record, row) = (json!(found), self.referred_row(&found, &mut indexes));
+            record["value"] = row.map(|row| row[&found.field].clone()).unwrap_or_default();
+            repeated += record["value"].to_string().len();
+            check_repeated(repeated).map(|()| record)
         };
-        Ok(blocks::refs(&self.read(page)?).into_iter().filter(|it| !it.field.is_empty()).map(with_value).collect())
+        blocks::refs(&self.read(page)?).into_iter().filter(|it| !it.field.is_empty()).map(with_value).collect()
     }
 }

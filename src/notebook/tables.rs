@@ -1,5 +1,7 @@
 //! Tables with rows, which pages show and refer to.
 
+use std::collections::HashMap;
+
 use serde_json::{Map, Value, json};
 
 use super::blocks::{self, Ref};
@@ -8,8 +10,33 @@ use crate::protocol::{Context, Error, Kind, Result};
 use crate::settings::plain;
 
 const MOST_COLUMNS: usize = 2000;
+/// Each row repeats the names of its columns, and each ref its value, so a small page can make a huge result.
+const MOST_REPEATED_BYTES: usize = 256 << 20;
 
 type Row = Map<String, Value>;
+
+/// The tables that refs have looked through. Each has its rows by `#ID`, and by name.
+pub(super) type Indexes = HashMap<String, HashMap<String, Value>>;
+
+/// What rows with these columns take as JSON, even if their cells are empty.
+pub(super) fn size_of_rows(columns: impl IntoIterator<Item = impl AsRef<str>>, rows: usize) -> usize {
+    columns.into_iter().map(|name| name.as_ref().len() + r#""":"","#.len()).sum::<usize>().saturating_mul(rows)
+}
+
+pub(super) fn check_repeated(bytes: usize) -> Result<()> {
+    if bytes > MOST_REPEATED_BYTES {
+        let message = format!("the rows would take more than {} MiB as JSON", MOST_REPEATED_BYTES >> 20);
+        return Err(Error::new(Kind::InputTooLarge, message).with_hint("split the table, or the page"));
+    }
+    Ok(())
+}
+
+fn check_columns(count: usize) -> Result<()> {
+    if count > MOST_COLUMNS {
+        return Err(Error::new(Kind::InputTooLarge, format!("a table may have at most {MOST_COLUMNS} columns")));
+    }
+    Ok(())
+}
 
 fn not_found(message: String) -> Error {
     Error::new(Kind::NotFound, message)
@@ -36,12 +63,7 @@ impl Notebook {
             let mut columns = self.columns(table).unwrap_or_default();
             for name in wanted.iter().filter(|name| *name != "_id") {
                 columns.extend((!columns.contains(name)).then(|| name.clone()));
-                if columns.len() > MOST_COLUMNS {
-                    return Err(Error::new(
-                        Kind::InputTooLarge,
-                        format!("a table may have at most {MOST_COLUMNS} columns"),
-                    ));
-                }
+                check_columns(columns.len())?;
             }
             Ok(self
                 .db
@@ -97,6 +119,7 @@ impl Notebook {
 
     fn whole_rows(&self, table: &str, stored: Vec<Value>) -> Result<Vec<Value>> {
         let columns = self.columns(table)?;
+        check_repeated(size_of_rows(&columns, stored.len()))?;
         let whole = |row: Value| {
             let data: Value = serde_json::from_str(row["data"].as_str().unwrap_or_default()).unwrap_or_default();
             [("_id", &row["_id"])]
@@ -109,20 +132,23 @@ impl Notebook {
     }
 
     /// By `_id`; without a `#`, by the first column that holds text too.
-    pub(super) fn referred_row(&self, Ref { db, row, .. }: &Ref) -> Result<Value> {
+    pub(super) fn referred_row(&self, Ref { db, row, .. }: &Ref, indexes: &mut Indexes) -> Result<Value> {
         let id = row.trim_start_matches('#');
+        let mut look_up = |key: &str| {
+            if !indexes.contains_key(db) {
+                indexes.insert(db.clone(), index(self.table_rows(db)?));
+            }
+            Ok::<_, Error>(indexes[db].get(key).cloned())
+        };
         let mut found = match &**db {
             "ideas" => self.idea(id)?,
-            "edges" => self.edges(None)?.into_iter().find(|edge| edge["_id"] == id),
+            "edges" => look_up(&format!("#{id}"))?,
             _ => self
                 .whole_rows(db, self.rows("SELECT _id, data FROM cells WHERE name = ? AND _id = ?", [db, id])?)?
                 .pop(),
         };
         if found.is_none() && id == row {
-            let is_named = |candidate: &Value| {
-                candidate.as_object().and_then(|it| it.values().skip(1).find_map(Value::as_str)) == Some(id)
-            };
-            found = self.table_rows(db)?.into_iter().find(is_named);
+            found = look_up(id)?;
         }
         found.ok_or_else(|| not_found(format!("`{db}` has no row `{row}`")))
     }
@@ -133,7 +159,7 @@ impl Notebook {
             invalid(format!("`{token:.80}` is no two-way ref")).with_hint("write !TABLE::#ROW::FIELD=")
         })?;
         self.write(|| {
-            let mut row = self.referred_row(&found)?;
+            let mut row = self.referred_row(&found, &mut Indexes::new())?;
             let is_fixed = found.db == "edges"
                 || found.field == "_id"
                 || found.db == "ideas" && ["seq", "created"].contains(&&*found.field);
@@ -159,10 +185,24 @@ impl Notebook {
     }
 }
 
+/// Of several rows with one key, the first counts.
+fn index(rows: Vec<Value>) -> HashMap<String, Value> {
+    let mut index = HashMap::new();
+    for row in rows.into_iter().rev() {
+        let name = row.as_object().and_then(|cells| cells.values().skip(1).find_map(Value::as_str));
+        index.extend(name.filter(|name| !name.starts_with('#')).map(|name| (name.to_owned(), row.clone())));
+        index.insert(format!("#{}", plain(&row["_id"])), row);
+    }
+    index
+}
+
 /// An object or a list of them; or text that is JSON, JSON lines or CSV.
 fn read_rows(given: Value) -> Result<Vec<Row>> {
-    match given {
+    let objects = |value| match value {
         Value::Object(row) => Ok(vec![row]),
+        other => serde_json::from_value(other).or_kind(Kind::InvalidInput, || "each row must be an object".into()),
+    };
+    match given {
         Value::String(text) => {
             let text = text.trim_start_matches('\u{feff}');
             if !text.trim_start().starts_with(['[', '{']) {
@@ -172,9 +212,9 @@ fn read_rows(given: Value) -> Result<Vec<Row>> {
                 .into_iter()
                 .collect::<Result<_, _>>()
                 .or_kind(Kind::InvalidInput, || "the rows are not JSON".into())?;
-            Ok(values.into_iter().map(read_rows).collect::<Result<Vec<_>>>()?.concat())
+            Ok(values.into_iter().map(objects).collect::<Result<Vec<_>>>()?.concat())
         }
-        other => serde_json::from_value(other).or_kind(Kind::InvalidInput, || "each row must be an object".into()),
+        other => objects(other),
     }
 }
 
@@ -195,11 +235,12 @@ fn read_csv(text: &str) -> Result<Vec<Row>> {
         .from_reader(text.as_bytes());
     let doing = || "the rows are neither JSON nor CSV".to_owned();
     let names = reader.headers().or_kind(Kind::InvalidInput, doing)?.clone();
+    check_columns(names.iter().filter(|name| !["", "_id"].contains(name)).count())?;
     let mut seen = std::collections::HashSet::new();
     if let Some(name) = names.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
         return Err(invalid(format!("two columns are named `{name}`")).with_hint("rename one"));
     }
-    let mut rows = Vec::new();
+    let (mut rows, mut repeated) = (Vec::new(), 0);
     for record in reader.records() {
         let record = record.or_kind(Kind::InvalidInput, doing)?;
         if record.iter().enumerate().any(|(place, cell)| !cell.is_empty() && names.get(place).is_none_or(str::is_empty))
@@ -208,6 +249,8 @@ fn read_csv(text: &str) -> Result<Vec<Row>> {
             return Err(invalid(format!("line {line} has a cell under no column's name"))
                 .with_hint("name the column, or quote the cell"));
         }
+        repeated += size_of_rows(names.iter().take(record.len()), 1);
+        check_repeated(repeated)?;
         let cells = names
             .iter()
             .zip(&record)

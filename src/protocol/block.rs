@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Activity, Media, ToolOutput, Verdict};
+use super::{Activity, Media, ToolOutput, Verdict, is_too_deep};
 
 /// A block's place in its turn, written `b1`, `b2` and so on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -172,7 +172,7 @@ impl ToolBlock {
     /// A call that has no result yet. `arguments` is JSON text, perhaps malformed.
     pub fn running(tool: String, call_id: String, arguments: &str) -> Self {
         let input = match serde_json::from_str(arguments) {
-            Ok(object @ Value::Object(_)) => object,
+            Ok(object @ Value::Object(_)) if !is_too_deep(&object) => object,
             _ if arguments.trim().is_empty() => Value::Object(Default::default()),
             _ => Value::String(arguments.to_owned()),
         };
@@ -193,7 +193,8 @@ impl ToolBlock {
     /// Ends the call with its tool's output.
     pub fn finish(&mut self, status: ToolStatus, output: ToolOutput) {
         (self.status, self.output, self.diff, self.media) = (status, Some(output.text), output.diff, output.media);
-        (self.activity, self.details, self.rendered) = (output.activity, output.details, output.rendered);
+        (self.activity, self.rendered) = (output.activity, output.rendered);
+        self.details = output.details.filter(|details| !is_too_deep(details));
     }
 
     /// The output's last line, which mostly says why a call failed. A closing note in brackets, such as

@@ -6,9 +6,13 @@ use std::sync::Arc;
 use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
+use super::MOST_NESTING;
+
 const MOST_VIOLATIONS: usize = 20;
 /// A message quotes the value at fault, unless that makes it longer than this.
 const MOST_MESSAGE_BYTES: usize = 300;
+/// A few dozen references that each name the next twice would have one value checked for ever.
+const MOST_EXPANDED: usize = 500_000;
 
 /// A schema that is known to be valid. Clones are cheap.
 #[derive(Clone)]
@@ -17,6 +21,7 @@ pub struct Schema(Arc<(Value, Validator)>);
 impl Schema {
     /// Says what is wrong with `schema`, if anything. No `$ref` is ever fetched or read from disk.
     pub fn new(schema: Value) -> Result<Self, String> {
+        Expansion { root: &schema, open: Vec::new(), count: 0 }.add_all(&schema)?;
         let options = jsonschema::options().offline().should_validate_formats(true);
         let validator = options.build(&schema).map_err(|error| describe(&error))?;
         Ok(Self(Arc::new((schema, validator))))
@@ -35,6 +40,45 @@ impl Schema {
 impl fmt::Debug for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.as_value().fmt(f)
+    }
+}
+
+/// Counts the subschemas that references bring to bear on one and the same value.
+struct Expansion<'a> {
+    root: &'a Value,
+    /// The references that are being followed.
+    open: Vec<&'a str>,
+    count: usize,
+}
+
+impl<'a> Expansion<'a> {
+    fn add_all(&mut self, part: &'a Value) -> Result<(), String> {
+        self.follow_reference(part)?;
+        let fields = part.as_object().into_iter().flat_map(|fields| fields.values());
+        fields.chain(part.as_array().into_iter().flatten()).try_for_each(|inner| self.add_all(inner))
+    }
+
+    fn follow_reference(&mut self, schema: &'a Value) -> Result<(), String> {
+        let pointer = schema["$ref"].as_str().and_then(|it| it.strip_prefix('#')).filter(|it| !self.open.contains(it));
+        let Some((pointer, target)) = pointer.and_then(|it| Some((it, self.root.pointer(it)?))) else { return Ok(()) };
+        if self.open.len() == MOST_NESTING {
+            return Err(format!("more than {MOST_NESTING} references lead one to the next"));
+        }
+        self.open.push(pointer);
+        self.add_in_place(target)?;
+        self.open.pop();
+        Ok(())
+    }
+
+    fn add_in_place(&mut self, schema: &'a Value) -> Result<(), String> {
+        self.count += 1;
+        if self.count > MOST_EXPANDED {
+            return Err(format!("its references expand to more than {MOST_EXPANDED} subschemas"));
+        }
+        self.follow_reference(schema)?;
+        let lists = ["allOf", "anyOf", "oneOf"].into_iter().filter_map(|key| schema[key].as_array()).flatten();
+        let others = ["not", "if", "then", "else"].into_iter().filter_map(|key| schema.get(key));
+        lists.chain(others).try_for_each(|inner| self.add_in_place(inner))
     }
 }
 

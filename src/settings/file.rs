@@ -4,12 +4,13 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use serde_json::Value;
-use toml_edit::{Document, TableLike};
+use toml_edit::visit::{Visit, visit_table_like_kv};
+use toml_edit::{Document, Item, TableLike};
 
 use super::registry::{Registry, Setting};
 use super::{Key, Type, value};
 use crate::file::{decode_text, read_head};
-use crate::protocol::{Error, Kind, Result};
+use crate::protocol::{Error, Kind, MOST_NESTING, Result};
 
 pub(super) const NAME: &str = "settings.toml";
 pub(super) const MOST_BYTES: usize = 256 << 10;
@@ -50,7 +51,7 @@ pub(super) fn decode(bytes: &[u8], path: &Path) -> Result<String> {
 }
 
 pub(super) fn parse<'a>(text: &'a str, path: &Path) -> Result<Document<&'a str>> {
-    Document::parse(text).map_err(|error| {
+    let document = Document::parse(text).map_err(|error| {
         let start = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
         let number = text[..start].matches('\n').count() + 1;
         let line = text.lines().nth(number - 1).unwrap_or_default();
@@ -65,7 +66,31 @@ pub(super) fn parse<'a>(text: &'a str, path: &Path) -> Result<Document<&'a str>>
         };
         Error::new(Kind::Usage, format!("{}:{number} is not valid TOML: {}", path.display(), error.message()))
             .with_hint(hint)
-    })
+    })?;
+    let mut depth = KeyDepth::default();
+    depth.visit_table(document.as_table());
+    if depth.is_past_limit {
+        return Err(unreadable(path, &format!("its keys are nested more than {MOST_NESTING} deep")));
+    }
+    Ok(document)
+}
+
+/// The parser bounds dotted keys and inline tables, but not the one inside the other.
+#[derive(Default)]
+struct KeyDepth {
+    present: usize,
+    is_past_limit: bool,
+}
+
+impl<'doc> Visit<'doc> for KeyDepth {
+    fn visit_table_like_kv(&mut self, key: &'doc str, item: &'doc Item) {
+        self.present += 1;
+        self.is_past_limit |= self.present > MOST_NESTING;
+        if !self.is_past_limit {
+            visit_table_like_kv(self, key, item);
+        }
+        self.present -= 1;
+    }
 }
 
 /// In the order of their lines.

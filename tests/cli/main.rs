@@ -27,6 +27,8 @@ mod import_peers;
 mod input;
 mod instructions;
 mod layers;
+#[cfg(target_os = "linux")]
+mod limits;
 mod llama_server;
 #[cfg(feature = "local")]
 mod local_model;

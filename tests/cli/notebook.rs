@@ -175,3 +175,13 @@ fn a_tool_file_is_in_the_catalog_unrun_and_is_bounded_when_called() {
     std::fs::remove_file(path).unwrap();
     scratch.vis(&["ext", "call", "tool.nap"]).exits(3);
 }
+
+#[test]
+fn refs_find_the_first_row_of_a_name_and_an_id_before_a_name() {
+    let scratch = Scratch::new();
+    scratch.vis(&["notes", "create-table", "t"]).success();
+    scratch.vis(&["notes", "insert", "t", "name,n\na,first\na,second\n1,third\nb,fourth\n"]).success();
+    scratch.vis(&["notes", "write", "p", "!t::a::n !t::1::n !t::b::n !t::#b::n !t::c::n"]).success();
+    let refs = scratch.vis(&["notes", "refs", "p", "--json"]).success().json();
+    assert_eq!(column(&refs, "value"), json!(["first", "first", "fourth", null, null]));
+}

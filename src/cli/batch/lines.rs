@@ -69,14 +69,16 @@ fn line(number: usize, text: &str) -> Line {
 }
 
 fn streamed(source: Source) -> impl Iterator<Item = Line> {
-    let mut source = Some(source);
+    let (mut source, mut is_in_long_line) = (Some(source), false);
     (1..).map_while(move |number| {
         let failed = |kind, message| Some(Line { number, text: Err(Error::new(kind, message)) });
         let (reader, mut bytes) = (source.as_mut()?, Vec::new());
+        // Only now, so that a line with no end has been refused.
+        let _ = std::mem::take(&mut is_in_long_line) && reader.skip_until(b'\n').is_ok();
         match reader.take(MOST_UPLOAD_BYTES + 1).read_until(b'\n', &mut bytes) {
             Ok(0) => None,
             Ok(size) if size as u64 > MOST_UPLOAD_BYTES => {
-                let _ = bytes.ends_with(b"\n") || reader.skip_until(b'\n').is_ok();
+                is_in_long_line = !bytes.ends_with(b"\n");
                 failed(Kind::InputTooLarge, format!("it is longer than the limit of {} MiB", MOST_UPLOAD_BYTES >> 20))
             }
             Ok(_) => match decode_text(&bytes) {

@@ -18,6 +18,7 @@ pub(super) use self::toolchain::fetch_package;
 pub(super) use self::troupe::Troupe;
 
 const RESOURCE_FOLDERS: [&str; 2] = ["extensions", "prompts"];
+const MOST_MANIFEST_BYTES: usize = 4 << 20;
 
 pub(super) fn is_extension(path: &Path) -> bool {
     if path.is_file() {
@@ -31,7 +32,8 @@ pub(super) fn is_extension(path: &Path) -> bool {
 }
 
 fn manifest(folder: &Path) -> Option<Value> {
-    let text = std::fs::read_to_string(folder.join("package.json")).ok()?;
+    let (bytes, _) = crate::file::read_head(&folder.join("package.json"), MOST_MANIFEST_BYTES).ok()?;
+    let text = String::from_utf8(bytes).ok()?;
     serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()
 }
 

@@ -13,6 +13,8 @@ use super::line::{Format, Line, Place, is_padding, parse};
 use crate::protocol::{Context, Kind, Redactor, Result};
 
 const MOST_LINE_BYTES: u64 = 256 << 20;
+/// A longer line is skipped, unless it is this long: then it may have no end.
+const MOST_SKIPPED_BYTES: u64 = 1 << 30;
 /// An input is given up if none of this many first lines is of a known format.
 const MOST_UNKNOWN_LINES: u64 = 100;
 
@@ -148,7 +150,13 @@ impl<'a> Source<'a> {
     fn read_bounded(&mut self, bytes: &mut Vec<u8>) -> io::Result<u64> {
         let kept = self.text.by_ref().take(MOST_LINE_BYTES).read_until(b'\n', bytes)? as u64;
         let is_cut = kept == MOST_LINE_BYTES && !bytes.ends_with(b"\n");
-        Ok(kept + if is_cut { self.text.skip_until(b'\n')? as u64 } else { 0 })
+        let room = if is_cut { MOST_SKIPPED_BYTES - kept } else { 0 };
+        match kept + self.text.by_ref().take(room).skip_until(b'\n')? as u64 {
+            MOST_SKIPPED_BYTES => {
+                Err(io::Error::other(format!("a line is longer than the limit of {} MiB", MOST_LINE_BYTES >> 20)))
+            }
+            length => Ok(length),
+        }
     }
 
     /// Call this for the line that was read last.
