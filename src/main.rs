@@ -1,6 +1,12 @@
 //! The `vis` binary.
 
+// Not in the library, since `scripts/release` gives `crt-static` to the binary alone.
+#[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+mod static_glibc;
+
 fn main() -> std::process::ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+    static_glibc::keep_to_built_in_name_services();
     keep_freed_memory();
     vis::cli::main().into()
 }

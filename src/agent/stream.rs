@@ -1,7 +1,8 @@
 //! Turns a reply, as it streams and once it is whole, into blocks and their events.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::protocol::{Block, BlockId, Content, EventBody, EventSink, Part, PartContent, Progress, Replay, ToolBlock};
 
@@ -23,7 +24,7 @@ impl<'a> StreamedReply<'a> {
     }
 
     fn attempt(&self) -> MutexGuard<'_, Attempt> {
-        self.attempt.lock().unwrap_or_else(PoisonError::into_inner)
+        self.attempt.lock()
     }
 
     pub fn advance(&self, progress: Progress<'_>) {

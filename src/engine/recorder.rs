@@ -1,9 +1,10 @@
 //! The event sink of a running turn: it stores each event, and only then shows it.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::Notify;
 
 use super::{Observer, closing};
@@ -40,7 +41,7 @@ impl Inbox {
     }
 
     pub fn post(&self, job: impl FnOnce(&mut State) + Send + 'static) {
-        self.jobs.lock().unwrap_or_else(PoisonError::into_inner).push(Box::new(job));
+        self.jobs.lock().push(Box::new(job));
         self.has_jobs.notify_one();
     }
 }
@@ -78,8 +79,8 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn state(&self) -> MutexGuard<'_, State<'a>> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let jobs = std::mem::take(&mut *self.inbox.jobs.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut state = self.state.lock();
+        let jobs = std::mem::take(&mut *self.inbox.jobs.lock());
         for job in jobs {
             job(&mut state);
             self.inbox.has_pending.notify_one();

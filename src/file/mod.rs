@@ -6,6 +6,7 @@ mod lines;
 pub(crate) mod linkless;
 mod locked;
 mod media;
+mod program;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -18,4 +19,5 @@ pub(crate) use lines::{Lines, SNIFF_BYTES};
 pub(crate) use locked::mark_locked;
 pub(crate) use media::signed_media_type;
 pub use media::{load_media, media_type, redacted_text};
+pub(crate) use program::find_program;
 pub(crate) use text::{Replacement, TextFile};

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
 
 use reqwest::{Client, ClientBuilder, Url, redirect};
@@ -62,6 +62,8 @@ fn build(url: &Url, redirects: redirect::Policy) -> Result<Client> {
         .user_agent(concat!("vis/", env!("CARGO_PKG_VERSION")))
         .redirect(redirects)
         .referer(false)
+        // A bare container has no /etc/hosts.
+        .resolve_to_addrs("localhost", &[(Ipv4Addr::LOCALHOST, 0).into(), (Ipv6Addr::LOCALHOST, 0).into()])
         .tcp_nodelay(true)
         .connect_timeout(CONNECT_TIMEOUT);
     let builder = if is_loopback(url) { builder.no_proxy() } else { builder };

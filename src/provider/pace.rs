@@ -3,9 +3,10 @@
 //! All wait as long as that one must, and then half as many are in flight. Successes raise the number again.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
@@ -37,7 +38,7 @@ pub struct Slot<'a> {
 impl Pace {
     pub fn of(url: &str, model: &str) -> Arc<Self> {
         static ALL: Mutex<BTreeMap<String, Arc<Pace>>> = Mutex::new(BTreeMap::new());
-        ALL.lock().unwrap_or_else(PoisonError::into_inner).entry(format!("{url} {model}")).or_default().clone()
+        ALL.lock().entry(format!("{url} {model}")).or_default().clone()
     }
 
     pub async fn enter(&self) -> Slot<'_> {
@@ -61,7 +62,7 @@ impl Pace {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 }
 

@@ -3,6 +3,7 @@
 use rusqlite::types::ToSql;
 
 use super::columns::{self, Word};
+use super::keys::PLACE_BITS;
 use super::turns::IN_TRANSCRIPT;
 use super::{SessionKey, Store, TurnKey};
 use crate::protocol::{Error, Kind, Result, Session};
@@ -194,8 +195,12 @@ impl Store {
 
     /// The sessions that were forked from this one, oldest first.
     pub fn forks(&self, key: SessionKey) -> Result<Vec<SessionKey>> {
-        let sql = "SELECT key FROM sessions WHERE parent_id = (SELECT id FROM sessions WHERE key = ?) ORDER BY key";
-        self.rows(sql, [key], |row| row.get(0))
+        // A sub-agent's session has a parent too, but inherits no turn from it.
+        let sql = "SELECT key FROM sessions WHERE parent_id = (SELECT id FROM sessions WHERE key = ?1)
+                       AND (channel != 'subagent' OR (SELECT standing LIKE 'inherited%' FROM turns
+                           WHERE turns.key > sessions.key << ?2 ORDER BY turns.key LIMIT 1))
+                   ORDER BY key";
+        self.rows(sql, (key, PLACE_BITS), |row| row.get(0))
     }
 
     pub fn session_with_id(&self, id: &str) -> Result<Option<SessionKey>> {

@@ -1,7 +1,6 @@
 //! `bash`: runs a command to its end, its timeout or the turn's cancellation.
 
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -13,15 +12,14 @@ use super::ToolContext;
 use super::arguments::{Arguments, spec};
 use super::capture::Capture;
 use super::page::with_note;
+use crate::file::find_program;
 use crate::protocol::{Call, Cancel, Tool, ToolOutput, ToolSpec};
 use crate::sandbox::{Denial, Exit, Running, Sandbox};
 
-/// The first bash on PATH, else sh. A relative entry would let the workspace supply the shell.
+/// The first bash on PATH, else sh.
 static SHELL: LazyLock<PathBuf> = LazyLock::new(|| {
     let folders = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
-    let is_program = |path: &Path| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
-    let mut candidates = std::env::split_paths(&folders).map(|folder| folder.join("bash"));
-    candidates.find(|path| path.is_absolute() && is_program(path)).unwrap_or_else(|| "/bin/sh".into())
+    find_program("bash", Some(&folders), Path::new("/")).unwrap_or_else(|| "/bin/sh".into())
 });
 
 pub(super) struct Bash {

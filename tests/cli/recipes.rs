@@ -125,6 +125,6 @@ fn the_release_workflow_is_valid() {
 fn vis_runs_in_a_bare_container() {
     let scratch = Scratch::new();
     let mut check = scratch.program(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/check-installs"));
-    check.args(["--binary", env!("CARGO_BIN_EXE_vis"), "no_home", "no_bundle", "pid_1"]);
+    check.args(["--binary", env!("CARGO_BIN_EXE_vis"), "no_home", "localhost", "no_bundle", "pid_1"]);
     Output::of(check.spawn().unwrap()).success();
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{Health, Verdict};
 use crate::engine::block_on;
-use crate::ext::process::find_program;
+use crate::file::find_program;
 use crate::protocol::{Context, Kind, Result};
 use crate::settings::Settings;
 

@@ -1,9 +1,9 @@
 //! A provider whose replies and errors hold no known secret.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 
 use crate::protocol::{
     Model, PartContent, Progress, Provider, RedactingStream, Redactor, Reply, Request, Result, Stop,
@@ -28,10 +28,10 @@ impl Provider for RedactingProvider {
     async fn reply(&self, request: &Request<'_>, report: &(dyn for<'p> Fn(Progress<'p>) + Sync)) -> Result<Reply> {
         let streams = Mutex::new(Streams::new());
         let pass_on = |progress: Progress<'_>| {
-            self.pass_on(progress, &mut streams.lock().unwrap_or_else(PoisonError::into_inner), report);
+            self.pass_on(progress, &mut streams.lock(), report);
         };
         let reply = self.provider.reply(request, &pass_on).await.map_err(|error| self.redactor.error(error))?;
-        flush(&mut streams.into_inner().unwrap_or_else(PoisonError::into_inner), report);
+        flush(&mut streams.into_inner(), report);
         Ok(self.clean_reply(reply))
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use super::expansion::Expander;
-use crate::ext::process::find_program;
+use crate::file::find_program;
 use crate::file::{decode_text, read_head};
 use crate::settings::{Scope, Settings, parse_duration, plain};
 

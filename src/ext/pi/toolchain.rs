@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use crate::ext::process::{Callbacks, Channel, Child, Streams, find_program, last_lines};
+use crate::ext::process::{Callbacks, Channel, Child, Streams, last_lines};
 use crate::ext::{Fault, Surroundings, cached_folder};
+use crate::file::find_program;
 use crate::protocol::{Context, Error, Kind, Result};
 
 const PACKAGE: &str = "@earendil-works/pi-coding-agent";

@@ -1,10 +1,9 @@
 //! A process that serves vis for a while, under a keeper that ends it and all that it starts.
 
 use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -118,15 +117,4 @@ pub fn last_lines(log: &[u8]) -> String {
     let log = String::from_utf8_lossy(&log[log.len().saturating_sub(LOG_BYTES)..]);
     let lines: Vec<_> = log.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
     lines[lines.len().saturating_sub(LOG_LINES)..].join("\n")
-}
-
-/// As a shell in `cwd` would find it, with `search_path` as its PATH.
-pub fn find_program(name: &str, search_path: Option<&OsStr>, cwd: &Path) -> Option<PathBuf> {
-    let is_program =
-        |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
-    if name.contains('/') {
-        return Some(cwd.join(name)).filter(is_program);
-    }
-    // A relative entry would let a checkout supply the program.
-    std::env::split_paths(search_path?).filter(|folder| folder.is_absolute()).map(|it| it.join(name)).find(is_program)
 }

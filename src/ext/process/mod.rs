@@ -8,7 +8,7 @@ mod resident;
 #[cfg(feature = "fuzzing")]
 pub use channel::Frame;
 pub use channel::{Callbacks, Channel, Limit, Unanswered};
-pub use child::{Child, find_program, last_lines};
+pub use child::{Child, last_lines};
 pub use frames::{Frames, MOST_FRAME_BYTES};
 pub use resident::Resident;
 

@@ -1,6 +1,8 @@
 //! A host that starts when it is first needed, and again after it went down.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::Channel;
 use crate::ext::Fault;
@@ -41,6 +43,6 @@ impl Resident {
     }
 
     fn held(&self) -> MutexGuard<'_, Option<Arc<Channel>>> {
-        self.channel.lock().unwrap_or_else(PoisonError::into_inner)
+        self.channel.lock()
     }
 }

@@ -5,8 +5,8 @@ use std::process::Command;
 
 use serde::Deserialize;
 
-use crate::ext::process::find_program;
 use crate::ext::{Fault, Surroundings, cached_folder};
+use crate::file::find_program;
 
 pub(super) const SDK_VERSION: &str = "0.3.4";
 const SDK_SHA256: &str = "39ab6dd3627997bc80282f4bc5cbb0f8afb81cea276491fb6d67392cda874bd7";

@@ -14,9 +14,10 @@ mod source;
 mod vocabulary;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 
 use self::config::Config;
@@ -152,7 +153,7 @@ impl Listener for mpsc::UnboundedSender<String> {
 fn infer(loaded: &Mutex<Option<Loaded>>, folder: PathBuf, job: Job, listener: impl Listener + Send) -> Result<Reply> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(thread_count()).build();
     pool.or_kind(Kind::Io, || "cannot start the local model's threads".into())?.install(move || {
-        let mut slot = loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = loaded.lock();
         let model = slot.take().map_or_else(|| Loaded::load(&folder), Ok)?;
         slot.insert(model).reply(job, &listener)
     })
