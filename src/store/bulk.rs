@@ -6,7 +6,6 @@ use std::thread::JoinHandle;
 use rusqlite::Connection;
 
 use super::Store;
-use crate::protocol::Result;
 
 /// Spends 32 MiB of memory and about 256 MiB of log on speed. A second thread copies the log into the database and
 /// waits for the disk, so that the writer's own checkpoints, which let the log begin anew, have little left to do.
