@@ -107,7 +107,7 @@ fn what_a_model_nests_too_deep_goes_back_to_it_and_the_session_stays_whole() {
     let turn = scratch.vis(&["turn", "go", "--name", "s", "--json", "--schema", r#"{"type": "array"}"#]).success();
     let turn = turn.json();
     let is_refused = |call: usize| turn["content"][call]["output"].as_str().unwrap().contains("more than 120 deep");
-    assert_eq!([0, 1, 2].map(is_refused), [true, true, false]);
+    assert_eq!([1, 2, 3].map(is_refused), [true, true, false]);
     assert_eq!(turn["output"].to_string(), lists(120));
 
     let moved = scratch.shell("vis sessions export s | VIS_HOME=other vis sessions import - --json").success().json();
