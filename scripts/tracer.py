@@ -32,7 +32,7 @@ def set_traps(image: bytearray, addresses: set[int]) -> dict[int, int]:
 
 
 def follow(child: int, replaced: dict[int, int]) -> set[int]:
-    hit = set()
+    hit: set[int] = set()
     os.waitpid(child, 0)
     ptrace(SETOPTIONS, child, 0, FOLLOW_ALL)
     ptrace(CONT, child, 0, 0)
