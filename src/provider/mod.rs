@@ -66,7 +66,7 @@ pub fn open(model_name: &str, settings: &Settings, options: &Options) -> Result<
     if provider.eq_ignore_ascii_case("local") {
         return open_local(Some(spec).filter(|spec| !spec.is_empty()), settings);
     }
-    let table = Table::with_declared(&options.declared, settings)?;
+    let table = Table::for_provider(provider, &options.declared, settings)?;
     let (preset, id) = table.resolve(model_name)?;
     Ok(Box::new(Remote::new(preset, id, settings, options)?))
 }

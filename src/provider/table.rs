@@ -61,9 +61,28 @@ impl Table {
         Self::with_declared(&Map::new(), settings)
     }
 
-    /// What extensions declare beats what is built in, and the settings beat both.
     pub fn with_declared(declared: &Map<String, Value>, settings: &Settings) -> Result<Self> {
-        let mut providers = BUILT_IN.clone();
+        Self::laid_over(BUILT_IN.clone(), declared, settings)
+    }
+
+    /// Enough of the table to resolve a model of `provider`, and to find any mistake in what was laid over it.
+    pub fn for_provider(provider: &str, declared: &Map<String, Value>, settings: &Settings) -> Result<Self> {
+        let is_needed = |name: &str| {
+            name == provider
+                || !BUILT_IN.contains_key(provider)
+                || declared.contains_key(name)
+                || settings.providers().get(name).is_some()
+        };
+        let needed = BUILT_IN.iter().filter(|(name, _)| is_needed(name));
+        Self::laid_over(needed.map(|(name, table)| (name.clone(), table.clone())).collect(), declared, settings)
+    }
+
+    /// What extensions declare beats what is built in, and the settings beat both.
+    fn laid_over(
+        mut providers: Map<String, Value>,
+        declared: &Map<String, Value>,
+        settings: &Settings,
+    ) -> Result<Self> {
         merge(&mut providers, declared);
         if let Some(overrides) = settings.providers().as_object() {
             merge(&mut providers, overrides);

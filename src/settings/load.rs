@@ -109,10 +109,11 @@ impl Settings {
     }
 
     pub fn add_environment(&mut self) -> Result<()> {
-        let known: Vec<_> = self.entries.iter().map(|entry| entry.setting.clone()).collect();
+        let known: Vec<_> = self.entries.iter().map(|entry| entry.setting.key.variable()).collect();
         let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
         for name in names.filter(|name| name.starts_with("VIS_")) {
-            let setting = known.iter().find(|setting| setting.key.variable() == name).cloned();
+            let setting =
+                known.iter().position(|known| *known == name).map(|place| self.entries[place].setting.clone());
             if let Some((setting, text)) = setting.or_else(|| self.named_by(&name)).zip(variable(&name)) {
                 self.put(setting.parse(&text, &name)?, setting, Scope::Environment);
             }

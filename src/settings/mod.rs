@@ -15,6 +15,7 @@ mod value;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -32,13 +33,13 @@ pub use value::{Type, parse_duration, plain};
 use self::registry::{Registry, is_secret_header};
 use crate::protocol::Result;
 
-/// The effective settings. Every value was checked against its declaration on the way in.
+/// The effective settings. Every value was checked against its declaration on the way in. Cheap to clone.
 #[derive(Clone)]
 pub struct Settings {
     registry: Registry,
     /// Those with a fixed key as they are declared, and then the others as they were found.
-    entries: Vec<Effective>,
-    places: BTreeMap<Key, usize>,
+    entries: Arc<Vec<Effective>>,
+    places: Arc<BTreeMap<Key, usize>>,
     providers: Value,
     /// Those that a higher scope has replaced, too.
     secrets: Vec<String>,
@@ -82,8 +83,8 @@ impl Settings {
         let places = entries.iter().enumerate().map(|(place, entry)| (entry.setting.key.clone(), place)).collect();
         Self {
             registry,
-            entries,
-            places,
+            entries: Arc::new(entries),
+            places: Arc::new(places),
             providers: Value::Null,
             secrets: Vec::new(),
             warnings: Vec::new(),
@@ -183,7 +184,7 @@ impl Settings {
 
     /// Each setting with a fixed key, and then each other one that has a value.
     pub fn all(&self) -> Vec<Effective> {
-        let mut all = self.entries.clone();
+        let mut all = self.entries.to_vec();
         all[self.registry.fixed().count()..].sort_by(|one, other| one.setting.key.cmp(&other.setting.key));
         all
     }
@@ -209,11 +210,12 @@ impl Settings {
         if let Some((_, path)) = setting.key.parts().split_first().filter(|(first, _)| *first == "providers") {
             *path.iter().fold(&mut self.providers, |table, part| &mut table[part]) = value.clone();
         }
-        let place = *self.places.entry(setting.key.clone()).or_insert(self.entries.len());
+        let place = *Arc::make_mut(&mut self.places).entry(setting.key.clone()).or_insert(self.entries.len());
         let entry = Effective { setting, value: Some(value), scope };
-        match self.entries.get_mut(place) {
+        let entries = Arc::make_mut(&mut self.entries);
+        match entries.get_mut(place) {
             Some(old) => *old = entry,
-            None => self.entries.push(entry),
+            None => entries.push(entry),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The declared settings: finds the one that a key names, or the nearest to a wrong key.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::key::is_placeholder;
@@ -10,7 +12,7 @@ use crate::protocol::{Error, Kind, Result};
 const MOST_QUOTED_CHARS: usize = 120;
 
 #[derive(Debug, Clone)]
-pub(super) struct Registry(Vec<Declaration>);
+pub(super) struct Registry(Arc<[Declaration]>);
 
 /// One setting: a key in its right spelling, and what is declared of it.
 #[derive(Debug, Clone)]
@@ -28,7 +30,7 @@ impl Registry {
                 all.push(declared);
             }
         }
-        Self(all)
+        Self(all.into())
     }
 
     /// The settings that exist whether or not anyone has named them.
