@@ -1,5 +1,9 @@
 /* Written by scripts/list_hot_code.py. */
-SECTIONS { .text.hot : {
+SECTIONS {
+.init : { KEEP(*(SORT_NONE(.init))) }
+.fini : { KEEP(*(SORT_NONE(.fini))) }
+.plt : { *(.plt) }
+.text.hot : {
 /* A turn */
 *(
 .text._RINvMNtNtC*3std4sync9once_lockINtB*8OnceLockINtNtB*14reentrant_lock13ReentrantLockINtNtC*4core4cell7RefCellINtNtNtNtB*2io8buffered10linewriter10LineWriterNtNtB*5stdio9StdoutRawEEEE10initializeNCINvB*11get_or_initNCNvB*6stdout0E0zEB**
@@ -4542,6 +4546,7 @@ SECTIONS { .text.hot : {
 /* A command */
 *(
 .text._RNvMNtNtC*3std3net3tcpNtB*9TcpStream8shutdown*
+.text._RNvMNtNtNtNtC*3std3sys4sync5mutex5futexNtB*5Mutex14lock_contended*
 .text._RNvMNtNtNtNtC*3std3sys4sync7condvar5futexNtB*7Condvar21wait_optional_timeout*
 .text._RNvMs0_NtNtC*3std3ffi6os_strNtB*8OsString17into_boxed_os_str*
 .text._RNvMs0_NtNtNtC*3std3sys6thread4unixNtB*6Thread4join*
@@ -4997,6 +5002,7 @@ SECTIONS { .text.hot : {
 .text._ZN4core5slice4sort6stable5drift*b7b779a0a7*
 .text._ZN4core5slice4sort6stable5merge*448fd4fe06*
 .text._ZN4core5slice4sort6stable5merge*5fc641a9f8*
+.text._ZN4core5slice4sort6stable9quick*422dddf968*
 .text._ZN4core5slice4sort6stable9quick*4a8061ee92*
 .text._ZN4core5slice4sort6stable9quick*f58453440d*
 .text._ZN53_$LT$T$u20$as$u20$core..sli*370c61bfd2*
@@ -5700,6 +5706,8 @@ SECTIONS { .text.hot : {
 .text.whereLoopAddVirtualOne
 .text.whereLoopIsNoBetter.*
 )
+/* Start-up code, assembly, and what is marked as cold */
+*(.text .text.startup* .text.unlikely*)
 /* For a build whose hashes differ */
 *(
 .text._RNvMs5_NtNtC*3std2io5errorNtB*5Error4kind*

@@ -14,7 +14,10 @@ sys.path.insert(0, str(ROOT / "benches"))
 
 import harness  # noqa: E402
 
-HEAD = "/* Written by scripts/list_hot_code.py. */\nSECTIONS { .text.hot : {\n"
+# The kernel may map 2 MiB of the file for one instruction, so not even these may lie elsewhere.
+STUBS = ".init : { KEEP(*(SORT_NONE(.init))) }\n.fini : { KEEP(*(SORT_NONE(.fini))) }\n.plt : { *(.plt) }\n"
+UNNAMED = "/* Start-up code, assembly, and what is marked as cold */\n*(.text .text.startup* .text.unlikely*)\n"
+HEAD = "/* Written by scripts/list_hot_code.py. */\nSECTIONS {\n" + STUBS + ".text.hot : {\n"
 TAIL = "} } INSERT BEFORE .text;\n"
 MOST_NAME_BYTES = 120
 MOST_NAMESAKES = 2
@@ -68,6 +71,7 @@ def main() -> None:
             new = {name for address, name in functions if address in run} - listed
             groups.append(placed(note, {instance(name) if name in generic else pattern(name) for name in new}))
             listed |= new
+    groups.append(UNNAMED)
     groups.append(placed("For a build whose hashes differ", set(map(pattern, listed & generic))))
     (ROOT / "link/hot.ld").write_text(HEAD + "".join(groups) + TAIL)
 

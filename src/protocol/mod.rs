@@ -55,6 +55,7 @@ pub fn new_id() -> String {
 
 /// Runs its tasks on the thread that blocks on it.
 pub fn new_runtime() -> Result<tokio::runtime::Runtime> {
-    let built = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    // Each chunk of a stream takes two ticks, so looking for I/O less often lets its reader take more at once.
+    let built = tokio::runtime::Builder::new_current_thread().enable_all().event_interval(255).build();
     built.or_kind(Kind::Io, || "cannot start the I/O runtime".into())
 }
