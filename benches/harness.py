@@ -29,9 +29,12 @@ def response(status: str, content_type: str, body: str) -> bytes:
     return f"HTTP/1.1 {status}\r\nContent-Type: {content_type}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
 
 
-def _stream(deltas: Sequence[Json]) -> bytes:
-    choices = [*({"delta": delta} for delta in deltas), {"delta": {}, "finish_reason": "stop"}]
-    events = [*(json.dumps({"choices": [choice]}) for choice in choices), "[DONE]"]
+def stream(deltas: Sequence[Json], usage: Json | None = None) -> bytes:
+    envelope = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+    steps = [({"role": "assistant"}, None), *((delta, None) for delta in deltas), ({}, "stop")]
+    bodies: list[Json] = [{"choices": [{"index": 0, "delta": delta, "finish_reason": end}]} for delta, end in steps]
+    bodies += [{"choices": [], "usage": usage}] if usage else []
+    events = [*(json.dumps(envelope | body) for body in bodies), "[DONE]"]
     # A chunk for each event, as real servers send them.
     chunks = (f"{len(chunk):x}\r\n{chunk}\r\n" for chunk in [*(f"data: {event}\n\n" for event in events), ""])
     head = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
@@ -39,7 +42,7 @@ def _stream(deltas: Sequence[Json]) -> bytes:
 
 
 def text(*deltas: str) -> bytes:
-    return _stream([{"content": delta} for delta in deltas])
+    return stream([{"content": delta} for delta in deltas])
 
 
 def bash(command: str) -> bytes:
@@ -52,8 +55,11 @@ def call(tool: str, arguments: Json) -> bytes:
 
 def calls(wanted: Sequence[tuple[str, Json]]) -> bytes:
     functions = enumerate({"name": tool, "arguments": json.dumps(arguments)} for tool, arguments in wanted)
-    listed = [{"index": index, "id": f"call_{time.monotonic_ns()}", "function": it} for index, it in functions]
-    return _stream([{"tool_calls": listed}])
+    listed = [
+        {"index": index, "id": f"call_{time.monotonic_ns()}", "type": "function", "function": it}
+        for index, it in functions
+    ]
+    return stream([{"tool_calls": listed}])
 
 
 def tool_results(request: Json) -> list[str]:

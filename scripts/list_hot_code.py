@@ -2,6 +2,7 @@
 """Rewrites link/hot.ld: the functions that a turn runs. Needs x86-64 Linux, and a release build with its symbols."""
 
 import collections
+import dataclasses
 import re
 import subprocess
 import sys
@@ -21,17 +22,31 @@ HEAD = "/* Written by scripts/list_hot_code.py. */\nSECTIONS {\n" + STUBS + ".te
 TAIL = "} } INSERT BEFORE .text;\n"
 MOST_NAME_BYTES = 120
 MOST_NAMESAKES = 2
+# Which of a command's output, its exit and the end of its pipe comes first is a race, so each gets its turn.
+COMMANDS = [
+    "(sleep 0.05; echo late) & echo hi",
+    "sleep 0.2; exec >&- 2>&-; sleep 0.05",
+    "seq 9999; seq 9999",
+    *["echo hi"] * 20,
+]
+USAGE = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15, "prompt_tokens_details": {"cached_tokens": 2}}
+SHORT_ANSWER = harness.stream([{"content": "Hello"}, {"content": " THERE-1.\n"}], USAGE)
+# The end of a body may come after its last event.
+LONG_ANSWER = harness.stream([{"content": "word "}] * 20_000, USAGE).removesuffix(b"0\r\n\r\n")
 GROUPS = {
     # A store that is in use merges its index and folds its log in, every few turns.
-    "A turn": [["turn", "hello", *options] for options in (["--output", "jsonl"], ["--json"], ["-c"]) * 4],
-    "A command": [["turn", "run", "--output", "jsonl", "--allow", level] for level in ("all", "write")],
+    "A turn": [["turn", "Say hello.", *options] for options in (["--output", "jsonl"], ["--json"], ["-c"]) * 4],
+    "A long answer": [["turn", "talk", "--output", "jsonl"]] * 5,
+    "A command": [["turn", "run", "--output", "jsonl", "--allow", level] for level in ("all", "write") * 2],
     "Reading the store": [["sessions", "list", "--json"], ["sessions", "search", "hello", "--json"]],
 }
 
 
 def reply(request: harness.Json) -> bytes:
-    wants_call = request["messages"][-1]["content"] == "run"
-    return harness.bash("echo hi") if wants_call else harness.text(*["word "] * 1000)
+    done = len(harness.tool_results(request))
+    if request["messages"][1]["content"] == "run" and done < len(COMMANDS):
+        return harness.bash(COMMANDS[done])
+    return LONG_ANSWER if request["messages"][-1]["content"] == "talk" else SHORT_ANSWER
 
 
 def pattern(symbol: str) -> str:
@@ -65,9 +80,12 @@ def main() -> None:
     listed: set[str] = set()
     groups = []
     with harness.scripted(binary, reply) as vis:
-        vis.run("turn", "hello")
+        environments = [vis.env, vis.env | {"VIS_HOME": str(vis.work.parent / "vis"), "VIS_API_KEY": "a-key-to-redact"}]
+        for env in environments:
+            dataclasses.replace(vis, env=env).run("turn", "hello")
         for note, commands in GROUPS.items():
-            run = functions_run(vis.binary, {address for address, _ in functions}, commands, vis.work, vis.env)
+            addresses = {address for address, _ in functions}
+            run = set().union(*(functions_run(vis.binary, addresses, commands, vis.work, env) for env in environments))
             new = {name for address, name in functions if address in run} - listed
             groups.append(placed(note, {instance(name) if name in generic else pattern(name) for name in new}))
             listed |= new
