@@ -20,7 +20,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let has_own_linker = env::var_os("RUSTC_LINKER").is_some() || has("CARGO_ENCODED_RUSTFLAGS", "link");
     if has("TARGET", "x86_64-unknown-linux-gnu") && has("PROFILE", "release") && !has_own_linker {
         println!("cargo::rerun-if-changed={HOT_CODE}");
-        println!("cargo::rustc-link-arg-bins=-T{}/{HOT_CODE}", env::var("CARGO_MANIFEST_DIR")?);
+        // cargo may reuse this line for a checkout in another place, so it names a copy.
+        let script = Path::new(&env::var("OUT_DIR")?).join("hot.ld");
+        std::fs::write(&script, std::fs::read(HOT_CODE)?)?;
+        println!("cargo::rustc-link-arg-bins=-T{}", script.display());
     }
     Ok(())
 }
