@@ -33,6 +33,8 @@ mod llama_server;
 #[cfg(feature = "local")]
 mod local_model;
 mod long_sessions;
+#[cfg(target_os = "linux")]
+mod machines;
 mod mcp_real;
 mod notebook;
 mod output;

@@ -2,16 +2,13 @@
 
 use std::net::{TcpListener, UdpSocket};
 use std::os::unix::net::UnixListener;
-use std::os::unix::process::CommandExt;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::Scratch;
+use crate::support::{Machine, Scratch, User};
 use crate::tools_driver::{Script, bash, edit, read, write};
 
 const LEVELS: [&str; 4] = ["read", "write", "network", "all"];
-const NOBODY: u32 = 65534;
 const SECRET: &str = "hush-hush";
 
 const MACHINE: &str = "
@@ -72,29 +69,7 @@ fn attempts(tcp: u16, udp: u16) -> Vec<Attempt> {
     all
 }
 
-/// The same command, run by root or by an ordinary user, whichever of them runs the tests.
-fn as_user(command: Command, scratch: &Scratch, wants_root: bool) -> Command {
-    let mut other = match (rustix::process::geteuid().is_root(), wants_root) {
-        (true, true) | (false, false) => return command,
-        (true, false) => {
-            scratch.shell(&format!("chown -hR {NOBODY}:{NOBODY} ..")).success();
-            // The build folder may be closed to that user.
-            scratch.shell("ln $(type -P vis) .. || cp $(type -P vis) ..").success();
-            let mut other = scratch.program(scratch.root().join("vis"));
-            other.uid(NOBODY).gid(NOBODY);
-            other
-        }
-        (false, true) => {
-            let mut other = scratch.program("unshare");
-            other.arg("--map-root-user").arg(command.get_program());
-            other
-        }
-    };
-    other.args(command.get_args()).envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    other
-}
-
-fn check_every_level(as_root: bool) {
+fn check_every_level(user: User) {
     for (rank, level) in LEVELS.into_iter().enumerate() {
         let scratch = Scratch::new();
         let granted = scratch.root().join("granted");
@@ -105,8 +80,8 @@ fn check_every_level(as_root: bool) {
         let attempts = attempts(tcp.local_addr().unwrap().port(), udp.local_addr().unwrap().port());
         let calls: Vec<_> = attempts.iter().map(|attempt| attempt.call.clone()).chain([bash("id -u")]).collect();
         let script = Script::new(&calls).at(Some(level));
-        let turn = script.run_command(as_user(script.command(&scratch, &[]), &scratch, as_root));
-        assert_eq!(turn.calls.last().unwrap().ok() == "0\n", as_root);
+        let turn = script.run_on(Machine::Namespaces, user, &scratch, &[]);
+        assert_eq!(turn.calls.last().unwrap().ok() == "0\n", user == User::Root);
 
         let allows = |needs: &str| LEVELS[..=rank].contains(&needs);
         for (attempt, call) in attempts.iter().zip(&turn.calls) {
@@ -132,10 +107,10 @@ fn check_every_level(as_root: bool) {
 
 #[test]
 fn each_level_allows_root_what_it_says_and_no_more() {
-    check_every_level(true);
+    check_every_level(User::Root);
 }
 
 #[test]
 fn each_level_allows_an_ordinary_user_what_it_says_and_no_more() {
-    check_every_level(false);
+    check_every_level(User::Ordinary);
 }

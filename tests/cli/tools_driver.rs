@@ -5,6 +5,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+#[cfg(target_os = "linux")]
+use crate::support::{Machine, User};
 use crate::support::{ModelServer, Output, Reply, Scratch, Wire};
 
 /// A model that makes one call in each reply, and then answers.
@@ -41,6 +43,12 @@ impl Script {
     #[track_caller]
     pub fn run(&self, scratch: &Scratch, flags: &[&str]) -> Turn {
         self.run_command(self.command(scratch, flags))
+    }
+
+    #[cfg(target_os = "linux")]
+    #[track_caller]
+    pub fn run_on(&self, machine: Machine, user: User, scratch: &Scratch, flags: &[&str]) -> Turn {
+        self.run_command(machine.command(user, scratch, self.command(scratch, flags)))
     }
 
     #[track_caller]

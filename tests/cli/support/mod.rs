@@ -1,5 +1,7 @@
 //! What the tests share: a scratch machine for vis to run on, and a scripted model.
 
+#[cfg(target_os = "linux")]
+mod machine;
 mod mcp;
 mod model_server;
 mod pi;
@@ -10,6 +12,10 @@ mod served;
 mod terminal;
 mod work;
 
+use std::path::PathBuf;
+
+#[cfg(target_os = "linux")]
+pub use machine::{Machine, User};
 pub use mcp::MCP_SERVER;
 pub use model_server::{Gate, ModelServer, Received, Reply, Wire};
 pub use pi::{example, pi_package};
@@ -24,10 +30,18 @@ pub fn scale(variable: &str, short: usize) -> usize {
     std::env::var(variable).map_or(short, |number| number.parse().unwrap())
 }
 
+/// Where a tool of whoever runs the tests keeps its files: the folder in `variable`, or else `in_home`.
+pub fn tool_home(variable: &str, in_home: &str) -> PathBuf {
+    std::env::var_os(variable).map_or_else(|| std::env::home_dir().unwrap().join(in_home), PathBuf::from)
+}
+
+fn test_tools() -> PathBuf {
+    tool_home("VIS_TEST_TOOLS", ".cache/vis-test-tools")
+}
+
 /// Something that a script in `scripts/` installs.
-pub fn test_tool(path: &str) -> std::path::PathBuf {
-    let default = || std::env::home_dir().unwrap().join(".cache/vis-test-tools");
-    let path = std::env::var_os("VIS_TEST_TOOLS").map_or_else(default, Into::into).join(path);
+pub fn test_tool(path: &str) -> PathBuf {
+    let path = test_tools().join(path);
     assert!(path.exists(), "{} is missing: scripts/test installs it", path.display());
     path
 }

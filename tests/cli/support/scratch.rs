@@ -96,7 +96,9 @@ impl Scratch {
 
     pub fn git(&self, args: &[&str]) -> String {
         let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
-        Output::of(self.program("git").args(identity).args(args).spawn().unwrap()).success().stdout
+        // The workspace may have been given to another user.
+        let any_owner = ["-c", "safe.directory=*"];
+        Output::of(self.program("git").args(identity).args(any_owner).args(args).spawn().unwrap()).success().stdout
     }
 
     /// Makes the workspace a repository with all its files committed.
