@@ -6,6 +6,7 @@ pub mod engine;
 pub mod ext;
 pub mod file;
 pub mod gateway;
+pub mod net;
 pub mod notebook;
 pub mod protocol;
 pub mod provider;

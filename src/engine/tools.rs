@@ -10,9 +10,9 @@ use super::selection::Wishes;
 use super::services::EngineServices;
 use super::{Engine, TurnRequest, redaction, reload, sandbox};
 use crate::ext::python::Interpreter;
-use crate::ext::{Extensions, Freshness, Origin, Proxy, Search, is_newer_generation, runtime};
+use crate::ext::{Extensions, Freshness, Origin, Search, is_newer_generation, runtime};
 use crate::protocol::{Blocked, Context, Error, Hook, Kind, Level, Result, Tool};
-use crate::sandbox::{Places, Sandbox};
+use crate::sandbox::{Places, Proxy, Sandbox};
 use crate::settings::{Declaration, Project, Settings};
 use crate::store::Store;
 use crate::tool::ToolContext;
@@ -72,7 +72,7 @@ impl Toolkit {
         let level = sandbox::level(request, site, &settings);
         let of_checks = request.verify.allow.filter(|_| !request.verify.commands.is_empty());
         let proxy = filtering_proxy(&hooks, level.max(of_checks.unwrap_or(level)))?;
-        let (shown, proxy_port) = (extensions.folders(), proxy.as_ref().map(|proxy| proxy.port));
+        let (shown, proxy_port) = (extensions.folders(), proxy.as_ref().map(|(_, port)| *port));
         let places = Places { shown, proxy_port, ..engine.places(site, &settings)? };
         let context =
             ToolContext::new(site.workspace.clone(), sandbox::sandbox(level, places.clone(), &settings), redactor);
@@ -88,7 +88,7 @@ impl Toolkit {
             wishes: Wishes::of(request),
             places,
             interpreter: Arc::default(),
-            _proxy: proxy.map(Arc::new),
+            _proxy: proxy.map(|(proxy, _)| Arc::new(proxy)),
             _heritage: heritage,
             project,
             draft,
@@ -172,10 +172,14 @@ fn hand_down(extensions: &Extensions, settings: &Settings, services: &EngineServ
     heritage
 }
 
-fn filtering_proxy(hooks: &[Arc<dyn Hook>], level: Level) -> Result<Option<Proxy>> {
+fn filtering_proxy(hooks: &[Arc<dyn Hook>], level: Level) -> Result<Option<(Proxy, u16)>> {
     let filters: Vec<_> =
         hooks.iter().filter(|hook| level >= Level::Network && hook.guards_network()).cloned().collect();
-    let proxy = (!filters.is_empty()).then(|| Proxy::start(filters));
+    let proxy = (!filters.is_empty()).then(|| {
+        let listener = std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0))?;
+        let (proxy, port) = (Proxy::new(None, filters), listener.local_addr()?.port());
+        proxy.serve(listener).map(|()| (proxy, port))
+    });
     proxy.transpose().or_kind(Kind::Io, || "cannot start the proxy of the network filters".into())
 }
 

@@ -14,7 +14,6 @@ mod mcp;
 mod pi;
 mod pool;
 pub mod process;
-mod proxy;
 pub mod python;
 mod registration;
 mod registry;
@@ -31,7 +30,6 @@ pub use install::{Installed, Shelf};
 #[cfg(feature = "fuzzing")]
 pub use pi::{amended, read_history};
 pub use pool::{is_newer_generation, shut_down};
-pub use proxy::Proxy;
 pub use registration::{
     ActivityDeclaration, CommandDeclaration, Dependencies, HookDeclaration, ProviderDeclaration, Registration,
     SettingDeclaration, ShortcutDeclaration, Tag, ToolDeclaration,

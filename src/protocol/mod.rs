@@ -40,7 +40,7 @@ pub use schema::Schema;
 pub use services::{Arguments, AttachmentChoice, Caller, NewAttachment, Operation, Place, Services};
 pub use session::{Session, title_from};
 pub use tool::{Call, Level, Tool, ToolOutput, ToolSpec, Toolbox};
-pub use turn::{Check, Status, Tokens, Turn, Verdict};
+pub use turn::{Check, DeniedHost, Status, Tokens, Turn, Verdict};
 
 /// The present moment in epoch milliseconds, the unit of every stored and printed time.
 pub fn now_ms() -> i64 {

@@ -155,6 +155,17 @@ impl AddAssign for Tokens {
     }
 }
 
+/// A host that a command was not allowed to reach.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct DeniedHost {
+    /// A name or an address.
+    pub host: String,
+    /// Null if it is not known.
+    pub port: Option<u16>,
+    /// The flag that would allow it, such as `--allow-host example.com:443`.
+    pub flag: String,
+}
+
 /// The latest run of one check.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Check {

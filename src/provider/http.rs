@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use reqwest::{Client, ClientBuilder, Url, redirect};
 
-use super::tls;
+use crate::net::tls;
 use crate::protocol::{Context, Kind, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);

@@ -13,7 +13,6 @@ mod remote;
 mod retry;
 mod sse;
 mod table;
-mod tls;
 mod wire;
 
 use schemars::JsonSchema;

@@ -5,11 +5,13 @@ mod confinement;
 mod credentials;
 mod denial;
 mod environment;
+mod hosts;
 mod jail;
 mod keeper;
 mod launch;
 mod policy;
 mod process;
+mod proxy;
 #[cfg(target_os = "linux")]
 mod ruleset;
 mod spawn;
@@ -28,6 +30,7 @@ use std::sync::Arc;
 use confinement::Confinement;
 pub(crate) use denial::Denial;
 pub use environment::{Environment, is_secret_name};
+pub use hosts::Hosts;
 pub use jail::{JAIL_COMMAND, run_jailed};
 use launch::Launch;
 #[cfg(target_os = "linux")]
@@ -35,6 +38,7 @@ use parking_lot::{Mutex, MutexGuard};
 pub(crate) use policy::Access;
 pub use policy::{Places, Policy};
 pub use process::{Exit, Processes, Running, Streams};
+pub use proxy::Proxy;
 #[cfg(not(target_os = "linux"))]
 use support::Confinement;
 pub use support::availability;

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Denial, TempFolder, credentials};
+use super::{Denial, Hosts, TempFolder, credentials};
 use crate::file::{linkless, real_path};
 use crate::protocol::Level;
 
@@ -31,6 +31,8 @@ pub struct Places {
     pub shown: Vec<PathBuf>,
     pub vis_home: PathBuf,
     pub cache: Option<PathBuf>,
+    /// What commands may reach at `read` and `write`.
+    pub hosts: Hosts,
     /// The only port that may be connected to, if the network is filtered.
     pub proxy_port: Option<u16>,
 }

@@ -8,8 +8,6 @@ use rustls::crypto::{self, CryptoProvider};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 
-use crate::settings::variable;
-
 pub fn config() -> Result<ClientConfig, Error> {
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is needs only a small C build")]
     let crypto = Arc::new(crypto::ring::default_provider());
@@ -28,7 +26,7 @@ fn roots() -> Result<RootCertStore, Error> {
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     if roots.is_empty() {
         // Someone who names their own roots does not want the public ones in their place.
-        if let Some(path) = variable("SSL_CERT_FILE") {
+        if let Some(path) = std::env::var("SSL_CERT_FILE").ok().filter(|path| !path.trim().is_empty()) {
             return Err(Error::General(format!("SSL_CERT_FILE is {path}, which holds no readable certificate")));
         }
         roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());

@@ -1,0 +1,3 @@
+//! What vis's own connections share.
+
+pub mod tls;

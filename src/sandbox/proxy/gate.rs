@@ -1,0 +1,134 @@
+//! What the proxy lets pass, and its record of what it did not.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use super::dial::{Route, UserProxy};
+use crate::protocol::{Blocked, DeniedHost, Hook};
+use crate::sandbox::hosts::{Host, Hosts, is_restricted};
+
+const MAX_DENIED_HOSTS: usize = 50;
+
+/// Where a client asks to go.
+pub struct Target {
+    pub host: Host,
+    pub port: u16,
+    /// The host as the client wrote it.
+    spelling: String,
+}
+
+impl Target {
+    pub fn parse(spelling: &str, port: u16) -> Option<Self> {
+        Some(Self { host: Host::parse(spelling).filter(|_| port != 0)?, port, spelling: spelling.to_owned() })
+    }
+
+    pub fn authority(&self) -> String {
+        self.host.with_port(Some(self.port))
+    }
+}
+
+/// Why a request got no answer from its server, in words for the client.
+pub enum Failure {
+    Malformed(&'static str),
+    Unlisted(String),
+    Filtered(String),
+    Unreachable(String),
+}
+
+impl Failure {
+    pub fn unreachable(cause: impl std::error::Error) -> Self {
+        let causes = std::iter::successors(Some(&cause as &dyn std::error::Error), |cause| cause.source());
+        Self::Unreachable(causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+    }
+}
+
+pub struct Gate {
+    /// None if every host is open.
+    hosts: Option<Hosts>,
+    filters: Vec<Arc<dyn Hook>>,
+    denied: Mutex<Vec<DeniedHost>>,
+}
+
+impl Gate {
+    pub fn new(hosts: Option<Hosts>, filters: Vec<Arc<dyn Hook>>) -> Self {
+        Self { hosts, filters, denied: Mutex::default() }
+    }
+
+    pub fn has_filters(&self) -> bool {
+        !self.filters.is_empty()
+    }
+
+    /// Judges the host, then asks the filters about `event`, and only then looks a name up: a query is a message too.
+    /// `scheme` chooses among the user's proxies.
+    pub async fn admit(&self, target: &Target, scheme: &str, event: &Value) -> Result<Route, Failure> {
+        if self.hosts.as_ref().is_some_and(|hosts| !hosts.allows(&target.host, target.port)) {
+            return Err(self.deny(&target.spelling, target.port, "is not listed"));
+        }
+        self.ask_filters(event).await?;
+        let known = target.host.known_addresses();
+        let is_local = known.iter().copied().any(is_restricted);
+        let proxy = if is_local { None } else { UserProxy::for_target(scheme, target) };
+        match proxy {
+            Some(proxy) if proxy.resolves_names() => Ok(Route::Proxied(proxy, target.authority())),
+            Some(proxy) => Ok(Route::Proxied(proxy, self.resolve(target).await?[0].to_string())),
+            None => Ok(Route::Direct(self.resolve(target).await?)),
+        }
+    }
+
+    pub async fn ask_filters(&self, event: &Value) -> Result<(), Failure> {
+        for filter in &self.filters {
+            filter.guard_network(event).await.map_err(|Blocked(why)| Failure::Filtered(why))?;
+        }
+        Ok(())
+    }
+
+    /// The target's addresses that may be dialled: at least one.
+    async fn resolve(&self, target: &Target) -> Result<Vec<SocketAddr>, Failure> {
+        let known = target.host.known_addresses();
+        let mut addresses: Vec<SocketAddr> = known.into_iter().map(|address| (address, target.port).into()).collect();
+        if addresses.is_empty() {
+            addresses.extend(tokio::net::lookup_host(target.authority()).await.map_err(Failure::unreachable)?);
+        }
+        let first = *addresses.first().ok_or_else(|| Failure::Unreachable("the name has no address".into()))?;
+        addresses.retain(|address| self.hosts.as_ref().is_none_or(|hosts| hosts.may_dial(*address)));
+        if addresses.is_empty() {
+            let fault = format!("is where {} leads, and such an address must be listed itself", target.host);
+            return Err(self.deny(&first.ip().to_string(), target.port, &fault));
+        }
+        Ok(addresses)
+    }
+
+    fn deny(&self, host: &str, port: u16, fault: &str) -> Failure {
+        self.note_denied(host, Some(port));
+        let entry = recorded(host).map(|host| host.with_port(Some(port))).unwrap_or_default();
+        Failure::Unlisted(format!("vis's sandbox: {entry} {fault}; --allow-host {entry} would allow it"))
+    }
+
+    pub fn note_denied(&self, host: &str, port: Option<u16>) {
+        let Some(host) = recorded(host) else { return };
+        let port = port.filter(|port| *port != 0);
+        let flag = format!("--allow-host {}", host.with_port(port));
+        let mut denied = self.denied.lock();
+        if denied.len() < MAX_DENIED_HOSTS && !denied.iter().any(|known| known.flag.eq_ignore_ascii_case(&flag)) {
+            denied.push(DeniedHost { host: host.to_string(), port, flag });
+        }
+    }
+
+    pub fn denied(&self) -> Vec<DeniedHost> {
+        self.denied.lock().clone()
+    }
+}
+
+/// A denied host as it is shown. A name keeps its letter case, or a secret in it would escape redaction.
+fn recorded(spelling: &str) -> Option<Host> {
+    let as_written = spelling.trim_end_matches('.');
+    Some(match Host::parse(spelling)? {
+        Host::Name(name) if name.eq_ignore_ascii_case(as_written) => Host::Name(as_written.to_owned()),
+        // Connecting to the unspecified address reaches loopback.
+        Host::Address(address) if address.is_unspecified() => Host::Name("localhost".into()),
+        host => host,
+    })
+}
