@@ -1056,7 +1056,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents)
-            opts="-m -e -C -h --branch --model --allow --extension --flag --max-cost --trust --json --jq --help list list-subagents run parallel chain run-chain discover-tools add-requirements help"
+            opts="-m -e -C -h --branch --model --allow --allow-host --extension --flag --max-cost --trust --json --jq --help list list-subagents run parallel chain run-chain discover-tools add-requirements help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1076,6 +1076,10 @@ _vis() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --extension)
@@ -1110,7 +1114,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__add__subcmd__requirements)
-            opts="-m -C -h --branch --model --allow --max-cost --trust --json --jq --help"
+            opts="-m -C -h --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1130,6 +1134,10 @@ _vis() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --max-cost)
@@ -1152,7 +1160,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__chain)
-            opts="-m -C -h --synthesize --branch --model --allow --max-cost --trust --json --jq --help"
+            opts="-m -C -h --synthesize --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1178,6 +1186,10 @@ _vis() {
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
                     return 0
                     ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --max-cost)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1198,7 +1210,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__discover__subcmd__tools)
-            opts="-m -C -h --scripts-subdir --branch --model --allow --max-cost --trust --json --jq --help"
+            opts="-m -C -h --scripts-subdir --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1222,6 +1234,10 @@ _vis() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --max-cost)
@@ -1370,7 +1386,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__list)
-            opts="-m -C -h --branch --model --allow --max-cost --trust --json --jq --help"
+            opts="-m -C -h --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1390,6 +1406,10 @@ _vis() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --max-cost)
@@ -1412,7 +1432,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__parallel)
-            opts="-m -C -h --synthesize --branch --model --allow --max-cost --trust --json --jq --help"
+            opts="-m -C -h --synthesize --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1438,6 +1458,10 @@ _vis() {
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
                     return 0
                     ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --max-cost)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1458,7 +1482,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__run)
-            opts="-m -C -h --branch --model --allow --max-cost --trust --json --jq --help"
+            opts="-m -C -h --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1478,6 +1502,10 @@ _vis() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --max-cost)
@@ -1500,7 +1528,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__run__subcmd__chain)
-            opts="-m -C -h --branch --model --allow --max-cost --trust --json --jq --help"
+            opts="-m -C -h --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1520,6 +1548,10 @@ _vis() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --max-cost)
@@ -1834,7 +1866,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__batch)
-            opts="-j -f -m -e -C -h --jobs --shard --run-id --max-cost --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --schema --verify --verify-rounds --verify-allow --verify-first --fail-on-check --draft --trust --json --jq --help"
+            opts="-j -f -m -e -C -h --jobs --shard --run-id --max-cost --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --schema --verify --verify-rounds --verify-allow --verify-first --fail-on-check --draft --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1914,6 +1946,10 @@ _vis() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --tools)
@@ -2010,7 +2046,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__chat)
-            opts="-s -m -e -C -h --session-id --resume --model --allow --extension --flag --trust --json --jq --help"
+            opts="-s -m -e -C -h --session-id --resume --model --allow --allow-host --extension --flag --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2034,6 +2070,10 @@ _vis() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --extension)
@@ -2130,7 +2170,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__ext__subcmd__call)
-            opts="-e -C -h --extension --allow --trust --json --jq --help"
+            opts="-e -C -h --extension --allow --allow-host --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2146,6 +2186,10 @@ _vis() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 -C)
@@ -4680,7 +4724,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__mcp)
-            opts="-m -e -C -h --model --allow --extension --flag --trust --json --jq --help"
+            opts="-m -e -C -h --model --allow --allow-host --extension --flag --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4696,6 +4740,10 @@ _vis() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --extension)
@@ -6454,7 +6502,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__serve)
-            opts="-m -e -C -h --port --root --model --allow --extension --flag --trust --json --jq --help"
+            opts="-m -e -C -h --port --root --model --allow --allow-host --extension --flag --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6478,6 +6526,10 @@ _vis() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --extension)
@@ -7540,7 +7592,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__stdio)
-            opts="-m -e -C -h --model --allow --extension --flag --trust --json --jq --help"
+            opts="-m -e -C -h --model --allow --allow-host --extension --flag --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7556,6 +7608,10 @@ _vis() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --extension)
@@ -7608,7 +7664,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__turn)
-            opts="-f -s -c -m -e -C -h --file --no-stdin --output --session --name --continue --ephemeral --title --goal --group --display-text --detach --idempotency-key --client-id --model --fallback-model --reasoning --extra-body --system --append-system --allow --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --max-cost --schema --verify --verify-rounds --verify-allow --verify-first --fail-on-check --draft --trust --json --jq --help"
+            opts="-f -s -c -m -e -C -h --file --no-stdin --output --session --name --continue --ephemeral --title --goal --group --display-text --detach --idempotency-key --client-id --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --max-cost --schema --verify --verify-rounds --verify-allow --verify-first --fail-on-check --draft --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7692,6 +7748,10 @@ _vis() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --tools)

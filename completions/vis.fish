@@ -81,6 +81,7 @@ complete -c vis -n "__fish_vis_using_subcommand turn" -l allow -d 'What the tool
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand turn" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, an extension or its tools; "" for none [default: the first four, and the extensions\']' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l deny-tools -d 'Tools to withhold from this turn' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
@@ -136,6 +137,7 @@ complete -c vis -n "__fish_vis_using_subcommand batch" -l allow -d 'What the too
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand batch" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, an extension or its tools; "" for none [default: the first four, and the extensions\']' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l deny-tools -d 'Tools to withhold from this turn' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
@@ -561,6 +563,7 @@ complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -l allow-host -d 'Let the tool\'s commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -992,6 +995,7 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subc
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l flag -d 'Set a flag of an extension. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
@@ -1015,6 +1019,7 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1027,6 +1032,7 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1039,6 +1045,7 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1052,6 +1059,7 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1065,6 +1073,7 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1077,6 +1086,7 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1090,6 +1100,7 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1102,6 +1113,7 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1122,6 +1134,7 @@ complete -c vis -n "__fish_vis_using_subcommand chat" -l allow -d 'The most that
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand chat" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand chat" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand chat" -l flag -d 'Set a flag of an extension. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand chat" -s C -d 'Work in DIR, as if vis had been started there' -r -F
@@ -1137,6 +1150,7 @@ complete -c vis -n "__fish_vis_using_subcommand serve" -l allow -d 'The most tha
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand serve" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand serve" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand serve" -l flag -d 'Set a flag of an extension. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand serve" -s C -d 'Work in DIR, as if vis had been started there' -r -F
@@ -1149,6 +1163,7 @@ complete -c vis -n "__fish_vis_using_subcommand stdio" -l allow -d 'The most tha
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand stdio" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand stdio" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand stdio" -l flag -d 'Set a flag of an extension. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand stdio" -s C -d 'Work in DIR, as if vis had been started there' -r -F
@@ -1161,6 +1176,7 @@ complete -c vis -n "__fish_vis_using_subcommand mcp" -l allow -d 'The most that 
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand mcp" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand mcp" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand mcp" -l flag -d 'Set a flag of an extension. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand mcp" -s C -d 'Work in DIR, as if vis had been started there' -r -F

@@ -11,6 +11,7 @@ use super::{App, forms, signals, values};
 use crate::engine::{Console, TurnRequest};
 use crate::gateway::{self, Gateway, http};
 use crate::protocol::{Level, Result};
+use crate::sandbox::Hosts;
 use crate::settings::LEVELS;
 
 /// What the turns of a lasting channel start from.
@@ -22,6 +23,9 @@ pub struct ChannelArgs {
     /// The most that any turn's tools may do [default: write]
     #[arg(long, global = true, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(LEVELS))]
     allow: Option<Level>,
+    /// Let turns' commands reach this host without opening the network. Repeats
+    #[arg(long, global = true, value_name = "HOST[:PORT]", value_parser = values::hosts)]
+    allow_host: Vec<Hosts>,
     #[command(flatten)]
     given: Given,
     /// Set a flag of an extension. Repeats
@@ -31,9 +35,18 @@ pub struct ChannelArgs {
 
 impl ChannelArgs {
     pub fn into_request(self, channel: &str, console: Console) -> TurnRequest {
-        let Self { model, allow, given: Given { extensions }, flags } = self;
+        let Self { model, allow, allow_host, given: Given { extensions }, flags } = self;
         let console = Console { keeps_hosts: true, ..console };
-        TurnRequest { model, allow, extensions, flags, channel: channel.into(), console, ..TurnRequest::default() }
+        TurnRequest {
+            model,
+            allow,
+            hosts: allow_host.into_iter().collect(),
+            extensions,
+            flags,
+            channel: channel.into(),
+            console,
+            ..TurnRequest::default()
+        }
     }
 }
 

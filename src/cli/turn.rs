@@ -11,6 +11,7 @@ use super::input::{Input, InputArgs};
 use super::{App, ExitCode, forms, signals, values};
 use crate::engine::{Submission, Target, TurnRequest, Verify, read_schema};
 use crate::protocol::{Kind, Level, Reasoning, Result};
+use crate::sandbox::Hosts;
 use crate::settings::{LEVELS, REASONING_LEVELS};
 
 /// Run one turn: a model with tools, on this workspace
@@ -104,6 +105,9 @@ struct LimitArgs {
     /// What the tools may do: read, also write in the workspace, also use the network, or all [default: write]
     #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(LEVELS))]
     allow: Option<Level>,
+    /// Let commands reach this host without opening the network; *.example.com names those below it. Repeats
+    #[arg(long, value_name = "HOST[:PORT]", value_parser = values::hosts)]
+    allow_host: Vec<Hosts>,
     /// The tools to offer: read, bash, edit, write, grep, find, ls, an extension or its tools; "" for none
     /// [default: the first four, and the extensions']
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -270,6 +274,7 @@ fn request(input: Input, session: SessionArgs, model: ModelArgs, limits: LimitAr
         system: model.system,
         append_system: model.append_system,
         allow: limits.allow,
+        hosts: limits.allow_host.into_iter().collect(),
         tools: limits.tools.map(names),
         denied_tools: names(limits.deny_tools),
         extensions: limits.given.extensions,

@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 use serde_json::{Map, Value};
 
 use crate::protocol::now_ms;
+use crate::sandbox::Hosts;
 use crate::settings::parse_duration;
 
 pub fn duration(text: &str) -> Result<Duration, String> {
@@ -30,6 +31,10 @@ pub fn dollars(text: &str) -> Result<f64, String> {
 
 pub fn json_object(text: &str) -> Result<Map<String, Value>, String> {
     serde_json::from_str(text).map_err(|error| format!("expected a JSON object: {error}"))
+}
+
+pub fn hosts(text: &str) -> Result<Hosts, String> {
+    Hosts::parse([not_blank(text)?]).map_err(|error| error.in_full())
 }
 
 /// An empty value is mostly a shell variable that was not set.

@@ -131,6 +131,9 @@ impl Engine {
         let output = block_on(selection.dispatcher.dispatch(&name, input, &Call::new(&new_id(), cancel)));
         toolkit.services.close_views();
         toolkit.context.finish().warnings.iter().for_each(warn);
+        if let Some(warning) = super::network::denial_warning(&toolkit.proxies.denied(&toolkit.context.redactor)) {
+            warn(&warning);
+        }
         cancel.check().and(output).map(|output| (name, output))
     }
 

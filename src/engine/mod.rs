@@ -18,6 +18,7 @@ mod history;
 mod keyboard;
 mod ledger;
 mod manage;
+mod network;
 mod notebook;
 mod outfit;
 mod output;

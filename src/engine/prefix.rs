@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::TurnRequest;
 use super::tools::Toolkit;
+use super::{TurnRequest, network};
 use crate::ext::Dispatcher;
 use crate::protocol::{Prefix, Preparation};
 use crate::tool::DEFAULT_TOOLS;
@@ -62,11 +62,12 @@ impl Assembler<'_> {
         let selection = self.tools.select(list, prepared.unwrap_or(&Preparation::default()));
         warnings.extend(selection.warnings);
         prefix.tools = selection.dispatcher.specs();
-        if !self.tools.extensions.loaded.is_empty() || self.tools.wishes.has_guests() {
+        let of_hosts = network::instruction(self.tools.hosts(), self.tools.level());
+        if !self.tools.extensions.loaded.is_empty() || self.tools.wishes.has_guests() || of_hosts.is_some() {
             prefix.own_system = Some(prefix.system.clone());
             let added =
                 selection.instructions.into_iter().chain(prepared.into_iter().flat_map(|it| it.instructions.clone()));
-            prefix.system = [prefix.system].into_iter().chain(added).collect::<Vec<_>>().join("\n\n");
+            prefix.system = [prefix.system].into_iter().chain(of_hosts).chain(added).collect::<Vec<_>>().join("\n\n");
             prefix.system = prepared.and_then(|it| it.system.clone()).unwrap_or(prefix.system);
             self.tools.context.redactor.clean(&mut prefix.system);
             let _ = self.tools.context.redactor.clean_record(&mut prefix.tools);

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::{Budget, Engine, Lineage};
 use crate::ext::ToolDeclaration;
 use crate::protocol::{EventBody, Level, Reasoning, Schema, Tool, Upload, sha256_hex};
+use crate::sandbox::Hosts;
 
 /// The session that a turn goes to.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -110,6 +111,10 @@ pub struct TurnRequest {
     pub allow: Option<Level>,
     /// No setting takes the level above this.
     pub ceiling: Option<Level>,
+    /// What commands may reach below `network`, besides the hosts of `sandbox.hosts`.
+    pub hosts: Hosts,
+    /// No setting or request adds a host beyond these.
+    pub host_ceiling: Option<Hosts>,
     pub guests: Guests,
     pub tools: Option<Vec<String>>,
     pub denied_tools: Vec<String>,
@@ -150,6 +155,8 @@ impl TurnRequest {
             model: self.model.clone(),
             allow: self.allow,
             ceiling: self.ceiling,
+            hosts: self.hosts.clone(),
+            host_ceiling: self.host_ceiling.clone(),
             denied_tools: self.denied_tools.clone(),
             extensions: self.extensions.clone(),
             flags: self.flags.clone(),

@@ -9,7 +9,7 @@ use super::plan::Plan;
 use super::prefix::Assembly;
 use super::recorder::{Recorder, State};
 use super::rounds::Rounds;
-use super::{Observer, attachments, block_on, closing, command, history, redaction, watchdog};
+use super::{Observer, attachments, block_on, closing, command, history, network, redaction, watchdog};
 use crate::agent::{self, Agent};
 use crate::protocol::{Cancel, CancelReason, Event, EventBody, EventSink, Result, Schema, Status, Turn, now_ms};
 use crate::store::{Claim, Store, TurnKey};
@@ -93,6 +93,11 @@ impl Runner {
         dropped.iter().for_each(|warning| recorder.warn(warning));
         changes.warnings.iter().for_each(|warning| recorder.warn(warning));
         recorder.state().turn.files_changed = changes.files;
+        let denied_hosts = plan.tools.proxies.denied(&plan.tools.context.redactor);
+        if let Some(warning) = network::denial_warning(&denied_hosts) {
+            recorder.warn(&warning);
+        }
+        recorder.state().turn.denied_hosts = denied_hosts;
         let mut change_set = plan.site.change_set(changes.versions);
         change_set.iter_mut().for_each(|set| redaction::withhold_copies(&plan.tools.context.redactor, set));
         recorder.finish(outcome.err(), change_set, claim)

@@ -6,13 +6,14 @@ use std::sync::{Arc, OnceLock};
 use serde_json::json;
 
 use super::draft::Site;
+use super::network::{self, Proxies};
 use super::selection::Wishes;
 use super::services::EngineServices;
 use super::{Engine, TurnRequest, redaction, reload, sandbox};
 use crate::ext::python::Interpreter;
 use crate::ext::{Extensions, Freshness, Origin, Search, is_newer_generation, runtime};
 use crate::protocol::{Blocked, Context, Error, Hook, Kind, Level, Result, Tool};
-use crate::sandbox::{Places, Proxy, Sandbox};
+use crate::sandbox::{Hosts, Places, Sandbox};
 use crate::settings::{Declaration, Project, Settings};
 use crate::store::Store;
 use crate::tool::ToolContext;
@@ -28,7 +29,8 @@ pub(super) struct Toolkit {
     pub wishes: Wishes,
     places: Places,
     interpreter: Arc<OnceLock<Arc<dyn Tool>>>,
-    _proxy: Option<Arc<Proxy>>,
+    pub proxies: Proxies,
+    unused_hosts_warning: Option<String>,
     _heritage: Arc<(Extensions, Settings)>,
     project: Project,
     draft: Option<PathBuf>,
@@ -71,9 +73,14 @@ impl Toolkit {
 
         let level = sandbox::level(request, site, &settings);
         let of_checks = request.verify.allow.filter(|_| !request.verify.commands.is_empty());
-        let proxy = filtering_proxy(&hooks, level.max(of_checks.unwrap_or(level)))?;
-        let (shown, proxy_port) = (extensions.folders(), proxy.as_ref().map(|(_, port)| *port));
-        let places = Places { shown, proxy_port, ..engine.places(site, &settings)? };
+        let hosts = request.listed_hosts(&settings)?;
+        services.bequeath(|child| {
+            child.hosts = hosts.clone();
+            child.host_ceiling = Some(hosts.clone());
+        });
+        let proxies = Proxies::new(&hosts, &hooks);
+        let proxy_port = serve_filters(&proxies, level.max(of_checks.unwrap_or(level)))?;
+        let places = Places { shown: extensions.folders(), hosts, proxy_port, ..engine.places(site, &settings)? };
         let context =
             ToolContext::new(site.workspace.clone(), sandbox::sandbox(level, places.clone(), &settings), redactor);
         guard_files(&context, &hooks);
@@ -88,7 +95,8 @@ impl Toolkit {
             wishes: Wishes::of(request),
             places,
             interpreter: Arc::default(),
-            _proxy: proxy.map(|(proxy, _)| Arc::new(proxy)),
+            proxies,
+            unused_hosts_warning: network::unused_flag_warning(request, level),
             _heritage: heritage,
             project,
             draft,
@@ -127,6 +135,10 @@ impl Toolkit {
         sandbox::sandbox(level, self.places.clone(), &self.settings)
     }
 
+    pub fn hosts(&self) -> &Hosts {
+        &self.places.hosts
+    }
+
     pub fn has_network_filter(&self) -> bool {
         self.hooks.iter().any(|hook| hook.guards_network())
     }
@@ -145,7 +157,8 @@ impl Toolkit {
     pub fn warnings(&self) -> Vec<String> {
         let advisory = (self.level() == Level::All && self.has_network_filter())
             .then(|| "at --allow all, network filters are advisory: a command can go round their proxy".to_owned());
-        self.settings.warnings().iter().cloned().chain(self.extensions.warnings()).chain(advisory).collect()
+        let of_network = advisory.into_iter().chain(self.unused_hosts_warning.clone());
+        self.settings.warnings().iter().cloned().chain(self.extensions.warnings()).chain(of_network).collect()
     }
 }
 
@@ -172,15 +185,15 @@ fn hand_down(extensions: &Extensions, settings: &Settings, services: &EngineServ
     heritage
 }
 
-fn filtering_proxy(hooks: &[Arc<dyn Hook>], level: Level) -> Result<Option<(Proxy, u16)>> {
-    let filters: Vec<_> =
-        hooks.iter().filter(|hook| level >= Level::Network && hook.guards_network()).cloned().collect();
-    let proxy = (!filters.is_empty()).then(|| {
+/// The port of the proxy, if commands at `level` must pass filters.
+fn serve_filters(proxies: &Proxies, level: Level) -> Result<Option<u16>> {
+    let proxy = proxies.at(level);
+    let port = (level >= Level::Network && proxy.has_filters()).then(|| {
         let listener = std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0))?;
-        let (proxy, port) = (Proxy::new(None, filters), listener.local_addr()?.port());
-        proxy.serve(listener).map(|()| (proxy, port))
+        let port = listener.local_addr()?.port();
+        proxy.serve(listener).map(|()| port)
     });
-    proxy.transpose().or_kind(Kind::Io, || "cannot start the proxy of the network filters".into())
+    port.transpose().or_kind(Kind::Io, || "cannot start the proxy of the network filters".into())
 }
 
 fn guard_files(context: &ToolContext, hooks: &[Arc<dyn Hook>]) {

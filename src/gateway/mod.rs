@@ -24,7 +24,7 @@ const PROTOCOL: u32 = 19;
 
 pub struct Gateway {
     engine: Arc<Engine>,
-    /// What every turn starts from. Its `ceiling` is what no request can widen.
+    /// What every turn starts from. Its `ceiling` and `host_ceiling` are what no request can widen.
     base: TurnRequest,
     /// Sessions may work in these folders, and below them.
     roots: Vec<PathBuf>,
@@ -36,6 +36,9 @@ impl Gateway {
     pub fn new(engine: Engine, mut base: TurnRequest, more_roots: &[PathBuf]) -> Result<Self> {
         let by_default = || Ok::<_, crate::protocol::Error>(engine.settings()?.choice("allow").unwrap_or(Level::Write));
         base.ceiling = Some(base.ceiling.or(base.allow).map_or_else(by_default, Ok)?);
+        if base.ceiling < Some(Level::Network) && base.host_ceiling.is_none() {
+            base.host_ceiling = Some(base.listed_hosts(&engine.settings()?)?);
+        }
         let real =
             |root: &PathBuf| root.canonicalize().or_kind(Kind::Usage, || format!("cannot serve {}", root.display()));
         let roots =

@@ -8,6 +8,7 @@ use super::sessions::ModelChoice;
 use super::{Gateway, client_tools, records};
 use crate::engine::{self, NewFile, SessionMarks, Target, TranscriptWindow, TurnRequest};
 use crate::protocol::{Audience, Level, Status, Turn, title_from};
+use crate::sandbox::Hosts;
 
 #[derive(Deserialize)]
 struct NewTurn {
@@ -19,6 +20,7 @@ struct NewTurn {
     display_request: Option<String>,
     extra_body: Option<Map<String, Value>>,
     allow: Option<Level>,
+    allow_hosts: Option<Hosts>,
     attended: Option<bool>,
 }
 
@@ -38,6 +40,10 @@ pub(super) fn submit(gateway: &Gateway, request: &Request) -> Outcome {
     let (session, new) = (gateway.session(request)?, request.json::<NewTurn>()?);
     if new.allow > gateway.base.ceiling {
         return Err(Failure::new(403, "not-allowed", "a request cannot widen the --allow that vis was started with"));
+    }
+    let hosts = new.allow_hosts.unwrap_or_default();
+    if gateway.base.host_ceiling.as_ref().is_some_and(|ceiling| hosts.within(ceiling) != hosts) {
+        return Err(Failure::new(403, "not-allowed", "a request cannot add to the hosts that vis was started with"));
     }
     let (engine, base) = (gateway.engine_in(session.workspace.as_ref())?, gateway.base.clone());
     let read = |Uploaded { upload_id }| {
@@ -60,6 +66,7 @@ pub(super) fn submit(gateway: &Gateway, request: &Request) -> Outcome {
         tools: marks.tools.clone(),
         extra_body: new.extra_body,
         allow: new.allow.or(base.allow),
+        hosts: [base.hosts.clone(), hosts].into_iter().collect(),
         guests: client_tools::of(&session.id),
         console: engine::Console {
             is_attended: base.console.is_attended && new.attended != Some(false),

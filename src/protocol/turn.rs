@@ -37,6 +37,9 @@ pub struct Turn {
     pub cost_usd: Option<f64>,
     /// Paths relative to the workspace, including what `bash` changed.
     pub files_changed: Vec<String>,
+    /// The hosts that commands were not allowed to reach: the first 50, in order.
+    #[serde(default)]
+    pub denied_hosts: Vec<DeniedHost>,
     pub checks: Vec<Check>,
     pub error: Option<Error>,
     /// Null until the turn ends.

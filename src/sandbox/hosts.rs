@@ -50,6 +50,11 @@ impl Hosts {
         self.addresses().any(|(address, port)| address == wanted && port.is_none_or(|port| port == target.port()))
     }
 
+    /// Those of its entries that allow nothing beyond `ceiling`.
+    pub fn within(&self, ceiling: &Self) -> Self {
+        Self(self.0.iter().filter(|entry| ceiling.0.iter().any(|wider| wider.covers(entry))).cloned().collect())
+    }
+
     /// Whether a client may ask for `host`. Where a name leads is judged by [`Self::may_dial`].
     pub(super) fn allows(&self, host: &Host, port: u16) -> bool {
         host.addresses().into_iter().any(|address| self.allows_address((address, port).into()))
@@ -70,6 +75,16 @@ impl Hosts {
         if !self.0.contains(&entry) {
             self.0.push(entry);
         }
+    }
+}
+
+impl FromIterator<Self> for Hosts {
+    fn from_iter<T: IntoIterator<Item = Self>>(lists: T) -> Self {
+        let mut hosts = Self::default();
+        for entry in lists.into_iter().flat_map(|list| list.0) {
+            hosts.add(entry);
+        }
+        hosts
     }
 }
 
@@ -191,6 +206,15 @@ struct Entry {
 }
 
 impl Entry {
+    fn covers(&self, other: &Self) -> bool {
+        let covers_host = match &other.host {
+            domain if other.is_wildcard => self.is_wildcard && (self.host == *domain || self.matches(domain)),
+            Host::Address(address) => !self.is_wildcard && self.host.addresses().contains(address),
+            name => self.matches(name),
+        };
+        covers_host && self.port.is_none_or(|port| other.port == Some(port))
+    }
+
     fn matches(&self, host: &Host) -> bool {
         match (&self.host, host) {
             (Host::Name(domain), Host::Name(name)) if self.is_wildcard => {
@@ -302,6 +326,16 @@ mod tests {
     fn loopback_lists_both_addresses_of_localhost_once() {
         let listed = hosts("localhost:80, 127.0.0.1:80;127.0.0.2\r\n192.0.2.1 example.com").loopback();
         assert_eq!(listed, [(LOCALHOST[0], Some(80)), (LOCALHOST[1], Some(80)), ([127, 0, 0, 2].into(), None)]);
+    }
+
+    #[test]
+    fn a_ceiling_keeps_only_the_entries_that_it_covers() {
+        let ceiling = hosts("*.example.com:443 example.org localhost:80");
+        let covered =
+            "a.example.com:443 *.example.com:443 *.a.example.com:443 example.org:22 127.0.0.1:80 localhost:80";
+        assert_eq!(hosts(covered).within(&ceiling), hosts(covered));
+        let beyond = "a.example.com example.com:443 *.com:443 *.example.org 127.0.0.2:80 localhost localhost:81";
+        assert_eq!(hosts(beyond).within(&ceiling), Hosts::default());
     }
 
     #[test]

@@ -134,6 +134,9 @@ fn sandbox() -> Vec<Declaration> {
         child("sandbox.writable", ":", "More folders that tools may write to, separated as in PATH"),
         child("sandbox.readable", ":", "Credential folders that tools may read, separated as in PATH"),
         child("sandbox.pass_env", ",", "Secret variables that commands still get, separated by commas"),
+        Declaration::new("sandbox.hosts", Type::Hosts, "The hosts that commands may reach at `read` and `write`")
+            .under("allow")
+            .in_files_only(),
         Declaration::new(
             "draft.share",
             Type::Separated(","),

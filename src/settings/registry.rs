@@ -105,6 +105,12 @@ impl Setting {
     }
 
     fn refusal(&self, given: &str, source: &str) -> Error {
+        if self.declared.value_type == super::Type::Hosts
+            && !given.starts_with('{')
+            && let Err(fault) = super::value::hosts_in(given)
+        {
+            return Error { message: format!("in {source}, {}", fault.message), ..fault };
+        }
         // A URL may hold a password, and a table anything.
         let is_private = self.declared.is_secret || self.declared.value_type == super::Type::Url;
         let message = if is_private || given.starts_with('{') {

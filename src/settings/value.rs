@@ -5,6 +5,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::protocol::Result;
+use crate::sandbox::Hosts;
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Type {
     Boolean,
@@ -17,6 +20,8 @@ pub enum Type {
     Separated(&'static str),
     /// A list, which one line gives with commas.
     Names,
+    /// A list of `HOST[:PORT]`, which one line gives with commas.
+    Hosts,
     /// Never negative.
     Number {
         may_be_zero: bool,
@@ -44,6 +49,7 @@ impl Type {
             (_, Value::Null) => None,
             (Self::Json, _) => Some(given.clone()),
             (Self::Names, Value::Array(items)) => Some(lines(items)?.into()),
+            (Self::Hosts, Value::Array(items)) => hosts(items.iter().map(plain)).ok(),
             (Self::Separated(separator), Value::Array(items)) => Some(lines(items)?.join(separator).into()),
             (_, Value::Array(_) | Value::Object(_)) => None,
             _ => self.parse(&plain(given)),
@@ -56,6 +62,7 @@ impl Type {
         let line = Some(text).filter(|text| !text.contains(char::is_control)).map(str::trim);
         match self {
             Self::Json => structure(text).or_else(|| Some(line?.into())),
+            Self::Hosts => hosts_in(text).ok(),
             Self::Names | Self::Separated(_) if text.starts_with('[') => self.read(&structure(text)?),
             Self::Names => Some(line?.split(',').map(str::trim).filter(|name| !name.is_empty()).collect()),
             Self::Separated(_) => Some(line?.into()),
@@ -111,6 +118,7 @@ impl fmt::Display for Type {
             Self::Url => f.write_str("an http:// or https:// URL"),
             Self::Separated(separator) => write!(f, "a list with `{separator}` between its items"),
             Self::Names => f.write_str("a list of names"),
+            Self::Hosts => f.write_str("a list of hosts, such as `example.com, *.example.org:443`"),
             Self::Number { may_be_zero: true } => f.write_str("a number, 0 or more"),
             Self::Number { may_be_zero: false } => f.write_str("a number above 0"),
             Self::Count { least } => write!(f, "a whole number, {least} or more"),
@@ -130,6 +138,18 @@ pub fn parse_duration(text: &str) -> Option<Duration> {
     match text.parse::<f64>() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
         Err(_) => humantime::parse_duration(text).ok(),
+    }
+}
+
+fn hosts(texts: impl IntoIterator<Item = String>) -> Result<Value> {
+    Ok(Vec::<String>::from(Hosts::parse(texts)?).into())
+}
+
+/// The hosts of a line or of an array. An IPv6 address opens with a bracket too, but is never a valid array.
+pub(super) fn hosts_in(text: &str) -> Result<Value> {
+    match structure(text) {
+        Some(Value::Array(items)) => hosts(items.iter().map(plain)),
+        _ => hosts([text.to_owned()]),
     }
 }
 

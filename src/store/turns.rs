@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::columns::{self, Json, Word, count};
 use super::{SessionKey, Store, TurnKey};
-use crate::protocol::{Check, Error, Kind, Result, Turn, prose_of_step};
+use crate::protocol::{Check, DeniedHost, Error, Kind, Result, Turn, prose_of_step};
 
 /// The condition for a row of `turns` to be part of its session's transcript.
 pub(super) const IN_TRANSCRIPT: &str = "(standing IN ('own', 'inherited') AND status != 'queued')";
@@ -62,6 +62,8 @@ struct Details {
     display_text: Option<String>,
     output: Option<Value>,
     files_changed: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    denied_hosts: Vec<DeniedHost>,
     checks: Vec<Check>,
     error: Option<Error>,
     warnings: Vec<String>,
@@ -75,6 +77,7 @@ impl Details {
             display_text: turn.display_text.clone(),
             output: turn.output.clone(),
             files_changed: turn.files_changed.clone(),
+            denied_hosts: turn.denied_hosts.clone(),
             checks: turn.checks.clone(),
             error: turn.error.clone(),
             warnings: turn.warnings.clone(),
@@ -292,6 +295,7 @@ fn read_row(row: &Row) -> rusqlite::Result<(StoredTurn, Option<u32>)> {
         display_text: details.display_text,
         output: details.output,
         files_changed: details.files_changed,
+        denied_hosts: details.denied_hosts,
         checks: details.checks,
         error: details.error,
         warnings: details.warnings,

@@ -19,6 +19,7 @@ mod files_changed;
 mod gateway;
 mod gateway_clients;
 mod generated;
+mod hosts_options;
 mod idempotency;
 mod import;
 mod import_fixtures;
@@ -58,6 +59,7 @@ mod sandbox;
 mod sandbox_git;
 #[cfg(target_os = "linux")]
 mod sandbox_levels;
+mod sandbox_proxy;
 #[cfg(target_os = "linux")]
 mod sandbox_toolchains;
 mod search;

@@ -12,6 +12,7 @@ use crate::engine::{TurnRequest, read_limited};
 use crate::file::decode_text;
 use crate::protocol::{Error, Kind, Level, Media, Result};
 use crate::render::tell_error;
+use crate::sandbox::Hosts;
 use crate::settings::LEVELS;
 
 /// Run one tool, with no model
@@ -32,6 +33,9 @@ pub struct Args {
     /// How much the tool may do [default: write]
     #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(LEVELS))]
     allow: Option<Level>,
+    /// Let the tool's commands reach this host without opening the network. Repeats
+    #[arg(long, value_name = "HOST[:PORT]", value_parser = values::hosts)]
+    allow_host: Vec<Hosts>,
 }
 
 /// What a tool gave.
@@ -57,8 +61,12 @@ struct MediaContent {
 pub fn run(app: &App, args: &Args) -> Result<ExitCode> {
     let input = arguments(&args.input)?;
     signals::cancel_on_signals(app.cancel.clone())?;
-    let request =
-        TurnRequest { extensions: args.given.extensions.clone(), allow: args.allow, ..TurnRequest::default() };
+    let request = TurnRequest {
+        extensions: args.given.extensions.clone(),
+        allow: args.allow,
+        hosts: args.allow_host.iter().cloned().collect(),
+        ..TurnRequest::default()
+    };
     let (tool, output) = app.engine.call_tool(&args.tool, input, request, &app.cancel)?;
     let error =
         output.is_error.then(|| Error::new(Kind::ToolFailed, format!("`{tool}` failed: {}", output.text.trim())));

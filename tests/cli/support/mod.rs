@@ -9,6 +9,7 @@ mod python;
 mod running;
 mod scratch;
 mod served;
+mod site;
 mod terminal;
 mod work;
 
@@ -22,6 +23,8 @@ pub use pi::{example, pi_package};
 pub use python::{extension, lab, python};
 pub use running::{Running, column, wait_until_gone};
 pub use scratch::{Output, Scratch, wait_until};
+pub use served::Served;
+pub use site::{Site, read_body, read_head};
 pub use terminal::Terminal;
 pub use work::{id_of, shell_model, tree};
 
