@@ -58,6 +58,8 @@ mod sandbox;
 #[cfg(target_os = "linux")]
 mod sandbox_git;
 #[cfg(target_os = "linux")]
+mod sandbox_hosts;
+#[cfg(target_os = "linux")]
 mod sandbox_levels;
 mod sandbox_proxy;
 #[cfg(target_os = "linux")]

@@ -13,7 +13,7 @@ fn answering() -> ModelServer {
 }
 
 /// A server with a certificate of its own for `host`, and that certificate as PEM.
-fn tls_server(host: &str) -> (ModelServer, String) {
+pub fn tls_server(host: &str) -> (ModelServer, String) {
     let CertifiedKey { cert, signing_key } = rcgen::generate_simple_self_signed([host.to_owned()]).unwrap();
     #[allow(deprecated, reason = "the same provider as vis has")]
     let crypto = rustls::crypto::ring::default_provider();
