@@ -146,7 +146,7 @@ fn denied_hosts_are_told_redacted_and_kept() {
     for machine in Machine::ALL {
         let scratch = server.scratch().env("SHOP_TOKEN", &secret).env("VIS_SANDBOX_PASS_ENV", "SHOP_TOKEN");
         let script = "get https://shop.test; get https://shop.test/again; get http://$SHOP_TOKEN.shop.test";
-        let turn = run(machine, User::Root, &scratch, script, &["--name", "denied"]);
+        let turn = run(machine, User::Root, &scratch, script, &["--name", "denied", "--allow-host", "other.test"]);
         let hosts = turn["denied_hosts"].as_array().unwrap();
         assert!(hosts.len() == 2 && hosts[0] == denial("shop.test", 443), "{machine:?}: {turn:#}");
         assert!(turn["answer"].as_str().unwrap().contains("--allow-host shop.test:443"), "{turn:#}");
