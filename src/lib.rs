@@ -12,6 +12,7 @@ pub mod protocol;
 pub mod provider;
 pub mod render;
 pub mod sandbox;
+pub mod secret;
 pub mod settings;
 pub mod store;
 pub mod tool;

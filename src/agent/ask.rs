@@ -100,6 +100,7 @@ impl Agent<'_> {
         }
         let (blocks, events, next_block) = stream.complete(reply.parts, self.setup.prefix_version);
         self.next_block = next_block;
+        self.redacted_calls = reply.redacted_calls;
         self.emit(events)?;
         Ok((blocks, reply.stop))
     }

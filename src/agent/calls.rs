@@ -54,6 +54,8 @@ impl Agent<'_> {
                 ))
             }
             input => {
+                let redacted = self.redacted_calls.iter().find(|it| it.id == call.call_id && it.redacted == *input);
+                let input = redacted.map_or(input, |call| &call.written);
                 let context = Call { activity: Some(&activity), ..Call::new(&call.call_id, self.setup.cancel) };
                 match &self.setup.follower {
                     Some(follower) => follower.call(&*self.setup.tools, &call.tool, input.clone(), &context).await,

@@ -17,6 +17,11 @@ impl Conversation {
         &self.messages
     }
 
+    /// Every text that the model is sent, its own included.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.messages.iter().flat_map(Message::texts)
+    }
+
     pub(super) fn request(&self) -> &Message {
         &self.messages[self.request_at]
     }

@@ -15,8 +15,8 @@ pub use limits::Limits;
 use window::Window;
 
 use crate::protocol::{
-    Block, BlockId, Cancel, Content, Error, EventBody, EventSink, Follower, Kind, Media, Prefix, Provider, Result,
-    Spending, Stop, Toolbox, prose_of_step,
+    Block, BlockId, Cancel, Content, Error, EventBody, EventSink, Follower, Kind, Media, Prefix, Provider,
+    RedactedCall, Result, Spending, Stop, Toolbox, prose_of_step,
 };
 
 /// All that a turn's loop works with.
@@ -45,12 +45,21 @@ pub struct Agent<'a> {
     spending: Spending,
     is_cost_unknown: bool,
     next_block: u32,
+    /// Those of the latest reply.
+    redacted_calls: Vec<RedactedCall>,
 }
 
 impl<'a> Agent<'a> {
     pub fn new(setup: Setup<'a>) -> Self {
         let window = Window::new(setup.provider.model().context_window, &setup.prefix);
-        Self { setup, window, spending: Spending::default(), is_cost_unknown: false, next_block: 1 }
+        Self {
+            setup,
+            window,
+            spending: Spending::default(),
+            is_cost_unknown: false,
+            next_block: 1,
+            redacted_calls: Vec::new(),
+        }
     }
 
     /// One reply and its calls. Gives the answer, if the reply is one. The turn's content goes to the sink.

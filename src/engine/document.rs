@@ -1,7 +1,8 @@
 //! Reads a session for a page that people read.
 
 use super::Engine;
-use crate::protocol::{Attachment, AttachmentKind, Audience, Content, Media, Redactor, Result, Session, Turn};
+use crate::protocol::{Attachment, AttachmentKind, Audience, Content, Media, Result, Session, Turn};
+use crate::secret::Redactor;
 use crate::store::Store;
 
 /// A larger image is named, not shown. One that a model was given is never larger.

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::services::EngineServices;
 use super::tools::Toolkit;
-use super::{Engine, TurnRequest, block_on, redaction};
+use super::{Engine, TurnRequest, block_on};
 use crate::ext::python::Interpreter;
 use crate::ext::{
     Catalog, Ecosystem, Errand, Extension, Extensions, Freshness, Installed, Origin, Search, Shelf, Source, Tag,
@@ -150,7 +150,7 @@ impl Engine {
     /// Outside a turn, and so with no tools.
     pub(super) fn run_errand(&self, owner: &Extension, errand: Errand, settings: &Settings) -> Result<Value> {
         let request = TurnRequest { channel: "cli".into(), console: self.console.clone(), ..TurnRequest::default() };
-        let redactor = redaction::redactor(settings);
+        let redactor = self.redactor_with(settings);
         let services = Arc::new(EngineServices::new(self, &request, &self.workspace, settings, redactor.clone()));
         let outcome = block_on(owner.run_errand(errand, &(services.clone() as _)));
         services.close_views();

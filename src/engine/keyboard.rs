@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::tools::Toolkit;
 use super::{Engine, TurnRequest, block_on};
 use crate::ext::{Dispatcher, Errand, Extension, Extensions};
-use crate::protocol::{Redactor, Result};
+use crate::protocol::Result;
+use crate::secret::Redactor;
 
 pub struct Keyboard {
     tools: Toolkit,

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::TurnRequest;
-use crate::protocol::{DeniedHost, Hook, Level, Redactor, Result};
+use crate::protocol::{DeniedHost, Hook, Level, Result};
 use crate::sandbox::{Hosts, Proxy};
+use crate::secret::Redactor;
 use crate::settings::Settings;
 
 /// The rest are only in the record's `denied_hosts`.

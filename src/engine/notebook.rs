@@ -80,7 +80,7 @@ pub(super) struct NotebookTool {
     pub branch: Option<String>,
     pub level: Level,
     pub has_network_filter: bool,
-    pub redactor: crate::protocol::Redactor,
+    pub redactor: crate::secret::Redactor,
 }
 
 impl NotebookTool {
@@ -141,11 +141,11 @@ impl Tool for NotebookTool {
             }
             _ => {}
         }
-        let Self { engine, door, branch, level, redactor, .. } = self.clone();
-        let work = tokio::task::spawn_blocking(move || {
-            redactor.clean_record(&mut input)?;
-            engine.notebook_call(door, branch.as_deref(), input, level)
-        });
+        if self.redactor.is_in(&input.to_string()) {
+            return ToolOutput::error("The call was not run: it holds a secret, and the notebook keeps none.");
+        }
+        let Self { engine, door, branch, level, .. } = self.clone();
+        let work = tokio::task::spawn_blocking(move || engine.notebook_call(door, branch.as_deref(), input, level));
         tokio::select! {
             _ = call.cancel.cancelled() => ToolOutput::error("The call was cancelled."),
             outcome = work => match outcome.or_kind(Kind::Io, || "the call failed".into()).flatten() {

@@ -78,8 +78,12 @@ impl Rounds<'_, '_> {
         let mut failures = Vec::new();
         verifier.end_commands();
         for command in &self.plan.request.verify.commands {
-            let run = verifier.run(command, self.cancel).await?;
-            let command = self.plan.tools.context.redactor.text(command).into_owned();
+            let redactor = &self.plan.tools.context.redactor;
+            redactor.search();
+            let mut run = verifier.run(command, self.cancel).await?;
+            redactor.search();
+            redactor.clean(&mut run.output);
+            let command = redactor.text(command).into_owned();
             let (name, output) = (command.clone(), run.output.clone());
             self.agent.add(Content::Check { name, verdict: run.verdict, output })?;
             if run.verdict == Verdict::Failed {

@@ -192,6 +192,7 @@ async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, outfit: &mut Outfit<'_,
         let state = recorder.state();
         (state.key, history::conversation(&state.store, state.key, assembly.version)?, state.turn.session_id.clone())
     };
+    redaction::note_earlier_marks(plan, &assembly.prefix.system, &conversation);
     let shown_once = attachments::take_shown(&recorder.state().store, key)?;
     let setup = agent::Setup {
         provider: &*plan.provider,

@@ -9,7 +9,7 @@ use super::draft::Site;
 use super::network::{self, Proxies};
 use super::selection::Wishes;
 use super::services::EngineServices;
-use super::{Engine, TurnRequest, redaction, reload, sandbox};
+use super::{Engine, TurnRequest, reload, sandbox};
 use crate::ext::python::Interpreter;
 use crate::ext::{Extensions, Freshness, Origin, Search, is_newer_generation, runtime};
 use crate::protocol::{Blocked, Context, Error, Hook, Kind, Level, Result, Tool};
@@ -65,8 +65,9 @@ impl Toolkit {
             }
         };
         let generation = generation.unwrap_or(0);
-        let redactor = redaction::redactor(&settings);
+        let redactor = engine.turn_redactor(request, site, &settings);
         let services = Arc::new(EngineServices::new(engine, request, &site.workspace, &settings, redactor.clone()));
+        services.bequeath(|child| child.lineage.redactor = Some(redactor.clone()));
         services.note_situation(json!({"flags": extensions.flag_values(&request.flags)?}));
         let hooks = extensions.hooks(&(services.clone() as _));
         let heritage = hand_down(&extensions, &settings, &services);

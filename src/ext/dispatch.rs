@@ -1,6 +1,6 @@
 //! The one path of every tool call, whoever makes it and wherever the tool is from.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
@@ -9,9 +9,10 @@ use super::arguments::{self, Validator};
 use super::schema_words::signature;
 use super::{ToolDeclaration, tool_search};
 use crate::protocol::{
-    ActivityLog, ActivityState, Arguments, Blocked, Call, Error, Hook, Kind, PendingCall, Receipt, Redactor, Result,
-    Services, Tool, ToolOutput, ToolSpec, Toolbox,
+    ActivityLog, ActivityState, Arguments, Blocked, Call, Error, Hook, Kind, PendingCall, Receipt, Result, Services,
+    Tool, ToolOutput, ToolSpec, Toolbox,
 };
+use crate::secret::{MARK, MarkGuard, Redactor};
 use crate::tool::{self, cut_to_size, with_note};
 
 /// Tools and hooks may call tools, and so each other without end.
@@ -24,6 +25,8 @@ pub struct Dispatcher {
     withheld: Vec<(String, String)>,
     hooks: Vec<Arc<dyn Hook>>,
     redactor: Redactor,
+    /// A turn that calls no tool does not search the workspace for secrets.
+    first_search: Once,
     services: Arc<dyn Services>,
 }
 
@@ -71,9 +74,13 @@ impl Entry {
         presentation.into_iter().for_each(|presentation| log.present(id, presentation));
     }
 
-    async fn run(&self, input: Value, call: &Call<'_>) -> ToolOutput {
-        call.activity.inspect(|log| self.begin(log, call.id, &input));
+    async fn run(&self, input: Value, call: &Call<'_>, redactor: &Redactor) -> ToolOutput {
+        // An activity shortens what it shows, and half a secret could not be told afterwards.
+        call.activity.inspect(|log| self.begin(log, call.id, &redactor.value(input.clone())));
         let output = self.tool.run(input, call).await;
+        if !self.tool.is_read_only() {
+            redactor.search();
+        }
         let state = match (output.is_error, call.cancel.reason()) {
             (false, _) => ActivityState::Succeeded,
             (true, None) => ActivityState::Failed,
@@ -97,7 +104,7 @@ impl Dispatcher {
         services: Arc<dyn Services>,
     ) -> Self {
         tool_search::take_over_if_many(&mut entries);
-        Self { entries, withheld, hooks, redactor, services }
+        Self { entries, withheld, hooks, redactor, first_search: Once::new(), services }
     }
 
     /// What each request holds.
@@ -144,9 +151,13 @@ impl Dispatcher {
         self.entries.iter().any(|entry| entry.offer == Offer::Searched)
     }
 
-    /// An error means that the tool did not run. Neither it nor the output holds a known secret.
+    /// An error means that the tool did not run. Neither it nor what the model is given holds a secret.
     pub async fn dispatch(&self, name: &str, input: Value, call: &Call<'_>) -> Result<ToolOutput> {
         let mut output = self.run(name, input, call).await.map_err(|refusal| self.redactor.error(refusal))?;
+        // Code may well write back what it has read. It could open the file itself, and its own output is redacted.
+        if call.depth > 0 && name == "read" && self.entry(name)?.offer == Offer::BuiltIn {
+            return Ok(output);
+        }
         for text in output.diff.iter_mut().chain([&mut output.text]) {
             self.redactor.clean(text);
         }
@@ -163,10 +174,12 @@ impl Dispatcher {
 
     async fn run(&self, name: &str, input: Value, call: &Call<'_>) -> Result<ToolOutput> {
         let entry = self.entry(name)?;
+        self.first_search.call_once(|| self.redactor.search());
+        let input = self.without_hidden_secrets(entry, input, call)?;
         let invalid = |fault| Error::new(Kind::InvalidInput, fault);
         if self.hooks.is_empty() {
             let input = if entry.offer == Offer::BuiltIn { input } else { entry.validate(input).map_err(invalid)? };
-            return Ok(entry.run(input, call).await);
+            return Ok(entry.run(input, call, &self.redactor).await);
         }
         let input = entry.validate(input).map_err(invalid)?;
         let mut pending = PendingCall { tool: entry.name.clone(), input, notes: Vec::new() };
@@ -175,7 +188,7 @@ impl Dispatcher {
             reason = call.cancel.cancelled() => return Err(reason.into()),
             cleared = self.clear_or_tell(entry, &mut pending, call) => cleared?,
         }
-        let mut output = entry.run(pending.input.clone(), call).await;
+        let mut output = entry.run(pending.input.clone(), call, &self.redactor).await;
         if !output.is_error {
             output.text = pending.notes.iter().fold(output.text, |text, note| with_note(&text, note));
         }
@@ -187,6 +200,16 @@ impl Dispatcher {
             }
         }
         Ok(output)
+    }
+
+    /// Refuses a call that would put the mark where its maker meant the secret behind it.
+    fn without_hidden_secrets(&self, entry: &Entry, input: Value, call: &Call<'_>) -> Result<Value> {
+        let marks = self.redactor.marks();
+        if marks.may_hide_secret(&input) && !entry.tool.only_keeps(MARK, &input) {
+            let refusal = if call.depth == 0 { marks.refusal() } else { MarkGuard::refusal_to_code() };
+            return Err(Error::new(Kind::Blocked, refusal));
+        }
+        Ok(marks.with_literals(input))
     }
 
     async fn clear_or_tell(&self, entry: &Entry, pending: &mut PendingCall, call: &Call<'_>) -> Result<()> {

@@ -6,7 +6,8 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult, Limits};
 
 use super::encoding::detect;
-use crate::protocol::{Error, Kind, Media, Redactor, Result};
+use crate::protocol::{Error, Kind, Media, Result};
+use crate::secret::Redactor;
 
 const MAX_SIDE: u32 = 2000;
 /// 4.5 MiB once in base64, which is what providers measure.
@@ -34,7 +35,7 @@ pub fn media_type(bytes: &[u8]) -> &'static str {
 
 /// A text file that holds a secret, in any encoding, as UTF-8 without it. None for any other file.
 pub fn redacted_text(media: &Media, redactor: &Redactor) -> Option<Media> {
-    if redactor.is_empty() || signed_media_type(&media.bytes).is_some() {
+    if signed_media_type(&media.bytes).is_some() {
         return None;
     }
     let mut text = super::decode_text(&media.bytes)?;

@@ -13,6 +13,25 @@ pub enum Message {
     ToolResults(Vec<ToolResult>),
 }
 
+impl Message {
+    pub fn texts(&self) -> Vec<&str> {
+        match self {
+            Self::User(parts) => parts
+                .iter()
+                .filter_map(|part| if let UserPart::Text(text) = part { Some(text.as_str()) } else { None })
+                .collect(),
+            Self::Assistant(parts) => parts
+                .iter()
+                .map(|part| match &part.content {
+                    PartContent::Text(text) | PartContent::Reasoning(text) => text.as_str(),
+                    PartContent::ToolCall(call) => call.arguments.as_str(),
+                })
+                .collect(),
+            Self::ToolResults(results) => results.iter().map(|result| result.text.as_str()).collect(),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum UserPart {
     Text(String),

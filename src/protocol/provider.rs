@@ -54,6 +54,16 @@ pub struct Reply {
     pub usage: Usage,
     /// None when the price is unknown.
     pub cost_usd: Option<f64>,
+    /// The calls among `parts` that held a secret.
+    pub redacted_calls: Vec<RedactedCall>,
+}
+
+/// A call is run as the model wrote it, and stored and shown without its secrets.
+#[derive(Debug, Clone, PartialEq)]
+pub struct RedactedCall {
+    pub id: String,
+    pub redacted: serde_json::Value,
+    pub written: serde_json::Value,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -6,13 +6,14 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Audience, Call, EventBody, Redactor, Result, ToolOutput};
+use super::{Audience, Call, EventBody, Result, ToolOutput};
 
 #[async_trait]
 pub trait Services: Send + Sync {
     fn place(&self) -> Place;
 
-    fn redactor(&self) -> &Redactor;
+    /// Takes the secrets out of what an extension made.
+    fn redact(&self, value: Value) -> Value;
 
     /// Adds to the session's log, in order with the turn's own events.
     fn report(&self, event: EventBody);

@@ -19,6 +19,11 @@ pub trait Tool: Send + Sync {
         input
     }
 
+    /// Whether each `mark` in the input is harmless: the tool only looks for it, or a file has it there already.
+    fn only_keeps(&self, _mark: &str, _input: &Value) -> bool {
+        false
+    }
+
     /// `input` is a JSON object. A failure is an output for the model to act on. Returns soon after
     /// the call is cancelled, with nothing of it left running.
     async fn run(&self, input: Value, call: &Call<'_>) -> ToolOutput;

@@ -77,7 +77,13 @@ impl Remote {
         let listed_cost =
             self.model.price.zip(reply.usage).map(|(price, usage)| pricing::cost(price, &self.tiers, usage));
         let cost_usd = reply.billed_usd.or(listed_cost);
-        Ok(Reply { parts: reply.parts, stop, usage: reply.usage.unwrap_or_default(), cost_usd })
+        Ok(Reply {
+            parts: reply.parts,
+            stop,
+            usage: reply.usage.unwrap_or_default(),
+            cost_usd,
+            redacted_calls: Vec::new(),
+        })
     }
 
     async fn ask_until_whole(&self, sent: &Outgoing<'_>, progress: Report<'_>) -> Result<Decoded> {

@@ -29,7 +29,7 @@ use std::sync::Arc;
 
 use confinement::Confinement;
 pub(crate) use denial::Denial;
-pub use environment::{Environment, is_secret_name};
+pub use environment::Environment;
 pub use hosts::Hosts;
 pub use jail::{JAIL_COMMAND, run_jailed};
 use launch::Launch;

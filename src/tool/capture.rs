@@ -1,12 +1,13 @@
 //! A command's output in bounded memory and disk: the tail for the model, the start in a private file.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::path::PathBuf;
 
 use super::page::{MAX_BYTES, MAX_LINES, with_note};
-use crate::protocol::{RedactingStream, Redactor};
+use crate::file::{head_of, linkless};
 use crate::sandbox::TempFolder;
+use crate::secret::{RedactingStream, Redactor};
 
 const MAX_SAVED_BYTES: u64 = 32 * 1024 * 1024;
 /// More than a page, so that a line or a character that was cut at the front is never shown.
@@ -14,6 +15,9 @@ const KEPT_BYTES: usize = MAX_BYTES + 8;
 
 pub(super) struct Capture<'a> {
     temp: &'a TempFolder,
+    redactor: Redactor,
+    /// How many secrets were known when the command began.
+    known_count: usize,
     redaction: RedactingStream,
     /// All the output until `saved` exists.
     tail: Vec<u8>,
@@ -24,7 +28,16 @@ pub(super) struct Capture<'a> {
 
 impl<'a> Capture<'a> {
     pub fn new(temp: &'a TempFolder, redactor: &Redactor) -> Self {
-        Self { temp, redaction: redactor.stream(), tail: vec![], total_bytes: 0, line_ends: 0, saved: None }
+        Self {
+            temp,
+            redactor: redactor.clone(),
+            known_count: redactor.known_count(),
+            redaction: redactor.stream(),
+            tail: vec![],
+            total_bytes: 0,
+            line_ends: 0,
+            saved: None,
+        }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
@@ -43,9 +56,37 @@ impl<'a> Capture<'a> {
         }
     }
 
+    /// The command may have made an env file and printed it. Output that is not cut is redacted again by the caller.
+    fn redact_again(&mut self) {
+        self.redactor.search();
+        if self.redactor.known_count() == self.known_count {
+            return;
+        }
+        let clean = |bytes: &[u8]| {
+            let mut stream = self.redactor.stream();
+            [stream.push(bytes).into_owned(), stream.finish()].concat()
+        };
+        self.tail = clean(&self.tail);
+        let total_bytes = &mut self.total_bytes;
+        match self.saved.take() {
+            None => *total_bytes = self.tail.len() as u64,
+            Some(saved) => {
+                self.saved = Some(saved.and_then(|saved| {
+                    let old_size = saved.size;
+                    let saved = saved.rewrite(clean)?;
+                    *total_bytes = *total_bytes - old_size + saved.size;
+                    Ok(saved)
+                }));
+            }
+        }
+    }
+
     pub fn into_text(mut self) -> String {
         let held = self.redaction.finish();
         self.keep(&held);
+        if self.saved.is_some() || self.tail.len() > MAX_BYTES / 2 || self.line_ends >= MAX_LINES {
+            self.redact_again();
+        }
         let text = String::from_utf8_lossy(&self.tail).replace('\0', "\u{FFFD}");
         let shown = last_page(&text);
         if shown.len() == text.len() {
@@ -95,6 +136,13 @@ impl Saved {
     fn create(temp: &TempFolder, bytes: &[u8]) -> io::Result<Self> {
         let (file, path) = temp.create_lasting_file()?;
         Self { file, path, size: 0 }.append(bytes)
+    }
+
+    fn rewrite(mut self, change: impl Fn(&[u8]) -> Vec<u8>) -> io::Result<Self> {
+        let old = linkless::open_regular(&self.path).and_then(|file| head_of(file, MAX_SAVED_BYTES as usize));
+        self.file.set_len(0)?;
+        self.file.rewind()?;
+        Self { size: 0, ..self }.append(&change(&old?.0))
     }
 
     fn append(mut self, bytes: &[u8]) -> io::Result<Self> {

@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 use super::file_tool::CANCELLED;
 use crate::file::real_path;
 use crate::protocol::Cancel;
-use crate::protocol::Redactor;
 use crate::sandbox::{Access, Denial, Sandbox};
+use crate::secret::Redactor;
 use crate::workspace::{ChangeTracker, Changes, Workspace};
 
 /// Says why a file may not be read, or with true written. It may block.

@@ -8,8 +8,9 @@ use super::arguments::{Arguments, spec};
 use super::file_tool::{Call, Definition};
 use super::rewrite::{diff, hidden_secret, load};
 use crate::file::{Replacement, TextFile};
-use crate::protocol::{Redactor, ToolOutput};
+use crate::protocol::ToolOutput;
 use crate::sandbox::Access;
+use crate::secret::MARK;
 
 pub(super) const DEFINITION: Definition = Definition {
     spec: || {
@@ -39,18 +40,24 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
     let failed = |cause: String| format!("cannot edit {given}: {cause}. Nothing was changed.");
     let old = load(&call.context, &path).map_err(|cause| failed(cause.to_string()))?;
     let new = apply(&old, &edits).map_err(|fault| {
-        let has_mark = edits.iter().any(|edit| edit.old.contains(Redactor::MARK));
+        let has_mark = edits.iter().any(|edit| edit.old.contains(MARK));
         failed(if has_mark && call.context.redactor.is_in(old.text()) { hidden_secret() } else { fault })
     })?;
     call.check_cancel()?;
     call.context.sandbox.write(&path, new.bytes()).map_err(|cause| failed(cause.to_string()))?;
     let text = format!("Made {} {} in {given}", edits.len(), if edits.len() == 1 { "edit" } else { "edits" });
-    Ok(ToolOutput { diff: diff(&given, old.text(), new.text()), ..ToolOutput::text(text) })
+    Ok(ToolOutput { diff: diff(&call.context, &given, old.text(), new.text()), ..ToolOutput::text(text) })
 }
 
 /// The text that the edits in `input` would leave; None if they would fail.
 pub(super) fn outcome(file: &TextFile, input: &Value) -> Option<String> {
     Some(apply(file, &edits(&Arguments::new(input.clone(), DEFINITION.spec)).ok()?).ok()?.text().to_owned())
+}
+
+/// An `oldText` must match the file itself, so a mark in it is one that the file really has.
+pub(super) fn only_keeps(mark: &str, arguments: &Arguments) -> bool {
+    let keeps = |edit: &Edit| edit.new.matches(mark).count() <= edit.old.matches(mark).count();
+    edits(arguments).is_ok_and(|edits| edits.iter().all(keeps))
 }
 
 /// Input that cannot be read is left for validation to refuse.

@@ -23,6 +23,8 @@ pub(super) struct Call {
     pub arguments: Arguments,
     pub context: Arc<ToolContext>,
     pub cancel: Cancel,
+    /// Whether a program gets the output, and not the model.
+    pub is_from_code: bool,
 }
 
 impl Call {
@@ -50,10 +52,24 @@ impl Tool for FileTool {
         if self.spec().name == "edit" { super::edit::normalized(input) } else { input }
     }
 
-    async fn run(&self, input: Value, &protocol::Call { cancel, .. }: &protocol::Call<'_>) -> ToolOutput {
+    fn only_keeps(&self, mark: &str, input: &Value) -> bool {
+        let arguments = Arguments::new(input.clone(), self.definition.spec);
+        let is_path_plain = arguments.text("path").is_ok_and(|path| !path.contains(mark));
+        match self.spec().name.as_str() {
+            "edit" => super::edit::only_keeps(mark, &arguments),
+            "write" => is_path_plain && super::write::only_keeps(mark, &arguments, &self.context),
+            _ => self.definition.is_read_only,
+        }
+    }
+
+    async fn run(&self, input: Value, &protocol::Call { cancel, depth, .. }: &protocol::Call<'_>) -> ToolOutput {
         let Definition { spec, is_read_only, run } = self.definition;
-        let call =
-            Call { arguments: Arguments::new(input, spec), context: Arc::clone(&self.context), cancel: cancel.clone() };
+        let call = Call {
+            arguments: Arguments::new(input, spec),
+            context: Arc::clone(&self.context),
+            cancel: cancel.clone(),
+            is_from_code: depth > 0,
+        };
         tokio::select! {
             result = tokio::task::spawn_blocking(move || run(&call)) => {
                 result.unwrap_or_else(|cause| Err(format!("the tool failed: {cause}"))).unwrap_or_else(ToolOutput::error)

@@ -11,8 +11,9 @@ use super::page::{Cut, Page, results};
 use super::read;
 use super::walk::{self, Glob};
 use crate::file::Lines;
-use crate::protocol::{Redactor, ToolOutput};
+use crate::protocol::ToolOutput;
 use crate::sandbox::Access;
+use crate::secret::Redactor;
 
 const DEFAULT_LIMIT: usize = 100;
 const MAX_CONTEXT: usize = 100;
@@ -76,9 +77,16 @@ impl Search {
 
     fn scan(&mut self, name: &str, mut lines: Lines, redactor: &Redactor) -> Result<(), Cut> {
         let (mut number, mut owed_after, mut before) = (0, 0, VecDeque::new());
+        let mut redactor = redactor.lines();
         while let Ok(Some(line)) = lines.next_line() {
-            let line = &*redactor.text(line.trim_end_matches(['\n', '\r']));
             number += 1;
+            if self.context == 0 && !self.pattern.is_match(line.trim_end_matches(['\n', '\r'])) {
+                redactor.skip(line);
+                continue;
+            }
+            // Matched as it is shown, so that no pattern can probe a secret.
+            let line = redactor.clean(line);
+            let line = line.trim_end_matches(['\n', '\r']);
             if let Some(found) = self.pattern.find(line) {
                 if self.matches == self.limit {
                     return Err(Cut::Limit(self.limit));

@@ -10,8 +10,10 @@ use super::arguments::spec;
 use super::file_tool::{Call, Definition};
 use super::page::{MAX_BYTES, Page, with_note};
 use crate::file::{Lines, SNIFF_BYTES, load_media, signed_media_type};
-use crate::protocol::{Redactor, ToolOutput};
+use crate::protocol::ToolOutput;
 use crate::sandbox::Access;
+use crate::secret::LineRedactor;
+use crate::workspace::secrets_of_env_file;
 
 const MAX_MEDIA_BYTES: usize = 32 * 1024 * 1024;
 
@@ -40,8 +42,9 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
             return read_media(&path, head, file);
         }
         let binary = || io::Error::other("it is binary, not text, a PDF or a PNG, JPEG, GIF or WebP image");
-        read_page(Lines::new(&head, file, &call.cancel).ok_or_else(binary)?, offset, limit, &call.context.redactor)
-            .map(ToolOutput::text)
+        let lines = Lines::new(&head, file, &call.cancel).ok_or_else(binary)?;
+        let redactor = (!call.is_from_code).then(|| call.context.redactor.lines());
+        read_page(lines, offset, limit, redactor).map(ToolOutput::text)
     };
     read().map_err(|cause| format!("cannot read {given}: {cause}"))
 }
@@ -49,6 +52,8 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
 /// A file's first bytes, and the file positioned after them.
 pub(super) fn open(call: &Call, path: &Path) -> io::Result<(Vec<u8>, File)> {
     let file = call.context.sandbox.policy().open(path)?;
+    // The search for secrets does not leave the workspace, nor reach all of a very large one.
+    call.context.redactor.learn(secrets_of_env_file(path));
     let mut head = Vec::with_capacity(file.metadata()?.len().min(SNIFF_BYTES as u64) as usize);
     (&file).take(SNIFF_BYTES as u64).read_to_end(&mut head)?;
     Ok((head, file))
@@ -64,11 +69,18 @@ fn read_media(path: &Path, mut bytes: Vec<u8>, rest: File) -> io::Result<ToolOut
     Ok(ToolOutput { media: vec![media], ..ToolOutput::text(text) })
 }
 
-fn read_page(mut lines: Lines, offset: usize, limit: usize, redactor: &Redactor) -> io::Result<String> {
+fn read_page(mut lines: Lines, offset: usize, limit: usize, mut redactor: Option<LineRedactor>) -> io::Result<String> {
     let (mut page, mut number) = (Page::default(), 0);
     while let Some(line) = lines.next_line()? {
         number += 1;
-        if number < offset || (page.lines < limit && page.push(line)) {
+        if number < offset {
+            if let Some(redactor) = &mut redactor {
+                redactor.skip(line);
+            }
+            continue;
+        }
+        let line = redactor.as_mut().map_or(line.into(), |redactor| redactor.clean(line));
+        if page.lines < limit && page.push(&line) {
             continue;
         }
         if page.lines == 0 {
@@ -76,7 +88,6 @@ fn read_page(mut lines: Lines, offset: usize, limit: usize, redactor: &Redactor)
                 "Line {number} is cut at 50 KiB; bash can show the rest. For later lines use offset={}.",
                 number + 1
             );
-            let line = redactor.text(line);
             return Ok(with_note(&line[..line.floor_char_boundary(MAX_BYTES)], &note));
         }
         let total = lines.remaining().map(|remaining| format!(" of {}", number + remaining)).unwrap_or_default();

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::ToolContext;
 use super::page::{Page, with_note};
 use crate::file::{TextFile, head_of};
-use crate::protocol::Redactor;
+use crate::secret::MARK;
 
 const MAX_FILE_BYTES: usize = 64 * 1024 * 1024;
 pub(super) const DIFF_PATIENCE: Duration = Duration::from_millis(200);
@@ -23,11 +23,13 @@ pub(super) fn load(context: &ToolContext, path: &Path) -> io::Result<TextFile> {
 
 /// Why the mark may not stand for what the file has.
 pub(super) fn hidden_secret() -> String {
-    format!("it holds a secret, which you are shown as {}; use edit on the text around that", Redactor::MARK)
+    format!("it holds a secret, which you are shown as {MARK}; use edit on the text around that")
 }
 
 /// A unified diff, cut to a page. None where nothing differs.
-pub(super) fn diff(name: &str, old: &str, new: &str) -> Option<String> {
+pub(super) fn diff(context: &ToolContext, name: &str, old: &str, new: &str) -> Option<String> {
+    // A hunk may hold lines of a private key without the header that gives them away.
+    let (old, new) = (&*context.redactor.text(old), &*context.redactor.text(new));
     let lines = similar::TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(old, new);
     let whole = lines.unified_diff().header(name, name).to_string();
     let mut page = Page::default();

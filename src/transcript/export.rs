@@ -7,7 +7,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::format::{AttachmentLine, ContentLine, ExportLine, SessionLine, TurnLine};
 use super::redacted_files::RedactedFiles;
 use crate::file::decode_text;
-use crate::protocol::{ChangeSet, Content, Error, Kind, Media, Redactor, Result, ToolStatus, Turn, Version};
+use crate::protocol::{ChangeSet, Content, Error, Kind, Media, Result, ToolStatus, Turn, Version};
+use crate::secret::Redactor;
 use crate::store::{SessionKey, Store, StoredAttachment, StoredTurn, TurnKey};
 
 /// Gives the session's lines to `write`, all from one snapshot. Returns how many turns had not ended.

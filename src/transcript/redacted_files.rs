@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use crate::file::redacted_text;
-use crate::protocol::{Media, Redactor};
+use crate::protocol::Media;
+use crate::secret::Redactor;
 
 /// The new hash and size of each, by its old hash.
 #[derive(Default)]

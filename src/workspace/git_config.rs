@@ -48,6 +48,11 @@ impl Entry {
     }
 }
 
+/// Each key and its value. None from a file that git would refuse.
+pub(super) fn entries(config: &[u8]) -> impl Iterator<Item = (String, String)> {
+    parse(config).into_iter().flatten().map(|entry| (entry.key, String::from_utf8_lossy(&entry.value).into_owned()))
+}
+
 /// The value of `core.worktree`.
 pub(super) fn worktree(config: &[u8]) -> Option<PathBuf> {
     let entry = parse(config)?.into_iter().rfind(|entry| entry.key == "core.worktree")?;

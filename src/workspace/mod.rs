@@ -7,11 +7,13 @@ mod files;
 mod front_matter;
 mod git_config;
 mod git_guard;
+mod head_commit;
 mod ignore_file;
 mod instructions;
 mod patch;
 mod repository;
 mod saved;
+mod secret_files;
 mod skills;
 mod snapshot;
 mod transplant;
@@ -26,8 +28,10 @@ pub use changes::{ChangeTracker, Changes};
 pub use draft::{Draft, DraftSource};
 pub use files::FileList;
 pub use front_matter::FrontMatter;
+pub use head_commit::HeadCommit;
 pub use instructions::{Instructions, instructions};
 pub use patch::patch;
+pub use secret_files::{SecretFiles, secrets_of_env_file};
 pub use transplant::{IfChanged, Transplant};
 pub(crate) use walk::{Entry, Walk};
 
@@ -100,6 +104,11 @@ fn git_dir(folder: &Path) -> Option<PathBuf> {
         dir = folder.join(path_in(&dir, "gitdir: ")?);
     }
     dir.join("HEAD").symlink_metadata().is_ok().then_some(dir)
+}
+
+/// Where the objects, the branches and the configuration are, which a linked worktree shares with the main checkout.
+fn common_git_dir(git_dir: &Path) -> PathBuf {
+    git_dir.join(path_in(&git_dir.join("commondir"), "").unwrap_or_default())
 }
 
 /// The path that one of git's pointer files holds after `prefix`, read as git reads it.

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use git2::{Odb, Oid};
 
 use super::file_state::Stat;
-use super::{git_dir, path_in};
+use super::{common_git_dir, git_dir};
 use crate::file::{head_of, linkless};
 use crate::protocol::{KeptFile, Version};
 
@@ -84,8 +84,7 @@ impl Objects {
 
 fn open(checkout: &Path) -> Option<Odb<'static>> {
     let (dir, objects) = (git_dir(checkout)?, Odb::new().ok()?);
-    let common = dir.join(path_in(&dir.join("commondir"), "").unwrap_or_default());
-    objects.add_disk_alternate(common.join("objects").to_str()?).ok().map(|()| objects)
+    objects.add_disk_alternate(common_git_dir(&dir).join("objects").to_str()?).ok().map(|()| objects)
 }
 
 fn with_crlf(bytes: &[u8]) -> Vec<u8> {

@@ -65,6 +65,8 @@ mod sandbox_proxy;
 #[cfg(target_os = "linux")]
 mod sandbox_toolchains;
 mod search;
+mod secret_marks;
+mod secret_places;
 mod secrets;
 mod sessions_list;
 mod sessions_manage;

@@ -94,7 +94,7 @@ fn a_key_that_comes_in_pieces_or_lies_where_output_is_cut_leaves_no_part() {
     let scratch = server.scratch().env("INNOCENT", SECRET);
     store_secret(&scratch);
     scratch.write("key", format!("{SECRET}\n"));
-    scratch.write("long", format!("{}{SECRET}", "x".repeat(51_190)));
+    scratch.write("long", format!("{}{SECRET} and more", "x".repeat(51_190)));
     scratch.write("lines", (0..60).map(|n| format!("needle{}{SECRET}\n", "x".repeat(n * 10))).collect::<String>());
     clean(scratch.vis(&["turn", "go", "--tools", "bash,read,grep", "--json", "--hermetic"]).success());
     let results = server.requests()[1].tool_results();

@@ -38,7 +38,7 @@ pub(super) struct Editor {
     history: PathBuf,
     /// What was on the line when a key did something else.
     kept: String,
-    redactor: crate::protocol::Redactor,
+    redactor: crate::secret::Redactor,
 }
 
 struct Helper {

@@ -14,6 +14,7 @@ use super::{Engine, Target, TurnRequest};
 use crate::ext::Extensions;
 use crate::notebook::agents::{Agent, Roster};
 use crate::protocol::{Cancel, Content, Error, Kind, Result, ToolStatus, Turn, sha256_hex};
+use crate::secret::Redactor;
 use crate::settings::Settings;
 use crate::tool::ALL_TOOLS;
 
@@ -30,6 +31,7 @@ pub struct Lineage {
     pub is_agent: bool,
     /// Loading these anew could run what the parent's model has written since.
     pub(super) heritage: Weak<(Extensions, Settings)>,
+    pub(super) redactor: Option<Redactor>,
 }
 
 /// Runs agents for one caller.

@@ -5,43 +5,65 @@ mod provider;
 
 pub(super) use provider::RedactingProvider;
 
+use super::draft::Site;
+use super::plan::Plan;
 use super::{Engine, TurnRequest};
+use crate::agent::Conversation;
 use crate::file::{decode_text, redacted_text};
-use crate::protocol::{ChangeSet, Redactor, Upload, Version};
-use crate::sandbox::is_secret_name;
+use crate::protocol::{ChangeSet, Upload, Version};
+use crate::secret::{self, MARK, Redactor, Secret};
 use crate::settings::{Settings, variable};
+use crate::workspace::{HeadCommit, SecretFiles};
 
 impl Engine {
     /// For commands that need no settings, and so must work when those are broken.
     pub fn redactor(&self) -> Redactor {
-        redactor(&self.settings_declaring(Vec::new()).unwrap_or_else(|_| {
+        self.redactor_with(&self.settings_declaring(Vec::new()).unwrap_or_else(|_| {
             let mut settings = Settings::default();
             settings.know_stored_secrets(&self.home);
             settings
         }))
     }
+
+    /// Knows the stored secrets, the provider keys, and those in the variables and the user's workspace.
+    pub(super) fn redactor_with(&self, settings: &Settings) -> Redactor {
+        let root = self.workspace.root();
+        let redactor = Redactor::new(self.workspace.is_git().then(|| Box::new(HeadCommit::new(root)) as _));
+        let keys = crate::provider::key_variables(settings).into_iter().filter_map(|name| variable(&name));
+        redactor.learn(settings.secret_values().into_iter().chain(keys).map(|key| Secret::own(&key)));
+        redactor.learn(secret::in_environment());
+        redactor.watch(root, Box::new(SecretFiles::new(self.workspace.clone())));
+        redactor
+    }
+
+    /// A sub-agent shares its parent's, so that what the parent has committed since is no fixture to it.
+    /// A draft's own commit counts for nothing either: it holds the files that the user has not committed.
+    pub(super) fn turn_redactor(&self, request: &TurnRequest, site: &Site, settings: &Settings) -> Redactor {
+        let redactor = request.lineage.redactor.clone().unwrap_or_else(|| self.redactor_with(settings));
+        if site.draft.is_some() {
+            redactor.watch(site.workspace.root(), Box::new(SecretFiles::new(site.workspace.clone())));
+        }
+        redactor
+    }
 }
 
-/// Knows the stored secrets, the provider keys, and the values of variables that are named like secrets.
-pub(super) fn redactor(settings: &Settings) -> Redactor {
-    let keys = crate::provider::key_variables(settings).into_iter().filter_map(|name| variable(&name));
-    let named = std::env::vars_os().filter(|(name, _)| is_secret_name(&name.to_string_lossy()));
-    let named = named.filter_map(|(_, value)| value.into_string().ok()).filter(|value| looks_secret(value));
-    Redactor::new(settings.secret_values().into_iter().chain(keys).chain(named))
-}
-
-/// A name alone proves little: CI jobs set `POSTGRES_PASSWORD=postgres`, and `SSH_KEY` may be a path.
-fn looks_secret(value: &str) -> bool {
-    let is_plain_word = value.len() < 12 && value.bytes().all(|byte| byte.is_ascii_alphabetic());
-    !(is_plain_word || value.starts_with('/') && std::path::Path::new(value).exists())
+/// Whether a stored mark stood for a secret is not recorded, so any in what the model is sent may have.
+/// Only one in the prompt as the user gave it is known to be plain text.
+pub(super) fn note_earlier_marks(plan: &Plan, system: &str, conversation: &Conversation) {
+    let mut texts = conversation.texts().chain([system]);
+    if texts.any(|text| text.contains(MARK) && text != plan.request.prompt) {
+        plan.tools.context.redactor.marks().note_shown();
+    }
 }
 
 pub(super) fn clean_request(redactor: &Redactor, request: &mut TurnRequest) {
     let TurnRequest { prompt, display_text, title, goal, system, append_system, uploads, warnings, .. } = request;
-    let texts = [display_text, title, goal, system, append_system].into_iter().flatten().chain([prompt]);
-    let mut held_secret = texts.fold(false, |held, text| redactor.clean(text) | held);
+    let mut held_secret = false;
     for upload in uploads {
         held_secret |= clean_upload(redactor, upload);
+    }
+    for text in [display_text, title, goal, system, append_system].into_iter().flatten().chain([prompt]) {
+        held_secret |= redactor.clean(text);
     }
     if held_secret {
         warnings.push(replaced_warning("the input"));
@@ -50,6 +72,9 @@ pub(super) fn clean_request(redactor: &Redactor, request: &mut TurnRequest) {
 
 /// Says whether the file held a secret. If so, its redacted text is kept in place of its own bytes.
 pub(super) fn clean_upload(redactor: &Redactor, upload: &mut Upload) -> bool {
+    if secret::is_env_file(&upload.original.filename) {
+        redactor.learn(decode_text(&upload.original.bytes).iter().flat_map(|text| secret::in_env_file(text)));
+    }
     let mut held_secret = false;
     for media in upload.for_model.iter_mut().chain([&mut upload.original]) {
         if let Some(clean) = redacted_text(media, redactor) {
@@ -60,7 +85,7 @@ pub(super) fn clean_upload(redactor: &Redactor, upload: &mut Upload) -> bool {
 }
 
 pub(super) fn replaced_warning(what: &str) -> String {
-    format!("{what} held a known secret, which was replaced by {}", Redactor::MARK)
+    format!("{what} held a known secret, which was replaced by {}", MARK)
 }
 
 /// A redacted copy of a file would undo it into something that it never was, so none is kept.
@@ -68,7 +93,17 @@ pub(super) fn withhold_copies(redactor: &Redactor, set: &mut ChangeSet) {
     let holds_secret = |bytes: &[u8]| {
         redactor.is_in(&String::from_utf8_lossy(bytes)) || decode_text(bytes).is_some_and(|text| redactor.is_in(&text))
     };
-    for version in set.versions_mut().filter(|_| !redactor.is_empty()) {
+    // The walk may not have reached these, and `apply` brings env files that are nowhere else yet.
+    for change in set
+        .files
+        .iter()
+        .filter(|it| it.path.file_name().is_some_and(|name| secret::is_env_file(&name.to_string_lossy())))
+    {
+        let texts = [&change.before, &change.after].into_iter().filter_map(|it| decode_text(&it.kept()?.bytes));
+        redactor.learn(texts.flat_map(|text| secret::in_env_file(&text)));
+    }
+    redactor.search();
+    for version in set.versions_mut() {
         if version.kept().is_some_and(|file| holds_secret(&file.bytes)) {
             *version = Version::NotKept;
         }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
+use serde_json::Value;
 
-use crate::protocol::{
-    Model, PartContent, Progress, Provider, RedactingStream, Redactor, Reply, Request, Result, Stop,
-};
+use crate::protocol::{Model, PartContent, Progress, Provider, RedactedCall, Reply, Request, Result, Stop, ToolCall};
+use crate::secret::{RedactingStream, Redactor};
 
 pub struct RedactingProvider {
     pub provider: Box<dyn Provider>,
@@ -57,11 +57,14 @@ impl RedactingProvider {
     }
 
     fn clean_reply(&self, mut reply: Reply) -> Reply {
-        let texts = reply.parts.iter_mut().map(|part| match &mut part.content {
-            PartContent::Text(text) | PartContent::Reasoning(text) => text,
-            PartContent::ToolCall(call) => &mut call.arguments,
-        });
-        if texts.fold(false, |held, text| self.redactor.clean(text) | held) {
+        let mut held_secret = false;
+        for part in &mut reply.parts {
+            held_secret |= match &mut part.content {
+                PartContent::Text(text) | PartContent::Reasoning(text) => self.redactor.clean(text),
+                PartContent::ToolCall(call) => self.clean_call(call, &mut reply.redacted_calls),
+            };
+        }
+        if held_secret {
             // What the provider signed is no longer what we have, and may repeat the secret.
             reply.parts.iter_mut().for_each(|part| part.native = None);
         }
@@ -69,6 +72,20 @@ impl RedactingProvider {
             *error = self.redactor.error(error.clone());
         }
         reply
+    }
+
+    /// Says whether the call held a secret. It is judged once parsed, since JSON can spell a text in many ways.
+    fn clean_call(&self, call: &mut ToolCall, redacted_calls: &mut Vec<RedactedCall>) -> bool {
+        let Ok(written) = serde_json::from_str::<Value>(&call.arguments) else {
+            return self.redactor.clean(&mut call.arguments);
+        };
+        let redacted = self.redactor.value(written.clone());
+        if redacted == written {
+            return false;
+        }
+        call.arguments = redacted.to_string();
+        redacted_calls.push(RedactedCall { id: call.id.clone(), redacted, written });
+        true
     }
 }
 

@@ -15,9 +15,9 @@ use super::recorder::Inbox;
 use super::{Console, Engine, Listener, TurnRequest, reload, views};
 use crate::ext::Dispatcher;
 use crate::protocol::{
-    Arguments, Call, Caller, Context, Error, EventBody, Kind, Operation, Place, Redactor, Result, Services, ToolOutput,
-    new_id,
+    Arguments, Call, Caller, Context, Error, EventBody, Kind, Operation, Place, Result, Services, ToolOutput, new_id,
 };
+use crate::secret::Redactor;
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::tool::{self, ToolContext};
@@ -219,8 +219,8 @@ impl Services for EngineServices {
         }
     }
 
-    fn redactor(&self) -> &Redactor {
-        &self.reporter.redactor
+    fn redact(&self, value: Value) -> Value {
+        self.reporter.redactor.value(value)
     }
 
     fn report(&self, event: EventBody) {

@@ -62,12 +62,9 @@ impl PiFollower {
     }
 
     async fn request(&self, method: &str, params: impl FnOnce() -> Value + Send) -> Value {
-        let mut reply = self.try_request(method, params).await.unwrap_or_default();
+        let reply = self.try_request(method, params).await.unwrap_or_default();
         // These two change what has been redacted already.
-        if ["tool_end", "replied"].contains(&method) && self.services.redactor().clean_record(&mut reply).is_err() {
-            return Value::Null;
-        }
-        reply
+        if ["tool_end", "replied"].contains(&method) { self.services.redact(reply) } else { reply }
     }
 
     fn notify(&self, event: &str, method: &str, params: impl FnOnce() -> Value) {

@@ -73,6 +73,7 @@ impl Provider for Hosted {
         let input = count("input").saturating_add(cache_read).saturating_add(cache_write);
         let usage = Usage { input, cache_read, cache_write, output: count("output"), reasoning: 0 };
         Ok(Reply {
+            redacted_calls: Vec::new(),
             parts: messages::read_reply(&message["content"]),
             stop,
             usage,

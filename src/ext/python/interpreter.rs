@@ -80,6 +80,7 @@ impl Interpreter {
     }
 
     fn output(&self, result: &Value) -> ToolOutput {
+        self.context.redactor.search();
         let printed = self.context.redactor.text(result["stdout"].as_str().unwrap_or_default());
         let tail = &printed[printed.ceil_char_boundary(printed.len().saturating_sub(TAIL_BYTES))..];
         let cut = if tail.len() < printed.len() { "[The start of the output is cut.]\n" } else { "" };

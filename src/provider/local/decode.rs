@@ -76,7 +76,7 @@ impl Loaded {
         let usage =
             Usage { input: input as u64, cache_read: cached as u64, output: draft.generated, ..Usage::default() };
         let parts = draft.parts.into_iter().map(|content| Part { content, native: None }).collect();
-        Ok(Reply { parts, stop, usage, cost_usd: Some(0.0) })
+        Ok(Reply { parts, stop, usage, cost_usd: Some(0.0), redacted_calls: Vec::new() })
     }
 
     /// Reads the beginning of `tokens` that is the same for every user. Says how much of it came from the cache.

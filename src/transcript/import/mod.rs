@@ -15,7 +15,8 @@ mod tests;
 pub use inputs::{ImportInput, Program};
 pub use report::{ImportObserver, ImportSummary};
 
-use crate::protocol::{Attachment, ChangeSet, Context, Error, Kind, Media, Prefix, Redactor, Result, Session};
+use crate::protocol::{Attachment, ChangeSet, Context, Error, Kind, Media, Prefix, Result, Session};
+use crate::secret::Redactor;
 use crate::store::{Pending, Store, StoredTurn};
 use batch::Batch;
 use inputs::Found;

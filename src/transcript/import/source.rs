@@ -10,7 +10,8 @@ use serde::de::DeserializeOwned;
 use super::Report;
 use super::decode::decode;
 use super::line::{Format, Line, Place, is_padding, parse};
-use crate::protocol::{Context, Kind, Redactor, Result};
+use crate::protocol::{Context, Kind, Result};
+use crate::secret::Redactor;
 
 const MOST_LINE_BYTES: u64 = 256 << 20;
 /// A longer line is skipped, unless it is this long: then it may have no end.

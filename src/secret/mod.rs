@@ -1,0 +1,25 @@
+//! Finding secrets, by their place, their name and their shape, and taking them out of text.
+
+mod committed;
+mod embedded;
+mod env_file;
+mod git_config;
+mod known;
+mod mark;
+mod name;
+mod redactor;
+mod shape;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod value;
+mod variable;
+
+pub use committed::Commit;
+pub use env_file::{in_env_file, is_env_file};
+pub use git_config::in_git_entry;
+pub use known::Secret;
+pub use mark::{MARK, MarkGuard};
+pub use redactor::{Depth, Places, Redactor};
+pub use stream::{LineRedactor, RedactingStream};
+pub use variable::{in_environment, is_secret_variable};

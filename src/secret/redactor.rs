@@ -1,0 +1,207 @@
+//! Takes secrets out of text: the values that it has learned, and whatever has the shape of one.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::{Mutex, RwLock};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::committed::Committed;
+use super::known::Needle;
+use super::shape::Scanner;
+use super::{Commit, LineRedactor, MARK, MarkGuard, RedactingStream, Secret};
+use crate::protocol::{Context, Error, Kind, Result};
+
+/// The files of a workspace that may hold secrets.
+pub trait Places: Send {
+    /// Gives the secrets of those that are new or have changed since the last search.
+    fn search(&mut self, depth: Depth) -> Vec<Secret>;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// The working folder and those above it, which costs a few system calls.
+    Near,
+    Whole,
+}
+
+/// Clones share what they learn, and nothing is forgotten. The default knows only shapes.
+#[derive(Clone, Default)]
+pub struct Redactor(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    secrets: Mutex<HashSet<Secret>>,
+    needles: RwLock<Vec<Needle>>,
+    /// By the workspace's root.
+    places: Mutex<HashMap<PathBuf, Box<dyn Places>>>,
+    committed: Option<Mutex<Committed>>,
+    marks: MarkGuard,
+}
+
+impl fmt::Debug for Redactor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Redactor")
+    }
+}
+
+impl Redactor {
+    /// What `commit` holds is left alone.
+    pub fn new(commit: Option<Box<dyn Commit>>) -> Self {
+        Self(Arc::new(Shared { committed: commit.map(Committed::new).map(Mutex::new), ..Shared::default() }))
+    }
+
+    pub fn learn(&self, secrets: impl IntoIterator<Item = Secret>) {
+        let mut known = self.0.secrets.lock();
+        for secret in secrets {
+            if !known.contains(&secret) {
+                self.0.needles.write().extend(secret.needles());
+                known.insert(secret);
+            }
+        }
+    }
+
+    /// Rises with each secret that is learned.
+    pub fn known_count(&self) -> usize {
+        self.0.secrets.lock().len()
+    }
+
+    /// Learns what is near now, and the rest with each [`Self::search`].
+    pub fn watch(&self, root: &Path, mut places: Box<dyn Places>) {
+        self.learn(places.search(Depth::Near));
+        self.0.places.lock().entry(root.to_owned()).or_insert(places);
+    }
+
+    /// Call before the first tool runs, and after anything that may have changed files. Blocks.
+    pub fn search(&self) {
+        if let Some(committed) = &self.0.committed {
+            committed.lock().pin();
+        }
+        for places in self.0.places.lock().values_mut() {
+            self.learn(places.search(Depth::Whole));
+        }
+    }
+
+    pub fn marks(&self) -> &MarkGuard {
+        &self.0.marks
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        !self.find(text.as_bytes(), &mut Scanner::default(), true).0.is_empty()
+    }
+
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.lines().clean(text)
+    }
+
+    /// Says whether the text held a secret.
+    pub fn clean(&self, text: &mut String) -> bool {
+        let Cow::Owned(clean) = self.text(text) else { return false };
+        *text = clean;
+        true
+    }
+
+    pub fn error(&self, mut error: Error) -> Error {
+        error.hint.iter_mut().chain([&mut error.message]).for_each(|text| _ = self.clean(text));
+        error
+    }
+
+    /// Changes only strings, so that JSON stays JSON even where a secret is a number.
+    pub fn json<'a>(&self, json: &'a str) -> Cow<'a, str> {
+        if !self.is_in(json) {
+            return json.into();
+        }
+        serde_json::from_str(json).map_or_else(|_| self.text(json), |value| self.value(value).to_string().into())
+    }
+
+    /// Says whether the record held a secret. If so, it loses the fields that it does not serialize.
+    pub fn clean_record<T: Serialize + DeserializeOwned>(&self, record: &mut T) -> Result<bool> {
+        let doing = || "cannot take a secret out of a record".into();
+        let json = serde_json::to_string(record).or_kind(Kind::Io, doing)?;
+        let Cow::Owned(clean) = self.json(&json) else { return Ok(false) };
+        *record = serde_json::from_str(&clean).or_kind(Kind::Io, doing)?;
+        Ok(true)
+    }
+
+    pub fn value(&self, value: Value) -> Value {
+        match value {
+            Value::String(text) => self.text(&text).into(),
+            Value::Array(items) => items.into_iter().map(|item| self.value(item)).collect(),
+            Value::Object(fields) => {
+                fields.into_iter().map(|(name, field)| (self.text(&name).into_owned(), self.value(field))).collect()
+            }
+            other => other,
+        }
+    }
+
+    pub fn stream(&self) -> RedactingStream {
+        RedactingStream::new(self.clone())
+    }
+
+    pub fn lines(&self) -> LineRedactor<'_> {
+        LineRedactor::new(self)
+    }
+
+    /// Redacts as much of `bytes` as can be judged without what follows, and says how much that is.
+    pub(super) fn piece<'a>(&self, bytes: &'a [u8], scanner: &mut Scanner, is_last: bool) -> (Cow<'a, [u8]>, usize) {
+        let (found, used) = self.find(bytes, scanner, is_last);
+        if found.is_empty() {
+            return (bytes[..used].into(), used);
+        }
+        self.0.marks.note_shown();
+        let (mut clean, mut done) = (Vec::with_capacity(used), 0);
+        for secret in found {
+            // Secrets that overlap get one mark.
+            if secret.start >= done {
+                clean.extend(&bytes[done..secret.start]);
+                clean.extend(MARK.as_bytes());
+            }
+            done = done.max(secret.end);
+        }
+        clean.extend(&bytes[done..used]);
+        (clean.into(), used)
+    }
+
+    /// The secrets in order of their starts, and the length of the part that they are from.
+    fn find(&self, bytes: &[u8], scanner: &mut Scanner, is_last: bool) -> (Vec<Range<usize>>, usize) {
+        let needles = self.0.needles.read();
+        let (mut matches, mut limit) = (Vec::new(), bytes.len());
+        for needle in needles.iter() {
+            let length = needle.finder.needle().len();
+            if length <= bytes.len() {
+                matches.extend(needle.finder.find_iter(bytes).map(|at| (at..at + length, needle)));
+            }
+            if !is_last && let Some(start) = needle.unfinished_in(bytes) {
+                limit = limit.min(start);
+            }
+        }
+        // The part may end neither inside a shape nor inside a known value.
+        let (at_start, mut found) = (*scanner, Vec::new());
+        let used = loop {
+            let used = scanner.scan(bytes, limit, is_last, &mut found);
+            let Some((cut, _)) = matches.iter().find(|(it, _)| it.start < used && used < it.end) else { break used };
+            limit = cut.start;
+            *scanner = at_start;
+            found.clear();
+        };
+        matches.retain(|(place, _)| place.end <= used);
+        if let Some(committed) = self.0.committed.as_ref().filter(|_| !found.is_empty() || !matches.is_empty()) {
+            let mut committed = committed.lock();
+            let all = || needles.iter().filter_map(|needle| needle.fixture.as_deref());
+            matches.retain(|(_, needle)| needle.fixture.as_ref().is_none_or(|it| !committed.has_value(it, all())));
+            found.retain(|shape| !committed.has(&bytes[shape.clone()]));
+        }
+        let hidden = |(place, needle): (Range<usize>, &Needle)| {
+            place.start + needle.hidden.start..place.start + needle.hidden.end
+        };
+        found.extend(matches.into_iter().map(hidden));
+        found.sort_by_key(|place| place.start);
+        (found, used)
+    }
+}
