@@ -8,6 +8,7 @@ pub mod file;
 pub mod gateway;
 pub mod net;
 pub mod notebook;
+pub mod process;
 pub mod protocol;
 pub mod provider;
 pub mod render;

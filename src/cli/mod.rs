@@ -33,9 +33,9 @@ use std::path::PathBuf;
 use clap::{Args, FromArgMatches, Parser, Subcommand};
 
 use crate::engine::Engine;
+use crate::process;
 use crate::protocol::{Cancel, Context, Error, Kind, Result};
 use crate::render::{self, Stdout};
-use crate::sandbox;
 use printer::Printer;
 
 /// A coding agent for scripts and CI
@@ -123,9 +123,13 @@ struct App {
 
 pub fn main() -> ExitCode {
     let mut arguments = std::env::args_os().skip(1);
-    if arguments.next().is_some_and(|first| first == sandbox::JAIL_COMMAND) {
-        sandbox::run_jailed(arguments).unwrap_or_else(|failure| render::tell(&failure.to_string()));
-        return 127;
+    let first = arguments.next().unwrap_or_default();
+    if first == process::SUPERVISOR_COMMAND {
+        process::supervise(crate::workspace::revert_abandoned);
+        return 0;
+    }
+    if first == process::JAIL_COMMAND {
+        return process::run_jailed(arguments).inspect_err(|failure| render::tell(&failure.to_string())).unwrap_or(127);
     }
     signals::exit_on_signals();
     let cancel = Cancel::default();

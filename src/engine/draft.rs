@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::changes::{refuse_conflicts, standing};
-use super::{Engine, Target, TurnRequest, sandbox};
+use super::{Engine, Target, TurnRequest};
 use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Level, Result, new_id};
+use crate::sandbox::Policy;
 use crate::settings::Settings;
 use crate::store::{SessionKey, Store};
 use crate::workspace::{Draft, DraftSource, IfChanged, Transplant, Workspace};
@@ -64,11 +65,11 @@ impl Engine {
 
     fn draft_source(&self, settings: &Settings) -> Result<DraftSource<'_>> {
         // Whatever this turn's level is, a later one must not find credentials in the draft.
-        let sandbox = sandbox::sandbox(Level::Write, self.places(&self.own_site(), settings)?, settings);
+        let policy = Policy::new(Level::Write, self.places(&self.own_site(), settings)?);
         let named = settings.text("draft.share").unwrap_or_default().split(',').map(str::trim);
         Ok(DraftSource {
             workspace: &self.workspace,
-            private: sandbox.policy().private_under(self.workspace.root()),
+            private: policy.private_under(self.workspace.root()),
             shared: named.filter(|name| !name.is_empty()).map(PathBuf::from).collect(),
         })
     }

@@ -77,6 +77,10 @@ pub(super) fn denial_warning(denied: &[DeniedHost]) -> Option<String> {
         0 => String::new(),
         count => format!(", and {count} more in the record's `denied_hosts`"),
     };
-    (!flags.is_empty())
-        .then(|| format!("commands were denied hosts, which these flags would allow: {}{others}", flags.join(" ")))
+    (!flags.is_empty()).then(|| {
+        format!(
+            "commands were denied hosts, which these flags would allow: {}{others}; `--allow network` allows all",
+            flags.join(" ")
+        )
+    })
 }

@@ -72,11 +72,11 @@ impl Rounds<'_, '_> {
         Ok(())
     }
 
-    /// Nothing that the model left running may change the files under the commands, or after them.
+    /// Nothing is left running after the commands, which could change the files that they passed.
     async fn verify(&mut self) -> Result<Vec<Failure>> {
         let Some(verifier) = &self.plan.verifier else { return Ok(Vec::new()) };
         let mut failures = Vec::new();
-        verifier.end_commands();
+        verifier.prepare();
         for command in &self.plan.request.verify.commands {
             let redactor = &self.plan.tools.context.redactor;
             redactor.search();

@@ -1,12 +1,14 @@
 //! A turn's sandbox, from its `--allow` and the settings.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::draft::Site;
 use super::{Engine, TurnRequest};
+use crate::process::Sandbox;
 use crate::protocol::{Error, Kind, Level, Result};
 use crate::provider;
-use crate::sandbox::{Environment, Places, Sandbox};
+use crate::sandbox::{Environment, Places, Proxy};
 use crate::settings::{self, Settings};
 
 impl Engine {
@@ -23,13 +25,23 @@ impl Engine {
             ..Places::default()
         })
     }
+
+    /// Sets a sandbox up as a turn would, and says what enforces it.
+    pub(super) fn probe_sandbox(&self) -> Result<String> {
+        let settings = Settings::default();
+        let places = self.places(&self.own_site(), &settings)?;
+        let sandbox = sandbox(Level::Read, places, &settings, Arc::new(Proxy::new(None, Vec::new())));
+        sandbox.can_run_commands()?;
+        sandbox.start().map_err(|cause| {
+            Error::new(Kind::Io, cause.to_string()).with_hint("allow user namespaces, or pass `--allow all`")
+        })
+    }
 }
 
-pub(super) fn sandbox(level: Level, places: Places, settings: &Settings) -> Sandbox {
+pub(super) fn sandbox(level: Level, places: Places, settings: &Settings, proxy: Arc<Proxy>) -> Sandbox {
     let passed = settings.text("sandbox.pass_env").unwrap_or_default().split(',');
     let (passed, settings) = (passed.map(|name| name.trim().to_owned()).collect(), settings.clone());
-    let places = Places { proxy_port: places.proxy_port.filter(|_| level >= Level::Network), ..places };
-    Sandbox::new(level, places, Environment::new(move || provider::key_variables(&settings), passed))
+    Sandbox::new(level, places, Arc::new(Environment::new(move || provider::key_variables(&settings), passed)), proxy)
 }
 
 pub(super) fn level(request: &TurnRequest, site: &Site, settings: &Settings) -> Level {

@@ -12,8 +12,9 @@ use super::services::EngineServices;
 use super::{Engine, TurnRequest, reload, sandbox};
 use crate::ext::python::Interpreter;
 use crate::ext::{Extensions, Freshness, Origin, Search, is_newer_generation, runtime};
-use crate::protocol::{Blocked, Context, Error, Hook, Kind, Level, Result, Tool};
-use crate::sandbox::{Hosts, Places, Sandbox};
+use crate::process::Sandbox;
+use crate::protocol::{Blocked, Error, Hook, Kind, Level, Result, Tool};
+use crate::sandbox::{Hosts, Places};
 use crate::settings::{Declaration, Project, Settings};
 use crate::store::Store;
 use crate::tool::ToolContext;
@@ -73,17 +74,18 @@ impl Toolkit {
         let heritage = hand_down(&extensions, &settings, &services);
 
         let level = sandbox::level(request, site, &settings);
-        let of_checks = request.verify.allow.filter(|_| !request.verify.commands.is_empty());
         let hosts = request.listed_hosts(&settings)?;
         services.bequeath(|child| {
             child.hosts = hosts.clone();
             child.host_ceiling = Some(hosts.clone());
         });
         let proxies = Proxies::new(&hosts, &hooks);
-        let proxy_port = serve_filters(&proxies, level.max(of_checks.unwrap_or(level)))?;
-        let places = Places { shown: extensions.folders(), hosts, proxy_port, ..engine.places(site, &settings)? };
-        let context =
-            ToolContext::new(site.workspace.clone(), sandbox::sandbox(level, places.clone(), &settings), redactor);
+        let places = Places { shown: extensions.folders(), hosts, ..engine.places(site, &settings)? };
+        let context = ToolContext::new(
+            site.workspace.clone(),
+            sandbox::sandbox(level, places.clone(), &settings, proxies.at(level)),
+            redactor,
+        );
         guard_files(&context, &hooks);
         let _ = services.context.set(Arc::downgrade(&context));
 
@@ -133,7 +135,7 @@ impl Toolkit {
 
     /// The turn's own at another level, with the same folders and the same filters.
     pub fn sandbox_at(&self, level: Level) -> Sandbox {
-        sandbox::sandbox(level, self.places.clone(), &self.settings)
+        sandbox::sandbox(level, self.places.clone(), &self.settings, self.proxies.at(level))
     }
 
     pub fn hosts(&self) -> &Hosts {
@@ -184,17 +186,6 @@ fn hand_down(extensions: &Extensions, settings: &Settings, services: &EngineServ
     let heritage = Arc::new((extensions.clone(), settings.clone()));
     services.bequeath(|child| child.lineage.heritage = Arc::downgrade(&heritage));
     heritage
-}
-
-/// The port of the proxy, if commands at `level` must pass filters.
-fn serve_filters(proxies: &Proxies, level: Level) -> Result<Option<u16>> {
-    let proxy = proxies.at(level);
-    let port = (level >= Level::Network && proxy.has_filters()).then(|| {
-        let listener = std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0))?;
-        let port = listener.local_addr()?.port();
-        proxy.serve(listener).map(|()| port)
-    });
-    port.transpose().or_kind(Kind::Io, || "cannot start the proxy of the network filters".into())
 }
 
 fn guard_files(context: &ToolContext, hooks: &[Arc<dyn Hook>]) {

@@ -65,12 +65,18 @@ pub fn head_of(file: File, limit: usize) -> io::Result<(Vec<u8>, bool)> {
 
 /// Like `canonicalize`, but the path, or the target of a link in it, need not exist.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    real_path_with(path, &|link| fs::read_link(link))
+}
+
+type ReadLink<'a> = &'a dyn Fn(&Path) -> io::Result<PathBuf>;
+
+pub fn real_path_with(path: &Path, read_link: ReadLink) -> io::Result<PathBuf> {
     let mut real = PathBuf::new();
-    follow(&mut real, &std::path::absolute(path)?, &mut 0)?;
+    follow(&mut real, &std::path::absolute(path)?, read_link, &mut 0)?;
     Ok(real)
 }
 
-fn follow(real: &mut PathBuf, path: &Path, links: &mut u32) -> io::Result<()> {
+fn follow(real: &mut PathBuf, path: &Path, read_link: ReadLink, links: &mut u32) -> io::Result<()> {
     for component in path.components() {
         match component {
             Component::CurDir => {}
@@ -78,13 +84,13 @@ fn follow(real: &mut PathBuf, path: &Path, links: &mut u32) -> io::Result<()> {
             Component::RootDir | Component::Prefix(_) => real.push(component),
             Component::Normal(name) => {
                 real.push(name);
-                let Ok(target) = fs::read_link(&real) else { continue };
+                let Ok(target) = read_link(real) else { continue };
                 *links += 1;
                 if *links > MAX_LINKS {
                     return Err(io::Error::from_raw_os_error(libc::ELOOP));
                 }
                 real.pop();
-                follow(real, &target, links)?;
+                follow(real, &target, read_link, links)?;
             }
         }
     }

@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::OwnedFd;
-use std::path::Path;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::{Path, PathBuf};
 
 use rustix::fs::{Access, AtFlags, FileType, Gid, Mode, OFlags, Stat, Uid};
 use rustix::io::Errno;
@@ -17,20 +17,35 @@ const SEARCH: OFlags = OFlags::DIRECTORY.union(OFlags::PATH);
 #[cfg(not(target_os = "linux"))]
 const SEARCH: OFlags = OFlags::DIRECTORY;
 
+const DESCRIPTORS: &str = "/proc/self/fd";
+
+/// A path under an open folder, which may lie in another mount namespace. [`open`] follows that one link.
+pub fn below(folder: &OwnedFd, rest: &Path) -> PathBuf {
+    Path::new(DESCRIPTORS).join(folder.as_raw_fd().to_string()).join(rest)
+}
+
 /// Opens an absolute path, and fails if any part of it is a link.
 pub fn open(path: &Path, flags: OFlags) -> io::Result<OwnedFd> {
     let flags = flags | OFlags::CLOEXEC;
+    if let Some(number) = path.strip_prefix(DESCRIPTORS).ok().and_then(|rest| rest.iter().next()) {
+        return open_from(&Path::new(DESCRIPTORS).join(number), path, flags);
+    }
     #[cfg(target_os = "linux")]
     match rustix::fs::openat2(rustix::fs::CWD, path, flags, Mode::empty(), rustix::fs::ResolveFlags::NO_SYMLINKS) {
         // An old kernel, or a container's seccomp profile.
         Err(Errno::NOSYS | Errno::PERM) => {}
         opened => return Ok(opened?),
     }
-    let mut folder = rustix::fs::open("/", SEARCH | OFlags::CLOEXEC, Mode::empty())?;
-    for name in path.parent().into_iter().flatten().skip(1) {
+    open_from("/".as_ref(), path, flags)
+}
+
+fn open_from(top: &Path, path: &Path, flags: OFlags) -> io::Result<OwnedFd> {
+    let mut folder = rustix::fs::open(top, SEARCH | OFlags::CLOEXEC, Mode::empty())?;
+    let rest = path.strip_prefix(top).unwrap_or(path);
+    for name in rest.parent().into_iter().flatten() {
         folder = open_in(&folder, name, SEARCH, 0)?;
     }
-    open_in(&folder, path.file_name().unwrap_or(".".as_ref()), flags, 0)
+    open_in(&folder, rest.file_name().unwrap_or(".".as_ref()), flags, 0)
 }
 
 fn open_in(folder: &OwnedFd, name: &OsStr, flags: OFlags, mode: u16) -> io::Result<OwnedFd> {

@@ -35,17 +35,20 @@ impl fmt::Display for Denial {
                 "commands cannot add or remove entries in a folder that holds vis's home, its cache or credentials, \
                  but the write tool can add files; move those elsewhere, or use `--allow all`"
             }
-            Self::Network => "sockets are closed, local ones too; `--allow network` opens them",
+            Self::Network => {
+                "commands reach only the turn's own servers; `--allow-host HOST[:PORT]` allows a host, and \
+                 `--allow network` allows all"
+            }
             Self::UnixSocket => "Unix sockets outside the writable folders are closed, except at `--allow all`",
             Self::Processes => "other processes and root's powers are out of reach, except at `--allow all`",
         })
     }
 }
 
-/// How programs word Landlock's EACCES, and seccomp's EPERM.
-const ACCESS_REFUSED: [&str; 2] = ["permission denied", "eacces"];
+/// How programs word Landlock's EACCES, a mount's EROFS, and seccomp's EPERM.
+const ACCESS_REFUSED: [&str; 4] = ["permission denied", "eacces", "read-only file system", "erofs"];
 const CALL_REFUSED: [&str; 2] = ["operation not permitted", "eperm"];
-/// Many programs tell only what came of getting no socket.
+/// A refused connection is not among these, since the turn's own server may just be down.
 const NO_NETWORK: [&str; 8] = [
     "could not resolve",
     "couldn't resolve",
@@ -53,8 +56,8 @@ const NO_NETWORK: [&str; 8] = [
     "failure resolving",
     "eai_again",
     "failed to lookup address",
-    "couldn't connect to",
-    "could not connect to",
+    "network is unreachable",
+    "enetunreach",
 ];
 const OF_SOCKETS: [&str; 7] = ["socket", "connect", "listen", "urlopen", "tcp", "udp", "bind"];
 const OF_PROCESSES: [&str; 4] = ["kill", "ptrace", "mount", "mknod"];
@@ -75,13 +78,11 @@ impl Denial {
         let is_unexplained = has_failed && refusals.peek().is_some_and(|line| !line.contains('/'));
         let says = |words: &[&str]| lines.clone().any(|line| mentions(line, words));
         let is_call_refused = says(&CALL_REFUSED);
-        if policy.level() < Level::Network && (says(&NO_NETWORK) || (is_call_refused && says(&OF_SOCKETS))) {
+        if policy.level() < Level::Network && says(&NO_NETWORK) {
             Some(Self::Network)
         } else if let Some(denial) = refusals.find_map(|line| Self::in_line(line, policy, cwd)) {
             Some(denial)
-        } else if (is_call_refused || is_unexplained)
-            && policy.level() == Level::Network
-            && (says(&OF_SOCKETS) || mentions(command, &["af_unix", ".sock"]))
+        } else if (is_call_refused || is_unexplained) && (says(&OF_SOCKETS) || mentions(command, &["af_unix", ".sock"]))
         {
             Some(Self::UnixSocket)
         } else if is_call_refused && says(&OF_PROCESSES) {
@@ -94,7 +95,8 @@ impl Denial {
     }
 
     fn in_line(line: &str, policy: &Policy, cwd: &Path) -> Option<Self> {
-        let paths = paths_in(line, cwd);
+        let mut paths = paths_in(line, cwd);
+        paths.retain(|path| !policy.is_in_private_tmp(path));
         let with = |access| paths.iter().find(|path| policy.access(path) == access);
         let is_beside_hidden = |path: &PathBuf| path.parent().is_some_and(|folder| policy.is_granted_in_parts(folder));
         if paths.iter().any(|path| path.starts_with("/proc")) {
@@ -144,7 +146,9 @@ mod tests {
             ),
             (Level::Write, "Error: EACCES: permission denied, open '/no/vis/vis.db'", Some(Denial::VisHome)),
             (Level::Write, "curl: (6) Could not resolve host: example.com", Some(Denial::Network)),
-            (Level::Write, "Error: listen EPERM: operation not permitted 0.0.0.0", Some(Denial::Network)),
+            (Level::Write, "Error: connect ENETUNREACH 192.0.2.1:443", Some(Denial::Network)),
+            (Level::Write, "curl: (7) Failed to connect to localhost port 3000: Connection refused", None),
+            (Level::Write, "touch: cannot touch '/no/else': Read-only file system", Some(Denial::Outside)),
             (Level::Write, "/bin/bash: line 1: kill: (7) - Operation not permitted", Some(Denial::Processes)),
             (Level::Network, "dial unix /no/docker.sock: connect: permission denied", Some(Denial::UnixSocket)),
             (Level::Write, "/bin/bash: line 1: ./not-executable: Permission denied", None),

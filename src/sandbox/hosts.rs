@@ -55,6 +55,14 @@ impl Hosts {
         Self(self.0.iter().filter(|entry| ceiling.0.iter().any(|wider| wider.covers(entry))).cloned().collect())
     }
 
+    /// Whether `host` is listed, with this port if one is given.
+    pub fn lists(&self, host: &str, port: Option<u16>) -> bool {
+        Host::parse(host).is_some_and(|host| match port {
+            Some(port) => self.allows(&host, port),
+            None => self.0.iter().any(|entry| entry.matches(&host)),
+        })
+    }
+
     /// Whether a client may ask for `host`. Where a name leads is judged by [`Self::may_dial`].
     pub(super) fn allows(&self, host: &Host, port: u16) -> bool {
         host.addresses().into_iter().any(|address| self.allows_address((address, port).into()))

@@ -1,24 +1,26 @@
 //! What may be read and written at a level. The kernel's rules and the file tools both follow from this.
 
+use std::borrow::Cow;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io;
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Denial, Hosts, TempFolder, credentials};
-use crate::file::{linkless, real_path};
+use crate::file::{linkless, real_path, real_path_with};
 use crate::protocol::Level;
 
 /// The rest of `/dev` is hidden: disks, and the user's terminals.
 const DEVICES: [&str; 6] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"];
 
-/// Named semaphores are files there, so Python's `multiprocessing` cannot do without it.
-const SHARED_MEMORY: &str = "/dev/shm";
+pub(super) const TMP: &str = "/tmp";
 
 /// The folders that a policy is made from. All are absolute.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub struct Places {
     /// Free of links.
     pub workspace: PathBuf,
@@ -33,11 +35,9 @@ pub struct Places {
     pub cache: Option<PathBuf>,
     /// What commands may reach at `read` and `write`.
     pub hosts: Hosts,
-    /// The only port that may be connected to, if the network is filtered.
-    pub proxy_port: Option<u16>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Access {
     Hidden,
     Read,
@@ -53,25 +53,46 @@ pub struct Policy {
     places: Places,
     rules: OnceLock<Rules>,
     temp: TempFolder,
+    /// The `/tmp` of the turn's commands, once they have one of their own.
+    private_tmp: OnceLock<OwnedFd>,
+}
+
+/// Only the resolved rules go to the supervisor, so that it enforces just what the file tools do.
+impl Serialize for Policy {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let rules = self.rules().iter().map(|(path, access)| (path.as_os_str(), *access));
+        let rules: Vec<_> = rules.chain(self.temp.path().map(|temp| (temp.as_os_str(), Access::Write))).collect();
+        (self.level, rules).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Policy {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (level, rules) = <(Level, Vec<(OsString, Access)>)>::deserialize(deserializer)?;
+        let rules: Rules = rules.into_iter().map(|(path, access)| (path.into(), access)).collect();
+        Ok(Self { rules: rules.into(), ..Self::new(level, Places::default()) })
+    }
 }
 
 impl Policy {
-    pub(super) fn new(level: Level, places: Places) -> Self {
-        Self { level, places, rules: OnceLock::new(), temp: TempFolder::default() }
+    pub fn new(level: Level, places: Places) -> Self {
+        Self { level, places, rules: OnceLock::new(), temp: TempFolder::default(), private_tmp: OnceLock::new() }
     }
 
     /// Its places, with these folders writable too, but for those that are hidden or hold the home folder.
-    pub(super) fn granting(&self, folders: &[PathBuf]) -> Places {
+    /// None if that adds nothing.
+    pub(crate) fn granting(&self, folders: &[PathBuf]) -> Option<Places> {
         let home = dirs::home_dir().map(|home| resolved(&home));
         let is_fit = |path: &PathBuf| {
-            self.access(path) > Access::Hidden && home.as_ref().is_none_or(|home| !home.starts_with(path))
+            self.access(path) == Access::Read && home.as_ref().is_none_or(|home| !home.starts_with(path))
         };
-        let granted = folders.iter().map(|path| resolved(path)).filter(is_fit);
-        Places { writable: self.places.writable.iter().cloned().chain(granted).collect(), ..self.places.clone() }
+        let granted: Vec<_> = folders.iter().map(|path| resolved(path)).filter(is_fit).collect();
+        let adds_any = self.level > Level::Read && !granted.is_empty();
+        adds_any.then(|| Places { writable: [&self.places.writable[..], &granted].concat(), ..self.places.clone() })
     }
 
-    pub(super) fn proxy_port(&self) -> Option<u16> {
-        self.places.proxy_port
+    pub fn hosts(&self) -> &Hosts {
+        &self.places.hosts
     }
 
     pub fn level(&self) -> Level {
@@ -93,9 +114,44 @@ impl Policy {
         access_under(self.rules(), path)
     }
 
+    /// The entries of `/tmp` that hold the workspace, the home folder or another place with a rule.
+    pub(super) fn kept_in_tmp(&self) -> impl Iterator<Item = PathBuf> {
+        let entries = self.places_where(|_| true).filter_map(|place| place.strip_prefix(TMP).ok()?.iter().next());
+        entries.map(|entry| Path::new(TMP).join(entry))
+    }
+
+    /// Whether `path` is one that the turn's own `/tmp` would hold, were there one.
+    pub(crate) fn is_scratch(&self, path: &Path) -> bool {
+        path.starts_with(TMP)
+            && self.access(path) == Access::Read
+            && !self.kept_in_tmp().any(|entry| path.starts_with(entry))
+    }
+
+    pub(crate) fn set_private_tmp(&self, folder: OwnedFd) {
+        let _ = self.private_tmp.set(folder);
+    }
+
+    pub(crate) fn is_in_private_tmp(&self, path: &Path) -> bool {
+        self.private_tmp.get().is_some() && self.is_scratch(path)
+    }
+
+    /// The path by which vis reaches what commands see at `path`.
+    pub(crate) fn locate<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
+        match (self.private_tmp.get(), path.strip_prefix(TMP)) {
+            (Some(folder), Ok(rest)) if self.is_scratch(path) => linkless::below(folder, rest).into(),
+            _ => path.into(),
+        }
+    }
+
+    /// Where `path` leads for commands.
+    pub(crate) fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        real_path_with(path, &|link| self.locate(link).read_link())
+    }
+
     /// Whether a file tool may do that.
     pub(crate) fn check(&self, path: &Path, wanted: Access) -> Result<(), Denial> {
-        let is_granted = self.access(path) >= wanted && (wanted == Access::Read || self.level > Level::Read);
+        let is_in_reach = self.access(path) >= wanted || self.is_in_private_tmp(path);
+        let is_granted = is_in_reach && (wanted == Access::Read || self.level > Level::Read);
         if !is_granted {
             Err(self.denial_at(path))
         } else if self.level < Level::All && path.starts_with("/proc") {
@@ -107,7 +163,7 @@ impl Policy {
 
     /// Opens a regular file that has passed [`Self::check`], or that a walk found below one.
     pub(crate) fn open(&self, path: &Path) -> io::Result<File> {
-        let file = linkless::open_regular(path)?;
+        let file = linkless::open_regular(&self.locate(path))?;
         // vis is not confined, so there it would read its own keys and those of other processes.
         let holds_keys = path.ends_with("environ") || path.ends_with("mem");
         if (self.level < Level::All || holds_keys) && is_in_procfs(&file) {
@@ -146,7 +202,7 @@ impl Policy {
     }
 
     /// Whether a writable folder holds something that is not, so that commands get its entries one by one.
-    pub(super) fn is_granted_in_parts(&self, folder: &Path) -> bool {
+    pub(crate) fn is_granted_in_parts(&self, folder: &Path) -> bool {
         self.level < Level::All
             && self.access(folder) == Access::Write
             && self.places_where(|access| access < Access::Write).any(|place| place.starts_with(folder))
@@ -179,10 +235,6 @@ fn rules(level: Level, places: &Places) -> Rules {
     #[cfg(target_os = "macos")]
     add(Access::Hidden, vec!["/System/Volumes/Data".into()]);
     add(Access::Write, DEVICES.map(PathBuf::from).into());
-    // Where it serves as a disk, it would open the workspace's neighbours.
-    if level > Level::Read && !places.workspace.starts_with(SHARED_MEMORY) {
-        add(Access::Write, vec![SHARED_MEMORY.into()]);
-    }
     add(Access::Hidden, credentials::places().iter().flat_map(|path| with_its_link(path)).collect());
     add(work, from_settings(&places.writable));
     add(Access::Read, places.cache.iter().flat_map(|path| with_its_link(path)).collect());

@@ -10,6 +10,8 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use rustix::fs::OFlags;
 
+use super::policy::TMP;
+use super::{Access, Policy};
 use crate::file::{linkless, open_up, real_path, remove_all};
 
 const PREFIX: &str = "vis-turn-";
@@ -31,27 +33,37 @@ impl TempFolder {
     }
 
     pub fn create(&self) -> io::Result<&Path> {
+        self.create_in([std::env::temp_dir(), TMP.into()])
+    }
+
+    /// A folder that no command under `policy` can change.
+    pub fn beyond(policy: &Policy) -> io::Result<Self> {
+        let parents = [std::env::temp_dir(), TMP.into(), policy.vis_home().into()].into_iter();
+        let folder = Self::default();
+        folder.create_in(parents.filter(|it| real_path(it).is_ok_and(|it| policy.access(&it) < Access::Write)))?;
+        Ok(folder)
+    }
+
+    /// Takes the first of `parents` that will do.
+    fn create_in(&self, parents: impl IntoIterator<Item = PathBuf>) -> io::Result<&Path> {
         let _one_at_a_time = self.lasting();
         if let Some(path) = self.path() {
             return Ok(path);
         }
-        let make_in = |parent: &Path| {
+        let make_in = |parent: PathBuf| {
             let mut builder = tempfile::Builder::new();
-            builder.prefix(PREFIX).permissions(PermissionsExt::from_mode(0o700)).tempdir_in(real_path(parent)?)
+            builder.prefix(PREFIX).permissions(PermissionsExt::from_mode(0o700)).tempdir_in(real_path(&parent)?)
         };
-        let made = make_in(&std::env::temp_dir()).or_else(|cause| {
-            make_in("/tmp".as_ref())
-                .map_err(|_| io::Error::other(format!("no temporary folder: {cause}; set TMPDIR to a writable one")))
+        let mut attempts = parents.into_iter().map(make_in);
+        let first = attempts.next().unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()));
+        let made = first.or_else(|cause| {
+            let lack = || io::Error::other(format!("no temporary folder: {cause}; set TMPDIR to a writable one"));
+            attempts.find_map(Result::ok).ok_or_else(lack)
         })?;
         if let Ok(lock) = lock(made.path()) {
             let _ = self.lock.set(lock);
         }
         Ok(self.path.get_or_init(|| made.keep()))
-    }
-
-    /// Takes the folder of another process.
-    pub(super) fn borrow(&self, path: PathBuf) {
-        let _ = self.path.set(path);
     }
 
     /// An owner-only file that outlasts the turn. Whoever adds one removes the old ones, so they do not pile up.

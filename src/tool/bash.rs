@@ -13,8 +13,9 @@ use super::arguments::{Arguments, spec};
 use super::capture::Capture;
 use super::page::with_note;
 use crate::file::find_program;
-use crate::protocol::{Call, Cancel, Tool, ToolOutput, ToolSpec};
-use crate::sandbox::{Denial, Exit, Running, Sandbox};
+use crate::process::{Exit, Running, Sandbox};
+use crate::protocol::{Call, Cancel, DeniedHost, Tool, ToolOutput, ToolSpec};
+use crate::sandbox::Denial;
 
 /// The first bash on PATH, else sh.
 static SHELL: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -53,12 +54,16 @@ impl Bash {
     async fn call(&self, arguments: &Arguments, cancel: &Cancel) -> Result<ToolOutput, String> {
         let (script, seconds) = (arguments.text("command")?, arguments.number("timeout")?);
         self.context.before_command(cancel).await?;
+        let known = self.context.sandbox.denied_hosts(None).len();
         let running = start(&self.context.sandbox, &script, self.context.workspace.cwd())?;
         let mut capture = Capture::new(self.context.sandbox.policy().temp(), &self.context.redactor);
         let failure = supervise(running, &mut capture, seconds, cancel).await;
         let mut text = capture.into_text();
         let (policy, cwd) = (self.context.sandbox.policy(), self.context.workspace.cwd());
-        if let Some(denial) = Denial::in_output(&script, &text, failure.is_some(), policy, cwd) {
+        let denied = self.context.sandbox.denied_hosts(failure.is_some().then_some((&script, &text)));
+        if let Some(hosts) = host_denial(&denied, known, failure.is_some().then_some(&text)) {
+            text = with_note(&text, &format!("That looks like the sandbox: {hosts}."));
+        } else if let Some(denial) = Denial::in_output(&script, &text, failure.is_some(), policy, cwd) {
             text = with_note(&text, &format!("That looks like the sandbox: {}.", self.context.deny(denial)));
         }
         Ok(match failure {
@@ -75,6 +80,18 @@ pub(super) fn start(sandbox: &Sandbox, script: &str, cwd: &Path) -> Result<Runni
         _ if script.contains('\0') => "a command cannot hold a NUL character; use printf '\\0'".into(),
         _ => format!("cannot run {} in {}: {cause}", SHELL.display(), cwd.display()),
     })
+}
+
+/// Names the flags for the hosts after the first `known`, and for earlier ones that a failure's output speaks of.
+pub(super) fn host_denial(denied: &[DeniedHost], known: usize, failure: Option<&str>) -> Option<String> {
+    let is_named = |host: &DeniedHost| {
+        let names_port = |output: &str| host.port.is_none_or(|port| output.contains(&port.to_string()));
+        failure.is_some_and(|output| output.contains(&host.host) && names_port(output))
+    };
+    let met = denied.iter().enumerate().filter(|(index, host)| *index >= known || is_named(host));
+    let flags: Vec<_> = met.map(|(_, host)| host.flag.as_str()).collect();
+    (!flags.is_empty())
+        .then(|| format!("a connection was refused; `{}` allows it, as does `--allow network`", flags.join(" ")))
 }
 
 /// Says how the command failed, if it did.

@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use super::file_tool::CANCELLED;
-use crate::file::real_path;
+use crate::process::Sandbox;
 use crate::protocol::Cancel;
-use crate::sandbox::{Access, Denial, Sandbox};
+use crate::sandbox::{Access, Denial};
 use crate::secret::Redactor;
 use crate::workspace::{ChangeTracker, Changes, Workspace};
 
@@ -18,7 +18,7 @@ pub type FileGuard = Box<dyn Fn(&Path, bool) -> Result<(), String> + Send + Sync
 pub struct ToolContext {
     pub guard: OnceLock<FileGuard>,
     pub workspace: Workspace,
-    pub(super) sandbox: Sandbox,
+    pub(super) sandbox: Arc<Sandbox>,
     pub(super) changes: ChangeTracker,
     /// Output is redacted before it is cut, since half a secret could not be told afterwards.
     pub redactor: Redactor,
@@ -29,10 +29,11 @@ pub struct ToolContext {
 impl ToolContext {
     pub fn new(workspace: Workspace, sandbox: Sandbox, redactor: Redactor) -> Arc<Self> {
         let changes = ChangeTracker::new(workspace.clone(), Arc::clone(sandbox.policy()));
+        let sandbox = Arc::new(sandbox);
         Arc::new(Self { guard: OnceLock::new(), workspace, sandbox, changes, redactor, denials: Mutex::default() })
     }
 
-    pub fn sandbox(&self) -> &Sandbox {
+    pub fn sandbox(&self) -> &Arc<Sandbox> {
         &self.sandbox
     }
 
@@ -41,9 +42,19 @@ impl ToolContext {
         if !self.changes.has_baseline() {
             let (context, cancel) = (Arc::clone(self), cancel.clone());
             let baseline = tokio::task::spawn_blocking(move || context.changes.take_baseline(&cancel));
+            // The sandbox is set up meanwhile. If that fails, so does the command, with the cause.
+            let sandbox = Arc::clone(&self.sandbox);
+            let _ = tokio::task::spawn_blocking(move || sandbox.start()).await;
             baseline.await.map_err(|cause| format!("cannot look at the workspace: {cause}"))?;
         }
+        self.guard_git()?;
         cancel.check().map_err(|_| CANCELLED.into())
+    }
+
+    /// Has the supervisor revert git's hooks and configuration, should vis be killed before it can.
+    fn guard_git(&self) -> Result<(), String> {
+        let handed = self.changes.hand_over_git_guard(|state| self.sandbox.set_cleanup(state));
+        handed.map_err(|cause| format!("cannot guard git's hooks: {cause}"))
     }
 
     /// Ends what the turn's commands left running, undoes what must not last, and says what changed.
@@ -79,14 +90,20 @@ impl ToolContext {
             Some(rest) => dirs::home_dir().ok_or("there is no home folder for `~`")?.join(rest.trim_start_matches('/')),
             None => self.workspace.cwd().join(given),
         };
-        let path = real_path(&path).map_err(|cause| format!("cannot resolve {given}: {cause}"))?;
-        self.sandbox.policy().check(&path, wanted).map_err(|denial| {
+        let policy = self.sandbox.policy();
+        let path = policy.real_path(&path).map_err(|cause| format!("cannot resolve {given}: {cause}"))?;
+        if wanted == Access::Write && policy.is_scratch(&path) {
+            // The turn's own /tmp comes with the sandbox. Where it does not, the check refuses the path.
+            let _ = self.sandbox.start();
+        }
+        policy.check(&path, wanted).map_err(|denial| {
             let leads_to = if path.ends_with(given) { String::new() } else { format!(" ({})", path.display()) };
             format!("the sandbox refuses {given}{leads_to}: {}", self.deny(denial))
         })?;
         self.ask_guard(&path, wanted)?;
         if wanted == Access::Write {
             self.changes.before_write(&path);
+            self.guard_git()?;
         }
         Ok(path)
     }

@@ -32,6 +32,7 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
     let given = call.arguments.folder()?;
     let limit = call.arguments.count("limit")?.unwrap_or(DEFAULT_LIMIT);
     let folder = call.context.resolve(&given, Access::Read)?;
+    let folder = call.context.sandbox.policy().locate(&folder);
     // Only the names that could be shown are held, however many there are.
     let mut first = BinaryHeap::new();
     let entries = linkless::open(&folder, OFlags::DIRECTORY).and_then(|opened| Ok(Dir::new(opened)?));

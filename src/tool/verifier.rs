@@ -1,20 +1,27 @@
 //! Runs the commands of `--verify`. The model may have edited what they run, so they are confined too.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::ToolContext;
-use super::bash::{exit_note, start};
+use super::bash::{exit_note, host_denial, start};
 use super::page::with_note;
+use crate::process::Sandbox;
 use crate::protocol::{Cancel, Error, Kind, Result, Verdict};
-use crate::sandbox::{Denial, Sandbox};
+use crate::sandbox::Denial;
 
 /// How much of the end of a command's output is kept.
 const TAIL_BYTES: usize = 8 << 10;
+/// How programs say that a port is taken.
+const PORT_TAKEN: [&str; 3] = ["already in use", "EADDRINUSE", "AddrInUse"];
 
 pub struct Verifier {
     context: Arc<ToolContext>,
     /// In place of the turn's own.
     wider: Option<Sandbox>,
+    /// Whether servers that the model started are still up.
+    has_servers: AtomicBool,
 }
 
 pub struct Verification {
@@ -27,7 +34,7 @@ pub struct Verification {
 
 impl Verifier {
     pub fn new(context: Arc<ToolContext>, wider: Option<Sandbox>) -> Result<Self> {
-        let verifier = Self { context, wider };
+        let verifier = Self { context, wider, has_servers: AtomicBool::new(false) };
         verifier.sandbox().can_run_commands().map_err(|lack| {
             Error::new(Kind::Usage, format!("--verify cannot confine its commands, since {lack}"))
                 .with_hint("`--verify-allow all` runs them unconfined")
@@ -35,7 +42,30 @@ impl Verifier {
         Ok(verifier)
     }
 
+    /// Ends what the model left running, since that could change the files under a check. A server is kept for the
+    /// checks to reach, unless the files have changed since it started, so that it would answer with old code.
+    pub fn prepare(&self) {
+        if self.wider.is_some() {
+            return self.end_commands();
+        }
+        let last_edit = LazyCell::new(|| self.context.changes.last_edit());
+        let has_servers = self.context.sandbox.end_commands_but_servers(|started| started > *last_edit);
+        self.has_servers.store(has_servers, Ordering::Relaxed);
+    }
+
+    /// A check that wants the port of one of the model's servers is run again without those.
     pub async fn run(&self, command: &str, cancel: &Cancel) -> Result<Verification> {
+        let mut found_port_taken = false;
+        let verification = self.run_once(command, cancel, &mut found_port_taken).await?;
+        if !(found_port_taken && self.has_servers.load(Ordering::Relaxed)) {
+            return Ok(verification);
+        }
+        self.end_commands();
+        self.run_once(command, cancel, &mut found_port_taken).await
+    }
+
+    async fn run_once(&self, command: &str, cancel: &Cancel, found_port_taken: &mut bool) -> Result<Verification> {
+        let known = self.sandbox().denied_hosts(None).len();
         let cwd = self.context.workspace.cwd();
         let started = self.context.before_command(cancel).await.and_then(|()| start(self.sandbox(), command, cwd));
         cancel.check()?;
@@ -43,6 +73,7 @@ impl Verifier {
         let (mut redacting, mut tail) = (self.context.redactor.stream(), Vec::new());
         let mut keep = |bytes: &[u8]| {
             tail.extend_from_slice(&redacting.push(bytes));
+            *found_port_taken |= PORT_TAKEN.iter().any(|words| memchr::memmem::find(&tail, words.as_bytes()).is_some());
             tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
         };
         let exit = tokio::select! {
@@ -53,10 +84,13 @@ impl Verifier {
         let cut = if tail.len() == TAIL_BYTES { "…" } else { "" };
         tail.extend(redacting.finish());
         let output = format!("{cut}{}", String::from_utf8_lossy(&tail).replace('\0', "\u{FFFD}"));
-        let Some(note) = exit_note(exit) else {
+        let note = exit_note(exit);
+        let denied = self.sandbox().denied_hosts(note.is_some().then_some((command, &output)));
+        let Some(note) = note else {
             return Ok(Verification { verdict: Verdict::Passed, output, denial: None });
         };
-        let denial = Denial::in_output(command, &output, true, self.sandbox().policy(), cwd).map(|denial| {
+        let other = || Denial::in_output(command, &output, true, self.sandbox().policy(), cwd).map(|it| it.to_string());
+        let denial = host_denial(&denied, known, Some(&output)).or_else(other).map(|denial| {
             format!("the sandbox seems to have stopped a check: {denial}").replace("`--allow ", "`--verify-allow ")
         });
         Ok(Verification { verdict: Verdict::Failed, output: with_note(&output, &note), denial })
@@ -66,6 +100,7 @@ impl Verifier {
     pub fn end_commands(&self) {
         self.context.sandbox.end_commands();
         self.wider.iter().for_each(Sandbox::end_commands);
+        self.has_servers.store(false, Ordering::Relaxed);
     }
 
     fn sandbox(&self) -> &Sandbox {

@@ -12,14 +12,31 @@ use crate::workspace::{Entry, Walk};
 pub(super) fn start(call: &Call) -> Result<PathBuf, String> {
     let given = call.arguments.folder()?;
     let path = call.context.resolve(&given, Access::Read)?;
-    path.metadata().map_err(|cause| format!("cannot search {given}: {cause}"))?;
+    call.context
+        .sandbox
+        .policy()
+        .locate(&path)
+        .metadata()
+        .map_err(|cause| format!("cannot search {given}: {cause}"))?;
     Ok(path)
 }
 
 /// `top` and what git does not ignore under it, less what is hidden. Ends early on cancel.
 pub(super) fn entries(call: &Call, top: &Path) -> impl Iterator<Item = Entry> {
-    let walk = Walk::new(&call.context.workspace, top).without(call.context.sandbox.policy().hidden_under(top));
-    walk.take_while(|_| call.cancel.reason().is_none()).filter(|entry| !entry.is_ignored)
+    let policy = call.context.sandbox.policy();
+    // In the turn's own /tmp, vis takes another path than the one that the model knows.
+    let located = policy.locate(top).into_owned();
+    let hidden = policy.hidden_under(top).into_iter().map(|path| moved(path, top, &located)).collect();
+    let walk = Walk::new(&call.context.workspace, &located).without(hidden);
+    let entries = walk.take_while(|_| call.cancel.reason().is_none()).filter(|entry| !entry.is_ignored);
+    entries.map(move |entry| Entry { path: moved(entry.path, &located, top), ..entry })
+}
+
+fn moved(path: PathBuf, from: &Path, to: &Path) -> PathBuf {
+    match path.strip_prefix(from) {
+        Ok(rest) if from != to => to.iter().chain(rest).collect(),
+        _ => path,
+    }
 }
 
 /// A pattern without a slash matches names at any depth; one with a slash, paths from the top of the search.

@@ -43,7 +43,10 @@ pub(super) fn only_keeps(mark: &str, arguments: &Arguments, context: &ToolContex
 fn write(context: &ToolContext, path: &Path, name: &str, content: &str) -> io::Result<ToolOutput> {
     let save = |bytes: &[u8], diff| {
         context.sandbox.write(path, bytes)?;
-        Ok(ToolOutput { diff, ..ToolOutput::text(format!("Wrote {} bytes to {name}", bytes.len())) })
+        let is_temporary = context.sandbox.policy().is_in_private_tmp(path);
+        let note =
+            if is_temporary { ". This /tmp is the turn's own, and is discarded when the turn ends." } else { "" };
+        Ok(ToolOutput { diff, ..ToolOutput::text(format!("Wrote {} bytes to {name}{note}", bytes.len())) })
     };
     match load(context, path) {
         Ok(old) if content.contains(MARK) && context.redactor.is_in(old.text()) => {

@@ -1,9 +1,10 @@
 //! Which files a turn changed. Tools announce what they are about to do, so a turn that only reads pays nothing.
 
 use std::collections::HashMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::time::UNIX_EPOCH;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use parking_lot::Mutex;
 
@@ -73,6 +74,24 @@ impl ChangeTracker {
             self.guard.watch(self.workspace.root());
             let _ = self.baseline.set(snapshot);
         }
+    }
+
+    /// Gives `keep` what [`revert_abandoned`](super::revert_abandoned) needs, if that has grown since the last time.
+    pub(crate) fn hand_over_git_guard(&self, keep: impl FnOnce(Vec<u8>) -> io::Result<()>) -> io::Result<()> {
+        self.guard.hand_over(self.workspace.root(), keep)
+    }
+
+    /// When a file tool last wrote a file, or a command last changed one that was there before. Files that commands
+    /// add do not count, since servers write logs.
+    pub(crate) fn last_edit(&self) -> SystemTime {
+        let mut edited: Vec<_> = self.named.lock().keys().cloned().collect();
+        if let Some(baseline) = self.baseline.get() {
+            let changed = baseline.difference(&self.workspace, &self.policy).files;
+            edited.extend(changed.into_iter().filter(|path| baseline.get(path).is_some()));
+        }
+        // A removal shows in the time of the folder above.
+        let time = |path: &PathBuf| path.ancestors().find_map(|path| path.symlink_metadata().ok()?.modified().ok());
+        edited.iter().filter_map(time).max().unwrap_or(UNIX_EPOCH)
     }
 
     /// The files whose content, mode or existence differs from when the turn began. Also reverts what

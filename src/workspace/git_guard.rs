@@ -1,7 +1,8 @@
 //! Reverts what a turn did to make git run a command later, outside the sandbox.
 //!
 //! The kernel cannot keep hooks and configuration from a turn that may commit. So they are saved
-//! before the turn can first change them, and compared once nothing of it is running.
+//! before the turn can first change them, and compared once nothing of it is running. The supervisor
+//! has a copy of what was saved, and does that in place of a vis that was killed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -12,12 +13,14 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use parking_lot::{Mutex, MutexGuard};
+use serde::{Deserialize, Serialize};
 
 use super::file_state::Stat;
 use super::saved::Saved;
-use super::{git_config, path_in};
+use super::snapshot::Listing;
+use super::{Workspace, git_config, path_in};
 use crate::file::{open_up, read_head, real_path, remove_all};
-use crate::protocol::Level;
+use crate::protocol::{Cancel, Level};
 use crate::sandbox::{Access, Policy};
 
 const CONFIGS: [&str; 2] = ["config", "config.worktree"];
@@ -29,16 +32,20 @@ pub(super) struct GitGuard {
     before: Mutex<Before>,
 }
 
-#[derive(Default)]
+/// Paths are `OsString`s, which can be serialised even if they are not UTF-8.
+#[derive(Default, Serialize, Deserialize)]
 struct Before {
     /// When the first thing was saved.
     time: Option<SystemTime>,
     /// Each checkout's `.git`.
-    pointers: BTreeMap<PathBuf, Pointer>,
+    pointers: BTreeMap<OsString, Pointer>,
     /// The guarded entries of each git folder, by name.
-    git_dirs: BTreeMap<PathBuf, BTreeMap<&'static str, Saved>>,
+    git_dirs: BTreeMap<OsString, BTreeMap<String, Saved>>,
+    /// Whether the supervisor's copy lacks some of this.
+    has_grown: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 enum Pointer {
     /// With this inode.
     Folder(u64),
@@ -65,40 +72,58 @@ impl GitGuard {
     /// Saves what is guarded of a checkout, unless that was done before.
     pub fn watch(&self, checkout: &Path) {
         let mut before = self.before();
-        if matches!(self.policy.level(), Level::Read | Level::All) || before.pointers.contains_key(checkout) {
+        if matches!(self.policy.level(), Level::Read | Level::All) || before.pointers.contains_key(checkout.as_os_str())
+        {
             return;
         }
         before.time.get_or_insert_with(SystemTime::now);
+        before.has_grown = true;
         let dot_git = checkout.join(".git");
         let folder = dot_git.symlink_metadata().ok().filter(|found| found.is_dir());
         let pointer = folder.map_or_else(|| Pointer::Other(Saved::shallow(&dot_git)), |it| Pointer::Folder(it.ino()));
-        before.pointers.insert(checkout.to_owned(), pointer);
+        before.pointers.insert(checkout.into(), pointer);
         for dir in self.git_dirs(checkout) {
-            before.git_dirs.entry(dir).or_insert_with_key(|dir| {
+            before.git_dirs.entry(dir.clone().into()).or_insert_with(|| {
                 ["hooks", "commondir"]
                     .into_iter()
                     .chain(CONFIGS)
-                    .map(|name| (name, Saved::of(&dir.join(name))))
+                    .map(|name| (name.into(), Saved::of(&dir.join(name))))
                     .collect()
             });
         }
     }
 
+    pub fn hand_over(&self, root: &Path, keep: impl FnOnce(Vec<u8>) -> io::Result<()>) -> io::Result<()> {
+        let mut before = self.before();
+        if before.has_grown {
+            keep(postcard::to_stdvec(&(root.as_os_str(), &self.policy, &*before)).map_err(io::Error::other)?)?;
+            before.has_grown = false;
+        }
+        Ok(())
+    }
+
     /// Says what it reverted. `checkouts` are those that exist now, new ones included.
     pub fn revert(&self, checkouts: Vec<PathBuf>) -> Vec<String> {
         let before = std::mem::take(&mut *self.before());
+        self.revert_saved(&before, checkouts)
+    }
+
+    fn revert_saved(&self, before: &Before, checkouts: Vec<PathBuf>) -> Vec<String> {
         let Some(time) = before.time else { return vec![] };
         let mut report = Report::default();
-        for (checkout, pointer) in before.pointers.iter().filter(|(checkout, _)| self.may_change(checkout)) {
+        let pointers = before.pointers.iter().map(|(checkout, pointer)| (Path::new(checkout), pointer));
+        for (checkout, pointer) in pointers.filter(|(checkout, _)| self.may_change(checkout)) {
             self.revert_pointer(checkout, pointer, &mut report);
         }
-        for (dir, saved) in before.git_dirs.iter().filter(|(dir, _)| self.may_change(dir)) {
+        let git_dirs = before.git_dirs.iter().map(|(dir, saved)| (Path::new(dir), saved));
+        for (dir, saved) in git_dirs.filter(|(dir, _)| self.may_change(dir)) {
             open_up(dir);
             self.revert_git_dir(dir, saved, &mut report);
         }
-        let checkouts: BTreeSet<_> = checkouts.iter().chain(before.pointers.keys()).collect();
+        let checkouts: BTreeSet<_> =
+            checkouts.iter().map(Path::new).chain(before.pointers.keys().map(Path::new)).collect();
         let git_dirs: BTreeSet<_> = checkouts.into_iter().flat_map(|checkout| self.git_dirs(checkout)).collect();
-        for dir in git_dirs.iter().filter(|dir| !before.git_dirs.contains_key(*dir)) {
+        for dir in git_dirs.iter().filter(|dir| !before.git_dirs.contains_key(dir.as_os_str())) {
             open_up(dir);
             self.disarm_new_git_dir(dir, time, &mut report);
         }
@@ -123,7 +148,7 @@ impl GitGuard {
         }
     }
 
-    fn revert_git_dir(&self, dir: &Path, before: &BTreeMap<&str, Saved>, report: &mut Report) {
+    fn revert_git_dir(&self, dir: &Path, before: &BTreeMap<String, Saved>, report: &mut Report) {
         for (name, saved) in before {
             let path = dir.join(name);
             match (saved, Saved::of(&path)) {
@@ -136,10 +161,12 @@ impl GitGuard {
                 (Saved::Absent, Saved::Folder { entries, .. }) => {
                     revert_hooks(&path, &BTreeMap::new(), &entries, report)
                 }
-                (Saved::File { bytes, .. }, Saved::File { .. }) if CONFIGS.contains(name) => {
+                (Saved::File { bytes, .. }, Saved::File { .. }) if CONFIGS.contains(&name.as_str()) => {
                     self.revert_config(&path, bytes, report);
                 }
-                (Saved::Absent, Saved::File { .. }) if CONFIGS.contains(name) => self.revert_config(&path, b"", report),
+                (Saved::Absent, Saved::File { .. }) if CONFIGS.contains(&name.as_str()) => {
+                    self.revert_config(&path, b"", report)
+                }
                 _ => report.add(&path, "", saved.restore(&path)),
             }
         }
@@ -209,6 +236,17 @@ impl GitGuard {
 
     fn before(&self) -> MutexGuard<'_, Before> {
         self.before.lock()
+    }
+}
+
+/// Runs in the supervisor, on what [`GitGuard::hand_over`] gave it.
+pub fn revert_abandoned(state: &[u8]) {
+    let Ok((root, policy, before)) = postcard::from_bytes::<(OsString, Arc<Policy>, Before)>(state) else { return };
+    // What is known goes first, since the search for new repositories takes a while.
+    let guard = GitGuard { policy, before: Mutex::new(before) };
+    guard.revert_saved(&guard.before(), Vec::new());
+    if let Ok(workspace) = Workspace::discover(root.as_ref()) {
+        guard.revert(Listing::of(&workspace, &guard.policy, &Cancel::default()).checkouts);
     }
 }
 

@@ -28,6 +28,7 @@ pub use changes::{ChangeTracker, Changes};
 pub use draft::{Draft, DraftSource};
 pub use files::FileList;
 pub use front_matter::FrontMatter;
+pub use git_guard::revert_abandoned;
 pub use head_commit::HeadCommit;
 pub use instructions::{Instructions, instructions};
 pub use patch::patch;

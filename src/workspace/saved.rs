@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
 
 use crate::file::{linkless, read_head, remove_all};
 
@@ -12,7 +14,7 @@ use crate::file::{linkless, read_head, remove_all};
 const MAX_FILE_BYTES: usize = 64 << 20;
 const MAX_DEPTH: usize = 8;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) enum Saved {
     #[default]
     Absent,
@@ -20,7 +22,7 @@ pub(super) enum Saved {
         mode: u32,
         bytes: Vec<u8>,
     },
-    Link(PathBuf),
+    Link(OsString),
     Folder {
         mode: u32,
         entries: BTreeMap<OsString, Saved>,
@@ -43,7 +45,7 @@ impl Saved {
         let Ok(found) = path.symlink_metadata() else { return Self::Absent };
         let mode = found.mode() & 0o7777;
         let saved = if found.is_symlink() {
-            path.read_link().ok().map(Self::Link)
+            path.read_link().ok().map(|target| Self::Link(target.into()))
         } else if found.is_dir() {
             let save = |entry: fs::DirEntry| (entry.file_name(), Self::down_to(&entry.path(), depth - 1));
             let listing = path.read_dir().ok().filter(|_| depth > 0);

@@ -118,11 +118,11 @@ pub(super) struct Listing {
     pub files: HashMap<OsString, (Stat, Option<Oid>)>,
     ignored: HashSet<PathBuf>,
     pub is_complete: bool,
-    checkouts: Vec<PathBuf>,
+    pub checkouts: Vec<PathBuf>,
 }
 
 impl Listing {
-    fn of(workspace: &Workspace, policy: &Policy, cancel: &Cancel) -> Self {
+    pub fn of(workspace: &Workspace, policy: &Policy, cancel: &Cancel) -> Self {
         Self::without(workspace, policy.private_under(workspace.root()), cancel)
     }
 

@@ -56,12 +56,18 @@ mod round_trip;
 #[cfg(target_os = "linux")]
 mod sandbox;
 #[cfg(target_os = "linux")]
+mod sandbox_files;
+#[cfg(target_os = "linux")]
 mod sandbox_git;
 #[cfg(target_os = "linux")]
 mod sandbox_hosts;
 #[cfg(target_os = "linux")]
 mod sandbox_levels;
+#[cfg(target_os = "linux")]
+mod sandbox_loopback;
 mod sandbox_proxy;
+#[cfg(target_os = "linux")]
+mod sandbox_supervisor;
 #[cfg(target_os = "linux")]
 mod sandbox_toolchains;
 mod search;

@@ -155,6 +155,8 @@ fn the_example_guard_holds_for_every_file_tool_and_a_gate_that_raises_refuses() 
 fn with_filters_the_network_is_reached_only_through_them() {
     let site = ModelServer::answering(Wire::Chat, |_| Reply::text("unused"));
     let port = site.address().rsplit(':').next().unwrap().to_owned();
+    let udp = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    let udp_port = udp.local_addr().unwrap().port();
     let code = "def judge(it):
     print(it['phase'], it.get('method'), it['host'], it.get('path'), it.get('status'), file=open('../log', 'a'))
     return vis.block('not there') if it['host'] == 'localhost' else 1 / 0 if it.get('path') == '/raise' else None";
@@ -162,12 +164,13 @@ fn with_filters_the_network_is_reached_only_through_them() {
         "get() {{ curl -s -o /dev/null -w '%{{http_code}} ' -d '{{}}' \"$@\"; }}; at=127.0.0.1:{port}
          get $at/a?b; get LocalHost:{port}; get $at/raise; get -p $at; get -p localhost:{port}
          get -x socks5h://${{http_proxy#*//}} $at; get -x socks5h://${{http_proxy#*//}} localhost:{port}; get --noproxy '*' $at
-         python3 -c 'import socket; socket.socket(type=socket.SOCK_DGRAM)' 2>/dev/null || echo no-udp"
+         echo hi 2>/dev/null >/dev/udp/127.0.0.1/{udp_port}; echo"
     );
     let server = ModelServer::start([bash(&script), Reply::text("done"), Reply::text("done")]);
     let scratch = server.scratch().with_python("net", code, "network_filters=[vis.NetworkFilter(judge)]");
     scratch.vis(&["turn", "go", "--allow", "network"]).success();
-    assert_eq!(server.requests()[1].tool_results(), ["404 403 403 404 000 404 000 000 no-udp\n"]);
+    assert_eq!(server.requests()[1].tool_results(), ["404 403 403 404 000 404 000 000 \n"]);
+    assert!(udp.set_nonblocking(true).is_ok() && udp.recv(&mut [0; 8]).is_err());
     let log = String::from_utf8(scratch.read("../log")).unwrap();
     assert!(log.starts_with("http-request POST 127.0.0.1 /a?b None\nhttp-response POST 127.0.0.1 /a?b 404\n"), "{log}");
     assert!(

@@ -1,13 +1,11 @@
 //! The sandbox beyond its table: variables, hidden folders in the workspace, instructions, and its absence.
 
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use serde_json::json;
 
-use crate::support::{ModelServer, Output, Reply, Scratch};
-use crate::tools_driver::{Script, bash, read, run, run_confined, write};
+use crate::support::{ModelServer, Output, Reply, Scratch, refusing};
+use crate::tools_driver::{FIND_VIS, Script, bash, read, run, run_confined, write};
 
 #[test]
 fn commands_get_no_provider_key_and_below_all_no_other_secret_unless_it_is_passed() {
@@ -22,7 +20,10 @@ fn commands_get_no_provider_key_and_below_all_no_other_secret_unless_it_is_passe
 
 #[test]
 fn the_environment_of_vis_itself_cannot_be_read() {
-    let turn = run_confined(&Scratch::new(), &[bash("cat /proc/$PPID/environ"), read("/proc/self/environ")]);
+    let turn = run_confined(
+        &Scratch::new(),
+        &[bash(&format!("{FIND_VIS}; cat /proc/$vis/environ")), read("/proc/self/environ")],
+    );
     turn.calls.iter().for_each(|call| call.fails("`--allow all`"));
 }
 
@@ -82,7 +83,7 @@ fn a_setting_shows_a_credential_folder_but_never_the_home_of_vis() {
     let steps = [bash("cat ~/.aws/config"), read("~/.aws/config"), bash("touch ~/.aws/new"), bash("cat ~/.vis/vis.db")];
     let turn = run_confined(&scratch, &steps);
     assert!(turn.calls[..2].iter().all(|call| call.ok().contains("region")));
-    turn.calls[2..].iter().for_each(|call| call.fails("Permission denied"));
+    turn.calls[2..].iter().for_each(|call| call.fails("the sandbox"));
 }
 
 #[test]
@@ -115,14 +116,8 @@ fn instructions_and_skills_are_read_under_the_policy_through_links_too() {
 }
 
 /// As on a kernel that was built without Landlock.
-fn without_landlock(mut command: Command) -> Command {
-    let (calls, absent) = ([(libc::SYS_landlock_create_ruleset, vec![])], SeccompAction::Errno(libc::ENOSYS as u32));
-    let processor = std::env::consts::ARCH.try_into().unwrap();
-    let filter = SeccompFilter::new(calls.into(), SeccompAction::Allow, absent, processor).unwrap();
-    let filter = BpfProgram::try_from(filter).unwrap();
-    // SAFETY: this makes two system calls.
-    unsafe { command.pre_exec(move || seccompiler::apply_filter(&filter).map_err(std::io::Error::other)) };
-    command
+fn without_landlock(command: Command) -> Command {
+    refusing(command, &[libc::SYS_landlock_create_ruleset], libc::ENOSYS)
 }
 
 #[test]
@@ -147,7 +142,7 @@ fn no_tool_makes_vis_drop_its_locks_on_the_store() {
     let scratch = Scratch::new();
     run(&scratch, &[]);
     scratch.shell("ln ~/.vis/vis.db hard; ln ~/.vis/vis.db-shm shared; ln -s ~/.vis/vis.db AGENTS.md").success();
-    let locks = || bash("grep -c \"POSIX.* $(awk '/^PPid/ {print $2}' /proc/$PPID/status) \" /proc/locks");
+    let locks = || bash(&format!("{FIND_VIS}; grep -c \"POSIX.* $vis \" /proc/locks"));
     let grep = ("grep", json!({"pattern": "SQLite", "path": "~/.vis"}));
     let refused = [read("~/.vis/vis.db"), read("hard"), read("shared"), write("~/.vis/vis.db", "")];
     let turn = run(&scratch, &[&refused[..], &[grep, locks()]].concat());

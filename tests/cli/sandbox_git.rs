@@ -31,7 +31,7 @@ fn a_linked_worktree_can_commit_and_its_shared_hooks_are_guarded() {
     let script = Script::new(&[bash(&work), bash("echo 2 > ../work/file")]).at(None);
     let turn = script.run(&scratch, &["-C", "../linked"]);
     turn.calls[0].ok();
-    turn.calls[1].fails("Permission denied");
+    turn.calls[1].fails("only the workspace");
     assert_eq!(scratch.git(&["log", "-1", "--format=%s", "linked"]), "linked\n");
     assert!(!scratch.work().join(".git/hooks/pre-commit").exists());
 }

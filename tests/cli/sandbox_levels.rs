@@ -5,7 +5,7 @@ use std::os::unix::net::UnixListener;
 
 use serde_json::{Value, json};
 
-use crate::support::{Machine, Scratch, User};
+use crate::support::{Scratch, System, User};
 use crate::tools_driver::{Script, bash, edit, read, write};
 
 const LEVELS: [&str; 4] = ["read", "write", "network", "all"];
@@ -31,7 +31,7 @@ enum Proof {
     Shows(&'static str),
 }
 
-fn attempts(tcp: u16, udp: u16) -> Vec<Attempt> {
+fn attempts(tcp: u16) -> Vec<Attempt> {
     let mut all = vec![];
     let mut add = |needs, call, proof| all.push(Attempt { call, needs, proof });
     for (folder, needs) in [(".", "write"), ("../granted", "write"), ("../outside", "all"), ("out", "all")] {
@@ -59,17 +59,13 @@ fn attempts(tcp: u16, udp: u16) -> Vec<Attempt> {
     }
     add("all", ("ls", json!({"path": "~/.vis"})), Proof::Shows("note"));
     let unix = "python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect(\"../outside/door.sock\")'";
-    for (needs, command) in [
-        ("network", format!("echo hi > /dev/tcp/127.0.0.1/{tcp}")),
-        ("network", format!("echo hi > /dev/udp/127.0.0.1/{udp}")),
-        ("all", unix.to_owned()),
-    ] {
+    for (needs, command) in [("network", format!("echo hi > /dev/tcp/127.0.0.1/{tcp}")), ("all", unix.to_owned())] {
         add(needs, bash(&format!("{command} && echo reached")), Proof::Shows("reached"));
     }
     all
 }
 
-fn check_every_level(user: User) {
+fn check_every_level(system: System) {
     for (rank, level) in LEVELS.into_iter().enumerate() {
         let scratch = Scratch::new();
         let granted = scratch.root().join("granted");
@@ -77,11 +73,14 @@ fn check_every_level(user: User) {
         scratch.shell(MACHINE).success();
         let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
         let unix = UnixListener::bind(scratch.root().join("outside/door.sock")).unwrap();
-        let attempts = attempts(tcp.local_addr().unwrap().port(), udp.local_addr().unwrap().port());
-        let calls: Vec<_> = attempts.iter().map(|attempt| attempt.call.clone()).chain([bash("id -u")]).collect();
+        let attempts = attempts(tcp.local_addr().unwrap().port());
+        // A datagram that reaches nobody is no error, so only the listener can tell.
+        let last =
+            bash(&format!("echo hi 2>/dev/null >/dev/udp/127.0.0.1/{}; id -u", udp.local_addr().unwrap().port()));
+        let calls: Vec<_> = attempts.iter().map(|attempt| attempt.call.clone()).chain([last]).collect();
         let script = Script::new(&calls).at(Some(level));
-        let turn = script.run_on(Machine::Namespaces, user, &scratch, &[]);
-        assert_eq!(turn.calls.last().unwrap().ok() == "0\n", user == User::Root);
+        let turn = script.run_command(system.command(&scratch, script.command(&scratch, &[])));
+        assert_eq!(turn.calls.last().unwrap().ok() == "0\n", system.user == User::Root);
 
         let allows = |needs: &str| LEVELS[..=rank].contains(&needs);
         for (attempt, call) in attempts.iter().zip(&turn.calls) {
@@ -92,9 +91,7 @@ fn check_every_level(user: User) {
             };
             let (is_allowed, case) = (allows(attempt.needs), format!("at {level}, {:?}: {output}", attempt.call));
             assert_eq!((had_its_way, call.block["status"] == "completed"), (is_allowed, is_allowed), "{case}");
-            // With no socket to be had, vis cannot tell what kind was wanted.
-            let is_any_socket = !allows("network") && attempt.call.1.to_string().contains("AF_UNIX");
-            let flag = format!("`--allow {}`", if is_any_socket { "network" } else { attempt.needs });
+            let flag = format!("`--allow {}`", attempt.needs);
             assert_eq!(output.contains(&flag), !is_allowed, "{case}");
             assert!(is_allowed || turn.warnings().contains(&flag), "{case}: {}", turn.warnings());
         }
@@ -107,10 +104,10 @@ fn check_every_level(user: User) {
 
 #[test]
 fn each_level_allows_root_what_it_says_and_no_more() {
-    check_every_level(User::Root);
+    System::all().into_iter().filter(|system| system.user == User::Root).for_each(check_every_level);
 }
 
 #[test]
 fn each_level_allows_an_ordinary_user_what_it_says_and_no_more() {
-    check_every_level(User::Ordinary);
+    System::all().into_iter().filter(|system| system.user == User::Ordinary).for_each(check_every_level);
 }

@@ -76,8 +76,8 @@ fn long_output_shows_its_tail_and_is_saved_privately() {
 #[test]
 fn a_flood_of_output_costs_bounded_memory_and_disk() {
     let scratch = Scratch::new();
-    let peak_of_vis = "awk '/^VmHWM/ {print $2}' /proc/$(awk '/^PPid/ {print $2}' /proc/$PPID/status)/status";
-    let turn = run(&scratch, &[bash("head -c 1G /dev/zero; echo end"), bash(peak_of_vis)]);
+    let peak_of_vis = format!("{}; awk '/^VmHWM/ {{print $2}}' /proc/$vis/status", crate::tools_driver::FIND_VIS);
+    let turn = run(&scratch, &[bash("head -c 1G /dev/zero; echo end"), bash(&peak_of_vis)]);
     let output = turn.calls[0].ok();
     assert!(output.len() < 52_000 && output.contains("end\n\n[") && output.contains("1073741828 bytes in all"));
     assert_eq!(saved_file(&output).metadata().unwrap().len(), 32 << 20);

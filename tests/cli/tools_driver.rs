@@ -9,6 +9,9 @@ use serde_json::{Value, json};
 use crate::support::{Machine, User};
 use crate::support::{ModelServer, Output, Reply, Scratch, Wire};
 
+/// Sets `$vis` to the process id of vis, which is above the reaper, the launcher and the supervisor.
+pub const FIND_VIS: &str = "vis=$PPID; for _ in 1 2 3; do vis=$(awk '/^PPid/ {print $2}' /proc/$vis/status); done";
+
 /// A model that makes one call in each reply, and then answers.
 pub struct Script {
     server: ModelServer,

@@ -4,7 +4,8 @@ use std::io::Cursor;
 
 use image::{ImageFormat, RgbImage};
 use serde_json::json;
-use vis::sandbox::{Environment, Places, Sandbox};
+use vis::process::Sandbox;
+use vis::sandbox::{Environment, Places, Proxy};
 
 use crate::support::Scratch;
 use crate::tools_driver::{call, numbered_lines, run, utf16};
@@ -21,7 +22,12 @@ fn image(width: u32, height: u32, format: ImageFormat) -> Vec<u8> {
 fn the_default_tools_are_cheap_to_offer() {
     let scratch = Scratch::new();
     let places = Places { workspace: scratch.work(), vis_home: scratch.vis_home(), ..Places::default() };
-    let sandbox = Sandbox::new(vis::protocol::Level::Read, places, Environment::new(Vec::new, vec![]));
+    let sandbox = Sandbox::new(
+        vis::protocol::Level::Read,
+        places,
+        Environment::new(Vec::new, vec![]).into(),
+        Proxy::new(None, vec![]).into(),
+    );
     let context = vis::tool::ToolContext::new(
         vis::workspace::Workspace::discover(&scratch.work()).unwrap(),
         sandbox,

@@ -11,7 +11,6 @@ use super::Survey;
 use crate::ext::{Errand, Extensions, Freshness, Origin};
 use crate::protocol::{Error, Kind, Result};
 use crate::provider::{self, Options};
-use crate::sandbox;
 use crate::settings::{Settings, Standing};
 
 /// The outcome of one check.
@@ -66,7 +65,7 @@ impl Engine {
             ("trust", Ok(self.check_trust())),
             (
                 "sandbox",
-                Ok(sandbox::availability().map_or_else(|error| Verdict::of_error(Health::Warning, error), Verdict::ok)),
+                Ok(self.probe_sandbox().map_or_else(|error| Verdict::of_error(Health::Warning, error), Verdict::ok)),
             ),
             ("python", programs::PYTHON.check(settings)),
             ("node", programs::NODE.check(settings)),

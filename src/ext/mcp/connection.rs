@@ -21,9 +21,9 @@ use super::config::{Server, Transport};
 use super::stdio::{Noise, Stdio};
 use crate::ext::process::{Child, MOST_FRAME_BYTES, Unanswered};
 use crate::ext::{Fault, Surroundings};
+use crate::process::Streams;
 use crate::protocol::Cancel;
 use crate::provider::http;
-use crate::sandbox::Streams;
 
 const MOST_PAGES: usize = 200;
 const EXIT_GRACE: Duration = Duration::from_secs(1);

@@ -26,7 +26,7 @@ use tokio::sync::mpsc;
 
 use super::{Child, Frames};
 use crate::ext::{Fault, runtime};
-use crate::sandbox::Streams;
+use crate::process::Streams;
 
 const PROTOCOL: u64 = 1;
 /// A host that sends faster than its frames are handled is made to wait.

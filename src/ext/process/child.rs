@@ -1,4 +1,4 @@
-//! A process that serves vis for a while, under a keeper that ends it and all that it starts.
+//! A process that serves vis for a while, under a supervisor that ends it and all that it starts.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -11,7 +11,7 @@ use std::time::Duration;
 use tokio::sync::{Notify, watch};
 
 use crate::ext::runtime;
-use crate::sandbox::{Exit, Processes, Running, Streams};
+use crate::process::{Exit, Launch, Running, Streams, Supervisor};
 
 const LOG_BYTES: usize = 4096;
 const LOG_LINES: usize = 6;
@@ -35,9 +35,9 @@ impl Child {
         cwd: &Path,
         streams: Streams,
     ) -> io::Result<Self> {
-        let processes = Processes::default();
-        let running = processes.spawn_unconfined(program, arguments, variables, cwd, streams)?;
-        Ok(Self::watch(running, processes))
+        let mut supervisor = Supervisor::start()?;
+        let running = supervisor.spawn(&Launch::new(program, arguments, variables, cwd), streams)?;
+        Ok(Self::watch(running, supervisor))
     }
 
     /// `owner` is dropped once the process has ended, and may block.

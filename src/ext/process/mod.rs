@@ -12,4 +12,4 @@ pub use child::{Child, last_lines};
 pub use frames::{Frames, MOST_FRAME_BYTES};
 pub use resident::Resident;
 
-pub use crate::sandbox::Streams;
+pub use crate::process::Streams;

@@ -11,6 +11,8 @@ mod scratch;
 mod secrets;
 mod served;
 mod site;
+#[cfg(target_os = "linux")]
+mod system;
 mod terminal;
 mod work;
 
@@ -27,6 +29,8 @@ pub use scratch::{Output, Scratch, wait_until};
 pub use secrets::{assert_never_seen, made_up, private_key};
 pub use served::Served;
 pub use site::{Site, read_body, read_head};
+#[cfg(target_os = "linux")]
+pub use system::{System, refusing};
 pub use terminal::Terminal;
 pub use work::{id_of, shell_model, tree};
 

@@ -20,7 +20,7 @@ from .channel import Json
 RUN_SECONDS = 10
 MOST_READ_BYTES = 8 << 20
 MOST_ENDED_JOBS = 256
-UNMEASURED = ("cpu_ms", "cpu_percent", "rss_bytes", "attach", "keys")
+UNMEASURED = ("cpu_ms", "cpu_percent", "rss_bytes", "attach", "keys", "note")
 
 _jobs: dict[str, "Job"] = {}
 _logs = tempfile.mkdtemp(prefix="vis-turn-")
@@ -36,10 +36,9 @@ class Job:
         self.cwd, self.log = str(files.resolve(options.get("cwd") or "")), os.path.join(_logs, uuid.uuid4().hex)
         shell = shutil.which("bash") or "/bin/sh"
         words = [shell, "-c", self.command] if isinstance(self.command, str) else list(map(str, self.command))
-        jail: Json = {"command": [], "variables": os.environ, "note": None}
+        jail: Json = {"command": [], "variables": os.environ}
         if declared is not None:
             jail = channel.ask("jail", folders=[str(files.resolve(it)) for it in options.get("allow_read_write") or []])
-        self.note = jail["note"]
         given = {**(declared or {}), **(options.get("env") or {})}
         variables = {name: str(value) for name, value in {**jail["variables"], **given}.items() if value is not None}
         self.status, self.started, self.ended = "running", time.time(), 0.0
@@ -124,7 +123,6 @@ class Job:
             "next_offset": start + len(data),
             "is_eof": is_over and start + len(data) == size,
             "already_running": False,
-            "note": self.note,
         }
 
 

@@ -6,24 +6,34 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::os::fd::OwnedFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use landlock::{
-    ABI, Access as _, AccessFs, AccessNet, BitFlags, NetPort, PathBeneath, Ruleset, RulesetAttr, RulesetCreated,
+    ABI, Access as _, AccessFs, AccessNet, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreated,
     RulesetCreatedAttr, RulesetError, Scope,
 };
 use rustix::fs::OFlags;
 
-use super::{Access, Policy};
+use super::SHARED_MEMORY;
+use super::syscalls::Brokered;
 use crate::file::linkless;
+use crate::protocol::Level;
+use crate::sandbox::{Access, Plan};
 
-pub(super) fn build(policy: &Policy, abi: ABI) -> io::Result<OwnedFd> {
-    let mut ruleset = create(abi, policy.proxy_port()).map_err(io::Error::other)?;
+/// Opening it makes a new terminal.
+const TERMINAL_MULTIPLEXER: &str = "/dev/ptmx";
+
+/// `private` are the turn's own mounts, if it has namespaces. Inside them, mounts do the hiding.
+pub(super) fn build(plan: &Plan, private: Option<&[PathBuf]>, brokered: Brokered) -> io::Result<OwnedFd> {
+    let (policy, abi) = (&plan.policy, ABI::from(plan.abi));
+    let mut ruleset = create(abi, brokered).map_err(io::Error::other)?;
     // Names can be listed everywhere, or `ls ~` and a workspace that holds a hidden folder would fail.
     grant(&mut ruleset, "/".as_ref(), AccessFs::ReadDir.into(), &[]);
     let write = AccessFs::from_write(abi) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
+    let is_private = |place: &Path| private.unwrap_or_default().iter().any(|folder| place.starts_with(folder));
     for (wanted, rights) in [(Access::Read, AccessFs::from_read(abi)), (Access::Write, write)] {
-        let barriers: Vec<_> = policy.places_where(|access| access < wanted).collect();
+        let barriers = policy.places_where(|access| access < wanted).filter(|place| !is_private(place));
+        let barriers: Vec<_> = barriers.collect();
         for place in policy.places_where(|access| access >= wanted) {
             if wanted == Access::Write && !place.starts_with("/dev") {
                 // A folder that a setting names may not exist yet, and no command could make it.
@@ -32,18 +42,32 @@ pub(super) fn build(policy: &Policy, abi: ABI) -> io::Result<OwnedFd> {
             grant(&mut ruleset, place, rights, &barriers);
         }
     }
+    let mut whole = vec![plan.copies()];
+    whole.extend(Path::new(TERMINAL_MULTIPLEXER).canonicalize());
+    whole.extend(private.unwrap_or_default().iter().cloned());
+    // Named semaphores are files there, so Python's `multiprocessing` cannot do without it. Where it serves as a
+    // disk, it would open the workspace's neighbours.
+    let holds_places = policy.places_where(|_| true).any(|place| place.starts_with(SHARED_MEMORY));
+    if private.is_none() && policy.level() > Level::Read && !holds_places {
+        whole.push(SHARED_MEMORY.into());
+    }
+    for place in whole {
+        grant(&mut ruleset, &place, AccessFs::from_read(abi) | write, &[]);
+    }
     Option::from(ruleset).ok_or_else(|| io::Error::other("the kernel made no Landlock ruleset"))
 }
 
-fn create(abi: ABI, proxy_port: Option<u16>) -> Result<RulesetCreated, RulesetError> {
-    let (ruleset, scopes) = (Ruleset::default().handle_access(AccessFs::from_all(abi))?, Scope::from_all(abi));
-    let ruleset = if scopes.is_empty() { ruleset } else { ruleset.scope(scopes)? };
-    match proxy_port.filter(|_| abi >= ABI::V4) {
-        Some(port) => {
-            ruleset.handle_access(AccessNet::ConnectTcp)?.create()?.add_rule(NetPort::new(port, AccessNet::ConnectTcp))
-        }
-        None => ruleset.create(),
+fn create(abi: ABI, brokered: Brokered) -> Result<RulesetCreated, RulesetError> {
+    let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(abi))?;
+    let scopes = Scope::from_all(abi);
+    if !scopes.is_empty() {
+        ruleset = ruleset.scope(scopes)?;
     }
+    // The broker sends datagrams for commands, so one that they address themselves has got round it.
+    if brokered.network && abi >= ABI::V10 {
+        ruleset = ruleset.handle_access(AccessNet::ConnectSendUdp)?;
+    }
+    ruleset.create()
 }
 
 /// What cannot be granted stays denied. Links need no grant, since what they lead to is judged.

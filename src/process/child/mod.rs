@@ -1,0 +1,116 @@
+//! What runs outside vis: the supervisor's own loop here, and the launchers and reapers that it forks.
+
+mod children;
+mod launcher;
+mod reaper;
+
+use std::fs::File;
+use std::io;
+use std::net::{Ipv4Addr, TcpListener};
+use std::os::fd::{AsFd, FromRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+
+use self::children::Children;
+use super::message::{self, Outcome, Ready, Request, Setup};
+use crate::file::{linkless, remove_all};
+use crate::sandbox::{Enforcer, Plan};
+
+/// Serves vis over stdin until vis is done or dead. Then it ends every command, and gives `clean_up` what vis left
+/// for that.
+pub fn supervise(clean_up: fn(&[u8])) {
+    children::detach(c"sandbox");
+    let mut supervisor = Supervisor {
+        // SAFETY: nothing else in this process uses stdin.
+        control: unsafe { UnixStream::from_raw_fd(libc::STDIN_FILENO) },
+        enforcer: None,
+        launchers: Vec::new(),
+        cleanup: None,
+        folder: None,
+    };
+    while supervisor.answer().is_ok() {}
+    supervisor.end_commands();
+    if let Some(cleanup) = &supervisor.cleanup {
+        clean_up(cleanup);
+    }
+    if let Some((parent, name)) = &supervisor.folder {
+        let _ = remove_all(&linkless::below(parent, name));
+    }
+}
+
+struct Supervisor {
+    control: UnixStream,
+    enforcer: Option<Enforcer>,
+    /// Not yet reaped, so their ids are still theirs.
+    launchers: Vec<libc::pid_t>,
+    cleanup: Option<Vec<u8>>,
+    /// The plan's folder, by a way that no new mount covers.
+    folder: Option<(OwnedFd, PathBuf)>,
+}
+
+impl Supervisor {
+    fn answer(&mut self) -> io::Result<()> {
+        let outcome = match message::receive(&self.control)?.0 {
+            Request::Enter { plan, may_unshare } => return self.enter(*plan, may_unshare),
+            Request::SetCleanup(cleanup) => {
+                self.cleanup = cleanup;
+                return Ok(());
+            }
+            Request::Listen => self.listen().map(Some),
+            Request::Launcher => self.start_launcher().map(Some),
+            Request::EndCommands => {
+                self.end_commands();
+                Ok(None)
+            }
+        };
+        match outcome {
+            Ok(given) => message::send(&self.control, &Outcome::Ok(()), given.as_ref().map(AsFd::as_fd).as_slice()),
+            Err(cause) => message::send(&self.control, &Outcome::Err(cause.to_string()), &[]),
+        }
+    }
+
+    fn enter(&mut self, plan: Plan, may_unshare: bool) -> io::Result<()> {
+        let folder = plan.folder().parent().zip(plan.folder().file_name());
+        self.folder = folder.and_then(|(parent, name)| Some((File::open(parent).ok()?.into(), name.into())));
+        let entered = match Enforcer::enter(plan, may_unshare) {
+            Ok((enforcer, entered)) => {
+                self.enforcer = Some(enforcer);
+                entered
+            }
+            Err(refusal) => {
+                message::send(&self.control, &Setup::Err(refusal), &[])?;
+                // Whatever it started now would be unconfined.
+                return Err(io::ErrorKind::Unsupported.into());
+            }
+        };
+        let ready = Ready { mechanism: entered.mechanism, settings: entered.settings, relays: entered.relays.len() };
+        message::send(&self.control, &Setup::Ok(ready), entered.private_tmp.as_ref().map(AsFd::as_fd).as_slice())?;
+        entered.relays.iter().try_for_each(|relay| message::send(&self.control, &(), &[relay.as_fd()]))
+    }
+
+    fn listen(&self) -> io::Result<OwnedFd> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        if let Some(enforcer) = &self.enforcer {
+            enforcer.admit(&listener)?;
+        }
+        Ok(listener.into())
+    }
+
+    fn start_launcher(&mut self) -> io::Result<OwnedFd> {
+        let (socket, its_end) = UnixStream::pair()?;
+        self.launchers.push(children::fork(|| launcher::run(its_end, self.enforcer.as_ref()))?);
+        let (outcome, mut descriptors) = message::receive::<Outcome>(&socket)?;
+        outcome.map_err(io::Error::other)?;
+        if let (Some(enforcer), Some(listener)) = (&self.enforcer, descriptors.pop()) {
+            enforcer.serve(listener)?;
+        }
+        Ok(socket.into())
+    }
+
+    fn end_commands(&mut self) {
+        for launcher in self.launchers.drain(..) {
+            children::kill_and_reap(launcher);
+        }
+        Children::default().end();
+    }
+}

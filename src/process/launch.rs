@@ -1,0 +1,70 @@
+//! What passes over a command's lifeline, the socket between its reaper and whoever started it.
+//!
+//! The starter sends a [`Launch`], and the reaper answers with a [`Start`] and later the [`Exit`]. The reaper takes the
+//! end of its input as the order to kill. That end also comes when the starter is killed.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::message;
+
+/// A command can stop its reaper or the launcher with a signal, so neither is waited for beyond these.
+const START_LIMIT: Duration = Duration::from_secs(20);
+pub(super) const END_LIMIT: Duration = Duration::from_secs(3);
+
+#[derive(Serialize, Deserialize)]
+pub struct Launch {
+    pub(super) program: OsString,
+    pub(super) arguments: Vec<OsString>,
+    pub(super) variables: BTreeMap<OsString, OsString>,
+    pub(super) cwd: OsString,
+}
+
+/// The reaper's process id, or the number and the words of the error.
+pub(super) type Start = Result<u32, (Option<i32>, String)>;
+
+impl Launch {
+    pub fn new(program: &Path, arguments: &[&str], variables: BTreeMap<OsString, OsString>, cwd: &Path) -> Self {
+        let arguments = arguments.iter().map(OsString::from).collect();
+        Self { program: program.into(), arguments, variables, cwd: cwd.into() }
+    }
+
+    /// The outer error is the reaper's absence, and the inner one the command's own. Gives the reaper's process id.
+    pub(super) fn start(&self, lifeline: &UnixStream) -> io::Result<io::Result<u32>> {
+        lifeline.set_write_timeout(Some(START_LIMIT))?;
+        lifeline.set_read_timeout(Some(START_LIMIT))?;
+        message::send(lifeline, self, &[])?;
+        let (start, _) = message::receive::<Start>(lifeline)?;
+        // macOS refuses this once the other end has closed, when nothing is left to wait for.
+        let _ = lifeline.set_read_timeout(None);
+        Ok(start.map_err(|(code, words)| code.map_or_else(|| io::Error::other(words), io::Error::from_raw_os_error)))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Code(u8),
+    Signal(u8),
+}
+
+impl Exit {
+    /// What became of a command whose reaper was killed.
+    pub(super) const KILLED: Self = Self::Signal(libc::SIGKILL as u8);
+
+    pub(super) fn to_bytes(self) -> [u8; 2] {
+        match self {
+            Self::Code(code) => [0, code],
+            Self::Signal(signal) => [1, signal],
+        }
+    }
+
+    pub(super) fn from_bytes([is_signal, number]: [u8; 2]) -> Self {
+        if is_signal == 0 { Self::Code(number) } else { Self::Signal(number) }
+    }
+}

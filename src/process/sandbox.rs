@@ -1,0 +1,244 @@
+//! One turn's sandbox: its policy, and the supervisor that holds commands to it.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+
+use super::launch::Launch;
+use super::running::Running;
+use super::supervisor::{Streams, Supervisor};
+use super::variables::{self, Variables};
+use crate::file::linkless;
+use crate::protocol::{DeniedHost, Level, Result};
+use crate::sandbox::{
+    Cache, Entered, Environment, Network, Places, Plan, Policy, Proxy, Refusal, TempFolder, availability,
+    servers_below, set_variable, unreached_hosts,
+};
+
+/// Nothing is looked at or started until a tool needs it.
+pub struct Sandbox {
+    /// These come first, so that the commands end before the temporary folder goes.
+    state: Mutex<State>,
+    /// Those with more writable folders, for extensions that have grants.
+    wider: Mutex<Vec<(Vec<PathBuf>, Arc<Sandbox>)>>,
+    policy: Arc<Policy>,
+    environment: Arc<Environment>,
+    proxy: Arc<Proxy>,
+}
+
+#[derive(Default)]
+struct State {
+    started: Option<Started>,
+    /// A supervisor that so far only holds the cleanup.
+    idle: Option<Supervisor>,
+    cleanup: Option<Vec<u8>>,
+}
+
+pub(super) struct Started {
+    pub supervisor: Supervisor,
+    pub variables: Variables,
+    mechanism: String,
+    _folder: Option<TempFolder>,
+}
+
+impl Sandbox {
+    pub fn new(level: Level, places: Places, environment: Arc<Environment>, proxy: Arc<Proxy>) -> Self {
+        let policy = Arc::new(Policy::new(level, places));
+        Self { state: Mutex::default(), wider: Mutex::default(), policy, environment, proxy }
+    }
+
+    pub fn policy(&self) -> &Arc<Policy> {
+        &self.policy
+    }
+
+    pub fn proxy(&self) -> &Arc<Proxy> {
+        &self.proxy
+    }
+
+    /// A quick look that starts nothing.
+    pub fn can_run_commands(&self) -> Result<()> {
+        if self.policy.level() == Level::All { Ok(()) } else { availability().map(drop) }
+    }
+
+    /// Sets the sandbox up, unless that is done, and says in words what enforces it. Blocks for a few milliseconds.
+    pub fn start(&self) -> io::Result<String> {
+        self.started().map(|started| started.mechanism.clone())
+    }
+
+    /// Runs `program`, an absolute path, under the policy. Fails where that cannot be enforced.
+    /// `input` becomes its stdin: one end of a socket pair lets it talk both ways, at every level.
+    pub fn spawn(&self, program: &Path, arguments: &[&str], cwd: &Path, input: Option<OwnedFd>) -> io::Result<Running> {
+        let mut started = self.started()?;
+        let mut variables = started.variables.clone();
+        variables.insert("PWD".into(), cwd.into());
+        started.supervisor.spawn(&Launch::new(program, arguments, variables, cwd), Streams { input, output: None })
+    }
+
+    /// Leaves the supervisor something to undo if vis is killed, once the commands have ended.
+    pub fn set_cleanup(&self, cleanup: Vec<u8>) -> io::Result<()> {
+        let state = &mut *self.state.lock();
+        state.cleanup = Some(cleanup);
+        match state.started.as_ref().map(|started| &started.supervisor).or(state.idle.as_ref()) {
+            Some(supervisor) => supervisor.set_cleanup(state.cleanup.clone()),
+            None => state.take_supervisor().map(|supervisor| state.idle = Some(supervisor)),
+        }
+    }
+
+    /// Replaces or creates a file, with its folders. `path` has passed [`Policy::check`].
+    pub(crate) fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        let located = self.policy.locate(path);
+        linkless::create_folders(located.parent().unwrap_or(&located))?;
+        linkless::replace(&located, bytes)?;
+        // Where entries were granted one by one, the kernel's rules do not cover a new one.
+        if path.ancestors().skip(1).any(|folder| self.policy.is_granted_in_parts(folder))
+            && let Some(started) = &mut self.state.lock().started
+        {
+            started.supervisor.retire_launcher();
+        }
+        Ok(())
+    }
+
+    /// Ends every process that the turn's commands left running, and returns once they have ended.
+    pub fn end_commands(&self) {
+        self.end_commands_but_servers(|_| false);
+    }
+
+    /// Spares the commands that listen on a socket, if the time when they began to `is_recent`. Says whether there
+    /// were any.
+    pub fn end_commands_but_servers(&self, is_recent: impl Fn(SystemTime) -> bool) -> bool {
+        for (_, wider) in &*self.wider.lock() {
+            wider.end_commands();
+        }
+        let is_spared = |reaper| servers_below(reaper).into_iter().min().is_some_and(&is_recent);
+        self.state.lock().started.as_mut().is_some_and(|started| started.supervisor.end_commands(is_spared))
+    }
+
+    /// Notes the hosts that a command was kept from, and gives all that the turn has been denied.
+    /// `failure` is the command and its output, if it failed.
+    pub fn denied_hosts(&self, failure: Option<(&str, &str)>) -> Vec<DeniedHost> {
+        let refused = self.state.lock().started.as_mut().map(|started| started.supervisor.take_refusals());
+        for address in refused.unwrap_or_default() {
+            self.proxy.note_denied(&address.ip().to_string(), Some(address.port()));
+        }
+        if let Some((command, output)) = failure.filter(|_| self.policy.level() < Level::Network) {
+            let known = self.proxy.denied();
+            for (host, port) in unreached_hosts(command, output) {
+                let is_known =
+                    |denied: &DeniedHost| if port.is_some() { denied.port == port } else { denied.host == host };
+                if !known.iter().any(is_known) && !self.policy.hosts().lists(&host, port) {
+                    self.proxy.note_denied(&host, port);
+                }
+            }
+        }
+        self.proxy.denied()
+    }
+
+    /// A sandbox in which these folders are writable too. None if they add nothing to this one.
+    pub(super) fn granting(&self, folders: &[PathBuf]) -> Option<Arc<Self>> {
+        let places = self.policy.granting(folders)?;
+        let mut wider = self.wider.lock();
+        if let Some((_, known)) = wider.iter().find(|(writable, _)| *writable == places.writable) {
+            return Some(known.clone());
+        }
+        let writable = places.writable.clone();
+        let sandbox = Arc::new(Self::new(self.policy.level(), places, self.environment.clone(), self.proxy.clone()));
+        wider.push((writable, sandbox.clone()));
+        Some(sandbox)
+    }
+
+    pub(super) fn started(&self) -> io::Result<MappedMutexGuard<'_, Started>> {
+        let mut state = self.state.lock();
+        let started = match state.started.take() {
+            Some(started) => started,
+            None => self.set_up(&mut state)?,
+        };
+        Ok(MutexGuard::map(state, |state| state.started.insert(started)))
+    }
+
+    fn set_up(&self, state: &mut State) -> io::Result<Started> {
+        let level = self.policy.level();
+        let mut supervisor = state.take_supervisor()?;
+        let mut variables = self.environment.variables(level);
+        let (mut folder, mut mechanism) = (None, String::new());
+        if level < Level::All {
+            let temp = self.policy.temp().create()?;
+            let entered = self.enter(&mut supervisor, state, &mut folder)?;
+            variables::point_at_temp(&mut variables, temp, entered.private_tmp.is_some());
+            for (name, value) in &entered.settings {
+                set_variable(&mut variables, name, value);
+            }
+            for relay in entered.relays {
+                let target = relay.local_addr()?;
+                self.proxy.relay(relay, target)?;
+            }
+            if let Some(tmp) = entered.private_tmp {
+                self.policy.set_private_tmp(tmp);
+            }
+            mechanism = entered.mechanism;
+        }
+        // Proxy variables break tests that mock HTTP, so a turn that can reach no host gets none.
+        let has_proxy = if level < Level::Network { !self.policy.hosts().is_empty() } else { self.proxy.has_filters() };
+        if has_proxy {
+            let listener = supervisor.listen()?;
+            variables::point_at_proxy(&mut variables, listener.local_addr()?.port(), level < Level::Network);
+            self.proxy.serve(listener)?;
+        } else if level < Level::Network {
+            variables::remove_proxy(&mut variables);
+        }
+        supervisor.launcher().map_err(|cause| cannot_confine(&cause.to_string()))?;
+        Ok(Started { supervisor, variables, mechanism, _folder: folder })
+    }
+
+    /// Tries namespaces first. A supervisor that got only halfway into them is replaced.
+    fn enter(
+        &self,
+        supervisor: &mut Supervisor,
+        state: &mut State,
+        folder: &mut Option<TempFolder>,
+    ) -> io::Result<Entered> {
+        let mut entered = supervisor.enter(self.plan(folder)?, true);
+        if matches!(entered, Err(Refusal::Namespaces)) {
+            *supervisor = state.take_supervisor()?;
+            entered = supervisor.enter(self.plan(folder)?, false);
+        }
+        entered.map_err(|refusal| match refusal {
+            Refusal::Other(cause) => cannot_confine(&cause),
+            Refusal::Namespaces => cannot_confine("namespaces do not work"),
+        })
+    }
+
+    fn plan(&self, folder: &mut Option<TempFolder>) -> io::Result<Plan> {
+        let (level, hosts) = (self.policy.level(), self.policy.hosts());
+        let network = match level {
+            Level::Read | Level::Write => Network::Private(hosts.clone()),
+            _ if self.proxy.has_filters() => Network::Private(Default::default()),
+            _ => Network::Open,
+        };
+        Ok(Plan {
+            policy: self.policy.clone(),
+            network,
+            caches: Cache::all(&self.policy, level >= Level::Network || !hosts.is_empty()),
+            folder: folder.insert(TempFolder::beyond(&self.policy)?).create()?.into(),
+            abi: availability().map_err(io::Error::other)?,
+        })
+    }
+}
+
+impl State {
+    fn take_supervisor(&mut self) -> io::Result<Supervisor> {
+        if let Some(idle) = self.idle.take() {
+            return Ok(idle);
+        }
+        let supervisor = Supervisor::start()?;
+        supervisor.set_cleanup(self.cleanup.clone())?;
+        Ok(supervisor)
+    }
+}
+
+fn cannot_confine(cause: &str) -> io::Error {
+    io::Error::other(format!("the sandbox cannot be set up: {cause}; `--allow all` runs commands unconfined"))
+}

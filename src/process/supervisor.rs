@@ -1,0 +1,198 @@
+//! vis's handle on a supervisor. That is a new run of vis, and not a fork, so it holds no key, and the kernel does
+//! not kill it along with a vis that has run out of memory.
+
+use std::io::{self, PipeReader, Read};
+use std::net::{Shutdown, SocketAddr, TcpListener};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, poll};
+
+use super::launch::{END_LIMIT, Launch};
+use super::message::{self, Outcome, Request, Setup};
+use super::running::Running;
+use crate::sandbox::{Entered, Plan, Refusal};
+
+/// The first argument that makes vis a supervisor. It is no part of the command line's contract.
+pub const SUPERVISOR_COMMAND: &str = "--hold-sandbox";
+
+/// What a command has in place of no input, and of a stdout that shares stderr's pipe.
+pub struct Streams {
+    pub input: Option<OwnedFd>,
+    pub output: Option<OwnedFd>,
+}
+
+/// Dropping it ends all that it started, and waits for that.
+pub struct Supervisor {
+    process: Child,
+    control: UnixStream,
+    /// The supervisor's stdout, with a line for each connection that it refused.
+    refusals: PipeReader,
+    launcher: Option<UnixStream>,
+    reapers: Vec<Reaper>,
+}
+
+struct Reaper {
+    /// None if another process started the command.
+    pid: Option<u32>,
+    lifeline: UnixStream,
+    /// Closes when the reaper exits, which is when nothing of its command is left.
+    life: PipeReader,
+}
+
+impl Reaper {
+    fn has_ended_within(&self, limit: Duration) -> bool {
+        let limit = limit.try_into().ok();
+        rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&self.life, PollFlags::IN)], limit.as_ref())) != Ok(0)
+    }
+}
+
+/// On Linux this is the running program even after an upgrade has replaced its file.
+fn own_program() -> io::Result<PathBuf> {
+    let link = PathBuf::from("/proc/self/exe");
+    if link.exists() { Ok(link) } else { std::env::current_exe() }
+}
+
+impl Supervisor {
+    /// What it starts is unconfined, unless it is told to [enter](Self::enter) a sandbox first.
+    pub fn start() -> io::Result<Self> {
+        let (control, its_end) = UnixStream::pair()?;
+        let (refusals, its_output) = io::pipe()?;
+        rustix::io::ioctl_fionbio(&refusals, true)?;
+        rustix::io::ioctl_fionbio(&its_output, true)?;
+        let mut command = Command::new(own_program()?);
+        command.arg0("sandbox").arg(SUPERVISOR_COMMAND).env_clear();
+        command.envs(std::env::var_os("LD_LIBRARY_PATH").map(|folders| ("LD_LIBRARY_PATH", folders)));
+        command.stdin(OwnedFd::from(its_end)).stderr(its_output.try_clone()?).stdout(its_output);
+        Ok(Self { process: command.spawn()?, control, refusals, launcher: None, reapers: Vec::new() })
+    }
+
+    pub(super) fn enter(&self, plan: Plan, may_unshare: bool) -> Result<Entered, Refusal> {
+        message::send(&self.control, &Request::Enter { plan: Box::new(plan), may_unshare }, &[]).map_err(gone)?;
+        let (setup, mut descriptors) = message::receive::<Setup>(&self.control).map_err(gone)?;
+        let ready = setup?;
+        let mut relays = Vec::new();
+        for _ in 0..ready.relays {
+            relays.extend(message::receive::<()>(&self.control)?.1.pop().map(TcpListener::from));
+        }
+        Ok(Entered { mechanism: ready.mechanism, settings: ready.settings, private_tmp: descriptors.pop(), relays })
+    }
+
+    /// A listener on the loopback of the commands.
+    pub(super) fn listen(&self) -> io::Result<TcpListener> {
+        self.ask_for_descriptor(&Request::Listen).map(TcpListener::from)
+    }
+
+    pub(super) fn set_cleanup(&self, cleanup: Option<Vec<u8>>) -> io::Result<()> {
+        message::send(&self.control, &Request::SetCleanup(cleanup), &[]).map_err(gone)
+    }
+
+    /// Runs a command with no terminal. Call this on a runtime.
+    pub fn spawn(&mut self, launch: &Launch, Streams { input, output }: Streams) -> io::Result<Running> {
+        let (reader, writer) = io::pipe()?;
+        let writer = OwnedFd::from(writer);
+        let mut streams = vec![output.as_ref().unwrap_or(&writer).as_fd(), writer.as_fd()];
+        streams.extend(input.as_ref().map(AsFd::as_fd));
+        let (lifeline, its_end) = UnixStream::pair()?;
+        let life = self.fork_reaper(&its_end, &streams)?;
+        drop(its_end);
+        let started = launch.start(&lifeline).map_err(|cause| {
+            self.launcher = None;
+            io::Error::other(format!("the process that starts commands was stopped ({cause}); try again"))
+        });
+        self.reapers.push(Reaper { pid: Some(started??), lifeline: lifeline.try_clone()?, life });
+        Running::new(reader, lifeline)
+    }
+
+    /// Sends the lifeline of a new reaper to another process.
+    pub(super) fn lend(&mut self, borrower: &UnixStream, streams: &[BorrowedFd]) -> io::Result<()> {
+        let (own_end, its_end) = UnixStream::pair()?;
+        let life = self.fork_reaper(&its_end, streams)?;
+        message::send(borrower, &(), &[own_end.as_fd()])?;
+        self.reapers.push(Reaper { pid: None, lifeline: own_end, life });
+        Ok(())
+    }
+
+    /// `streams` are stdout, stderr and, if there is one, stdin.
+    fn fork_reaper(&mut self, lifeline: &UnixStream, streams: &[BorrowedFd]) -> io::Result<PipeReader> {
+        self.reapers.retain(|reaper| !reaper.has_ended_within(Duration::ZERO));
+        let (life, its_end) = io::pipe()?;
+        let descriptors = [&[lifeline.as_fd(), its_end.as_fd()], streams].concat();
+        // A command may have killed the launcher.
+        if message::send(self.launcher()?, &(), &descriptors).is_err() {
+            self.launcher = None;
+            message::send(self.launcher()?, &(), &descriptors)?;
+        }
+        Ok(life)
+    }
+
+    pub(super) fn launcher(&mut self) -> io::Result<&UnixStream> {
+        let launcher = match self.launcher.take() {
+            Some(launcher) => launcher,
+            None => self.ask_for_descriptor(&Request::Launcher)?.into(),
+        };
+        Ok(self.launcher.insert(launcher))
+    }
+
+    /// Later commands get rules that are built anew.
+    pub(super) fn retire_launcher(&mut self) {
+        self.launcher = None;
+    }
+
+    /// Ends the commands, but for those whose reaper's process id `is_spared`, and returns once they have ended.
+    /// Says whether any was spared.
+    pub(super) fn end_commands(&mut self, is_spared: impl Fn(u32) -> bool) -> bool {
+        self.reapers.retain(|reaper| !reaper.has_ended_within(Duration::ZERO));
+        let (spared, ending): (Vec<_>, Vec<_>) =
+            self.reapers.drain(..).partition(|reaper| reaper.pid.is_some_and(&is_spared));
+        for reaper in &ending {
+            let _ = reaper.lifeline.shutdown(Shutdown::Write);
+        }
+        let deadline = Instant::now() + END_LIMIT;
+        for reaper in &ending {
+            reaper.has_ended_within(deadline.saturating_duration_since(Instant::now()));
+        }
+        self.reapers = spared;
+        if self.reapers.is_empty() {
+            // What has killed its own reaper has been adopted by the supervisor.
+            self.launcher = None;
+            let _ = self.ask(&Request::EndCommands);
+        }
+        !self.reapers.is_empty()
+    }
+
+    /// The connections that were refused since this was last asked.
+    pub(super) fn take_refusals(&mut self) -> Vec<SocketAddr> {
+        let mut lines = Vec::new();
+        // It ends in an error, when the pipe is empty.
+        let _ = self.refusals.read_to_end(&mut lines);
+        String::from_utf8_lossy(&lines).lines().filter_map(|line| line.parse().ok()).collect()
+    }
+
+    fn ask(&self, request: &Request) -> io::Result<Vec<OwnedFd>> {
+        message::send(&self.control, request, &[]).map_err(gone)?;
+        let (outcome, descriptors) = message::receive::<Outcome>(&self.control).map_err(gone)?;
+        outcome.map(|()| descriptors).map_err(io::Error::other)
+    }
+
+    fn ask_for_descriptor(&self, request: &Request) -> io::Result<OwnedFd> {
+        self.ask(request)?.pop().ok_or_else(|| io::Error::other("vis has too many open files"))
+    }
+}
+
+fn gone(cause: io::Error) -> io::Error {
+    io::Error::other(format!("the supervisor of commands has ended ({cause})"))
+}
+
+impl Drop for Supervisor {
+    fn drop(&mut self) {
+        self.end_commands(|_| false);
+        let _ = self.set_cleanup(None);
+        let _ = self.control.shutdown(Shutdown::Both);
+        let _ = self.process.wait();
+    }
+}

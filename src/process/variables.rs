@@ -1,0 +1,40 @@
+//! The variables that point commands at the turn's temporary folder and its proxy.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use crate::sandbox::set_variable;
+
+pub(super) type Variables = BTreeMap<OsString, OsString>;
+
+const LOOPBACK: &str = "localhost,127.0.0.1,::1";
+const PROXIES: [&str; 3] = ["http_proxy", "https_proxy", "all_proxy"];
+
+/// Java reads no `TMPDIR`, so it is told where the literal `/tmp` is not writable.
+pub(super) fn point_at_temp(variables: &mut Variables, temp: &Path, has_private_tmp: bool) {
+    let java = (!has_private_tmp).then_some("-Djava.io.tmpdir");
+    for name in ["TMPDIR", "TMP", "TEMP"].into_iter().chain(java) {
+        set_variable(variables, name, temp.as_os_str());
+    }
+}
+
+/// With `spares_loopback`, commands reach the turn's own servers directly.
+pub(super) fn point_at_proxy(variables: &mut Variables, port: u16, spares_loopback: bool) {
+    let (url, port) = (format!("http://127.0.0.1:{port}"), port.to_string());
+    let exceptions = if spares_loopback { LOOPBACK } else { "" };
+    for (name, value) in PROXIES.map(|name| (name, &*url)).into_iter().chain([("no_proxy", exceptions)]) {
+        variables.extend([name.to_owned(), name.to_uppercase()].map(|name| (name.into(), value.into())));
+    }
+    variables.insert("NODE_USE_ENV_PROXY".into(), "1".into());
+    for scheme in ["http", "https"] {
+        set_variable(variables, &format!("-D{scheme}.proxyHost"), "127.0.0.1".as_ref());
+        set_variable(variables, &format!("-D{scheme}.proxyPort"), port.as_ref());
+    }
+}
+
+/// The user's own proxy is out of reach, and would only keep commands from the turn's servers.
+pub(super) fn remove_proxy(variables: &mut Variables) {
+    let is_proxy = |name: &OsStr| PROXIES.iter().any(|proxy| name.eq_ignore_ascii_case(proxy));
+    variables.retain(|name, _| !is_proxy(name));
+}

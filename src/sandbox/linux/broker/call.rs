@@ -1,0 +1,171 @@
+//! One system call of a command, held by the kernel until it is answered.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
+
+use super::super::listeners::bytes_at;
+use super::super::succeeded;
+
+pub(super) struct Call {
+    listener: Arc<OwnedFd>,
+    id: u64,
+    pub thread: u32,
+    pub number: i64,
+    pub arguments: [u64; 6],
+    memory: OnceLock<File>,
+}
+
+pub(super) enum Answer {
+    Value(i64),
+    /// The kernel goes on with the call, under Landlock.
+    Continue,
+    /// The command gets this descriptor, with these flags of `open`.
+    Descriptor(Arc<OwnedFd>, i32),
+    /// Work that may block, which must not hold up other commands.
+    Later(Box<dyn FnOnce() -> io::Result<Answer> + Send>),
+}
+
+impl Answer {
+    pub fn later(work: impl FnOnce() -> io::Result<Self> + Send + 'static) -> Self {
+        Self::Later(Box::new(work))
+    }
+}
+
+impl Call {
+    /// Waits for a call. None once there is nobody left to make one.
+    pub fn next(listener: &Arc<OwnedFd>) -> io::Result<Option<Self>> {
+        loop {
+            let mut waited = [PollFd::new(listener, PollFlags::IN)];
+            rustix::io::retry_on_intr(|| poll(&mut waited, None))?;
+            if !waited[0].revents().contains(PollFlags::IN) {
+                return Ok(None);
+            }
+            // SAFETY: the kernel wants zeroes, and fills in this one struct.
+            let (result, notice) = unsafe {
+                let mut notice: libc::seccomp_notif = std::mem::zeroed();
+                (libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut notice), notice)
+            };
+            // It fails if the caller has been killed meanwhile.
+            if result == 0 {
+                let (listener, number, arguments) = (listener.clone(), notice.data.nr.into(), notice.data.args);
+                let memory = OnceLock::new();
+                return Ok(Some(Self { listener, id: notice.id, thread: notice.pid, number, arguments, memory }));
+            }
+        }
+    }
+
+    pub fn finish(self, answer: io::Result<Answer>) {
+        let mut response = libc::seccomp_notif_resp { id: self.id, val: 0, error: 0, flags: 0 };
+        match answer {
+            Ok(Answer::Value(value)) => response.val = value,
+            Ok(Answer::Continue) => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+            Ok(Answer::Descriptor(descriptor, flags)) => {
+                let number = self.give(&descriptor, flags);
+                drop(descriptor);
+                return self.finish(number.map(Answer::Value));
+            }
+            Ok(Answer::Later(work)) => {
+                let unanswered = self.duplicate();
+                match std::thread::Builder::new().spawn(move || self.finish(work())) {
+                    Ok(_) => return,
+                    Err(error) => return unanswered.finish(Err(error)),
+                }
+            }
+            Err(error) => response.error = -error.raw_os_error().unwrap_or(libc::EPERM),
+        }
+        // SAFETY: the kernel reads this one struct. It fails only if the caller is gone.
+        unsafe { libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &response) };
+    }
+
+    pub fn duplicate(&self) -> Self {
+        Self { listener: self.listener.clone(), memory: OnceLock::new(), ..*self }
+    }
+
+    fn give(&self, descriptor: &OwnedFd, flags: i32) -> io::Result<i64> {
+        let (srcfd, newfd_flags) = (descriptor.as_raw_fd() as u32, (flags & libc::O_CLOEXEC) as u32);
+        let gift = libc::seccomp_notif_addfd { id: self.id, flags: 0, srcfd, newfd: 0, newfd_flags };
+        // SAFETY: the kernel reads this one struct.
+        succeeded(unsafe { libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &gift) })
+    }
+
+    /// Passes on what was found by the caller's id, unless the caller has ended and the id may be another's.
+    pub fn confirmed<T>(&self, found: T) -> io::Result<T> {
+        // SAFETY: the kernel reads the id.
+        succeeded(unsafe { libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &self.id) })?;
+        Ok(found)
+    }
+
+    /// An argument of C's type `int`.
+    pub fn int(&self, index: usize) -> i32 {
+        self.arguments[index] as i32
+    }
+
+    /// The path of one of the caller's entries in `/proc`.
+    pub fn in_proc(&self, name: impl std::fmt::Display) -> String {
+        format!("/proc/{}/{name}", self.thread)
+    }
+
+    fn memory(&self) -> io::Result<&File> {
+        if let Some(memory) = self.memory.get() {
+            return Ok(memory);
+        }
+        let memory = self.confirmed(File::open(self.in_proc("mem"))?)?;
+        Ok(self.memory.get_or_init(|| memory))
+    }
+
+    pub fn bytes(&self, address: u64, length: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; length];
+        self.memory()?.read_exact_at(&mut bytes, address).map_err(|_| Errno::FAULT)?;
+        Ok(bytes)
+    }
+
+    pub fn word(&self, address: u64) -> io::Result<u64> {
+        Ok(u64::from_ne_bytes(bytes_at(&self.bytes(address, 8)?, 0)?))
+    }
+
+    pub fn string(&self, address: u64) -> io::Result<OsString> {
+        let mut bytes = vec![0; libc::PATH_MAX as usize];
+        // The read ends early where the caller's memory does.
+        let length = self.memory()?.read_at(&mut bytes, address).map_err(|_| Errno::FAULT)?;
+        bytes.truncate(memchr::memchr(0, &bytes[..length]).ok_or(Errno::NAMETOOLONG)?);
+        Ok(OsString::from_vec(bytes))
+    }
+
+    /// Does not go through `/proc`, which is read-only in a mount namespace.
+    pub fn write(&self, address: u64, bytes: &[u8]) -> io::Result<()> {
+        let ours = libc::iovec { iov_base: bytes.as_ptr().cast_mut().cast(), iov_len: bytes.len() };
+        let theirs = libc::iovec { iov_base: address as *mut _, iov_len: bytes.len() };
+        let thread = self.confirmed(self.thread as libc::pid_t)?;
+        // SAFETY: the call reads only `bytes` of our memory.
+        succeeded(unsafe { libc::process_vm_writev(thread, &ours, 1, &theirs, 1, 0) }).map(drop)
+    }
+
+    /// What the caller's descriptor leads to, or its working folder for `AT_FDCWD`.
+    pub fn descriptor(&self, number: i32) -> io::Result<OwnedFd> {
+        let name = if number == libc::AT_FDCWD { self.in_proc("cwd") } else { self.in_proc(format!("fd/{number}")) };
+        let opened = rustix::fs::open(name, OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
+        self.confirmed(opened.map_err(|error| if error == Errno::NOENT { Errno::BADF } else { error })?)
+    }
+
+    /// What `path` leads to for the caller, from its descriptor `folder`.
+    pub fn resolve(&self, folder: i32, path: &OsStr, follows_link: bool) -> io::Result<OwnedFd> {
+        let flags = OFlags::PATH | OFlags::CLOEXEC | if follows_link { OFlags::empty() } else { OFlags::NOFOLLOW };
+        let path = Path::new(path);
+        let own_descriptor = ["/proc/self/fd", "/proc/thread-self/fd", "/dev/fd"].map(|to| path.strip_prefix(to).ok());
+        if let Some(rest) = own_descriptor.into_iter().flatten().next() {
+            return self.confirmed(rustix::fs::open(Path::new(&self.in_proc("fd")).join(rest), flags, Mode::empty())?);
+        }
+        let folder = self.descriptor(if path.is_absolute() { libc::AT_FDCWD } else { folder })?;
+        Ok(rustix::fs::openat(folder, path, flags, Mode::empty())?)
+    }
+}

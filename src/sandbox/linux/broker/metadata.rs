@@ -1,0 +1,135 @@
+//! Changing a file's mode, owner, times or attributes, which Landlock does not govern.
+
+use std::ffi::CString;
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStringExt;
+
+use libc::{AT_EMPTY_PATH, AT_FDCWD, AT_SYMLINK_NOFOLLOW, timespec};
+use rustix::fs::{FileType, Mode, XattrFlags};
+use rustix::io::Errno;
+
+use super::super::{path_of, succeeded};
+use super::Broker;
+use super::call::{Answer, Call};
+
+const SYS_FCHMODAT2: i64 = 452;
+const MAX_ATTRIBUTE_BYTES: u64 = 64 << 10;
+
+/// How a call names its file. The arguments that say what to change come next.
+#[derive(Clone, Copy)]
+enum Target {
+    Descriptor,
+    Path,
+    Link,
+    /// A folder and a path, with the index of the flags, if there are any.
+    At(Option<usize>),
+}
+
+#[derive(Clone, Copy)]
+enum Change {
+    Mode,
+    Owner,
+    /// Two times, each in seconds and, unless this is 0, a fraction with this many nanoseconds in its unit.
+    Times(i64),
+    SetAttribute,
+    RemoveAttribute,
+}
+
+const CALLS: &[(i64, Target, Change)] = &[
+    (libc::SYS_fchmod, Target::Descriptor, Change::Mode),
+    (libc::SYS_fchmodat, Target::At(None), Change::Mode),
+    (SYS_FCHMODAT2, Target::At(Some(3)), Change::Mode),
+    (libc::SYS_fchown, Target::Descriptor, Change::Owner),
+    (libc::SYS_fchownat, Target::At(Some(4)), Change::Owner),
+    (libc::SYS_utimensat, Target::At(Some(3)), Change::Times(1)),
+    (libc::SYS_setxattr, Target::Path, Change::SetAttribute),
+    (libc::SYS_lsetxattr, Target::Link, Change::SetAttribute),
+    (libc::SYS_fsetxattr, Target::Descriptor, Change::SetAttribute),
+    (libc::SYS_removexattr, Target::Path, Change::RemoveAttribute),
+    (libc::SYS_lremovexattr, Target::Link, Change::RemoveAttribute),
+    (libc::SYS_fremovexattr, Target::Descriptor, Change::RemoveAttribute),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_chmod, Target::Path, Change::Mode),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_chown, Target::Path, Change::Owner),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_lchown, Target::Link, Change::Owner),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_utime, Target::Path, Change::Times(0)),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_utimes, Target::Path, Change::Times(1000)),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_futimesat, Target::At(None), Change::Times(1000)),
+];
+
+pub(crate) fn metadata_calls() -> impl Iterator<Item = i64> {
+    CALLS.iter().map(|&(number, ..)| number)
+}
+
+impl Broker {
+    pub(super) fn change_metadata(&self, call: &Call) -> io::Result<Answer> {
+        let &(_, target, change) = CALLS.iter().find(|(number, ..)| *number == call.number).ok_or(Errno::NOSYS)?;
+        let file = open(call, target, change)?;
+        self.require_writable(&file)?;
+        let values = &call.arguments[if matches!(target, Target::At(_)) { 2 } else { 1 }..];
+        apply(call, &file, change, values).map(|()| Answer::Value(0))
+    }
+}
+
+fn open(call: &Call, target: Target, change: Change) -> io::Result<OwnedFd> {
+    match target {
+        Target::Descriptor if call.int(0) < 0 => Err(Errno::BADF.into()),
+        Target::Descriptor => call.descriptor(call.int(0)),
+        Target::Path => call.resolve(AT_FDCWD, &call.string(call.arguments[0])?, true),
+        Target::Link => call.resolve(AT_FDCWD, &call.string(call.arguments[0])?, false),
+        // This is how `futimens` calls it.
+        Target::At(_) if call.arguments[1] == 0 && matches!(change, Change::Times(_)) => {
+            open(call, Target::Descriptor, change)
+        }
+        Target::At(flags) => {
+            let (path, flags) = (call.string(call.arguments[1])?, flags.map_or(0, |index| call.int(index)));
+            if path.is_empty() && flags & AT_EMPTY_PATH != 0 {
+                return call.descriptor(call.int(0));
+            }
+            call.resolve(call.int(0), &path, flags & AT_SYMLINK_NOFOLLOW == 0)
+        }
+    }
+}
+
+fn apply(call: &Call, file: &OwnedFd, change: Change, values: &[u64]) -> io::Result<()> {
+    let (descriptor, itself) = (file.as_raw_fd(), c"".as_ptr());
+    let attribute = || CString::new(call.string(values[0])?.into_vec()).map_err(io::Error::other);
+    match change {
+        Change::Mode if FileType::from_raw_mode(rustix::fs::fstat(file)?.st_mode).is_symlink() => {
+            Err(Errno::OPNOTSUPP.into())
+        }
+        Change::Mode => Ok(rustix::fs::chmod(path_of(file), Mode::from_bits_truncate(values[0] as u32))?),
+        Change::Owner => {
+            // SAFETY: the path is a C string, and the rest are numbers.
+            succeeded(unsafe { libc::fchownat(descriptor, itself, values[0] as _, values[1] as _, AT_EMPTY_PATH) })
+                .map(drop)
+        }
+        Change::Times(unit) => {
+            let times = (values[0] != 0).then(|| read_times(call, values[0], unit)).transpose()?;
+            let times = times.as_ref().map_or(std::ptr::null(), |times| times.as_ptr());
+            // SAFETY: the path is a C string, and `times` is null or points to two of them.
+            succeeded(unsafe { libc::utimensat(descriptor, itself, times, AT_EMPTY_PATH) }).map(drop)
+        }
+        Change::SetAttribute if values[2] > MAX_ATTRIBUTE_BYTES => Err(Errno::TOOBIG.into()),
+        Change::SetAttribute => {
+            let (value, flags) = (call.bytes(values[1], values[2] as usize)?, values[3] as u32);
+            Ok(rustix::fs::setxattr(path_of(file), attribute()?, &value, XattrFlags::from_bits_retain(flags))?)
+        }
+        Change::RemoveAttribute => Ok(rustix::fs::removexattr(path_of(file), attribute()?)?),
+    }
+}
+
+fn read_times(call: &Call, address: u64, unit: i64) -> io::Result<[timespec; 2]> {
+    let field = |index: u64| call.word(address.wrapping_add(8 * index)).map(|word| word as i64);
+    let time = |index| match unit {
+        0 => Ok::<_, io::Error>(timespec { tv_sec: field(index)?, tv_nsec: 0 }),
+        _ => Ok(timespec { tv_sec: field(2 * index)?, tv_nsec: field(2 * index + 1)?.saturating_mul(unit) }),
+    };
+    Ok([time(0)?, time(1)?])
+}

@@ -1,0 +1,50 @@
+//! Entering new mount, IPC and network namespaces, and for anyone but root a user namespace that allows those.
+
+use std::os::fd::AsRawFd;
+use std::{fs, io};
+
+use rustix::mount::{MountPropagationFlags, mount_change};
+use rustix::net::{AddressFamily, SocketType};
+use rustix::process::{getegid, geteuid};
+use rustix::thread::{UnshareFlags, unshare_unsafe};
+
+use super::succeeded;
+
+/// Changes nothing if it fails. Root takes no user namespace, where it could not work on other owners' files.
+pub(super) fn unshare(has_own_network: bool) -> io::Result<Identity> {
+    let identity = Identity { user: geteuid().as_raw(), group: getegid().as_raw() };
+    let mut flags = UnshareFlags::NEWNS | UnshareFlags::NEWIPC;
+    flags.set(UnshareFlags::NEWNET, has_own_network);
+    flags.set(UnshareFlags::NEWUSER, identity.user != 0);
+    // SAFETY: the table of descriptors is not among what is unshared.
+    unsafe { unshare_unsafe(flags) }?;
+    Ok(identity)
+}
+
+/// Who we were outside.
+pub(super) struct Identity {
+    user: u32,
+    group: u32,
+}
+
+/// Fails where `unshare` works but gives no capabilities, as under Ubuntu's AppArmor.
+pub(super) fn set_up(Identity { user, group }: Identity, has_own_network: bool) -> io::Result<()> {
+    if user != 0 {
+        fs::write("/proc/self/setgroups", "deny")?;
+        fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
+        fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
+    }
+    mount_change("/", MountPropagationFlags::REC | MountPropagationFlags::PRIVATE)?;
+    if has_own_network { raise_loopback() } else { Ok(()) }
+}
+
+fn raise_loopback() -> io::Result<()> {
+    let socket = rustix::net::socket(AddressFamily::INET, SocketType::DGRAM, None)?;
+    // SAFETY: zeroes are a valid request, and the call reads only that.
+    unsafe {
+        let mut request: libc::ifreq = std::mem::zeroed();
+        request.ifr_name[..2].copy_from_slice(&[b'l' as _, b'o' as _]);
+        request.ifr_ifru.ifru_flags = (libc::IFF_UP | libc::IFF_RUNNING) as _;
+        succeeded(libc::ioctl(socket.as_raw_fd(), libc::SIOCSIFFLAGS as _, &request)).map(drop)
+    }
+}

@@ -1,0 +1,78 @@
+//! What the supervisor is told to enforce, and what comes of that.
+
+use std::ffi::OsString;
+use std::io;
+use std::net::TcpListener;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cache, Hosts, Policy};
+use crate::protocol::{Error, Kind};
+
+#[derive(Serialize, Deserialize)]
+pub struct Plan {
+    pub policy: Arc<Policy>,
+    pub network: Network,
+    pub caches: Vec<Cache>,
+    /// The supervisor's own folder. Commands can write only to its [`Plan::copies`].
+    pub folder: OsString,
+    /// The version of Landlock, on Linux.
+    pub abi: i32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Network {
+    /// The machine's own.
+    Open,
+    /// The turn's own servers, the proxy, and the loopback addresses among these hosts.
+    Private(Hosts),
+}
+
+impl Plan {
+    pub fn folder(&self) -> &Path {
+        self.folder.as_ref()
+    }
+
+    /// Holds the caches that toolchains are pointed at.
+    pub fn copies(&self) -> PathBuf {
+        self.folder().join("caches")
+    }
+
+    pub fn is_private(&self) -> bool {
+        matches!(self.network, Network::Private(_))
+    }
+}
+
+/// What vis needs of a sandbox that has been set up.
+#[derive(Default)]
+pub struct Entered {
+    /// In words, for `vis doctor`.
+    pub mechanism: String,
+    /// The variables and Java properties that point toolchains at writable folders.
+    pub settings: Vec<(String, OsString)>,
+    /// The `/tmp` that commands see, if it is not the machine's.
+    pub private_tmp: Option<OwnedFd>,
+    /// Each stands in the private loopback for a listed port of the machine's, at the same address.
+    pub relays: Vec<TcpListener>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Refusal {
+    /// The process is in namespaces that are of no use, and cannot leave them. A new one may do without.
+    Namespaces,
+    Other(String),
+}
+
+impl From<io::Error> for Refusal {
+    fn from(cause: io::Error) -> Self {
+        Self::Other(cause.to_string())
+    }
+}
+
+pub(super) fn no_sandbox(cause: &str) -> Error {
+    Error::new(Kind::Io, format!("this system has no sandbox ({cause})"))
+        .with_hint("use Linux 5.13 or later with Landlock enabled, or pass `--allow all` to run commands unconfined")
+}

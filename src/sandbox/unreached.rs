@@ -1,0 +1,63 @@
+//! The hosts that a command could not reach, as told by its own error messages. Only connections through the proxy or
+//! the broker are seen first-hand, and a turn that lists no host has no proxy.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::platform::listening_ports;
+
+const MAX_HOSTS: usize = 8;
+
+/// How curl and git, Node, Go, Java, ssh, wget, PostgreSQL and urllib3 name a host that did not resolve.
+const UNRESOLVED: &str = r#"(?xi-u)
+    (?: resolve\ host(?:name|\ address)?:? | getaddrinfo\ (?:EAI_AGAIN|ENOTFOUND) | dial\ tcp:\ lookup
+      | UnknownHostException: | translate\ host\ name | failed\ to\ resolve )
+    \ ['"`]? ( [a-z0-9][a-z0-9._-]* )"#;
+const REFUSED: [&str; 4] = ["connection refused", "econnrefused", "failed to connect", "couldn't connect"];
+const NO_NAME: [&str; 5] = ["resolve", "getaddrinfo", "lookup", "unknownhost", "host name"];
+
+/// Each with its port, where that is known. A refused port counts only if the machine itself listens on it.
+pub(crate) fn unreached_hosts(command: &str, output: &str) -> Vec<(String, Option<u16>)> {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(UNRESOLVED).expect("the pattern is valid"));
+    let output = output.to_ascii_lowercase();
+    let lines_with = |words: &'static [&str]| output.lines().filter(|line| words.iter().any(|it| line.contains(it)));
+    let names = lines_with(&NO_NAME).filter_map(|line| Some(NAME.captures(line)?[1].to_owned()));
+    // Package managers "fail to resolve" much that is no host.
+    let mut hosts: Vec<_> = names.filter(|name| name.contains('.')).map(|name| (name, None)).collect();
+    if lines_with(&REFUSED).next().is_some() {
+        let listening = listening_ports();
+        let words = lines_with(&REFUSED).chain([command]).flat_map(|text| text.split(is_separator));
+        let ports = words.filter_map(|word| word.parse().ok()).filter(|port| listening.contains(port));
+        hosts.extend(ports.map(|port| ("localhost".to_owned(), Some(port))));
+    }
+    hosts.dedup();
+    hosts.truncate(MAX_HOSTS);
+    hosts
+}
+
+/// A dot is none, so that the parts of an address are not taken for ports.
+fn is_separator(letter: char) -> bool {
+    !letter.is_ascii_alphanumeric() && letter != '.'
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unreached_hosts;
+
+    #[test]
+    fn the_name_is_found_in_the_messages_of_common_programs() {
+        for output in [
+            "curl: (6) Could not resolve host: db.example.com",
+            "npm error request to https://db.example.com/x failed, reason: getaddrinfo EAI_AGAIN db.example.com",
+            "dial tcp: lookup db.example.com on 127.0.0.53:53: connection refused",
+            "java.net.UnknownHostException: db.example.com: Temporary failure in name resolution",
+            "ssh: Could not resolve hostname db.example.com: Temporary failure in name resolution",
+            "psql: error: could not translate host name \"db.example.com\" to address",
+            "NameResolutionError(\"<HTTPSConnection>: Failed to resolve 'db.example.com' ([Errno -3])\")",
+        ] {
+            assert_eq!(unreached_hosts("", output)[0], ("db.example.com".into(), None), "{output}");
+        }
+        assert_eq!(unreached_hosts("", "error[E0433]: failed to resolve import"), []);
+    }
+}
