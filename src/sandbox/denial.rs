@@ -1,6 +1,7 @@
 //! What the sandbox refused and what would allow it, also as told by a command's own error messages.
 
 use std::fmt;
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 use super::{Access, Policy};
@@ -59,13 +60,14 @@ const NO_NETWORK: [&str; 8] = [
     "network is unreachable",
     "enetunreach",
 ];
+const CONNECTION_REFUSED: [&str; 2] = ["connection refused", "econnrefused"];
 const OF_SOCKETS: [&str; 7] = ["socket", "connect", "listen", "urlopen", "tcp", "udp", "bind"];
 const OF_PROCESSES: [&str; 4] = ["kill", "ptrace", "mount", "mknod"];
 /// A command that succeeded may just be showing a log, so only its last lines count.
 const LINES_AFTER_SUCCESS: usize = 10;
 /// Each costs a look at the disk.
-const MOST_PATHS: usize = 16;
-const MOST_REFUSALS: usize = 50;
+const MAX_PATHS: usize = 16;
+const MAX_REFUSALS: usize = 50;
 
 impl Denial {
     /// The kernel does not say what it refused, so this is a guess.
@@ -74,7 +76,7 @@ impl Denial {
             return None;
         }
         let lines = output.lines().rev().take(if has_failed { usize::MAX } else { LINES_AFTER_SUCCESS });
-        let mut refusals = lines.clone().filter(|line| mentions(line, &ACCESS_REFUSED)).take(MOST_REFUSALS).peekable();
+        let mut refusals = lines.clone().filter(|line| mentions(line, &ACCESS_REFUSED)).take(MAX_REFUSALS).peekable();
         let is_unexplained = has_failed && refusals.peek().is_some_and(|line| !line.contains('/'));
         let says = |words: &[&str]| lines.clone().any(|line| mentions(line, words));
         let is_call_refused = says(&CALL_REFUSED);
@@ -84,6 +86,8 @@ impl Denial {
             Some(denial)
         } else if (is_call_refused || is_unexplained) && (says(&OF_SOCKETS) || mentions(command, &["af_unix", ".sock"]))
         {
+            Some(Self::UnixSocket)
+        } else if has_failed && says(&CONNECTION_REFUSED) && names_socket(command, output, policy, cwd) {
             Some(Self::UnixSocket)
         } else if is_call_refused && says(&OF_PROCESSES) {
             Some(Self::Processes)
@@ -113,6 +117,13 @@ impl Denial {
     }
 }
 
+/// Whether a socket outside the writable folders is named. Seen through a layer, nothing listens on one.
+fn names_socket(command: &str, output: &str, policy: &Policy, cwd: &Path) -> bool {
+    let lines = output.lines().filter(|line| mentions(line, &CONNECTION_REFUSED)).take(MAX_REFUSALS);
+    let mut paths = lines.chain([command]).flat_map(|line| paths_in(line, cwd));
+    paths.any(|path| policy.access(&path) < Access::Write && path.metadata().is_ok_and(|it| it.file_type().is_socket()))
+}
+
 fn mentions(line: &str, words: &[&str]) -> bool {
     let line = line.to_ascii_lowercase();
     words.iter().any(|word| line.contains(word))
@@ -122,9 +133,9 @@ fn mentions(line: &str, words: &[&str]) -> bool {
 fn paths_in(line: &str, cwd: &Path) -> Vec<PathBuf> {
     let message = line.split_once(": ").filter(|(first, rest)| !first.contains(' ') && rest.contains(':'));
     let words = message.map_or(line, |(_, rest)| rest).rsplit(|c: char| c.is_whitespace() || ":'\"`‘’(),".contains(c));
-    let paths = words.filter(|word| !word.is_empty()).take(4 * MOST_PATHS);
+    let paths = words.filter(|word| !word.is_empty()).take(4 * MAX_PATHS);
     let paths = paths.filter(|word| word.contains('/') || cwd.join(word).is_symlink());
-    paths.take(MOST_PATHS).filter_map(|word| real_path(&cwd.join(word)).ok()).collect()
+    paths.take(MAX_PATHS).filter_map(|word| real_path(&cwd.join(word)).ok()).collect()
 }
 
 #[cfg(test)]
