@@ -4,11 +4,12 @@ import argparse
 import contextlib
 import json
 import os
+import re
 import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -72,6 +73,23 @@ def timed_ms(work: Callable[[], object]) -> float:
     return (time.perf_counter() - start) * 1000
 
 
+def anonymous_kib(ancestor: int, candidates: Iterable[str]) -> int:
+    """Of a process, and of its descendants among these names in /proc."""
+    commands: dict[int, bytes] = {}
+    total = 0
+    for pid in sorted(int(name) for name in candidates if name.isdigit()):
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            command = Path(f"/proc/{pid}/cmdline").read_bytes()
+            fields = dict(re.findall(r"(PPid|RssAnon):\s+(\d+)", Path(f"/proc/{pid}/status").read_text()))
+            parent = int(fields["PPid"])
+            if pid == ancestor or parent in commands:
+                commands[pid] = command
+                # Until it calls `exec`, a child shows its parent's memory.
+                if command != commands.get(parent):
+                    total += int(fields.get("RssAnon", 0))
+    return total
+
+
 @dataclass(frozen=True)
 class Vis:
     binary: Path
@@ -97,6 +115,19 @@ class Vis:
         report = self.work.parent / "peak"
         self.run(*args, under=["time", "--format=%M", f"--output={report}"])
         return int(report.read_text()) / 1024
+
+    def private_mib(self, *args: str) -> float:
+        """The most anonymous memory that vis and its descendants held together, sampled without a pause."""
+        older = set(os.listdir("/proc"))
+        child = self.start(*args)
+        reader = threading.Thread(target=child.communicate)
+        reader.start()
+        peak_kib = 0
+        while reader.is_alive():
+            peak_kib = max(peak_kib, anonymous_kib(child.pid, set(os.listdir("/proc")) - older))
+        if child.returncode:
+            raise SystemExit(f"vis {' '.join(args)} exited with {child.returncode}")
+        return peak_kib / 1024
 
 
 @contextlib.contextmanager

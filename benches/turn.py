@@ -9,7 +9,7 @@ import urllib.request
 from pathlib import Path
 
 import harness
-from harness import Json, Script
+from harness import Json, Script, Vis
 
 WINDOW_TOKENS = 8000
 
@@ -34,12 +34,17 @@ def long_turn(steps: int) -> Script:
     return reply
 
 
+def memory(vis: Vis, *command: str) -> str:
+    """The peak counts pages of the binary, which all processes of vis share."""
+    return f"peak {vis.peak_mib(*command):.1f} MiB, private {vis.private_mib(*command):.1f} MiB"
+
+
 def report(binary: Path, name: str, script: Script, runs: int) -> None:
     with harness.scripted(binary, script) as vis:
         command = ("turn", "Say hello.", "--output", "jsonl")
         vis.run(*command)
         wall = statistics.median(vis.wall_ms(*command) for _ in range(runs))
-        print(f"{name}: {wall:.1f} ms, {vis.peak_mib(*command):.1f} MiB")
+        print(f"{name}: {wall:.1f} ms, {memory(vis, *command)}")
 
 
 def report_long_session(binary: Path, turns: int, runs: int) -> None:
@@ -80,7 +85,7 @@ def main() -> None:
     report_long_session(options.vis, 1000, options.runs)
     for steps in (50, 500):
         with harness.scripted(options.vis, long_turn(steps)) as vis:
-            print(f"{steps} steps in a window of {WINDOW_TOKENS:,} tokens: {vis.peak_mib('turn', 'Go.'):.1f} MiB")
+            print(f"{steps} steps in a window of {WINDOW_TOKENS:,} tokens: {memory(vis, 'turn', 'Go.')}")
 
 
 if __name__ == "__main__":

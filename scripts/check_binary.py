@@ -89,6 +89,12 @@ def static(vis: Vis) -> None:
     expect("LOAD" in headers and not re.search("INTERP|NEEDED", headers), f"it needs {libraries(vis.binary)}")
 
 
+def position_independent(vis: Vis) -> None:
+    """can be loaded at a random address"""
+    header = output("readelf", "--file-header", vis.binary)
+    expect(re.search(r"Type:\s+DYN", header), f"its ELF type is not DYN:\n{header}")
+
+
 class Container:
     """A read-only root with vis and a workspace. vis is PID 1 there, with a uid that has no name and no home."""
 
@@ -219,7 +225,7 @@ def name_services(vis: Vis) -> None:
 
 
 IN_CONTAINER = [no_home, localhost, no_bundle, pid_1, name_services]
-CHECKS = {check.__name__: check for check in [turn, extension, static, *IN_CONTAINER]}
+CHECKS = {check.__name__: check for check in [turn, extension, static, position_independent, *IN_CONTAINER]}
 
 
 def raise_loopback() -> None:

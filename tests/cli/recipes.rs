@@ -121,6 +121,15 @@ fn the_release_workflow_is_valid() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn the_binary_is_position_independent() {
+    let scratch = Scratch::new();
+    let mut check = scratch.program(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/check-installs"));
+    check.args(["--binary", env!("CARGO_BIN_EXE_vis"), "position_independent"]);
+    Output::of(check.spawn().unwrap()).success();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 #[ignore = "needs user namespaces and openssl"]
 fn vis_runs_in_a_bare_container() {
     let scratch = Scratch::new();
