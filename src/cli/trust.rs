@@ -9,7 +9,8 @@ use crate::render;
 /// Trust this project's settings, extensions and MCP servers, as they are now
 ///
 /// Until then, only settings that lower `allow` or a limit apply. Any change to .vis/settings.toml,
-/// .vis/extensions/, .vis/agents/, .mcp.json or .pi/extensions/ needs trust again.
+/// .vis/extensions/, .vis/agents/, .mcp.json or .pi/extensions/ needs trust again. So does a change to
+/// a script of the workspace that an MCP server runs.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   vis trust
@@ -36,6 +37,7 @@ fn text(report: &TrustReport) -> String {
     }
     let files = report.files.iter().map(|file| match &file.target {
         Some(target) => format!("{} -> {target}", file.path),
+        None if file.path.ends_with('/') => format!("{} (the names of its Python modules)", file.path),
         None => file.path.clone(),
     });
     let mut lines: Vec<_> = files.collect();

@@ -247,6 +247,13 @@ impl Engine {
             settings = Settings::declaring(self.declarations());
             files = settings.trust(&self.project())?;
         }
+        let servers = Search::server_scripts(&self.project(), &settings)?;
+        let mut scripts: Vec<_> = servers.into_iter().flat_map(|(_, scripts)| scripts).collect();
+        scripts.sort_by(|one, other| one.path.cmp(&other.path));
+        scripts.dedup();
+        self.project().grant_scripts(&scripts)?;
+        scripts.retain(|script| files.iter().all(|file| file.path != script.path));
+        files.extend(scripts);
         let set = settings.all().iter().filter(|entry| entry.scope == Scope::Project).map(Into::into).collect();
         let warnings = settings.warnings().to_vec();
         Ok(TrustReport { workspace: self.workspace_name(), is_trusted: true, files, settings: set, warnings })

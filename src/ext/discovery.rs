@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Host, Surroundings, mcp, pi, python};
 use crate::notebook::Branch;
 use crate::protocol::{Error, Kind, Result};
-use crate::settings::{Project, Scope, Settings};
+use crate::settings::{Project, Scope, Settings, Standing, TrustedFile};
 
 pub(super) const FOLDER: &str = "extensions";
 pub(super) const PROJECT_FOLDER: &str = ".vis/extensions";
@@ -42,7 +42,16 @@ impl<'a> Search<'a> {
 
     pub fn surroundings(&self) -> Arc<Surroundings> {
         let (home, root) = (self.project.home.clone(), self.draft.unwrap_or(&self.project.root).to_owned());
-        Arc::new(Surroundings { home, root, is_draft: self.draft.is_some(), settings: self.settings.clone() })
+        let checkout = self.project.root.clone();
+        Arc::new(Surroundings { home, root, checkout, is_draft: self.draft.is_some(), settings: self.settings.clone() })
+    }
+
+    /// The workspace's files that each of the project's MCP servers runs, whether they are trusted or not.
+    pub fn server_scripts(project: &Project, settings: &Settings) -> Result<Vec<(String, Vec<TrustedFile>)>> {
+        let project = Project { is_trusted_for_run: true, ..project.clone() };
+        let search = Search { last: Origin::Project, ..Search::new(&[], &project, settings) };
+        let own = Discovery::run(&search)?.candidates.into_iter().filter(|it| it.source.origin == Origin::Project);
+        Ok(own.filter_map(|it| Some((it.source.name, it.host.ok()?.scripts().to_vec()))).collect())
     }
 }
 
@@ -105,6 +114,7 @@ impl<'a> Discovery<'a> {
         if search.last >= Origin::Project {
             PROJECT_PARTS.into_iter().for_each(|part| found.add_project_part(part));
             found.add_settings(Origin::Project, |scope| scope == Scope::Project);
+            found.drop_servers_with_changed_scripts();
         }
         if search.last >= Origin::User {
             found.add_place(&search.project.home.join(FOLDER), Origin::User);
@@ -120,7 +130,6 @@ impl<'a> Discovery<'a> {
             }
             found.add_settings(Origin::User, |scope| scope < Scope::Project);
         }
-        found.candidates.retain(|it| !(search.skips_servers && it.source.ecosystem == Ecosystem::Mcp));
         Ok(found)
     }
 
@@ -148,7 +157,21 @@ impl<'a> Discovery<'a> {
         }
     }
 
+    fn drop_servers_with_changed_scripts(&mut self) {
+        self.candidates.retain(|candidate| {
+            let (Origin::Project, Ok(host)) = (candidate.source.origin, &candidate.host) else { return true };
+            let standing = self.search.project.standing_of_scripts(host.scripts());
+            if standing != Standing::Trusted {
+                self.warnings.push(standing.ignored(&format!("the MCP server `{}`", candidate.source.name)));
+            }
+            standing == Standing::Trusted
+        });
+    }
+
     fn add_settings(&mut self, origin: Origin, is_wanted: fn(Scope) -> bool) {
+        if self.search.skips_servers {
+            return;
+        }
         for (name, server) in mcp::in_settings(self.search.settings, is_wanted) {
             let source = Source { name, ecosystem: Ecosystem::Mcp, origin, path: None };
             self.candidates.extend(mcp::candidate(source, &server, self.surroundings()));
@@ -181,6 +204,7 @@ impl<'a> Discovery<'a> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let source = Source { name, ecosystem, origin, path: Some(path.to_owned()) };
         let found = match ecosystem {
+            Ecosystem::Mcp if self.search.skips_servers => Vec::new(),
             Ecosystem::Mcp => mcp::candidates(source, path, self.surroundings()),
             Ecosystem::Pi => {
                 vec![self.troupe.get_or_init(|| pi::Troupe::new(self.surroundings())).candidate(source, path)]

@@ -15,7 +15,7 @@ use super::{Extension, ProviderDeclaration, Registration};
 use crate::protocol::{Call, Cancel, Error, Hook, Level, Provider, Services, ToolOutput};
 use crate::provider;
 use crate::sandbox::Environment;
-use crate::settings::Settings;
+use crate::settings::{Settings, TrustedFile};
 
 /// Making one starts nothing. It starts when it is first asked, and again after it went down.
 #[async_trait]
@@ -24,6 +24,11 @@ pub trait Host: Send + Sync {
     fn identity(&self) -> String;
 
     fn is_running(&self) -> bool;
+
+    /// The workspace's files that the host runs, apart from the extension itself, as they were when it was found.
+    fn scripts(&self) -> &[TrustedFile] {
+        &[]
+    }
 
     async fn register(&self) -> Result<Registration, Fault>;
 
@@ -153,6 +158,8 @@ pub struct Surroundings {
     pub home: PathBuf,
     /// The workspace, or the draft of it.
     pub root: PathBuf,
+    /// The workspace itself.
+    pub checkout: PathBuf,
     pub is_draft: bool,
     pub settings: Settings,
 }

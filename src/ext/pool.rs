@@ -34,6 +34,7 @@ pub(super) fn register(
     let slot = |identity: &str| Slot::new(&surroundings.home, identity);
     let recall = |(identity, host): (&String, &Arc<dyn Host>)| {
         let held = pool.get(identity).filter(|(registration, _)| registration.dependencies.hold()).cloned();
+        let held = held.filter(|(_, pooled)| pooled.scripts() == host.scripts());
         held.or_else(|| Some((Arc::new(slot(identity).read()?), host.clone())))
     };
     let known: Vec<_> =

@@ -41,9 +41,9 @@ pub enum Standing {
 }
 
 /// A file that trust covers.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct TrustedFile {
-    /// Relative to the workspace.
+    /// Relative to the workspace. One that ends in `/` stands for the names of the Python modules in that folder.
     pub path: String,
     pub sha256: String,
     /// Where it really is, if a link leads there.
@@ -55,6 +55,9 @@ struct Record {
     workspace: String,
     /// The digest of each part that is trusted; null for one that was not there.
     parts: BTreeMap<String, Option<String>>,
+    /// The digest of each file that the project's MCP servers run.
+    #[serde(default)]
+    scripts: BTreeMap<String, String>,
 }
 
 impl Record {
@@ -149,20 +152,38 @@ impl Project {
             parts.insert(part.to_owned(), digest(&found));
             files.extend(found);
         }
-        self.save(parts).map(|()| files)
+        self.save(parts, BTreeMap::new()).map(|()| files)
+    }
+
+    /// Adds the files that its MCP servers run to the trust that the project has just been given.
+    pub fn grant_scripts(&self, scripts: &[TrustedFile]) -> Result<()> {
+        let _lock = home_files::lock(&self.home)?;
+        let digests = scripts.iter().map(|file| (file.path.clone(), file.sha256.clone())).collect();
+        self.save(self.record().unwrap_or_default().parts, digests)
+    }
+
+    /// Whether a server may run these files. The record does not say whose a removed file was, so that stops each.
+    pub fn standing_of_scripts(&self, scripts: &[TrustedFile]) -> Standing {
+        if self.is_trusted_for_run || scripts.is_empty() {
+            return Standing::Trusted;
+        }
+        let trusted = self.record().unwrap_or_default().scripts;
+        let changed = scripts.iter().rfind(|file| trusted.get(&file.path) != Some(&file.sha256)).map(|file| &file.path);
+        let removed = || trusted.keys().find(|path| !self.root.join(path).exists());
+        changed.or_else(removed).cloned().map_or(Standing::Trusted, Standing::Changed)
     }
 
     /// Trusts settings that the user has just written. Code stays trusted only if it all was, and
     /// code that is there untrusted is left out of the record. The caller holds the lock.
     pub(super) fn grant_settings(&self, settings: &[u8]) -> Result<()> {
-        let mut parts = self.record().unwrap_or_default().parts;
+        let Record { mut parts, scripts, .. } = self.record().unwrap_or_default();
         parts.remove(SETTINGS);
         if !parts.iter().all(|(part, digest)| self.has_digest(part, digest)) {
             parts.clear();
         }
         parts.extend(CODE.into_iter().filter(|part| !self.has(part)).map(|part| (part.to_owned(), None)));
         parts.insert(SETTINGS.to_owned(), Some(sha256_hex(settings)));
-        self.save(parts)
+        self.save(parts, scripts)
     }
 
     pub fn revoke(&self) -> Result<()> {
@@ -232,8 +253,9 @@ impl Project {
         serde_json::from_slice(&file::read(&self.record_path()).ok()??).ok()
     }
 
-    fn save(&self, parts: BTreeMap<String, Option<String>>) -> Result<()> {
-        home_files::write_private(&self.record_path(), &Record { workspace: self.root.display().to_string(), parts })
+    fn save(&self, parts: BTreeMap<String, Option<String>>, scripts: BTreeMap<String, String>) -> Result<()> {
+        let workspace = self.root.display().to_string();
+        home_files::write_private(&self.record_path(), &Record { workspace, parts, scripts })
     }
 }
 

@@ -86,6 +86,7 @@ mod tools_edit;
 mod tools_read;
 mod tools_search;
 mod trust;
+mod trust_scripts;
 mod turn;
 mod typed_output;
 mod undo;

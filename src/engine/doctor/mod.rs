@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Engine;
 use super::Survey;
-use crate::ext::{Errand, Extensions, Freshness, Origin};
+use crate::ext::{Errand, Extensions, Freshness, Origin, Search};
 use crate::protocol::{Error, Kind, Result};
 use crate::provider::{self, Options};
 use crate::settings::{Settings, Standing};
@@ -62,7 +62,7 @@ impl Engine {
             ("store", home::store(&self.home)),
             ("settings", loaded.as_ref().map_err(Error::clone).and_then(check_settings)),
             ("keys", check_keys(settings, self.learn_settings(&[]).ok())),
-            ("trust", Ok(self.check_trust())),
+            ("trust", Ok(self.check_trust(settings))),
             (
                 "sandbox",
                 Ok(self.probe_sandbox().map_or_else(|error| Verdict::of_error(Health::Warning, error), Verdict::ok)),
@@ -96,9 +96,18 @@ impl Engine {
         })
     }
 
-    fn check_trust(&self) -> Verdict {
-        let standings = self.project().standings();
-        let describe = |(part, standing): &(&str, Standing)| match standing {
+    fn check_trust(&self, settings: Option<&Settings>) -> Verdict {
+        let project = self.project();
+        let mut standings: Vec<_> = project.standings().into_iter().map(|(part, it)| (part.to_owned(), it)).collect();
+        if standings.iter().all(|(_, standing)| *standing == Standing::Trusted) {
+            let servers = settings.and_then(|settings| Search::server_scripts(&project, settings).ok());
+            for (name, scripts) in servers.unwrap_or_default() {
+                if let changed @ Standing::Changed(_) = project.standing_of_scripts(&scripts) {
+                    standings.push((format!("the MCP server `{name}`"), changed));
+                }
+            }
+        }
+        let describe = |(part, standing): &(String, Standing)| match standing {
             _ if self.is_trusted => format!("{part} is trusted for this run"),
             Standing::Trusted => format!("{part} is trusted"),
             Standing::Untrusted => format!("{part} is not trusted"),

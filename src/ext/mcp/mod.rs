@@ -5,6 +5,7 @@ mod connection;
 mod content;
 mod declarations;
 mod expansion;
+mod scripts;
 mod stdio;
 
 use std::path::Path;
@@ -14,14 +15,15 @@ use async_trait::async_trait;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 
-use self::config::Server;
+use self::config::{Server, Transport};
 pub(super) use self::config::{configuration_at, in_settings};
 use self::connection::Connection;
 use self::declarations::Details;
 use super::discovery::Candidate;
 use super::process::Unanswered;
-use super::{CommandOutcome, Fault, Host, Registration, Source, Surroundings, runtime};
+use super::{CommandOutcome, Fault, Host, Origin, Registration, Source, Surroundings, runtime};
 use crate::protocol::{Call, Cancel, Services, ToolOutput, now_ms};
+use crate::settings::{TrustedFile, cache_dir};
 
 /// One for each server in a configuration file, or one that says why the file cannot be used.
 pub(super) fn candidates(source: Source, path: &Path, surroundings: &Arc<Surroundings>) -> Vec<Candidate> {
@@ -35,10 +37,12 @@ pub(super) fn candidates(source: Source, path: &Path, surroundings: &Arc<Surroun
 /// None for a server that is turned off.
 pub(super) fn candidate(source: Source, entry: &Value, surroundings: &Arc<Surroundings>) -> Option<Candidate> {
     let server = Server::read(entry, source.path.as_deref(), &surroundings.root).transpose()?;
-    let host = server.map(|server| {
+    let host = server.and_then(|server| {
+        // The user's own servers serve every workspace, and need no trust in any.
+        let scripts = (source.origin != Origin::User).then(|| scripts::find(&server, surroundings)).transpose()?;
         let (name, surroundings) = (source.name.clone(), Arc::clone(surroundings));
         let (connection, connecting) = Default::default();
-        Arc::new(McpHost { name, server, surroundings, connection, connecting }) as Arc<dyn Host>
+        Ok(Arc::new(McpHost { name, server, scripts, surroundings, connection, connecting }) as Arc<dyn Host>)
     });
     Some(Candidate { source, host })
 }
@@ -46,6 +50,8 @@ pub(super) fn candidate(source: Source, entry: &Value, surroundings: &Arc<Surrou
 struct McpHost {
     name: String,
     server: Server,
+    /// As they were when the server was found. None if they are not watched.
+    scripts: Option<Vec<TrustedFile>>,
     surroundings: Arc<Surroundings>,
     connection: Mutex<Option<Arc<Connection>>>,
     connecting: tokio::sync::Mutex<()>,
@@ -61,8 +67,27 @@ impl McpHost {
         if let Some(open) = self.held().clone().filter(|connection| connection.is_open()) {
             return Ok(open);
         }
-        let opened = runtime::run(Connection::open(self.server.clone(), Arc::clone(&self.surroundings))).await?;
+        let opened = runtime::run(Connection::open(self.checked_server()?, Arc::clone(&self.surroundings))).await?;
         Ok(Arc::clone(self.held().insert(Arc::new(opened))))
+    }
+
+    /// A server may be started long after it was found, when the model has had its chance to edit it.
+    fn checked_server(&self) -> Result<Server, Fault> {
+        let mut server = self.server.clone();
+        let Some(found) = &self.scripts else { return Ok(server) };
+        let unstarted = |cause: String| Fault::Down(format!("could not be started: {cause}"));
+        let current = scripts::find(&server, &self.surroundings).map_err(unstarted)?;
+        if let Some(path) = scripts::first_change(found, &current) {
+            return Err(Fault::edited(Path::new(path)));
+        }
+        // Python would prefer the workspace's `__pycache__`, which trust cannot cover, to the sources.
+        if let Transport::Stdio { variables, .. } = &mut server.transport
+            && found.iter().any(|file| file.path.ends_with(".py"))
+        {
+            let bytecode = cache_dir().map_err(|error| unstarted(error.message))?.join("bytecode");
+            variables.insert("PYTHONPYCACHEPREFIX".into(), bytecode.display().to_string());
+        }
+        Ok(server)
     }
 
     fn own_name<'a>(&self, public: &'a str) -> &'a str {
@@ -105,6 +130,10 @@ impl Host for McpHost {
         format!("mcp {:?} {:?}", self.name, self.server)
     }
 
+    fn scripts(&self) -> &[TrustedFile] {
+        self.scripts.as_deref().unwrap_or_default()
+    }
+
     fn is_running(&self) -> bool {
         self.held().as_ref().is_some_and(|connection| connection.is_open())
     }
@@ -112,7 +141,10 @@ impl Host for McpHost {
     async fn register(&self) -> Result<Registration, Fault> {
         let connection = self.connect().await?;
         let mut registration = declarations::register(&self.name, &connection).await?;
-        self.server.files().into_iter().for_each(|path| registration.dependencies.add_file(path));
+        let scripts = self.scripts().iter().filter(|file| !file.path.ends_with('/'));
+        for path in scripts.map(|file| self.surroundings.root.join(&file.path)).chain(self.server.files()) {
+            registration.dependencies.add_file(path);
+        }
         let kept_for = self.surroundings.time("extensions.cache_time").as_millis();
         registration.dependencies.expires_at = Some(now_ms().saturating_add(kept_for.try_into().unwrap_or(i64::MAX)));
         Ok(registration)

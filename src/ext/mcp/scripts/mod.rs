@@ -1,0 +1,174 @@
+//! The workspace's files that a server's command runs. Trust covers them, since a server is not confined.
+
+mod command;
+mod imports;
+mod runners;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::config::{Server, Transport};
+use crate::ext::Surroundings;
+use crate::file::{decode_text, open_regular, read_head, real_path};
+use crate::protocol::sha256_hex;
+use crate::settings::TrustedFile;
+
+const MAX_FILES: usize = 10_000;
+/// A larger file is covered, but not searched for the files that it names.
+const MAX_SCRIPT_BYTES: usize = 4 << 20;
+
+/// In the order of their paths. Nothing is listed for a file that is not there, so the list grows when it appears.
+pub(super) fn find(server: &Server, surroundings: &Surroundings) -> Result<Vec<TrustedFile>, String> {
+    let Transport::Stdio { program, arguments, variables, cwd } = &server.transport else { return Ok(Vec::new()) };
+    let mut search = Search {
+        roots: [&surroundings.root, &surroundings.checkout].map(|root| real_path(root).unwrap_or(root.clone())),
+        variables,
+        folders: BTreeSet::from([cwd.clone()]),
+        python_roots: BTreeSet::new(),
+        python_modules: BTreeSet::new(),
+        imported: BTreeSet::new(),
+        commands: BTreeSet::new(),
+        unread: Vec::new(),
+        seen: BTreeSet::new(),
+        files: BTreeMap::new(),
+        failure: None,
+    };
+    search.add_file(program);
+    search.add_server_command(program, arguments);
+    loop {
+        // A script may add a folder that Python imports from, and an import may add a script.
+        while let Some(script) = search.unread.pop() {
+            search.add_files_named_in(&script);
+        }
+        search.add_python_modules();
+        if search.unread.is_empty() {
+            break;
+        }
+    }
+    search.failure.map_or(Ok(search.files.into_values().collect()), Err)
+}
+
+/// The path of the first file that only one of the lists has, or has with another content.
+pub(super) fn first_change<'a>(old: &'a [TrustedFile], new: &'a [TrustedFile]) -> Option<&'a str> {
+    let added = new.iter().rfind(|file| !old.contains(file));
+    added.or_else(|| old.iter().find(|file| !new.contains(file))).map(|file| file.path.as_str())
+}
+
+struct Search<'a> {
+    /// Where the server runs, and the checkout if that is a draft. Both are canonical.
+    roots: [PathBuf; 2],
+    /// The server's `env`.
+    variables: &'a BTreeMap<String, String>,
+    /// Each folder that a relative path in a command may start from.
+    folders: BTreeSet<PathBuf>,
+    /// The folders that Python imports from.
+    python_roots: BTreeSet<PathBuf>,
+    /// Dotted names, which may be in any of `python_roots`.
+    python_modules: BTreeSet<String>,
+    /// Python files that are only imported. The folder of any other is one of `python_roots`.
+    imported: BTreeSet<PathBuf>,
+    /// Those that were read, since a package's scripts may call each other in a circle.
+    commands: BTreeSet<String>,
+    /// Covered files, by their real paths, that may name more.
+    unread: Vec<PathBuf>,
+    seen: BTreeSet<PathBuf>,
+    files: BTreeMap<String, TrustedFile>,
+    failure: Option<String>,
+}
+
+impl Search<'_> {
+    /// Relative to the workspace, for a path in it.
+    fn name_of(&self, path: &Path) -> Option<String> {
+        self.roots.iter().find_map(|root| path.strip_prefix(root).ok()).map(|name| name.display().to_string())
+    }
+
+    /// The real path of a folder of the workspace.
+    fn workspace_folder(&self, path: &Path) -> Option<PathBuf> {
+        real_path(path).ok().filter(|real| real.is_dir() && self.name_of(real).is_some())
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.variables.get(name).cloned().or_else(|| std::env::var(name).ok())
+    }
+
+    fn add_file(&mut self, path: &Path) {
+        if !path.is_file() || self.failure.is_some() || !self.seen.insert(path.to_owned()) {
+            return;
+        }
+        if self.files.len() >= MAX_FILES {
+            self.failure = Some(format!("its command runs more than {MAX_FILES} files of the workspace"));
+        } else if let Err(cause) = self.describe(path) {
+            self.failure = Some(format!("cannot read {}: {cause}", path.display()));
+        }
+    }
+
+    fn describe(&mut self, path: &Path) -> io::Result<()> {
+        let real = real_path(path)?;
+        let real_name = self.name_of(&real);
+        if let Some(name) = real_name.clone().filter(|name| !self.files.contains_key(name)) {
+            self.files.insert(name.clone(), TrustedFile { path: name, sha256: sha256_of_file(&real)?, target: None });
+            self.unread.push(real.clone());
+        }
+        // A link is covered by where it leads. Outside the workspace no turn can change the content.
+        let plain = without_dots(path);
+        if let Some(name) = self.name_of(&plain).filter(|_| plain != real) {
+            let target = real_name.unwrap_or_else(|| real.display().to_string());
+            let link = TrustedFile { path: name.clone(), sha256: sha256_hex(target.as_bytes()), target: Some(target) };
+            self.files.entry(name).or_insert(link);
+        }
+        Ok(())
+    }
+
+    fn add_files_named_in(&mut self, script: &Path) {
+        let (Some(text), Some(folder)) = (read_text(script), script.parent()) else { return };
+        let interpreter = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
+        self.add_shell_text(interpreter);
+        let ending = script.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_shell = |word: &str| word.ends_with("sh");
+        if ending == "py" || interpreter.contains("python") || interpreter.contains("uv run") {
+            if !self.imported.contains(script) {
+                self.python_roots.insert(folder.to_owned());
+            }
+            self.add_python_imports(folder, &text);
+        } else if imports::JAVASCRIPT_ENDINGS.contains(&&*ending) || runners::names_node(interpreter) {
+            self.add_javascript_imports(folder, &text);
+        } else if is_shell(&ending)
+            || interpreter.split_whitespace().any(is_shell)
+            || (ending.is_empty() && interpreter.is_empty())
+        {
+            self.folders.insert(folder.to_owned());
+            self.add_shell_text(&text);
+        }
+    }
+}
+
+fn read_text(path: &Path) -> Option<String> {
+    let (bytes, is_whole) = read_head(path, MAX_SCRIPT_BYTES).ok()?;
+    is_whole.then(|| decode_text(&bytes).map(Into::into))?
+}
+
+fn sha256_of_file(path: &Path) -> io::Result<String> {
+    let mut reader = BufReader::with_capacity(1 << 16, open_regular(path)?);
+    let mut digest = Sha256::new();
+    while let chunk @ [_, ..] = reader.fill_buf()? {
+        digest.update(chunk);
+        let length = chunk.len();
+        reader.consume(length);
+    }
+    Ok(digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        if component == std::path::Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(component);
+        }
+    }
+    plain
+}
