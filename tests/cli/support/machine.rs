@@ -207,7 +207,8 @@ fn docker_filter() -> Vec<libc::sock_filter> {
 fn tools_in_closed_folders() -> BTreeMap<PathBuf, Vec<PathBuf>> {
     let is_closed = |folder: &Path| folder.metadata().is_ok_and(|metadata| metadata.mode() & 0o001 == 0);
     let vis = Path::new(env!("CARGO_BIN_EXE_vis")).parent().unwrap();
-    let mut tools = vec![vis.to_owned(), test_tools(), tool_home("RUSTUP_HOME", ".rustup")];
+    let mut tools =
+        vec![vis.to_owned(), env!("CARGO_MANIFEST_DIR").into(), test_tools(), tool_home("RUSTUP_HOME", ".rustup")];
     for folder in std::env::split_paths(&std::env::var_os("PATH").unwrap()) {
         // A program's libraries lie beside its `bin`.
         tools.extend(folder.ancestors().take(2).map(Path::to_owned));
