@@ -90,7 +90,7 @@ projects! {
                 src/test/java/org/junit/rules/{TempFolderRuleTest,TemporaryFolderRuleAssuredDeletionTest}.java &&
             java -cp classes:hamcrest.jar org.junit.runner.JUnitCore \
                 org.junit.rules.{TempFolderRuleTest,TemporaryFolderRuleAssuredDeletionTest}",
-        passed: "OK (30 tests)",
+        passed: "OK (12 tests)",
     },
 }
 

@@ -55,7 +55,7 @@ impl Search<'_> {
         });
         let text = text.replace(")\"/", ")\"./").replace(")/", ")./");
         let unquoted = text.replace(['"', '\''], "");
-        let plain = unquoted.split(|it: char| it.is_whitespace() || "=;&|()<`\\".contains(it));
+        let plain = unquoted.split(|it: char| it.is_whitespace() || "=;&|()<>`\\".contains(it));
         let mut words: Vec<String> = plain.filter(|word| !word.is_empty()).map(Into::into).collect();
         for quoted in text.lines().flat_map(shell_words::split).flatten().filter(|word| word.contains(' ')) {
             words.push(quoted.trim_end_matches([';', '&', '|', ')']).rsplit('=').next().unwrap_or_default().into());

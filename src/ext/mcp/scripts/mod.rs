@@ -147,7 +147,7 @@ impl Search<'_> {
 
 fn read_text(path: &Path) -> Option<String> {
     let (bytes, is_whole) = read_head(path, MAX_SCRIPT_BYTES).ok()?;
-    is_whole.then(|| decode_text(&bytes).map(Into::into))?
+    if is_whole { decode_text(&bytes) } else { None }
 }
 
 fn sha256_of_file(path: &Path) -> io::Result<String> {
@@ -171,4 +171,62 @@ fn without_dots(path: &Path) -> PathBuf {
         }
     }
     plain
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::settings::Settings;
+
+    /// What is found for `sh -c COMMAND` in a workspace with these files.
+    fn found(command: &str, files: &[(&str, &str)]) -> Vec<String> {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        for (name, text) in files {
+            std::fs::write(root.join(name), text).unwrap();
+        }
+        let arguments = vec!["-c".to_owned(), command.to_owned()];
+        let transport =
+            Transport::Stdio { program: "/bin/sh".into(), arguments, variables: BTreeMap::new(), cwd: root.clone() };
+        let (home, checkout, settings) = (root.clone(), root.clone(), Settings::default());
+        let surroundings = Surroundings { home, root, checkout, is_draft: false, settings };
+        let files = find(&Server { transport, timeout: None }, &surroundings).unwrap();
+        files.into_iter().map(|file| file.path).collect()
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(128))]
+
+        #[test]
+        fn a_script_is_found_whatever_stands_around_it(
+            before in r#"[a-z $={}()'"é;&|-]{0,12}"#,
+            name in "[a-zé]{1,6}",
+            quote in r#"['"]?"#,
+            after in "( |;|&&|\\||>|\r\n)[a-z '\"$]{0,8}",
+        ) {
+            let name = format!("{name}.rb");
+            let command = format!("{};ruby {quote}{name}{quote}{after}", before.replace("${", "$"));
+            prop_assert_eq!(found(&command, &[(&name, "")]), [name]);
+        }
+
+        #[test]
+        fn an_import_is_found_however_its_file_was_saved(
+            mark in "\u{feff}?",
+            newline in "\r?\n",
+            (script, import, module) in prop::sample::select(vec![
+                ("a.py", "import os, b as c\n", "b.py"),
+                ("a.py", "import os, \\\n  b\n", "b.py"),
+                ("a.py", "try: from b import (\n  x,\n)\n", "b.py"),
+                ("a.js", "import {\n  x\n} from './b.js'\n", "b.ts"),
+                ("a.js", "await import(\n  \"./b\")\n", "b.mjs"),
+                ("a.sh", ". ./b.sh\n", "b.sh"),
+            ]),
+            rest in "\\PC{0,40}",
+        ) {
+            let text = format!("{mark}{import}{rest}").replace('\n', &newline);
+            prop_assert!(found(script, &[(script, &text), (module, "")]).contains(&module.to_owned()));
+        }
+    }
 }
