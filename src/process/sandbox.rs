@@ -107,6 +107,12 @@ impl Sandbox {
         self.end_commands_but_servers(|_| false);
     }
 
+    /// Lets the supervisors go, with their layers and their cleanup. For when the turn is over.
+    pub fn shut_down(&self) {
+        self.wider.lock().clear();
+        *self.state.lock() = State::default();
+    }
+
     /// Spares the commands that listen on a socket, if the time when they began to `is_recent`. Says whether there
     /// were any.
     pub fn end_commands_but_servers(&self, is_recent: impl Fn(SystemTime) -> bool) -> bool {

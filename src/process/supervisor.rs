@@ -54,7 +54,11 @@ impl Reaper {
 /// On Linux this is the running program even after an upgrade has replaced its file.
 fn own_program() -> io::Result<PathBuf> {
     let link = PathBuf::from("/proc/self/exe");
-    if link.exists() { Ok(link) } else { std::env::current_exe() }
+    if link.exists() {
+        return Ok(link);
+    }
+    // A bare root has no /proc.
+    std::env::current_exe().or_else(|cause| std::env::args_os().next().map(PathBuf::from).ok_or(cause))
 }
 
 impl Supervisor {

@@ -14,12 +14,15 @@ const UNRESOLVED: &str = r#"(?xi-u)
     (?: resolve\ host(?:name|\ address)?:? | getaddrinfo\ (?:EAI_AGAIN|ENOTFOUND) | dial\ tcp:\ lookup
       | UnknownHostException: | translate\ host\ name | failed\ to\ resolve )
     \ ['"`]? ( [a-z0-9][a-z0-9._-]* )"#;
+/// Not just any number: "Errno 111" is the refusal itself.
+const PORT_NUMBER: &str = r"(?-u)(?:[:/]|, ?|port[ =]|-p ?)([0-9]{2,5})\b";
 const REFUSED: [&str; 4] = ["connection refused", "econnrefused", "failed to connect", "couldn't connect"];
 const NO_NAME: [&str; 5] = ["resolve", "getaddrinfo", "lookup", "unknownhost", "host name"];
 
 /// Each with its port, where that is known. A refused port counts only if the machine itself listens on it.
 pub(crate) fn unreached_hosts(command: &str, output: &str) -> Vec<(String, Option<u16>)> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(UNRESOLVED).expect("the pattern is valid"));
+    static PORT: LazyLock<Regex> = LazyLock::new(|| Regex::new(PORT_NUMBER).expect("the pattern is valid"));
     let output = output.to_ascii_lowercase();
     let lines_with = |words: &'static [&str]| output.lines().filter(|line| words.iter().any(|it| line.contains(it)));
     let names = lines_with(&NO_NAME).filter_map(|line| Some(NAME.captures(line)?[1].to_owned()));
@@ -27,18 +30,13 @@ pub(crate) fn unreached_hosts(command: &str, output: &str) -> Vec<(String, Optio
     let mut hosts: Vec<_> = names.filter(|name| name.contains('.')).map(|name| (name, None)).collect();
     if lines_with(&REFUSED).next().is_some() {
         let listening = listening_ports();
-        let words = lines_with(&REFUSED).chain([command]).flat_map(|text| text.split(is_separator));
-        let ports = words.filter_map(|word| word.parse().ok()).filter(|port| listening.contains(port));
+        let found = lines_with(&REFUSED).chain([command]).flat_map(|text| PORT.captures_iter(text));
+        let ports = found.filter_map(|port| port[1].parse().ok()).filter(|port| listening.contains(port));
         hosts.extend(ports.map(|port| ("localhost".to_owned(), Some(port))));
     }
     hosts.dedup();
     hosts.truncate(MAX_HOSTS);
     hosts
-}
-
-/// A dot is none, so that the parts of an address are not taken for ports.
-fn is_separator(letter: char) -> bool {
-    !letter.is_ascii_alphanumeric() && letter != '.'
 }
 
 #[cfg(test)]

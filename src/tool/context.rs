@@ -61,6 +61,7 @@ impl ToolContext {
     pub fn finish(&self) -> Changes {
         self.sandbox.end_commands();
         let mut changes = self.changes.finish();
+        self.sandbox.shut_down();
         self.sandbox.policy().temp().clear();
         let denials = self.denials.lock();
         changes.warnings.splice(..0, denials.iter().map(|denial| format!("the sandbox stopped a tool: {denial}")));

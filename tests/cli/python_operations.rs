@@ -207,3 +207,24 @@ fn the_setting_picks_the_projects_python_or_the_shared_one() {
     assert_eq!(scratch.vis(&call).success().stdout, "True\n");
     assert_eq!(scratch.env("VIS_PYTHON_ENVIRONMENT", "shared").vis(&call).success().stdout, "False\n");
 }
+
+#[test]
+#[ignore = "needs scripts/install-python-clients, and pip"]
+#[cfg(target_os = "linux")]
+fn a_jailed_shell_shares_the_turns_loopback_and_refuses_where_there_is_no_sandbox() {
+    let scratch = Scratch::new().with_lab("", "");
+    let serve = "python3 -u -m http.server 0 -b 127.0.0.1 > $TMPDIR/log 2>&1 &
+        until grep -q port $TMPDIR/log; do sleep 0.02; done";
+    let fetch = r"curl -s -o /dev/null -w %{http_code} localhost:$(awk '/port/ {print $6}' $TMPDIR/log); exit 3";
+    let code = format!("it = vis.jailed_shell({{'command': {fetch:?}}}); result = f\"{{it['out']}} {{it['exit']}}\"");
+    let stop = "result = vis.jailed_shell({'command': 'sleep 600', 'timeout_secs': 0.2})['status']";
+    let calls = vec![Reply::call("bash", json!({"command": serve})), lab(&code), lab(stop)];
+    assert_eq!(results(scratch, calls, &[]).0[1..], ["200 3", "timed_out"]);
+
+    let scratch = Scratch::new().with_lab("", "");
+    let input = json!({"code": "vis.jailed_shell({'command': 'touch ran'})"}).to_string();
+    let call = scratch.command(&["ext", "call", "lab", &input]);
+    let mut call = crate::support::refusing(call, &[libc::SYS_landlock_create_ruleset], libc::ENOSYS);
+    crate::support::Output::of(call.spawn().unwrap()).exits(1).says("no sandbox").says("`--allow all`");
+    assert!(!scratch.work().join("ran").exists());
+}
