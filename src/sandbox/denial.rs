@@ -82,12 +82,12 @@ impl Denial {
         let is_call_refused = says(&CALL_REFUSED);
         if policy.level() < Level::Network && says(&NO_NETWORK) {
             Some(Self::Network)
+        } else if has_failed && names_socket(command, output, policy, cwd) {
+            Some(Self::UnixSocket)
         } else if let Some(denial) = refusals.find_map(|line| Self::in_line(line, policy, cwd)) {
             Some(denial)
         } else if (is_call_refused || is_unexplained) && (says(&OF_SOCKETS) || mentions(command, &["af_unix", ".sock"]))
         {
-            Some(Self::UnixSocket)
-        } else if has_failed && says(&CONNECTION_REFUSED) && names_socket(command, output, policy, cwd) {
             Some(Self::UnixSocket)
         } else if is_call_refused && says(&OF_PROCESSES) {
             Some(Self::Processes)
@@ -117,10 +117,12 @@ impl Denial {
     }
 }
 
-/// Whether a socket outside the writable folders is named. Seen through a layer, nothing listens on one.
+/// Whether a refusal is about a socket outside the writable folders. Seen through a layer, nothing listens on one.
 fn names_socket(command: &str, output: &str, policy: &Policy, cwd: &Path) -> bool {
-    let lines = output.lines().filter(|line| mentions(line, &CONNECTION_REFUSED)).take(MAX_REFUSALS);
-    let mut paths = lines.chain([command]).flat_map(|line| paths_in(line, cwd));
+    let is_refusal = |line: &&str| mentions(line, &CONNECTION_REFUSED) || mentions(line, &ACCESS_REFUSED);
+    let mut lines = output.lines().filter(is_refusal).take(MAX_REFUSALS).peekable();
+    let command = lines.peek().map(|_| command);
+    let mut paths = lines.chain(command).flat_map(|line| paths_in(line, cwd));
     paths.any(|path| policy.access(&path) < Access::Write && path.metadata().is_ok_and(|it| it.file_type().is_socket()))
 }
 

@@ -81,7 +81,7 @@ impl Enforcer {
             namespaces::set_up(identity, plan.is_private()).map_err(|_| Refusal::Namespaces)?;
             private = Some(mounts::set_up(&plan, &host_sockets).map_err(|_| Refusal::Namespaces)?);
         }
-        let is_private = |path: &Path| private.iter().flatten().any(|folder| path.starts_with(folder));
+        let is_private = |path: &Path| private.iter().flatten().any(|layer| mounts::covers(layer, path, &plan.policy));
         let copies = plan.caches.iter().filter(|cache| !is_private(cache.folder()));
         let copies: Vec<_> = copies.filter_map(|cache| cache.copy(&plan)).collect();
         let mut entered = Entered { settings: copies.iter().map(CacheCopy::setting).collect(), ..Entered::default() };

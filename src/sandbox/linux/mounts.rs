@@ -17,7 +17,7 @@ use rustix::mount::{
 use super::{SHARED_MEMORY, path_of, procfs, succeeded};
 use crate::file::linkless;
 use crate::sandbox::policy::TMP;
-use crate::sandbox::{Access, Plan};
+use crate::sandbox::{Access, Plan, Policy};
 
 const TERMINALS: &str = "/dev/pts";
 /// Stands in for a hidden folder. A process under Landlock may not look into another's descriptors, so even root is
@@ -97,6 +97,11 @@ pub(super) fn set_up(plan: &Plan, host_sockets: &[PathBuf]) -> io::Result<Vec<Pa
     Ok(private)
 }
 
+/// Whether `path` is writable through `layer`.
+pub(super) fn covers(layer: &Path, path: &Path, policy: &Policy) -> bool {
+    path.starts_with(layer) && (layer != Path::new(TMP) || policy.is_scratch(path))
+}
+
 fn is_device(path: &Path) -> bool {
     path.starts_with("/dev") && !path.starts_with(SHARED_MEMORY)
 }
@@ -137,8 +142,7 @@ fn layers(plan: &Plan) -> Vec<(PathBuf, OwnedFd)> {
     let mount_points = procfs::mount_points();
     let mut layers: Vec<(PathBuf, OwnedFd)> = Vec::new();
     for folder in caches.chain(tmp).collect::<BTreeSet<_>>() {
-        let outer = layers.iter().map(|(outer, _)| outer).find(|outer| folder.starts_with(outer));
-        let is_covered = outer.is_some_and(|outer| outer != Path::new(TMP) || policy.is_scratch(folder));
+        let is_covered = layers.iter().any(|(outer, _)| covers(outer, folder, policy));
         // An overlay would not show other mounts, and a grant of all of it would undo a grant in parts.
         let holds_mount = mount_points.iter().any(|point| point.starts_with(folder) && point != folder);
         let holds_rules = policy
