@@ -8,6 +8,9 @@ use super::known::MIN_SECRET_BYTES;
 use super::name::{Strength, strength};
 use super::value::{is_generated, is_secret, is_stand_in};
 
+/// Anything shorter is a switch or a count, as in `ASK_PASS=1`.
+const MIN_PASSWORD_BYTES: usize = 4;
+
 pub(super) fn embedded_in(text: &str) -> Vec<Secret> {
     [in_urls(text), in_parameters(text), in_authorization(text)].concat()
 }
@@ -17,7 +20,8 @@ pub(super) fn password(before: &str, value: &str, after: &str) -> Option<Secret>
     if value.len() >= MIN_SECRET_BYTES && is_secret(value, Strength::Password) {
         return Some(Secret::new(value));
     }
-    (!is_stand_in(value) && !value.contains('/')).then(|| Secret::between(before, value, after))
+    (value.len() >= MIN_PASSWORD_BYTES && !is_stand_in(value) && !value.contains('/'))
+        .then(|| Secret::between(before, value, after))
 }
 
 fn decoded(value: &str) -> String {

@@ -21,9 +21,13 @@ pub fn in_env_file(text: &str) -> Vec<Secret> {
     let (mut found, mut start) = (Vec::new(), 0);
     for line in text.split_inclusive('\n') {
         if let Some(Assignment { name, before, value }) = Assignment::at(&text[start..], line) {
-            // In such a file, a value that looks random is a secret under most any name.
+            // Secrets are what such a file is for, so a name counts for more in it.
             let is_public = is_public_name(name) || value.contains("://") || value.contains(' ');
-            let strength = strength(name).max(if is_public { Strength::None } else { Strength::Label });
+            let strength = match strength(name) {
+                Strength::None if !is_public => Strength::Label,
+                Strength::Weak => Strength::Strong,
+                other => other,
+            };
             found.extend(in_assignment(before, value, strength));
             if value.contains('\\') {
                 found.extend(in_assignment(before, &unescaped(value), strength));

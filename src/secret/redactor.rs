@@ -100,6 +100,10 @@ impl Redactor {
         self.lines().clean(text)
     }
 
+    pub fn bytes(&self, bytes: &[u8]) -> Vec<u8> {
+        self.piece(bytes, &mut Scanner::default(), true).0.into_owned()
+    }
+
     /// Says whether the text held a secret.
     pub fn clean(&self, text: &mut String) -> bool {
         let Cow::Owned(clean) = self.text(text) else { return false };
@@ -195,7 +199,8 @@ impl Redactor {
             let mut committed = committed.lock();
             let all = || needles.iter().filter_map(|needle| needle.fixture.as_deref());
             matches.retain(|(_, needle)| needle.fixture.as_ref().is_none_or(|it| !committed.has_value(it, all())));
-            found.retain(|shape| !committed.has(&bytes[shape.clone()]));
+            let known: HashSet<_> = matches.iter().map(|(place, _)| place).collect();
+            found.retain(|shape| !known.contains(shape) && !committed.has_shape(&bytes[shape.clone()]));
         }
         let hidden = |(place, needle): (Range<usize>, &Needle)| {
             place.start + needle.hidden.start..place.start + needle.hidden.end

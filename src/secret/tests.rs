@@ -61,15 +61,22 @@ fn a_value_is_weighed_with_its_name() {
     let is_replaced = |name: &str, value: &str| {
         knowing(in_assignment(&format!("{name}="), value, strength(name))).is_in(&format!("see {value} here"))
     };
-    let ordinary = "shop-backend production localhost postgres password db.internal.example.com eu-west-1 1234567890 \
+    let ordinary = "shop-backend production localhost postgres password db.internal.example.com eu-west-1 1234567890 localhost:5432 api-v2 \
                     /etc/ssl/private/server.key certs/server.pem ${OTHER_VALUE} your-api-key-here <your-key>";
     for name in ["SONAR_PROJECT_KEY", "DEPLOY_KEY", "API_TOKEN", "DB_PASSWORD"] {
         ordinary.split(' ').for_each(|value| assert!(!is_replaced(name, value), "{name}={value}"));
         (0..200).for_each(|seed| assert!(is_replaced(name, &random(seed, 32)), "{name} {seed}"));
     }
-    for value in
-        ["correct-horse-battery", "hunter2hunter2", "Tr0ub4dor&3", "correcthorse", "super-secret", "Winter2026"]
-    {
+    for value in [
+        "correct-horse-battery",
+        "hunter2hunter2",
+        "Tr0ub4dor&3",
+        "correcthorse",
+        "super-secret",
+        "Winter2026",
+        "made-up-key",
+        "tok_1234567890",
+    ] {
         assert!(is_replaced("DB_PASSWORD", value) && !is_replaced("SONAR_PROJECT_KEY", value), "{value}");
     }
     assert!(!is_replaced("SONAR_PROJECT_KEY", "acme_shop-backend-api:main") && !is_replaced("PORT", &random(1, 32)));
@@ -125,12 +132,16 @@ fn an_env_file_is_read_as_people_write_it() {
             assert_eq!(in_env_file(&text).iter().map(Secret::value).collect::<Vec<_>>(), ["v4lue-0ne"], "{text:?}");
         }
     }
+    assert_eq!(in_env_file("KEY=made-up-words"), [Secret::new("made-up-words")]);
     let (one, two) = (random(1, 40), random(2, 40));
     for text in [format!("A_KEY=\"{one}\n{two}\"\n"), format!("A_KEY=\"{one}\\n{two}\"\n"), format!("A={one}\nB={two}")]
     {
         assert_eq!(knowing(in_env_file(&text)).text(&format!("{two} {one}")), "[redacted] [redacted]");
     }
-    assert_eq!(in_env_file(&format!("HOST=localhost\nMODEL=gpt-4o-mini\nCLIENT_ID={one}\nA_KEY= # none yet\n")), []);
+    assert_eq!(
+        in_env_file(&format!("HOST=localhost\nMODEL=gpt-4o-mini\nCLIENT_ID={one}\nA_KEY= # none yet\nASK_PASS=1\n")),
+        []
+    );
 }
 
 #[test]

@@ -64,21 +64,26 @@ fn is_path(value: &str) -> bool {
 
 /// A number, a host, or up to `max_words` words, as in `shop-backend` and `eu-west-1`.
 fn is_name(value: &str, max_words: usize) -> bool {
-    let is_number = |part: &str| part.len() <= MAX_NUMBER_DIGITS && part.bytes().all(|byte| byte.is_ascii_digit());
-    let is_short = |part: &str| part.len() <= 2 && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let is_word = |part: &str| {
-        let has_one_case = part.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
-            || part.bytes().all(|byte| byte.is_ascii_uppercase());
-        let says_secret = ["secret", "passw"].iter().any(|word| part.to_ascii_lowercase().contains(word));
-        let is_plain = part.bytes().all(|byte| byte.is_ascii_alphabetic());
-        part.len() <= MAX_WORD_LETTERS && is_plain && has_one_case && !says_secret
-    };
+    let value = value.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(value, |(host, _)| host);
     let parts = value.split(['-', '_', '.', '/', ':', ' ']);
-    let words: Vec<_> = parts.clone().filter(|part| !is_number(part) && !is_short(part)).collect();
+    let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    if parts.clone().all(is_number) {
+        return value.bytes().filter(u8::is_ascii_digit).count() <= MAX_NUMBER_DIGITS;
+    }
+    // As in `node-20` and `api-v2`. A longer number beside a word is how people make up a key.
+    let is_version = |part: &str| part.len() <= 3 && is_number(part.trim_start_matches('v'));
+    let words: Vec<_> = parts.clone().filter(|part| !is_version(part)).collect();
     // The last part of a host is shorter than most words.
     let is_host = value.rsplit_once('.').is_some_and(|(_, last)| last.len() <= 3) && !value.contains(' ');
-    let digits = value.bytes().filter(u8::is_ascii_digit).count();
-    words.iter().all(|word| is_word(word))
-        && digits <= MAX_NUMBER_DIGITS + 2
-        && (is_host || (words.len() <= max_words && parts.count() <= max_words + 3))
+    words.iter().all(|word| is_word(word)) && (is_host || (words.len() <= max_words && parts.count() <= max_words + 2))
+}
+
+fn is_word(part: &str) -> bool {
+    let has_one_case = part.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
+        || part.bytes().all(|byte| byte.is_ascii_uppercase());
+    let says_secret = ["secret", "passw"].iter().any(|word| part.to_ascii_lowercase().contains(word));
+    part.len() <= MAX_WORD_LETTERS
+        && part.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && has_one_case
+        && !says_secret
 }

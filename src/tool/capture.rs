@@ -62,18 +62,14 @@ impl<'a> Capture<'a> {
         if self.redactor.known_count() == self.known_count {
             return;
         }
-        let clean = |bytes: &[u8]| {
-            let mut stream = self.redactor.stream();
-            [stream.push(bytes).into_owned(), stream.finish()].concat()
-        };
-        self.tail = clean(&self.tail);
+        self.tail = self.redactor.bytes(&self.tail);
         let total_bytes = &mut self.total_bytes;
         match self.saved.take() {
             None => *total_bytes = self.tail.len() as u64,
             Some(saved) => {
                 self.saved = Some(saved.and_then(|saved| {
                     let old_size = saved.size;
-                    let saved = saved.rewrite(clean)?;
+                    let saved = saved.redact(&self.redactor)?;
                     *total_bytes = *total_bytes - old_size + saved.size;
                     Ok(saved)
                 }));
@@ -138,11 +134,11 @@ impl Saved {
         Self { file, path, size: 0 }.append(bytes)
     }
 
-    fn rewrite(mut self, change: impl Fn(&[u8]) -> Vec<u8>) -> io::Result<Self> {
+    fn redact(mut self, redactor: &Redactor) -> io::Result<Self> {
         let old = linkless::open_regular(&self.path).and_then(|file| head_of(file, MAX_SAVED_BYTES as usize));
         self.file.set_len(0)?;
         self.file.rewind()?;
-        Self { size: 0, ..self }.append(&change(&old?.0))
+        Self { size: 0, ..self }.append(&redactor.bytes(&old?.0))
     }
 
     fn append(mut self, bytes: &[u8]) -> io::Result<Self> {

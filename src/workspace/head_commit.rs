@@ -11,12 +11,10 @@ use crate::file::read_head;
 use crate::secret::Commit;
 
 const MAX_FILE_BYTES: usize = 1 << 20;
-/// Bounds the wait when a real secret is met in a very large repository, since no file will hold it.
-const MAX_TOTAL_BYTES: usize = 128 << 20;
 const MAX_PACKED_REFS_BYTES: usize = 256 << 20;
-/// Files with one of these in their path are read first.
-const LIKELY_PARTS: [&str; 10] =
-    ["test", "fixture", "spec", "example", "sample", "env", "compose", ".y", ".pem", ".key"];
+/// Files are read in the order of the first of these lists that has a part of their path.
+const LIKELY_PARTS: [&[&str]; 2] =
+    [&[".env", "compose", ".yml", ".yaml", ".pem", ".key"], &["test", "fixture", "spec", "example", "sample", ".md"]];
 
 pub struct HeadCommit {
     root: PathBuf,
@@ -33,15 +31,12 @@ struct Listing {
     files: Vec<File>,
     /// Every path, one on a line: the name of a folder is no secret either.
     paths: String,
-    /// How many files have been read at least once, and their size.
-    read_count: usize,
-    read_bytes: usize,
 }
 
 struct File {
     store: usize,
     id: Oid,
-    is_likely: bool,
+    rank: usize,
 }
 
 impl HeadCommit {
@@ -63,7 +58,7 @@ impl Commit for HeadCommit {
         let listing = self.listing.get_or_insert_with(|| {
             let mut listing = Listing::default();
             listing.add(&self.root, commit);
-            listing.files.sort_by_key(|file| !file.is_likely);
+            listing.files.sort_by_key(|file| file.rank);
             listing
         });
         match number {
@@ -86,8 +81,9 @@ impl Listing {
             if entry.kind() == Some(ObjectType::Commit) {
                 submodules.push((checkout.join(&path), entry.id()));
             } else if entry.kind() == Some(ObjectType::Blob) {
-                let is_likely = LIKELY_PARTS.iter().any(|part| path.contains(part));
-                self.files.push(File { store, id: entry.id(), is_likely });
+                let rank =
+                    LIKELY_PARTS.iter().take_while(|parts| !parts.iter().any(|part| path.contains(part))).count();
+                self.files.push(File { store, id: entry.id(), rank });
             }
             self.paths.extend([&path, "\n"]);
             TreeWalkResult::Ok
@@ -101,18 +97,12 @@ impl Listing {
     }
 
     /// Empty for a file that is too large or cannot be read.
-    fn content(&mut self, number: usize) -> Option<Vec<u8>> {
-        let is_new = number >= self.read_count;
-        let file = self.files.get(number).filter(|_| !is_new || self.read_bytes < MAX_TOTAL_BYTES)?;
+    fn content(&self, number: usize) -> Option<Vec<u8>> {
+        let file = self.files.get(number)?;
         let objects = self.stores[file.store].odb().ok()?;
         let is_small = objects.read_header(file.id).is_ok_and(|(size, _)| size <= MAX_FILE_BYTES);
         let blob = is_small.then(|| objects.read(file.id).ok()).flatten();
-        let bytes = blob.map_or(Vec::new(), |blob| blob.data().to_owned());
-        if is_new {
-            self.read_count = number + 1;
-            self.read_bytes += bytes.len();
-        }
-        Some(bytes)
+        Some(blob.map_or(Vec::new(), |blob| blob.data().to_owned()))
     }
 }
 

@@ -201,6 +201,17 @@ fn a_turn_without_tools_knows_the_secrets_beside_it_and_in_an_attached_env_file(
 }
 
 #[test]
+fn an_env_file_or_an_include_that_never_ends_does_not_hang_a_turn() {
+    let server = model([bash("cat apps/.env")]);
+    let scratch = server.scratch();
+    scratch.commit_all();
+    scratch.write("apps/.env", format!("API_KEY={}\n", made_up(1, 24)));
+    scratch.shell("mkfifo .env pipe; ln -s /dev/zero .env.local; ln -s . loop; mkdir .env.d").success();
+    scratch.write("../home/.gitconfig", "[include]\npath = ../home/.gitconfig\npath = ../work/pipe\n");
+    assert_eq!(results_without(&[made_up(1, 24)], &server, &scratch), ["API_KEY=[redacted]\n"]);
+}
+
+#[test]
 fn a_draft_does_not_take_the_users_uncommitted_env_file_for_a_fixture() {
     let server = model([bash("cat .env")]);
     let scratch = server.scratch();
