@@ -232,8 +232,9 @@ fn pip_installs_from_a_listed_index() {
     };
     assert_installs(publish, |host| {
         format!(
-            "PIP_CONFIG_FILE=/dev/null python3 -m pip install greeting --target lib -i http://{host}/simple --trusted-host {host} \
-             --disable-pip-version-check --retries 0 > log 2>&1 && PYTHONPATH=lib python3 -m greeting || cat log"
+            "python3 -m venv --without-pip --system-site-packages .venv; . .venv/bin/activate; \
+             PIP_CONFIG_FILE=/dev/null python -m pip install greeting -i http://{host}/simple --trusted-host {host} \
+             --disable-pip-version-check --retries 0 > log 2>&1 && python -m greeting || cat log"
         )
     });
 }
