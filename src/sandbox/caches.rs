@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use globset::{GlobBuilder, GlobSetBuilder};
+use rustix::fs::{CWD, RenameFlags};
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
@@ -159,7 +160,9 @@ impl CacheCopy {
                 let _ = if is_linked { symlink(from, to) } else { copy_entry(&entry, &to) };
             }
         }
-        fs::rename(staging, &self.path)
+        // A program that needed no copy, such as `npm test`, may have left its logs there.
+        let exchanged = rustix::fs::renameat_with(CWD, &staging, CWD, &self.path, RenameFlags::EXCHANGE);
+        exchanged.or_else(|_| fs::rename(&staging, &self.path))
     }
 }
 

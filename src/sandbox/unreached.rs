@@ -16,6 +16,10 @@ const UNRESOLVED: &str = r#"(?xi-u)
     \ ['"`]? ( [a-z0-9][a-z0-9._-]* )"#;
 /// Not just any number: "Errno 111" is the refusal itself.
 const PORT_NUMBER: &str = r"(?-u)(?:[:/]|, ?|port[ =]|-p ?)([0-9]{2,5})\b";
+/// uv and others tell the cause on one line, and the URL on another.
+const NAME_SERVER_DOWN: &str = "failure in name resolution";
+const OF_REQUESTS: [&str; 3] = ["fetch", "request", "download"];
+const URL_HOST: &str = r"(?-u)https?://(?:[!-.0-?A-~]*@)?([a-z0-9][a-z0-9._-]*)";
 const REFUSED: [&str; 4] = ["connection refused", "econnrefused", "failed to connect", "couldn't connect"];
 const NO_NAME: [&str; 5] = ["resolve", "getaddrinfo", "lookup", "unknownhost", "host name"];
 
@@ -23,11 +27,16 @@ const NO_NAME: [&str; 5] = ["resolve", "getaddrinfo", "lookup", "unknownhost", "
 pub(crate) fn unreached_hosts(command: &str, output: &str) -> Vec<(String, Option<u16>)> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(UNRESOLVED).expect("the pattern is valid"));
     static PORT: LazyLock<Regex> = LazyLock::new(|| Regex::new(PORT_NUMBER).expect("the pattern is valid"));
+    static URL: LazyLock<Regex> = LazyLock::new(|| Regex::new(URL_HOST).expect("the pattern is valid"));
     let output = output.to_ascii_lowercase();
     let lines_with = |words: &'static [&str]| output.lines().filter(|line| words.iter().any(|it| line.contains(it)));
     let names = lines_with(&NO_NAME).filter_map(|line| Some(NAME.captures(line)?[1].to_owned()));
     // Package managers "fail to resolve" much that is no host.
     let mut hosts: Vec<_> = names.filter(|name| name.contains('.')).map(|name| (name, None)).collect();
+    if hosts.is_empty() && output.contains(NAME_SERVER_DOWN) {
+        let urls = lines_with(&OF_REQUESTS).filter_map(|line| Some(URL.captures(line)?[1].to_owned()));
+        hosts.extend(urls.take(1).map(|name| (name, None)));
+    }
     if lines_with(&REFUSED).next().is_some() {
         let listening = listening_ports();
         let found = lines_with(&REFUSED).chain([command]).flat_map(|text| PORT.captures_iter(text));
@@ -50,6 +59,7 @@ mod tests {
             "npm error request to https://db.example.com/x failed, reason: getaddrinfo EAI_AGAIN db.example.com",
             "dial tcp: lookup db.example.com on 127.0.0.53:53: connection refused",
             "java.net.UnknownHostException: db.example.com: Temporary failure in name resolution",
+            "Failed to fetch: https://me@db.example.com/simple/\n cause: Temporary failure in name resolution",
             "ssh: Could not resolve hostname db.example.com: Temporary failure in name resolution",
             "psql: error: could not translate host name \"db.example.com\" to address",
             "NameResolutionError(\"<HTTPSConnection>: Failed to resolve 'db.example.com' ([Errno -3])\")",

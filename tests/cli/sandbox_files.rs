@@ -109,7 +109,7 @@ fn a_cache_keeps_what_it_had_takes_more_and_hides_its_credentials() {
         scratch.write("cargo", cargo);
         let steps = [
             bash("cd ${XDG_CACHE_HOME:-~/.cache} && mkdir other && echo new > other/new && cat tool/old other/new"),
-            bash("chmod +x cargo && ./cargo"),
+            bash("mkdir -p ${CARGO_HOME:-~/.cargo}/early && chmod +x cargo && ./cargo"),
             bash("cat ${CARGO_HOME:-~/.cargo}/credentials.toml ${XDG_CACHE_HOME:-~/.cache}/huggingface/token"),
         ];
         let script = Script::new(&steps).at(None);
