@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Engine, redaction};
 use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Result, Version};
-use crate::store::{SessionKey, Store, StoredChanges};
+use crate::store::{SecretCopies, SessionKey, Store, StoredChanges};
 use crate::workspace::{Draft, IfChanged, Transplant, patch};
 
 const MOST_NAMED: usize = 50;
@@ -77,10 +77,11 @@ impl Engine {
         let changes = match (turn, &draft) {
             (Some(turn), _) => {
                 let set = store.turn_changes(super::fork::ended_turn(store, session, turn)?)?;
-                set.map(|set| store.with_contents(session, set)).transpose()?.map_or(Vec::new(), |set| set.files)
+                let set = set.map(|set| store.with_contents(session, set, SecretCopies::Withheld));
+                set.transpose()?.map_or(Vec::new(), |set| set.files)
             }
             (None, Some(draft)) => draft.changes()?,
-            (None, None) => standing(store, &store.session_changes(session)?)?,
+            (None, None) => standing(store, &store.session_changes(session)?, SecretCopies::Withheld)?,
         };
         Ok(Diff { draft: draft.map(|draft| draft.root()), changes })
     }
@@ -101,8 +102,8 @@ impl Engine {
             undone.reverse();
             let offered = match &draft {
                 Some(draft) => draft.changes()?,
-                None if undone.is_empty() => standing(store, &stored)?,
-                None => FileChange::net(loaded(store, &undone)?),
+                None if undone.is_empty() => standing(store, &stored, SecretCopies::Decrypted)?,
+                None => FileChange::net(loaded(store, &undone, SecretCopies::Decrypted)?),
             };
             let pending = FileChange::net(applied_before(store, &stored, &root)?.chain(offered.clone()));
             let transplant = Transplant::plan(&root, pending, IfChanged::Merge);
@@ -113,7 +114,7 @@ impl Engine {
             {
                 let (workspace, files) = (Some(root.to_string_lossy().into_owned()), transplant.steps.clone());
                 let mut set = ChangeSet { by: ChangedBy::Apply, workspace, files, offered, is_undone: false };
-                redaction::withhold_copies(&self.redactor(), &mut set);
+                redaction::encrypt_copies(&self.redactor(), store, &mut set);
                 store.add_changes(turn, &set)?;
             }
             transplant.carry_out().map(|()| listed(&transplant.steps))
@@ -143,7 +144,8 @@ impl Engine {
                 };
                 by_root.entry(root).or_default().push(it);
             }
-            let plans = by_root.iter().map(|(root, sets)| Ok(plan_undo(root, loaded(store, sets)?)));
+            let plans =
+                by_root.iter().map(|(root, sets)| Ok(plan_undo(root, loaded(store, sets, SecretCopies::Decrypted)?)));
             let plans = plans.collect::<Result<Vec<_>>>()?;
             let skipped: Vec<_> = plans.iter().flat_map(|plan| plan.conflicts.clone()).collect();
             if !skips_conflicts {
@@ -187,21 +189,22 @@ fn is_in(set: &ChangeSet, root: &Path) -> bool {
     set.workspace.as_deref().map(Path::new) == Some(root)
 }
 
-fn loaded(store: &Store, sets: &[&StoredChanges]) -> Result<Vec<FileChange>> {
-    let sets = sets.iter().map(|it| store.with_contents(it.turn.session(), it.set.clone()));
+fn loaded(store: &Store, sets: &[&StoredChanges], secrets: SecretCopies) -> Result<Vec<FileChange>> {
+    let sets = sets.iter().map(|it| store.with_contents(it.turn.session(), it.set.clone(), secrets));
     Ok(sets.collect::<Result<Vec<_>>>()?.into_iter().flat_map(|set| set.files).collect())
 }
 
 /// What the turns that have not been undone come to.
-pub(super) fn standing(store: &Store, stored: &[StoredChanges]) -> Result<Vec<FileChange>> {
+pub(super) fn standing(store: &Store, stored: &[StoredChanges], secrets: SecretCopies) -> Result<Vec<FileChange>> {
     let sets: Vec<_> = stored.iter().filter(|it| made_by_turn(it).is_some_and(|set| !set.is_undone)).collect();
-    Ok(FileChange::net(loaded(store, &sets)?))
+    Ok(FileChange::net(loaded(store, &sets, secrets)?))
 }
 
 /// The reverse of what the last `apply` to `root` offered, but for files that the user has reset since.
 fn applied_before(store: &Store, stored: &[StoredChanges], root: &Path) -> Result<impl Iterator<Item = FileChange>> {
     let last = stored.iter().rfind(|it| it.set.by == ChangedBy::Apply && !it.set.is_undone && is_in(&it.set, root));
-    let last = last.map(|it| store.with_contents(it.turn.session(), it.set.clone())).transpose()?;
+    let last =
+        last.map(|it| store.with_contents(it.turn.session(), it.set.clone(), SecretCopies::Decrypted)).transpose()?;
     let offered = last.into_iter().flat_map(|set| set.offered);
     Ok(offered.filter(|change| !Transplant::finds(root, &change.path, &change.before)).map(FileChange::reversed))
 }

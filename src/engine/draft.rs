@@ -7,7 +7,7 @@ use super::{Engine, Target, TurnRequest};
 use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Level, Result, new_id};
 use crate::sandbox::Policy;
 use crate::settings::Settings;
-use crate::store::{SessionKey, Store};
+use crate::store::{SecretCopies, SessionKey, Store};
 use crate::workspace::{Draft, DraftSource, IfChanged, Transplant, Workspace};
 
 #[derive(Clone)]
@@ -79,7 +79,7 @@ impl Engine {
 fn redo_drafted(store: &Store, session: SessionKey, root: &Path) -> Result<()> {
     let mut stored = store.session_changes(session)?;
     stored.retain(|stored| stored.set.by == ChangedBy::DraftTurn);
-    let transplant = Transplant::plan(root, standing(store, &stored)?, IfChanged::Merge);
+    let transplant = Transplant::plan(root, standing(store, &stored, SecretCopies::Decrypted)?, IfChanged::Merge);
     refuse_conflicts(
         &transplant.conflicts,
         "the session's changes do not fit a new draft",

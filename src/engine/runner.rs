@@ -99,7 +99,10 @@ impl Runner {
         }
         recorder.state().turn.denied_hosts = denied_hosts;
         let mut change_set = plan.site.change_set(changes.versions);
-        change_set.iter_mut().for_each(|set| redaction::withhold_copies(&plan.tools.context.redactor, set));
+        if let Some(set) = &mut change_set {
+            let store = recorder.state().store.clone();
+            redaction::encrypt_copies(&plan.tools.context.redactor, &store, set);
+        }
         recorder.finish(outcome.err(), change_set, claim)
     }
 }

@@ -16,6 +16,8 @@ use super::sha256_hex;
 pub enum Version {
     Absent,
     Kept(KeptFile),
+    /// How the store keeps a file that holds a secret. It gives it back as one of the others.
+    Encrypted(KeptFile),
     /// There was a file, or may have been, but there is no copy of it.
     NotKept,
 }
@@ -122,7 +124,10 @@ impl ChangeSet {
 
     pub fn kept_files(&self) -> impl Iterator<Item = &KeptFile> {
         let versions = self.files.iter().chain(&self.offered).flat_map(|change| [&change.before, &change.after]);
-        versions.filter_map(Version::kept)
+        versions.filter_map(|version| match version {
+            Version::Kept(file) | Version::Encrypted(file) => Some(file),
+            Version::Absent | Version::NotKept => None,
+        })
     }
 }
 

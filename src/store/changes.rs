@@ -2,13 +2,22 @@
 
 use super::columns::Json;
 use super::{SessionKey, Store, TurnKey};
-use crate::protocol::{ChangeSet, ChangedBy, Result, Version};
+use crate::protocol::{ChangeSet, ChangedBy, KeptFile, Result, Version};
 
 pub struct StoredChanges {
     id: i64,
     pub turn: TurnKey,
     /// Without the files' bytes.
     pub set: ChangeSet,
+}
+
+/// What becomes of the files that hold secrets when changes are read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SecretCopies {
+    /// For what is printed or exported: they count as not kept.
+    Withheld,
+    /// For what is written back to a workspace.
+    Decrypted,
 }
 
 impl Store {
@@ -47,14 +56,20 @@ impl Store {
     }
 
     /// Fills in the files' bytes. One whose bytes the session lacks, as after an import, becomes one that was not kept.
-    pub fn with_contents(&self, session: SessionKey, mut set: ChangeSet) -> Result<ChangeSet> {
+    pub fn with_contents(&self, session: SessionKey, mut set: ChangeSet, secrets: SecretCopies) -> Result<ChangeSet> {
         let sql = "SELECT data FROM blob_users JOIN blobs USING (sha256) WHERE session_key = ? AND sha256 = ?";
         for version in set.versions_mut() {
-            let Version::Kept(file) = version else { continue };
-            match self.value::<Vec<u8>>(sql, (session, &file.sha256))? {
-                Some(bytes) => file.bytes = bytes.into(),
-                None => *version = Version::NotKept,
-            }
+            let load = |file: &KeptFile| -> Result<_> {
+                let bytes = self.value::<Vec<u8>>(sql, (session, &file.sha256))?;
+                Ok(bytes.map(|bytes| KeptFile { bytes: bytes.into(), ..file.clone() }))
+            };
+            let file = match &*version {
+                Version::Absent | Version::NotKept => continue,
+                Version::Kept(file) => load(file)?,
+                Version::Encrypted(_) if secrets == SecretCopies::Withheld => None,
+                Version::Encrypted(file) => load(file)?.and_then(|file| self.decrypt(&file)),
+            };
+            *version = file.map_or(Version::NotKept, Version::Kept);
         }
         Ok(set)
     }

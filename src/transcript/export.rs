@@ -9,7 +9,7 @@ use super::redacted_files::RedactedFiles;
 use crate::file::decode_text;
 use crate::protocol::{ChangeSet, Content, Error, Kind, Media, Result, ToolStatus, Turn, Version};
 use crate::secret::Redactor;
-use crate::store::{SessionKey, Store, StoredAttachment, StoredTurn, TurnKey};
+use crate::store::{SecretCopies, SessionKey, Store, StoredAttachment, StoredTurn, TurnKey};
 
 /// Gives the session's lines to `write`, all from one snapshot. Returns how many turns had not ended.
 pub fn export(
@@ -66,7 +66,7 @@ impl Writer<'_> {
 
     /// A file that holds a secret is left out: redacted, it would be applied with the secret gone.
     fn changes(&mut self, key: TurnKey, set: ChangeSet) -> Result<ChangeSet> {
-        let mut set = self.store.with_contents(key.session(), set)?;
+        let mut set = self.store.with_contents(key.session(), set, SecretCopies::Withheld)?;
         for version in set.versions_mut() {
             let Some(file) = version.kept() else { continue };
             let text = decode_text(&file.bytes).unwrap_or_else(|| String::from_utf8_lossy(&file.bytes).into_owned());

@@ -220,3 +220,25 @@ fn a_draft_does_not_take_the_users_uncommitted_env_file_for_a_fixture() {
     scratch.vis(&["turn", "go", "--draft"]).success();
     assert_eq!(server.requests()[1].tool_results(), ["API_KEY=[redacted]\n"]);
 }
+
+#[test]
+fn an_env_file_that_a_turn_overwrote_is_undone_and_in_no_patch_or_export() {
+    let secret = made_up(1, 24);
+    let overwrite = Reply::call("write", json!({"path": ".env", "content": "DEBUG=1\n"}));
+    let server = ModelServer::start([overwrite, Reply::text("done")]);
+    let scratch = server.scratch();
+    scratch.write(".gitignore", ".env\n");
+    scratch.commit_all();
+    let before = format!("API_KEY={secret}\n");
+    scratch.write(".env", &before);
+    scratch.vis(&["turn", "go", "--name", "work"]).success();
+    let shown = scratch.shell("vis sessions diff work; vis sessions export work --format jsonl").success().says(".env");
+    assert_never_seen(&[secret], &server, &scratch, &shown);
+    scratch.vis(&["sessions", "undo", "work"]).success();
+    assert_eq!(scratch.read(".env"), before.as_bytes());
+
+    scratch.vis(&["sessions", "apply", "work"]).success();
+    std::fs::remove_file(scratch.vis_home().join("undo.key")).unwrap();
+    scratch.vis(&["sessions", "undo", "work"]).exits(1).says(".env");
+    assert_eq!(scratch.read(".env"), b"DEBUG=1\n");
+}

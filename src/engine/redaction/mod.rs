@@ -13,6 +13,7 @@ use crate::file::{decode_text, redacted_text};
 use crate::protocol::{ChangeSet, Upload, Version};
 use crate::secret::{self, MARK, Redactor, Secret};
 use crate::settings::{Settings, variable};
+use crate::store::Store;
 use crate::workspace::{HeadCommit, SecretFiles};
 
 impl Engine {
@@ -88,8 +89,8 @@ pub(super) fn replaced_warning(what: &str) -> String {
     format!("{what} held a known secret, which was replaced by {}", MARK)
 }
 
-/// A redacted copy of a file would undo it into something that it never was, so none is kept.
-pub(super) fn withhold_copies(redactor: &Redactor, set: &mut ChangeSet) {
+/// A redacted copy of a file would undo it into something that it never was, so one with a secret is encrypted.
+pub(super) fn encrypt_copies(redactor: &Redactor, store: &Store, set: &mut ChangeSet) {
     let holds_secret = |bytes: &[u8]| {
         redactor.is_in(&String::from_utf8_lossy(bytes)) || decode_text(bytes).is_some_and(|text| redactor.is_in(&text))
     };
@@ -104,8 +105,8 @@ pub(super) fn withhold_copies(redactor: &Redactor, set: &mut ChangeSet) {
     }
     redactor.search();
     for version in set.versions_mut() {
-        if version.kept().is_some_and(|file| holds_secret(&file.bytes)) {
-            *version = Version::NotKept;
+        if let Some(file) = version.kept().filter(|file| holds_secret(&file.bytes)) {
+            *version = store.encrypt(file).map_or(Version::NotKept, Version::Encrypted);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::{Item, Report};
 use crate::protocol::{Attachment, ChangeSet, Content, Media, Prefix, Result, Session, Status, Turn};
-use crate::store::{Pending, SessionKey, Standing, Store, StoredTurn, TurnKey};
+use crate::store::{Pending, SecretCopies, SessionKey, Standing, Store, StoredTurn, TurnKey};
 
 pub(super) struct Merge<'a> {
     store: &'a Store,
@@ -153,7 +153,7 @@ impl<'a> Merge<'a> {
             && self.store.turn_changes(key)?.is_none()
         {
             // Reading them back leaves only the contents that came with this session.
-            self.store.add_changes(key, &self.store.with_contents(self.key, set)?)?;
+            self.store.add_changes(key, &self.store.with_contents(self.key, set, SecretCopies::Withheld)?)?;
         }
         self.previous = Some(key);
         Ok(())
