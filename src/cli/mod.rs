@@ -128,6 +128,12 @@ pub fn main() -> ExitCode {
         process::supervise(crate::workspace::revert_abandoned);
         return 0;
     }
+    #[cfg(target_os = "macos")]
+    if first == crate::sandbox::PROBE_COMMAND {
+        return std::io::Write::write_all(&mut std::io::stdout(), crate::sandbox::run_probe().as_bytes())
+            .is_err()
+            .into();
+    }
     if first == process::JAIL_COMMAND {
         return process::run_jailed(arguments).inspect_err(|failure| render::tell(&failure.to_string())).unwrap_or(127);
     }

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Access, AtFlags, FileType, Gid, Mode, OFlags, Stat, Uid};
@@ -20,8 +20,16 @@ const SEARCH: OFlags = OFlags::DIRECTORY;
 const DESCRIPTORS: &str = "/proc/self/fd";
 
 /// A path under an open folder, which may lie in another mount namespace. [`open`] follows that one link.
+#[cfg(target_os = "linux")]
 pub fn below(folder: &OwnedFd, rest: &Path) -> PathBuf {
-    Path::new(DESCRIPTORS).join(folder.as_raw_fd().to_string()).join(rest)
+    Path::new(DESCRIPTORS).join(std::os::fd::AsRawFd::as_raw_fd(folder).to_string()).join(rest)
+}
+
+/// A path under an open folder, by the name that the folder has now. Empty if it has none.
+#[cfg(target_os = "macos")]
+pub fn below(folder: &OwnedFd, rest: &Path) -> PathBuf {
+    use std::os::unix::ffi::OsStrExt;
+    rustix::fs::getpath(folder).map(|path| Path::new(OsStr::from_bytes(path.as_bytes())).join(rest)).unwrap_or_default()
 }
 
 /// Opens an absolute path, and fails if any part of it is a link.

@@ -6,6 +6,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
 };
@@ -15,6 +16,10 @@ use serde::{Deserialize, Serialize};
 use crate::sandbox::{Plan, Refusal};
 
 const MAX_DESCRIPTORS: usize = 5;
+/// macOS may collect a socket that is on its way as garbage once its sender closes it, so the sender waits for a byte.
+const ACKNOWLEDGES_DESCRIPTORS: bool = cfg!(target_os = "macos");
+/// A command may have stopped the receiver.
+const ACKNOWLEDGE_LIMIT: Timespec = Timespec { tv_sec: 20, tv_nsec: 0 };
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
@@ -26,6 +31,9 @@ pub(super) enum Request {
     Launcher,
     /// End the launchers, and whatever is left of the commands.
     EndCommands,
+    /// Copy the caches that this command may use.
+    #[cfg(target_os = "macos")]
+    CopyCaches { command: String, cwd: OsString },
     /// What to undo if vis dies. It has no answer.
     SetCleanup(Option<Vec<u8>>),
 }
@@ -54,7 +62,15 @@ pub(super) fn send(mut socket: &UnixStream, value: &impl Serialize, descriptors:
         let data = [IoSlice::new(&bytes)];
         sent = rustix::io::retry_on_intr(|| rustix::net::sendmsg(socket, &data, &mut control, SendFlags::empty()))?;
     }
-    socket.write_all(&bytes[sent..])
+    socket.write_all(&bytes[sent..])?;
+    if ACKNOWLEDGES_DESCRIPTORS && !descriptors.is_empty() {
+        if rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(socket, PollFlags::IN)], Some(&ACKNOWLEDGE_LIMIT)))? == 0
+        {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
+        socket.read_exact(&mut [0])?;
+    }
+    Ok(())
 }
 
 pub(super) fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
@@ -79,5 +95,8 @@ pub(super) fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Resul
     socket.read_exact(&mut length[received..])?;
     let mut body = vec![0; u64::from_ne_bytes(length) as usize];
     socket.read_exact(&mut body)?;
+    if ACKNOWLEDGES_DESCRIPTORS && !descriptors.is_empty() {
+        socket.write_all(&[0])?;
+    }
     Ok((postcard::from_bytes(&body).map_err(io::Error::other)?, descriptors))
 }

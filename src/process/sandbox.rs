@@ -61,7 +61,7 @@ impl Sandbox {
 
     /// A quick look that starts nothing.
     pub fn can_run_commands(&self) -> Result<()> {
-        if self.policy.level() == Level::All { Ok(()) } else { availability().map(drop) }
+        if self.policy.level() == Level::All { Ok(()) } else { availability(&self.policy).map(drop) }
     }
 
     /// Sets the sandbox up, unless that is done, and says in words what enforces it. Blocks for a few milliseconds.
@@ -229,7 +229,7 @@ impl Sandbox {
             network,
             caches: Cache::all(&self.policy, level >= Level::Network || !hosts.is_empty()),
             folder: folder.insert(TempFolder::beyond(&self.policy)?).create()?.into(),
-            abi: availability().map_err(io::Error::other)?,
+            abi: availability(&self.policy).map_err(io::Error::other)?,
         })
     }
 }

@@ -97,6 +97,10 @@ impl Supervisor {
 
     /// Runs a command with no terminal. Call this on a runtime.
     pub fn spawn(&mut self, launch: &Launch, Streams { input, output }: Streams) -> io::Result<Running> {
+        #[cfg(target_os = "macos")]
+        if let Some(command) = launch.arguments.last() {
+            self.ask(&Request::CopyCaches { command: command.to_string_lossy().into(), cwd: launch.cwd.clone() })?;
+        }
         let (reader, writer) = io::pipe()?;
         let writer = OwnedFd::from(writer);
         let mut streams = vec![output.as_ref().unwrap_or(&writer).as_fd(), writer.as_fd()];

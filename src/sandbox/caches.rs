@@ -40,16 +40,18 @@ const JAVA_LINKS: &[&str] = &["**/*.{jar,zip}", "wrapper/dists/*", "jdks/*"];
 
 const KINDS: [Kind; 10] = [
     Kind { linked: &["*"], ..kind("XDG_CACHE_HOME", ".cache") },
-    Kind { programs: &["go"], linked: &["*/*-d"], ..kind("GOCACHE", ".cache/go-build") },
+    Kind { programs: &["go"], linked: &["*/*-d"], ..kind("GOCACHE", GO_CACHE) },
     Kind { programs: &["go"], linked: GO_LINKS, is_for_downloads: true, ..kind("GOPATH", "go") },
     Kind { programs: &["go"], linked: GO_LINKS, is_for_downloads: true, ..kind("GOMODCACHE", "") },
     Kind { programs: &["uv", "uvx"], linked: &["archive-v*/*"], ..kind("UV_CACHE_DIR", ".cache/uv") },
-    Kind { programs: &["pip", "pip3"], linked: &["**/*.{body,whl}"], ..kind("PIP_CACHE_DIR", ".cache/pip") },
+    Kind { programs: &["pip", "pip3"], linked: &["**/*.{body,whl}"], ..kind("PIP_CACHE_DIR", PIP_CACHE) },
     Kind { programs: &["npm", "npx"], linked: &["_cacache/content-v2/*/*/*/*", "_npx/*"], ..kind(NPM, ".npm") },
     Kind { programs: &["cargo"], linked: CARGO_LINKS, is_for_downloads: true, ..kind("CARGO_HOME", ".cargo") },
     Kind { programs: &["gradle", "gradlew"], linked: JAVA_LINKS, ..kind("GRADLE_USER_HOME", ".gradle") },
     Kind { programs: &["mvn", "mvnw"], linked: JAVA_LINKS, is_for_downloads: true, ..kind(MAVEN, ".m2/repository") },
 ];
+const GO_CACHE: &str = if cfg!(target_os = "macos") { "Library/Caches/go-build" } else { ".cache/go-build" };
+const PIP_CACHE: &str = if cfg!(target_os = "macos") { "Library/Caches/pip" } else { ".cache/pip" };
 const NPM: &str = "npm_config_cache";
 const MAVEN: &str = "-Dmaven.repo.local";
 /// These npm commands leave its cache alone, so they do not wait for a copy.

@@ -47,15 +47,20 @@ impl fmt::Display for Denial {
 }
 
 /// How programs word Landlock's EACCES, a mount's EROFS, and seccomp's EPERM.
+#[cfg(target_os = "linux")]
 const ACCESS_REFUSED: [&str; 4] = ["permission denied", "eacces", "read-only file system", "erofs"];
+/// Seatbelt answers EPERM to all that it refuses.
+#[cfg(target_os = "macos")]
+const ACCESS_REFUSED: [&str; 4] = ["permission denied", "eacces", "operation not permitted", "eperm"];
 const CALL_REFUSED: [&str; 2] = ["operation not permitted", "eperm"];
 /// A refused connection is not among these, since the turn's own server may just be down.
-const NO_NETWORK: [&str; 8] = [
+const NO_NETWORK: [&str; 9] = [
     "could not resolve",
     "couldn't resolve",
     "failure in name resolution",
     "failure resolving",
     "eai_again",
+    "nodename nor servname",
     "failed to lookup address",
     "network is unreachable",
     "enetunreach",
@@ -86,6 +91,8 @@ impl Denial {
             Some(Self::UnixSocket)
         } else if let Some(denial) = refusals.find_map(|line| Self::in_line(line, policy, cwd)) {
             Some(denial)
+        } else if cfg!(target_os = "macos") && policy.level() < Level::Network && is_call_refused && says(&OF_SOCKETS) {
+            Some(Self::Network)
         } else if (is_call_refused || is_unexplained) && (says(&OF_SOCKETS) || mentions(command, &["af_unix", ".sock"]))
         {
             Some(Self::UnixSocket)

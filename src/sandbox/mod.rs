@@ -5,19 +5,29 @@ mod credentials;
 mod denial;
 mod environment;
 mod hosts;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(any(test, target_os = "macos"))]
+mod macos;
 mod plan;
-#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]
-mod platform;
 mod policy;
 mod proxy;
 mod temp;
 mod unreached;
 
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+compile_error!("vis runs on Linux and macOS");
+#[cfg(target_os = "linux")]
+use linux as platform;
+#[cfg(target_os = "macos")]
+use macos as platform;
+
 pub use caches::{Cache, set_variable};
 pub(crate) use denial::Denial;
 pub use environment::Environment;
 pub use hosts::Hosts;
+#[cfg(target_os = "macos")]
+pub use macos::{PROBE_COMMAND, run_probe};
 pub use plan::{Entered, Network, Plan, Refusal};
 pub use platform::{Enforcer, availability, servers_below};
 pub(crate) use policy::Access;

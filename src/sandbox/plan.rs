@@ -10,6 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Cache, Hosts, Policy};
+#[cfg(target_os = "linux")]
 use crate::protocol::{Error, Kind};
 
 #[derive(Serialize, Deserialize)]
@@ -72,6 +73,7 @@ impl From<io::Error> for Refusal {
     }
 }
 
+#[cfg(target_os = "linux")]
 pub(super) fn no_sandbox(cause: &str) -> Error {
     Error::new(Kind::Io, format!("this system has no sandbox ({cause})"))
         .with_hint("use Linux 5.13 or later with Landlock enabled, or pass `--allow all` to run commands unconfined")

@@ -103,6 +103,11 @@ impl Policy {
         &self.places.vis_home
     }
 
+    #[cfg(target_os = "macos")]
+    pub(super) fn cache(&self) -> Option<&Path> {
+        self.places.cache.as_deref()
+    }
+
     pub(crate) fn temp(&self) -> &TempFolder {
         &self.temp
     }
@@ -203,7 +208,8 @@ impl Policy {
 
     /// Whether a writable folder holds something that is not, so that commands get its entries one by one.
     pub(crate) fn is_granted_in_parts(&self, folder: &Path) -> bool {
-        self.level < Level::All
+        cfg!(target_os = "linux")
+            && self.level < Level::All
             && self.access(folder) == Access::Write
             && self.places_where(|access| access < Access::Write).any(|place| place.starts_with(folder))
     }

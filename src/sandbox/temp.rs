@@ -33,7 +33,10 @@ impl TempFolder {
     }
 
     pub fn create(&self) -> io::Result<&Path> {
-        self.create_in([std::env::temp_dir(), TMP.into()])
+        let usual = std::env::temp_dir();
+        // macOS's own is so long that the path of a socket below it would pass the limit of 104 bytes.
+        let is_too_long = cfg!(target_os = "macos") && usual.starts_with("/var/folders") && usual.ends_with("T");
+        self.create_in(if is_too_long { [TMP.into(), usual] } else { [usual, TMP.into()] })
     }
 
     /// A folder that no command under `policy` can change.

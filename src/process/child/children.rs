@@ -138,7 +138,8 @@ impl<'a> Children<'a> {
         while let Some(ended) = peek(libc::P_ALL, 0) {
             // SAFETY: `waitid` filled these fields in, or left them zero.
             let (pid, status) = unsafe { (ended.si_pid(), ended.si_status() as u8) };
-            if pid == 0 {
+            // macOS also reports a child that has only been stopped.
+            if pid == 0 || ended.si_code == libc::CLD_STOPPED {
                 return true;
             }
             if Some(pid) == self.command {
@@ -147,7 +148,8 @@ impl<'a> Children<'a> {
                 }
                 if !ADOPTS_ORPHANS {
                     // Left unreaped, the command keeps its group's id ours to signal.
-                    return true;
+                    // SAFETY: no signal is sent. The call fails once the group has no live member.
+                    return unsafe { libc::kill(-pid, 0) } == 0;
                 }
                 self.command = None;
             }

@@ -58,6 +58,13 @@ impl Supervisor {
             }
             Request::Listen => self.listen().map(Some),
             Request::Launcher => self.start_launcher().map(Some),
+            #[cfg(target_os = "macos")]
+            Request::CopyCaches { command, cwd } => {
+                if let Some(enforcer) = &mut self.enforcer {
+                    enforcer.copy_caches(&command, cwd.as_ref());
+                }
+                Ok(None)
+            }
             Request::EndCommands => {
                 self.end_commands();
                 Ok(None)
@@ -112,5 +119,9 @@ impl Supervisor {
             children::kill_and_reap(launcher);
         }
         Children::default().end();
+        #[cfg(target_os = "macos")]
+        if let Some(enforcer) = &self.enforcer {
+            enforcer.kill_all();
+        }
     }
 }

@@ -43,7 +43,7 @@ const KEPT_CAPABILITIES: CapabilitySet = CapabilitySet::CHOWN
     .union(CapabilitySet::NET_BIND_SERVICE);
 
 /// The version of the kernel's Landlock, if it has that and seccomp. It takes two system calls.
-pub fn availability() -> Result<i32> {
+pub fn availability(_: &super::Policy) -> Result<i32> {
     const ASK_VERSION: u32 = 1;
     // SAFETY: with this flag the call reads no memory.
     let abi = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) };
