@@ -37,7 +37,7 @@ fn a_sound_machine_has_no_fault_and_no_provider_is_asked() {
     for name in ["home", "store", "settings", "keys", "trust", "python", "path"] {
         assert!(rows.lines().any(|row| row.starts_with(&format!("{name}\tok\t"))), "{name}: {rows}");
     }
-    finding(&scratch, "sandbox", if cfg!(target_os = "linux") { "ok" } else { "warning" });
+    finding(&scratch, "sandbox", "ok");
     assert_eq!(server.requests().len(), 1);
 }
 

@@ -165,7 +165,8 @@ fn a_server_that_will_not_leave_is_gone_however_vis_ends() {
             continue;
         }
         assert_eq!(code, Some(if signal.is_some() { 130 } else { 0 }));
-        assert!(pids.iter().all(|pid| !std::path::Path::new(&format!("/proc/{pid}")).exists()));
+        let mut pids = pids.iter().map(|&pid| rustix::process::Pid::from_raw(pid as i32).unwrap());
+        assert!(pids.all(|pid| rustix::process::test_kill_process(pid).is_err()));
         assert_eq!(scratch.mcp_log("notifications/cancelled").len(), usize::from(signal.is_some()));
     }
 }

@@ -65,6 +65,8 @@ mod sandbox_hosts;
 mod sandbox_levels;
 #[cfg(target_os = "linux")]
 mod sandbox_loopback;
+#[cfg(target_os = "macos")]
+mod sandbox_macos;
 mod sandbox_proxy;
 #[cfg(target_os = "linux")]
 mod sandbox_supervisor;
@@ -79,8 +81,10 @@ mod sessions_manage;
 mod sessions_read;
 mod settings;
 mod stopping;
+#[cfg_attr(target_os = "macos", expect(dead_code, reason = "some of it serves only the tests for Linux"))]
 mod support;
 mod tools_bash;
+#[cfg_attr(target_os = "macos", expect(dead_code, reason = "some of it serves only the tests for Linux"))]
 mod tools_driver;
 mod tools_edit;
 mod tools_read;

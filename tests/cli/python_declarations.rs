@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{ModelServer, Reply, Scratch, Wire, column, extension, lab, python};
+use crate::support::{ModelServer, Reply, Scratch, column, extension, lab, python};
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/extensions");
 
@@ -153,7 +153,7 @@ fn the_example_guard_holds_for_every_file_tool_and_a_gate_that_raises_refuses() 
 #[ignore = "needs scripts/install-python-clients, and pip"]
 #[cfg(target_os = "linux")]
 fn with_filters_the_network_is_reached_only_through_them() {
-    let site = ModelServer::answering(Wire::Chat, |_| Reply::text("unused"));
+    let site = ModelServer::answering(crate::support::Wire::Chat, |_| Reply::text("unused"));
     let port = site.address().rsplit(':').next().unwrap().to_owned();
     let udp = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
     let udp_port = udp.local_addr().unwrap().port();
@@ -184,7 +184,7 @@ fn with_filters_the_network_is_reached_only_through_them() {
 #[cfg(target_os = "linux")]
 #[ignore = "needs scripts/install-python-clients, and pip"]
 fn a_check_that_is_given_the_network_is_filtered_too() {
-    let site = ModelServer::answering(Wire::Chat, |_| Reply::text("unused"));
+    let site = ModelServer::answering(crate::support::Wire::Chat, |_| Reply::text("unused"));
     let fetch = format!("curl -s -o /dev/null -w '%{{http_code}}' -d '{{}}' {} || true", site.address());
     let server = ModelServer::start([bash(&fetch), Reply::text("done")]);
     let scratch =

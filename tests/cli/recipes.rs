@@ -114,9 +114,10 @@ fn the_github_workflow_is_valid_and_its_commands_work() {
 
 #[test]
 #[ignore = "needs scripts/install-shell-tools"]
-fn the_release_workflow_is_valid() {
-    let workflow = concat!(env!("CARGO_MANIFEST_DIR"), "/.github/workflows/release.yml");
-    Output::of(Scratch::new().program(test_tool("shell/bin/actionlint")).arg(workflow).spawn().unwrap()).success();
+fn the_projects_workflows_are_valid() {
+    let workflows = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.github/workflows")).unwrap();
+    let workflows = workflows.map(|entry| entry.unwrap().path());
+    Output::of(Scratch::new().program(test_tool("shell/bin/actionlint")).args(workflows).spawn().unwrap()).success();
 }
 
 #[test]

@@ -95,6 +95,7 @@ fn a_background_job_holds_nothing_up_and_may_print_on_during_later_calls() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS has no subreaper to end what leaves its group")]
 fn background_jobs_end_with_the_turn() {
     let scratch = Scratch::new();
     let turn = run(&scratch, &[bash(STRAYS), bash("for pid in $(cat pids); do kill -0 $pid || exit; done")]);
@@ -103,6 +104,7 @@ fn background_jobs_end_with_the_turn() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS has no subreaper to end what leaves its group")]
 fn a_timeout_ends_all_of_that_command_and_nothing_of_an_earlier_one() {
     let timed = "trap 'echo cleaned up; exit' TERM; echo $$ > shell; set -m; sleep 300 & echo $! > child; wait";
     let alive = "for name in earlier shell child; do kill -0 $(cat $name) 2>/dev/null && echo $name; done; true";
@@ -118,6 +120,7 @@ fn a_timeout_ends_a_command_that_never_stops_printing() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS has no subreaper to end what leaves its group")]
 fn nothing_outlives_a_vis_that_is_killed_and_its_pipes_close() {
     let scratch = Scratch::new();
     let script = Script::new(&[bash(&format!("{STRAYS} wait"))]);

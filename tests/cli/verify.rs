@@ -81,7 +81,7 @@ fn the_command_runs_in_the_sandbox_until_that_is_widened() {
 #[test]
 fn nothing_that_the_model_left_running_outlasts_the_check() {
     let server = ModelServer::start([bash("sleep 600 >/dev/null & echo $! > pid"), Reply::text("done")]);
-    let gone = "test ! -e /proc/$(cat pid)";
+    let gone = "test -s pid && ! kill -0 $(cat pid)";
     server.scratch().vis(&["turn", "fix", "--verify", gone, "--verify-rounds", "0"]).success();
 }
 

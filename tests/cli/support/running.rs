@@ -80,6 +80,12 @@ impl Output {
 
 /// A process that has died but was not yet reaped counts as gone.
 pub fn wait_until_gone(pid: u32) {
+    #[cfg(target_os = "macos")]
+    let is_alive = || {
+        let state = std::process::Command::new("ps").args(["-o", "state=", "-p", &pid.to_string()]).output().unwrap();
+        state.status.success() && !state.stdout.starts_with(b"Z")
+    };
+    #[cfg(target_os = "linux")]
     let is_alive = || std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "));
     super::wait_until("the tool's process is gone", || !is_alive());
 }

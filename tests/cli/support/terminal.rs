@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::{FromRawFd, OwnedFd};
 use std::process::Child;
-use std::ptr::{null, null_mut};
+use std::ptr::null_mut;
 
 use super::Scratch;
 
@@ -17,11 +17,11 @@ pub struct Terminal {
 impl Scratch {
     /// Starts vis with all three streams on a terminal of 100 columns.
     pub fn at_terminal(&self, args: &[&str]) -> Terminal {
-        let size = libc::winsize { ws_row: 40, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
+        let mut size = libc::winsize { ws_row: 40, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
         let (mut ours, mut theirs) = (0, 0);
         // SAFETY: on success openpty gives two new descriptors, which nothing else owns.
         let (ours, theirs) = unsafe {
-            assert_eq!(libc::openpty(&mut ours, &mut theirs, null_mut(), null(), &size), 0);
+            assert_eq!(libc::openpty(&mut ours, &mut theirs, null_mut(), null_mut(), &raw mut size), 0);
             for descriptor in [ours, theirs] {
                 libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
             }
