@@ -29,15 +29,16 @@ pub(super) trait Simd: Copy {
 /// Calls a kernel with the best [`Simd`] that the CPU has. All that the kernel calls must be `#[inline(always)]`, or
 /// else it is compiled without AVX2.
 macro_rules! fastest {
-    ($kernel:ident($($argument:expr),*)) => {
-        'chosen: {
-            #[cfg(target_arch = "x86_64")]
-            if let Some(simd) = $crate::provider::local::llama::simd::avx2::Avx2::detect() {
-                break 'chosen simd.run(#[inline(always)] || $kernel(simd, $($argument),*));
-            }
-            break 'chosen $kernel($crate::provider::local::llama::simd::Portable, $($argument),*);
-        }
-    };
+    ($kernel:ident($($argument:expr),*)) => {{
+        #[cfg(target_arch = "x86_64")]
+        let result = match $crate::provider::local::llama::simd::avx2::Avx2::detect() {
+            Some(simd) => simd.run(#[inline(always)] || $kernel(simd, $($argument),*)),
+            None => $kernel($crate::provider::local::llama::simd::Portable, $($argument),*),
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let result = $kernel($crate::provider::local::llama::simd::Portable, $($argument),*);
+        result
+    }};
 }
 pub(super) use fastest;
 
