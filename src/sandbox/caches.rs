@@ -26,12 +26,14 @@ struct Kind {
     programs: &'static [&'static str],
     /// What the copy only links to.
     linked: &'static [&'static str],
+    /// Whether the toolchain takes a link for a folder. If not, only files are linked.
+    follows_folders: bool,
     /// Whether the toolchain can build from it read-only. A copy would then only make it compile all again.
     is_for_downloads: bool,
 }
 
 const fn kind(setting: &'static str, default: &'static str) -> Kind {
-    Kind { setting, default, programs: &[], linked: &[], is_for_downloads: false }
+    Kind { setting, default, programs: &[], linked: &[], follows_folders: true, is_for_downloads: false }
 }
 
 const CARGO_LINKS: &[&str] = &["bin/*", "registry/{src,cache}/*/*", "git/checkouts/*/*", "git/db/*/objects/pack/*"];
@@ -43,7 +45,12 @@ const KINDS: [Kind; 10] = [
     Kind { programs: &["go"], linked: &["*/*-d"], ..kind("GOCACHE", GO_CACHE) },
     Kind { programs: &["go"], linked: GO_LINKS, is_for_downloads: true, ..kind("GOPATH", "go") },
     Kind { programs: &["go"], linked: GO_LINKS, is_for_downloads: true, ..kind("GOMODCACHE", "") },
-    Kind { programs: &["uv", "uvx"], linked: &["archive-v*/*"], ..kind("UV_CACHE_DIR", ".cache/uv") },
+    Kind {
+        programs: &["uv", "uvx"],
+        linked: &["archive-v*/**"],
+        follows_folders: false,
+        ..kind("UV_CACHE_DIR", ".cache/uv")
+    },
     Kind { programs: &["pip", "pip3"], linked: &["**/*.{body,whl}"], ..kind("PIP_CACHE_DIR", PIP_CACHE) },
     Kind { programs: &["npm", "npx"], linked: &["_cacache/content-v2/*/*/*/*", "_npx/*"], ..kind(NPM, ".npm") },
     Kind { programs: &["cargo"], linked: CARGO_LINKS, is_for_downloads: true, ..kind("CARGO_HOME", ".cargo") },
@@ -154,7 +161,7 @@ impl CacheCopy {
             let name = from.strip_prefix(&self.original).unwrap_or(from);
             let to = staging.join(name);
             let is_hidden = plan.policy.access(from) == Access::Hidden;
-            let is_linked = linked.is_match(name);
+            let is_linked = linked.is_match(name) && (self.kind.follows_folders || !kind.is_dir());
             if kind.is_dir() && (is_hidden || is_linked) {
                 entries.skip_current_dir();
             }

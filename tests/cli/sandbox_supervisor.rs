@@ -46,7 +46,8 @@ fn a_hook_that_a_file_tool_wrote_goes_too_when_vis_is_killed() {
 #[test]
 fn the_supervisor_is_a_new_process_with_no_key() {
     let scratch = Scratch::new();
-    let script = Script::new(&[bash("echo $PPID > reaper; until [ -e go -o ! -e reaper ]; do sleep 0.01; done")]).at(None);
+    let script =
+        Script::new(&[bash("echo $PPID > reaper; until [ -e go -o ! -e reaper ]; do sleep 0.01; done")]).at(None);
     let running = script.command(&scratch, &[]).spawn().unwrap();
     let parent = |pid: u32| {
         let status = read_to_string(format!("/proc/{pid}/status")).unwrap();
