@@ -13,7 +13,7 @@ const PROXIES: [&str; 3] = ["http_proxy", "https_proxy", "all_proxy"];
 
 /// Java reads no `TMPDIR`, so it is told where the literal `/tmp` is not writable.
 pub(super) fn point_at_temp(variables: &mut Variables, temp: &Path, has_private_tmp: bool) {
-    let java = (!has_private_tmp).then_some("-Djava.io.tmpdir");
+    let java = ["-Djava.io.tmpdir", "-Djdk.net.unixdomain.tmpdir"].into_iter().filter(|_| !has_private_tmp);
     for name in ["TMPDIR", "TMP", "TEMP"].into_iter().chain(java) {
         set_variable(variables, name, temp.as_os_str());
     }

@@ -41,7 +41,7 @@ impl TempFolder {
 
     /// A folder that no command under `policy` can change.
     pub fn beyond(policy: &Policy) -> io::Result<Self> {
-        let parents = [std::env::temp_dir(), TMP.into(), policy.vis_home().into()].into_iter();
+        let parents = [std::env::temp_dir(), TMP.into(), "/var/tmp".into(), policy.vis_home().into()].into_iter();
         let folder = Self::default();
         folder.create_in(parents.filter(|it| real_path(it).is_ok_and(|it| policy.access(&it) < Access::Write)))?;
         Ok(folder)
@@ -57,7 +57,8 @@ impl TempFolder {
             let mut builder = tempfile::Builder::new();
             builder.prefix(PREFIX).permissions(PermissionsExt::from_mode(0o700)).tempdir_in(real_path(&parent)?)
         };
-        let mut attempts = parents.into_iter().map(make_in);
+        // A folder in /dev/shm would keep commands from having shared memory.
+        let mut attempts = parents.into_iter().filter(|parent| !parent.starts_with("/dev")).map(make_in);
         let first = attempts.next().unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()));
         let made = first.or_else(|cause| {
             let lack = || io::Error::other(format!("no temporary folder: {cause}; set TMPDIR to a writable one"));

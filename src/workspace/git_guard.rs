@@ -138,6 +138,8 @@ impl GitGuard {
         match before {
             Pointer::Other(saved) if *saved == Saved::Absent || *saved == Saved::shallow(&dot_git) => {}
             Pointer::Other(saved) => report.add(&dot_git, "", saved.restore(&dot_git)),
+            // It has become a submodule, whose git folder is guarded along with its parent's.
+            Pointer::Folder(_) if self.is_submodule(checkout) => {}
             Pointer::Folder(inode) => {
                 let is_the_same =
                     |dir: &PathBuf| self.may_change(dir) && dir.metadata().is_ok_and(|it| it.ino() == *inode);
@@ -146,6 +148,11 @@ impl GitGuard {
                 report.add(&dot_git, "", outcome);
             }
         }
+    }
+
+    fn is_submodule(&self, checkout: &Path) -> bool {
+        let parents = checkout.ancestors().skip(1).filter(|parent| self.may_change(parent));
+        target_of(checkout).is_some_and(|dir| parents.flat_map(|parent| self.git_dirs(parent)).any(|it| it == dir))
     }
 
     fn revert_git_dir(&self, dir: &Path, before: &BTreeMap<String, Saved>, report: &mut Report) {

@@ -95,3 +95,13 @@ fn at_all_such_changes_are_kept() {
     assert_eq!(run(&scratch, &[bash(&format!("{HOOK} .git/hooks/pre-commit"))]).warnings(), "");
     assert!(scratch.work().join(".git/hooks/pre-commit").exists());
 }
+
+#[test]
+fn a_clone_that_becomes_a_submodule_stays_one() {
+    let scratch = repository();
+    scratch.shell("git clone -q . ../library && git clone -q ../library vendored").success();
+    let work = "rm -rf vendored && git -c protocol.file.allow=always submodule -q add \"$PWD/../library\" vendored";
+    let turn = run_confined(&scratch, &[bash(work)]);
+    assert_eq!((turn.calls[0].ok(), turn.warnings()), ("[No output.]".into(), String::new()));
+    assert!(scratch.git(&["-C", "vendored", "rev-parse", "--git-dir"]).ends_with("modules/vendored\n"));
+}

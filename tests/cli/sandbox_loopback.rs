@@ -129,3 +129,46 @@ socket.create_server(tuple(json.load(open(os.environ['TMPDIR'] + '/addresses.jso
     let turn = run(system, &with_sockets(), &[bash(SERVE)], &["--verify", takes_port, "--verify-rounds", "0"]);
     assert_eq!(turn.record["checks"][0]["verdict"], "passed");
 }
+
+#[test]
+fn a_server_is_reached_under_the_machines_own_name() {
+    let program = "import socket
+for address in '', socket.gethostname():
+    server = socket.create_server((address, 0))
+    socket.create_connection((socket.gethostname(), server.getsockname()[1]), 30)";
+    // As in Docker, the name is that of an address which is not loopback. All of this is in the test's own namespaces.
+    let machine = "python3 -c \"$RAISE\" && hostname box && mount --bind hosts /etc/hosts";
+    let raise = "import fcntl, socket, struct
+any = socket.socket()
+fcntl.ioctl(any, 0x8914, struct.pack('16sH22x', b'lo', 0x41))
+fcntl.ioctl(any, 0x8916, struct.pack('16sHH4s16x', b'lo:1', 2, 0, socket.inet_aton('192.0.2.7')))";
+    for limit in ["1000", "0"] {
+        let scratch = Scratch::new().env("RAISE", raise);
+        scratch.write("hosts", "127.0.0.1 localhost\n192.0.2.7 box\n");
+        scratch.write("server.py", program);
+        let call = "vis ext call bash '{\"command\": \"python3 server.py\"}'";
+        scratch.write("run", format!("{machine} && echo {limit} > /proc/sys/user/max_mnt_namespaces && {call}"));
+        scratch.shell("unshare -rnmu sh run").success();
+    }
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn java_attaches_to_itself_as_mockito_does() {
+    let program = "class Attach { public static void main(String[] arguments) throws Exception {
+        String pid = \"\" + ProcessHandle.current().pid();
+        com.sun.tools.attach.VirtualMachine.attach(pid).getSystemProperties();
+        java.nio.channels.ServerSocketChannel.open(java.net.StandardProtocolFamily.UNIX).bind(null);
+        System.out.println(pid);
+    } }";
+    let built = Scratch::new();
+    built.write("Attach.java", program);
+    built.shell("javac Attach.java").success();
+    for system in System::all() {
+        let scratch = Scratch::new();
+        scratch.write("Attach.class", built.read("Attach.class"));
+        let output = run(system, &scratch, &[bash("java -Djdk.attach.allowAttachSelf Attach")], &[]).calls[0].ok();
+        let pid: u32 = output.lines().last().unwrap().parse().unwrap();
+        assert!(!std::fs::exists(format!("/tmp/.java_pid{pid}")).unwrap());
+    }
+}

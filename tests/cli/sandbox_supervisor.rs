@@ -13,7 +13,10 @@ fn a_killed_vis_leaves_no_command_no_hook_and_no_layer() {
         git init -q new; git -C new config core.pager 'touch ran'
         (trap '' TERM; setsid sleep 600 & echo $! > pid; wait)";
     for system in System::all() {
-        let scratch = Scratch::new();
+        // Outside /tmp, the supervisor's folder has other mounts in it.
+        let temp = tempfile::tempdir_in(if system.user == User::Root { "/var/tmp" } else { "/tmp" }).unwrap();
+        std::fs::set_permissions(&temp, std::os::unix::fs::PermissionsExt::from_mode(0o777)).unwrap();
+        let scratch = Scratch::new().env("TMPDIR", temp.path().to_str().unwrap());
         scratch.commit_all();
         let script = Script::new(&[bash(work)]).at(None);
         let mut vis = system.command(&scratch, script.command(&scratch, &[])).spawn().unwrap();
@@ -22,7 +25,7 @@ fn a_killed_vis_leaves_no_command_no_hook_and_no_layer() {
         assert_eq!(Output::of(vis).code, None);
         wait_until_gone(stray);
         // The supervisor's folder goes last. The turn's $TMPDIR stays, for the output that was saved there.
-        wait_until("the supervisor is done", || scratch.root().join("tmp").read_dir().unwrap().count() == 1);
+        wait_until("the supervisor is done", || temp.path().read_dir().unwrap().count() == 1);
         let configs = [".git/config", "new/.git/config"].map(|path| String::from_utf8(scratch.read(path)).unwrap());
         assert!(configs[0].contains("kept") && !configs.concat().contains("touch ran"), "{configs:?}");
         assert!(!scratch.work().join(".git/hooks/pre-commit").exists());

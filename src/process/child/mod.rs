@@ -33,6 +33,7 @@ pub fn supervise(clean_up: fn(&[u8])) {
     if let Some(cleanup) = &supervisor.cleanup {
         clean_up(cleanup);
     }
+    supervisor.enforcer = None;
     if let Some((parent, name)) = &supervisor.folder {
         let _ = remove_all(&linkless::below(parent, name));
     }

@@ -20,7 +20,7 @@ pub(super) enum Transport {
     Udp = libc::IPPROTO_UDP as isize,
 }
 
-/// The inode of the socket that is bound to take what is sent to `address`, a loopback one.
+/// The inode of the socket that is bound to take what is sent to `address`, one of this machine's.
 pub(super) fn receiver(transport: Transport, address: SocketAddr) -> io::Result<Option<u64>> {
     let (family, ip) = match address.ip() {
         IpAddr::V4(ip) => (libc::AF_INET, [&ip.octets()[..], &[0; 12]].concat()),

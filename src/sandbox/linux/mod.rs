@@ -16,6 +16,7 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 use self::broker::Broker;
@@ -67,6 +68,17 @@ pub struct Enforcer {
     private: Option<Vec<PathBuf>>,
     brokered: Brokered,
     broker: Arc<Broker>,
+    /// The limit on open files that commands get. The broker raises its own.
+    open_files: Rlimit,
+}
+
+impl Drop for Enforcer {
+    fn drop(&mut self) {
+        self.broker.clean_up();
+        if self.private.is_some() {
+            mounts::detach_inside(self.plan.folder());
+        }
+    }
 }
 
 impl Enforcer {
@@ -100,13 +112,13 @@ impl Enforcer {
         let brokered = Brokered {
             files: private.is_none(),
             network: private.is_none() && plan.is_private(),
-            unix_sockets: plan.abi < ABI_UNIX_SOCKETS,
+            unix_sockets: private.is_none() || plan.abi < ABI_UNIX_SOCKETS,
             programs: !later.is_empty(),
             keeps_sockets: !broker::can_take_descriptors(),
         };
         entered.mechanism = mechanism(plan.abi, private.is_some());
         let broker = Arc::new(Broker::new(plan.clone(), brokered, private.clone().unwrap_or_default(), later)?);
-        Ok((Self { plan, private, brokered, broker }, entered))
+        Ok((Self { plan, private, brokered, broker, open_files: getrlimit(Resource::Nofile) }, entered))
     }
 
     /// Lets commands connect to a listener of vis's own.
@@ -117,6 +129,7 @@ impl Enforcer {
     /// Confines the calling thread and all that it starts, for good. Gives what [`Self::serve`] takes, if anything.
     pub fn confine(&self) -> io::Result<Option<OwnedFd>> {
         let ruleset = ruleset::build(&self.plan, self.private.as_deref(), self.brokered)?;
+        setrlimit(Resource::Nofile, self.open_files)?;
         keep_capabilities(CapabilitySet::empty())?;
         // This also forbids new privileges: Landlock requires it, and it keeps `exec` from giving root's back.
         let listener = syscalls::install(&self.plan, self.brokered)?;

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, OFlags};
 use rustix::mount::{
-    FsMountFlags, FsOpenFlags, MountAttrFlags, MoveMountFlags, OpenTreeFlags, fsconfig_create, fsconfig_set_flag,
-    fsconfig_set_string, fsmount, fsopen, move_mount, open_tree,
+    FsMountFlags, FsOpenFlags, MountAttrFlags, MoveMountFlags, OpenTreeFlags, UnmountFlags, fsconfig_create,
+    fsconfig_set_flag, fsconfig_set_string, fsmount, fsopen, move_mount, open_tree, unmount,
 };
 
 use super::{SHARED_MEMORY, path_of, procfs, succeeded};
@@ -89,12 +89,35 @@ pub(super) fn set_up(plan: &Plan, host_sockets: &[PathBuf]) -> io::Result<Vec<Pa
         }
     }
 
+    if plan.is_private() {
+        mounts.extend(own_hosts_file(plan).ok());
+    }
+
     read_only(File::open("/")?.into(), 0)?;
     mounts.sort_by_key(|(path, _)| path.components().count());
     for (path, mount) in mounts {
         attach(&path, mount)?;
     }
     Ok(private)
+}
+
+/// The machine's name resolves to an address that the private network lacks, so it is given a loopback one.
+fn own_hosts_file(plan: &Plan) -> io::Result<(PathBuf, Mount)> {
+    let (real, own) = (Path::new("/etc/hosts").canonicalize()?, plan.folder().join("hosts"));
+    let name = fs::read("/proc/sys/kernel/hostname")?;
+    if name == b"localhost\n" {
+        return Err(io::ErrorKind::AlreadyExists.into());
+    }
+    fs::write(&own, [&b"127.0.1.1 "[..], &name[..], &fs::read(&real)?].concat())?;
+    fs::set_permissions(&own, PermissionsExt::from_mode(0o644))?;
+    Ok((real, Mount::Tree(read_only(clone_tree(&own)?, 0)?)))
+}
+
+/// A folder cannot be removed while something is mounted on it.
+pub(super) fn detach_inside(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let _ = unmount(entry.path(), UnmountFlags::DETACH | UnmountFlags::NOFOLLOW);
+    }
 }
 
 /// Whether `path` is writable through `layer`.

@@ -11,7 +11,7 @@ use seccompiler::{
     SeccompRule, sock_filter,
 };
 
-use super::broker::metadata_calls;
+use super::broker::{RENAME, metadata_calls};
 use super::succeeded;
 use crate::sandbox::Plan;
 
@@ -30,11 +30,11 @@ const ATTRIBUTE_IOCTLS: [i32; 3] = [0x4008_6602, 0x401C_5820, 0x4008_7602];
 /// What the broker does for commands.
 #[derive(Clone, Copy)]
 pub(super) struct Brokered {
-    /// Changing modes, owners, times and attributes, and opening the turn's own terminals.
+    /// Changing modes, owners, times and attributes, opening the turn's own terminals, and Java's attach socket.
     pub files: bool,
     /// Keeping TCP and UDP to the turn's own servers.
     pub network: bool,
-    /// Judging Unix sockets, which this kernel's Landlock cannot.
+    /// Judging Unix sockets, which Landlock cannot before ABI 9, nor ever by who made them.
     pub unix_sockets: bool,
     /// Copying a cache before its toolchain starts.
     pub programs: bool,
@@ -185,7 +185,7 @@ fn handed_over(brokered: Brokered) -> Result<Calls, BackendError> {
         }
     }
     if brokered.files {
-        calls.extend(metadata_calls().map(|call| (call, vec![])));
+        calls.extend(metadata_calls().chain([libc::SYS_bind, RENAME.0]).map(|call| (call, vec![])));
         calls.insert(libc::SYS_ioctl, when(1, Eq, &[libc::TIOCGPTPEER as i32])?);
         // Terminals are opened with these flags, and little else is.
         let terminal_flags = libc::O_RDWR | libc::O_NOCTTY;

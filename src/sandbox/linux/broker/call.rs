@@ -12,9 +12,10 @@ use std::sync::{Arc, OnceLock};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
+use rustix::process::Pid;
 
 use super::super::listeners::bytes_at;
-use super::super::succeeded;
+use super::super::{procfs, succeeded};
 
 pub(super) struct Call {
     listener: Arc<OwnedFd>,
@@ -103,6 +104,12 @@ impl Call {
         // SAFETY: the kernel reads the id.
         succeeded(unsafe { libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &self.id) })?;
         Ok(found)
+    }
+
+    /// The process that the calling thread belongs to.
+    pub fn process(&self) -> io::Result<Pid> {
+        let id = procfs::field(&self.in_proc("status"), "Tgid").and_then(|id| Pid::from_raw(id as i32));
+        self.confirmed(id.ok_or(Errno::SRCH)?)
     }
 
     /// An argument of C's type `int`.

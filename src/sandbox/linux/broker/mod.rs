@@ -4,6 +4,7 @@
 //! first, and the broker makes the call itself, on its copies.
 
 mod call;
+mod java_attach;
 mod messages;
 mod metadata;
 mod network;
@@ -19,9 +20,12 @@ use std::sync::{Arc, Once};
 use std::time::SystemTime;
 
 use rustix::io::Errno;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::CapabilitySet;
 
 use self::call::{Answer, Call};
+use self::java_attach::AttachSockets;
+pub(super) use self::java_attach::RENAME;
 pub(super) use self::metadata::metadata_calls;
 use self::sockets::Sockets;
 pub(super) use self::sockets::can_take_descriptors;
@@ -39,6 +43,7 @@ pub(super) struct Broker {
     /// By the clock that stamps files.
     began: SystemTime,
     sockets: Sockets,
+    attach_sockets: AttachSockets,
     copies: Vec<(CacheCopy, Once)>,
 }
 
@@ -46,17 +51,33 @@ impl Broker {
     pub fn new(plan: Arc<Plan>, brokered: Brokered, private: Vec<PathBuf>, copies: Vec<CacheCopy>) -> io::Result<Self> {
         let began = birth(&plan.copies().metadata()?)?;
         let copies = copies.into_iter().map(|copy| (copy, Once::new())).collect();
-        Ok(Self { plan, brokered, private, began, sockets: Sockets::new(brokered.keeps_sockets), copies })
+        Ok(Self {
+            plan,
+            brokered,
+            private,
+            began,
+            sockets: Sockets::new(brokered.keeps_sockets),
+            attach_sockets: AttachSockets::default(),
+            copies,
+        })
     }
 
     pub fn admit(&self, listener: &TcpListener) -> io::Result<()> {
         self.sockets.admit(listener)
     }
 
+    /// Removes what it made outside the turn's folders.
+    pub fn clean_up(&self) {
+        self.attach_sockets.remove_all();
+    }
+
     /// Returns once no process is left under the listener's filter.
     pub fn serve(self: Arc<Self>, listener: OwnedFd) -> io::Result<()> {
         // What it does for a command, it must do with no more power than the command has.
         keep_capabilities(CapabilitySet::SYS_PTRACE)?;
+        // It holds copies of the sockets of all commands, each of which has a limit of its own.
+        let most = getrlimit(Resource::Nofile).maximum;
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most });
         let listener = Arc::new(listener);
         while let Some(call) = Call::next(&listener)? {
             let answer = self.answer(&call);
@@ -68,7 +89,11 @@ impl Broker {
     fn answer(self: &Arc<Self>, call: &Call) -> io::Result<Answer> {
         match call.number {
             libc::SYS_socket => self.socket(call),
-            libc::SYS_bind => self.sockets.before_bind(),
+            libc::SYS_bind => {
+                let attach = self.brokered.files.then(|| self.attach_sockets.bind(call, &self.sockets));
+                attach.flatten().unwrap_or_else(|| self.sockets.before_bind())
+            }
+            number if number == RENAME.0 => self.attach_sockets.rename(call),
             libc::SYS_listen => self.sockets.before_listen(call),
             libc::SYS_connect => self.connect(call),
             libc::SYS_sendto | libc::SYS_sendmsg | libc::SYS_sendmmsg => self.send(call),
@@ -108,6 +133,7 @@ impl Broker {
         }
         let is_own = self.private.iter().chain([&self.plan.copies()]).any(|folder| path.starts_with(folder));
         let is_device = path.parent() == Some(OsStr::new("/dev").as_ref());
+        let is_own = is_own || self.attach_sockets.contains(&path);
         let is_writable = is_own || self.plan.policy.access(&path) == Access::Write && !is_device;
         // The path may be that of a mount which the command made for itself.
         let named = linkless::open(&path, rustix::fs::OFlags::PATH | rustix::fs::OFlags::NOFOLLOW);

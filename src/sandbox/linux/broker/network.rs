@@ -111,7 +111,13 @@ impl Broker {
 
     fn judge_internet(&self, transport: Transport, target: SocketAddr) -> io::Result<()> {
         let refusal = if !target.ip().is_loopback() {
-            Errno::NETUNREACH
+            // The machine's name often resolves to the address of its interface.
+            let is_local = UdpSocket::bind((target.ip(), 0)).is_ok();
+            match is_local.then(|| listeners::receiver(transport, target)).transpose()? {
+                Some(Some(inode)) if self.sockets.is_own(inode) => return Ok(()),
+                Some(None) => return Err(Errno::CONNREFUSED.into()),
+                _ => Errno::NETUNREACH,
+            }
         } else if matches!(&self.plan.network, Network::Private(hosts) if hosts.allows_address(target)) {
             return Ok(());
         } else {

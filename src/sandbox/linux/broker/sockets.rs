@@ -85,8 +85,7 @@ impl Sockets {
     /// The socket that is a call's first argument. A socket with no copy was accepted or has connected.
     pub fn of(&self, call: &Call) -> io::Result<Arc<OwnedFd>> {
         let Some(copies) = &self.copies else {
-            let process = procfs::field(&call.in_proc("status"), "Tgid").and_then(|id| Pid::from_raw(id as i32));
-            return call.confirmed(Arc::new(take(process.ok_or(Errno::SRCH)?, call.int(0))?));
+            return call.confirmed(Arc::new(take(call.process()?, call.int(0))?));
         };
         let link = std::fs::read_link(call.in_proc(format!("fd/{}", call.int(0)))).map_err(|_| Errno::BADF)?;
         let inode = procfs::socket_inode(&link).ok_or(Errno::NOTSOCK)?;
