@@ -124,6 +124,13 @@ fn what_a_python_script_imports_is_covered_and_so_is_a_new_module_beside_it() {
 }
 
 #[test]
+fn make_covers_the_named_target_and_no_other() {
+    let scratch = workspace();
+    scratch.write("Makefile", "test:\n\tpython3 src/app.py\nmcp: serve\nserve:\n\t@python3 tools/server.py\n");
+    check_coverage(&scratch, command(&["make", "-s", "mcp"]), &["Makefile", "tools/helper.py"]);
+}
+
+#[test]
 fn bytecode_in_the_workspace_is_not_run_in_place_of_a_trusted_source() {
     let scratch = workspace();
     configure(&scratch, command(&["python3", "tools/server.py"]));
@@ -146,11 +153,12 @@ fn what_node_and_npm_run_is_covered() {
         (&["node", "web"], &["web/package.json", "web/main.js"]),
         (&["npm", "run", "--silent", "mcp"], &["package.json", "web/lib/index.js", "web/before.js"]),
         (&["npm", "--prefix", "web", "--silent", "start"], &["web/package.json", "web/main.js"]),
+        (&["npm", "run", "-s", "start", "-w", "web"], &["web/package.json", "web/main.js"]),
         (&["npx", "--offline", "shop-server", "."], &["node_modules/shop/cli.js"]),
     ] {
         let scratch = workspace();
         let scripts = json!({"mcp": "npm run -s inner", "inner": "node web/main.js", "premcp": "node web/before.js"});
-        scratch.write("package.json", json!({"scripts": scripts}).to_string());
+        scratch.write("package.json", json!({"scripts": scripts, "workspaces": ["web"]}).to_string());
         scratch.write("web/package.json", json!({"main": "main.js", "scripts": {"start": "node ."}}).to_string());
         scratch.write("web/before.js", "");
         scratch.write("web/main.js", "require('./lib')\n");

@@ -78,7 +78,9 @@ impl Search<'_> {
         for (index, word) in words.iter().enumerate() {
             program_folders.extend(self.add_runner(word, &words[index + 1..]));
         }
-        for word in words.iter().filter(|word| !is_data(word)) {
+        // As in `server.py:app` and `a.jar:b.jar`.
+        let parts = words.iter().filter(|word| word.contains(':')).flat_map(|word| word.split(':'));
+        for word in words.iter().map(String::as_str).chain(parts).filter(|word| !is_data(word)) {
             for path in self.paths(word) {
                 self.add_file(&path);
             }

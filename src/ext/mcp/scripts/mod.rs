@@ -2,6 +2,7 @@
 
 mod command;
 mod imports;
+mod recipes;
 mod runners;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -137,7 +138,7 @@ impl Search<'_> {
             self.add_javascript_imports(folder, &text);
         } else if is_shell(&ending)
             || interpreter.split_whitespace().any(is_shell)
-            || (ending.is_empty() && interpreter.is_empty())
+            || (ending.is_empty() && interpreter.is_empty() && !recipes::is_recipe_file(script))
         {
             self.folders.insert(folder.to_owned());
             self.add_shell_text(&text);
@@ -185,6 +186,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap();
         for (name, text) in files {
+            std::fs::create_dir_all(root.join(name).parent().unwrap()).unwrap();
             std::fs::write(root.join(name), text).unwrap();
         }
         let arguments = vec!["-c".to_owned(), command.to_owned()];
@@ -194,6 +196,73 @@ mod tests {
         let surroundings = Surroundings { home, root, checkout, is_draft: false, settings };
         let files = find(&Server { transport, timeout: None }, &surroundings).unwrap();
         files.into_iter().map(|file| file.path).collect()
+    }
+
+    #[test]
+    fn what_a_runner_finds_by_itself_is_found() {
+        let files = [
+            ("package.json", r#"{"workspaces": ["packages/*"]}"#),
+            ("packages/mcp/package.json", r#"{"name": "@shop/mcp", "scripts": {"start": "node main.js"}}"#),
+            ("packages/mcp/main.js", ""),
+            ("packages/web/package.json", r#"{"name": "web", "scripts": {"start": "node web.js"}}"#),
+            ("packages/web/web.js", ""),
+            ("server.py", ""),
+            ("tools/srv/pyproject.toml", "[project]\nname = 'shop'\nscripts.srv = 'srv.cli:main'"),
+            ("tools/srv/src/srv/cli.py", ""),
+            ("a.jar", ""),
+            ("lib/b.jar", ""),
+            ("out/shop/Main.class", ""),
+            ("deno.json", r#"{"tasks": {"mcp": {"command": "deno run d.ts", "dependencies": ["a"]}, "a": "sh e.sh"}}"#),
+            ("d.ts", ""),
+            ("e.sh", ""),
+            ("compose.yaml", ""),
+            ("net/Shop.csproj", ""),
+            ("net/Program.cs", ""),
+            ("net/obj/Generated.cs", ""),
+        ];
+        for (command, covered) in [
+            ("npm run start -w packages/mcp", "packages/mcp/main.js"),
+            ("npm start --workspace=@shop/mcp", "packages/mcp/main.js"),
+            ("pnpm --filter mcp start", "packages/mcp/main.js packages/mcp/package.json"),
+            ("yarn workspace @shop/mcp start", "packages/mcp/main.js"),
+            ("uv run fastmcp run server.py:mcp", "server.py"),
+            ("uv run uvicorn server:app", "server.py"),
+            ("uvx --from tools/srv srv", "tools/srv/pyproject.toml tools/srv/src/srv/cli.py"),
+            ("uv run --package shop srv", "tools/srv/src/srv/cli.py"),
+            ("java -cp a.jar:lib/b.jar Main", "a.jar lib/b.jar"),
+            ("java -cp 'out:lib/*' shop.Main", "lib/b.jar out/shop/Main.class"),
+            ("deno task mcp", "deno.json d.ts e.sh"),
+            ("docker compose run mcp", "compose.yaml"),
+            ("dotnet run --project net", "net/Shop.csproj net/Program.cs"),
+        ] {
+            let found = found(command, &files);
+            assert!(covered.split(' ').all(|path| found.iter().any(|it| it == path)), "{command}: {found:?}");
+            assert!(!found.iter().any(|it| it.contains("web") || it.contains("obj")), "{command}: {found:?}");
+        }
+        assert!(found("pnpm -r start", &files).contains(&"packages/web/web.js".to_owned()));
+    }
+
+    #[test]
+    fn only_the_named_recipe_and_what_it_needs_are_read() {
+        let makefile = "DIR := tools\nAPP = app.rb\nNOW := $(shell ruby now.rb)\ninclude more.mk\n.PHONY: test mcp\n\
+                        test:\n\truby $(APP)\nmcp: setup \\\n  a.out\n\t@ruby $(DIR)/mcp.rb\n%.out:\n\t-./build.rb\n";
+        let justfile = "dir := 'tools'\nalias m := mcp\ntest:\n  ruby app.rb\n\
+                        @mcp port='1': (setup 'x')\n  ruby {{ dir }}/mcp.rb\n\nsetup a:\n  ruby setup.rb\n";
+        for (mark, newline) in [("", "\n"), ("\u{feff}", "\r\n")] {
+            let [makefile, justfile] = [makefile, justfile].map(|it| format!("{mark}{}", it.replace('\n', newline)));
+            let mut files = vec![("Makefile", &*makefile), ("justfile", &*justfile)];
+            files.push(("more.mk", "setup:\n\t$(MAKE) inner\ninner: ; ruby setup.rb\n"));
+            files.extend(["app.rb", "now.rb", "setup.rb", "build.rb", "tools/mcp.rb"].map(|name| (name, "")));
+            for (command, covered) in [
+                ("make -s mcp", "Makefile build.rb more.mk now.rb setup.rb tools/mcp.rb"),
+                ("make", "Makefile app.rb more.mk now.rb setup.rb"),
+                ("just mcp", "justfile setup.rb tools/mcp.rb"),
+                ("just m", "justfile setup.rb tools/mcp.rb"),
+                ("just", "app.rb justfile"),
+            ] {
+                assert_eq!(found(command, &files).join(" "), covered, "{command}");
+            }
+        }
     }
 
     proptest! {
@@ -209,6 +278,12 @@ mod tests {
             let name = format!("{name}.rb");
             let command = format!("{};ruby {quote}{name}{quote}{after}", before.replace("${", "$"));
             prop_assert_eq!(found(&command, &[(&name, "")]), [name]);
+        }
+
+        #[test]
+        fn a_recipe_is_found_whatever_follows_it(rest in "(A|é|=|:|%|\\$\\(A\\)|\t| |\n|include |define |Makefile){0,20}") {
+            let makefile = format!("mcp:\n\truby a.rb\n{rest}");
+            prop_assert_eq!(found("make mcp", &[("Makefile", &makefile), ("a.rb", "")]), ["Makefile", "a.rb"]);
         }
 
         #[test]

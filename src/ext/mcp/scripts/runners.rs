@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
+use super::recipes::Runner;
 use super::{Search, read_text};
 
 const NODE_RUNTIMES: [&str; 6] = ["node", "nodejs", "bun", "deno", "tsx", "ts-node"];
@@ -12,6 +13,12 @@ const NODE_CONFIGURATION: [&str; 5] = [".npmrc", ".yarnrc", ".yarnrc.yml", ".pnp
 const PYTHON_PROJECT: [&str; 7] =
     ["pyproject.toml", "setup.py", "uv.toml", "uv.lock", "poetry.lock", ".python-version", ".venv/pyvenv.cfg"];
 const CARGO_CONFIGURATION: [&str; 4] = [".cargo/config.toml", ".cargo/config", "rust-toolchain", "rust-toolchain.toml"];
+const COMPOSE_STEMS: [&str; 4] = ["compose", "compose.override", "docker-compose", "docker-compose.override"];
+const DOTNET_SOURCES: [&str; 6] = [".cs", ".csproj", ".fs", ".fsproj", ".props", ".targets"];
+/// The word after one of these selects packages of a monorepo.
+const PACKAGE_SELECTORS: [&str; 6] = ["-w", "--workspace", "workspace", "-F", "--filter", "--package"];
+const ALL_PACKAGES: [&str; 5] = ["-r", "--recursive", "-ws", "--workspaces", "workspaces"];
+const MAX_PACKAGE_DEPTH: usize = 5;
 
 pub(super) fn names_node(command: &str) -> bool {
     command.split([' ', '\t', '/']).any(|word| NODE_RUNTIMES.contains(&word))
@@ -35,10 +42,20 @@ impl Search<'_> {
             "npx" | "bunx" | "pnpx" => return self.add_node_project(rest, false),
             "npm" | "pnpm" | "yarn" | "bun" => return self.add_node_project(rest, true),
             "uv" | "poetry" | "pdm" | "hatch" if has("run") && !has("tool") => return self.add_python_project(rest),
-            "uv" | "uvx" | "pipx" if rest.iter().any(|word| word.starts_with('.')) && has("--from") => {
+            "uv" | "uvx" | "pipx" if self.has_local_source(rest) => {
                 return self.add_python_project(rest);
             }
-            "make" => self.add_project_files(&["GNUmakefile", "makefile", "Makefile"]),
+            "make" | "gmake" => self.add_recipes(Runner::Make, rest),
+            "just" => self.add_recipes(Runner::Just, rest),
+            "deno" if has("task") => {
+                self.add_deno_tasks(rest);
+                return self.add_node_project(rest, true);
+            }
+            "docker" | "podman" if has("compose") => self.add_compose_files(),
+            "docker-compose" | "podman-compose" => self.add_compose_files(),
+            "java" => self.add_class_path(rest),
+            // Each build writes sources of its own to `obj`.
+            "dotnet" if has("run") => self.add_files_under(&self.roots[0].clone(), &DOTNET_SOURCES, "obj"),
             "cargo" if has("run") => {
                 self.add_project_files(&CARGO_CONFIGURATION);
                 self.add_sources(&[".rs", "Cargo.toml", "Cargo.lock"]);
@@ -55,7 +72,7 @@ impl Search<'_> {
     }
 
     /// The folders of the command and those above them in the workspace, where tools look for their project.
-    fn project_folders(&self) -> Vec<PathBuf> {
+    pub(super) fn project_folders(&self) -> Vec<PathBuf> {
         let folders = self.folders.iter().filter_map(|folder| self.workspace_folder(folder));
         let above = folders.flat_map(|folder| folder.ancestors().map(Path::to_owned).collect::<Vec<_>>());
         above.filter(|folder| self.name_of(folder).is_some()).collect()
@@ -71,17 +88,78 @@ impl Search<'_> {
 
     /// A compiler reads all the sources of its language.
     fn add_sources(&mut self, endings: &[&str]) {
-        let is_skipped = |name: &str| name.starts_with('.') || ["target", "node_modules"].contains(&name);
-        let entries = WalkDir::new(&self.roots[0]).into_iter();
-        let entries = entries.filter_entry(|it| it.depth() == 0 || !is_skipped(&it.file_name().to_string_lossy()));
-        for entry in entries.flatten() {
+        self.add_files_under(&self.roots[0].clone(), endings, "target");
+    }
+
+    fn add_files_under(&mut self, folder: &Path, endings: &[&str], output: &str) {
+        for entry in entries_under(WalkDir::new(folder), output) {
             if endings.iter().any(|ending| entry.file_name().to_string_lossy().ends_with(ending)) {
                 self.add_file(entry.path());
             }
         }
     }
 
+    fn add_class_path(&mut self, words: &[String]) {
+        let given = words.windows(2).filter(|pair| ["-cp", "-classpath", "--class-path"].contains(&&*pair[0]));
+        for list in given.map(|pair| pair[1].clone()).chain(self.variable("CLASSPATH")).collect::<Vec<_>>() {
+            for path in self.folders_in(&list.replace('*', "")) {
+                self.add_files_under(&path, &[".jar", ".class"], "");
+            }
+        }
+    }
+
+    fn add_compose_files(&mut self) {
+        for stem in COMPOSE_STEMS {
+            self.add_project_files(&[&format!("{stem}.yaml"), &format!("{stem}.yml")]);
+        }
+    }
+
+    fn add_deno_tasks(&mut self, words: &[String]) {
+        self.add_project_files(&["deno.json", "deno.jsonc"]);
+        for folder in self.project_folders() {
+            for manifest in ["deno.json", "deno.jsonc"].map(|name| read_manifest(&folder.join(name))) {
+                for task in words.iter().filter_map(|word| manifest["tasks"].get(word)) {
+                    self.folders.insert(folder.clone());
+                    self.add_shell_text(task.as_str().or(task["command"].as_str()).unwrap_or_default());
+                    for needed in task["dependencies"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+                        self.add_shell_text(&format!("deno task {needed}"));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Whether `--from` names a folder of the workspace rather than a published package.
+    fn has_local_source(&self, words: &[String]) -> bool {
+        let mut sources = words.windows(2).filter(|pair| pair[0] == "--from").flat_map(|pair| self.paths(&pair[1]));
+        sources.any(|path| self.workspace_folder(&path).is_some())
+    }
+
+    /// Adds the monorepo's packages that `words` select to the command's folders. A pattern selects all.
+    fn add_selected_packages(&mut self, words: &[String], manifest: &str, read_name: fn(&Path) -> Value) {
+        let selectors = words.windows(2).filter(|pair| PACKAGE_SELECTORS.contains(&&*pair[0]));
+        let selectors: Vec<_> = selectors.map(|pair| pair[1].as_str()).collect();
+        let is_pattern = |selector: &&str| selector.contains(['*', '!', '{', '[']) || selector.contains("...");
+        let selects_all = selectors.iter().any(is_pattern) || words.iter().any(|it| ALL_PACKAGES.contains(&&**it));
+        if selectors.is_empty() && !selects_all {
+            return;
+        }
+        let paths = selectors.iter().flat_map(|selector| self.paths(selector));
+        let named: Vec<_> = paths.filter_map(|path| self.workspace_folder(&path)).collect();
+        let entries = entries_under(WalkDir::new(&self.roots[0]).max_depth(MAX_PACKAGE_DEPTH), "target");
+        for entry in entries.filter(|entry| entry.file_name() == manifest) {
+            let (name, folder) = (read_name(entry.path()), entry.path().with_file_name(""));
+            // pnpm takes a name without its scope too.
+            let mut names = name.as_str().into_iter().flat_map(|name| [name, name.rsplit('/').next().unwrap_or(name)]);
+            let is_named = names.any(|name| selectors.contains(&name));
+            if selects_all || is_named || named.iter().any(|it| folder.starts_with(it)) {
+                self.folders.insert(folder);
+            }
+        }
+    }
+
     fn add_node_project(&mut self, words: &[String], runs_scripts: bool) -> Vec<PathBuf> {
+        self.add_selected_packages(words, "package.json", |path| read_manifest(path)["name"].clone());
         self.add_project_files(&NODE_CONFIGURATION);
         let folders = self.project_folders();
         for folder in &folders {
@@ -132,12 +210,12 @@ impl Search<'_> {
     }
 
     fn add_python_project(&mut self, words: &[String]) -> Vec<PathBuf> {
+        self.add_selected_packages(words, "pyproject.toml", |path| read_pyproject(path)["project"]["name"].clone());
         self.add_project_files(&PYTHON_PROJECT);
         self.add_python_command(words);
         let folders = self.project_folders();
         for folder in &folders {
-            let text = read_text(&folder.join("pyproject.toml")).unwrap_or_default();
-            let manifest: Value = toml_edit::de::from_str(&text).unwrap_or_default();
+            let manifest = read_pyproject(&folder.join("pyproject.toml"));
             for programs in [&manifest["project"]["scripts"], &manifest["tool"]["poetry"]["scripts"]] {
                 for entry_point in words.iter().filter_map(|word| programs[word].as_str()) {
                     self.add_python_entry_point(folder, entry_point);
@@ -154,6 +232,9 @@ impl Search<'_> {
                 "-m" | "--module" => words.get(index + 1).map(String::as_str),
                 _ => word.strip_prefix("-m"),
             };
+            // As in `uvicorn shop.server:app`.
+            let of_object = word.split_once(':').map(|(module, _)| module).filter(|it| !it.contains(['/', ' ', '-']));
+            self.python_modules.extend(of_object.filter(|_| !word.contains("://")).map(str::to_owned));
             if let Some(module) = module {
                 for folder in self.folders.clone() {
                     self.add_python_entry_point(&folder, &format!("{module}.__main__"));
@@ -182,6 +263,16 @@ impl Search<'_> {
 
 pub(super) fn read_manifest(path: &Path) -> Value {
     read_text(path).and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+}
+
+fn read_pyproject(path: &Path) -> Value {
+    read_text(path).and_then(|text| toml_edit::de::from_str(&text).ok()).unwrap_or_default()
+}
+
+/// Leaves out hidden folders, installed packages, and the folder of a build's `output`.
+fn entries_under(walk: WalkDir, output: &str) -> impl Iterator<Item = DirEntry> {
+    let is_skipped = move |name: &str| name.starts_with('.') || [output, "node_modules"].contains(&name);
+    walk.into_iter().filter_entry(move |it| it.depth() == 0 || !is_skipped(&it.file_name().to_string_lossy())).flatten()
 }
 
 /// `@scope/name` for `@scope/name@1.2`.
