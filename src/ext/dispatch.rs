@@ -12,7 +12,7 @@ use crate::protocol::{
     ActivityLog, ActivityState, Arguments, Blocked, Call, Error, Hook, Kind, PendingCall, Receipt, Result, Services,
     Tool, ToolOutput, ToolSpec, Toolbox,
 };
-use crate::secret::{MARK, MarkGuard, Redactor};
+use crate::secret::{Depth, MARK, MarkGuard, Redactor};
 use crate::tool::{self, cut_to_size, with_note};
 
 /// Tools and hooks may call tools, and so each other without end.
@@ -26,7 +26,8 @@ pub struct Dispatcher {
     hooks: Vec<Arc<dyn Hook>>,
     redactor: Redactor,
     /// A turn that calls no tool does not search the workspace for secrets.
-    first_search: Once,
+    source_search: Once,
+    whole_search: Once,
     services: Arc<dyn Services>,
 }
 
@@ -104,7 +105,7 @@ impl Dispatcher {
         services: Arc<dyn Services>,
     ) -> Self {
         tool_search::take_over_if_many(&mut entries);
-        Self { entries, withheld, hooks, redactor, first_search: Once::new(), services }
+        Self { entries, withheld, hooks, redactor, source_search: Once::new(), whole_search: Once::new(), services }
     }
 
     /// What each request holds.
@@ -174,7 +175,12 @@ impl Dispatcher {
 
     async fn run(&self, name: &str, input: Value, call: &Call<'_>) -> Result<ToolOutput> {
         let entry = self.entry(name)?;
-        self.first_search.call_once(|| self.redactor.search());
+        if entry.offer == Offer::BuiltIn && entry.tool.is_read_only() {
+            // These learn the secrets of an env file as they open it.
+            self.source_search.call_once(|| self.redactor.search_to(Depth::Sources));
+        } else {
+            self.whole_search.call_once(|| self.redactor.search());
+        }
         let input = self.without_hidden_secrets(entry, input, call)?;
         let invalid = |fault| Error::new(Kind::InvalidInput, fault);
         if self.hooks.is_empty() {

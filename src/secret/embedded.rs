@@ -1,27 +1,52 @@
-//! Credentials inside a longer value: a URL, a connection string or an HTTP header.
+//! Credentials inside a longer value: JSON, a URL, a connection string or an HTTP header.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
+use serde_json::Value;
 
 use super::Secret;
 use super::known::MIN_SECRET_BYTES;
 use super::name::{Strength, strength};
-use super::value::{is_generated, is_secret, is_stand_in};
+use super::value::{is_generated, is_location, is_secret, is_stand_in};
+use super::variable::in_assignment;
 
 /// Anything shorter is a switch or a count, as in `ASK_PASS=1`.
 const MIN_PASSWORD_BYTES: usize = 4;
 
 pub(super) fn embedded_in(text: &str) -> Vec<Secret> {
+    if text.trim_start().starts_with(['{', '['])
+        && let Ok(json) = serde_json::from_str(text)
+    {
+        return in_json("", &json);
+    }
     [in_urls(text), in_parameters(text), in_authorization(text)].concat()
 }
 
+/// `name` is that of the field which holds `value`.
+fn in_json(name: &str, value: &Value) -> Vec<Secret> {
+    match value {
+        Value::Object(fields) => fields.iter().flat_map(|(name, field)| in_json(name, field)).collect(),
+        Value::Array(items) => items.iter().flat_map(|item| in_json(name, item)).collect(),
+        Value::String(text) => {
+            // In data, `key` mostly names an entry.
+            let strength = if strength(name) == Strength::Weak { Strength::Label } else { strength(name) };
+            in_assignment(&format!("{name}="), text, strength)
+        }
+        _ => Vec::new(),
+    }
+}
+
 /// A password that is too short or too ordinary to be replaced everywhere is replaced only in its context.
-pub(super) fn password(before: &str, value: &str, after: &str) -> Option<Secret> {
+fn password(before: &str, value: &str, after: &str) -> Option<Secret> {
     if value.len() >= MIN_SECRET_BYTES && is_secret(value, Strength::Password) {
         return Some(Secret::new(value));
     }
-    (value.len() >= MIN_PASSWORD_BYTES && !is_stand_in(value) && !value.contains('/'))
-        .then(|| Secret::between(before, value, after))
+    is_guarded(value).then(|| Secret::between(before, value, after))
+}
+
+/// Whether it is worth replacing where the context says that it is a secret.
+pub(super) fn is_guarded(value: &str) -> bool {
+    value.len() >= MIN_PASSWORD_BYTES && !is_stand_in(value) && !is_location(value) && !value.starts_with('/')
 }
 
 fn decoded(value: &str) -> String {
@@ -30,7 +55,7 @@ fn decoded(value: &str) -> String {
 
 /// `scheme://user:password@host`, `scheme://token@host`, and Go's `user:password@tcp(host)`.
 fn in_urls(text: &str) -> Vec<Secret> {
-    let of_urls = text.split("://").skip(1).filter_map(user_info);
+    let of_urls = text.split("://").skip(1).flat_map(|rest| [user_info(rest), long_user_info(rest)]).flatten();
     let of_go = text.split_once("@tcp(").or_else(|| text.split_once("@unix(")).map(|(info, _)| info);
     let mut found = Vec::new();
     for info in of_urls.chain(of_go.filter(|info| !info.contains("://"))) {
@@ -55,6 +80,23 @@ fn user_info(rest: &str) -> Option<&str> {
     }
     let is_host = authority.rsplit_once(':').is_none_or(|(_, port)| port.parse::<u16>().is_ok());
     url.split_once('@').map(|(info, _)| info).filter(|_| !is_host && !authority.starts_with('['))
+}
+
+/// The reading up to the last `@`, for a password whose start looks like a port (`app:123/x@db`) or ends in what
+/// looks like a host (`app:a@b/c@db`). A path or a query may have an `@` too, but then follows a real host.
+fn long_user_info(rest: &str) -> Option<&str> {
+    let (info, _) = rest.split(|it: char| it.is_whitespace() || it == '"').next()?.rsplit_once('@')?;
+    let (authority, path) = info.split_once(['/', '?'])?;
+    let host = authority.rsplit('@').next()?.split(':').next()?;
+    let has_domain = host.rsplit_once('.').is_some_and(|(_, last)| {
+        last.bytes().all(|byte| byte.is_ascii_lowercase()) || last.bytes().all(|byte| byte.is_ascii_digit())
+    });
+    let is_host = has_domain || host == "localhost" || host.starts_with('[');
+    let has_query = info.split_once('?').is_some_and(|(_, query)| query.contains('='));
+    let is_password = authority.contains(':') && is_secret(info.split_once(':')?.1, Strength::Password);
+    // As in `registry:5000/shop@sha256` and `npm:8443/@scope`.
+    let is_plain = !authority.contains('@') && path.bytes().all(|it| it.is_ascii_lowercase() || b"/-_.".contains(&it));
+    (is_password && !is_host && !has_query && !is_plain && !path.ends_with('/')).then_some(info)
 }
 
 /// `name=value` in a query, in `Server=db;Password=…`, in `host=db password=…`, or among options.

@@ -1,16 +1,18 @@
 //! The secrets in a `.env` file. No one grammar defines these, so this reads what dotenv libraries and shells share.
 
 use super::Secret;
-use super::name::{Strength, is_public_name, strength};
-use super::variable::in_assignment;
+use super::name::{Strength, ends_in_secret_word, is_public_name, strength};
+use super::value::is_secret;
+use super::variable::{after_name, in_assignment};
 
 const EXAMPLE_PARTS: [&str; 5] = ["example", "sample", "template", "dist", "tpl"];
 
-/// `.env`, `.env.*`, `*.env` and `.envrc`, but not an example such as `.env.example`.
+/// `.env`, `.env.*`, `*.env`, `.envrc` and `.dev.vars`, but not an example such as `.env.example`.
 pub fn is_env_file(file_name: &str) -> bool {
     let name = file_name.to_ascii_lowercase();
     let is_named_so = name.ends_with(".env")
         || name.starts_with(".envrc")
+        || name.starts_with(".dev.vars")
         || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_', '~']));
     is_named_so && !name.split(['.', '-', '_']).any(|part| EXAMPLE_PARTS.contains(&part))
 }
@@ -25,10 +27,13 @@ pub fn in_env_file(text: &str) -> Vec<Secret> {
             let is_public = is_public_name(name) || value.contains("://") || value.contains(' ');
             let strength = match strength(name) {
                 Strength::None if !is_public => Strength::Label,
-                Strength::Weak => Strength::Strong,
                 other => other,
             };
             found.extend(in_assignment(before, value, strength));
+            if strength == Strength::Weak && ends_in_secret_word(name) && !is_secret(value, strength) {
+                // Three words may be a passphrase, or the name of a folder.
+                found.extend(after_name(before, value).into_iter().filter(|_| is_secret(value, Strength::Strong)));
+            }
             if value.contains('\\') {
                 found.extend(in_assignment(before, &unescaped(value), strength));
             }

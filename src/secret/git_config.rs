@@ -25,3 +25,8 @@ fn in_header(header: &str) -> Option<Secret> {
     let credential = value.split_whitespace().last()?;
     is_secret(credential, strength).then(|| Secret::new(credential))
 }
+
+/// The file of `credential.helper=store`, which has a URL on each line.
+pub fn in_git_credentials(text: &str) -> Vec<Secret> {
+    text.lines().flat_map(embedded_in).collect()
+}

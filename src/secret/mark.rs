@@ -22,6 +22,16 @@ impl MarkGuard {
         self.is_shown.store(true, Ordering::Relaxed);
     }
 
+    /// `text` is from before this turn. Compaction may have dropped the refusal, so its spelling is enough.
+    pub fn note_earlier(&self, text: &str) {
+        if text.contains(MARK) {
+            self.note_shown();
+        }
+        if text.contains(LITERAL) {
+            self.has_refused.store(true, Ordering::Relaxed);
+        }
+    }
+
     pub fn may_hide_secret(&self, input: &Value) -> bool {
         self.is_shown.load(Ordering::Relaxed) && input.to_string().contains(MARK)
     }

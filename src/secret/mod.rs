@@ -17,7 +17,7 @@ mod variable;
 
 pub use committed::Commit;
 pub use env_file::{in_env_file, is_env_file};
-pub use git_config::in_git_entry;
+pub use git_config::{in_git_credentials, in_git_entry};
 pub use known::Secret;
 pub use mark::{MARK, MarkGuard};
 pub use redactor::{Depth, Places, Redactor};

@@ -43,7 +43,10 @@ const DESCRIPTIONS: [&str; 12] =
     ["FILE", "PATH", "DIR", "SOCK", "URL", "ENDPOINT", "TYPE", "MODE", "LIMIT", "LENGTH", "TTL", "ENABLED"];
 /// A last word that mostly makes it a setting beside a secret, as in `SECRET_NAME` and `JWT_ISSUER`.
 const SETTINGS: &str = "NAME HEADER METHOD PROVIDER ALGORITHM ISSUER AUDIENCE DOMAIN HOST USER USERNAME EMAIL PREFIX ARN \
-                        REGION BACKEND DRIVER SCOPE SCOPES URI REALM HASHER STORE POLICY VERSION";
+                        REGION BACKEND DRIVER SCOPE SCOPES URI REALM HASHER STORE POLICY VERSION ALG ALGO SCHEME";
+/// Last words that only say which of several secrets it is, as in `DB_PASSWORD_PROD`.
+const QUALIFIERS: &str = "PROD PRODUCTION LIVE STAGING STAGE DEV DEVELOPMENT TEST QA CI LOCAL OLD NEW ADMIN ROOT RO RW \
+                          PRIMARY SECONDARY REPLICA VALUE BASE URL";
 /// Words of a name whose value may look random and still be meant for all to see.
 const PUBLIC_WORDS: [&str; 12] =
     ["ID", "UUID", "SHA", "COMMIT", "DIGEST", "VERSION", "TAG", "NAME", "HOST", "BUCKET", "IMAGE", "PUBLIC"];
@@ -70,6 +73,14 @@ pub(super) fn strength(name: &str) -> Strength {
     if strongest > Strength::Label && is_setting() { Strength::Label } else { strongest }
 }
 
+/// `ACCESS_TOKEN` names a secret, while `ACCESS_TOKEN_EXPIRE_MINUTES` may only be about one.
+pub(super) fn ends_in_secret_word(name: &str) -> bool {
+    let words = words(name);
+    let is_qualifier = |word: &&str| word.len() == 1 || QUALIFIERS.split(' ').any(|it| it == *word);
+    let last = words.split_whitespace().rev().find(|word| !is_qualifier(word));
+    last.is_some_and(|last| last == "PWD" || word_strength(last, "") > Strength::None)
+}
+
 fn word_strength(word: &str, previous: &str) -> Strength {
     let ends_with = |word: &str, endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
     let qualifier = if word == "KEY" { Some(previous) } else { word.strip_suffix("KEY") };
@@ -91,7 +102,7 @@ pub(super) fn is_public_name(name: &str) -> bool {
 }
 
 /// In capitals, with a space for whatever is no letter and at the humps of `camelCase`.
-fn words(name: &str) -> String {
+pub(super) fn words(name: &str) -> String {
     let (mut spaced, mut previous) = (String::with_capacity(name.len()), ' ');
     for letter in name.chars() {
         if previous.is_ascii_lowercase() && letter.is_ascii_uppercase() {

@@ -28,6 +28,8 @@ pub trait Places: Send {
 pub enum Depth {
     /// The working folder and those above it, which costs a few system calls.
     Near,
+    /// All but the inside of large ignored folders, such as a build's.
+    Sources,
     Whole,
 }
 
@@ -80,11 +82,15 @@ impl Redactor {
 
     /// Call before the first tool runs, and after anything that may have changed files. Blocks.
     pub fn search(&self) {
+        self.search_to(Depth::Whole);
+    }
+
+    pub fn search_to(&self, depth: Depth) {
         if let Some(committed) = &self.0.committed {
             committed.lock().pin();
         }
         for places in self.0.places.lock().values_mut() {
-            self.learn(places.search(Depth::Whole));
+            self.learn(places.search(depth));
         }
     }
 

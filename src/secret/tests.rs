@@ -37,7 +37,7 @@ fn overlapping_escaped_and_split_forms_are_found_and_short_values_are_left() {
 
 #[test]
 fn json_stays_json_where_a_secret_is_a_number() {
-    let redactor = knowing([Secret::own("12345678")]);
+    let redactor = knowing([Secret::own("12345678").unwrap()]);
     assert_eq!(redactor.json(r#"{"at":9912345678,"pin":["12345678"]}"#), r#"{"at":9912345678,"pin":["[redacted]"]}"#);
 }
 
@@ -72,7 +72,7 @@ fn a_value_is_weighed_with_its_name() {
         "hunter2hunter2",
         "Tr0ub4dor&3",
         "correcthorse",
-        "super-secret",
+        "supersecret",
         "Winter2026",
         "made-up-key",
         "tok_1234567890",
@@ -89,6 +89,11 @@ fn credentials_are_found_inside_longer_values() {
         ("redis://:s3cr3t-pw@db", "redis://:[redacted]@db"),
         ("mysql://app:p@ss#w0rd@db/shop", "mysql://app:[redacted]@db/shop"),
         ("amqp://app:a9/b8+c7d6@mq/", "amqp://app:[redacted]@mq/"),
+        ("postgres://app:Xy7@q9/Lm2Vb9Kd4@db/x", "postgres://app:[redacted]@db/x"),
+        ("mongodb+srv://app:12345/Abq8Zk2@c/x", "mongodb+srv://app:[redacted]@c/x"),
+        ("https://ci:s3cr3t-pw@git.test/shop@v1", "https://ci:[redacted]@git.test/shop@v1"),
+        ("postgres://app:s3cr3t-pw@db/x?user=a@b", "postgres://app:[redacted]@db/x?user=a@b"),
+        (r#"[{"key":"name","db":{"password":"shop"}}]"#, r#"[{"key":"name","db":{"password":"[redacted]"}}]"#),
         ("postgres://app:shop@db/shop", "postgres://app:[redacted]@db/shop"),
         ("https://a1b2c3d4e5f6a7b8@git.test/x", "https://[redacted]@git.test/x"),
         ("app:s3cr3t-pw@tcp(db:3306)/shop", "app:[redacted]@tcp(db:3306)/shop"),
@@ -107,7 +112,7 @@ fn credentials_are_found_inside_longer_values() {
         assert_eq!(knowing(embedded_in(value)).text(value), expected);
     }
     let plain = "postgres://postgres:postgres@db/shop ssh://git@git.test:22/x https://npm.test:8443/@scope/name \
-                 http://[::1]/a@b postgres://app:${DB_PASSWORD}@db ?key=name&sort=1";
+                 http://[::1]/a@b http://localhost:3000/u/Ab1@x http://registry:5000/shop@sha256 postgres://app:${DB_PASSWORD}@db ?key=name&sort=1";
     plain.split(' ').for_each(|value| assert_eq!(embedded_in(value), [], "{value}"));
     assert_eq!(embedded_in("Fix token authentication, basic logging and sort(key=attrgetter)"), []);
     assert_eq!(knowing(embedded_in("postgres://app:p%40ss%2Fw0rd@db")).text("p@ss/w0rd"), MARK);
@@ -132,7 +137,7 @@ fn an_env_file_is_read_as_people_write_it() {
             assert_eq!(in_env_file(&text).iter().map(Secret::value).collect::<Vec<_>>(), ["v4lue-0ne"], "{text:?}");
         }
     }
-    assert_eq!(in_env_file("KEY=made-up-words"), [Secret::new("made-up-words")]);
+    assert_eq!(knowing(in_env_file("KEY=made-up-words")).text("KEY=made-up-words"), "KEY=[redacted]");
     let (one, two) = (random(1, 40), random(2, 40));
     for text in [format!("A_KEY=\"{one}\n{two}\"\n"), format!("A_KEY=\"{one}\\n{two}\"\n"), format!("A={one}\nB={two}")]
     {
@@ -142,6 +147,16 @@ fn an_env_file_is_read_as_people_write_it() {
         in_env_file(&format!("HOST=localhost\nMODEL=gpt-4o-mini\nCLIENT_ID={one}\nA_KEY= # none yet\nASK_PASS=1\n")),
         []
     );
+}
+
+#[test]
+fn a_random_value_is_a_secret_whatever_its_name_ends_in_and_with_a_dot_in_it() {
+    for name in ["AUTH_SERVICE", "TOKEN_FOR_DEPLOYS", "PASSWORD_HASH", "DEPLOY_KEY"] {
+        for value in (0..200).flat_map(|seed| [random(seed, 32), format!("live.{}", random(seed, 32))]) {
+            assert!(knowing(in_env_file(&format!("{name}={value}"))).is_in(&value), "{name}={value}");
+            assert!(is_secret_variable(name, &value), "{name}={value}");
+        }
+    }
 }
 
 #[test]

@@ -1,17 +1,18 @@
 //! The files that hold a workspace's secrets: its env files, and the configuration of git.
 //!
-//! Ignore rules do not steer the walk, since it is the ignored files that hold secrets. After the first
-//! search, only folders and files whose times have changed are read again.
+//! It is the ignored files that hold secrets, so the walk enters ignored folders. After the first search, only
+//! folders and files whose times have changed are read again. The inside of a large ignored folder is read once.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::file_state::Stat;
+use super::walk::IgnoredFolders;
 use super::{Workspace, common_git_dir, git_config, git_dir};
 use crate::file::{decode_text, read_head};
-use crate::secret::{Depth, Places, Secret, in_env_file, in_git_entry, is_env_file};
+use crate::secret::{Depth, Places, Secret, in_env_file, in_git_credentials, in_git_entry, is_env_file};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// Entries of folders that the walk looks at, nearest to the root first.
@@ -19,6 +20,8 @@ const MAX_ENTRIES_IN_GIT: usize = 200_000;
 /// A folder outside git may be a whole home or disk.
 const MAX_ENTRIES_OUTSIDE_GIT: usize = 20_000;
 const MAX_ENTRIES_NEAR: usize = 1000;
+/// Past this many folders, those inside an ignored one are not watched for changes.
+const MAX_FOLDERS_BEFORE_IGNORING: usize = 500;
 /// Git's own limit, which also ends a file that includes itself by ever longer paths.
 const MAX_INCLUDE_DEPTH: usize = 10;
 /// Folders of other people's code, and the files that mark a cache or a Python environment.
@@ -28,7 +31,13 @@ const SKIPPING_FILES: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 pub struct SecretFiles {
     workspace: Workspace,
     searched: Option<SystemTime>,
-    folders: BTreeSet<PathBuf>,
+    /// Those that each search checks for changes.
+    folders: HashSet<PathBuf>,
+    ignored: IgnoredFolders,
+    /// Folders inside an ignored one, which wait for a search of the whole.
+    deferred: VecDeque<PathBuf>,
+    /// Those that were ever deferred.
+    unwatched: HashSet<PathBuf>,
     entries_seen: usize,
     files: BTreeMap<PathBuf, Format>,
 }
@@ -36,6 +45,7 @@ pub struct SecretFiles {
 #[derive(Clone, Copy)]
 enum Format {
     Env,
+    GitCredentials,
     GitConfig { include_depth: usize },
 }
 
@@ -48,7 +58,16 @@ struct Pending {
 
 impl SecretFiles {
     pub fn new(workspace: Workspace) -> Self {
-        Self { workspace, searched: None, folders: BTreeSet::new(), entries_seen: 0, files: BTreeMap::new() }
+        Self {
+            workspace,
+            searched: None,
+            folders: HashSet::new(),
+            ignored: IgnoredFolders::default(),
+            deferred: VecDeque::new(),
+            unwatched: HashSet::new(),
+            entries_seen: 0,
+            files: BTreeMap::new(),
+        }
     }
 
     fn add_file(&mut self, path: PathBuf, format: Format, pending: &mut Pending) {
@@ -85,17 +104,38 @@ impl SecretFiles {
         (if is_skipped { Vec::new() } else { subfolders }, entries.len())
     }
 
-    fn walk(&mut self, pending: &mut Pending) {
+    fn defers_subfolders(&mut self, folder: &Path, pending_folders: usize) -> bool {
+        let root = self.workspace.root();
+        self.folders.len() + self.unwatched.len() + pending_folders > MAX_FOLDERS_BEFORE_IGNORING
+            && folder.starts_with(root)
+            && self.ignored.contains(root, folder)
+    }
+
+    fn walk(&mut self, depth: Depth, pending: &mut Pending) {
         let max_entries = if self.workspace.is_git() { MAX_ENTRIES_IN_GIT } else { MAX_ENTRIES_OUTSIDE_GIT };
         while let Some(folder) = pending.folders.pop_front() {
             let is_new = !self.folders.contains(&folder);
             if is_new && self.entries_seen >= max_entries {
                 continue;
             }
+            if is_new && folder.parent().is_some_and(|parent| self.defers_subfolders(parent, pending.folders.len())) {
+                self.unwatched.insert(folder.clone());
+                self.deferred.push_back(folder);
+                continue;
+            }
             let (subfolders, entries) = self.list(&folder, max_entries, pending);
             self.entries_seen += if is_new { entries } else { 0 };
-            pending.folders.extend(subfolders.into_iter().filter(|it| !self.folders.contains(it)));
+            let is_new = |it: &PathBuf| !self.folders.contains(it) && !self.unwatched.contains(it);
+            pending.folders.extend(subfolders.into_iter().filter(is_new));
             self.folders.insert(folder);
+        }
+        while depth == Depth::Whole
+            && self.entries_seen < max_entries
+            && let Some(folder) = self.deferred.pop_front()
+        {
+            let (subfolders, entries) = self.list(&folder, max_entries, pending);
+            self.entries_seen += entries;
+            self.deferred.extend(subfolders);
         }
     }
 
@@ -107,6 +147,9 @@ impl SecretFiles {
             if let Some(included) = included_path(&key, &value).filter(|_| include_depth < MAX_INCLUDE_DEPTH) {
                 let format = Format::GitConfig { include_depth: include_depth + 1 };
                 self.add_file(path.with_file_name("").join(included), format, pending);
+            }
+            if let Some(store) = credential_store(&key, &value) {
+                self.add_file(self.workspace.root().join(store), Format::GitCredentials, pending);
             }
             found.extend(in_git_entry(&key, &value));
         }
@@ -123,20 +166,24 @@ impl Places for SecretFiles {
             pending.files.extend(self.files.clone().into_iter().filter(|(path, _)| is_touched(path)));
         } else {
             self.add_git_configs(configs_of_user().chain(configs_of_checkout(self.workspace.root())), &mut pending);
+            for store in default_credential_stores() {
+                self.add_file(store, Format::GitCredentials, &mut pending);
+            }
         }
         self.searched = Some(started);
         if self.folders.is_empty() {
             let near: Vec<_> = self.workspace.folders_upwards().map(Path::to_owned).collect();
             match depth {
                 Depth::Near => near.iter().for_each(|folder| _ = self.list(folder, MAX_ENTRIES_NEAR, &mut pending)),
-                Depth::Whole => pending.folders.extend(near),
+                Depth::Sources | Depth::Whole => pending.folders.extend(near),
             }
         }
-        self.walk(&mut pending);
+        self.walk(depth, &mut pending);
         let mut found = Vec::new();
         while let Some((path, format)) = pending.files.pop() {
             found.extend(match format {
                 Format::Env => secrets_of_env_file(&path),
+                Format::GitCredentials => read_text(&path).map_or(Vec::new(), |text| in_git_credentials(&text)),
                 Format::GitConfig { include_depth } => self.read_git_config(&path, include_depth, &mut pending),
             });
         }
@@ -147,8 +194,32 @@ impl Places for SecretFiles {
 /// None unless the file is named like an env file.
 pub fn secrets_of_env_file(path: &Path) -> Vec<Secret> {
     let is_named_so = path.file_name().is_some_and(|name| is_env_file(&name.to_string_lossy()));
-    let bytes = is_named_so.then(|| read_head(path, MAX_FILE_BYTES).ok()).flatten();
-    bytes.and_then(|(bytes, _)| decode_text(&bytes)).map_or(Vec::new(), |text| in_env_file(&text))
+    is_named_so.then(|| read_text(path)).flatten().map_or(Vec::new(), |text| in_env_file(&text))
+}
+
+fn read_text(path: &Path) -> Option<String> {
+    decode_text(&read_head(path, MAX_FILE_BYTES).ok()?.0)
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn config_home() -> Option<PathBuf> {
+    variable("XDG_CONFIG_HOME").or_else(|| Some(dirs::home_dir()?.join(".config")))
+}
+
+fn default_credential_stores() -> impl Iterator<Item = PathBuf> {
+    let in_home = dirs::home_dir().map(|home| home.join(".git-credentials"));
+    in_home.into_iter().chain(config_home().map(|folder| folder.join("git/credentials")))
+}
+
+/// The file in `credential.helper = store --file=FILE`.
+fn credential_store(key: &str, value: &str) -> Option<PathBuf> {
+    let options =
+        value.strip_prefix("store ").filter(|_| key.starts_with("credential.") && key.ends_with(".helper"))?;
+    let file = shell_words::split(options).ok()?.pop()?;
+    with_home(file.strip_prefix("--file=").unwrap_or(&file))
 }
 
 fn configs_of_checkout(checkout: &Path) -> Vec<PathBuf> {
@@ -156,14 +227,11 @@ fn configs_of_checkout(checkout: &Path) -> Vec<PathBuf> {
 }
 
 fn configs_of_user() -> impl Iterator<Item = PathBuf> {
-    let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let home = dirs::home_dir();
-    let config_home = variable("XDG_CONFIG_HOME").or_else(|| Some(home.as_ref()?.join(".config")));
     let files = [
         variable("GIT_CONFIG_SYSTEM").or_else(|| Some("/etc/gitconfig".into())),
         variable("GIT_CONFIG_GLOBAL"),
-        config_home.map(|folder| folder.join("git/config")),
-        home.map(|home| home.join(".gitconfig")),
+        config_home().map(|folder| folder.join("git/config")),
+        dirs::home_dir().map(|home| home.join(".gitconfig")),
     ];
     let count = std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok()).unwrap_or(0_usize);
     let entry = |number| {
@@ -178,5 +246,35 @@ fn included_path(key: &str, value: &str) -> Option<PathBuf> {
     if key != "include.path" && !(key.starts_with("includeif.") && key.ends_with(".path")) {
         return None;
     }
-    value.strip_prefix("~/").map_or(Some(value.into()), |rest| Some(dirs::home_dir()?.join(rest)))
+    with_home(value)
+}
+
+fn with_home(path: &str) -> Option<PathBuf> {
+    path.strip_prefix("~/").map_or(Some(path.into()), |rest| Some(dirs::home_dir()?.join(rest)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_ignored_folder_is_entered_only_by_a_whole_search_and_is_not_watched() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        git2::Repository::init(&root).unwrap();
+        for number in 0..600 {
+            std::fs::create_dir_all(root.join(format!("app/build/{number}"))).unwrap();
+        }
+        std::fs::create_dir_all(root.join("app/src/a/b")).unwrap();
+        std::fs::write(root.join("app/.gitignore"), "build\n.env\n").unwrap();
+        let paths = ["app/build/.env", "app/src/a/b/.env", "app/build/7/.env"].map(|path| root.join(path));
+        paths.iter().for_each(|path| std::fs::write(path, "").unwrap());
+
+        let mut files = SecretFiles::new(Workspace::discover(&root).unwrap());
+        files.search(Depth::Sources);
+        assert_eq!(paths.each_ref().map(|path| files.files.contains_key(path)), [true, true, false]);
+        files.search(Depth::Whole);
+        assert!(files.files.contains_key(&paths[2]));
+        assert_eq!(files.folders.len(), 6);
+    }
 }

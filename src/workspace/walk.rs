@@ -3,6 +3,7 @@
 //! The `ignore` crate's own walker reads whatever is named `.gitignore`, so a FIFO or a committed
 //! link to `/dev/zero` would hang it. Only its matcher is used.
 
+use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -53,10 +54,7 @@ impl Walk {
         if self.left_out.iter().any(|left_out| left_out == path) {
             return true;
         }
-        let checkout = self.rules.iter().rposition(|rules| rules.is_checkout).unwrap_or(0);
-        let matchers = self.rules[checkout..].iter().rev().flat_map(|rules| &rules.matchers);
-        let mut verdicts = matchers.map(|matcher| matcher.matched(path, is_folder));
-        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        is_ignored_by(self.rules.iter().rev(), path, is_folder)
     }
 }
 
@@ -82,6 +80,42 @@ impl Iterator for Walk {
             }
         }
     }
+}
+
+/// Tells of folders, in any order, whether they are ignored or inside one that is.
+#[derive(Default)]
+pub(super) struct IgnoredFolders {
+    /// None for an ignored folder.
+    rules: HashMap<PathBuf, Option<Rules>>,
+}
+
+impl IgnoredFolders {
+    /// `folder` is `root` or under it.
+    pub fn contains(&mut self, root: &Path, folder: &Path) -> bool {
+        if let Some(rules) = self.rules.get(folder) {
+            return rules.is_none();
+        }
+        let is_ignored = folder.parent().filter(|_| folder != root).is_some_and(|parent| {
+            self.contains(root, parent)
+                || is_ignored_by(parent.ancestors().map_while(|it| self.rules.get(it)?.as_ref()), folder, true)
+        });
+        self.rules.insert(folder.to_owned(), (!is_ignored).then(|| Rules::of(folder)));
+        is_ignored
+    }
+}
+
+/// `above` has the rules of each folder above `path`, innermost first.
+fn is_ignored_by<'a>(above: impl Iterator<Item = &'a Rules>, path: &Path, is_folder: bool) -> bool {
+    for rules in above {
+        let mut verdicts = rules.matchers.iter().map(|matcher| matcher.matched(path, is_folder));
+        if let Some(verdict) = verdicts.find(|verdict| !verdict.is_none()) {
+            return verdict.is_ignore();
+        }
+        if rules.is_checkout {
+            break;
+        }
+    }
+    false
 }
 
 fn device(path: &Path) -> Option<u64> {

@@ -240,3 +240,54 @@ fn a_change_that_holds_a_secret_is_never_applied_with_the_mark_in_it() {
     target.vis(&["sessions", "apply", id.trim(), "--here"]).says("config");
     assert!(!target.work().join("config").exists());
 }
+
+#[test]
+fn ordinary_values_of_an_env_file_are_left_alone() {
+    let settings = "AUTH_SERVICE=shop-auth-service\nGOOGLE_APPLICATION_CREDENTIALS=service-account.json\n\
+                    AUTH_GRANT=authorization_code\nAUTH_USER_MODEL=users.CustomUser\nJWT_EXPIRES_IN=15minutes\n\
+                    AUTH_REDIRECT=http://localhost:3000/auth/callback\nACCESS_TOKEN_EXPIRE_MINUTES=1440\n\
+                    STORAGE_BACKEND=storages.backends.s3boto3.S3Boto3Storage\n";
+    let words = "JWT_SECRET=secret_key\nSONAR_KEY=acme-shop-backend\nSECRET_KEY=app_secret_key\n";
+    let values: String = [settings, words].concat().lines().map(|it| it.split_once('=').unwrap().1).collect();
+    let server = ModelServer::start([]);
+    let scratch = server.scratch();
+    scratch.write(".env", [settings, words].concat());
+    scratch.write("app.py", &values);
+    let results = turn(&server, &scratch, "read", [read("app.py"), read(".env")]);
+    assert_eq!(results[0], values);
+    assert_eq!(results[1], format!("{settings}JWT_SECRET=[redacted]\nSONAR_KEY=[redacted]\nSECRET_KEY=[redacted]\n"));
+}
+
+#[test]
+fn the_spelling_that_a_refusal_taught_holds_in_a_later_turn() {
+    let server = ModelServer::start([]);
+    let scratch = server.scratch();
+    scratch.write(".env", format!("API_KEY={}\n", made_up(1, 24)));
+    assert!(turn(&server, &scratch, "read,write", [read(".env"), write("a", "[redacted]")])[1].starts_with(REFUSED));
+    turn(&server, &scratch, "read,write", [write("a", "[literal:redacted]")]);
+    assert_eq!(text(&scratch, "a"), "[redacted]");
+}
+
+#[test]
+fn a_dummy_key_of_a_provider_is_an_ordinary_word() {
+    for key in ["placeholder", "anything", "not-needed", "lm-studio", "sk-no-key-required"] {
+        let server = ModelServer::start([]);
+        let scratch = server.scratch().env("OPENAI_API_KEY", key);
+        let page = format!("<input {key}=\"x\">");
+        scratch.write("page.html", &page);
+        assert_eq!(turn(&server, &scratch, "read", [read("page.html")]), [page]);
+    }
+}
+
+#[test]
+fn settings_beside_a_secret_reach_commands_and_secrets_do_not() {
+    let settings = "ACCESS_TOKEN_EXPIRE_MINUTES=30 AUTH_USER_MODEL=users.CustomUser JWT_EXPIRES_IN=15minutes \
+                    PASSWORD_HASH_ROUNDS=4 PASSWORD_RESET_ALLOWED=true PASS_THRESHOLD=0.95";
+    let secrets = "DB_PASSWORD=1234 DB_PASSWORD_PROD=bluefalcon TOKEN_FOR_DEPLOYS=Winter2026";
+    let server = ModelServer::start([]);
+    let variables = settings.split(' ').chain(secrets.split(' ')).map(|it| it.split_once('=').unwrap());
+    let scratch = variables.clone().fold(server.scratch(), |scratch, (name, value)| scratch.env(name, value));
+    let names: Vec<_> = variables.map(|(name, _)| name).collect();
+    let command = format!("env | grep -E '^({})=' | LC_ALL=C sort | xargs", names.join("|"));
+    assert_eq!(turn(&server, &scratch, "bash", [bash(&command)]), [format!("{settings}\n")]);
+}

@@ -242,3 +242,48 @@ fn an_env_file_that_a_turn_overwrote_is_undone_and_in_no_patch_or_export() {
     scratch.vis(&["sessions", "undo", "work"]).exits(1).says(".env");
     assert_eq!(scratch.read(".env"), b"DEBUG=1\n");
 }
+
+#[test]
+fn a_plain_password_is_nowhere_however_it_is_quoted_or_escaped() {
+    let show = "set -a; . ./.env; cat .env; env; export -p; set; sh -c 'export -p'; echo \"db://u:$DB_PASSWORD@db\"";
+    let server = model([bash(show), bash(". ./.env; printf %q \"$API_TOKEN\"")]);
+    let scratch = server.scratch();
+    let token = made_up(1, 16);
+    let lines = "DB_PASSWORD=\"bluefalcon\"\nSMTP_PASS='Pa55wd!'\nFTP_PASS='Zq7$w'\nOLD_PASS=\"it's-Wq81zz\"\n";
+    scratch.write(".env", format!("{lines}API_TOKEN='{token}$a\"b'\n"));
+    let results = results_without(&["bluefalcon", "Pa55wd", "Zq7$", "Zq7\\", "Wq81zz", &token], &server, &scratch);
+    assert!(results[0].contains("\nDB_PASSWORD=[redacted]\n") && results[0].contains("SMTP_PASS=\"[redacted]\""));
+    assert_eq!(results[1], "[redacted]");
+}
+
+#[test]
+fn secrets_in_json_in_gits_credential_store_and_in_dev_vars_are_nowhere() {
+    let secrets: Vec<_> = (0..5).map(|seed| made_up(seed, 20)).collect();
+    let server = model([bash("echo \"$VCAP_SERVICES\"; export -p; cat .dev.vars copy ../store")]);
+    let credentials = json!({"password": secrets[0], "admin_password": "bluefalcon", "user": "shop"});
+    let scratch = server.scratch().env("VCAP_SERVICES", json!({"db": [{"credentials": credentials}]}).to_string());
+    scratch.commit_all();
+    let account = json!({"name": "the shop", "client_secret": secrets[2]});
+    scratch.write(".dev.vars", format!("API_KEY={}\nACCOUNT='{account}'\n", secrets[1]));
+    scratch.write("../home/.git-credentials", format!("https://ci:{}@git.test\n", secrets[3]));
+    // The sandbox hides that file itself.
+    scratch.write("copy", scratch.read("../home/.git-credentials"));
+    scratch.write("../store", format!("https://ci:{}@git.test\n", secrets[4]));
+    scratch.git(&["config", "credential.helper", "store --file=../store"]);
+    let results = results_without(&[&secrets[..], &["bluefalcon".into()]].concat(), &server, &scratch);
+    assert!(results[0].contains(r#""user":"shop""#) && results[0].contains("the shop"), "{}", results[0]);
+    assert!(results[0].ends_with(&"https://ci:[redacted]@git.test\n".repeat(2)), "{}", results[0]);
+}
+
+#[test]
+fn an_env_file_deep_in_a_large_ignored_folder_is_known_to_read_and_to_commands() {
+    let server = model([("read", json!({"path": "build/a/b/c/.env"})), bash("cat build/a/b/d/.env")]);
+    let scratch = server.scratch();
+    scratch.write(".gitignore", "build\n");
+    scratch.commit_all();
+    scratch.shell("mkdir build; cd build; mkdir $(seq 600)").success();
+    let secrets = [made_up(1, 24), made_up(2, 24)];
+    scratch.write("build/a/b/c/.env", format!("API_KEY={}\n", secrets[0]));
+    scratch.write("build/a/b/d/.env", format!("API_KEY={}\n", secrets[1]));
+    assert_eq!(results_without(&secrets, &server, &scratch), ["API_KEY=[redacted]\n"; 2]);
+}

@@ -11,7 +11,7 @@ use super::{Engine, TurnRequest};
 use crate::agent::Conversation;
 use crate::file::{decode_text, redacted_text};
 use crate::protocol::{ChangeSet, Upload, Version};
-use crate::secret::{self, MARK, Redactor, Secret};
+use crate::secret::{self, Depth, MARK, Redactor, Secret};
 use crate::settings::{Settings, variable};
 use crate::store::Store;
 use crate::workspace::{HeadCommit, SecretFiles};
@@ -31,7 +31,7 @@ impl Engine {
         let root = self.workspace.root();
         let redactor = Redactor::new(self.workspace.is_git().then(|| Box::new(HeadCommit::new(root)) as _));
         let keys = crate::provider::key_variables(settings).into_iter().filter_map(|name| variable(&name));
-        redactor.learn(settings.secret_values().into_iter().chain(keys).map(|key| Secret::own(&key)));
+        redactor.learn(settings.secret_values().into_iter().chain(keys).filter_map(|key| Secret::own(&key)));
         redactor.learn(secret::in_environment());
         redactor.watch(root, Box::new(SecretFiles::new(self.workspace.clone())));
         redactor
@@ -51,9 +51,8 @@ impl Engine {
 /// Whether a stored mark stood for a secret is not recorded, so any in what the model is sent may have.
 /// Only one in the prompt as the user gave it is known to be plain text.
 pub(super) fn note_earlier_marks(plan: &Plan, system: &str, conversation: &Conversation) {
-    let mut texts = conversation.texts().chain([system]);
-    if texts.any(|text| text.contains(MARK) && text != plan.request.prompt) {
-        plan.tools.context.redactor.marks().note_shown();
+    for text in conversation.texts().chain([system]).filter(|text| *text != plan.request.prompt) {
+        plan.tools.context.redactor.marks().note_earlier(text);
     }
 }
 
@@ -103,7 +102,7 @@ pub(super) fn encrypt_copies(redactor: &Redactor, store: &Store, set: &mut Chang
         let texts = [&change.before, &change.after].into_iter().filter_map(|it| decode_text(&it.kept()?.bytes));
         redactor.learn(texts.flat_map(|text| secret::in_env_file(&text)));
     }
-    redactor.search();
+    redactor.search_to(Depth::Sources);
     for version in set.versions_mut() {
         if let Some(file) = version.kept().filter(|file| holds_secret(&file.bytes)) {
             *version = store.encrypt(file).map_or(Version::NotKept, Version::Encrypted);
