@@ -42,6 +42,13 @@ impl Answer {
     }
 }
 
+/// From Linux 6.6 on, a caller can hand its processor straight to the broker, and wait for no other.
+pub(super) fn switch_directly(listener: &OwnedFd) {
+    const SYNC_WAKE_UP: u64 = 1;
+    // SAFETY: the flags are passed by value.
+    unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
+}
+
 impl Call {
     /// Waits for a call. None once there is nobody left to make one.
     pub fn next(listener: &Arc<OwnedFd>) -> io::Result<Option<Self>> {

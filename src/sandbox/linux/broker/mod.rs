@@ -78,6 +78,7 @@ impl Broker {
         // It holds copies of the sockets of all commands, each of which has a limit of its own.
         let most = getrlimit(Resource::Nofile).maximum;
         let _ = setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most });
+        call::switch_directly(&listener);
         let listener = Arc::new(listener);
         while let Some(call) = Call::next(&listener)? {
             let answer = self.answer(&call);
