@@ -54,7 +54,7 @@ pub enum Exit {
 }
 
 impl Exit {
-    /// What became of a command whose reaper was killed.
+    /// What is reported of a command whose reaper was killed. The supervisor ends it with the turn.
     pub(super) const KILLED: Self = Self::Signal(libc::SIGKILL as u8);
 
     pub(super) fn to_bytes(self) -> [u8; 2] {

@@ -40,11 +40,13 @@ pub(super) fn detach(name: &CStr) {
     /// Having a handler is what lets SIGCHLD interrupt `pselect`.
     extern "C" fn wake(_: c_int) {}
 
-    block_signals(true);
     let _ = rustix::process::setsid();
     set_name(name);
-    // SAFETY: the handler does nothing, and the option takes a number.
+    // SAFETY: the set is initialised before it is used, the handler does nothing, and the option takes a number.
     unsafe {
+        let mut all = mem::zeroed();
+        libc::sigfillset(&mut all);
+        libc::sigprocmask(libc::SIG_SETMASK, &all, ptr::null_mut());
         libc::signal(libc::SIGCHLD, wake as extern "C" fn(c_int) as libc::sighandler_t);
         #[cfg(target_os = "linux")]
         libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
@@ -56,19 +58,6 @@ pub(super) fn detach(name: &CStr) {
 pub(super) fn set_name(name: &CStr) {
     #[cfg(target_os = "linux")]
     let _ = rustix::thread::set_name(name);
-}
-
-pub(super) fn block_signals(are_blocked: bool) {
-    // SAFETY: the set is initialised before it is used.
-    unsafe {
-        let mut signals = mem::zeroed();
-        if are_blocked {
-            libc::sigfillset(&mut signals)
-        } else {
-            libc::sigemptyset(&mut signals)
-        };
-        libc::sigprocmask(libc::SIG_SETMASK, &signals, ptr::null_mut());
-    }
 }
 
 /// Puts `socket` in place of the three standard streams, which lets go of the parent's.
@@ -114,8 +103,8 @@ pub(super) struct Children<'a> {
 }
 
 impl<'a> Children<'a> {
-    pub fn of_command(command: u32, on_exit: impl FnMut(Exit) + 'a) -> Self {
-        Self { command: Some(command as pid_t), on_exit: Some(Box::new(on_exit)) }
+    pub fn of_command(command: pid_t, on_exit: impl FnMut(Exit) + 'a) -> Self {
+        Self { command: Some(command), on_exit: Some(Box::new(on_exit)) }
     }
 
     pub fn end(&mut self) {

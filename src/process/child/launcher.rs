@@ -1,6 +1,6 @@
 //! The one process of a turn that is confined. It forks a reaper for each command, so all share its confinement.
 
-use std::io;
+use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::mpsc;
@@ -21,10 +21,11 @@ pub(super) fn run(socket: UnixStream, enforcer: Option<&Enforcer>) -> io::Result
     children::set_name(c"launcher");
     // SAFETY: this only has the kernel reap the children.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
+    // Each reaper is forked ahead of its command, which then need not wait for that.
     loop {
-        let ((), descriptors) = message::receive(&socket)?;
-        // If this fails, the lifeline closes, and vis sees that.
-        let _ = children::fork(|| reaper::run(descriptors));
+        let (mut taken, its_end) = io::pipe()?;
+        children::fork(|| reaper::run(&socket, its_end))?;
+        taken.read_exact(&mut [0])?;
     }
 }
 

@@ -3,6 +3,7 @@
 mod children;
 mod launcher;
 mod reaper;
+mod spawn;
 
 use std::fs::File;
 use std::io;

@@ -1,33 +1,33 @@
 //! The parent of one command. It exits once nothing of the command is left, and ends it all when told to.
 
-use std::io::{self, Write};
-use std::os::fd::OwnedFd;
+use std::io::{self, PipeWriter, Write};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
 
 use super::super::launch::{Launch, Start};
 use super::super::message;
 use super::children::{self, Children};
+use super::spawn::spawn;
 
-/// Takes the lifeline, a pipe to hold open until the end, stdout, stderr and perhaps stdin.
-pub(super) fn run(descriptors: Vec<OwnedFd>) -> io::Result<()> {
-    let mut descriptors = descriptors.into_iter();
+/// Waits on the launcher's socket for a command, and says through `taken` that it has one.
+pub(super) fn run(socket: &UnixStream, mut taken: PipeWriter) -> io::Result<()> {
+    children::detach(c"reaper");
+    // The lifeline, a pipe to hold open until the end, stdout, stderr and perhaps stdin.
+    let mut descriptors = message::receive::<()>(socket)?.1.into_iter();
     let mut next = || descriptors.next().ok_or(io::ErrorKind::InvalidInput);
     let lifeline = children::make_standard(UnixStream::from(next()?))?;
-    let (_life, output, errors) = (next()?, next()?, next()?);
-    let input = next().map_or_else(|_| Stdio::null(), Stdio::from);
-    children::detach(c"reaper");
+    let (_life, output, errors, input) = (next()?, next()?, next()?, next().ok());
+    let _ = taken.write_all(&[0]);
+    drop(taken);
 
     let (launch, _) = message::receive::<Launch>(&lifeline)?;
-    let started = command(launch).stdin(input).stdout(output).stderr(errors).spawn();
+    let started = spawn(launch, input, output, errors);
     let report: Start = match &started {
         Ok(_) => Ok(std::process::id()),
         Err(cause) => Err((cause.raw_os_error(), cause.to_string())),
     };
     // If vis has died, the lifeline's end says so next.
     let _ = message::send(&lifeline, &report, &[]);
-    let mut children = Children::of_command(started?.id(), |exit| _ = (&*lifeline).write_all(&exit.to_bytes()));
+    let mut children = Children::of_command(started?, |exit| _ = (&*lifeline).write_all(&exit.to_bytes()));
     while children.reap() {
         if children::wait_for_child_or_stdin() {
             children.end();
@@ -35,20 +35,4 @@ pub(super) fn run(descriptors: Vec<OwnedFd>) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-fn command(Launch { program, arguments, variables, cwd }: Launch) -> Command {
-    let mut command = Command::new(program);
-    command.args(arguments).env_clear().envs(variables).current_dir(cwd);
-    // SAFETY: this makes only system calls.
-    unsafe {
-        command.pre_exec(|| {
-            rustix::process::setsid()?;
-            #[cfg(target_os = "linux")]
-            rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
-            children::block_signals(false);
-            Ok(())
-        })
-    };
-    command
 }
