@@ -1,13 +1,11 @@
 //! One system call of a command, held by the kernel until it is answered.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{Mode, OFlags};
@@ -17,13 +15,16 @@ use rustix::process::Pid;
 use super::super::listeners::bytes_at;
 use super::super::{procfs, succeeded};
 
+/// The smallest that any processor has.
+const PAGE_BYTES: usize = 4096;
+
+#[derive(Clone)]
 pub(super) struct Call {
     listener: Arc<OwnedFd>,
     id: u64,
     pub thread: u32,
     pub number: i64,
     pub arguments: [u64; 6],
-    memory: OnceLock<File>,
 }
 
 pub(super) enum Answer {
@@ -66,8 +67,7 @@ impl Call {
             // It fails if the caller has been killed meanwhile.
             if result == 0 {
                 let (listener, number, arguments) = (listener.clone(), notice.data.nr.into(), notice.data.args);
-                let memory = OnceLock::new();
-                return Ok(Some(Self { listener, id: notice.id, thread: notice.pid, number, arguments, memory }));
+                return Ok(Some(Self { listener, id: notice.id, thread: notice.pid, number, arguments }));
             }
         }
     }
@@ -83,7 +83,7 @@ impl Call {
                 return self.finish(number.map(Answer::Value));
             }
             Ok(Answer::Later(work)) => {
-                let unanswered = self.duplicate();
+                let unanswered = self.clone();
                 match std::thread::Builder::new().spawn(move || self.finish(work())) {
                     Ok(_) => return,
                     Err(error) => return unanswered.finish(Err(error)),
@@ -93,10 +93,6 @@ impl Call {
         }
         // SAFETY: the kernel reads this one struct. It fails only if the caller is gone.
         unsafe { libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &response) };
-    }
-
-    pub fn duplicate(&self) -> Self {
-        Self { listener: self.listener.clone(), memory: OnceLock::new(), ..*self }
     }
 
     fn give(&self, descriptor: &OwnedFd, flags: i32) -> io::Result<i64> {
@@ -129,18 +125,23 @@ impl Call {
         format!("/proc/{}/{name}", self.thread)
     }
 
-    fn memory(&self) -> io::Result<&File> {
-        if let Some(memory) = self.memory.get() {
-            return Ok(memory);
-        }
-        let memory = self.confirmed(File::open(self.in_proc("mem"))?)?;
-        Ok(self.memory.get_or_init(|| memory))
+    /// Fills `buffer` from the caller's memory, as far as that goes, and gives the length.
+    fn read(&self, address: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let ours = libc::iovec { iov_base: buffer.as_mut_ptr().cast(), iov_len: buffer.len() };
+        // A piece is read whole or not at all, and the next page may not be mapped.
+        let first = (PAGE_BYTES - address as usize % PAGE_BYTES).min(buffer.len());
+        let theirs = [(0, first), (first, buffer.len() - first)].map(|(offset, iov_len)| libc::iovec {
+            iov_base: (address as usize).wrapping_add(offset) as *mut _,
+            iov_len,
+        });
+        // SAFETY: the call writes only to `buffer`.
+        let length = unsafe { libc::process_vm_readv(self.thread as libc::pid_t, &ours, 1, theirs.as_ptr(), 2, 0) };
+        self.confirmed(succeeded(length)? as usize)
     }
 
     pub fn bytes(&self, address: u64, length: usize) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; length];
-        self.memory()?.read_exact_at(&mut bytes, address).map_err(|_| Errno::FAULT)?;
-        Ok(bytes)
+        if self.read(address, &mut bytes)? == length { Ok(bytes) } else { Err(Errno::FAULT.into()) }
     }
 
     pub fn word(&self, address: u64) -> io::Result<u64> {
@@ -149,13 +150,11 @@ impl Call {
 
     pub fn string(&self, address: u64) -> io::Result<OsString> {
         let mut bytes = vec![0; libc::PATH_MAX as usize];
-        // The read ends early where the caller's memory does.
-        let length = self.memory()?.read_at(&mut bytes, address).map_err(|_| Errno::FAULT)?;
+        let length = self.read(address, &mut bytes)?;
         bytes.truncate(memchr::memchr(0, &bytes[..length]).ok_or(Errno::NAMETOOLONG)?);
         Ok(OsString::from_vec(bytes))
     }
 
-    /// Does not go through `/proc`, which is read-only in a mount namespace.
     pub fn write(&self, address: u64, bytes: &[u8]) -> io::Result<()> {
         let ours = libc::iovec { iov_base: bytes.as_ptr().cast_mut().cast(), iov_len: bytes.len() };
         let theirs = libc::iovec { iov_base: address as *mut _, iov_len: bytes.len() };
@@ -179,7 +178,9 @@ impl Call {
         if let Some(rest) = own_descriptor.into_iter().flatten().next() {
             return self.confirmed(rustix::fs::open(Path::new(&self.in_proc("fd")).join(rest), flags, Mode::empty())?);
         }
-        let folder = self.descriptor(if path.is_absolute() { libc::AT_FDCWD } else { folder })?;
-        Ok(rustix::fs::openat(folder, path, flags, Mode::empty())?)
+        if path.is_absolute() {
+            return Ok(rustix::fs::open(path, flags, Mode::empty())?);
+        }
+        Ok(rustix::fs::openat(self.descriptor(folder)?, path, flags, Mode::empty())?)
     }
 }

@@ -55,7 +55,7 @@ impl Broker {
         let judge = || self.judge(call, &socket, read_address(call, header.name.0, header.name.1)?);
         let destination = has_name.then(judge).transpose()?;
         let message = Message { destination, data: header.data(call)?, control: header.control(call)? };
-        let (caller, flags) = (call.duplicate(), header.flags | libc::MSG_NOSIGNAL);
+        let (caller, flags) = (call.clone(), header.flags | libc::MSG_NOSIGNAL);
         let report = move |sent: i64| {
             if !is_batch {
                 return Ok(Answer::Value(sent));

@@ -85,7 +85,10 @@ impl Sockets {
     /// The socket that is a call's first argument. A socket with no copy was accepted or has connected.
     pub fn of(&self, call: &Call) -> io::Result<Arc<OwnedFd>> {
         let Some(copies) = &self.copies else {
-            return call.confirmed(Arc::new(take(call.process()?, call.int(0))?));
+            // Only a process's first thread has its id, but that saves looking it up.
+            let as_process = Pid::from_raw(call.thread as i32).and_then(|thread| take(thread, call.int(0)).ok());
+            let socket = as_process.map_or_else(|| take(call.process()?, call.int(0)), Ok)?;
+            return call.confirmed(Arc::new(socket));
         };
         let link = std::fs::read_link(call.in_proc(format!("fd/{}", call.int(0)))).map_err(|_| Errno::BADF)?;
         let inode = procfs::socket_inode(&link).ok_or(Errno::NOTSOCK)?;
