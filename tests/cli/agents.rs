@@ -56,7 +56,9 @@ fn a_child_is_a_session_with_no_more_than_its_parent() {
         |id: &Value| scratch.vis(&["sessions", "read", id.as_str().unwrap(), "--jq", ".session_forks | length"]);
     scratch.vis(&["sessions", "fork", child["id"].as_str().unwrap()]).success();
     assert_eq!([forks(&parent["session_id"]).stdout, forks(&child["id"]).stdout], ["0\n", "1\n"]);
-    assert!(scratch.vis(&["attach", child["id"].as_str().unwrap()]).success().stdout.contains("denied"));
+    assert!(
+        scratch.vis(&["attach", child["id"].as_str().unwrap()]).success().stdout.contains("this turn may only read")
+    );
 }
 
 #[test]

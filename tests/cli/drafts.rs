@@ -58,7 +58,7 @@ fn a_draft_has_the_users_history_and_state_and_keeps_its_git_to_itself() {
     let output = scratch.vis(&["-C", "sub", "turn", "-s", "d", commit]).success();
     assert_eq!(output.stdout, format!("{}/sub\nmine\n", draft_root(&scratch, "d").display()));
     let escape = format!("touch {0}/x; git -C {0} branch theirs", scratch.work().display());
-    assert!(in_draft(&scratch, "d", &escape).contains("Permission denied"));
+    assert!(in_draft(&scratch, "d", &escape).contains("only the workspace and"));
     assert_eq!(scratch.vis(&["sessions", "diff", "d", "--jq", ".files[].path"]).success().stdout, "sub/x\n");
     assert_eq!(tree(&scratch.work()), before);
 }
