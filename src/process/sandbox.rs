@@ -109,6 +109,8 @@ impl Sandbox {
 
     /// Lets the supervisors go, with their layers and their cleanup. For when the turn is over.
     pub fn shut_down(&self) {
+        // Only `bash` and checks have asked for refusals so far.
+        self.denied_hosts(None);
         self.wider.lock().clear();
         *self.state.lock() = State::default();
     }

@@ -181,7 +181,7 @@ fn the_models_python_is_confined_and_outlives_an_error_but_not_a_timeout() {
     ];
     let (results, turn) = results(Scratch::new().with_lab("", ""), calls, &[]);
     assert!(
-        results[0].starts_with("child\n") && results[0].contains("line 5") && results[0].contains("PermissionError"),
+        results[0].starts_with("child\n") && results[0].contains("line 5") && results[0].ends_with(": '../outside'\n"),
         "{results:?}"
     );
     assert_eq!(results[1], "(42, ['lab'], 'read(')\n");
