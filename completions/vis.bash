@@ -1056,7 +1056,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents)
-            opts="-m -e -C -h --branch --model --allow --allow-host --extension --flag --max-cost --trust --json --jq --help list list-subagents run parallel chain run-chain discover-tools add-requirements help"
+            opts="-m -e -C -h --branch --model --allow --allow-host --protect --extension --flag --max-cost --trust --json --jq --help list list-subagents run parallel chain run-chain discover-tools add-requirements help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1079,6 +1079,10 @@ _vis() {
                     return 0
                     ;;
                 --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --protect)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1114,7 +1118,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__add__subcmd__requirements)
-            opts="-m -C -h --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
+            opts="-m -C -h --branch --model --allow --allow-host --protect --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1140,6 +1144,10 @@ _vis() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --protect)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --max-cost)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1160,7 +1168,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__chain)
-            opts="-m -C -h --synthesize --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
+            opts="-m -C -h --synthesize --branch --model --allow --allow-host --protect --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1190,6 +1198,10 @@ _vis() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --protect)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --max-cost)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1210,7 +1222,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__discover__subcmd__tools)
-            opts="-m -C -h --scripts-subdir --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
+            opts="-m -C -h --scripts-subdir --branch --model --allow --allow-host --protect --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1237,6 +1249,10 @@ _vis() {
                     return 0
                     ;;
                 --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --protect)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1386,7 +1402,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__list)
-            opts="-m -C -h --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
+            opts="-m -C -h --branch --model --allow --allow-host --protect --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1412,6 +1428,10 @@ _vis() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --protect)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --max-cost)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1432,7 +1452,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__parallel)
-            opts="-m -C -h --synthesize --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
+            opts="-m -C -h --synthesize --branch --model --allow --allow-host --protect --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1462,6 +1482,10 @@ _vis() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --protect)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --max-cost)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1482,7 +1506,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__run)
-            opts="-m -C -h --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
+            opts="-m -C -h --branch --model --allow --allow-host --protect --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1505,6 +1529,10 @@ _vis() {
                     return 0
                     ;;
                 --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --protect)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1528,7 +1556,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__agents__subcmd__run__subcmd__chain)
-            opts="-m -C -h --branch --model --allow --allow-host --max-cost --trust --json --jq --help"
+            opts="-m -C -h --branch --model --allow --allow-host --protect --max-cost --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1551,6 +1579,10 @@ _vis() {
                     return 0
                     ;;
                 --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --protect)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1866,7 +1898,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__batch)
-            opts="-j -f -m -e -C -h --jobs --shard --run-id --max-cost --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --schema --verify --verify-rounds --verify-allow --verify-first --fail-on-check --draft --trust --json --jq --help"
+            opts="-j -f -m -e -C -h --jobs --shard --run-id --max-cost --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --protect --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --schema --verify --verify-rounds --verify-allow --verify-first --verify-may-change --fail-on-check --draft --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1952,6 +1984,10 @@ _vis() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --protect)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --tools)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2004,6 +2040,10 @@ _vis() {
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
                     return 0
                     ;;
+                --verify-may-change)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 -C)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2046,7 +2086,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__chat)
-            opts="-s -m -e -C -h --session-id --resume --model --allow --allow-host --extension --flag --trust --json --jq --help"
+            opts="-s -m -e -C -h --session-id --resume --model --allow --allow-host --protect --extension --flag --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2073,6 +2113,10 @@ _vis() {
                     return 0
                     ;;
                 --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --protect)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4724,7 +4768,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__mcp)
-            opts="-m -e -C -h --model --allow --allow-host --extension --flag --trust --json --jq --help"
+            opts="-m -e -C -h --model --allow --allow-host --protect --extension --flag --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4743,6 +4787,10 @@ _vis() {
                     return 0
                     ;;
                 --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --protect)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -6502,7 +6550,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__serve)
-            opts="-m -e -C -h --port --root --model --allow --allow-host --extension --flag --trust --json --jq --help"
+            opts="-m -e -C -h --port --root --model --allow --allow-host --protect --extension --flag --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6529,6 +6577,10 @@ _vis() {
                     return 0
                     ;;
                 --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --protect)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -7592,7 +7644,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__stdio)
-            opts="-m -e -C -h --model --allow --allow-host --extension --flag --trust --json --jq --help"
+            opts="-m -e -C -h --model --allow --allow-host --protect --extension --flag --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7611,6 +7663,10 @@ _vis() {
                     return 0
                     ;;
                 --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --protect)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -7664,7 +7720,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__turn)
-            opts="-f -s -c -m -e -C -h --file --no-stdin --output --session --name --continue --ephemeral --title --goal --group --display-text --detach --idempotency-key --client-id --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --max-cost --schema --verify --verify-rounds --verify-allow --verify-first --fail-on-check --draft --trust --json --jq --help"
+            opts="-f -s -c -m -e -C -h --file --no-stdin --output --session --name --continue --ephemeral --title --goal --group --display-text --detach --idempotency-key --client-id --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --protect --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --max-cost --schema --verify --verify-rounds --verify-allow --verify-first --verify-may-change --fail-on-check --draft --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7754,6 +7810,10 @@ _vis() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --protect)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --tools)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -7808,6 +7868,10 @@ _vis() {
                     ;;
                 --verify-allow)
                     COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --verify-may-change)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 -C)

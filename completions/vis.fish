@@ -82,6 +82,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand turn" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l protect -d 'Let no tool or command leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, an extension or its tools; "" for none [default: the first four, and the extensions\']' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l deny-tools -d 'Tools to withhold from this turn' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
@@ -98,6 +99,7 @@ complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-allow -d 'Let th
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand turn" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l no-stdin -d 'Never read stdin'
@@ -138,6 +140,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand batch" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l protect -d 'Let no tool or command leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, an extension or its tools; "" for none [default: the first four, and the extensions\']' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l deny-tools -d 'Tools to withhold from this turn' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
@@ -153,6 +156,7 @@ complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-allow -d 'Let t
 write\t''
 network\t''
 all\t''"
+complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand batch" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l ephemeral -d 'Store nothing'
@@ -996,6 +1000,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l flag -d 'Set a flag of an extension. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
@@ -1020,6 +1025,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1033,6 +1039,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1046,6 +1053,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1060,6 +1068,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1074,6 +1083,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1087,6 +1097,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1101,6 +1112,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1114,6 +1126,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1135,6 +1148,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand chat" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand chat" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand chat" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand chat" -l flag -d 'Set a flag of an extension. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand chat" -s C -d 'Work in DIR, as if vis had been started there' -r -F
@@ -1151,6 +1165,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand serve" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand serve" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand serve" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand serve" -l flag -d 'Set a flag of an extension. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand serve" -s C -d 'Work in DIR, as if vis had been started there' -r -F
@@ -1164,6 +1179,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand stdio" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand stdio" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand stdio" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand stdio" -l flag -d 'Set a flag of an extension. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand stdio" -s C -d 'Work in DIR, as if vis had been started there' -r -F
@@ -1177,6 +1193,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand mcp" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand mcp" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand mcp" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand mcp" -l flag -d 'Set a flag of an extension. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand mcp" -s C -d 'Work in DIR, as if vis had been started there' -r -F

@@ -26,6 +26,9 @@ pub struct ChannelArgs {
     /// Let turns' commands reach this host without opening the network. Repeats
     #[arg(long, global = true, value_name = "HOST[:PORT]", value_parser = values::hosts)]
     allow_host: Vec<Hosts>,
+    /// Let no turn leave these paths changed, renamed or removed. Repeats
+    #[arg(long, global = true, value_name = "GLOB", value_parser = values::glob)]
+    protect: Vec<String>,
     #[command(flatten)]
     given: Given,
     /// Set a flag of an extension. Repeats
@@ -35,12 +38,13 @@ pub struct ChannelArgs {
 
 impl ChannelArgs {
     pub fn into_request(self, channel: &str, console: Console) -> TurnRequest {
-        let Self { model, allow, allow_host, given: Given { extensions }, flags } = self;
+        let Self { model, allow, allow_host, protect, given: Given { extensions }, flags } = self;
         let console = Console { keeps_hosts: true, ..console };
         TurnRequest {
             model,
             allow,
             hosts: allow_host.into_iter().collect(),
+            protect,
             extensions,
             flags,
             channel: channel.into(),

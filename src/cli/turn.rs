@@ -108,6 +108,9 @@ struct LimitArgs {
     /// Let commands reach this host without opening the network; *.example.com names those below it. Repeats
     #[arg(long, value_name = "HOST[:PORT]", value_parser = values::hosts)]
     allow_host: Vec<Hosts>,
+    /// Let no tool or command leave these paths changed, renamed or removed. Repeats
+    #[arg(long, value_name = "GLOB", value_parser = values::glob)]
+    protect: Vec<String>,
     /// The tools to offer: read, bash, edit, write, grep, find, ls, an extension or its tools; "" for none
     /// [default: the first four, and the extensions']
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -161,6 +164,9 @@ struct ResultArgs {
     /// Verify before the turn too, and ask no model if that passes
     #[arg(long, requires = "verify")]
     verify_first: bool,
+    /// Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats
+    #[arg(long, value_name = "GLOB", requires = "verify", value_parser = values::glob)]
+    verify_may_change: Vec<String>,
     /// Exit 6 if any row of `checks` has failed, an extension's too
     #[arg(long)]
     fail_on_check: bool,
@@ -171,11 +177,25 @@ struct ResultArgs {
 
 impl Args {
     pub(super) fn into_request(self, input: Input) -> Result<TurnRequest> {
-        let ResultArgs { schema, verify, verify_rounds, verify_allow, verify_first, fail_on_check, draft } =
-            self.result;
+        let ResultArgs {
+            schema,
+            verify,
+            verify_rounds,
+            verify_allow,
+            verify_first,
+            verify_may_change,
+            fail_on_check,
+            draft,
+        } = self.result;
         Ok(TurnRequest {
             schema: schema.as_deref().map(read_schema).transpose()?,
-            verify: Verify { commands: verify, rounds: verify_rounds, allow: verify_allow, is_first: verify_first },
+            verify: Verify {
+                commands: verify,
+                rounds: verify_rounds,
+                allow: verify_allow,
+                is_first: verify_first,
+                may_change: verify_may_change,
+            },
             fails_on_check: fail_on_check,
             is_draft: draft,
             ..request(input, self.session, self.model, self.limits)
@@ -275,6 +295,7 @@ fn request(input: Input, session: SessionArgs, model: ModelArgs, limits: LimitAr
         append_system: model.append_system,
         allow: limits.allow,
         hosts: limits.allow_host.into_iter().collect(),
+        protect: limits.protect,
         tools: limits.tools.map(names),
         denied_tools: names(limits.deny_tools),
         extensions: limits.given.extensions,

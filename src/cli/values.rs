@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use crate::protocol::now_ms;
 use crate::sandbox::Hosts;
 use crate::settings::parse_duration;
+use crate::workspace::Globs;
 
 pub fn duration(text: &str) -> Result<Duration, String> {
     parse_duration(text).filter(|duration| !duration.is_zero()).ok_or("expected a duration such as 90s or 5m".into())
@@ -35,6 +36,10 @@ pub fn json_object(text: &str) -> Result<Map<String, Value>, String> {
 
 pub fn hosts(text: &str) -> Result<Hosts, String> {
     Hosts::parse([not_blank(text)?]).map_err(|error| error.in_full())
+}
+
+pub fn glob(text: &str) -> Result<String, String> {
+    Globs::check(text).map(|()| text.to_owned()).map_err(|error| error.in_full())
 }
 
 /// An empty value is mostly a shell variable that was not set.

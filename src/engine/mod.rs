@@ -24,6 +24,7 @@ mod outfit;
 mod output;
 mod plan;
 mod prefix;
+mod protection;
 mod providers;
 mod queue;
 mod reading;

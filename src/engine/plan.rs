@@ -76,6 +76,9 @@ impl Plan {
             let redacting = Box::new(RedactingProvider { provider, redactor: redactor.clone() });
             request.budgets.iter().fold(redacting as Box<dyn Provider>, |provider, budget| budget.charging(provider))
         };
+        for pattern in &request.verify.may_change {
+            crate::workspace::Globs::from_folder(pattern, &site.workspace, site.workspace.cwd())?;
+        }
         let verifier = (!request.verify.commands.is_empty()).then(|| {
             let wider = request.verify.allow.filter(|&wider| wider > tools.level());
             Verifier::new(tools.context.clone(), wider.map(|level| tools.sandbox_at(level)))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::tools::Toolkit;
-use super::{TurnRequest, network};
+use super::{TurnRequest, network, protection};
 use crate::ext::Dispatcher;
 use crate::protocol::{Prefix, Preparation};
 use crate::tool::DEFAULT_TOOLS;
@@ -63,11 +63,13 @@ impl Assembler<'_> {
         warnings.extend(selection.warnings);
         prefix.tools = selection.dispatcher.specs();
         let of_hosts = network::instruction(self.tools.hosts(), self.tools.level());
-        if !self.tools.extensions.loaded.is_empty() || self.tools.wishes.has_guests() || of_hosts.is_some() {
+        let limits: Vec<_> =
+            of_hosts.into_iter().chain(protection::instruction(&self.tools.context.protected())).collect();
+        if !self.tools.extensions.loaded.is_empty() || self.tools.wishes.has_guests() || !limits.is_empty() {
             prefix.own_system = Some(prefix.system.clone());
             let added =
                 selection.instructions.into_iter().chain(prepared.into_iter().flat_map(|it| it.instructions.clone()));
-            prefix.system = [prefix.system].into_iter().chain(of_hosts).chain(added).collect::<Vec<_>>().join("\n\n");
+            prefix.system = [prefix.system].into_iter().chain(limits).chain(added).collect::<Vec<_>>().join("\n\n");
             prefix.system = prepared.and_then(|it| it.system.clone()).unwrap_or(prefix.system);
             self.tools.context.redactor.clean(&mut prefix.system);
             let _ = self.tools.context.redactor.clean_record(&mut prefix.tools);

@@ -87,6 +87,8 @@ pub struct Verify {
     pub allow: Option<Level>,
     /// Whether they also run before the model, which is not asked if they pass.
     pub is_first: bool,
+    /// Globs of the files of the checks that the model is meant to change.
+    pub may_change: Vec<String>,
 }
 
 /// An option that is None comes from the session, or else from the settings.
@@ -115,6 +117,8 @@ pub struct TurnRequest {
     pub hosts: Hosts,
     /// No setting or request adds a host beyond these.
     pub host_ceiling: Option<Hosts>,
+    /// Globs of the paths that the turn may not change, besides those of the setting `protect`.
+    pub protect: Vec<String>,
     pub guests: Guests,
     pub tools: Option<Vec<String>>,
     pub denied_tools: Vec<String>,
@@ -157,6 +161,7 @@ impl TurnRequest {
             ceiling: self.ceiling,
             hosts: self.hosts.clone(),
             host_ceiling: self.host_ceiling.clone(),
+            protect: self.protect.clone(),
             denied_tools: self.denied_tools.clone(),
             extensions: self.extensions.clone(),
             flags: self.flags.clone(),

@@ -9,7 +9,7 @@ use super::draft::Site;
 use super::network::{self, Proxies};
 use super::selection::Wishes;
 use super::services::EngineServices;
-use super::{Engine, TurnRequest, reload, sandbox};
+use super::{Engine, TurnRequest, protection, reload, sandbox};
 use crate::ext::python::Interpreter;
 use crate::ext::{Extensions, Freshness, Origin, Search, is_newer_generation, runtime};
 use crate::process::Sandbox;
@@ -86,6 +86,12 @@ impl Toolkit {
             sandbox::sandbox(level, places.clone(), &settings, proxies.at(level)),
             redactor,
         );
+        let protected = protection::protected(request, &settings, &engine.workspace)?;
+        services.bequeath(|child| {
+            child.protect.clear();
+            child.lineage.protected = protected.clone();
+        });
+        context.protect(protected);
         guard_files(&context, &hooks);
         let _ = services.context.set(Arc::downgrade(&context));
 

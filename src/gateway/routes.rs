@@ -35,7 +35,7 @@ const ROUTES: &[Route] = &[
     ("GET S/artifacts", "Its attachments", sessions::artifacts),
     ("GET S/iterations/{iid}/attachments/{idx}", "The bytes of an attachment", sessions::download),
     ("POST S/attachments?filename,media_type", "Upload the body, for a turn to name", turns::upload),
-    ("POST S/turns request,idempotency_key,provider,model,attachments,display_request,extra_body,allow,allow_hosts,attended", "Start or queue a turn", turns::submit),
+    ("POST S/turns request,idempotency_key,provider,model,attachments,display_request,extra_body,allow,allow_hosts,protect,attended", "Start or queue a turn", turns::submit),
     ("GET S/turns?status", "Its turns, oldest first", turns::list),
     ("GET S/turns/{tid}", "Read a turn", turns::read),
     ("PATCH S/turns/{tid} request", "Edit a queued turn", turns::edit),

@@ -21,6 +21,7 @@ struct NewTurn {
     extra_body: Option<Map<String, Value>>,
     allow: Option<Level>,
     allow_hosts: Option<Hosts>,
+    protect: Option<Vec<String>>,
     attended: Option<bool>,
 }
 
@@ -67,6 +68,7 @@ pub(super) fn submit(gateway: &Gateway, request: &Request) -> Outcome {
         extra_body: new.extra_body,
         allow: new.allow.or(base.allow),
         hosts: [base.hosts.clone(), hosts].into_iter().collect(),
+        protect: [base.protect.clone(), new.protect.unwrap_or_default()].concat(),
         guests: client_tools::of(&session.id),
         console: engine::Console {
             is_attended: base.console.is_attended && new.attended != Some(false),

@@ -61,6 +61,8 @@ pub enum Kind {
     Stale,
     /// A command of `--verify` did not pass, or with `--fail-on-check` another check.
     CheckFailed,
+    /// A command of `--verify` passed only with the changes that the model made to the check itself.
+    CheckChanged,
     /// The answer never fitted the schema.
     SchemaFailed,
     /// Files stand in the way of an `apply` or an `undo`, or are missing from a patch.
@@ -86,7 +88,7 @@ impl Kind {
             Self::NotFound | Self::Ambiguous => 3,
             Self::MissingCredentials | Self::RejectedCredentials => 4,
             Self::MaxSteps | Self::Timeout | Self::MaxCost => 5,
-            Self::CheckFailed | Self::SchemaFailed => 6,
+            Self::CheckFailed | Self::CheckChanged | Self::SchemaFailed => 6,
             Self::Cancelled => 130,
             Self::OutputClosed => 141,
             Self::Terminated => 143,

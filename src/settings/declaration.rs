@@ -137,6 +137,7 @@ fn sandbox() -> Vec<Declaration> {
         Declaration::new("sandbox.hosts", Type::Hosts, "The hosts that commands may reach at `read` and `write`")
             .under("allow")
             .in_files_only(),
+        Declaration::new("protect", Type::Globs, "Paths that no tool or command may change; the scopes add up").safe(),
         Declaration::new(
             "draft.share",
             Type::Separated(","),

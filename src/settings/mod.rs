@@ -203,7 +203,14 @@ impl Settings {
         self.places.get(key).map(|&place| &self.entries[place])
     }
 
-    fn put(&mut self, value: Value, setting: Setting, scope: Scope) {
+    fn put(&mut self, mut value: Value, setting: Setting, scope: Scope) {
+        if setting.declared.value_type == Type::Globs
+            && let Some(Value::Array(beneath)) = self.entry(&setting.key).and_then(|entry| entry.value.as_ref())
+            && let Value::Array(globs) = &mut value
+        {
+            globs.retain(|glob| !beneath.contains(glob));
+            globs.splice(..0, beneath.iter().cloned());
+        }
         if setting.declared.is_secret {
             self.secrets.push(plain(&value));
         }

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::protocol::Result;
 use crate::sandbox::Hosts;
+use crate::workspace::Globs;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Type {
@@ -22,6 +23,8 @@ pub enum Type {
     Names,
     /// A list of `HOST[:PORT]`, which one line gives with commas.
     Hosts,
+    /// A list of globs, which one line gives with commas. Each scope adds to those beneath it.
+    Globs,
     /// Never negative.
     Number {
         may_be_zero: bool,
@@ -50,6 +53,7 @@ impl Type {
             (Self::Json, _) => Some(given.clone()),
             (Self::Names, Value::Array(items)) => Some(lines(items)?.into()),
             (Self::Hosts, Value::Array(items)) => hosts(items.iter().map(plain)).ok(),
+            (Self::Globs, Value::Array(items)) => globs(lines(items)?),
             (Self::Separated(separator), Value::Array(items)) => Some(lines(items)?.join(separator).into()),
             (_, Value::Array(_) | Value::Object(_)) => None,
             _ => self.parse(&plain(given)),
@@ -63,6 +67,10 @@ impl Type {
         match self {
             Self::Json => structure(text).or_else(|| Some(line?.into())),
             Self::Hosts => hosts_in(text).ok(),
+            Self::Globs => match structure(text) {
+                Some(list @ Value::Array(_)) => self.read(&list),
+                _ => globs(split_outside_braces(line?)),
+            },
             Self::Names | Self::Separated(_) if text.starts_with('[') => self.read(&structure(text)?),
             Self::Names => Some(line?.split(',').map(str::trim).filter(|name| !name.is_empty()).collect()),
             Self::Separated(_) => Some(line?.into()),
@@ -95,7 +103,10 @@ impl Type {
 
     /// Whether `value` is no higher than `other`. Both must have been read as this type.
     pub(super) fn is_at_most(&self, value: &Value, other: &Value) -> bool {
-        // The one safe list is of what a turn must have, so that a longer one allows less.
+        if *self == Self::Globs {
+            return true;
+        }
+        // The other safe list is of what a turn must have, so that a longer one allows less.
         if let (Value::Array(names), Value::Array(others)) = (value, other) {
             return others.iter().all(|name| names.contains(name));
         }
@@ -119,6 +130,7 @@ impl fmt::Display for Type {
             Self::Separated(separator) => write!(f, "a list with `{separator}` between its items"),
             Self::Names => f.write_str("a list of names"),
             Self::Hosts => f.write_str("a list of hosts, such as `example.com, *.example.org:443`"),
+            Self::Globs => f.write_str("a list of globs, such as `tests, *.lock`"),
             Self::Number { may_be_zero: true } => f.write_str("a number, 0 or more"),
             Self::Number { may_be_zero: false } => f.write_str("a number above 0"),
             Self::Count { least } => write!(f, "a whole number, {least} or more"),
@@ -151,6 +163,20 @@ pub(super) fn hosts_in(text: &str) -> Result<Value> {
         Some(Value::Array(items)) => hosts(items.iter().map(plain)),
         _ => hosts([text.to_owned()]),
     }
+}
+
+fn globs(patterns: Vec<String>) -> Option<Value> {
+    patterns.iter().all(|pattern| Globs::check(pattern).is_ok()).then(|| patterns.into())
+}
+
+/// The comma of `*.{js,ts}` separates nothing.
+fn split_outside_braces(line: &str) -> Vec<String> {
+    let mut depth = 0;
+    let items = line.split(|letter| {
+        depth += i32::from(letter == '{') - i32::from(letter == '}');
+        letter == ',' && depth == 0
+    });
+    items.map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
 }
 
 fn lines(items: &[Value]) -> Option<Vec<String>> {

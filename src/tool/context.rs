@@ -10,7 +10,7 @@ use crate::process::Sandbox;
 use crate::protocol::Cancel;
 use crate::sandbox::{Access, Denial};
 use crate::secret::Redactor;
-use crate::workspace::{ChangeTracker, Changes, Workspace};
+use crate::workspace::{ChangeTracker, Changes, Globs, Workspace, without_dots};
 
 /// Says why a file may not be read, or with true written. It may block.
 pub type FileGuard = Box<dyn Fn(&Path, bool) -> Result<(), String> + Send + Sync>;
@@ -20,6 +20,7 @@ pub struct ToolContext {
     pub workspace: Workspace,
     pub(super) sandbox: Arc<Sandbox>,
     pub(super) changes: ChangeTracker,
+    protected: OnceLock<Globs>,
     /// Output is redacted before it is cut, since half a secret could not be told afterwards.
     pub redactor: Redactor,
     /// Each kind that the turn has met, once.
@@ -30,7 +31,29 @@ impl ToolContext {
     pub fn new(workspace: Workspace, sandbox: Sandbox, redactor: Redactor) -> Arc<Self> {
         let changes = ChangeTracker::new(workspace.clone(), Arc::clone(sandbox.policy()));
         let sandbox = Arc::new(sandbox);
-        Arc::new(Self { guard: OnceLock::new(), workspace, sandbox, changes, redactor, denials: Mutex::default() })
+        Arc::new(Self {
+            guard: OnceLock::new(),
+            workspace,
+            sandbox,
+            changes,
+            protected: OnceLock::new(),
+            redactor,
+            denials: Mutex::default(),
+        })
+    }
+
+    /// Has the file tools refuse these paths, and what else changes them reverted. Call before any tool runs.
+    pub fn protect(&self, globs: Globs) {
+        self.changes.protect(globs.clone());
+        let _ = self.protected.set(globs);
+    }
+
+    pub fn protected(&self) -> Globs {
+        self.protected.get().cloned().unwrap_or_default()
+    }
+
+    fn is_protected(&self, path: &Path) -> bool {
+        path.strip_prefix(self.workspace.root()).is_ok_and(|relative| self.protected().matches(relative))
     }
 
     pub fn sandbox(&self) -> &Arc<Sandbox> {
@@ -87,12 +110,15 @@ impl ToolContext {
             return Err(format!("{given} names a folder; give the path of a file"));
         }
         let in_home = given.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
-        let path = match in_home {
+        let named = match in_home {
             Some(rest) => dirs::home_dir().ok_or("there is no home folder for `~`")?.join(rest.trim_start_matches('/')),
             None => self.workspace.cwd().join(given),
         };
         let policy = self.sandbox.policy();
-        let path = policy.real_path(&path).map_err(|cause| format!("cannot resolve {given}: {cause}"))?;
+        let path = policy.real_path(&named).map_err(|cause| format!("cannot resolve {given}: {cause}"))?;
+        if wanted == Access::Write && (self.is_protected(&path) || self.is_protected(&without_dots(&named))) {
+            return Err(format!("{given} is protected, and this turn may not change it"));
+        }
         if wanted == Access::Write && policy.is_scratch(&path) {
             // The turn's own /tmp comes with the sandbox. Where it does not, the check refuses the path.
             let _ = self.sandbox.start();

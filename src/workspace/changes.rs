@@ -8,12 +8,12 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use parking_lot::Mutex;
 
-use super::Workspace;
 use super::file_state::FileState;
 use super::git_guard::GitGuard;
 use super::snapshot::{Difference, Snapshot};
 use super::transplant::is_work_file;
 use super::versions::{self, Copies, Objects, direct_stat};
+use super::{Globs, Workspace};
 use crate::protocol::{Cancel, FileChange, Version};
 use crate::sandbox::Policy;
 
@@ -29,6 +29,7 @@ pub struct ChangeTracker {
     /// Everything, as it was before the first command.
     baseline: OnceLock<Snapshot>,
     copies: Copies,
+    protected: OnceLock<Globs>,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -43,7 +44,20 @@ pub struct Changes {
 impl ChangeTracker {
     pub fn new(workspace: Workspace, policy: Arc<Policy>) -> Self {
         let guard = GitGuard::new(Arc::clone(&policy));
-        Self { workspace, policy, guard, named: Mutex::default(), baseline: OnceLock::new(), copies: Copies::default() }
+        Self {
+            workspace,
+            policy,
+            guard,
+            named: Mutex::default(),
+            baseline: OnceLock::new(),
+            copies: Copies::default(),
+            protected: OnceLock::new(),
+        }
+    }
+
+    /// Call before any tool runs.
+    pub(crate) fn protect(&self, globs: Globs) {
+        let _ = self.protected.set(globs);
     }
 
     /// `path` is absolute and free of links.

@@ -43,6 +43,7 @@ mod pi_events;
 mod pi_examples;
 mod pi_host;
 mod promises;
+mod protect;
 mod providers;
 mod python_declarations;
 mod python_loading;

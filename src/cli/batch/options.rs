@@ -37,7 +37,7 @@ impl Parser {
         self.flags().filter(|(name, _)| !FOR_ONE_JOB.contains(name))
     }
 
-    /// Lays one field of a job over `options`. Files are added, and anything else replaces.
+    /// Lays one field of a job over `options`. Files and protected paths are added, and anything else replaces.
     pub fn set(&self, options: &mut Options, field: &str, value: Value) -> Result<()> {
         let wanted = plain(field);
         let is_named = |name: &str| wanted == plain(name) || wanted.strip_suffix('s') == Some(&plain(name));
@@ -59,7 +59,7 @@ impl Parser {
             value => vec![text(value)],
         };
         let given = options.0.entry(name.to_owned()).or_default();
-        given.retain(|_| name == "file");
+        given.retain(|_| ["file", "protect"].contains(&name));
         given.extend(values);
         Ok(())
     }

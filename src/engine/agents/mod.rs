@@ -17,6 +17,7 @@ use crate::protocol::{Cancel, Content, Error, Kind, Result, ToolStatus, Turn, sh
 use crate::secret::Redactor;
 use crate::settings::Settings;
 use crate::tool::ALL_TOOLS;
+use crate::workspace::Globs;
 
 const MOST_DEPTH: u32 = 3;
 
@@ -32,6 +33,7 @@ pub struct Lineage {
     /// Loading these anew could run what the parent's model has written since.
     pub(super) heritage: Weak<(Extensions, Settings)>,
     pub(super) redactor: Option<Redactor>,
+    pub(super) protected: Globs,
 }
 
 /// Runs agents for one caller.

@@ -16,6 +16,7 @@ use crate::ext::Surroundings;
 use crate::file::{decode_text, open_regular, read_head, real_path};
 use crate::protocol::sha256_hex;
 use crate::settings::TrustedFile;
+use crate::workspace::without_dots;
 
 const MAX_FILES: usize = 10_000;
 /// A larger file is covered, but not searched for the files that it names.
@@ -160,18 +161,6 @@ fn sha256_of_file(path: &Path) -> io::Result<String> {
         reader.consume(length);
     }
     Ok(digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        if component == std::path::Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(component);
-        }
-    }
-    plain
 }
 
 #[cfg(test)]
