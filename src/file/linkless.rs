@@ -120,6 +120,44 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     finish().inspect_err(|_| _ = rustix::fs::unlinkat(&folder, &draft, AtFlags::empty()))
 }
 
+/// Puts a file with this mode in place of whatever file or link is at `path`, in one step.
+pub fn overwrite(path: &Path, mode: u32, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    rename_over(path, |folder, temporary, name| {
+        let mut new = create_in(folder, temporary, 0o600)?;
+        fill(&mut new)?;
+        if let Ok(old) = rustix::fs::statat(folder, name, AtFlags::SYMLINK_NOFOLLOW) {
+            copy_owner_and_mode(&old, &new)?;
+        }
+        Ok(rustix::fs::fchmod(new, Mode::from_raw_mode(mode as _))?)
+    })
+}
+
+pub fn overwrite_with_link(path: &Path, target: &OsStr) -> io::Result<()> {
+    rename_over(path, |folder, temporary, _| Ok(rustix::fs::symlinkat(target, folder, temporary)?))
+}
+
+/// Removes what an [`overwrite`] of `path` left beside it if it was killed.
+pub fn remove_unfinished(path: &Path) {
+    if let Ok((folder, name)) = split(path)
+        && let Ok(folder) = open(folder, SEARCH)
+    {
+        let _ = rustix::fs::unlinkat(&folder, unfinished_name(name), AtFlags::empty());
+    }
+}
+
+fn unfinished_name(name: &OsStr) -> String {
+    format!(".vis-{}", &crate::protocol::sha256_hex(name.as_encoded_bytes())[..16])
+}
+
+fn rename_over(path: &Path, make: impl FnOnce(&OwnedFd, &OsStr, &OsStr) -> io::Result<()>) -> io::Result<()> {
+    let (folder, name) = split(path)?;
+    let (folder, temporary) = (open(folder, SEARCH)?, unfinished_name(name));
+    let remove = || _ = rustix::fs::unlinkat(&folder, &temporary, AtFlags::empty());
+    remove();
+    let made = make(&folder, temporary.as_ref(), name);
+    made.and_then(|()| Ok(rustix::fs::renameat(&folder, &temporary, &folder, name)?)).inspect_err(|_| remove())
+}
+
 /// What is there now, if anything. A rename would replace even a device or a read-only file.
 fn replaceable(folder: &OwnedFd, name: &OsStr) -> io::Result<Option<Stat>> {
     let stat = match rustix::fs::statat(folder, name, AtFlags::SYMLINK_NOFOLLOW) {

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::sha256_hex;
+use super::KeptFile;
 
 /// What is at a path at one moment.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -18,35 +17,10 @@ pub enum Version {
     Kept(KeptFile),
     /// How the store keeps a file that holds a secret. It gives it back as one of the others.
     Encrypted(KeptFile),
+    /// Too large for the database, and for a patch. Its content may be in a file beside the database.
+    Large(KeptFile),
     /// There was a file, or may have been, but there is no copy of it.
     NotKept,
-}
-
-/// A regular file, or a symbolic link whose bytes are its target.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct KeptFile {
-    pub is_link: bool,
-    pub permissions: u32,
-    pub sha256: String,
-    /// The store fills these in for those who need them.
-    #[serde(skip)]
-    pub bytes: Arc<[u8]>,
-}
-
-impl KeptFile {
-    pub fn new(is_link: bool, mode: u32, bytes: Vec<u8>) -> Self {
-        Self { is_link, permissions: mode & 0o777, sha256: sha256_hex(&bytes), bytes: bytes.into() }
-    }
-
-    pub fn is_executable(&self) -> bool {
-        !self.is_link && self.permissions & 0o100 != 0
-    }
-}
-
-impl PartialEq for KeptFile {
-    fn eq(&self, other: &Self) -> bool {
-        (self.is_link, self.permissions, &self.sha256) == (other.is_link, other.permissions, &other.sha256)
-    }
 }
 
 impl Version {
@@ -54,13 +28,21 @@ impl Version {
         if let Self::Kept(file) = self { Some(file) } else { None }
     }
 
+    /// Of any size.
+    pub fn file(&self) -> Option<&KeptFile> {
+        if let Self::Kept(file) | Self::Large(file) = self { Some(file) } else { None }
+    }
+
+    /// Whether a path can be made to hold it.
+    pub fn can_be_written(&self) -> bool {
+        *self == Self::Absent || self.file().is_some_and(KeptFile::has_content)
+    }
+
     /// Whether the two are known to be the same, as git would judge: a umask makes no difference.
     pub fn matches(&self, other: &Self) -> bool {
         let as_git_sees = |file: &KeptFile| (file.is_link, file.is_executable());
-        match (self, other) {
-            (Self::Kept(one), Self::Kept(other)) => {
-                as_git_sees(one) == as_git_sees(other) && one.sha256 == other.sha256
-            }
+        match (self.file(), other.file()) {
+            (Some(one), Some(other)) => as_git_sees(one) == as_git_sees(other) && one.sha256 == other.sha256,
             _ => (self, other) == (&Self::Absent, &Self::Absent),
         }
     }
@@ -80,8 +62,17 @@ impl FileChange {
         Self { path: self.path, before: self.after, after: self.before }
     }
 
+    /// Whether a patch can hold it.
     pub fn is_kept(&self) -> bool {
-        self.before != Version::NotKept && self.after != Version::NotKept
+        ![&self.before, &self.after].iter().any(|version| matches!(version, Version::NotKept | Version::Large(_)))
+    }
+
+    /// False only if the two sides are known to be the same.
+    pub fn may_differ(&self) -> bool {
+        match (self.before.file(), self.after.file()) {
+            (Some(before), Some(after)) => before != after,
+            _ => self.before != self.after || self.before == Version::NotKept,
+        }
     }
 
     /// What changes that follow each other come to, by path.
@@ -90,7 +81,7 @@ impl FileChange {
         for change in changes {
             net.entry(change.path.clone()).and_modify(|first| first.after = change.after.clone()).or_insert(change);
         }
-        net.into_values().filter(|change| change.before != change.after || !change.is_kept()).collect()
+        net.into_values().filter(Self::may_differ).collect()
     }
 }
 
@@ -126,7 +117,7 @@ impl ChangeSet {
         let versions = self.files.iter().chain(&self.offered).flat_map(|change| [&change.before, &change.after]);
         versions.filter_map(|version| match version {
             Version::Kept(file) | Version::Encrypted(file) => Some(file),
-            Version::Absent | Version::NotKept => None,
+            Version::Absent | Version::Large(_) | Version::NotKept => None,
         })
     }
 }

@@ -1,8 +1,10 @@
 //! What each turn did to files.
 
+use std::io;
+
 use super::columns::Json;
 use super::{SessionKey, Store, TurnKey};
-use crate::protocol::{ChangeSet, ChangedBy, KeptFile, Result, Version};
+use crate::protocol::{ChangeSet, ChangedBy, Context, KeptFile, Kind, Result, Version};
 
 pub struct StoredChanges {
     id: i64,
@@ -25,8 +27,10 @@ impl Store {
     pub fn add_changes(&self, turn: TurnKey, set: &ChangeSet) -> Result<()> {
         self.write(|| {
             for file in set.kept_files() {
-                let is_loaded = !file.bytes.is_empty() || file.sha256 == crate::protocol::sha256_hex(b"");
-                self.put_bytes(turn.session(), &file.sha256, is_loaded.then_some(&file.bytes))?;
+                let is_new = self.value::<i64>("SELECT 1 FROM blobs WHERE sha256 = ?", [&file.sha256])?.is_none();
+                let bytes = is_new.then(|| file.bytes()).transpose();
+                let bytes = bytes.or_kind(Kind::Io, || "cannot keep a copy of a changed file".into())?;
+                self.put_bytes(turn.session(), &file.sha256, bytes.as_deref())?;
             }
             self.execute("INSERT INTO change_sets (turn_key, data) VALUES (?, ?)", (turn, Json(set))).map(drop)
         })
@@ -57,14 +61,17 @@ impl Store {
 
     /// Fills in the files' bytes. One whose bytes the session lacks, as after an import, becomes one that was not kept.
     pub fn with_contents(&self, session: SessionKey, mut set: ChangeSet, secrets: SecretCopies) -> Result<ChangeSet> {
-        let sql = "SELECT data FROM blob_users JOIN blobs USING (sha256) WHERE session_key = ? AND sha256 = ?";
         for version in set.versions_mut() {
             let load = |file: &KeptFile| -> Result<_> {
-                let bytes = self.value::<Vec<u8>>(sql, (session, &file.sha256))?;
-                Ok(bytes.map(|bytes| KeptFile { bytes: bytes.into(), ..file.clone() }))
+                let (store, sha256) = (self.clone(), file.sha256.clone());
+                let read = move || {
+                    let bytes = store.value("SELECT data FROM blobs WHERE sha256 = ?", [&sha256]);
+                    bytes.map_err(io::Error::other)?.ok_or_else(|| io::Error::other("its copy has been deleted"))
+                };
+                Ok(self.content_size(session, &file.sha256)?.map(|size| file.loaded_by(size, read)))
             };
             let file = match &*version {
-                Version::Absent | Version::NotKept => continue,
+                Version::Absent | Version::Large(_) | Version::NotKept => continue,
                 Version::Kept(file) => load(file)?,
                 Version::Encrypted(_) if secrets == SecretCopies::Withheld => None,
                 Version::Encrypted(file) => load(file)?.and_then(|file| self.decrypt(&file)),

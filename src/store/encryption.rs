@@ -19,7 +19,7 @@ impl Store {
             let _ = create_key(&path);
             read_key(&path)
         })?;
-        let (mut nonce, mut bytes) = ([0; NONCE_LEN], file.bytes.to_vec());
+        let (mut nonce, mut bytes) = ([0; NONCE_LEN], file.bytes().ok()?);
         getrandom::fill(&mut nonce).ok()?;
         key.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut bytes).ok()?;
         Some(KeptFile::new(file.is_link, file.permissions, [&nonce[..], &bytes].concat()))
@@ -28,7 +28,8 @@ impl Store {
     /// None if the key is gone, or is another.
     pub(super) fn decrypt(&self, file: &KeptFile) -> Option<KeptFile> {
         let key = read_key(&self.path.as_ref()?.with_file_name(KEY_FILE))?;
-        let (nonce, encrypted) = file.bytes.split_first_chunk()?;
+        let stored = file.bytes().ok()?;
+        let (nonce, encrypted) = stored.split_first_chunk()?;
         let mut encrypted = encrypted.to_vec();
         let bytes = key.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::empty(), &mut encrypted).ok()?;
         Some(KeptFile::new(file.is_link, file.permissions, bytes.to_vec()))

@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::format::{AttachmentLine, ContentLine, ExportLine, SessionLine, TurnLine};
 use super::redacted_files::RedactedFiles;
 use crate::file::decode_text;
-use crate::protocol::{ChangeSet, Content, Error, Kind, Media, Result, ToolStatus, Turn, Version};
+use crate::protocol::{ChangeSet, Content, Context, Error, Kind, Media, Result, ToolStatus, Turn, Version};
 use crate::secret::Redactor;
 use crate::store::{SecretCopies, SessionKey, Store, StoredAttachment, StoredTurn, TurnKey};
 
@@ -69,11 +69,12 @@ impl Writer<'_> {
         let mut set = self.store.with_contents(key.session(), set, SecretCopies::Withheld)?;
         for version in set.versions_mut() {
             let Some(file) = version.kept() else { continue };
-            let text = decode_text(&file.bytes).unwrap_or_else(|| String::from_utf8_lossy(&file.bytes).into_owned());
+            let bytes = file.bytes().or_kind(Kind::Store, || "cannot read the copy of a changed file".into())?;
+            let text = decode_text(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into_owned());
             if self.redactor.is_in(&text) {
                 *version = Version::NotKept;
             } else {
-                self.content(&Media::new("", "", file.bytes.clone()))?;
+                self.content(&Media::new("", "", bytes))?;
             }
         }
         Ok(ChangeSet { workspace: None, ..set })

@@ -145,7 +145,7 @@ impl ChangeTracker {
                 None => Version::NotKept,
             };
             let after = versions::current(&path);
-            spent += before.kept().into_iter().chain(after.kept()).map(|file| file.bytes.len()).sum::<usize>();
+            spent += before.kept().into_iter().chain(after.kept()).map(|file| file.size() as usize).sum::<usize>();
             FileChange { path: relative.to_owned(), before, after }
         };
         FileChange::net(changed.into_iter().filter(|path| is_work_file(path)).map(change))

@@ -66,9 +66,10 @@ fn index(changes: &[&FileChange], side: fn(&FileChange) -> &Version, objects: &O
         };
         index.add(&IndexEntry {
             path: change.path.as_os_str().as_bytes().to_owned(),
-            id: objects.write(ObjectType::Blob, &file.bytes)?,
+            id: objects
+                .write(ObjectType::Blob, &file.bytes().map_err(|cause| git2::Error::from_str(&cause.to_string()))?)?,
             mode: mode.into(),
-            file_size: file.bytes.len() as u32,
+            file_size: file.size() as u32,
             ctime: IndexTime::new(0, 0),
             mtime: IndexTime::new(0, 0),
             dev: 0,

@@ -3,10 +3,12 @@
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, Seek};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::FileExt;
 use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
+use std::sync::Arc;
 
 use git2::MergeFileInput;
 use walkdir::WalkDir;
@@ -21,6 +23,8 @@ pub enum IfChanged {
     /// Merge the lines, where the two sides changed different ones.
     Merge,
     Refuse,
+    /// Replace it.
+    Force,
 }
 
 pub struct Transplant {
@@ -37,7 +41,7 @@ impl Transplant {
         let (mut steps, mut conflicts) = (Vec::new(), Vec::new());
         for change in changes {
             match step(root, &change, if_changed) {
-                Ok(step) => steps.extend(Some(step).filter(|step| step.before != step.after)),
+                Ok(step) => steps.extend(Some(step).filter(FileChange::may_differ)),
                 Err(reason) => conflicts.push((change.path, reason)),
             }
         }
@@ -59,12 +63,18 @@ impl Transplant {
         // Removals come first, since a file may give way to a folder of its name, or the reverse.
         let mut steps: Vec<_> = self.steps.iter().collect();
         steps.sort_by_key(|step| step.after != Version::Absent);
-        for (done, step) in steps.iter().enumerate() {
-            let Err(cause) = self.put(&step.path, &step.after) else { continue };
-            let is_changed = |step: &&&FileChange| versions::current(&self.root.join(&step.path)) != step.before;
-            let stuck =
-                steps[..=done].iter().rev().filter(is_changed).filter(|it| self.put(&it.path, &it.before).is_err());
-            let stuck: Vec<_> = stuck.map(|step| step.path.to_string_lossy()).collect();
+        let (mut replaced, mut done) = (Replaced::default(), Vec::new());
+        for step in steps {
+            let write = |before| put(&self.root, &step.path, &step.after).map(|()| before);
+            let cause = match replaced.keep(&step.before).and_then(write) {
+                Ok(before) => {
+                    done.push((&step.path, before));
+                    continue;
+                }
+                Err(cause) => cause,
+            };
+            let stuck = done.iter().rev().filter(|(path, before)| put(&self.root, path, before).is_err());
+            let stuck: Vec<_> = stuck.map(|(path, _)| path.to_string_lossy()).collect();
             let hint = match stuck.is_empty() {
                 true => "nothing was changed".into(),
                 false => format!("these could not be put back: {}", stuck.join(", ")),
@@ -73,33 +83,49 @@ impl Transplant {
         }
         Ok(())
     }
+}
 
-    fn put(&self, relative: &Path, version: &Version) -> io::Result<()> {
-        let path = self.root.join(relative);
-        let Some(file) = version.kept() else {
-            fs::remove_file(&path)?;
-            // As git does; but a shell may stand in the working folder.
-            let here = std::env::current_dir().unwrap_or_default();
-            let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != self.root && *folder != here);
-            let _ = folders.try_for_each(fs::remove_dir);
-            return Ok(());
+/// What a transplant has replaced so far, one after another in a temporary file that has no name.
+#[derive(Default)]
+struct Replaced(Option<Arc<File>>);
+
+impl Replaced {
+    /// Fails if the file is no longer as it was when the transplant was planned.
+    fn keep(&mut self, version: &Version) -> io::Result<Version> {
+        let Some(file) = version.file() else { return Ok(version.clone()) };
+        let copies = match &self.0 {
+            Some(copies) => copies.clone(),
+            None => self.0.insert(Arc::new(tempfile::tempfile()?)).clone(),
         };
-        linkless::create_folders(path.parent().unwrap_or(&self.root))?;
-        match path.symlink_metadata() {
-            Ok(found) if found.is_dir() => {
-                WalkDir::new(&path).contents_first(true).into_iter().try_for_each(|it| fs::remove_dir(it?.path()))?;
-            }
-            Ok(found) if file.is_link || found.is_symlink() || found.permissions().readonly() => {
-                fs::remove_file(&path)?
-            }
-            _ => {}
-        }
-        if file.is_link {
-            return std::os::unix::fs::symlink(OsStr::from_bytes(&file.bytes), &path);
-        }
-        linkless::replace(&path, &file.bytes)?;
-        fs::set_permissions(&path, PermissionsExt::from_mode(file.permissions & 0o777))
+        let (place, size) = ((&*copies).stream_position()?, file.size());
+        file.write_to(&mut &*copies)?;
+        Ok(Version::Kept(file.loaded_by(size, move || {
+            let mut bytes = vec![0; size as usize];
+            copies.read_exact_at(&mut bytes, place).map(|()| bytes)
+        })))
     }
+}
+
+/// Makes `root` hold this version of a file, in one step.
+pub(super) fn put(root: &Path, relative: &Path, version: &Version) -> io::Result<()> {
+    let path = root.join(relative);
+    if *version == Version::Absent {
+        fs::remove_file(&path)?;
+        // As git does; but a shell may stand in the working folder.
+        let here = std::env::current_dir().unwrap_or_default();
+        let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != root && *folder != here);
+        let _ = folders.try_for_each(fs::remove_dir);
+        return Ok(());
+    }
+    let file = version.file().ok_or_else(|| io::Error::other("no copy of it was kept"))?;
+    linkless::create_folders(path.parent().unwrap_or(root))?;
+    if path.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+        WalkDir::new(&path).contents_first(true).into_iter().try_for_each(|it| fs::remove_dir(it?.path()))?;
+    }
+    if file.is_link {
+        return linkless::overwrite_with_link(&path, OsStr::from_bytes(&file.bytes()?));
+    }
+    linkless::overwrite(&path, file.permissions & 0o777, |new| file.write_to(new))
 }
 
 /// An imported session could name any path.
@@ -115,11 +141,13 @@ fn step(root: &Path, change: &FileChange, if_changed: IfChanged) -> Result<FileC
     let now = versions::current(&root.join(&change.path));
     let after = match (&change.before, &now, &change.after) {
         (before, now, after) if now.matches(after) && !now.matches(before) => now.clone(),
-        _ if !change.is_kept() => return Err("no copy of it was kept"),
+        (.., after) if !after.can_be_written() => return Err("no copy of it was kept"),
+        (_, Version::NotKept, _) => return Err("it cannot be read"),
         (Version::Kept(before), Version::Kept(ours), Version::Kept(after)) if now.matches(&change.before) => {
-            Version::Kept(KeptFile { permissions: permissions(before, ours, after), ..after.clone() })
+            Version::Kept(after.with_permissions(permissions(before, ours, after)))
         }
         (before, now, after) if now.matches(before) => after.clone(),
+        (.., after) if if_changed == IfChanged::Force => after.clone(),
         (Version::Absent, ..) => return Err("another file of that name has appeared"),
         (_, Version::Absent, _) => return Err("it has been deleted since"),
         (Version::Kept(before), Version::Kept(ours), Version::Kept(after)) if if_changed == IfChanged::Merge => {
@@ -134,20 +162,22 @@ fn permissions(before: &KeptFile, ours: &KeptFile, after: &KeptFile) -> u32 {
     if (before.is_link, before.permissions) == (after.is_link, after.permissions) { ours } else { after }.permissions
 }
 
-fn merged(before: &KeptFile, ours: &KeptFile, after: &KeptFile) -> Option<KeptFile> {
+/// `ours`, changed as `before` was changed into `after`. None if both changed the same lines.
+pub(super) fn merged(before: &KeptFile, ours: &KeptFile, after: &KeptFile) -> Option<KeptFile> {
     let sides = [before, ours, after];
     if sides.iter().any(|file| file.is_link) {
         return None;
     }
+    let contents = [before.bytes().ok()?, ours.bytes().ok()?, after.bytes().ok()?];
     let bytes = if ours.sha256 == before.sha256 {
-        after.bytes.to_vec()
+        contents[2].clone()
     } else if after.sha256 == before.sha256 {
-        ours.bytes.to_vec()
-    } else if sides.iter().any(|file| file.bytes.contains(&0)) {
+        contents[1].clone()
+    } else if contents.iter().any(|bytes| bytes.contains(&0)) {
         return None;
     } else {
         let mut inputs = sides.map(|_| MergeFileInput::new());
-        inputs.iter_mut().zip(sides).for_each(|(input, file)| _ = input.content(&file.bytes));
+        inputs.iter_mut().zip(&contents).for_each(|(input, bytes)| _ = input.content(bytes));
         // Any object starts libgit2, which the merge does not do for itself.
         let _started = git2::Odb::new().ok()?;
         let result = git2::merge_file(&inputs[0], &inputs[1], &inputs[2], None).ok()?;

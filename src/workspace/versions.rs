@@ -20,7 +20,19 @@ pub const MOST_KEPT_BYTES: u64 = 32 << 20;
 
 /// What is at `path` now. Behind a link to a folder there is nothing, as git sees it.
 pub(super) fn current(path: &Path) -> Version {
-    direct_stat(path).map_or(Version::Absent, |stat| kept(&stat, read(path, &stat)))
+    direct_stat(path).map_or(Version::Absent, |stat| in_file(path, &stat))
+}
+
+/// The version that has the mode of `stat` and the content of the file or link at `path`, which is read again on need.
+pub(super) fn in_file(path: &Path, stat: &Stat) -> Version {
+    if stat.is_link {
+        return kept(stat, read(path, stat));
+    }
+    match linkless::open_regular(path).and_then(|file| KeptFile::hashed(stat.mode, file)) {
+        Ok(file) if file.size() <= MOST_KEPT_BYTES => Version::Kept(file.found_at(file.size(), path.to_owned())),
+        Ok(file) => Version::Large(file.found_at(file.size(), path.to_owned())),
+        Err(_) => Version::NotKept,
+    }
 }
 
 pub(super) fn direct_stat(path: &Path) -> Option<Stat> {

@@ -99,12 +99,12 @@ pub(super) fn encrypt_copies(redactor: &Redactor, store: &Store, set: &mut Chang
         .iter()
         .filter(|it| it.path.file_name().is_some_and(|name| secret::is_env_file(&name.to_string_lossy())))
     {
-        let texts = [&change.before, &change.after].into_iter().filter_map(|it| decode_text(&it.kept()?.bytes));
+        let texts = [&change.before, &change.after].into_iter().filter_map(|it| decode_text(&it.kept()?.bytes().ok()?));
         redactor.learn(texts.flat_map(|text| secret::in_env_file(&text)));
     }
     redactor.search_to(Depth::Sources);
     for version in set.versions_mut() {
-        if let Some(file) = version.kept().filter(|file| holds_secret(&file.bytes)) {
+        if let Some(file) = version.kept().filter(|file| file.bytes().is_ok_and(|bytes| holds_secret(&bytes))) {
             *version = store.encrypt(file).map_or(Version::NotKept, Version::Encrypted);
         }
     }

@@ -1,0 +1,128 @@
+//! One version of a file. Its bytes are loaded when they are needed, so that a change of any size fits in memory.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::sha256_hex;
+
+/// A regular file, or a symbolic link whose bytes are its target.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct KeptFile {
+    pub is_link: bool,
+    pub permissions: u32,
+    pub sha256: String,
+    /// The store fills these in for those who need them.
+    #[serde(skip)]
+    size: u64,
+    #[serde(skip)]
+    content: Option<Content>,
+}
+
+#[derive(Clone)]
+enum Content {
+    Loaded(Arc<dyn Fn() -> io::Result<Vec<u8>> + Send + Sync>),
+    File(PathBuf),
+}
+
+impl KeptFile {
+    pub fn new(is_link: bool, mode: u32, bytes: Vec<u8>) -> Self {
+        let (sha256, size) = (sha256_hex(&bytes), bytes.len() as u64);
+        let content = Some(Content::Loaded(Arc::new(move || Ok(bytes.clone()))));
+        Self { is_link, permissions: mode & 0o777, sha256, size, content }
+    }
+
+    /// Reads a regular file through, and keeps only its hash.
+    pub fn hashed(mode: u32, file: File) -> io::Result<Self> {
+        let (sha256, size) = copy_and_hash(file, &mut io::sink())?;
+        Ok(Self { is_link: false, permissions: mode & 0o777, sha256, size, content: None })
+    }
+
+    /// The same file, whose `size` bytes are not held but come from `load`.
+    pub fn loaded_by(&self, size: u64, load: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self { size, content: Some(Content::Loaded(Arc::new(load))), ..self.clone() }
+    }
+
+    /// The same file, whose `size` bytes are those of the regular file at `path`.
+    pub fn found_at(&self, size: u64, path: PathBuf) -> Self {
+        Self { size, content: Some(Content::File(path)), ..self.clone() }
+    }
+
+    pub fn without_content(&self) -> Self {
+        Self { content: None, ..self.clone() }
+    }
+
+    pub fn with_permissions(&self, permissions: u32) -> Self {
+        Self { permissions, ..self.clone() }
+    }
+
+    pub fn has_content(&self) -> bool {
+        self.content.is_some()
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        if let Some(Content::File(path)) = &self.content { Some(path) } else { None }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    pub fn is_executable(&self) -> bool {
+        !self.is_link && self.permissions & 0o100 != 0
+    }
+
+    /// Fails if what is found does not have the hash.
+    pub fn bytes(&self) -> io::Result<Vec<u8>> {
+        if let Some(Content::Loaded(load)) = &self.content {
+            let bytes = load()?;
+            return self.check(&sha256_hex(&bytes)).map(|()| bytes);
+        }
+        let mut bytes = Vec::new();
+        self.write_to(&mut bytes).map(|()| bytes)
+    }
+
+    /// Fails if what is found does not have the hash, perhaps after writing it.
+    pub fn write_to(&self, output: &mut impl Write) -> io::Result<()> {
+        match &self.content {
+            Some(Content::Loaded(_)) => output.write_all(&self.bytes()?),
+            Some(Content::File(path)) if path.symlink_metadata()?.is_file() => {
+                self.check(&copy_and_hash(File::open(path)?, output)?.0)
+            }
+            _ => Err(io::Error::other("no copy of it was kept")),
+        }
+    }
+
+    fn check(&self, sha256: &str) -> io::Result<()> {
+        if sha256 == self.sha256 { Ok(()) } else { Err(io::Error::other("its content is not what was recorded")) }
+    }
+}
+
+impl PartialEq for KeptFile {
+    fn eq(&self, other: &Self) -> bool {
+        (self.is_link, self.permissions, &self.sha256) == (other.is_link, other.permissions, &other.sha256)
+    }
+}
+
+impl std::fmt::Debug for KeptFile {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:o} {}", self.permissions, self.sha256)
+    }
+}
+
+fn copy_and_hash(mut input: File, output: &mut impl Write) -> io::Result<(String, u64)> {
+    let (mut hasher, mut buffer, mut size) = (Sha256::new(), vec![0; 1 << 16], 0);
+    loop {
+        let count = input.read(&mut buffer)?;
+        if count == 0 {
+            return Ok((hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect(), size));
+        }
+        hasher.update(&buffer[..count]);
+        output.write_all(&buffer[..count])?;
+        size += count as u64;
+    }
+}
