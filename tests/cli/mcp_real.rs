@@ -1,7 +1,6 @@
 //! The reference servers of MCP's makers.
 
 use std::io::{BufRead, BufReader};
-use std::net::TcpListener;
 use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
@@ -79,7 +78,11 @@ fn the_everything_server_works_over_http() {
     }
     let mut served = None;
     try_everything(|scratch| {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        // Bound until the server has the port too, so that no other test gets it.
+        let holder = tokio::net::TcpSocket::new_v4().unwrap();
+        holder.bind(([127, 0, 0, 1], 0).into()).unwrap();
+        holder.set_reuseaddr(true).unwrap();
+        let port = holder.local_addr().unwrap().port();
         let mut command = scratch.program(test_tool(EVERYTHING));
         command.arg("streamableHttp").env("PORT", port.to_string()).stdout(Stdio::null());
         let log = served.insert(Served(command.spawn().unwrap())).0.stderr.as_mut().unwrap();

@@ -208,10 +208,11 @@ fn npm_installs_from_a_listed_index() {
         index.put("/greeting", listing.to_string());
         index.put("/greeting.tgz", source.read("greeting.tgz"));
     };
+    // Node 22 warns on stderr that its use of the proxy variables is experimental.
     assert_installs(publish, |host| {
         format!(
             "echo {{}} > package.json; npm install greeting --registry http://{host} --no-audit --no-update-notifier \
-             --fetch-retries 0 > log 2>&1 && node -p 'require(\"greeting\")' || cat log"
+             --fetch-retries 0 > log 2>&1 && node -p 'require(\"greeting\")' 2>> log || cat log"
         )
     });
 }
