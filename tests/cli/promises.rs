@@ -1,12 +1,12 @@
 //! What was promised stays: flags, JSON fields, and stored data.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 use serde_json::Value;
 
-use crate::support::Scratch;
+use crate::support::{ModelServer, Scratch, shell_model, tree};
 
 fn promised(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/promises").join(name)
@@ -92,4 +92,75 @@ fn a_home_of_the_first_release_opens_whole() {
         let new = scratch.vis(&command.split(' ').chain(["--json"]).collect::<Vec<_>>()).success().json();
         assert!(holds(&new, old), "{command} gives {new}, and gave {old}");
     }
+}
+
+/// The home and the checkout of `changes.tar.gz`, with the paths in them mapped to this test's folders.
+fn home_with_changes(server: &ModelServer) -> Scratch {
+    let scratch = server.scratch();
+    let unpack = "cd .. && tar -xz --no-same-owner -f changes.tar.gz && cp -a shop/. work && rm -r shop
+        cd home/.vis/worktrees/* && mv shop work && ln -sfn \"$HOME/../work/deps\" work/deps";
+    scratch.write("../changes.tar.gz", std::fs::read(promised("changes.tar.gz")).unwrap());
+    scratch.shell(&format!("set -e; {unpack}")).success();
+    let (old, new) = ("/srv/promise/shop", scratch.work().to_str().unwrap().to_owned());
+    let draft = scratch.vis_home().join("worktrees").read_dir().unwrap().next().unwrap().unwrap().path();
+    for file in [".vis-draft.json", ".vis-base/objects/info/alternates", "work/.git/objects/info/alternates"] {
+        scratch.write(draft.join(file), std::fs::read_to_string(draft.join(file)).unwrap().replace(old, &new));
+    }
+    for (table, column) in [("sessions", "workspace"), ("sessions", "ran_in"), ("change_sets", "data")] {
+        let sql = format!("UPDATE {table} SET {column} = replace({column}, ?, ?)");
+        assert_eq!(scratch.database().execute(&sql, [old, &new]).unwrap(), 2);
+    }
+    scratch
+}
+
+/// Whether each of the checkout's files is executable, and its content.
+fn files(scratch: &Scratch) -> BTreeMap<PathBuf, (bool, String)> {
+    let files = tree(&scratch.work()).into_iter().filter(|(path, _)| !path.starts_with(".git"));
+    files.map(|(path, (mode, content))| (path, (mode & 0o100 != 0, content))).collect()
+}
+
+/// What the checkout's files would be after this script.
+fn files_after(server: &ModelServer, script: &str) -> BTreeMap<PathBuf, (bool, String)> {
+    let scratch = home_with_changes(server);
+    scratch.shell(&format!("set -e; {script}")).success();
+    files(&scratch)
+}
+
+const DRAFTED: &str = r"printf 'one\n2\nthree\n' > src/changed.txt; rm deleted.txt; printf 'a\0b' > src/added.bin
+    printf 'committed\nuncommitted\ndrafted\n' > unsaved.txt; echo library > added.sh; chmod +x added.sh";
+
+#[test]
+fn a_draft_of_the_first_release_gives_its_diff_and_is_applied_and_undone() {
+    let server = shell_model();
+    let (scratch, drafted) = (home_with_changes(&server), files_after(&server, DRAFTED));
+    let before = files(&scratch);
+    assert_eq!(files_after(&server, "vis sessions diff drafted > ../patch; git apply ../patch"), drafted);
+    scratch.vis(&["sessions", "apply", "drafted"]).success();
+    assert_eq!(files(&scratch), drafted);
+    scratch.vis(&["sessions", "undo", "drafted"]).success();
+    assert_eq!(files(&scratch), before);
+}
+
+#[test]
+fn a_draft_of_the_first_release_takes_a_further_turn() {
+    let server = shell_model();
+    let scratch = home_with_changes(&server);
+    let (before, more) = (files(&scratch), "echo four >> src/changed.txt; cat deps/library.txt unsaved.txt > more.txt");
+    scratch.vis(&["turn", "-s", "drafted", more]).success();
+    assert_eq!(files(&scratch), before);
+    scratch.vis(&["sessions", "apply", "drafted"]).success();
+    assert_eq!(files(&scratch), files_after(&server, &format!("{DRAFTED}; {more}")));
+}
+
+#[test]
+fn a_turn_of_the_first_release_gives_its_diff_and_is_undone_and_redone() {
+    let server = shell_model();
+    let scratch = home_with_changes(&server);
+    let edited = files(&scratch);
+    let undone = files_after(&server, r"printf 'committed\nmine\n' > notes.txt; rm new.txt; echo old > old.txt");
+    assert_eq!(files_after(&server, "vis sessions diff edited > ../patch; git apply --reverse ../patch"), undone);
+    scratch.vis(&["sessions", "undo", "edited"]).success();
+    assert_eq!(files(&scratch), undone);
+    scratch.vis(&["sessions", "apply", "edited"]).success();
+    assert_eq!(files(&scratch), edited);
 }
