@@ -6528,7 +6528,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__schema)
-            opts="-C -h --trust --json --jq --help turn event block error session search-match usage session-read export import diff changed-file job-failure attachment attachment-read setting setting-row trust doctor catalog-entry extension call installed model provider-status"
+            opts="-C -h --trust --json --jq --help turn event block error session search-match usage session-read export import diff file-stat changed-file job-failure attachment attachment-read setting setting-row trust doctor catalog-entry extension call installed model provider-status"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6678,7 +6678,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__sessions__subcmd__diff)
-            opts="-C -h --turn --trust --json --jq --help"
+            opts="-C -h --turn --stat --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

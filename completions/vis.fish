@@ -363,6 +363,7 @@ complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcom
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from diff" -l turn -d 'Only this turn: its number from 1, or its id' -r
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from diff" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from diff" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from diff" -l stat -d 'List the files with their added and removed lines, in place of the patch'
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from diff" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from diff" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from diff" -s h -l help -d 'Print help'

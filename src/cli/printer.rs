@@ -29,6 +29,10 @@ impl Printer {
         Ok(())
     }
 
+    pub(super) fn filter(&self) -> Option<&Filter> {
+        self.filter.as_deref()
+    }
+
     pub fn has_filter(&self) -> bool {
         self.filter.is_some()
     }

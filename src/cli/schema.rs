@@ -44,6 +44,8 @@ enum Record {
     Import,
     /// What `sessions diff` prints
     Diff,
+    /// A row of `sessions diff --stat`
+    FileStat,
     /// A row of `sessions apply` and `sessions undo`
     ChangedFile,
     /// What `batch` prints for a job that did not become a turn
@@ -98,6 +100,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Record::Export => of::<ExportLine>(),
         Record::Import => of::<ImportSummary>(),
         Record::Diff => of::<super::sessions::DiffReport>(),
+        Record::FileStat => of::<crate::engine::FileStat>(),
         Record::ChangedFile => of::<crate::engine::ChangedFile>(),
         Record::JobFailure => of::<super::batch::JobFailure>(),
         Record::Attachment => of::<Attachment>(),

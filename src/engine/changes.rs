@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Engine, redaction};
 use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Result, Version};
 use crate::store::{SecretCopies, SessionKey, Store, StoredChanges};
-use crate::workspace::{Draft, IfChanged, Transplant, patch};
+use crate::workspace::{Draft, IfChanged, Transplant};
 
 const MOST_NAMED: usize = 50;
 
@@ -20,13 +20,6 @@ pub struct ChangedFile {
     pub path: String,
     /// `added`, `modified` or `deleted`.
     pub status: &'static str,
-}
-
-/// What a session changed.
-pub struct Diff {
-    /// The root of the session's draft, if it has one.
-    pub draft: Option<PathBuf>,
-    changes: Vec<FileChange>,
 }
 
 /// Which changes `undo` takes back.
@@ -48,44 +41,7 @@ pub struct Undone {
 
 type Conflict = (PathBuf, &'static str);
 
-impl Diff {
-    pub fn files(&self) -> Vec<ChangedFile> {
-        listed(&self.changes)
-    }
-
-    pub fn patch(&self) -> Result<Vec<u8>> {
-        patch(&self.changes, false)
-    }
-
-    /// For JSON, which holds only UTF-8.
-    pub fn patch_as_text(&self) -> Result<String> {
-        Ok(String::from_utf8_lossy(&patch(&self.changes, true)?).into())
-    }
-
-    /// Those that the patch lacks, since no copy of them was kept.
-    pub fn left_out(&self) -> Vec<String> {
-        let not_kept = self.changes.iter().filter(|change| !change.is_kept());
-        not_kept.map(|change| change.path.to_string_lossy().into_owned()).collect()
-    }
-}
-
 impl Engine {
-    /// Of one turn, or else of all that have not been undone. A draft is compared as it is now.
-    pub fn diff(&self, reference: &str, turn: Option<&str>) -> Result<Diff> {
-        let (store, session) = self.find_session(reference)?;
-        let draft = Draft::open(&self.home, &store.session_id(session)?)?;
-        let changes = match (turn, &draft) {
-            (Some(turn), _) => {
-                let set = store.turn_changes(super::fork::ended_turn(store, session, turn)?)?;
-                let set = set.map(|set| store.with_contents(session, set, SecretCopies::Withheld));
-                set.transpose()?.map_or(Vec::new(), |set| set.files)
-            }
-            (None, Some(draft)) => draft.changes()?,
-            (None, None) => standing(store, &store.session_changes(session)?, SecretCopies::Withheld)?,
-        };
-        Ok(Diff { draft: draft.map(|draft| draft.root()), changes })
-    }
-
     /// Brings the session's changes into the checkout that it began in, or with `is_here` into this one.
     /// The store's lock keeps two that run at once from each missing what the other writes.
     pub fn apply(&self, reference: &str, is_here: bool) -> Result<Vec<ChangedFile>> {
@@ -233,7 +189,7 @@ pub(super) fn refuse_conflicts(conflicts: &[Conflict], outcome: &str, way_out: &
     Err(Error::new(Kind::Conflict, format!("{outcome}, because of these files:{lines}")).with_hint(way_out))
 }
 
-fn listed(changes: &[FileChange]) -> Vec<ChangedFile> {
+pub(super) fn listed(changes: &[FileChange]) -> Vec<ChangedFile> {
     let status = |change: &FileChange| match (&change.before, &change.after) {
         (Version::Absent, _) => "added",
         (_, Version::Absent) => "deleted",

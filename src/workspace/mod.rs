@@ -33,7 +33,7 @@ pub use git_guard::revert_abandoned;
 pub use globs::{Globs, without_dots};
 pub use head_commit::HeadCommit;
 pub use instructions::{Instructions, instructions};
-pub use patch::patch;
+pub use patch::FilePatch;
 pub use secret_files::{SecretFiles, secrets_of_env_file};
 pub use transplant::{IfChanged, Transplant};
 pub(crate) use walk::{Entry, Walk};

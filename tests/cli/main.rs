@@ -7,6 +7,7 @@ mod batch;
 mod chat;
 mod continuing;
 mod control_sequences;
+mod diff;
 mod doc_examples;
 mod doctor;
 mod drafts;

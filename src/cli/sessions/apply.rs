@@ -10,8 +10,8 @@ use crate::protocol::Result;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  vis turn --draft --name fix \"fix the build\" && vis sessions apply fix")]
 pub struct Args {
-    /// An id, a prefix of one, or a name
-    session: String,
+    /// An id, a prefix of one, or a name [default: the latest session of this workspace]
+    session: Option<String>,
     /// Into this workspace, not the one that the session began in
     #[arg(long)]
     here: bool,
@@ -20,5 +20,6 @@ pub struct Args {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     // A signal must not stop it between two files.
     signals::cancel_on_signals(app.cancel.clone())?;
-    app.printer.list(&app.engine.apply(&args.session, args.here)?)
+    let session = app.engine.given_or_latest(args.session.as_deref())?;
+    app.printer.list(&app.engine.apply(&session, args.here)?)
 }
