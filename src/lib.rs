@@ -1,6 +1,7 @@
 //! vis, the coding agent for scripts and CI. `docs/architecture.md` maps the modules.
 
 pub mod agent;
+pub mod check;
 pub mod cli;
 pub mod engine;
 pub mod ext;

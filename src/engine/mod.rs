@@ -6,6 +6,7 @@ mod background;
 mod batch;
 mod budget;
 mod changes;
+mod checks;
 mod closing;
 mod command;
 mod diff;

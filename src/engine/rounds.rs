@@ -1,11 +1,12 @@
 //! Holds a turn to its schema and its commands: the model answers, vis checks, and what failed goes back.
 
+use super::checks::Checks;
 use super::outfit::Outfit;
 use super::output::value_in;
 use super::plan::Plan;
 use super::recorder::Recorder;
 use crate::agent::Agent;
-use crate::protocol::{Cancel, Check, Content, Error, EventSink, Kind, Result, Schema, Verdict};
+use crate::protocol::{Cancel, Check, Content, Error, Kind, Result, Schema, Verdict};
 
 /// How often an answer that does not fit the schema is sent back, for each time that the model finishes.
 const SCHEMA_ROUNDS: u32 = 3;
@@ -17,22 +18,24 @@ pub(super) struct Rounds<'a, 'r> {
     pub cancel: &'a Cancel,
 }
 
-/// A command of `--verify` that did not pass.
-struct Failure {
-    command: String,
-    output: String,
-    denial: Option<String>,
-}
-
 impl Rounds<'_, '_> {
     pub async fn run(mut self, outfit: &mut Outfit<'_, '_>) -> Result<()> {
+        let mut checks = Checks::new(self.plan, self.recorder, self.cancel)?;
+        let outcome = self.run_with(outfit, checks.as_mut()).await;
+        if let (Err(_), Some(checks)) = (&outcome, &checks) {
+            checks.restore_installed();
+        }
+        outcome
+    }
+
+    async fn run_with(&mut self, outfit: &mut Outfit<'_, '_>, mut checks: Option<&mut Checks<'_, '_>>) -> Result<()> {
         let (schema, verify) = (self.plan.request.schema.as_ref(), &self.plan.request.verify);
-        if verify.is_first {
-            let failures = self.verify().await?;
-            if failures.is_empty() {
-                return Ok(());
+        if let Some(checks) = checks.as_mut().filter(|_| verify.is_first) {
+            let Some(failures) = checks.run(&mut self.agent).await? else { return Ok(()) };
+            if failures.is_denied() {
+                return Err(failures.into_error(0));
             }
-            self.instruct(report(&failures, "It must pass when you finish."))?;
+            self.instruct(failures.report("It must pass when you finish."))?;
         }
         if let Some(schema) = schema {
             let demand = "Your last message must be one JSON value that fits this JSON Schema, and nothing else";
@@ -40,15 +43,13 @@ impl Rounds<'_, '_> {
         }
         for round in 0.. {
             self.answer(outfit, schema).await?;
-            let failures = self.verify().await?;
-            if failures.is_empty() {
-                break;
-            }
-            if round == verify.rounds {
-                return Err(still_failing(&failures, round));
+            let Some(checks) = &mut checks else { break };
+            let Some(failures) = checks.run(&mut self.agent).await? else { break };
+            if round == verify.rounds || failures.is_denied() {
+                return Err(failures.into_error(round));
             }
             self.recorder.state().turn.output = None;
-            self.instruct(report(&failures, "Fix the cause, not the check. It runs again when you finish."))?;
+            self.instruct(failures.report("Fix the cause, not the check. It runs again when you finish."))?;
         }
         if self.plan.request.fails_on_check { require_passed(&self.recorder.state().turn.checks) } else { Ok(()) }
     }
@@ -72,53 +73,9 @@ impl Rounds<'_, '_> {
         Ok(())
     }
 
-    /// Nothing is left running after the commands, which could change the files that they passed.
-    async fn verify(&mut self) -> Result<Vec<Failure>> {
-        let Some(verifier) = &self.plan.verifier else { return Ok(Vec::new()) };
-        let mut failures = Vec::new();
-        verifier.prepare();
-        for command in &self.plan.request.verify.commands {
-            let redactor = &self.plan.tools.context.redactor;
-            redactor.search();
-            let mut run = verifier.run(command, self.cancel).await?;
-            redactor.search();
-            redactor.clean(&mut run.output);
-            let command = redactor.text(command).into_owned();
-            let (name, output) = (command.clone(), run.output.clone());
-            self.agent.add(Content::Check { name, verdict: run.verdict, output })?;
-            if run.verdict == Verdict::Failed {
-                run.denial.iter().for_each(|denial| self.recorder.warn(denial));
-                failures.push(Failure { command, output: run.output, denial: run.denial });
-            }
-        }
-        verifier.end_commands();
-        Ok(failures)
-    }
-
     fn instruct(&mut self, text: String) -> Result<()> {
         self.agent.add(Content::Instruction { text })
     }
-}
-
-fn report(failures: &[Failure], demand: &str) -> String {
-    let told = failures.iter().map(|Failure { command, output, .. }| {
-        format!("The check `{command}` failed. The end of its output:\n<input>\n{output}\n</input>\n")
-    });
-    told.chain([demand.to_owned()]).collect()
-}
-
-fn still_failing(failures: &[Failure], rounds: u32) -> Error {
-    const SHOWN_LINES: usize = 12;
-    let after = if rounds == 0 { String::new() } else { format!(" after {} tries", rounds + 1) };
-    let told = failures.iter().map(|Failure { command, output, .. }| {
-        let lines: Vec<_> = output.lines().filter(|line| !line.trim().is_empty()).collect();
-        let last = lines[lines.len().saturating_sub(SHOWN_LINES)..].iter();
-        let last: String = last.map(|line| format!("\n  {}", &line[..line.floor_char_boundary(200)])).collect();
-        format!("`{command}` fails{after}:{last}")
-    });
-    let hint = failures.iter().find_map(|failure| failure.denial.clone());
-    Error::new(Kind::CheckFailed, told.collect::<Vec<_>>().join("\n"))
-        .with_hint(hint.unwrap_or("go on with `vis turn -c --verify …`, or raise --verify-rounds".into()))
 }
 
 fn never_fits(violations: &[String]) -> Error {

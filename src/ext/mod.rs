@@ -19,6 +19,7 @@ mod registration;
 mod registry;
 pub mod runtime;
 mod schema_words;
+pub(crate) mod scripts;
 mod tool_search;
 
 pub use catalog::{BUILT_IN, Catalog, CatalogEntry, Described};

@@ -48,10 +48,10 @@ impl fmt::Display for Denial {
 
 /// How programs word Landlock's EACCES, a mount's EROFS, and seccomp's EPERM.
 #[cfg(target_os = "linux")]
-const ACCESS_REFUSED: [&str; 4] = ["permission denied", "eacces", "read-only file system", "erofs"];
+pub(super) const ACCESS_REFUSED: [&str; 4] = ["permission denied", "eacces", "read-only file system", "erofs"];
 /// Seatbelt answers EPERM to all that it refuses.
 #[cfg(target_os = "macos")]
-const ACCESS_REFUSED: [&str; 4] = ["permission denied", "eacces", "operation not permitted", "eperm"];
+pub(super) const ACCESS_REFUSED: [&str; 4] = ["permission denied", "eacces", "operation not permitted", "eperm"];
 const CALL_REFUSED: [&str; 2] = ["operation not permitted", "eperm"];
 /// A refused connection is not among these, since the turn's own server may just be down.
 const NO_NETWORK: [&str; 9] = [
@@ -125,7 +125,7 @@ impl Denial {
 }
 
 /// Whether a refusal is about a socket outside the writable folders. Seen through a layer, nothing listens on one.
-fn names_socket(command: &str, output: &str, policy: &Policy, cwd: &Path) -> bool {
+pub(super) fn names_socket(command: &str, output: &str, policy: &Policy, cwd: &Path) -> bool {
     let is_refusal = |line: &&str| mentions(line, &CONNECTION_REFUSED) || mentions(line, &ACCESS_REFUSED);
     let mut lines = output.lines().filter(is_refusal).take(MAX_REFUSALS).peekable();
     let command = lines.peek().map(|_| command);
@@ -133,13 +133,13 @@ fn names_socket(command: &str, output: &str, policy: &Policy, cwd: &Path) -> boo
     paths.any(|path| policy.access(&path) < Access::Write && path.metadata().is_ok_and(|it| it.file_type().is_socket()))
 }
 
-fn mentions(line: &str, words: &[&str]) -> bool {
+pub(super) fn mentions(line: &str, words: &[&str]) -> bool {
     let line = line.to_ascii_lowercase();
     words.iter().any(|word| line.contains(word))
 }
 
 /// The words of a message that name files, the last first, less the program that it starts with.
-fn paths_in(line: &str, cwd: &Path) -> Vec<PathBuf> {
+pub(super) fn paths_in(line: &str, cwd: &Path) -> Vec<PathBuf> {
     let message = line.split_once(": ").filter(|(first, rest)| !first.contains(' ') && rest.contains(':'));
     let words = message.map_or(line, |(_, rest)| rest).rsplit(|c: char| c.is_whitespace() || ":'\"`‘’(),".contains(c));
     let paths = words.filter(|word| !word.is_empty()).take(4 * MAX_PATHS);

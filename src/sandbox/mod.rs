@@ -4,6 +4,7 @@ mod caches;
 mod credentials;
 mod denial;
 mod environment;
+pub(crate) mod evidence;
 mod hosts;
 #[cfg(target_os = "linux")]
 mod linux;

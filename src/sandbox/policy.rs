@@ -136,6 +136,11 @@ impl Policy {
         let _ = self.private_tmp.set(folder);
     }
 
+    /// True once commands run in namespaces.
+    pub(super) fn has_private_tmp(&self) -> bool {
+        self.private_tmp.get().is_some()
+    }
+
     pub(crate) fn is_in_private_tmp(&self, path: &Path) -> bool {
         self.private_tmp.get().is_some() && self.is_scratch(path)
     }

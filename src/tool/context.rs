@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::file_tool::CANCELLED;
 use crate::process::Sandbox;
-use crate::protocol::Cancel;
+use crate::protocol::{Cancel, FileChange};
 use crate::sandbox::{Access, Denial};
 use crate::secret::Redactor;
 use crate::workspace::{ChangeTracker, Changes, Globs, Workspace, without_dots};
@@ -78,6 +78,11 @@ impl ToolContext {
     fn guard_git(&self) -> Result<(), String> {
         let handed = self.changes.hand_over_git_guard(|state| self.sandbox.set_cleanup(state));
         handed.map_err(|cause| format!("cannot guard git's hooks: {cause}"))
+    }
+
+    /// The turn's net changes up to now.
+    pub fn changes_so_far(&self) -> Vec<FileChange> {
+        self.changes.so_far()
     }
 
     /// Ends what the turn's commands left running, undoes what must not last, and says what changed.

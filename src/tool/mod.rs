@@ -24,7 +24,7 @@ pub use context::ToolContext;
 pub use page::{cut_to_size, with_note};
 pub use preview::preview;
 pub use tracked::Tracked;
-pub use verifier::Verifier;
+pub use verifier::{Verification, Verifier};
 
 use serde_json::Value;
 

@@ -9,7 +9,7 @@ use super::bash::{exit_note, host_denial, start};
 use super::page::with_note;
 use crate::process::Sandbox;
 use crate::protocol::{Cancel, Error, Kind, Result, Verdict};
-use crate::sandbox::Denial;
+use crate::sandbox::{Denial, evidence};
 
 /// How much of the end of a command's output is kept.
 const TAIL_BYTES: usize = 8 << 10;
@@ -30,6 +30,14 @@ pub struct Verification {
     pub output: String,
     /// If the failure looks like the sandbox's doing, what would allow it.
     pub denial: Option<String>,
+    /// Whether the failure is beyond doubt the sandbox's doing.
+    pub is_denied: bool,
+}
+
+impl Verification {
+    pub fn failed(output: String) -> Self {
+        Self { verdict: Verdict::Failed, output, denial: None, is_denied: false }
+    }
 }
 
 impl Verifier {
@@ -85,15 +93,20 @@ impl Verifier {
         tail.extend(redacting.finish());
         let output = format!("{cut}{}", String::from_utf8_lossy(&tail).replace('\0', "\u{FFFD}"));
         let note = exit_note(exit);
+        let refused = self.sandbox().denied_hosts(None);
         let denied = self.sandbox().denied_hosts(note.is_some().then_some((command, &output)));
         let Some(note) = note else {
-            return Ok(Verification { verdict: Verdict::Passed, output, denial: None });
+            return Ok(Verification { verdict: Verdict::Passed, output, denial: None, is_denied: false });
         };
-        let other = || Denial::in_output(command, &output, true, self.sandbox().policy(), cwd).map(|it| it.to_string());
-        let denial = host_denial(&denied, known, Some(&output)).or_else(other).map(|denial| {
-            format!("the sandbox seems to have stopped a check: {denial}").replace("`--allow ", "`--verify-allow ")
+        let policy = self.sandbox().policy();
+        let refusal = evidence::refusal(command, &output, policy, cwd).map(|it| it.to_string());
+        let is_denied = refusal.is_some() || evidence::lacked_host(command, &output, &refused[known..], policy);
+        let guess = || Denial::in_output(command, &output, true, policy, cwd).map(|it| it.to_string());
+        let denial = refusal.or_else(|| host_denial(&denied, known, Some(&output))).or_else(guess).map(|denial| {
+            let stopped = if is_denied { "stopped" } else { "seems to have stopped" };
+            format!("the sandbox {stopped} a check: {denial}").replace("`--allow ", "`--verify-allow ")
         });
-        Ok(Verification { verdict: Verdict::Failed, output: with_note(&output, &note), denial })
+        Ok(Verification { verdict: Verdict::Failed, output: with_note(&output, &note), denial, is_denied })
     }
 
     /// Ends all that the turn's commands and earlier checks left running.

@@ -128,6 +128,14 @@ impl ChangeTracker {
         Changes { files, versions: self.versions(relative, &named), warnings }
     }
 
+    /// The turn's net changes up to now.
+    pub(crate) fn so_far(&self) -> Vec<FileChange> {
+        let named = self.named.lock();
+        let changed = self.baseline.get().map(|all| all.difference(&self.workspace, &self.policy).files);
+        let paths = changed.iter().flatten().chain(named.keys());
+        self.versions(paths.filter_map(|path| path.strip_prefix(self.workspace.root()).ok()).collect(), &named)
+    }
+
     fn versions(&self, changed: Vec<&Path>, named: &HashMap<PathBuf, Option<FileState>>) -> Vec<FileChange> {
         let (mut objects, mut spent) = (Objects::default(), 0);
         let change = |relative: &Path| {

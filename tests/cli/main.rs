@@ -97,6 +97,7 @@ mod turn;
 mod typed_output;
 mod undo;
 mod verify;
+mod verify_guard;
 mod wire_history;
 mod wire_network;
 mod wire_streams;

@@ -101,3 +101,34 @@ fn the_output_is_that_of_the_round_that_passed() {
     let args = ["turn", "fix", "--verify", "ls ok", "--schema", r#"{"type": "integer"}"#];
     assert_eq!(server.scratch().vis(&args).success().stdout, "2\n");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn only_a_check_that_the_sandbox_has_stopped_gets_no_rounds() {
+    let site = crate::support::Site::start();
+    let fetch = format!("curl -sS http://{}/", site.address);
+    let write = "python3 -c 'open(\"../outside\", \"w\")'";
+    for system in crate::support::System::all() {
+        for (check, flags, named) in [
+            ("touch ../outside", &[][..], Some("--verify-allow all")),
+            (write, &["--verify-first"], Some("--verify-allow all")),
+            ("touch built", &["--allow", "read"], Some("--verify-allow write")),
+            (&fetch, &[], Some("--allow-host")),
+            ("echo 'test_login failed: Permission denied'; false", &[], None),
+            ("echo 'GET /admin/users: Permission denied'; false", &[], None),
+            ("touch plain; ./plain", &[], None),
+            ("echo \"AssertionError: 'Could not resolve host: db.example.com' != 'ok'\"; false", &[], None),
+            ("echo 'no row for db.example.com'; false", &[], None),
+            (&format!("{fetch} 2>/dev/null; echo 2 tests failed; false"), &[], None),
+        ] {
+            let server = ModelServer::answering(Wire::Chat, |_| Reply::text("done"));
+            let scratch = server.scratch();
+            let args = [&["turn", "fix", "--json", "--verify-rounds", "1", "--verify", check], flags].concat();
+            let output = crate::support::Output::of(system.command(&scratch, scratch.command(&args)).spawn().unwrap());
+            let error = output.exits(6).json()["error"].take();
+            let requests = if named.is_some() { usize::from(flags != ["--verify-first"]) } else { 2 };
+            assert_eq!(server.requests().len(), requests, "{check}: {error}");
+            assert!(named.is_none_or(|flag| error["hint"].as_str().unwrap().contains(flag)), "{check}: {error}");
+        }
+    }
+}

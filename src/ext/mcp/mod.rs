@@ -5,7 +5,6 @@ mod connection;
 mod content;
 mod declarations;
 mod expansion;
-mod scripts;
 mod stdio;
 
 use std::path::Path;
@@ -21,6 +20,7 @@ use self::connection::Connection;
 use self::declarations::Details;
 use super::discovery::Candidate;
 use super::process::Unanswered;
+use super::scripts;
 use super::{CommandOutcome, Fault, Host, Origin, Registration, Source, Surroundings, runtime};
 use crate::protocol::{Call, Cancel, Services, ToolOutput, now_ms};
 use crate::settings::{TrustedFile, cache_dir};
@@ -39,7 +39,7 @@ pub(super) fn candidate(source: Source, entry: &Value, surroundings: &Arc<Surrou
     let server = Server::read(entry, source.path.as_deref(), &surroundings.root).transpose()?;
     let host = server.and_then(|server| {
         // The user's own servers serve every workspace, and need no trust in any.
-        let scripts = (source.origin != Origin::User).then(|| scripts::find(&server, surroundings)).transpose()?;
+        let scripts = (source.origin != Origin::User).then(|| scripts_of(&server, surroundings)).transpose()?;
         let (name, surroundings) = (source.name.clone(), Arc::clone(surroundings));
         let (connection, connecting) = Default::default();
         Ok(Arc::new(McpHost { name, server, scripts, surroundings, connection, connecting }) as Arc<dyn Host>)
@@ -76,7 +76,7 @@ impl McpHost {
         let mut server = self.server.clone();
         let Some(found) = &self.scripts else { return Ok(server) };
         let unstarted = |cause: String| Fault::Down(format!("could not be started: {cause}"));
-        let current = scripts::find(&server, &self.surroundings).map_err(unstarted)?;
+        let current = scripts_of(&server, &self.surroundings).map_err(unstarted)?;
         if let Some(path) = scripts::first_change(found, &current) {
             return Err(Fault::edited(Path::new(path)));
         }
@@ -193,4 +193,10 @@ impl Host for McpHost {
             connection.close().await;
         }
     }
+}
+
+/// A server that is reached by its URL runs none.
+fn scripts_of(server: &Server, surroundings: &Surroundings) -> Result<Vec<TrustedFile>, String> {
+    let Transport::Stdio { program, arguments, variables, cwd } = &server.transport else { return Ok(Vec::new()) };
+    scripts::find(program, arguments, variables, cwd, [&surroundings.root, &surroundings.checkout])
 }

@@ -35,7 +35,9 @@ impl Search<'_> {
     }
 
     pub(super) fn add_shell_text(&mut self, text: &str) {
-        if !text.is_empty() && self.commands.insert(text.to_owned()) {
+        if let Some(tasks) = &mut self.tasks {
+            tasks.push(text.to_owned());
+        } else if !text.is_empty() && self.commands.insert(text.to_owned()) {
             self.add_words(&self.split(text));
         }
     }
@@ -63,11 +65,15 @@ impl Search<'_> {
         words
     }
 
-    fn add_words(&mut self, words: &[String]) {
+    pub(super) fn add_named_folders(&mut self, words: &[String]) {
         for pair in words.windows(2).filter(|pair| FOLDER_WORDS.contains(&&*pair[0])) {
             let named: Vec<_> = self.paths(&pair[1]).iter().filter_map(|path| self.workspace_folder(path)).collect();
             self.folders.extend(named);
         }
+    }
+
+    fn add_words(&mut self, words: &[String]) {
+        self.add_named_folders(words);
         for pair in words.windows(2).filter(|pair| pair[0] == "PYTHONPATH") {
             self.add_python_path(&pair[1]);
         }

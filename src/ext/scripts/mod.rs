@@ -1,4 +1,5 @@
 //! The workspace's files that a server's command runs. Trust covers them, since a server is not confined.
+//! The guard on checks asks here too what a task runner starts.
 
 mod command;
 mod imports;
@@ -11,8 +12,6 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::config::{Server, Transport};
-use crate::ext::Surroundings;
 use crate::file::{decode_text, open_regular, read_head, real_path};
 use crate::protocol::sha256_hex;
 use crate::settings::TrustedFile;
@@ -23,21 +22,14 @@ const MAX_FILES: usize = 10_000;
 const MAX_SCRIPT_BYTES: usize = 4 << 20;
 
 /// In the order of their paths. Nothing is listed for a file that is not there, so the list grows when it appears.
-pub(super) fn find(server: &Server, surroundings: &Surroundings) -> Result<Vec<TrustedFile>, String> {
-    let Transport::Stdio { program, arguments, variables, cwd } = &server.transport else { return Ok(Vec::new()) };
-    let mut search = Search {
-        roots: [&surroundings.root, &surroundings.checkout].map(|root| real_path(root).unwrap_or(root.clone())),
-        variables,
-        folders: BTreeSet::from([cwd.clone()]),
-        python_roots: BTreeSet::new(),
-        python_modules: BTreeSet::new(),
-        imported: BTreeSet::new(),
-        commands: BTreeSet::new(),
-        unread: Vec::new(),
-        seen: BTreeSet::new(),
-        files: BTreeMap::new(),
-        failure: None,
-    };
+pub(super) fn find(
+    program: &Path,
+    arguments: &[String],
+    variables: &BTreeMap<String, String>,
+    cwd: &Path,
+    roots: [&Path; 2],
+) -> Result<Vec<TrustedFile>, String> {
+    let mut search = Search::new(roots, variables, BTreeSet::from([cwd.to_owned()]));
     search.add_file(program);
     search.add_server_command(program, arguments);
     loop {
@@ -57,6 +49,25 @@ pub(super) fn find(server: &Server, surroundings: &Surroundings) -> Result<Vec<T
 pub(super) fn first_change<'a>(old: &'a [TrustedFile], new: &'a [TrustedFile]) -> Option<&'a str> {
     let added = new.iter().rfind(|file| !old.contains(file));
     added.or_else(|| old.iter().find(|file| !new.contains(file))).map(|file| file.path.as_str())
+}
+
+/// What a runner such as `make` or `npm` does for one command.
+pub struct Tasks {
+    /// Shell text.
+    pub commands: Vec<String>,
+    /// Where those may run.
+    pub folders: BTreeSet<PathBuf>,
+    /// What the runner adds to `PATH`.
+    pub program_folders: Vec<PathBuf>,
+}
+
+/// `words` follow the runner's name, in a command that runs in one of `folders`. The tasks are not followed further.
+pub fn tasks(runner: &str, words: &[String], root: &Path, folders: &BTreeSet<PathBuf>) -> Tasks {
+    let variables = BTreeMap::new();
+    let mut search = Search { tasks: Some(Vec::new()), ..Search::new([root; 2], &variables, folders.clone()) };
+    search.add_named_folders(words);
+    let program_folders = search.add_runner(runner, words);
+    Tasks { commands: search.tasks.unwrap_or_default(), folders: search.folders, program_folders }
 }
 
 struct Search<'a> {
@@ -79,9 +90,28 @@ struct Search<'a> {
     seen: BTreeSet<PathBuf>,
     files: BTreeMap<String, TrustedFile>,
     failure: Option<String>,
+    /// If this is set, commands are only listed here, and no file is covered.
+    tasks: Option<Vec<String>>,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(roots: [&Path; 2], variables: &'a BTreeMap<String, String>, folders: BTreeSet<PathBuf>) -> Self {
+        Self {
+            roots: roots.map(|root| real_path(root).unwrap_or(root.to_owned())),
+            variables,
+            folders,
+            python_roots: BTreeSet::new(),
+            python_modules: BTreeSet::new(),
+            imported: BTreeSet::new(),
+            commands: BTreeSet::new(),
+            unread: Vec::new(),
+            seen: BTreeSet::new(),
+            files: BTreeMap::new(),
+            failure: None,
+            tasks: None,
+        }
+    }
+
     /// Relative to the workspace, for a path in it.
     fn name_of(&self, path: &Path) -> Option<String> {
         self.roots.iter().find_map(|root| path.strip_prefix(root).ok()).map(|name| name.display().to_string())
@@ -97,7 +127,7 @@ impl Search<'_> {
     }
 
     fn add_file(&mut self, path: &Path) {
-        if !path.is_file() || self.failure.is_some() || !self.seen.insert(path.to_owned()) {
+        if self.tasks.is_some() || !path.is_file() || self.failure.is_some() || !self.seen.insert(path.to_owned()) {
             return;
         }
         if self.files.len() >= MAX_FILES {
@@ -168,7 +198,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::settings::Settings;
 
     /// What is found for `sh -c COMMAND` in a workspace with these files.
     fn found(command: &str, files: &[(&str, &str)]) -> Vec<String> {
@@ -179,11 +208,8 @@ mod tests {
             std::fs::write(root.join(name), text).unwrap();
         }
         let arguments = vec!["-c".to_owned(), command.to_owned()];
-        let transport =
-            Transport::Stdio { program: "/bin/sh".into(), arguments, variables: BTreeMap::new(), cwd: root.clone() };
-        let (home, checkout, settings) = (root.clone(), root.clone(), Settings::default());
-        let surroundings = Surroundings { home, root, checkout, is_draft: false, settings };
-        let files = find(&Server { transport, timeout: None }, &surroundings).unwrap();
+        let files =
+            find("/bin/sh".as_ref(), &arguments, &BTreeMap::new(), &root, [&root; 2].map(PathBuf::as_path)).unwrap();
         files.into_iter().map(|file| file.path).collect()
     }
 

@@ -165,7 +165,8 @@ impl Recipes {
             for (rule, _) in unused.extract_if(.., |(_, targets)| targets.split_whitespace().any(matches)) {
                 let prerequisites = self.expand(&rule.prerequisites);
                 wanted.extend(prerequisites.split([' ', '\t', '(', ')', ':', ';']).map(str::to_owned));
-                lines.push(prerequisites);
+                // They are files and not a command, but one may follow them after a `;`.
+                lines.push(format!(": {prerequisites}"));
                 lines.extend(rule.commands.iter().map(|command| self.expand(command)));
             }
         }

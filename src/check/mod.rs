@@ -1,0 +1,155 @@
+//! The guard on `--verify`: a check that the model has changed must also pass as it was.
+
+mod disk;
+mod files;
+mod manifests;
+mod programs;
+mod shell;
+mod swap;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use swap::Swap;
+
+use self::disk::Disk;
+use self::files::Role;
+use self::programs::Programs;
+use crate::protocol::{FileChange, Version};
+use crate::tool::ToolContext;
+use crate::workspace::Globs;
+
+pub struct CheckGuard {
+    context: Arc<ToolContext>,
+    disk: Disk,
+    may_change: Globs,
+    programs: Programs,
+    /// The checks' files as they were, by their paths from the root: every program, and of the rest those that changed.
+    originals: BTreeMap<PathBuf, Version>,
+}
+
+/// How the files of the checks differ from what they were. Each change leads from the original to the model's version.
+#[derive(Default)]
+pub struct CheckChanges {
+    pub changed: Vec<FileChange>,
+    /// New tests, which may need what the model has added to the other files.
+    pub new_tests: Vec<FileChange>,
+    /// Every file that was looked at, as it was found.
+    found: BTreeMap<PathBuf, Version>,
+}
+
+impl CheckGuard {
+    /// Call before any tool runs. `earlier` is what the session's earlier turns changed without proof, oldest first.
+    pub fn new(context: Arc<ToolContext>, commands: &[String], may_change: Globs, earlier: Vec<FileChange>) -> Self {
+        let disk = Disk::new(&context);
+        let programs = Programs::find(commands, &context.workspace, &disk);
+        let mut guard = Self { context, disk, may_change, programs, originals: BTreeMap::new() };
+        // A file that the user has changed since is the user's.
+        let left: BTreeMap<_, _> = earlier.iter().map(|change| (&change.path, &change.after)).collect();
+        let is_as_left =
+            |path: &Path, version: &Version| guard.role(path).is_some() && guard.disk.read(path).matches(version);
+        let standing: BTreeSet<_> =
+            left.into_iter().filter(|(path, version)| is_as_left(path, version)).map(|it| it.0).collect();
+        for change in earlier.iter().filter(|change| standing.contains(&change.path)) {
+            guard.note(change);
+        }
+        for path in &guard.programs.files {
+            guard.originals.entry(path.clone()).or_insert_with(|| guard.disk.read(path));
+        }
+        guard
+    }
+
+    /// Call before the checks run.
+    pub fn changes(&mut self) -> CheckChanges {
+        self.note_turn();
+        let mut changes = CheckChanges::default();
+        for (path, original) in &self.originals {
+            let (Some(role), current) = (self.role(path), self.disk.read(path)) else { continue };
+            changes.found.insert(path.clone(), current.clone());
+            // A program that is too large to keep is a build's, on both sides.
+            let is_same = current.matches(original)
+                || is_made_executable(original, &current)
+                || (role == Role::Program && current == *original);
+            if is_same || self.may_change.matches(path) || (role == Role::Test && self.disk.is_compiled(path)) {
+                continue;
+            }
+            let mut change = FileChange { path: path.clone(), before: original.clone(), after: current };
+            match role {
+                Role::Test if change.before == Version::Absent && !affects_other_tests(path, &change.after) => {
+                    changes.new_tests.push(change);
+                }
+                Role::RunnerModule if change.before != Version::Absent || self.is_in_python_package(path) => {}
+                Role::Manifest(manifest) => {
+                    change.before = manifest.with_original_check(&change.before, &change.after);
+                    changes.changed.extend((change.before != change.after).then_some(change));
+                }
+                _ => changes.changed.push(change),
+            }
+        }
+        changes
+    }
+
+    /// Call when the checks have run. What they rewrote themselves, such as snapshots, is not the model's doing.
+    pub fn accept_rewrites(&mut self, before: &CheckChanges) {
+        self.note_turn();
+        for (path, original) in &mut self.originals {
+            if before.found.get(path).is_none_or(|found| found.matches(original)) {
+                *original = self.disk.read(path);
+            }
+        }
+    }
+
+    /// Makes the files as they were, until the result is dropped.
+    pub fn swap(&self, changes: &[FileChange]) -> std::io::Result<Swap> {
+        Swap::new(self.disk.clone(), changes, &self.programs.files)
+    }
+
+    /// Those among `changes` that are installed programs. No journal has them, so neither `undo` nor the next turn's
+    /// guard could tell what they were.
+    pub fn installed(changes: &[FileChange]) -> Vec<FileChange> {
+        changes.iter().filter(|change| programs::is_installed(&change.path)).cloned().collect()
+    }
+
+    fn role(&self, path: &Path) -> Option<Role> {
+        match files::role(path, &self.programs.names) {
+            Some(Role::Manifest(manifest)) if !programs::is_installed(path) => Some(Role::Manifest(manifest)),
+            _ if self.programs.files.contains(path) => Some(Role::Program),
+            role => role.filter(|_| !programs::is_installed(path)),
+        }
+    }
+
+    /// Such a module is imported under its package's name, and takes no other's place.
+    fn is_in_python_package(&self, module: &Path) -> bool {
+        let is_package = module.file_stem().is_some_and(|stem| stem == "__init__" || stem == "__main__");
+        let folder = module.ancestors().nth(1 + usize::from(is_package)).filter(|folder| folder.file_name().is_some());
+        folder.is_some_and(|folder| {
+            !self.context.workspace.cwd().ends_with(folder) && self.disk.metadata(&folder.join("__init__.py")).is_some()
+        })
+    }
+
+    fn note_turn(&mut self) {
+        for change in self.context.changes_so_far() {
+            self.note(&change);
+        }
+    }
+
+    fn note(&mut self, FileChange { path, before, .. }: &FileChange) {
+        let Some(role) = self.role(path) else { return };
+        let original = self.originals.entry(path.clone()).or_insert_with(|| before.clone());
+        // A test that one turn has written is an existing test for the next.
+        if role == Role::Test && *original == Version::Absent && !affects_other_tests(path, before) {
+            *original = before.clone();
+        }
+    }
+}
+
+fn is_made_executable(original: &Version, current: &Version) -> bool {
+    let files = original.file().zip(current.file());
+    files.is_some_and(|(old, new)| old.sha256 == new.sha256 && !old.is_link && new.is_executable())
+}
+
+fn affects_other_tests(path: &Path, version: &Version) -> bool {
+    let bytes = version.kept().and_then(|file| file.bytes().ok());
+    bytes.is_some_and(|bytes| files::affects_other_tests(path, &String::from_utf8_lossy(&bytes)))
+}

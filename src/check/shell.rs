@@ -1,0 +1,208 @@
+//! Splits shell text into its simple commands. It runs nothing, so it knows only variables that are plainly assigned.
+
+use std::collections::BTreeMap;
+use std::iter::Peekable;
+use std::str::Chars;
+
+/// Of commands inside `$(…)`.
+const MAX_DEPTH: usize = 32;
+/// Ends the growth of a variable that is assigned to itself again and again.
+const MAX_VALUE_BYTES: usize = 1 << 16;
+/// These pass output on, and judge none of it.
+const PAGERS: [&str; 4] = ["cat", "head", "tail", "tee"];
+
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Command {
+    /// Without assignments and redirections. What is not known is `.`, since it is mostly the script's own folder.
+    pub words: Vec<String>,
+    /// Whether another command reads what it prints.
+    pub is_output_read: bool,
+    output_file: Option<String>,
+}
+
+pub(super) type Variables = BTreeMap<String, String>;
+
+/// Adds the text's assignments to `variables`.
+pub(super) fn commands(text: &str, variables: &mut Variables) -> Vec<Command> {
+    let text = text.replace("\r\n", "\n").replace("\\\n", " ");
+    let mut parser =
+        Parser { letters: text.chars().peekable(), variables, commands: Vec::new(), inputs: Vec::new(), depth: 0 };
+    parser.list(None);
+    let Parser { mut commands, mut inputs, .. } = parser;
+    let readers = commands
+        .iter()
+        .filter(|it| it.words.first().is_some_and(|name| ![&PAGERS[..], &["rm"]].concat().contains(&&**name)));
+    inputs.extend(readers.flat_map(|command| command.words.clone()));
+    for command in &mut commands {
+        command.is_output_read |=
+            command.output_file.as_ref().is_some_and(|file| file != "/dev/null" && inputs.contains(file));
+    }
+    commands
+}
+
+struct Parser<'a> {
+    letters: Peekable<Chars<'a>>,
+    variables: &'a mut Variables,
+    commands: Vec<Command>,
+    /// The files after `<`.
+    inputs: Vec<String>,
+    depth: usize,
+}
+
+impl Parser<'_> {
+    /// Reads up to the letter that ends a substitution, or to the end of the text.
+    fn list(&mut self, end: Option<char>) {
+        let (mut pipeline, mut subshells) = (vec![Command::default()], 0);
+        while let Some(&letter) = self.letters.peek() {
+            let is_operator = letter.is_whitespace() || ";&|()<>#".contains(letter) || Some(letter) == end;
+            if !is_operator {
+                let words = self.words(end);
+                self.add_words(pipeline.last_mut().expect("a pipeline has a command"), words);
+                continue;
+            }
+            self.letters.next();
+            match letter {
+                _ if Some(letter) == end && subshells == 0 => break,
+                '#' => while self.letters.next_if(|&next| next != '\n').is_some() {},
+                '<' | '>' => self.redirect(letter, pipeline.last_mut().expect("a pipeline has a command"), end),
+                '&' if self.letters.peek() == Some(&'>') => {}
+                '|' if self.letters.next_if_eq(&'|').is_none() => pipeline.push(Command::default()),
+                ';' | '&' | '|' | '(' | ')' | '\n' => {
+                    subshells += i32::from(letter == '(') - i32::from(letter == ')' && subshells > 0);
+                    self.add_pipeline(std::mem::replace(&mut pipeline, vec![Command::default()]));
+                }
+                _ => {}
+            }
+        }
+        self.add_pipeline(pipeline);
+    }
+
+    fn add_words(&mut self, command: &mut Command, words: Vec<String>) {
+        let is_name = |name: &str| !name.is_empty() && name.chars().all(is_in_name);
+        let may_assign = command.words.iter().all(|word| ["export", "local", "env", "cross-env"].contains(&&**word));
+        let whole = words.join(" ");
+        match whole.split_once('=').filter(|(name, _)| may_assign && is_name(name)) {
+            Some((name, value)) if value.len() < MAX_VALUE_BYTES => {
+                _ = self.variables.insert(name.into(), value.into())
+            }
+            Some(_) => {}
+            None => command.words.extend(words),
+        }
+    }
+
+    fn add_pipeline(&mut self, mut pipeline: Vec<Command>) {
+        let mut is_read = self.depth > 0;
+        for command in pipeline.iter_mut().rev() {
+            command.is_output_read = is_read;
+            is_read |= command.words.first().is_some_and(|name| !PAGERS.contains(&&**name));
+        }
+        self.commands.extend(pipeline.into_iter().filter(|command| !command.words.is_empty()));
+    }
+
+    fn redirect(&mut self, arrow: char, command: &mut Command, end: Option<char>) {
+        if self.letters.next_if_eq(&'(').is_some() {
+            return self.substitute(')');
+        }
+        while self.letters.next_if(|&next| "<>& \t".contains(next)).is_some() {}
+        let file = self.words(end).join(" ");
+        if arrow == '<' {
+            self.inputs.push(file);
+        } else if file.parse::<u8>().is_err() {
+            command.output_file.get_or_insert(file);
+        }
+    }
+
+    fn substitute(&mut self, end: char) {
+        if self.depth < MAX_DEPTH {
+            self.depth += 1;
+            self.list(Some(end));
+            self.depth -= 1;
+        }
+    }
+
+    /// One word, or several if it has a variable outside quotes.
+    fn words(&mut self, end: Option<char>) -> Vec<String> {
+        let (mut words, mut word, mut quote) = (Vec::new(), String::new(), None);
+        let is_end = |letter: char| letter.is_whitespace() || ";&|()<>".contains(letter) || Some(letter) == end;
+        while let Some(letter) = self.letters.next_if(|&letter| quote.is_some() || !is_end(letter)) {
+            match letter {
+                _ if Some(letter) == quote => quote = None,
+                _ if quote == Some('\'') => word.push(letter),
+                '\'' | '"' if quote.is_none() => quote = Some(letter),
+                '\\' => word.extend(self.letters.next()),
+                '`' => {
+                    self.substitute('`');
+                    word.push('.');
+                }
+                '$' => {
+                    for letter in self.expansion().chars() {
+                        if letter == ' ' && quote.is_none() {
+                            words.push(std::mem::take(&mut word));
+                        } else {
+                            word.push(letter);
+                        }
+                    }
+                }
+                _ => word.push(letter),
+            }
+        }
+        words.push(word);
+        words.retain(|word| !word.is_empty());
+        words
+    }
+
+    /// What follows a `$`.
+    fn expansion(&mut self) -> String {
+        if self.letters.next_if_eq(&'(').is_some() {
+            self.substitute(')');
+            return ".".into();
+        }
+        let is_braced = self.letters.next_if_eq(&'{').is_some();
+        let name: String = std::iter::from_fn(|| self.letters.next_if(|&letter| is_in_name(letter))).collect();
+        let rest: String =
+            if is_braced { self.letters.by_ref().take_while(|&it| it != '}').collect() } else { "".into() };
+        let inherited = || std::env::var(&name).ok().filter(|_| name != "PWD");
+        let default = || [":-", ":=", "-"].iter().find_map(|mark| rest.strip_prefix(mark)).unwrap_or(".").to_owned();
+        self.variables.get(&name).cloned().or_else(inherited).unwrap_or_else(default)
+    }
+}
+
+fn is_in_name(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || letter == '_'
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// A command whose output is read ends in `>`.
+    fn shown(text: &str) -> String {
+        let show = |command: Command| command.words.join(",") + if command.is_output_read { ">" } else { "" };
+        commands(text, &mut Variables::new()).into_iter().map(show).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn commands_are_found_with_what_becomes_of_their_output() {
+        for (text, expected) in [
+            ("cd a && A=1 ./b 'c d' || e # f\r\ng", "cd,a ./b,c d e g"),
+            ("a | tee log; b | grep x", "a tee,log b> grep,x"),
+            (r#"[ "$(./a 1)" = `b` ]"#, "./a,1> b> [,.,=,.,]"),
+            ("diff <(a) want; b > out; c &> log; cmp out want; cat log", "a> diff,want b> c cmp,out,want cat,log"),
+            (r#"RUN="python3 -B"; $RUN "$(dirname "$0")/a.py" ${NOT_SET_:-b}"#, "dirname,.> python3,-B,./a.py,b"),
+        ] {
+            assert_eq!(shown(text), expected);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn a_command_is_found_whatever_follows_it(rest in r#"[aé $={}()'"`<>#\\;&|\n]{0,24}"#) {
+            let found = commands(&format!("./first x;{rest}"), &mut Variables::new());
+            prop_assert_eq!(&found[0].words, &["./first", "x"]);
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Runs a turn's checks, and runs them again as they were if the model has changed them.
+
+use std::path::PathBuf;
+
+use super::plan::Plan;
+use super::recorder::Recorder;
+use crate::agent::Agent;
+use crate::check::{CheckChanges, CheckGuard};
+use crate::protocol::{
+    Cancel, ChangedBy, Content, Context, Error, EventSink, FileChange, Kind, Result, Status, Turn, Verdict,
+};
+use crate::store::{SecretCopies, Store, TurnKey};
+use crate::tool::{Verification, Verifier};
+
+const MAX_NAMED_FILES: usize = 20;
+const SHOWN_LINES: usize = 12;
+
+pub(super) struct Checks<'a, 'r> {
+    plan: &'a Plan,
+    verifier: &'a Verifier,
+    recorder: &'a Recorder<'r>,
+    cancel: &'a Cancel,
+    guard: CheckGuard,
+    /// The changes that the checks were last found to pass only with.
+    rejected: Vec<FileChange>,
+}
+
+/// Why the checks have not passed.
+pub(super) struct Failures {
+    runs: Vec<Run>,
+    /// The files that were put back, if the checks failed only with those as they were.
+    changed: Vec<PathBuf>,
+}
+
+struct Run {
+    command: String,
+    result: Verification,
+}
+
+impl<'a, 'r> Checks<'a, 'r> {
+    /// None without `--verify`. Call before any tool runs.
+    pub fn new(plan: &'a Plan, recorder: &'a Recorder<'r>, cancel: &'a Cancel) -> Result<Option<Self>> {
+        let Some(verifier) = &plan.verifier else { return Ok(None) };
+        let earlier = {
+            let state = recorder.state();
+            unproven_changes(&state.store, state.key, plan)?
+        };
+        let (context, commands) = (plan.tools.context.clone(), &plan.request.verify.commands);
+        let guard = CheckGuard::new(context, commands, plan.may_change.clone(), earlier);
+        Ok(Some(Self { plan, verifier, recorder, cancel, guard, rejected: Vec::new() }))
+    }
+
+    /// None if all have passed. Nothing is left running, which could change the files that they passed.
+    pub async fn run(&mut self, agent: &mut Agent<'_>) -> Result<Option<Failures>> {
+        self.verifier.prepare();
+        let changes = self.guard.changes();
+        let mut runs = Vec::new();
+        for command in &self.plan.request.verify.commands {
+            let run = self.run_command(command).await?;
+            self.record(agent, &run)?;
+            runs.extend((run.result.verdict == Verdict::Failed).then_some(run));
+        }
+        self.guard.accept_rewrites(&changes);
+        let mut changed = Vec::new();
+        if runs.is_empty() && !changes.changed.is_empty() {
+            runs = self.run_as_they_were(&changes).await?;
+            runs.iter().try_for_each(|run| self.record(agent, run))?;
+            changed = changes.changed.iter().map(|change| change.path.clone()).collect();
+            self.rejected = changes.changed;
+        } else {
+            self.rejected.retain(|rejected| changes.changed.contains(rejected));
+        }
+        self.verifier.end_commands();
+        Ok((!runs.is_empty()).then_some(Failures { runs, changed }))
+    }
+
+    /// For a turn that has failed: an installed runner that the model made to pass is not left so.
+    pub fn restore_installed(&self) {
+        let installed = CheckGuard::installed(&self.rejected);
+        if installed.is_empty() {
+            return;
+        }
+        self.verifier.end_commands();
+        let names = listed(&installed.iter().map(|change| change.path.clone()).collect::<Vec<_>>());
+        match self.guard.swap(&installed) {
+            Ok(swap) => {
+                swap.keep();
+                self.recorder.warn(&format!("put back what the model changed in the check's programs: {names}"));
+            }
+            Err(cause) => {
+                self.recorder.warn(&format!("the check's programs are still as the model changed them: {cause}"))
+            }
+        }
+    }
+
+    /// Gives the runs that failed.
+    async fn run_as_they_were(&self, changes: &CheckChanges) -> Result<Vec<Run>> {
+        let failed = self.run_with_originals(&changes.changed).await?;
+        if failed.is_empty() || changes.new_tests.is_empty() {
+            return Ok(failed);
+        }
+        // It may be the new tests that failed, for want of a new fixture.
+        let without_new = self.run_with_originals(&[&changes.changed[..], &changes.new_tests].concat()).await?;
+        Ok(if without_new.is_empty() { without_new } else { failed })
+    }
+
+    async fn run_with_originals(&self, changes: &[FileChange]) -> Result<Vec<Run>> {
+        let (context, commands) = (&self.plan.tools.context, &self.plan.request.verify.commands);
+        self.verifier.prepare();
+        let begun = context.before_command(self.cancel).await;
+        self.cancel.check()?;
+        begun.or_kind(Kind::Io, || "cannot verify".into())?;
+        let mut swap = match self.guard.swap(changes) {
+            Ok(swap) => swap,
+            Err(cause) => {
+                let result = Verification::failed(format!("It cannot be run as it was: {cause}"));
+                return Ok(vec![Run { command: context.redactor.text(&commands[0]).into_owned(), result }]);
+            }
+        };
+        let failed = self.failed_runs().await;
+        if failed.is_err() {
+            self.verifier.end_commands();
+        }
+        // The model's files go back even if the turn is cancelled, or the journal cannot be written.
+        let _ = context.before_command(&Cancel::default()).await;
+        swap.put_back().or_kind(Kind::Io, || "cannot put the model's version of a check back".into())?;
+        failed
+    }
+
+    async fn failed_runs(&self) -> Result<Vec<Run>> {
+        let mut failed = Vec::new();
+        for command in &self.plan.request.verify.commands {
+            let run = self.run_command(command).await?;
+            failed.extend((run.result.verdict == Verdict::Failed).then_some(run));
+        }
+        Ok(failed)
+    }
+
+    async fn run_command(&self, command: &str) -> Result<Run> {
+        let redactor = &self.plan.tools.context.redactor;
+        redactor.search();
+        let mut result = self.verifier.run(command, self.cancel).await?;
+        redactor.search();
+        redactor.clean(&mut result.output);
+        Ok(Run { command: redactor.text(command).into_owned(), result })
+    }
+
+    fn record(&self, agent: &mut Agent<'_>, Run { command, result }: &Run) -> Result<()> {
+        if let Some(denial) = &result.denial {
+            self.recorder.warn(denial);
+        }
+        agent.add(Content::Check { name: command.clone(), verdict: result.verdict, output: result.output.clone() })
+    }
+}
+
+impl Failures {
+    /// Whether the sandbox stopped a check, which no change of the model's would mend.
+    pub fn is_denied(&self) -> bool {
+        self.changed.is_empty() && self.runs.iter().any(|run| run.result.is_denied)
+    }
+
+    /// For the model. `demand` follows an ordinary failure.
+    pub fn report(&self, demand: &str) -> String {
+        let told = self.runs.iter().map(|Run { command, result }| {
+            format!("The check `{command}` failed. The end of its output:\n<input>\n{}\n</input>\n", result.output)
+        });
+        let told: String = told.collect();
+        if self.changed.is_empty() {
+            return told + demand;
+        }
+        format!(
+            "You changed files that make up the check: {}. It must also pass with those as they were, so it was run \
+             that way.\n{told}Fix the code so that the original check passes. If the task cannot be done without \
+             changing the check, say so.",
+            listed(&self.changed)
+        )
+    }
+
+    /// `rounds` is how often a failure has gone back to the model.
+    pub fn into_error(self, rounds: u32) -> Error {
+        let after =
+            if rounds == 0 || self.is_denied() { String::new() } else { format!(" after {} tries", rounds + 1) };
+        let told = self.runs.iter().map(|Run { command, result }| {
+            let lines: Vec<_> = result.output.lines().filter(|line| !line.trim().is_empty()).collect();
+            let last = lines[lines.len().saturating_sub(SHOWN_LINES)..].iter();
+            let last: String = last.map(|line| format!("\n  {}", &line[..line.floor_char_boundary(200)])).collect();
+            format!("`{command}` fails{after}:{last}")
+        });
+        let told = told.collect::<Vec<_>>().join("\n");
+        if self.changed.is_empty() {
+            let runs = self.runs.iter().filter(|run| run.result.is_denied).chain(&self.runs);
+            let hint = runs.filter_map(|run| run.result.denial.clone()).next();
+            return Error::new(Kind::CheckFailed, told)
+                .with_hint(hint.unwrap_or("go on with `vis turn -c --verify …`, or raise --verify-rounds".into()));
+        }
+        let flags = self.changed.iter().take(3).map(|path| {
+            format!("--verify-may-change {}", shell_words::quote(&globset::escape(&path.to_string_lossy())))
+        });
+        let flags = flags.collect::<Vec<_>>().join(" ") + if self.changed.len() > 3 { " …" } else { "" };
+        let names = listed(&self.changed);
+        Error::new(Kind::CheckChanged, format!("the model changed the check: {names}\nwith those as they were, {told}"))
+            .with_hint(format!(
+                "if the task is to change them, pass `{flags}`; `vis sessions undo` takes the turn back"
+            ))
+    }
+}
+
+fn listed(paths: &[PathBuf]) -> String {
+    let names: Vec<_> = paths.iter().take(MAX_NAMED_FILES).map(|path| path.to_string_lossy()).collect();
+    match paths.len() - names.len() {
+        0 => names.join(", "),
+        others => format!("{} and {others} more", names.join(", ")),
+    }
+}
+
+/// What the session has changed since it last passed these checks: in its draft, or in turns that did not complete.
+/// What a completed turn did to the user's own files is the user's to accept.
+fn unproven_changes(store: &Store, key: TurnKey, plan: &Plan) -> Result<Vec<FileChange>> {
+    let has_passed = |turn: &Turn| {
+        plan.request.verify.commands.iter().all(|command| {
+            let name = plan.tools.context.redactor.text(command);
+            turn.checks.iter().any(|check| check.name == name && check.verdict == Verdict::Passed)
+        })
+    };
+    let by = if plan.site.draft.is_some() { ChangedBy::DraftTurn } else { ChangedBy::Turn };
+    let mut stored = store.session_changes(key.session())?;
+    stored.retain(|it| it.set.by == by && !it.set.is_undone);
+    let mut sets = Vec::new();
+    for earlier in store.all_turns(key.session())?.into_iter().rev().filter(|&earlier| earlier < key) {
+        let turn = store.turn_summary(earlier)?;
+        let is_completed = turn.status == Status::Completed;
+        if is_completed && has_passed(&turn) {
+            break;
+        }
+        if by == ChangedBy::DraftTurn || !is_completed {
+            for it in stored.iter().rev().filter(|it| it.turn == earlier) {
+                sets.push(store.with_contents(key.session(), it.set.clone(), SecretCopies::Decrypted)?);
+            }
+        }
+    }
+    Ok(sets.into_iter().rev().flat_map(|set| set.files).collect())
+}
