@@ -100,6 +100,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l setup -d 'Run COMMAND once in a new draft, confined, before the model is asked' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand turn" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l no-stdin -d 'Never read stdin'
@@ -157,6 +158,7 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l setup -d 'Run COMMAND once in a new draft, confined, before the model is asked' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand batch" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l ephemeral -d 'Store nothing'

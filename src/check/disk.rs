@@ -37,6 +37,11 @@ impl Disk {
         self.sandbox.policy().locate(&self.root.join(path)).into_owned()
     }
 
+    /// What becomes of a path in one of vis's variables, for the commands of a draft that is not mounted.
+    pub fn in_draft(&self, path: PathBuf) -> PathBuf {
+        self.sandbox.policy().in_draft(path)
+    }
+
     /// Where an absolute path leads for commands.
     pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
         self.sandbox.policy().real_path(path).ok()

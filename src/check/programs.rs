@@ -388,7 +388,7 @@ impl Search<'_> {
 
     /// Each place that the path `word` may stand for.
     fn paths(&self, word: &str) -> Vec<PathBuf> {
-        let paths: BTreeSet<_> = self.folders.iter().map(|folder| folder.join(word)).collect();
+        let paths: BTreeSet<_> = self.folders.iter().map(|folder| self.disk.in_draft(folder.join(word))).collect();
         paths.into_iter().collect()
     }
 

@@ -173,6 +173,9 @@ struct ResultArgs {
     /// Work in the session's own copy of the checkout; `vis sessions diff` and `apply` bring the changes out
     #[arg(long, conflicts_with = "ephemeral")]
     draft: bool,
+    /// Run COMMAND once in a new draft, confined, before the model is asked
+    #[arg(long, value_name = "COMMAND", value_parser = values::not_blank)]
+    setup: Option<String>,
 }
 
 impl Args {
@@ -186,6 +189,7 @@ impl Args {
             verify_may_change,
             fail_on_check,
             draft,
+            setup,
         } = self.result;
         Ok(TurnRequest {
             schema: schema.as_deref().map(read_schema).transpose()?,
@@ -198,6 +202,7 @@ impl Args {
             },
             fails_on_check: fail_on_check,
             is_draft: draft,
+            setup,
             ..request(input, self.session, self.model, self.limits)
         })
     }

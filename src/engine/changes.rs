@@ -57,11 +57,13 @@ impl Engine {
             undone.retain(|it| draft.is_none() && is_in(&it.set, &root));
             undone.reverse();
             let offered = match &draft {
-                Some(draft) => draft.changes()?,
+                Some(draft) => draft.changes(self.workspace.root())?,
                 None if undone.is_empty() => standing(store, &stored, SecretCopies::Decrypted)?,
                 None => FileChange::net(loaded(store, &undone, SecretCopies::Decrypted)?),
             };
-            let pending = FileChange::net(applied_before(store, &stored, &root)?.chain(offered.clone()));
+            let taken_in = draft.as_ref().filter(|it| it.origin == root).map_or(Ok(0), Draft::sets_taken_in)?;
+            let since = stored.get(taken_in..).unwrap_or_default();
+            let pending = FileChange::net(applied_before(store, since, &root)?.chain(offered.clone()));
             let transplant = Transplant::plan(&root, pending, IfChanged::Merge);
             let way_out = "set your changes to them aside, or use `vis sessions diff SESSION | git apply --reject`";
             refuse_conflicts(&transplant.conflicts, "nothing was applied", way_out)?;

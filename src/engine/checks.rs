@@ -53,6 +53,7 @@ impl<'a, 'r> Checks<'a, 'r> {
     /// None if all have passed. Nothing is left running, which could change the files that they passed.
     pub async fn run(&mut self, agent: &mut Agent<'_>) -> Result<Option<Failures>> {
         self.verifier.prepare();
+        self.plan.site.draft.as_ref().map_or(Ok(()), |draft| draft.outdate_users_builds())?;
         let changes = self.guard.changes();
         let mut runs = Vec::new();
         for command in &self.plan.request.verify.commands {

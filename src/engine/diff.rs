@@ -85,7 +85,7 @@ impl Engine {
                 let set = set.map(|set| store.with_contents(session, set, SecretCopies::Withheld));
                 set.transpose()?.map_or(Vec::new(), |set| set.files)
             }
-            (None, Some(draft)) => draft.changes()?,
+            (None, Some(draft)) => draft.changes(self.workspace.root())?,
             (None, None) => standing(store, &store.session_changes(session)?, SecretCopies::Withheld)?,
         };
         Ok(Diff { draft: draft.map(|draft| draft.root()), changes })

@@ -1,6 +1,7 @@
 //! Where a turn works: in the user's files, or in its session's draft.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::changes::{refuse_conflicts, standing};
 use super::{Engine, Target, TurnRequest};
@@ -8,25 +9,52 @@ use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Level, Resu
 use crate::sandbox::Policy;
 use crate::settings::Settings;
 use crate::store::{SecretCopies, SessionKey, Store};
-use crate::workspace::{Draft, DraftSource, IfChanged, Transplant, Workspace};
+use crate::workspace::{ActiveDraft, Applied, Draft, DraftSource, IfChanged, Transplant, Workspace};
 
 #[derive(Clone)]
 pub(super) struct Site {
     /// The session's id, or the one that it will get.
     pub session_id: String,
+    /// By the paths that commands see.
     pub workspace: Workspace,
-    pub draft: Option<Draft>,
+    pub draft: Option<Arc<ActiveDraft>>,
+    /// Whether the draft is that of the turn that started this one.
+    pub is_inherited: bool,
 }
 
 impl Site {
     /// None if the turn changed nothing.
     pub fn change_set(&self, files: Vec<FileChange>) -> Option<ChangeSet> {
         let (by, root) = match &self.draft {
-            Some(draft) => (ChangedBy::DraftTurn, draft.origin.as_path()),
+            Some(active) => (ChangedBy::DraftTurn, active.draft.origin.as_path()),
             None => (ChangedBy::Turn, self.workspace.root()),
         };
         let workspace = Some(root.to_string_lossy().into_owned());
         (!files.is_empty()).then_some(ChangeSet { by, workspace, files, offered: Vec::new(), is_undone: false })
+    }
+
+    /// The workspace by the paths that its files have on the disk.
+    pub fn on_disk(&self) -> Workspace {
+        self.draft.as_ref().map_or_else(|| self.workspace.clone(), |active| self.workspace.at(&active.draft.root()))
+    }
+
+    /// The draft that this turn brings up to date, sets up and leaves.
+    pub fn own_draft(&self) -> Option<&ActiveDraft> {
+        self.draft.as_deref().filter(|_| !self.is_inherited)
+    }
+
+    /// For a turn that has come to the head of its session's queue.
+    pub fn begin(&self, store: &Store, session: SessionKey) -> Result<()> {
+        match self.own_draft() {
+            Some(active) if !active.has_begun() => begin(active, true, None, store, Some(session)),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn end(&self) {
+        if let Some(active) = self.own_draft() {
+            active.end();
+        }
     }
 }
 
@@ -49,30 +77,94 @@ impl Engine {
             draft = Draft::open(&self.home, &session_id)?;
             is_wanted |= store.prefix(key)?.is_some_and(|(prefix, _)| prefix.is_draft);
         }
-        if draft.is_none() && is_wanted {
-            let source = self.draft_source(settings)?;
-            let catch_up = |root: &Path| session.map_or(Ok(()), |key| redo_drafted(store, key, root));
-            draft = Some(Draft::create(&self.home, &session_id, source, catch_up)?);
-        }
-        let workspace = draft.as_ref().map_or_else(|| self.workspace.clone(), |draft| draft.workspace(&self.workspace));
-        Ok(Site { session_id, workspace, draft })
+        let (active, is_inherited) = match (draft, &request.lineage.draft) {
+            (Some(mut draft), _) => {
+                draft.follow_if_moved(&self.workspace)?;
+                let private = self.private_under(&draft.origin, settings)?;
+                let active = ActiveDraft::new(draft, private)?;
+                begin(&active, false, None, store, session)?;
+                (Arc::new(active), false)
+            }
+            (None, Some(parents)) => (Arc::clone(parents), true),
+            (None, None) if is_wanted => (Arc::new(self.new_draft(store, session, &session_id, settings)?), false),
+            (None, None) if request.setup.is_some() => {
+                return Err(Error::new(Kind::Usage, "--setup prepares a draft, and this session has none")
+                    .with_hint("add --draft, or run the command yourself"));
+            }
+            (None, None) => return Ok(Site { session_id, ..self.own_site() }),
+        };
+        Ok(Site { session_id, workspace: active.workspace(&self.workspace), draft: Some(active), is_inherited })
     }
 
     /// The user's files, outside of any session.
     pub(super) fn own_site(&self) -> Site {
-        Site { session_id: String::new(), workspace: self.workspace.clone(), draft: None }
+        Site { session_id: String::new(), workspace: self.workspace.clone(), draft: None, is_inherited: false }
     }
 
-    fn draft_source(&self, settings: &Settings) -> Result<DraftSource<'_>> {
-        // Whatever this turn's level is, a later one must not find credentials in the draft.
-        let policy = Policy::new(Level::Write, self.places(&self.own_site(), settings)?);
-        let named = settings.text("draft.share").unwrap_or_default().split(',').map(str::trim);
-        Ok(DraftSource {
-            workspace: &self.workspace,
-            private: policy.private_under(self.workspace.root()),
-            shared: named.filter(|name| !name.is_empty()).map(PathBuf::from).collect(),
-        })
+    fn new_draft(
+        &self,
+        store: &Store,
+        session: Option<SessionKey>,
+        session_id: &str,
+        settings: &Settings,
+    ) -> Result<ActiveDraft> {
+        let root = self.workspace.root();
+        if !self.workspace.is_git() {
+            let message = format!("a draft needs a git repository, and {} is in none", root.display());
+            return Err(Error::new(Kind::Usage, message).with_hint("run `git init` there, or leave out --draft"));
+        }
+        let private = self.private_under(root, settings)?;
+        let source = DraftSource::read(root, private.clone())?;
+        let catch_up = |root: &Path| session.map_or(Ok(()), |key| redo_drafted(store, key, root));
+        let draft = Draft::create(&self.home, session_id, &source, catch_up)?;
+        // Only for a new session is it certain that no other process made the draft.
+        let copied = session.is_none().then_some(source);
+        let begun = ActiveDraft::new(draft, private)
+            .and_then(|active| begin(&active, false, copied, store, session).map(|()| active));
+        if begun.is_err() && session.is_none() {
+            let _ = Draft::remove(&self.home, session_id);
+        }
+        begun
     }
+
+    /// Whatever this turn's level is, a later one must not find credentials in the draft.
+    fn private_under(&self, root: &Path, settings: &Settings) -> Result<Vec<PathBuf>> {
+        let mut private = Policy::new(Level::Write, self.places(&self.own_site(), settings)?).private_under(root);
+        private.extend(std::env::temp_dir().canonicalize().ok().filter(|temp| temp.starts_with(root) && temp != root));
+        Ok(private)
+    }
+}
+
+fn begin(
+    active: &ActiveDraft,
+    waits: bool,
+    copied: Option<DraftSource>,
+    store: &Store,
+    session: Option<SessionKey>,
+) -> Result<()> {
+    let applied = || session.map_or(Ok(Applied::default()), |session| applied(store, session, &active.draft));
+    refuse_conflicts(
+        &active.begin(waits, copied, applied)?,
+        "the draft cannot take in what the checkout has changed",
+        "make the two agree (`vis sessions diff SESSION --jq .draft` prints the draft's path), drop the draft's \
+         changes with `vis sessions undo SESSION --all`, or start another session",
+    )
+}
+
+fn applied(store: &Store, session: SessionKey, draft: &Draft) -> Result<Applied> {
+    let stored = store.session_changes(session)?;
+    let is_in_origin = |set: &ChangeSet| set.workspace.as_deref().map(Path::new) == Some(&draft.origin);
+    let last = stored
+        .iter()
+        .enumerate()
+        .rfind(|(_, it)| it.set.by == ChangedBy::Apply && !it.set.is_undone && is_in_origin(&it.set));
+    let mut offered = Vec::new();
+    if let Some((place, last)) = last
+        && place >= draft.sets_taken_in()?
+    {
+        offered = store.with_contents(session, last.set.clone(), SecretCopies::Decrypted)?.offered;
+    }
+    Ok(Applied { offered, sets: stored.len() })
 }
 
 /// A fork or an imported session comes without a draft, but with the changes that its turns made in one.

@@ -44,6 +44,7 @@ mod selection;
 mod services;
 mod serving;
 mod settings;
+mod setup;
 mod submit;
 mod tools;
 mod transfer;

@@ -146,6 +146,8 @@ pub struct TurnRequest {
     /// Whether any check whose latest verdict is a failure fails the turn.
     pub fails_on_check: bool,
     pub is_draft: bool,
+    /// The command that prepares the draft.
+    pub setup: Option<String>,
     pub console: Console,
     /// What went wrong in gathering the input, for the turn's record.
     pub warnings: Vec<String>,

@@ -9,7 +9,7 @@ use super::plan::Plan;
 use super::prefix::Assembly;
 use super::recorder::{Recorder, State};
 use super::rounds::Rounds;
-use super::{Observer, attachments, block_on, closing, command, history, network, redaction, watchdog};
+use super::{Observer, attachments, block_on, closing, command, history, network, redaction, setup, watchdog};
 use crate::agent::{self, Agent};
 use crate::protocol::{Cancel, CancelReason, Event, EventBody, EventSink, Result, Schema, Status, Turn, now_ms};
 use crate::store::{Claim, Store, TurnKey};
@@ -64,6 +64,10 @@ impl Runner {
         Self { store, plan, entry }
     }
 
+    pub(super) fn has_started(&self) -> bool {
+        self.entry.assembly.is_some()
+    }
+
     pub(super) fn record(&self) -> Result<Turn> {
         self.store.turn(self.entry.key)
     }
@@ -103,6 +107,7 @@ impl Runner {
             let store = recorder.state().store.clone();
             redaction::encrypt_copies(&plan.tools.context.redactor, &store, set);
         }
+        plan.site.end();
         recorder.finish(outcome.err(), change_set, claim)
     }
 }
@@ -164,9 +169,11 @@ fn leave_queue(state: &mut State, plan: &Plan) -> Result<Assembly> {
 async fn run_started(recorder: &Recorder<'_>, plan: &Plan, assembly: Assembly, cancel: &Cancel) -> Result<()> {
     plan.request.warnings.iter().chain(&assembly.warnings).for_each(|warning| recorder.warn(warning));
     {
-        let State { turn, store, .. } = &*recorder.state();
+        let State { turn, store, key, .. } = &*recorder.state();
         plan.tools.services.serve_turn(turn.session_id.clone(), store.clone(), recorder.inbox());
+        plan.site.begin(store, key.session())?;
     }
+    setup::run(plan, cancel).await?;
     let mut outfit = Outfit::new(plan, recorder, cancel, assembly);
     let outcome = run_agent(recorder, plan, &mut outfit, cancel).await;
     if let Some(follower) = outfit.follower() {

@@ -13,13 +13,14 @@ use crate::settings::{self, Settings};
 
 impl Engine {
     pub(super) fn places(&self, site: &Site, settings: &Settings) -> Result<Places> {
-        let shared = site.draft.iter().flat_map(|draft| draft.shared());
         Ok(Places {
             workspace: site.workspace.root().to_owned(),
             // A draft's `.git` is the model's to change, and must not lead to the user's.
             git_dir: site.workspace.shared_git_dir().filter(|_| site.draft.is_none()),
-            writable: folders(settings, "sandbox.writable")?.into_iter().chain(shared).collect(),
+            writable: folders(settings, "sandbox.writable")?,
             readable: folders(settings, "sandbox.readable")?,
+            shown: site.draft.iter().map(|draft| draft.borrowed()).collect(),
+            checkout: site.draft.as_ref().map(|draft| draft.checkout()),
             vis_home: self.home.clone(),
             cache: settings::cache_dir().ok(),
             ..Places::default()

@@ -54,10 +54,14 @@ impl Engine {
         loop {
             let site = self.site(&store, session, &request, &settings)?;
             let new_draft = (session.is_none() && site.draft.is_some()).then(|| site.session_id.clone());
-            let tools = Toolkit::new(self, &request, &site, &settings, load);
+            let (tools, taken) = (Toolkit::new(self, &request, &site, &settings, load), site.clone());
             let plan = tools.and_then(|tools| Plan::new(request.clone(), tools, model.clone(), site));
             let plan = plan.map_err(|error| with_warnings(error, &settings));
             let entered = plan.and_then(|plan| self.enter(&store, plan, &idempotency));
+            // The turns ahead in the queue need the draft first.
+            if !matches!(&entered, Ok(Ok(Submission::New(runner))) if runner.has_started()) {
+                taken.end();
+            }
             if let Some(id) = new_draft.filter(|_| !matches!(entered, Ok(Ok(Submission::New(_))))) {
                 let _ = Draft::remove(&self.home, &id);
             }

@@ -1,6 +1,5 @@
 //! What a turn's tools work with: its extensions and their hooks, its sandbox, and its services.
 
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use serde_json::json;
@@ -11,10 +10,10 @@ use super::selection::Wishes;
 use super::services::EngineServices;
 use super::{Engine, TurnRequest, protection, reload, sandbox};
 use crate::ext::python::Interpreter;
-use crate::ext::{Extensions, Freshness, Origin, Search, is_newer_generation, runtime};
+use crate::ext::{DraftPlace, Extensions, Freshness, Origin, Search, is_newer_generation, runtime};
 use crate::process::Sandbox;
 use crate::protocol::{Blocked, Error, Hook, Kind, Level, Result, Tool};
-use crate::sandbox::{Hosts, Places};
+use crate::sandbox::{Checkout, Hosts, Places};
 use crate::settings::{Declaration, Project, Settings};
 use crate::store::Store;
 use crate::tool::ToolContext;
@@ -34,7 +33,7 @@ pub(super) struct Toolkit {
     unused_hosts_warning: Option<String>,
     _heritage: Arc<(Extensions, Settings)>,
     project: Project,
-    draft: Option<PathBuf>,
+    draft: Option<DraftPlace>,
     /// That of the extensions; 0 where there are none.
     pub generation: u64,
 }
@@ -49,8 +48,11 @@ impl Toolkit {
         load: impl FnOnce(Vec<Declaration>) -> Result<Settings>,
     ) -> Result<Self> {
         let project = engine.project();
-        let draft = site.draft.as_ref().map(|_| site.workspace.root().to_owned());
-        let search = search(request, &project, settings, draft.as_deref());
+        let draft = site.draft.as_ref().map(|draft| DraftPlace {
+            root: site.workspace.root().to_owned(),
+            view: if let Checkout::Covered(view) = draft.checkout() { Some(view) } else { None },
+        });
+        let search = search(request, &project, settings, draft.as_ref());
         let (generation, (extensions, settings)) = match request.lineage.heritage.upgrade() {
             Some(heritage) => (generation_of(&heritage.0, &project), (*heritage).clone()),
             None => {
@@ -69,6 +71,7 @@ impl Toolkit {
         let redactor = engine.turn_redactor(request, site, &settings);
         let services = Arc::new(EngineServices::new(engine, request, &site.workspace, &settings, redactor.clone()));
         services.bequeath(|child| child.lineage.redactor = Some(redactor.clone()));
+        services.bequeath(|child| child.lineage.draft = site.draft.clone());
         services.note_situation(json!({"flags": extensions.flag_values(&request.flags)?}));
         let hooks = extensions.hooks(&(services.clone() as _));
         let heritage = hand_down(&extensions, &settings, &services);
@@ -80,7 +83,8 @@ impl Toolkit {
             child.host_ceiling = Some(hosts.clone());
         });
         let proxies = Proxies::new(&hosts, &hooks);
-        let places = Places { shown: extensions.folders(), hosts, ..engine.places(site, &settings)? };
+        let mut places = Places { hosts, ..engine.places(site, &settings)? };
+        places.shown.extend(extensions.folders());
         let context = ToolContext::new(
             site.workspace.clone(),
             sandbox::sandbox(level, places.clone(), &settings, proxies.at(level)),
@@ -123,7 +127,7 @@ impl Toolkit {
         let freshness =
             if is_newer_generation(generation) || self.draft.is_some() { Freshness::Fresh } else { Freshness::Cached };
         let extensions =
-            Extensions::load(&search(request, &self.project, &self.settings, self.draft.as_deref()), freshness)?;
+            Extensions::load(&search(request, &self.project, &self.settings, self.draft.as_ref()), freshness)?;
         let had = |path| self.extensions.loaded.iter().any(|it| it.source.path == path);
         if let Some(failure) = extensions.failures.iter().find(|failure| had(failure.source.path.clone())) {
             return Err(Error::new(Kind::Extension, failure.to_string()));
@@ -155,7 +159,7 @@ impl Toolkit {
     /// The turn has one, whose variables outlast a reload.
     pub fn interpreter(&self) -> Arc<dyn Tool> {
         let make = || {
-            let search = Search { draft: self.draft.as_deref(), ..Search::new(&[], &self.project, &self.settings) };
+            let search = Search { draft: self.draft.as_ref(), ..Search::new(&[], &self.project, &self.settings) };
             let tool = Interpreter::new(self.context.clone(), self.services.clone(), search.surroundings());
             Arc::new(tool) as Arc<dyn Tool>
         };
@@ -175,7 +179,7 @@ fn search<'a>(
     request: &'a TurnRequest,
     project: &'a Project,
     settings: &'a Settings,
-    draft: Option<&'a Path>,
+    draft: Option<&'a DraftPlace>,
 ) -> Search<'a> {
     let last = if request.is_hermetic { Origin::Flag } else { Origin::User };
     Search { last, draft, branch: request.branch.as_deref(), ..Search::new(&request.extensions, project, settings) }

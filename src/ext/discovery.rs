@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::{Host, Surroundings, mcp, pi, python};
 use crate::notebook::Branch;
 use crate::protocol::{Error, Kind, Result};
+use crate::sandbox::View;
 use crate::settings::{Project, Scope, Settings, Standing, TrustedFile};
 
 pub(super) const FOLDER: &str = "extensions";
@@ -17,6 +18,13 @@ const PROJECT_PARTS: [&str; 3] = [PROJECT_FOLDER, ".pi/extensions", ".mcp.json"]
 /// They lie beside TypeScript files, and are no extensions.
 const NODE_FILES: [&str; 4] = ["node_modules", "package.json", "package-lock.json", "tsconfig.json"];
 const KINDS: &str = "a Python file or package, a pi extension (.ts, .js) or package, an MCP configuration (.json)";
+
+#[derive(Clone)]
+pub struct DraftPlace {
+    /// As commands see it.
+    pub root: PathBuf,
+    pub view: Option<Arc<View>>,
+}
 
 /// Where to look.
 pub struct Search<'a> {
@@ -27,7 +35,7 @@ pub struct Search<'a> {
     /// Places that come after this are left out.
     pub last: Origin,
     /// Where hosts run in place of the project.
-    pub draft: Option<&'a Path>,
+    pub draft: Option<&'a DraftPlace>,
     /// For those who look for settings and providers, which no MCP server has.
     pub skips_servers: bool,
     /// Of the notebook; by default the usual one.
@@ -41,9 +49,19 @@ impl<'a> Search<'a> {
     }
 
     pub fn surroundings(&self) -> Arc<Surroundings> {
-        let (home, root) = (self.project.home.clone(), self.draft.unwrap_or(&self.project.root).to_owned());
         let checkout = self.project.root.clone();
-        Arc::new(Surroundings { home, root, checkout, is_draft: self.draft.is_some(), settings: self.settings.clone() })
+        let view = self.draft.and_then(|draft| draft.view.clone());
+        let given = self.given.iter().filter_map(|path| path.canonicalize().ok());
+        let code = PROJECT_PARTS.iter().map(|part| checkout.join(part)).chain(given);
+        Arc::new(Surroundings {
+            home: self.project.home.clone(),
+            root: self.draft.map_or(&checkout, |draft| &draft.root).clone(),
+            code: if view.is_some() { code.collect() } else { Vec::new() },
+            checkout,
+            is_draft: self.draft.is_some(),
+            view,
+            settings: self.settings.clone(),
+        })
     }
 
     /// The workspace's files that each of the project's MCP servers runs, whether they are trusted or not.

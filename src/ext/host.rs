@@ -14,7 +14,7 @@ use super::process::{Limit, Unanswered};
 use super::{Extension, ProviderDeclaration, Registration};
 use crate::protocol::{Call, Cancel, Error, Hook, Level, Provider, Services, ToolOutput};
 use crate::provider;
-use crate::sandbox::Environment;
+use crate::sandbox::{Environment, View};
 use crate::settings::{Settings, TrustedFile};
 
 /// Making one starts nothing. It starts when it is first asked, and again after it went down.
@@ -161,6 +161,10 @@ pub struct Surroundings {
     /// The workspace itself.
     pub checkout: PathBuf,
     pub is_draft: bool,
+    /// Of a draft that is mounted over the checkout.
+    pub view: Option<Arc<View>>,
+    /// In such a draft, the files and folders in which extensions are found.
+    pub code: Vec<PathBuf>,
     pub settings: Settings,
 }
 

@@ -6,6 +6,7 @@ mod cached_folder;
 mod catalog;
 mod discovery;
 mod dispatch;
+mod draft;
 mod extension;
 mod flags;
 mod host;
@@ -23,7 +24,7 @@ pub(crate) mod scripts;
 mod tool_search;
 
 pub use catalog::{BUILT_IN, Catalog, CatalogEntry, Described};
-pub use discovery::{Ecosystem, Origin, Search, Source};
+pub use discovery::{DraftPlace, Ecosystem, Origin, Search, Source};
 pub use dispatch::{Dispatcher, Entry, Offer};
 pub use extension::Extension;
 pub use host::{CommandOutcome, Errand, Fault, Host, Surroundings, WantedModel};

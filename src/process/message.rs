@@ -13,7 +13,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::sandbox::{Plan, Refusal};
+use crate::sandbox::{Exclusion, Plan, Refusal, ViewStep};
 
 const MAX_DESCRIPTORS: usize = 5;
 /// macOS may collect a socket that is on its way as garbage once its sender closes it, so the sender waits for a byte.
@@ -25,6 +25,12 @@ const ACKNOWLEDGE_LIMIT: Timespec = Timespec { tv_sec: 20, tv_nsec: 0 };
 pub(super) enum Request {
     /// Set the sandbox up. The answer is a `Setup`.
     Enter { plan: Box<Plan>, may_unshare: bool },
+    /// Mount part of a draft's view. Such a supervisor starts no command.
+    Mount(ViewStep),
+    /// Join a draft's view, whose namespaces come with this. It precedes `Enter`.
+    Join,
+    /// In place of `Enter`: keep commands from one folder, and from nothing else.
+    Exclude(Exclusion),
     /// Asks for a listener that commands can reach.
     Listen,
     /// Asks for the socket of a new launcher.

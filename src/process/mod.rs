@@ -16,6 +16,7 @@ mod running;
 mod sandbox;
 mod supervisor;
 mod variables;
+mod view;
 
 pub use child::supervise;
 pub use jail::{JAIL_COMMAND, run_jailed};
@@ -23,3 +24,4 @@ pub use launch::{Exit, Launch};
 pub use running::Running;
 pub use sandbox::Sandbox;
 pub use supervisor::{SUPERVISOR_COMMAND, Streams, Supervisor};
+pub use view::ViewMounts;

@@ -64,6 +64,11 @@ impl Sandbox {
         if self.policy.level() == Level::All { Ok(()) } else { availability(&self.policy).map(drop) }
     }
 
+    /// Whether commands in a draft are kept from its checkout, which at `--allow all` they may run without.
+    pub fn can_close_checkout(&self) -> Result<()> {
+        self.policy.closed_checkout().map_or(Ok(()), |_| availability(&self.policy).map(drop))
+    }
+
     /// Sets the sandbox up, unless that is done, and says in words what enforces it. Blocks for a few milliseconds.
     pub fn start(&self) -> io::Result<String> {
         self.started().map(|started| started.mechanism.clone())
@@ -169,8 +174,9 @@ impl Sandbox {
 
     fn set_up(&self, state: &mut State) -> io::Result<Started> {
         let level = self.policy.level();
-        let mut supervisor = state.take_supervisor()?;
+        let mut supervisor = self.supervisor(state)?;
         let mut variables = self.environment.variables(level);
+        variables::point_at_draft(&mut variables, &self.policy);
         let (mut folder, mut mechanism) = (None, String::new());
         if level < Level::All {
             let temp = self.policy.temp().create()?;
@@ -187,6 +193,10 @@ impl Sandbox {
                 self.policy.set_private_tmp(tmp);
             }
             mechanism = entered.mechanism;
+        } else if self.policy.closed_checkout().is_some() && self.can_close_checkout().is_ok() {
+            // Nothing can be added to the folders above the checkout, of which /tmp may be one.
+            variables::point_at_temp(&mut variables, self.policy.temp().create()?, false);
+            self.policy.exclusion().map_or(Ok(()), |exclusion| supervisor.exclude(exclusion))?;
         }
         // Proxy variables break tests that mock HTTP, so a turn that can reach no host gets none.
         let has_proxy = if level < Level::Network { !self.policy.hosts().is_empty() } else { self.proxy.has_filters() };
@@ -201,6 +211,14 @@ impl Sandbox {
         Ok(Started { supervisor, variables, mechanism, _folder: folder })
     }
 
+    fn supervisor(&self, state: &mut State) -> io::Result<Supervisor> {
+        let supervisor = state.take_supervisor()?;
+        if let Some(view) = self.policy.view() {
+            supervisor.join(view)?;
+        }
+        Ok(supervisor)
+    }
+
     /// Tries namespaces first. A supervisor that got only halfway into them is replaced.
     fn enter(
         &self,
@@ -210,7 +228,7 @@ impl Sandbox {
     ) -> io::Result<Entered> {
         let mut entered = supervisor.enter(self.plan(folder)?, true);
         if matches!(entered, Err(Refusal::Namespaces)) {
-            *supervisor = state.take_supervisor()?;
+            *supervisor = self.supervisor(state)?;
             entered = supervisor.enter(self.plan(folder)?, false);
         }
         entered.map_err(|refusal| match refusal {
@@ -232,6 +250,13 @@ impl Sandbox {
             caches: Cache::all(&self.policy, level >= Level::Network || !hosts.is_empty()),
             folder: folder.insert(TempFolder::beyond(&self.policy)?).create()?.into(),
             abi: availability(&self.policy).map_err(io::Error::other)?,
+            view_mounts: self
+                .policy
+                .view()
+                .iter()
+                .flat_map(|it| [&it.checkout, &it.borrowed])
+                .map(Into::into)
+                .collect(),
         })
     }
 }

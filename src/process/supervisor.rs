@@ -15,7 +15,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use super::launch::{END_LIMIT, Launch};
 use super::message::{self, Outcome, Request, Setup};
 use super::running::Running;
-use crate::sandbox::{Entered, Plan, Refusal};
+use crate::sandbox::{Entered, Exclusion, Plan, Refusal, View, ViewStep};
 
 /// The first argument that makes vis a supervisor. It is no part of the command line's contract.
 pub const SUPERVISOR_COMMAND: &str = "--hold-sandbox";
@@ -84,6 +84,21 @@ impl Supervisor {
             relays.extend(message::receive::<()>(&self.control)?.1.pop().map(TcpListener::from));
         }
         Ok(Entered { mechanism: ready.mechanism, settings: ready.settings, private_tmp: descriptors.pop(), relays })
+    }
+
+    pub(super) fn mount(&self, step: ViewStep) -> io::Result<Vec<OwnedFd>> {
+        self.ask(&Request::Mount(step))
+    }
+
+    /// What it starts sees the draft at the checkout's path. Call this before it has started anything.
+    pub fn join(&self, view: &View) -> io::Result<()> {
+        let namespaces: Vec<_> = view.namespaces.iter().map(AsFd::as_fd).collect();
+        let joined = self.ask_with(&Request::Join, &namespaces);
+        joined.map(drop).map_err(|cause| io::Error::other(format!("cannot enter the draft: {cause}")))
+    }
+
+    pub(super) fn exclude(&self, exclusion: Exclusion) -> io::Result<()> {
+        self.ask(&Request::Exclude(exclusion)).map(drop)
     }
 
     /// A listener on the loopback of the commands.
@@ -182,7 +197,11 @@ impl Supervisor {
     }
 
     fn ask(&self, request: &Request) -> io::Result<Vec<OwnedFd>> {
-        message::send(&self.control, request, &[]).map_err(gone)?;
+        self.ask_with(request, &[])
+    }
+
+    fn ask_with(&self, request: &Request, descriptors: &[BorrowedFd]) -> io::Result<Vec<OwnedFd>> {
+        message::send(&self.control, request, descriptors).map_err(gone)?;
         let (outcome, descriptors) = message::receive::<Outcome>(&self.control).map_err(gone)?;
         outcome.map(|()| descriptors).map_err(io::Error::other)
     }

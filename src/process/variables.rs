@@ -1,10 +1,10 @@
-//! The variables that point commands at the turn's temporary folder and its proxy.
+//! The variables that point commands at the turn's temporary folder, its draft and its proxy.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use crate::sandbox::set_variable;
+use crate::sandbox::{Policy, set_variable};
 
 pub(super) type Variables = BTreeMap<OsString, OsString>;
 
@@ -16,6 +16,19 @@ pub(super) fn point_at_temp(variables: &mut Variables, temp: &Path, has_private_
     let java = ["-Djava.io.tmpdir", "-Djdk.net.unixdomain.tmpdir"].into_iter().filter(|_| !has_private_tmp);
     for name in ["TMPDIR", "TMP", "TEMP"].into_iter().chain(java) {
         set_variable(variables, name, temp.as_os_str());
+    }
+}
+
+/// Paths in a closed checkout, such as those of an active virtual environment, become the draft's.
+pub(super) fn point_at_draft(variables: &mut Variables, policy: &Policy) {
+    if policy.closed_checkout().is_none() {
+        return;
+    }
+    for value in variables.values_mut().filter(|value| value.as_encoded_bytes().contains(&b'/')) {
+        let paths = std::env::split_paths(value).map(|path| policy.in_draft(path));
+        if let Ok(moved) = std::env::join_paths(paths) {
+            *value = moved;
+        }
     }
 }
 

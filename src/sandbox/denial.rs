@@ -14,6 +14,7 @@ pub(crate) enum Denial {
     Outside,
     Credentials,
     VisHome,
+    Checkout,
     BesideHidden,
     Network,
     UnixSocket,
@@ -32,6 +33,11 @@ impl fmt::Display for Denial {
                 "credentials are hidden; the setting `sandbox.readable` shows a folder, and `--allow all` shows all"
             }
             Self::VisHome => "vis's own home is hidden, except at `--allow all`",
+            Self::Checkout => {
+                "the user's checkout is closed to a draft that cannot be mounted over it, yet something names it by \
+                 its path; `--setup` can install the project in the draft, and with namespaces and VIS_HOME outside \
+                 the checkout the draft is mounted"
+            }
             Self::BesideHidden => {
                 "commands cannot add or remove entries in a folder that holds vis's home, its cache or credentials, \
                  but the write tool can add files; move those elsewhere, or use `--allow all`"
@@ -77,10 +83,13 @@ const MAX_REFUSALS: usize = 50;
 impl Denial {
     /// The kernel does not say what it refused, so this is a guess.
     pub fn in_output(command: &str, output: &str, has_failed: bool, policy: &Policy, cwd: &Path) -> Option<Self> {
+        let lines = output.lines().rev().take(if has_failed { usize::MAX } else { LINES_AFTER_SUCCESS });
+        if names_checkout(lines.clone(), policy, cwd) {
+            return Some(Self::Checkout);
+        }
         if policy.level() == Level::All {
             return None;
         }
-        let lines = output.lines().rev().take(if has_failed { usize::MAX } else { LINES_AFTER_SUCCESS });
         let mut refusals = lines.clone().filter(|line| mentions(line, &ACCESS_REFUSED)).take(MAX_REFUSALS).peekable();
         let is_unexplained = has_failed && refusals.peek().is_some_and(|line| !line.contains('/'));
         let says = |words: &[&str]| lines.clone().any(|line| mentions(line, words));
@@ -122,6 +131,12 @@ impl Denial {
             (paths.is_empty() && policy.access(cwd) < Access::Write).then(|| policy.denial_at(cwd))
         }
     }
+}
+
+/// Whether a refusal is about a file of a draft's closed checkout.
+pub(super) fn names_checkout<'a>(lines: impl Iterator<Item = &'a str>, policy: &Policy, cwd: &Path) -> bool {
+    let refusals = lines.filter(|line| mentions(line, &ACCESS_REFUSED)).take(MAX_REFUSALS);
+    policy.closed_checkout().is_some() && refusals.flat_map(|line| paths_in(line, cwd)).any(|it| policy.is_closed(&it))
 }
 
 /// Whether a refusal is about a socket outside the writable folders. Seen through a layer, nothing listens on one.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::denial::{ACCESS_REFUSED, mentions, names_socket, paths_in};
+use super::denial::{ACCESS_REFUSED, mentions, names_checkout, names_socket, paths_in};
 use super::{Access, Denial, Policy, unreached_hosts};
 use crate::protocol::{DeniedHost, Level};
 
@@ -32,10 +32,13 @@ pub(crate) fn lacked_host(command: &str, output: &str, refused: &[DeniedHost], p
 
 /// The refusal of a file or a socket that `output` reports, if the policy bears it out.
 pub(crate) fn refusal(command: &str, output: &str, policy: &Policy, cwd: &Path) -> Option<Denial> {
+    let reports = reports(output);
+    if names_checkout(reports.iter().copied(), policy, cwd) {
+        return Some(Denial::Checkout);
+    }
     if policy.level() == Level::All {
         return None;
     }
-    let reports = reports(output);
     if names_socket(command, &reports.join("\n"), policy, cwd) {
         return Some(Denial::UnixSocket);
     }

@@ -1,6 +1,7 @@
 //! What a turn's tools may touch, and how each platform holds commands to that.
 
 mod caches;
+mod checkout;
 mod credentials;
 mod denial;
 mod environment;
@@ -24,13 +25,14 @@ use linux as platform;
 use macos as platform;
 
 pub use caches::{Cache, set_variable};
+pub use checkout::{Checkout, Exclusion, View, ViewStep};
 pub(crate) use denial::Denial;
 pub use environment::Environment;
 pub use hosts::Hosts;
 #[cfg(target_os = "macos")]
 pub use macos::{PROBE_COMMAND, run_probe};
 pub use plan::{Entered, Network, Plan, Refusal};
-pub use platform::{Enforcer, availability, servers_below};
+pub use platform::{Enforcer, ViewBuilder, availability, exclude, join_view, servers_below};
 pub(crate) use policy::Access;
 pub use policy::{Places, Policy};
 pub use proxy::Proxy;

@@ -22,6 +22,8 @@ pub struct Plan {
     pub folder: OsString,
     /// The version of Landlock, on Linux.
     pub abi: i32,
+    /// Where the view of a draft has mounts. Empty unless the supervisor has joined one.
+    pub view_mounts: Vec<OsString>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Denial, Hosts, TempFolder, credentials};
+use super::{Checkout, Denial, Exclusion, Hosts, TempFolder, View, credentials};
 use crate::file::{linkless, real_path, real_path_with};
 use crate::protocol::Level;
 
@@ -35,6 +35,8 @@ pub struct Places {
     pub cache: Option<PathBuf>,
     /// What commands may reach at `read` and `write`.
     pub hosts: Hosts,
+    /// The user's own files, if the workspace is a draft of them.
+    pub checkout: Option<Checkout>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -99,6 +101,59 @@ impl Policy {
         self.level
     }
 
+    pub(crate) fn view(&self) -> Option<&View> {
+        match &self.places.checkout {
+            Some(Checkout::Covered(view)) => Some(view),
+            _ => None,
+        }
+    }
+
+    /// The checkout and its draft, if that is not mounted over it.
+    pub(crate) fn closed_checkout(&self) -> Option<(&Path, &Path)> {
+        match &self.places.checkout {
+            Some(Checkout::Closed { root, .. }) => Some((root, &self.places.workspace)),
+            _ => None,
+        }
+    }
+
+    /// Whether `path` is one of the user's own files, which a draft's tools reach at no level.
+    pub(crate) fn is_closed(&self, path: &Path) -> bool {
+        self.closed_checkout().is_some_and(|(root, _)| {
+            is_within(path, root)
+                && access_under(self.rules(), path) == Access::Hidden
+                && !self.own_under(root).any(|own| is_within(path, &own))
+        })
+    }
+
+    /// The draft's path for one in its closed checkout. Any other stays as it is.
+    pub(crate) fn in_draft(&self, path: PathBuf) -> PathBuf {
+        let Some((checkout, draft)) = self.closed_checkout().filter(|_| path.is_absolute()) else { return path };
+        let real = if path.starts_with(checkout) { path.clone() } else { resolved(&path) };
+        match real.strip_prefix(checkout) {
+            Ok(inside) if self.is_closed(&real) => draft.iter().chain(inside).collect(),
+            _ => path,
+        }
+    }
+
+    /// What closes the checkout at `--allow all`.
+    pub(crate) fn exclusion(&self) -> Option<Exclusion> {
+        let Some(Checkout::Closed { root, readable }) = &self.places.checkout else { return None };
+        let (readable, writable) = (readable.iter().map(OsString::from), self.own_under(root).map(OsString::from));
+        Some(Exclusion { closed: root.into(), readable: readable.collect(), writable: writable.collect() })
+    }
+
+    /// The same policy, for the paths that a mounted draft has on the disk.
+    pub(crate) fn for_disk(&self) -> Option<Self> {
+        let workspace = self.view()?.draft.clone();
+        Some(Self::new(self.level, Places { workspace, checkout: None, ..self.places.clone() }))
+    }
+
+    /// Where a file that commands see at `path` lies on the disk, unless it is in a layer.
+    pub(crate) fn on_disk<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
+        let inside = self.view().and_then(|view| Some((view, path.strip_prefix(&view.checkout).ok()?)));
+        inside.map_or(path.into(), |(view, rest)| view.draft.iter().chain(rest).collect::<PathBuf>().into())
+    }
+
     pub(crate) fn vis_home(&self) -> &Path {
         &self.places.vis_home
     }
@@ -147,6 +202,9 @@ impl Policy {
 
     /// The path by which vis reaches what commands see at `path`.
     pub(crate) fn locate<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
+        if let Some(located) = self.view().and_then(|view| view.locate(path)) {
+            return located.into();
+        }
         match (self.private_tmp.get(), path.strip_prefix(TMP)) {
             (Some(folder), Ok(rest)) if self.is_scratch(path) => linkless::below(folder, rest).into(),
             _ => path.into(),
@@ -162,7 +220,7 @@ impl Policy {
     pub(crate) fn check(&self, path: &Path, wanted: Access) -> Result<(), Denial> {
         let is_in_reach = self.access(path) >= wanted || self.is_in_private_tmp(path);
         let is_granted = is_in_reach && (wanted == Access::Read || self.level > Level::Read);
-        if !is_granted {
+        if !is_granted || self.is_closed(path) {
             Err(self.denial_at(path))
         } else if self.level < Level::All && path.starts_with("/proc") {
             Err(Denial::Processes)
@@ -186,6 +244,7 @@ impl Policy {
     pub(super) fn denial_at(&self, path: &Path) -> Denial {
         let at_write = || Self::new(Level::Write, self.places.clone()).access(path);
         match self.access(path) {
+            _ if self.is_closed(path) => Denial::Checkout,
             Access::Hidden if is_within(path, &resolved(&self.places.vis_home)) => Denial::VisHome,
             Access::Hidden if path.starts_with("/dev") => Denial::Outside,
             Access::Hidden => Denial::Credentials,
@@ -206,9 +265,13 @@ impl Policy {
 
     /// What lies in the workspace at `root` but is no part of the work, at any level.
     pub(crate) fn private_under(&self, root: &Path) -> Vec<PathBuf> {
+        self.own_under(root).chain(self.hidden_under(root)).collect()
+    }
+
+    /// vis's own folders under `root`.
+    fn own_under(&self, root: &Path) -> impl Iterator<Item = PathBuf> {
         let own = [Some(&*self.places.vis_home), self.places.cache.as_deref(), self.temp.path()];
-        let own = own.into_iter().flatten().map(resolved).filter(|path| path.starts_with(root));
-        own.chain(self.hidden_under(root)).collect()
+        own.into_iter().flatten().map(resolved).filter(move |path| path.starts_with(root))
     }
 
     /// Whether a writable folder holds something that is not, so that commands get its entries one by one.
@@ -247,11 +310,21 @@ fn rules(level: Level, places: &Places) -> Rules {
     add(Access::Hidden, vec!["/System/Volumes/Data".into()]);
     add(Access::Write, DEVICES.map(PathBuf::from).into());
     add(Access::Hidden, credentials::places().iter().flat_map(|path| with_its_link(path)).collect());
-    add(work, from_settings(&places.writable));
+    let mut writable = from_settings(&places.writable);
+    let mut closed = None;
+    if let Some(Checkout::Closed { root, readable }) = &places.checkout {
+        add(Access::Hidden, vec![root.clone()]);
+        add(Access::Read, readable.iter().filter(|path| is_within(path, root)).cloned().collect());
+        writable.retain(|path| !is_within(path, root));
+        closed = Some(root);
+    }
+    add(work, writable);
     add(Access::Read, places.cache.iter().flat_map(|path| with_its_link(path)).collect());
     add(Access::Hidden, with_its_link(&places.vis_home));
+    let is_below = |path: &PathBuf, folder: &PathBuf| path != folder && is_within(path, folder);
     let shown = places.shown.iter().map(|path| resolved(path)).filter(|path| *path != vis_home);
-    let shown = shown.filter(|path| is_within(path, &vis_home)).chain([vis_home.join("skills")]);
+    let shown = shown.filter(|path| is_below(path, &vis_home) || closed.is_some_and(|root| is_below(path, root)));
+    let shown = shown.chain([vis_home.join("skills")]);
     for path in from_settings(&places.readable).into_iter().chain(shown) {
         if access_under(&rules, &path) == Access::Hidden {
             rules.push((path, Access::Read));

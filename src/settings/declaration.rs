@@ -138,12 +138,7 @@ fn sandbox() -> Vec<Declaration> {
             .under("allow")
             .in_files_only(),
         Declaration::new("protect", Type::Globs, "Paths that no tool or command may change; the scopes add up").safe(),
-        Declaration::new(
-            "draft.share",
-            Type::Separated(","),
-            "Ignored folders that drafts share with the checkout, separated by commas",
-        )
-        .in_files_only(),
+        Declaration::new("draft.setup", Type::Text, "The command that prepares a new draft").in_files_only(),
     ]
 }
 

@@ -211,6 +211,13 @@ impl Store {
         self.value("SELECT key FROM sessions WHERE workspace = ? AND name = ?", [workspace, name])
     }
 
+    /// The latest with this name among those whose workspace is gone, as when a CI cache has brought the home.
+    fn moved_session_named(&self, name: &str) -> Result<Option<SessionKey>> {
+        let sql = "SELECT key, workspace FROM sessions WHERE name = ? ORDER BY modified_at DESC";
+        let named: Vec<(SessionKey, String)> = self.rows(sql, [name], |row| row.try_into())?;
+        Ok(named.into_iter().find(|(_, workspace)| !std::path::Path::new(workspace).exists()).map(|(key, _)| key))
+    }
+
     pub fn latest_session_run_in(&self, workspace: &str) -> Result<Option<SessionKey>> {
         self.value("SELECT key FROM sessions WHERE ran_in = ? ORDER BY modified_at DESC, key DESC LIMIT 1", [workspace])
     }
@@ -218,6 +225,9 @@ impl Store {
     /// Finds a session by a name in `workspace`, or else by its id or a prefix of that.
     pub fn find_session(&self, workspace: &str, reference: &str) -> Result<SessionKey> {
         if let Some(named) = self.session_named(workspace, reference)? {
+            return Ok(named);
+        }
+        if let Some(named) = self.moved_session_named(reference)? {
             return Ok(named);
         }
         let prefix = reference.trim().trim_start_matches("vis_session_id#").to_lowercase();

@@ -29,7 +29,10 @@ pub struct ToolContext {
 
 impl ToolContext {
     pub fn new(workspace: Workspace, sandbox: Sandbox, redactor: Redactor) -> Arc<Self> {
-        let changes = ChangeTracker::new(workspace.clone(), Arc::clone(sandbox.policy()));
+        // The journal looks at a draft where it lies on the disk.
+        let policy = sandbox.policy();
+        let on_disk = workspace.at(&policy.on_disk(workspace.root()));
+        let changes = ChangeTracker::new(on_disk, policy.for_disk().map_or_else(|| Arc::clone(policy), Arc::new));
         let sandbox = Arc::new(sandbox);
         Arc::new(Self {
             guard: OnceLock::new(),
@@ -134,7 +137,7 @@ impl ToolContext {
         })?;
         self.ask_guard(&path, wanted)?;
         if wanted == Access::Write {
-            self.changes.before_write(&path);
+            self.changes.before_write(&policy.on_disk(&path));
             self.guard_git()?;
         }
         Ok(path)

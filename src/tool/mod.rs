@@ -13,6 +13,7 @@ mod page;
 mod preview;
 mod read;
 mod rewrite;
+mod setup;
 mod tracked;
 mod verifier;
 mod walk;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 pub use context::ToolContext;
 pub use page::{cut_to_size, with_note};
 pub use preview::preview;
+pub use setup::run_setup;
 pub use tracked::Tracked;
 pub use verifier::{Verification, Verifier};
 

@@ -47,6 +47,10 @@ impl Verifier {
             Error::new(Kind::Usage, format!("--verify cannot confine its commands, since {lack}"))
                 .with_hint("`--verify-allow all` runs them unconfined")
         })?;
+        verifier.sandbox().can_close_checkout().map_err(|lack| {
+            let message = format!("--verify could check the checkout's files in place of the draft's, since {lack}");
+            Error::new(Kind::Usage, message).with_hint("allow user namespaces or Landlock, or leave out --draft")
+        })?;
         Ok(verifier)
     }
 

@@ -24,10 +24,11 @@ pub(super) fn start(call: &Call) -> Result<PathBuf, String> {
 /// `top` and what git does not ignore under it, less what is hidden. Ends early on cancel.
 pub(super) fn entries(call: &Call, top: &Path) -> impl Iterator<Item = Entry> {
     let policy = call.context.sandbox.policy();
-    // In the turn's own /tmp, vis takes another path than the one that the model knows.
+    // In a mounted draft and the turn's own /tmp, vis takes another path than the one that the model knows.
     let located = policy.locate(top).into_owned();
     let hidden = policy.hidden_under(top).into_iter().map(|path| moved(path, top, &located)).collect();
-    let walk = Walk::new(&call.context.workspace, &located).without(hidden);
+    let workspace = call.context.workspace.at(&policy.locate(call.context.workspace.root()));
+    let walk = Walk::new(&workspace, &located).without(hidden);
     let entries = walk.take_while(|_| call.cancel.reason().is_none()).filter(|entry| !entry.is_ignored);
     entries.map(move |entry| Entry { path: moved(entry.path, &located, top), ..entry })
 }

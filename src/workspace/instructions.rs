@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Workspace, skills};
-use crate::file::{decode_head, head_of, real_path};
+use crate::file::{decode_head, head_of};
 use crate::sandbox::{Access, Policy};
 
 /// Instructions are paid for on every request.
@@ -30,7 +30,7 @@ pub fn instructions(workspace: &Workspace, policy: &Policy, skill_folders: &[Pat
 }
 
 fn folder_section(workspace: &Workspace, policy: &Policy, folder: &Path, warnings: &mut Vec<String>) -> Option<String> {
-    files_named(folder, &NAMES).iter().find_map(|path| {
+    files_named(policy, folder, &NAMES).iter().find_map(|path| {
         let name = workspace.display(path);
         let text =
             read_markdown(policy, path).map_err(|cause| warnings.push(format!("ignored {name}: {cause}"))).ok()?;
@@ -43,11 +43,11 @@ fn folder_section(workspace: &Workspace, policy: &Policy, folder: &Path, warning
 }
 
 /// The entries of a folder with one of these names in any letter case: by name, the exact spelling first.
-pub(super) fn files_named(folder: &Path, names: &[&str]) -> Vec<PathBuf> {
-    let ranked = folder.read_dir().into_iter().flatten().flatten().filter_map(|entry| {
+pub(super) fn files_named(policy: &Policy, folder: &Path, names: &[&str]) -> Vec<PathBuf> {
+    let ranked = policy.locate(folder).read_dir().into_iter().flatten().flatten().filter_map(|entry| {
         let found = entry.file_name();
         let rank = names.iter().position(|name| found.eq_ignore_ascii_case(name))?;
-        Some((rank, found != names[rank], entry.path()))
+        Some((rank, found != names[rank], folder.join(&found)))
     });
     let mut ranked: Vec<_> = ranked.collect();
     ranked.sort();
@@ -56,7 +56,7 @@ pub(super) fn files_named(folder: &Path, names: &[&str]) -> Vec<PathBuf> {
 
 /// The start of a regular text file that the tools may read, with LF line ends.
 pub(super) fn read_markdown(policy: &Policy, path: &Path) -> Result<String, String> {
-    let path = real_path(path).map_err(|cause| cause.to_string())?;
+    let path = policy.real_path(path).map_err(|cause| cause.to_string())?;
     policy.check(&path, Access::Read).map_err(|denial| format!("it leads to {}: {denial}", path.display()))?;
     let head = policy.open(&path).and_then(|file| head_of(file, MAX_FILE_BYTES));
     let (bytes, is_whole) = head.map_err(|cause| cause.to_string())?;

@@ -26,7 +26,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 pub use changes::{ChangeTracker, Changes};
-pub use draft::{Draft, DraftSource};
+pub use draft::{ActiveDraft, Applied, Draft, DraftSource};
 pub use files::FileList;
 pub use front_matter::FrontMatter;
 pub use git_guard::revert_abandoned;
@@ -66,6 +66,12 @@ impl Workspace {
     /// The top of the git checkout, or the working folder outside one.
     pub fn root(&self) -> &Path {
         self.repository.as_deref().unwrap_or(&self.cwd)
+    }
+
+    /// The same workspace, with its root at another path.
+    pub fn at(&self, root: &Path) -> Self {
+        let cwd = root.iter().chain(self.cwd.strip_prefix(self.root()).unwrap_or("".as_ref())).collect();
+        Self { cwd, repository: self.repository.as_ref().map(|_| root.to_owned()) }
     }
 
     pub fn is_git(&self) -> bool {

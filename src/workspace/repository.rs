@@ -70,7 +70,7 @@ pub(super) fn excludes(root: &Path, git_dir: &Path) -> Excludes {
 }
 
 /// Conditional includes need the repository; one in a format that libgit2 does not know goes without them.
-fn config(git_dir: &Path, common: &Path) -> Option<Config> {
+pub(super) fn config(git_dir: &Path, common: &Path) -> Option<Config> {
     let mut config = Repository::open_bare(git_dir).and_then(|repository| repository.config()).ok().or_else(|| {
         let mut config = Config::open_default().ok()?;
         let _ = config.add_file(&common.join("config"), ConfigLevel::Local, true);

@@ -33,7 +33,7 @@ pub(super) fn section(
     for path in in_project
         .chain([policy.vis_home().join("skills")])
         .chain(more.iter().cloned())
-        .flat_map(|folder| skill_files(&folder))
+        .flat_map(|folder| skill_files(policy, &folder))
     {
         match load(workspace, policy, &path) {
             Ok(Some(skill)) if skills.iter().all(|known| known.name != skill.name) => skills.push(skill),
@@ -51,14 +51,16 @@ pub(super) fn section(
     (!list.is_empty()).then(|| format!("Skills. When one fits the task, read its file first and follow it:{list}"))
 }
 
-fn skill_files(top: &Path) -> Vec<PathBuf> {
+fn skill_files(policy: &Policy, top: &Path) -> Vec<PathBuf> {
     let mut files = vec![];
-    let walk = walkdir::WalkDir::new(top).follow_links(true).max_depth(MAX_DEPTH).sort_by_file_name();
+    let located = policy.locate(top);
+    let walk = walkdir::WalkDir::new(&located).follow_links(true).max_depth(MAX_DEPTH).sort_by_file_name();
     let mut folders = walk.into_iter().filter_entry(|entry| entry.file_type().is_dir() && entry.file_name() != ".git");
     for _ in 0..MAX_FOLDERS {
         let Some(entry) = folders.next() else { break };
         let Ok(folder) = entry else { continue };
-        if let Some(file) = files_named(folder.path(), &["SKILL.md"]).into_iter().next() {
+        let as_seen: PathBuf = top.iter().chain(folder.path().strip_prefix(&located).into_iter().flatten()).collect();
+        if let Some(file) = files_named(policy, &as_seen, &["SKILL.md"]).into_iter().next() {
             files.push(file);
             if folder.depth() > 0 {
                 folders.skip_current_dir();

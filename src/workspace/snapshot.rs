@@ -116,7 +116,7 @@ impl Snapshot {
 pub(super) struct Listing {
     /// By absolute path, which is far quicker to hash as bytes.
     pub files: HashMap<OsString, (Stat, Option<Oid>)>,
-    ignored: HashSet<PathBuf>,
+    pub ignored: HashSet<PathBuf>,
     pub is_complete: bool,
     pub checkouts: Vec<PathBuf>,
 }

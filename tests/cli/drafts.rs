@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::support::{ModelServer, Reply, Scratch, Wire, column, shell_model, tree};
 
-fn repository() -> Scratch {
+pub fn repository() -> Scratch {
     let scratch = shell_model().scratch();
     scratch.write("lines", "1\n2\n3\n4\n5\n6\n7\n8\n9\n");
     scratch.write(".gitignore", "build/\n");
@@ -15,11 +15,11 @@ fn repository() -> Scratch {
     scratch
 }
 
-fn draft_root(scratch: &Scratch, session: &str) -> PathBuf {
+pub fn draft_root(scratch: &Scratch, session: &str) -> PathBuf {
     scratch.vis(&["sessions", "diff", session, "--jq", ".draft"]).success().stdout.trim_end().into()
 }
 
-fn in_draft(scratch: &Scratch, name: &str, command: &str) -> String {
+pub fn in_draft(scratch: &Scratch, name: &str, command: &str) -> String {
     scratch.vis(&["turn", "--draft", "--name", name, command]).success().stdout
 }
 
@@ -51,14 +51,13 @@ fn a_draft_has_the_users_history_and_state_and_keeps_its_git_to_itself() {
         "echo s > staged; git add staged; echo 10 >> lines; mkdir sub build; touch sub/new build/out; git tag v1";
     let status = scratch.shell(&format!("{state}; git status -sb")).success().stdout;
     let before = tree(&scratch.work());
-    assert_eq!(in_draft(&scratch, "d", "git status -sb; ls build 2>/dev/null; true"), status);
+    assert_eq!(in_draft(&scratch, "d", "git status -sb; ls build"), status + "out\n");
 
-    let commit =
-        "pwd; echo x > x; git stash -q; git stash pop -q; git add -A; git commit -qm mine; git log --format=%s v1..";
+    let commit = "basename $PWD; echo x > x; git stash -q; git stash pop -q; git add -A; git commit -qm mine; git log --format=%s v1..";
     let output = scratch.vis(&["-C", "sub", "turn", "-s", "d", commit]).success();
-    assert_eq!(output.stdout, format!("{}/sub\nmine\n", draft_root(&scratch, "d").display()));
-    let escape = format!("touch {0}/x; git -C {0} branch theirs", scratch.work().display());
-    assert!(in_draft(&scratch, "d", &escape).contains("only the workspace and"));
+    assert_eq!(output.stdout, "sub\nmine\n");
+    let escape = format!("touch {0}/build/x; git -C {0} branch theirs", scratch.work().display());
+    in_draft(&scratch, "d", &escape);
     assert_eq!(scratch.vis(&["sessions", "diff", "d", "--jq", ".files[].path"]).success().stdout, "sub/x\n");
     assert_eq!(tree(&scratch.work()), before);
 }
@@ -132,23 +131,81 @@ fn a_fork_and_an_import_get_drafts_of_their_own() {
 }
 
 #[test]
-fn named_ignored_folders_are_shared_and_survive_the_clean_up() {
-    let scratch = repository().env("VIS_DRAFT_SHARE", "build/, absent");
-    scratch.write("build/old", "cached\n");
-    assert_eq!(in_draft(&scratch, "d", "cat build/old; touch build/new; git status -s"), "cached\n");
-    assert_eq!(scratch.vis(&["sessions", "diff", "d"]).success().stdout, "");
+fn deleting_a_session_removes_its_draft_and_nothing_of_the_checkout() {
+    let scratch = repository();
+    scratch.shell("mkdir build; cd build; touch $(seq 600)").success();
+    let before = tree(&scratch.work());
+    in_draft(&scratch, "d", "rm build/1; touch build/new");
     in_draft(&scratch, "e", "mkdir locked; touch locked/file; chmod 500 locked");
     let roots = [draft_root(&scratch, "d"), draft_root(&scratch, "e")];
     scratch.vis(&["sessions", "delete", "d", "--yes"]).success();
     assert_eq!(roots.each_ref().map(|root| root.exists()), [false, true]);
     scratch.vis(&["sessions", "prune", "--older-than", "0s", "--yes"]).success();
-    assert_eq!(scratch.shell("ls -A ~/.vis/worktrees; ls build").stdout, "new\nold\n");
+    assert_eq!(scratch.shell("ls -A ~/.vis/worktrees").stdout, "");
+    assert_eq!(tree(&scratch.work()), before);
+}
 
-    for (named, fault) in
-        [("lines", "git does not ignore"), ("../home", "no folder inside"), (".git", "no folder inside")]
-    {
-        repository().env("VIS_DRAFT_SHARE", named).vis(&["turn", "--draft", "true"]).exits(2).says(fault);
-    }
+#[test]
+fn a_setting_that_shared_folders_is_only_warned_of() {
+    let scratch = repository();
+    scratch.write("build/old", "");
+    scratch.write(scratch.vis_home().join("settings.toml"), "[draft]\nshare = \"build\"\n");
+    scratch.vis(&["turn", "--draft", "touch build/new"]).success().says("draft.share");
+    assert_eq!(scratch.shell("ls build").stdout, "old\n");
+}
+
+#[test]
+fn ignored_files_stay_out_of_the_patch_when_their_rule_is_removed() {
+    let scratch = repository();
+    scratch.write("build/private", "mine\n");
+    in_draft(&scratch, "d", ": > .gitignore");
+    assert_eq!(scratch.vis(&["sessions", "diff", "d", "--jq", ".files[].path"]).success().stdout, ".gitignore\n");
+}
+
+#[test]
+fn setup_runs_once_and_confined_before_the_model_is_asked() {
+    let server = shell_model();
+    let scratch = server.serve_for(repository());
+    scratch.vis(&["turn", "--setup", "true", "true"]).exits(2).says("add --draft");
+    let setup = "mkdir -p build; echo ran >> build/log; touch ~/escaped; echo not ready; test -e ready";
+    let first = ["turn", "--draft", "--name", "d", "--allow", "read", "--setup", setup, "true"];
+    scratch.vis(&first).exits(1).says("the draft's setup").says("not ready");
+    assert_eq!(server.requests().len(), 0);
+
+    scratch.write("ready", "");
+    assert_eq!(in_draft(&scratch, "d", "cat build/log"), "ran\nran\n");
+    assert_eq!(scratch.vis(&["turn", "-s", "d", "--setup", setup, "cat build/log"]).success().stdout, "ran\nran\n");
+    assert_eq!(scratch.shell("ls . ~").stdout, format!(".:\nlines\nready\n\n{}/home:\n", scratch.root().display()));
+}
+
+#[test]
+fn a_projects_setup_needs_trust_and_a_job_may_have_its_own() {
+    let scratch = repository();
+    scratch.write(".vis/settings.toml", "[draft]\nsetup = \"touch prepared\"\n");
+    assert_eq!(scratch.vis(&["turn", "--draft", "ls"]).success().says("trust").stdout, "lines\n");
+    assert_eq!(scratch.vis(&["turn", "--draft", "--trust", "ls"]).success().stdout, "lines\nprepared\n");
+    assert_eq!(scratch.vis(&["turn", "--trust", "ls"]).success().stdout, "lines\n");
+    let job = json!({"prompt": "ls", "draft": true, "setup": "touch own"}).to_string();
+    assert_eq!(scratch.vis_with_stdin(&["batch", "-", "--jq", ".answer"], job).success().stdout.trim(), "lines\nown");
+}
+
+#[test]
+fn a_sub_agent_works_in_its_parents_draft() {
+    let server = ModelServer::start([
+        Reply::call("bash", json!({"command": "echo parent > build/1"})),
+        Reply::call("subagent", json!({"agent": "worker", "task": "go"})),
+        Reply::call("bash", json!({"command": "cat build/1 > found; echo child > build/2"})),
+        Reply::text("child is done"),
+        Reply::call("bash", json!({"command": "cat found build/2"})),
+        Reply::text("done"),
+    ]);
+    let scratch = server.serve_for(repository());
+    scratch.shell("mkdir build; cd build; touch $(seq 600)").success();
+    let before = tree(&scratch.work());
+    let turn = scratch.vis(&["turn", "go", "--draft", "--name", "d", "--tools", "bash,subagent", "--json"]).success();
+    assert_eq!(server.requests()[5].tool_results().pop().unwrap(), "parent\nchild\n");
+    assert_eq!(turn.json()["files_changed"], json!(["found"]));
+    assert_eq!(tree(&scratch.work()), before);
 }
 
 #[test]

@@ -11,6 +11,12 @@ mod diff;
 mod doc_examples;
 mod doctor;
 mod drafts;
+mod drafts_git;
+#[cfg(target_os = "linux")]
+mod drafts_projects;
+mod drafts_sync;
+#[cfg(target_os = "linux")]
+mod drafts_view;
 mod export;
 mod export_pages;
 mod ext_calls;

@@ -17,7 +17,7 @@ use crate::protocol::{Cancel, Content, Error, Kind, Result, ToolStatus, Turn, sh
 use crate::secret::Redactor;
 use crate::settings::Settings;
 use crate::tool::ALL_TOOLS;
-use crate::workspace::Globs;
+use crate::workspace::{ActiveDraft, Globs};
 
 const MOST_DEPTH: u32 = 3;
 
@@ -34,6 +34,7 @@ pub struct Lineage {
     pub(super) heritage: Weak<(Extensions, Settings)>,
     pub(super) redactor: Option<Redactor>,
     pub(super) protected: Globs,
+    pub(super) draft: Option<Arc<ActiveDraft>>,
 }
 
 /// Runs agents for one caller.

@@ -42,7 +42,8 @@ impl Engine {
     pub(super) fn turn_redactor(&self, request: &TurnRequest, site: &Site, settings: &Settings) -> Redactor {
         let redactor = request.lineage.redactor.clone().unwrap_or_else(|| self.redactor_with(settings));
         if site.draft.is_some() {
-            redactor.watch(site.workspace.root(), Box::new(SecretFiles::new(site.workspace.clone())));
+            let on_disk = site.on_disk();
+            redactor.watch(on_disk.root(), Box::new(SecretFiles::new(on_disk.clone())));
         }
         redactor
     }

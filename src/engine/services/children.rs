@@ -21,12 +21,10 @@ impl EngineServices {
         change(&mut self.inherited.lock());
     }
 
-    /// A child would work in the user's own files, which a draft promises to leave alone, so a draft's only read.
     fn child_request(&self) -> TurnRequest {
         let (mut child, level) =
             (self.inherited.lock().clone(), self.context().ok().map(|it| it.sandbox().policy().level()));
-        let is_draft = self.workspace.root() != self.engine.workspace.root();
-        child.ceiling = if is_draft { Some(crate::protocol::Level::Read) } else { level.or(child.ceiling) };
+        child.ceiling = level.or(child.ceiling);
         child
     }
 

@@ -166,7 +166,9 @@ impl EngineServices {
 
     fn workspace_files(&self) -> Value {
         let path = |path: &Vec<u8>| self.workspace.root().join(&*String::from_utf8_lossy(path)).display().to_string();
-        self.workspace.git_files().map_or(Value::Null, |files| files.paths.iter().map(path).collect())
+        let root = self.workspace.root();
+        let on_disk = self.context().map_or(root.into(), |context| context.sandbox().policy().on_disk(root));
+        self.workspace.at(&on_disk).git_files().map_or(Value::Null, |files| files.paths.iter().map(path).collect())
     }
 
     /// What only an extension may ask for.

@@ -59,7 +59,8 @@ impl Connection {
                 let mut all = surroundings.variables();
                 all.extend(variables.iter().map(|(name, value)| (name.into(), value.into())));
                 let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
-                let spawned = over_pipes(sender, |streams| Child::spawn(program, &arguments, all, cwd, streams));
+                let view = surroundings.view.as_deref();
+                let spawned = over_pipes(sender, |streams| Child::spawn(program, &arguments, all, cwd, view, streams));
                 let (child, transport) = spawned.map_err(|cause| unstarted(cause.to_string()))?;
                 (Some(child), tokio::time::timeout(limit, serve_client(client, transport)).await)
             }

@@ -80,6 +80,9 @@ impl McpHost {
         if let Some(path) = scripts::first_change(found, &current) {
             return Err(Fault::edited(Path::new(path)));
         }
+        let in_draft = scripts_in_draft(&server, &self.surroundings).map_err(unstarted)?;
+        let paths = found.iter().chain(&in_draft).map(|file| self.surroundings.root.join(&file.path));
+        self.surroundings.require_unchanged(paths)?;
         // Python would prefer the workspace's `__pycache__`, which trust cannot cover, to the sources.
         if let Transport::Stdio { variables, .. } = &mut server.transport
             && found.iter().any(|file| file.path.ends_with(".py"))
@@ -199,4 +202,17 @@ impl Host for McpHost {
 fn scripts_of(server: &Server, surroundings: &Surroundings) -> Result<Vec<TrustedFile>, String> {
     let Transport::Stdio { program, arguments, variables, cwd } = &server.transport else { return Ok(Vec::new()) };
     scripts::find(program, arguments, variables, cwd, [&surroundings.root, &surroundings.checkout])
+}
+
+/// The files that the server would run in a mounted draft, which may have added some.
+fn scripts_in_draft(server: &Server, surroundings: &Surroundings) -> Result<Vec<TrustedFile>, String> {
+    let (Some(view), Transport::Stdio { program, arguments, variables, cwd }) = (&surroundings.view, &server.transport)
+    else {
+        return Ok(Vec::new());
+    };
+    let moved = |path: &Path| path.strip_prefix(&view.checkout).map_or(path.to_owned(), |rest| view.draft.join(rest));
+    let moved_in = |text: &String| text.replace(&*view.checkout.to_string_lossy(), &view.draft.to_string_lossy());
+    let arguments: Vec<_> = arguments.iter().map(moved_in).collect();
+    let variables = variables.iter().map(|(name, value)| (name.clone(), moved_in(value))).collect();
+    scripts::find(&moved(program), &arguments, &variables, &moved(cwd), [&view.draft, &view.checkout])
 }

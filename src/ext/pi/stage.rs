@@ -82,6 +82,7 @@ impl Stage {
         if let Some(path) = troupe.dependencies.get().and_then(|all| all.changed_file()) {
             return Err(Fault::edited(path));
         }
+        troupe.require_code_unchanged()?;
         let unprompted = Arc::new(Unprompted(Arc::downgrade(&self.audience)));
         let (channel, package) = toolchain::start(&troupe.surroundings, unprompted.clone()).await?;
         let limit = Some(troupe.surroundings.start_limit());

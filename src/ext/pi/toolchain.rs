@@ -50,8 +50,9 @@ pub(super) async fn start(
     let command = command.map(|path| path.to_string_lossy().into_owned()).into();
     let mut variables = surroundings.variables();
     variables.entry("PI_OFFLINE".into()).or_insert("1".into());
+    let view = surroundings.view.clone();
     let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
-        Child::spawn(program, arguments, variables, "/".as_ref(), streams)
+        Child::spawn(program, arguments, variables, "/".as_ref(), view.as_deref(), streams)
     };
     let (channel, hello) = Channel::start(command, spawn, callbacks, surroundings.start_limit()).await?;
     check_version(hello["node"].as_str().unwrap_or_default(), &node)?;

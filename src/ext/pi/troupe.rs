@@ -68,6 +68,10 @@ impl Troupe {
         format!("{:?} {node:?} {package:?} {:?}", self.members.lock(), self.surroundings.root)
     }
 
+    pub(super) fn require_code_unchanged(&self) -> Result<(), Fault> {
+        self.members.lock().iter().try_for_each(|member| self.surroundings.require_code_unchanged(&member.path))
+    }
+
     pub(super) fn load_params(&self, package: &Path) -> serde_json::Value {
         let sources: Vec<_> =
             self.members.lock().iter().map(|it| json!({"name": it.name, "path": it.path.to_string_lossy()})).collect();

@@ -12,6 +12,7 @@ use tokio::sync::{Notify, watch};
 
 use crate::ext::runtime;
 use crate::process::{Exit, Launch, Running, Streams, Supervisor};
+use crate::sandbox::View;
 
 const LOG_BYTES: usize = 4096;
 const LOG_LINES: usize = 6;
@@ -33,9 +34,13 @@ impl Child {
         arguments: &[&str],
         variables: BTreeMap<OsString, OsString>,
         cwd: &Path,
+        view: Option<&View>,
         streams: Streams,
     ) -> io::Result<Self> {
         let mut supervisor = Supervisor::start()?;
+        if let Some(view) = view {
+            supervisor.join(view)?;
+        }
         let running = supervisor.spawn(&Launch::new(program, arguments, variables, cwd), streams)?;
         Ok(Self::watch(running, supervisor))
     }

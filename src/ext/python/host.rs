@@ -69,12 +69,14 @@ impl PythonHost {
         services: Option<&dyn Services>,
     ) -> Result<(Arc<Channel>, Option<Declared>, Manifest), Fault> {
         let surroundings = &self.knowledge.surroundings;
+        surroundings.require_code_unchanged(&self.entry)?;
         let manifest = Manifest::of(&self.entry).map_err(Fault::Down)?;
         let command = toolchain::command(&toolchain::program(surroundings)?, "host")?;
         let (variables, root) = (surroundings.variables(), surroundings.root.clone());
+        let view = surroundings.view.clone();
         // A version manager's shim obeys files in the working folder, so the host enters that itself.
         let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
-            Child::spawn(program, arguments, variables, "/".as_ref(), streams)
+            Child::spawn(program, arguments, variables, "/".as_ref(), view.as_deref(), streams)
         };
         let (channel, hello) =
             Channel::start(command, spawn, self.knowledge.clone(), surroundings.start_limit()).await?;

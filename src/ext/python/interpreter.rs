@@ -60,7 +60,8 @@ impl Interpreter {
         let (context, shared) = (self.context.clone(), toolchain::program(&self.surroundings)?);
         let sdk = toolchain::sdk(&shared, &self.surroundings).await?;
         let is_own_wanted = self.surroundings.settings.text("python.environment") == Some("project");
-        let own = Some(context.workspace.root().join(".venv/bin/python")).filter(|it| is_own_wanted && it.exists());
+        let own = Some(context.workspace.root().join(".venv/bin/python"));
+        let own = own.filter(|it| is_own_wanted && context.sandbox().policy().locate(it).exists());
         let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
             Ok(Child::watch(context.sandbox().spawn(program, arguments, context.workspace.cwd(), streams.input)?, ()))
         };

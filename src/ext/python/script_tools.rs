@@ -60,8 +60,9 @@ impl ScriptHost {
     async fn request(&self, method: &str, mut params: Value, limit: Limit) -> Result<Value, Unanswered> {
         let (command, variables) =
             (toolchain::command(&toolchain::program(&self.surroundings)?, "scripts")?, self.surroundings.variables());
+        let view = self.surroundings.view.clone();
         let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
-            Child::spawn(program, arguments, variables, "/".as_ref(), streams)
+            Child::spawn(program, arguments, variables, "/".as_ref(), view.as_deref(), streams)
         };
         let (channel, _) = Channel::start(command, spawn, Arc::new(Silence), self.surroundings.start_limit()).await?;
         params["branch"] = json!(self.branch.to_string_lossy());

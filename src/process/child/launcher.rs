@@ -7,16 +7,20 @@ use std::sync::mpsc;
 
 use super::super::message::{self, Outcome};
 use super::{children, reaper};
-use crate::sandbox::Enforcer;
+use crate::sandbox::{Enforcer, Exclusion, exclude};
 
 /// Serves vis until that closes the socket.
-pub(super) fn run(socket: UnixStream, enforcer: Option<&Enforcer>) -> io::Result<()> {
+pub(super) fn run(socket: UnixStream, enforcer: Option<&Enforcer>, exclusion: Option<&Exclusion>) -> io::Result<()> {
     let socket = children::make_standard(socket)?;
     // The kernel does not judge what is open already.
     children::close_all_from(libc::STDERR_FILENO + 1);
     match enforcer {
         Some(enforcer) => confine(&socket, enforcer)?,
-        None => message::send(&socket, &Outcome::Ok(()), &[])?,
+        None => {
+            let excluded = exclusion.map_or(Ok(()), exclude);
+            message::send(&socket, &excluded.as_ref().map_err(io::Error::to_string).copied(), &[])?;
+            excluded?;
+        }
     }
     children::set_name(c"launcher");
     // SAFETY: this only has the kernel reap the children.

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use self::children::Children;
 use super::message::{self, Outcome, Ready, Request, Setup};
 use crate::file::{linkless, remove_all};
-use crate::sandbox::{Enforcer, Plan};
+use crate::sandbox::{Enforcer, Exclusion, Plan, ViewBuilder, join_view};
 
 /// Serves vis over stdin until vis is done or dead. Then it ends every command, and gives `clean_up` what vis left
 /// for that.
@@ -28,11 +28,19 @@ pub fn supervise(clean_up: fn(&[u8])) {
         launchers: Vec::new(),
         cleanup: None,
         folder: None,
+        exclusion: None,
+        view_builder: ViewBuilder::default(),
+        view_mounts: None,
     };
     while supervisor.answer().is_ok() {}
     supervisor.end_commands();
     if let Some(cleanup) = &supervisor.cleanup {
-        clean_up(cleanup);
+        // The sandbox's own mounts hide the place where a draft lies on the disk.
+        let view_mounts = supervisor.view_mounts.take();
+        std::thread::scope(|scope| match view_mounts {
+            Some(mounts) => _ = scope.spawn(move || join_view(&[mounts]).map(|()| clean_up(cleanup))),
+            None => clean_up(cleanup),
+        });
     }
     supervisor.enforcer = None;
     if let Some((parent, name)) = &supervisor.folder {
@@ -48,32 +56,48 @@ struct Supervisor {
     cleanup: Option<Vec<u8>>,
     /// The plan's folder, by a way that no new mount covers.
     folder: Option<(OwnedFd, PathBuf)>,
+    exclusion: Option<Exclusion>,
+    view_builder: ViewBuilder,
+    /// The mount namespace of the view that it has joined.
+    view_mounts: Option<OwnedFd>,
 }
 
 impl Supervisor {
     fn answer(&mut self) -> io::Result<()> {
-        let outcome = match message::receive(&self.control)?.0 {
+        let (request, mut descriptors) = message::receive(&self.control)?;
+        let outcome = match request {
             Request::Enter { plan, may_unshare } => return self.enter(*plan, may_unshare),
             Request::SetCleanup(cleanup) => {
                 self.cleanup = cleanup;
                 return Ok(());
             }
-            Request::Listen => self.listen().map(Some),
-            Request::Launcher => self.start_launcher().map(Some),
+            Request::Mount(step) => self.view_builder.perform(step),
+            Request::Join => join_view(&descriptors).and_then(|()| {
+                self.view_mounts = Some(descriptors.pop().ok_or(io::ErrorKind::InvalidInput)?);
+                Ok(Vec::new())
+            }),
+            Request::Exclude(exclusion) => {
+                self.exclusion = Some(exclusion);
+                Ok(Vec::new())
+            }
+            Request::Listen => self.listen().map(|listener| vec![listener]),
+            Request::Launcher => self.start_launcher().map(|socket| vec![socket]),
             #[cfg(target_os = "macos")]
             Request::CopyCaches { command, cwd } => {
                 if let Some(enforcer) = &mut self.enforcer {
                     enforcer.copy_caches(&command, cwd.as_ref());
                 }
-                Ok(None)
+                Ok(Vec::new())
             }
             Request::EndCommands => {
                 self.end_commands();
-                Ok(None)
+                Ok(Vec::new())
             }
         };
         match outcome {
-            Ok(given) => message::send(&self.control, &Outcome::Ok(()), given.as_ref().map(AsFd::as_fd).as_slice()),
+            Ok(given) => {
+                message::send(&self.control, &Outcome::Ok(()), &given.iter().map(AsFd::as_fd).collect::<Vec<_>>())
+            }
             Err(cause) => message::send(&self.control, &Outcome::Err(cause.to_string()), &[]),
         }
     }
@@ -107,7 +131,8 @@ impl Supervisor {
 
     fn start_launcher(&mut self) -> io::Result<OwnedFd> {
         let (socket, its_end) = UnixStream::pair()?;
-        self.launchers.push(children::fork(|| launcher::run(its_end, self.enforcer.as_ref()))?);
+        self.launchers
+            .push(children::fork(|| launcher::run(its_end, self.enforcer.as_ref(), self.exclusion.as_ref()))?);
         let (outcome, mut descriptors) = message::receive::<Outcome>(&socket)?;
         outcome.map_err(io::Error::other)?;
         if let (Some(enforcer), Some(listener)) = (&self.enforcer, descriptors.pop()) {

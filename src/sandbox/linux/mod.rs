@@ -8,6 +8,7 @@ mod namespaces;
 mod procfs;
 mod ruleset;
 mod syscalls;
+mod view;
 
 use std::ffi::OsString;
 use std::io;
@@ -22,7 +23,9 @@ use rustix::thread::{CapabilitySet, CapabilitySets};
 use self::broker::Broker;
 pub use self::listeners::listening_ports;
 pub use self::procfs::servers_below;
+pub use self::ruleset::exclude;
 use self::syscalls::Brokered;
+pub use self::view::{ViewBuilder, join_view};
 use super::caches::CacheCopy;
 use super::plan::{Entered, Network, Plan, Refusal, no_sandbox};
 use super::policy::TMP;
@@ -89,7 +92,7 @@ impl Enforcer {
         std::fs::create_dir_all(plan.copies())?;
         let host_sockets = if may_unshare && plan.is_private() { procfs::unix_socket_paths() } else { Vec::new() };
         let mut private = None;
-        if may_unshare && let Ok(identity) = namespaces::unshare(plan.is_private()) {
+        if may_unshare && let Ok(identity) = namespaces::unshare(plan.is_private(), !plan.view_mounts.is_empty()) {
             namespaces::set_up(identity, plan.is_private()).map_err(|_| Refusal::Namespaces)?;
             private = Some(mounts::set_up(&plan, &host_sockets).map_err(|_| Refusal::Namespaces)?);
         }

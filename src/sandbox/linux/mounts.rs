@@ -24,7 +24,7 @@ const TERMINALS: &str = "/dev/pts";
 /// told "Permission denied" there, which no mode could do.
 const CLOSED_FOLDER: &str = "/proc/self/fdinfo";
 
-enum Mount {
+pub(super) enum Mount {
     /// Made before anything covered its source.
     Tree(OwnedFd),
     /// What is there by then, read-only.
@@ -45,6 +45,11 @@ pub(super) fn set_up(plan: &Plan, host_sockets: &[PathBuf]) -> io::Result<Vec<Pa
             continue;
         };
         mounts.push((place.to_path_buf(), Mount::Tree(clone_tree(&path_of(&opened))?)));
+    }
+
+    // A layer over /tmp would show the checkout in place of a draft that may only be read.
+    for place in plan.view_mounts.iter().map(Path::new).filter(|place| !writable.contains(place)) {
+        mounts.push((place.to_owned(), Mount::Tree(read_only(clone_tree(place)?, 0)?)));
     }
 
     let layers = layers(plan);
@@ -138,7 +143,7 @@ fn entry_holding(path: &Path, folders: &[PathBuf]) -> Option<PathBuf> {
     path.ancestors().find(|entry| folders.iter().any(|folder| entry.parent() == Some(folder))).map(Path::to_owned)
 }
 
-fn attach(path: &Path, mount: Mount) -> io::Result<()> {
+pub(super) fn attach(path: &Path, mount: Mount) -> io::Result<()> {
     let target = match linkless::open(path, OFlags::PATH) {
         Ok(target) => target,
         // It lies in a folder that is already hidden, or it has gone.
@@ -162,7 +167,9 @@ fn layers(plan: &Plan) -> Vec<(PathBuf, OwnedFd)> {
     let is_ours = |folder: &&Path| folder.metadata().is_ok_and(|it| it.is_dir() && (user == 0 || it.uid() == user));
     let caches = plan.caches.iter().map(|cache| cache.folder()).filter(is_ours);
     let tmp = Some(Path::new(TMP)).filter(|tmp| policy.access(tmp) == Access::Read && is_mount_target(tmp));
-    let mount_points = procfs::mount_points();
+    let mut mount_points = procfs::mount_points();
+    // Those of a draft are mounted again above the layer.
+    mount_points.retain(|point| !plan.view_mounts.iter().any(|place| point.starts_with(place)));
     let mut layers: Vec<(PathBuf, OwnedFd)> = Vec::new();
     for folder in caches.chain(tmp).collect::<BTreeSet<_>>() {
         let is_covered = layers.iter().any(|(outer, _)| covers(outer, folder, policy));
@@ -190,9 +197,9 @@ fn layers(plan: &Plan) -> Vec<(PathBuf, OwnedFd)> {
     layers
 }
 
-fn overlay(lower: &Path, place: &Path) -> io::Result<OwnedFd> {
+pub(super) fn overlay(lower: &Path, place: &Path) -> io::Result<OwnedFd> {
     let (upper, work) = (place.with_extension("upper"), place.with_extension("work"));
-    fs::create_dir(&upper)?;
+    fs::create_dir_all(&upper)?;
     fs::create_dir(&work)?;
     fs::set_permissions(&upper, PermissionsExt::from_mode(lower.metadata()?.mode() | 0o700))?;
     // Options are short, and commas and colons would split them.
@@ -219,7 +226,7 @@ fn skeleton(hidden: &Path, inside: &[&Path]) -> io::Result<OwnedFd> {
 }
 
 /// An option with no value is a flag.
-fn new_file_system(kind: &str, options: &[(&str, &str)]) -> io::Result<OwnedFd> {
+pub(super) fn new_file_system(kind: &str, options: &[(&str, &str)]) -> io::Result<OwnedFd> {
     let context = fsopen(kind, FsOpenFlags::FSOPEN_CLOEXEC)?;
     for &(name, value) in options {
         if value.is_empty() { fsconfig_set_flag(&context, name) } else { fsconfig_set_string(&context, name, value) }?;
@@ -228,13 +235,13 @@ fn new_file_system(kind: &str, options: &[(&str, &str)]) -> io::Result<OwnedFd> 
     Ok(fsmount(&context, FsMountFlags::FSMOUNT_CLOEXEC, MountAttrFlags::MOUNT_ATTR_NOSUID)?)
 }
 
-fn clone_tree(path: &Path) -> io::Result<OwnedFd> {
+pub(super) fn clone_tree(path: &Path) -> io::Result<OwnedFd> {
     let flags = OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::OPEN_TREE_CLOEXEC | OpenTreeFlags::AT_RECURSIVE;
     Ok(open_tree(CWD, path, flags)?)
 }
 
 /// Makes a mount and all below it read-only, and gives them the attributes `more`.
-fn read_only(tree: OwnedFd, more: u32) -> io::Result<OwnedFd> {
+pub(super) fn read_only(tree: OwnedFd, more: u32) -> io::Result<OwnedFd> {
     // What is set and what is cleared; the propagation; a user namespace.
     let attributes = [u64::from(MountAttrFlags::MOUNT_ATTR_RDONLY.bits() | more), 0, 0, 0];
     let (descriptor, flags) = (tree.as_fd().as_raw_fd(), libc::AT_EMPTY_PATH | libc::AT_RECURSIVE);

@@ -10,12 +10,22 @@ use rustix::thread::{UnshareFlags, unshare_unsafe};
 
 use super::succeeded;
 
-/// Changes nothing if it fails. Root takes no user namespace, where it could not work on other owners' files.
-pub(super) fn unshare(has_own_network: bool) -> io::Result<Identity> {
-    let identity = Identity { user: geteuid().as_raw(), group: getegid().as_raw() };
+/// Changes nothing if it fails. In the view of a draft, the process has its user namespace already.
+pub(super) fn unshare(has_own_network: bool, is_in_view: bool) -> io::Result<Option<Identity>> {
     let mut flags = UnshareFlags::NEWNS | UnshareFlags::NEWIPC;
     flags.set(UnshareFlags::NEWNET, has_own_network);
-    flags.set(UnshareFlags::NEWUSER, identity.user != 0);
+    unshare_with(flags, !is_in_view)
+}
+
+pub(super) fn enter_for_view() -> io::Result<()> {
+    set_up(unshare_with(UnshareFlags::NEWNS, true)?, false)
+}
+
+/// Gives an identity if it made a user namespace. Root takes none, where it could not work on other owners' files.
+fn unshare_with(mut flags: UnshareFlags, needs_capabilities: bool) -> io::Result<Option<Identity>> {
+    let identity = Identity { user: geteuid().as_raw(), group: getegid().as_raw() };
+    let identity = (needs_capabilities && identity.user != 0).then_some(identity);
+    flags.set(UnshareFlags::NEWUSER, identity.is_some());
     // SAFETY: the table of descriptors is not among what is unshared.
     unsafe { unshare_unsafe(flags) }?;
     Ok(identity)
@@ -28,8 +38,8 @@ pub(super) struct Identity {
 }
 
 /// Fails where `unshare` works but gives no capabilities, as under Ubuntu's AppArmor.
-pub(super) fn set_up(Identity { user, group }: Identity, has_own_network: bool) -> io::Result<()> {
-    if user != 0 {
+pub(super) fn set_up(identity: Option<Identity>, has_own_network: bool) -> io::Result<()> {
+    if let Some(Identity { user, group }) = identity {
         fs::write("/proc/self/setgroups", "deny")?;
         fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
         fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
 use landlock::{
@@ -14,11 +14,11 @@ use landlock::{
 };
 use rustix::fs::OFlags;
 
-use super::SHARED_MEMORY;
 use super::syscalls::Brokered;
+use super::{SHARED_MEMORY, succeeded};
 use crate::file::linkless;
 use crate::protocol::Level;
-use crate::sandbox::{Access, Plan};
+use crate::sandbox::{Access, Exclusion, Plan};
 
 /// Opening it makes a new terminal.
 const TERMINAL_MULTIPLEXER: &str = "/dev/ptmx";
@@ -55,6 +55,23 @@ pub(super) fn build(plan: &Plan, private: Option<&[PathBuf]>, brokered: Brokered
         grant(&mut ruleset, &place, AccessFs::from_read(abi) | write, &[]);
     }
     Option::from(ruleset).ok_or_else(|| io::Error::other("the kernel made no Landlock ruleset"))
+}
+
+/// Keeps the calling thread, and all that it starts, from one folder and from nothing else.
+pub fn exclude(exclusion: &Exclusion) -> io::Result<()> {
+    // Later rights are not about the content of files. The kernel passes over those that it does not know.
+    let (all, read) = (AccessFs::from_all(ABI::V3) & !AccessFs::ReadDir, AccessFs::ReadFile.into());
+    let mut ruleset = Ruleset::default().handle_access(all).and_then(Ruleset::create).map_err(io::Error::other)?;
+    grant(&mut ruleset, "/".as_ref(), all, &[exclusion.closed.as_ref()]);
+    for (places, rights) in [(&exclusion.readable, read), (&exclusion.writable, all)] {
+        for place in places {
+            grant(&mut ruleset, place.as_ref(), rights, &[]);
+        }
+    }
+    let ruleset: OwnedFd = Option::from(ruleset).ok_or(io::ErrorKind::Unsupported)?;
+    rustix::thread::set_no_new_privs(true)?;
+    // SAFETY: the call takes a descriptor and flags.
+    succeeded(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) }).map(drop)
 }
 
 fn create(abi: ABI, brokered: Brokered) -> Result<RulesetCreated, RulesetError> {

@@ -1,6 +1,8 @@
 //! Enforcement on macOS, by a Seatbelt profile. The parts that make no system call are tested on Linux too.
 
 #[cfg(target_os = "macos")]
+mod checkout;
+#[cfg(target_os = "macos")]
 mod enforcer;
 #[cfg(target_os = "macos")]
 mod libproc;
@@ -16,6 +18,7 @@ mod toolchains;
 
 #[cfg(target_os = "macos")]
 pub use self::{
+    checkout::{ViewBuilder, exclude, join_view},
     enforcer::Enforcer,
     listeners::{listening_ports, servers_below},
     probe::{PROBE_COMMAND, availability, run_probe},

@@ -102,6 +102,7 @@ fn enforcer(workspace: &Path, vis_home: &Path, folder: &Path) -> io::Result<Enfo
         caches: Vec::new(),
         folder: folder.into(),
         abi: 0,
+        view_mounts: Vec::new(),
     };
     match Enforcer::enter(plan, false) {
         Ok((enforcer, _)) => Ok(enforcer),

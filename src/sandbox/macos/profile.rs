@@ -156,7 +156,7 @@ mod tests {
             ..Places::default()
         };
         let policy = Arc::new(Policy::new(level, places));
-        Plan { policy, network, caches: Vec::new(), folder: "/no/turn".into(), abi: 0 }
+        Plan { policy, network, caches: Vec::new(), folder: "/no/turn".into(), abi: 0, view_mounts: Vec::new() }
     }
 
     fn profile(level: Level, network: Network, services: &[Port]) -> Profile {

@@ -1,112 +1,226 @@
-//! The files that a draft began with: a list, and as git objects those that the user's repository lacks.
+//! The checkout's files as the draft last took them in: what its changes are measured against.
+//!
+//! The contents are vis's own copies. Git's objects would not do: filters change what they hold, `git gc` prunes
+//! them, and a clone at another path may lack them.
 
-use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::io;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufRead, BufReader, Read};
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
-use anyhow::{Context, Result};
-use git2::{ObjectType, Odb, Oid, Repository};
+use rustix::fs::FileType;
+use serde::{Deserialize, Serialize};
 
-use super::{Files, repository};
+use super::Draft;
 use crate::file::linkless;
-use crate::protocol::{FileChange, KeptFile, Version};
+use crate::protocol::{KeptFile, Version};
 use crate::workspace::file_state::Stat;
 use crate::workspace::versions;
 
-/// A record for each file, ended by NUL: its mode, its blob or `-`, its fingerprint and its path.
-const LIST: &str = "files";
+const INDEX: &str = "sources";
+/// Small contents, one after another, since making a file for each would double the time that a draft takes.
+const PACK: &str = "contents";
+const SEPARATE: &str = "large";
+pub(super) const MAX_PACKED_BYTES: u64 = 1 << 20;
 
-/// Copies the files from `origin` to `root`, and notes in `base` what they were.
-pub(super) fn copy(origin: &Path, files: &Files, root: &Path, base: &Path, users_objects: &Path) -> Result<()> {
-    repository::init(base, true, users_objects)?;
-    let repository = Repository::open_bare(base)?;
-    let (objects, mut list) = (repository.odb()?, Vec::new());
-    for (path, blob) in files {
-        let (from, to) = (origin.join(path), root.join(path));
-        match copy_entry(&from, &to) {
-            // It has just been deleted, or the index lists it behind what is now a link.
-            Err(_) if versions::current(&from) == Version::Absent => continue,
-            copied => copied.with_context(|| format!("cannot copy {}", path.display()))?,
+pub(super) struct Base {
+    pub index: Index,
+    pack_path: PathBuf,
+    pack: Arc<File>,
+    /// The pack opened for writing, and its size.
+    writer: OnceLock<(File, AtomicU64)>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Index {
+    pub entries: HashMap<OsString, Entry>,
+    pub sets_taken_in: usize,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub mode: u32,
+    pub content: Content,
+    /// How each side's file looked when it was last found to have this content.
+    pub in_checkout: Stamp,
+    pub in_draft: Stamp,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) enum Content {
+    Packed {
+        offset: u64,
+        size: u64,
+    },
+    Separate {
+        name: u64,
+    },
+    /// A draft of the first release relied on a git object that is gone.
+    Lost,
+}
+
+/// The default matches no file.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Stamp(Option<(u64, u64, (i64, i64), (i64, i64))>);
+
+impl Stamp {
+    pub fn of(stat: &Stat) -> Self {
+        Self(Some((stat.size, stat.inode, stat.modified, stat.status_changed)))
+    }
+
+    /// A write in the same clock tick as the last one would leave the times as they were.
+    pub fn unless_recent(stat: &Stat, taken: SystemTime) -> Self {
+        if stat.is_touched_since(taken) { Self::default() } else { Self::of(stat) }
+    }
+
+    pub fn matches(&self, stat: &Stat) -> bool {
+        *self == Self::of(stat)
+    }
+}
+
+impl Entry {
+    pub fn new(mode: u32, content: Content) -> Self {
+        Self { mode, content, in_checkout: Stamp::default(), in_draft: Stamp::default() }
+    }
+
+    fn is_link(&self) -> bool {
+        FileType::from_raw_mode(self.mode as _).is_symlink()
+    }
+}
+
+impl Base {
+    pub fn with_index(draft: &Draft, index: Index) -> io::Result<Self> {
+        let pack_path = draft.record(PACK);
+        if !pack_path.exists() {
+            OpenOptions::new().append(true).create(true).open(&pack_path)?;
         }
-        let stat = Stat::of(&to).context("a copy has vanished")?;
-        let blob = keep(&objects, &to, &stat, *blob)?.map_or("-".into(), |id| id.to_string());
-        list.extend(format!("{} {blob} {} ", stat.mode, fingerprint(&stat)).bytes());
-        list.extend(path.as_os_str().as_bytes().iter().chain(b"\0"));
+        Ok(Self { index, pack: File::open(&pack_path)?.into(), pack_path, writer: OnceLock::new() })
     }
-    Ok(fs::write(base.join(LIST), list)?)
-}
 
-fn copy_entry(from: &Path, to: &Path) -> io::Result<()> {
-    let copy = || match from.read_link() {
-        Ok(target) => std::os::unix::fs::symlink(target, to),
-        Err(_) => copy_opened(linkless::open_regular(from)?, to),
-    };
-    match copy() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            linkless::create_folders(to.parent().unwrap_or(to))?;
-            copy()
+    pub fn load(draft: &Draft) -> io::Result<Option<Self>> {
+        draft.load(INDEX)?.map(|index| Self::with_index(draft, index)).transpose()
+    }
+
+    pub fn save(&self, draft: &Draft) -> io::Result<()> {
+        draft.save(INDEX, &self.index)
+    }
+
+    pub fn get(&self, path: &Path) -> Option<&Entry> {
+        self.index.entries.get(path.as_os_str())
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&Path, &Entry)> {
+        self.index.entries.iter().map(|(path, entry)| (Path::new(path), entry))
+    }
+
+    fn separate(&self, name: u64) -> PathBuf {
+        self.pack_path.with_file_name(SEPARATE).join(format!("{name:016x}"))
+    }
+
+    pub fn add_bytes(&self, bytes: &[u8]) -> io::Result<Content> {
+        let size = bytes.len() as u64;
+        if size > MAX_PACKED_BYTES {
+            return self.add_separate(&mut &*bytes);
         }
-        copied => copied,
+        let (pack, end) = match self.writer.get() {
+            Some(writer) => writer,
+            None => {
+                let pack = OpenOptions::new().write(true).open(&self.pack_path)?;
+                let end = AtomicU64::new(pack.metadata()?.len());
+                self.writer.get_or_init(|| (pack, end))
+            }
+        };
+        let offset = end.fetch_add(size, Ordering::Relaxed);
+        pack.write_all_at(bytes, offset).map(|()| Content::Packed { offset, size })
     }
-}
 
-pub(super) fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
-    copy_opened(File::open(from)?, to)
-}
-
-/// The time is kept, since the index and build tools go by it.
-fn copy_opened(mut from: File, to: &Path) -> io::Result<()> {
-    let (found, mut copy) = (from.metadata()?, linkless::create_private(to)?);
-    io::copy(&mut from, &mut copy)?;
-    copy.set_permissions(found.permissions())?;
-    copy.set_modified(found.modified()?)
-}
-
-/// The blob with the file's exact bytes. That of the index is not it where git converts the file.
-fn keep(objects: &Odb, path: &Path, stat: &Stat, indexed: Option<Oid>) -> Result<Option<Oid>> {
-    if stat.size > versions::MOST_KEPT_BYTES {
-        return Ok(None);
+    /// Between files, this shares the blocks where the file system can.
+    pub fn add_separate(&self, from: &mut impl Read) -> io::Result<Content> {
+        let name = fastrand::u64(..);
+        fs::create_dir_all(self.pack_path.with_file_name(SEPARATE))?;
+        io::copy(from, &mut linkless::create_private(&self.separate(name))?)?;
+        Ok(Content::Separate { name })
     }
-    if indexed.is_some_and(|id| objects.read_header(id).is_ok_and(|(size, _)| size as u64 == stat.size)) {
-        return Ok(indexed);
+
+    /// Keeps the content of the file or link at `path`.
+    pub fn add_file(&self, path: &Path, stat: &Stat) -> io::Result<Entry> {
+        let content = if stat.is_link {
+            self.add_bytes(&path.read_link()?.into_os_string().into_vec())?
+        } else if stat.size > MAX_PACKED_BYTES {
+            self.add_separate(&mut linkless::open_regular(path)?)?
+        } else {
+            let mut bytes = Vec::new();
+            linkless::open_regular(path)?.read_to_end(&mut bytes)?;
+            self.add_bytes(&bytes)?
+        };
+        Ok(Entry::new(stat.mode, content))
     }
-    let Some(bytes) = versions::read(path, stat) else { return Ok(None) };
-    let id = Oid::hash_object(ObjectType::Blob, &bytes)?;
-    // Writing one that exists would touch the user's copy of it.
-    Ok(Some(if objects.exists(id) { id } else { objects.write(ObjectType::Blob, &bytes)? }))
-}
 
-fn fingerprint(stat: &Stat) -> String {
-    format!("{}:{}:{}:{}.{}", stat.mode, stat.size, stat.inode, stat.modified.0, stat.modified.1)
-}
-
-/// How the draft at `root`, which now lists `files`, differs from its base.
-pub(super) fn changes(root: &Path, mut files: Files, base: &Path) -> Result<Vec<FileChange>> {
-    let (list, made) = (fs::read(base.join(LIST))?, base.join(LIST).metadata()?.modified()?);
-    let repository = Repository::open_bare(base)?;
-    let (objects, mut changes) = (repository.odb()?, Vec::new());
-    for record in list.split(|&byte| byte == 0).filter(|record| !record.is_empty()) {
-        let mut fields = record.splitn(4, |&byte| byte == b' ');
-        let mut text = || str::from_utf8(fields.next().unwrap_or_default());
-        let (mode, blob, as_copied): (u32, _, _) = (text()?.parse()?, text()?.parse::<Oid>().ok(), text()?);
-        let path = Path::new(OsStr::from_bytes(fields.next().context("its list of files is damaged")?));
-        let is_listed = files.remove(path).is_some();
-        let is_as_copied =
-            |stat: Stat| fingerprint(&stat) == as_copied && (blob.is_none() || !stat.is_touched_since(made));
-        if is_listed && Stat::of(&root.join(path)).is_some_and(is_as_copied) {
-            continue;
+    /// Frees a content that the index no longer has, if it is large.
+    pub fn discard(&self, content: Content) {
+        if let Content::Separate { name } = content {
+            let _ = fs::remove_file(self.separate(name));
         }
-        let is_link = rustix::fs::FileType::from_raw_mode(mode as _).is_symlink();
-        let before = blob.and_then(|id| Some(KeptFile::new(is_link, mode, objects.read(id).ok()?.data().to_owned())));
-        let before = before.map_or(Version::NotKept, Version::Kept);
-        changes.push(FileChange { path: path.to_owned(), before, after: versions::current(&root.join(path)) });
     }
-    let new = files.into_keys().map(|path| FileChange {
-        after: versions::current(&root.join(&path)),
-        before: Version::Absent,
-        path,
-    });
-    Ok(FileChange::net(changes.into_iter().chain(new)))
+
+    pub fn version(&self, entry: &Entry) -> Version {
+        match entry.content {
+            Content::Packed { offset, size } => {
+                let pack = Arc::clone(&self.pack);
+                let load = move || read_packed(&pack, offset, size);
+                let file = load().map(|bytes| KeptFile::new(entry.is_link(), entry.mode, bytes));
+                file.map_or(Version::NotKept, |file| Version::Kept(file.loaded_by(size, load)))
+            }
+            Content::Separate { name } => match Stat::of(&self.separate(name)) {
+                Some(stat) => versions::in_file(&self.separate(name), &Stat { mode: entry.mode, ..stat }),
+                None => Version::NotKept,
+            },
+            Content::Lost => Version::NotKept,
+        }
+    }
+
+    /// Whether the file at `path` is this one, as git would judge.
+    pub fn is_same(&self, entry: &Entry, path: &Path, stat: &Stat) -> bool {
+        if entry.is_link() != stat.is_link || (!stat.is_link && (entry.mode ^ stat.mode) & 0o100 != 0) {
+            return false;
+        }
+        match entry.content {
+            Content::Packed { offset, size } => {
+                size == stat.size
+                    && read_packed(&self.pack, offset, size)
+                        .ok()
+                        .is_some_and(|kept| versions::read(path, stat).is_some_and(|found| found == kept))
+            }
+            Content::Separate { name } => have_same_bytes(&self.separate(name), path).unwrap_or(false),
+            Content::Lost => false,
+        }
+    }
+}
+
+fn read_packed(pack: &File, offset: u64, size: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; size.min(MAX_PACKED_BYTES) as usize];
+    pack.read_exact_at(&mut bytes, offset).map(|()| bytes)
+}
+
+fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
+    let (one, mut other) = (linkless::open_regular(one)?, linkless::open_regular(other)?);
+    if one.metadata()?.len() != other.metadata()?.len() {
+        return Ok(false);
+    }
+    let (mut one, mut buffer) = (BufReader::with_capacity(1 << 16, one), vec![0; 1 << 16]);
+    while let chunk @ [_, ..] = one.fill_buf()? {
+        let length = chunk.len();
+        other.read_exact(&mut buffer[..length])?;
+        if *chunk != buffer[..length] {
+            return Ok(false);
+        }
+        one.consume(length);
+    }
+    Ok(true)
 }

@@ -3,47 +3,57 @@
 //! The copy is a repository that borrows the user's objects, not a linked worktree. So nothing of it
 //! is in the user's `.git`, the sandbox keeps that read-only, and drafts share no branch or stash.
 
+mod active;
 mod base;
+mod copy;
+mod git_state;
+mod ignored;
+mod relocate;
 mod repository;
+mod setup;
+mod source;
+mod sync;
+mod upgrade;
 
-use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fs, io};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Workspace;
-use super::snapshot::Listing;
-use super::transplant::is_work_file;
-use super::versions::is_direct;
-use crate::file::remove_all;
-use crate::protocol::{Cancel, Context, Error, FileChange, Kind, Result, new_id, sha256_hex};
+pub use self::active::ActiveDraft;
+use self::base::Base;
+pub use self::source::DraftSource;
+pub use self::sync::Applied;
+use super::versions;
+use crate::file::{remove_all, write_atomically};
+use crate::protocol::{Context, Error, FileChange, Kind, Result, Version, new_id, sha256_hex};
 
 const FOLDER: &str = "worktrees";
 /// In a draft's folder, beside the tree and out of the tools' reach.
 const FACTS: &str = ".vis-draft.json";
 const BASE: &str = ".vis-base";
+/// Leads to the user's git objects, by a path that a mounted draft does not cover.
+const BORROWED: &str = ".vis-git";
 /// A draft is made just before its session is stored.
 const ORPHAN_AGE: Duration = Duration::from_secs(24 * 3600);
+const MAX_LFS_POINTER_BYTES: u64 = 1024;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Draft {
     #[serde(skip)]
     folder: PathBuf,
-    /// The root of the checkout that it was made from.
+    /// The root of the checkout that it follows.
     pub origin: PathBuf,
-    /// Folders of the origin that the draft links to, relative to the root.
+    /// The name of the tree, once the checkout has moved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    /// The links to the checkout's folders that a draft of the first release has, until its next turn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     shared: Vec<PathBuf>,
-}
-
-/// What a draft is made from.
-pub struct DraftSource<'a> {
-    pub workspace: &'a Workspace,
-    /// What lies in the workspace, but is no part of the work.
-    pub private: Vec<PathBuf>,
-    pub shared: Vec<PathBuf>,
 }
 
 impl Draft {
@@ -57,34 +67,29 @@ impl Draft {
             read => read.or_kind(Kind::Io, doing)?,
         };
         let draft: Self = serde_json::from_slice(&facts).or_kind(Kind::Io, doing)?;
-        Ok(Some(Self { folder: folder.canonicalize().or_kind(Kind::Io, doing)?, ..draft }))
+        let draft = Self { folder: folder.canonicalize().or_kind(Kind::Io, doing)?, ..draft };
+        if sync::is_unfinished(&draft)
+            && let Some(_lock) = draft.try_lock().or_kind(Kind::Io, doing)?
+        {
+            sync::finish(&draft).or_kind(Kind::Io, doing)?;
+        }
+        Ok(Some(draft))
     }
 
-    /// Copies the workspace's files as they are now. The draft appears only once it is whole, which
-    /// includes what `prepare` does to its root. If another process gets there first, its draft is given.
+    /// Copies the source's files. The draft appears only once it is whole, which includes what `prepare`
+    /// does to its root. If another process gets there first, its draft is given.
     pub fn create(
         home: &Path,
         session_id: &str,
-        source: DraftSource,
+        source: &DraftSource,
         prepare: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<Self> {
-        let origin = source.workspace.root();
-        if !source.workspace.is_git() {
-            return Err(Error::new(
-                Kind::Usage,
-                format!("a draft needs a git repository, and {} is in none", origin.display()),
-            )
-            .with_hint("run `git init` there, or leave out --draft"));
-        }
-        let doing = || format!("cannot make a draft of {}", origin.display());
-        let files = list(source.workspace, source.private)?;
-        let shared = shared_folders(origin, source.shared, &files)?;
+        let doing = || format!("cannot make a draft of {}", source.root.display());
         let unfinished = home.join(FOLDER).join(new_id());
         fs::DirBuilder::new().recursive(true).mode(0o700).create(&unfinished).or_kind(Kind::Io, doing)?;
-        let draft =
-            Self { folder: unfinished.canonicalize().or_kind(Kind::Io, doing)?, origin: origin.to_owned(), shared };
-        let filled = draft.fill(&files).map_err(|cause| Error::new(Kind::Io, format!("{}: {cause:#}", doing())));
-        let made = filled.and_then(|()| prepare(&draft.root())).and_then(|()| {
+        let folder_so_far = unfinished.canonicalize().or_kind(Kind::Io, doing)?;
+        let draft = Self { folder: folder_so_far, origin: source.root.clone(), name: None, shared: Vec::new() };
+        let made = draft.fill(source).or_kind(Kind::Io, doing).and_then(|()| prepare(&draft.root())).and_then(|()| {
             let renamed = fs::rename(&unfinished, folder(home, session_id)).or_kind(Kind::Io, doing);
             Self::open(home, session_id)?.ok_or_else(|| renamed.err().unwrap_or(Error::new(Kind::Io, doing())))
         });
@@ -92,47 +97,93 @@ impl Draft {
         made
     }
 
-    fn fill(&self, files: &Files) -> anyhow::Result<()> {
-        let (root, base) = (self.root(), self.folder.join(BASE));
-        fs::create_dir(&base)?;
-        fs::write(self.folder.join(FACTS), serde_json::to_vec(self)?)?;
-        let objects = repository::create(&self.origin, &root, &self.shared)?;
-        base::copy(&self.origin, files, &root, &base, &objects)?;
-        for folder in &self.shared {
-            let link = root.join(folder);
-            fs::create_dir_all(link.parent().unwrap_or(&root))?;
-            std::os::unix::fs::symlink(self.origin.join(folder), link)?;
-        }
-        Ok(())
+    fn fill(&self, source: &DraftSource) -> io::Result<()> {
+        self.save_facts()?;
+        fs::create_dir(self.root())?;
+        fs::create_dir(self.folder.join(BASE))?;
+        copy::copy_sources(self, source)
     }
 
-    /// It has the origin's name, which some build tools go by.
+    fn save_facts(&self) -> io::Result<()> {
+        write_atomically(&self.folder.join(FACTS), &serde_json::to_vec(self)?)
+    }
+
+    /// It has the name of the checkout that it was made from, which some build tools go by.
     pub fn root(&self) -> PathBuf {
-        self.folder.join(self.origin.file_name().unwrap_or("root".as_ref()))
+        let name = self.name.as_deref().map(AsRef::as_ref).or(self.origin.file_name());
+        self.folder.join(name.unwrap_or("root".as_ref()))
     }
 
-    /// The draft, entered at the folder that stands for the one that the user is in.
-    pub fn workspace(&self, users: &Workspace) -> Workspace {
+    /// A file or folder in which vis keeps what it knows of the draft.
+    fn record(&self, name: &str) -> PathBuf {
+        self.folder.join(BASE).join(name)
+    }
+
+    fn load<T: DeserializeOwned>(&self, name: &str) -> io::Result<Option<T>> {
+        match fs::read(self.record(name)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            read => {
+                postcard::from_bytes(&read?).map(Some).map_err(|_| io::Error::other(format!("`{name}` is damaged")))
+            }
+        }
+    }
+
+    fn save(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
+        write_atomically(&self.record(name), &postcard::to_stdvec(value).map_err(io::Error::other)?)
+    }
+
+    /// Held while a turn uses the draft. None if another has it.
+    fn try_lock(&self) -> io::Result<Option<File>> {
+        let lock = File::open(&self.folder)?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Some(lock)),
+            Err(fs::TryLockError::WouldBlock) => Ok(None),
+            Err(fs::TryLockError::Error(cause)) => Err(cause),
+        }
+    }
+
+    /// `here` may be where the checkout has moved to.
+    fn base(&self, here: &Path) -> io::Result<Base> {
+        Base::load(self)?.map_or_else(|| upgrade::base_of_first_release(self, here), Ok)
+    }
+
+    fn unreadable(&self) -> String {
+        format!("cannot read the draft in {}", self.root().display())
+    }
+
+    /// How its files differ from the checkout's as it last took those in, whoever changed them.
+    pub fn changes(&self, here: &Path) -> Result<Vec<FileChange>> {
         let root = self.root();
-        let cwd = users.cwd().strip_prefix(&self.origin).ok().and_then(|inside| {
-            let cwd = root.join(inside).components().collect::<PathBuf>();
-            crate::file::linkless::create_folders(&cwd).ok().map(|_| cwd)
-        });
-        Workspace { cwd: cwd.unwrap_or_else(|| root.clone()), repository: Some(root) }
+        let base = self.base(here).or_kind(Kind::Io, || self.unreadable())?;
+        let links = self.shared.iter().map(|folder| root.join(folder)).collect();
+        let listed = DraftSource::read(&root, links)?;
+        let mut changes = Vec::new();
+        for (path, entry) in base.entries() {
+            let file = root.join(path);
+            let stat = listed.stat(path).copied().or_else(|| versions::direct_stat(&file));
+            if !stat.is_some_and(|stat| entry.in_draft.matches(&stat) || base.is_same(entry, &file, &stat)) {
+                let (before, after) = (base.version(entry), versions::current(&file));
+                changes.push(FileChange { path: path.to_owned(), before, after });
+            }
+        }
+        changes.retain(|change| !is_own_lfs_pointer(change));
+        let added: Vec<_> = listed.files.iter().map(|(path, _)| path).filter(|path| base.get(path).is_none()).collect();
+        if !added.is_empty() {
+            // A change to `.gitignore` does not make the user's ignored files part of the work.
+            let ignored = ignored::Record::load(self).or_kind(Kind::Io, || self.unreadable())?;
+            changes.extend(added.into_iter().filter(|path| !ignored.has_copy(path)).map(|path| FileChange {
+                path: path.clone(),
+                before: Version::Absent,
+                after: versions::current(&root.join(path)),
+            }));
+        }
+        Ok(FileChange::net(changes))
     }
 
-    /// The origin's folders that the draft writes to. Not through a link, which could lead anywhere.
-    pub fn shared(&self) -> Vec<PathBuf> {
-        self.shared.iter().map(|folder| self.origin.join(folder)).filter(|folder| is_direct(folder)).collect()
-    }
-
-    /// How its files differ from those that it began with, whoever changed them.
-    pub fn changes(&self) -> Result<Vec<FileChange>> {
-        let root = self.root();
-        let workspace = Workspace { cwd: root.clone(), repository: Some(root.clone()) };
-        let files = list(&workspace, self.shared.iter().map(|folder| root.join(folder)).collect())?;
-        base::changes(&root, files, &self.folder.join(BASE))
-            .map_err(|cause| Error::new(Kind::Io, format!("cannot read the draft in {}: {cause:#}", root.display())))
+    /// How many of the session's change sets there were when it last took in the checkout. What an `apply`
+    /// among those brought there is no longer a change of the draft.
+    pub fn sets_taken_in(&self) -> Result<usize> {
+        Ok(Base::load(self).or_kind(Kind::Io, || self.unreadable())?.map_or(0, |base| base.index.sets_taken_in))
     }
 
     pub fn remove(home: &Path, session_id: &str) -> Result<()> {
@@ -158,38 +209,15 @@ fn folder(home: &Path, session_id: &str) -> PathBuf {
     home.join(FOLDER).join(if is_plain { session_id.to_owned() } else { sha256_hex(session_id.as_bytes()) })
 }
 
-/// By path from the root, each with its blob where the index says that it is unmodified.
-type Files = BTreeMap<PathBuf, Option<git2::Oid>>;
-
-fn list(workspace: &Workspace, private: Vec<PathBuf>) -> Result<Files> {
-    let listing = Listing::without(workspace, private, &Cancel::default());
-    if !listing.is_complete {
-        return Err(Error::new(
-            Kind::InputTooLarge,
-            format!("{} has too many files for a draft", workspace.root().display()),
-        )
-        .with_hint("have git ignore those that are no part of the work"));
-    }
-    let files = listing.files.into_iter();
-    let files = files
-        .filter_map(|(path, (_, blob))| Some((Path::new(&path).strip_prefix(workspace.root()).ok()?.to_owned(), blob)));
-    Ok(files.filter(|(path, _)| is_work_file(path)).collect())
+/// A file name that stands for a path.
+fn name_for(path: &Path) -> String {
+    sha256_hex(path.as_os_str().as_encoded_bytes())[..16].to_owned()
 }
 
-/// One that does not exist is passed over, so that a global setting can serve every project.
-fn shared_folders(origin: &Path, mut named: Vec<PathBuf>, files: &Files) -> Result<Vec<PathBuf>> {
-    for folder in &mut named {
-        *folder = folder.components().filter(|part| *part != std::path::Component::CurDir).collect();
-        let fault = match files.range(folder.clone()..).next() {
-            _ if !is_work_file(folder) => "is no folder inside the repository",
-            Some((file, _)) if file.starts_with(&folder) => "git does not ignore",
-            _ => continue,
-        };
-        return Err(Error::new(Kind::Usage, format!("`draft.share` names `{}`, which {fault}", folder.display()))
-            .with_hint("name ignored folders by their path from the root, as in node_modules,target"));
-    }
-    named.retain(|folder| origin.join(folder).is_dir());
-    named.sort();
-    named.dedup_by(|inner, outer| inner.starts_with(outer));
-    Ok(named)
+/// Where Git LFS is told not to fetch, restoring a file gives the pointer to the content that it had.
+fn is_own_lfs_pointer(change: &FileChange) -> bool {
+    let (Some(before), Some(after)) = (change.before.file(), change.after.kept()) else { return false };
+    let pointer = (after.size() <= MAX_LFS_POINTER_BYTES).then(|| after.bytes().ok()).flatten().unwrap_or_default();
+    pointer.starts_with(b"version ")
+        && pointer.ends_with(format!("\noid sha256:{}\nsize {}\n", before.sha256, before.size()).as_bytes())
 }

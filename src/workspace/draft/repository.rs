@@ -1,86 +1,153 @@
-//! A draft's `.git`: the user's history, branch and staged state, without a write to the user's own.
+//! A draft's `.git`, and those of its submodules: the user's history, branch and staged state.
+//!
+//! The model may have put anything there, so git is never run in it, and no link in it is followed.
 
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use git2::{Config, Index, Repository, RepositoryInitOptions};
+use super::copy;
+use super::git_state::{GitState, Refs, parse_refs};
+use super::{BORROWED, Draft, DraftSource, name_for};
+use crate::file::{linkless, remove_all};
+use crate::workspace::versions::is_direct;
+use crate::workspace::{common_git_dir, git_dir};
 
-use super::base::copy_file;
-use crate::workspace::git_dir;
+/// For each repository, the user's state as the draft last took it in.
+const RECORD: &str = "repositories";
+const SHARED_FILES: [&str; 3] = ["shallow", "info/exclude", "info/attributes"];
 
-const COPIED_REFS: [&str; 3] = ["refs/heads/", "refs/tags/", "refs/remotes/"];
-/// They decide what a commit holds, and none of them runs a program.
-const COPIED_SETTINGS: [&str; 6] =
-    ["user.name", "user.email", "core.autocrlf", "core.eol", "core.filemode", "core.excludesfile"];
-
-/// Gives the folder of the user's objects.
-pub(super) fn create(origin: &Path, root: &Path, shared: &[PathBuf]) -> Result<PathBuf> {
-    let users = Repository::open_bare(git_dir(origin).context("it has no .git")?)?;
-    let objects = users.commondir().join("objects").canonicalize()?;
-    let dir = root.join(".git");
-    init(root, false, &objects)?;
-    fs::create_dir_all(dir.join("info"))?;
-    for name in ["shallow", "info/exclude", "info/attributes"] {
-        if users.commondir().join(name).is_file() {
-            fs::copy(users.commondir().join(name), dir.join(name))?;
+/// Makes the repositories, or takes in what the user has changed in them.
+pub(super) fn update_all(draft: &Draft, source: &DraftSource) -> io::Result<()> {
+    let mut known: HashMap<OsString, GitState> = draft.load(RECORD)?.unwrap_or_default();
+    for stale in draft.folder.join(BORROWED).read_dir()? {
+        remove_all(&stale?.path())?;
+    }
+    for checkout in &source.checkouts {
+        let root = draft.root().join(checkout);
+        // The draft may have put a file there. Without its folder, git takes a submodule for deleted.
+        if linkless::create_folders(&root).is_err() {
+            continue;
         }
+        let Some(users) = git_dir(&source.root.join(checkout)) else { continue };
+        let (state, lfs) = GitState::read(&users)?;
+        let borrowed = draft.folder.join(BORROWED).join(name_for(checkout));
+        fs::create_dir(&borrowed)?;
+        // Git LFS looks for its own objects beside git's.
+        for (name, folder) in [("objects", common_git_dir(&users).join("objects")), ("lfs", lfs)] {
+            if let Ok(folder) = folder.canonicalize() {
+                std::os::unix::fs::symlink(folder, borrowed.join(name))?;
+            }
+        }
+        let repository = Repository { dir: root.join(".git"), users };
+        repository.update(known.remove(checkout.as_os_str()), &state, &borrowed.join("objects"))?;
+        known.insert(checkout.into(), state);
     }
-    // A rule such as `target/` matches no link.
-    let links: String = shared.iter().map(|folder| format!("\n/{}\n", folder.display())).collect();
-    let excludes = fs::read(dir.join("info/exclude")).unwrap_or_default();
-    fs::write(dir.join("info/exclude"), [excludes, links.into()].concat())?;
-    copy_refs(&users, &dir)?;
-    copy_settings(&users.config()?, &mut Config::open(&dir.join("config"))?)?;
-    let index = users.path().join("index");
-    if index.is_file() && Index::open(&index).is_ok() {
-        copy_file(&index, &dir.join("index"))?;
-    } else if let Ok(tree) = users.head().and_then(|head| head.peel_to_tree()) {
-        // A split or sparse index cannot stand alone.
-        let mut index = Index::open(&dir.join("index"))?;
-        index.read_tree(&tree)?;
-        index.write()?;
-    }
-    Ok(objects)
+    draft.save(RECORD, &known)
 }
 
-/// Makes a repository that finds objects in `borrowed` too.
-pub(super) fn init(path: &Path, is_bare: bool, borrowed: &Path) -> Result<()> {
-    let repository = Repository::init_opts(path, RepositoryInitOptions::new().bare(is_bare).external_template(false))?;
-    let alternates = repository.path().join("objects/info/alternates");
-    Ok(fs::write(alternates, [borrowed.as_os_str().as_bytes(), b"\n"].concat())?)
+/// Each link below [`BORROWED`] by its path from there, and the user's folder that it leads to.
+pub(super) fn borrowed_folders(draft: &Draft) -> Vec<(PathBuf, PathBuf)> {
+    let top = draft.folder.join(BORROWED);
+    let links = walkdir::WalkDir::new(&top).min_depth(2).max_depth(2).into_iter().flatten();
+    links.filter_map(|it| Some((it.path().strip_prefix(&top).ok()?.to_owned(), it.path().read_link().ok()?))).collect()
 }
 
-fn copy_refs(users: &Repository, dir: &Path) -> Result<()> {
-    let mut packed = Vec::new();
-    for reference in users.references()?.flatten() {
-        let name = reference.name_bytes();
-        if let Some(id) =
-            reference.target().filter(|_| COPIED_REFS.iter().any(|kind| name.starts_with(kind.as_bytes())))
-        {
-            packed.extend([id.to_string().as_bytes(), b" ", name, b"\n"].concat());
-        }
-    }
-    fs::write(dir.join("packed-refs"), packed)?;
-    let head = users.find_reference("HEAD")?;
-    let head = match head.target() {
-        Some(id) => format!("{id}\n").into(),
-        None => [b"ref: ", head.symbolic_target_bytes().unwrap_or_default(), b"\n"].concat(),
-    };
-    Ok(fs::write(dir.join("HEAD"), head)?)
+struct Repository {
+    dir: PathBuf,
+    /// The user's git folder.
+    users: PathBuf,
 }
 
-/// A commit must work with no identity, as in CI, and without the keys that the sandbox hides.
-fn copy_settings(users: &Config, own: &mut Config) -> Result<()> {
-    own.set_str("user.name", "vis")?;
-    own.set_str("user.email", "vis@localhost")?;
-    own.set_bool("commit.gpgsign", false)?;
-    own.set_i32("gc.auto", 0)?;
-    for key in COPIED_SETTINGS {
-        if let Ok(value) = users.get_string(key) {
-            own.set_str(key, &value)?;
+impl Repository {
+    /// May be repeated, if it is cut short.
+    fn update(&self, known: Option<GitState>, now: &GitState, objects: &Path) -> io::Result<()> {
+        let known = if is_direct(&self.dir.join("HEAD")) {
+            // A draft of the first release has no record, but has the user's refs as its packed ones.
+            known.unwrap_or_else(|| GitState {
+                refs: self.packed_refs(),
+                head: now.head.clone(),
+                ..GitState::default()
+            })
+        } else {
+            remove_all(&self.dir)?;
+            GitState::default()
+        };
+        linkless::create_folders(&self.dir.join("refs"))?;
+        self.write("objects/info/alternates", &[objects.as_os_str().as_bytes(), b"\n"].concat())?;
+        for name in SHARED_FILES {
+            self.copy(&common_git_dir(&self.users), name)?;
         }
+        if known.config != now.config {
+            self.write("config", now.config.as_bytes())?;
+        }
+        if known.refs != now.refs {
+            self.update_refs(&known.refs, &now.refs)?;
+        }
+        let has_moved = known.checked_out() != now.checked_out();
+        if has_moved || known.sparse_patterns != now.sparse_patterns {
+            self.copy_index()?;
+        }
+        if has_moved { self.write("HEAD", &[&now.head[..], b"\n"].concat()) } else { Ok(()) }
     }
-    Ok(())
+
+    /// The user's change to a ref wins. Where the draft has moved it too, its commits keep a name of their own.
+    fn update_refs(&self, known: &Refs, now: &Refs) -> io::Result<()> {
+        let (mut packed, mut outdated) = (self.packed_refs(), Vec::new());
+        let gone = known.keys().filter(|name| !now.contains_key(*name));
+        for name in now.keys().filter(|name| known.get(*name) != now.get(*name)).chain(gone) {
+            let file = self.dir.join(OsStr::from_bytes(name));
+            let loose = read(&file).map(|text| String::from_utf8_lossy(&text).trim().to_owned());
+            outdated.extend(loose.is_some().then_some(file));
+            let own = loose.or(packed.remove(name)).filter(|id| ![known.get(name), now.get(name)].contains(&Some(id)));
+            if let Some(id) = own.filter(|id| id.len() >= 40 && id.bytes().all(|digit| digit.is_ascii_hexdigit())) {
+                packed.insert([name, format!("-draft-{id:.7}").as_bytes()].concat(), id);
+            }
+            packed.extend(now.get(name).map(|id| (name.clone(), id.clone())));
+        }
+        let lines = packed.iter().flat_map(|(name, id)| [id.as_bytes(), b" ", name, b"\n"]);
+        self.write("packed-refs", &lines.collect::<Vec<_>>().concat())?;
+        outdated.iter().try_for_each(fs::remove_file)
+    }
+
+    fn packed_refs(&self) -> Refs {
+        parse_refs(&read(&self.dir.join("packed-refs")).unwrap_or_default())
+    }
+
+    fn copy_index(&self) -> io::Result<()> {
+        // A split index has the most of its entries in one of these.
+        let names = self.users.read_dir()?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+        for name in names.filter(|name| name.starts_with("sharedindex.")) {
+            self.copy(&self.users, &name)?;
+        }
+        self.copy(&self.users, "info/sparse-checkout")?;
+        self.copy(&self.users, "index")
+    }
+
+    /// Keeps the time, by which git tells whether the index can be trusted.
+    fn copy(&self, folder: &Path, name: &str) -> io::Result<()> {
+        let Ok((mut original, found)) = folder.join(name).canonicalize().and_then(|path| copy::open(&path)) else {
+            return Ok(());
+        };
+        self.replace(name, |copy| io::copy(&mut original, copy).and_then(|_| copy.set_modified(found.modified()?)))
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        self.replace(name, |file| io::Write::write_all(file, bytes))
+    }
+
+    fn replace(&self, name: &str, fill: impl FnOnce(&mut fs::File) -> io::Result<()>) -> io::Result<()> {
+        let path = self.dir.join(name);
+        linkless::create_folders(path.parent().unwrap_or(&self.dir))
+            .and_then(|_| linkless::overwrite(&path, 0o644, fill))
+            .map_err(|cause| io::Error::other(format!("cannot write {}: {cause}", path.display())))
+    }
+}
+
+fn read(path: &Path) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    copy::open(path).ok()?.0.read_to_end(&mut bytes).ok().map(|_| bytes)
 }

@@ -1,0 +1,68 @@
+//! How a draft's commands are kept from the user's checkout: the draft is mounted over it, or it is closed.
+
+use std::ffi::OsString;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::file::linkless;
+
+#[derive(Debug, Clone)]
+pub enum Checkout {
+    /// Commands see the draft at the checkout's path.
+    Covered(Arc<View>),
+    /// Commands see the draft where it lies, and of the checkout they read only the folders in `readable`.
+    Closed { root: PathBuf, readable: Vec<PathBuf> },
+}
+
+/// A mount namespace in which a draft is mounted over its checkout. It lasts while this does.
+#[derive(Debug)]
+pub struct View {
+    pub checkout: PathBuf,
+    /// Where the draft's files lie on the disk.
+    pub draft: PathBuf,
+    /// The folder through which the draft borrows the user's git objects.
+    pub borrowed: PathBuf,
+    /// The checkout's path, opened in the namespace.
+    pub root: OwnedFd,
+    /// In the order in which they are joined.
+    pub namespaces: Vec<OwnedFd>,
+}
+
+impl View {
+    /// The path by which vis reaches what is at `path` in the namespace. None outside the checkout.
+    pub fn locate(&self, path: &Path) -> Option<PathBuf> {
+        Some(linkless::below(&self.root, path.strip_prefix(&self.checkout).ok()?))
+    }
+}
+
+/// What the supervisor that makes a view is asked to do. `Bind` comes first.
+#[derive(Serialize, Deserialize)]
+pub enum ViewStep {
+    /// The answer has the view's root, and then its namespaces.
+    Bind {
+        draft: OsString,
+        checkout: OsString,
+    },
+    /// Covers `folder` with one that has each of the user's folders, read-only, at its relative path.
+    Borrow {
+        folder: OsString,
+        entries: Vec<(OsString, OsString)>,
+    },
+    /// Shows the checkout's `folder`, a relative path, in the draft. What is written there goes to `place`.
+    Layer {
+        folder: OsString,
+        place: OsString,
+    },
+    RemoveLayers,
+}
+
+/// All that holds commands at `--allow all` in a draft that is not mounted.
+#[derive(Serialize, Deserialize)]
+pub struct Exclusion {
+    pub closed: OsString,
+    pub readable: Vec<OsString>,
+    pub writable: Vec<OsString>,
+}

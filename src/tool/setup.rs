@@ -1,0 +1,46 @@
+//! Runs the command that prepares a draft.
+
+use super::ToolContext;
+use super::bash::{exit_note, host_denial, start};
+use super::page::with_note;
+use crate::process::Sandbox;
+use crate::protocol::{Cancel, Error, Kind, Result};
+use crate::sandbox::Denial;
+
+/// How much of the end of the output is kept.
+const TAIL_BYTES: usize = 8 << 10;
+
+pub struct SetupFailure {
+    /// The end of it, and how the command failed.
+    pub output: String,
+    /// If the failure looks like the sandbox's doing, what would allow it.
+    pub denial: Option<String>,
+}
+
+/// None if the command succeeded. What it leaves running ends with `sandbox`.
+pub async fn run_setup(
+    context: &ToolContext,
+    sandbox: &Sandbox,
+    command: &str,
+    cancel: &Cancel,
+) -> Result<Option<SetupFailure>> {
+    let root = context.workspace.root();
+    let mut running =
+        start(sandbox, command, root).map_err(|cause| Error::new(Kind::Io, format!("cannot set up: {cause}")))?;
+    let (mut redacting, mut tail) = (context.redactor.stream(), Vec::new());
+    let mut keep = |bytes: &[u8]| {
+        tail.extend_from_slice(&redacting.push(bytes));
+        tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
+    };
+    let exit = tokio::select! {
+        biased;
+        reason = cancel.cancelled() => return Err(reason.into()),
+        exit = running.wait(&mut keep) => exit,
+    };
+    tail.extend(redacting.finish());
+    let output = String::from_utf8_lossy(&tail);
+    let Some(note) = exit_note(exit) else { return Ok(None) };
+    let other = || Denial::in_output(command, &output, true, sandbox.policy(), root).map(|it| it.to_string());
+    let denial = host_denial(&sandbox.denied_hosts(Some((command, &output))), 0, Some(&output)).or_else(other);
+    Ok(Some(SetupFailure { output: with_note(&output, &note), denial }))
+}

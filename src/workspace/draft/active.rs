@@ -1,0 +1,160 @@
+//! A draft while a turn uses it: mounted over its checkout where that can be done, and brought up to date.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use parking_lot::Mutex;
+
+use super::{Applied, BORROWED, Draft, DraftSource, ignored, repository, sync, upgrade};
+use crate::file::linkless;
+use crate::process::ViewMounts;
+use crate::protocol::{Context, Error, Kind, Result};
+use crate::sandbox::Checkout;
+use crate::workspace::{Workspace, git_dir};
+
+pub struct ActiveDraft {
+    pub draft: Draft,
+    /// What lies in the checkout, but is no part of the work.
+    private: Vec<PathBuf>,
+    mounts: Option<ViewMounts>,
+    /// Held from [`Self::begin`] to [`Self::end`].
+    lease: Mutex<Option<Lease>>,
+}
+
+struct Lease {
+    _lock: File,
+    has_layers: bool,
+}
+
+impl std::fmt::Debug for ActiveDraft {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.draft.fmt(f)
+    }
+}
+
+impl Draft {
+    /// If the checkout is gone, as after a CI cache, the draft follows the one at `here` from now on.
+    pub fn follow_if_moved(&mut self, here: &Workspace) -> Result<()> {
+        if git_dir(&self.origin).is_some() {
+            return Ok(());
+        }
+        let base = self.base(here.root()).or_kind(Kind::Io, || self.unreadable())?;
+        let found = base.entries().filter(|(path, _)| here.root().join(path).symlink_metadata().is_ok()).count();
+        if !here.is_git() || 2 * found < base.entries().count() {
+            let message = format!("the draft's checkout is no longer at {}", self.origin.display());
+            return Err(Error::new(Kind::NotFound, message).with_hint("run this in a clone of the same project"));
+        }
+        self.name = self.root().file_name().map(|name| name.to_string_lossy().into_owned());
+        self.origin = here.root().to_owned();
+        self.save_facts().or_kind(Kind::Io, || self.unreadable())
+    }
+}
+
+impl ActiveDraft {
+    /// A draft is not mounted over a checkout that holds private folders: it would cover vis's own home.
+    pub fn new(mut draft: Draft, private: Vec<PathBuf>) -> Result<Self> {
+        let borrowed = draft.folder.join(BORROWED);
+        let prepared = upgrade::remove_shared_links(&mut draft).and_then(|()| fs::create_dir_all(&borrowed));
+        prepared.or_kind(Kind::Io, || draft.unreadable())?;
+        let mounts = private.is_empty().then(|| ViewMounts::bind(&draft.root(), &draft.origin, &borrowed).ok());
+        Ok(Self { draft, private, mounts: mounts.flatten(), lease: Mutex::default() })
+    }
+
+    pub fn checkout(&self) -> Checkout {
+        match &self.mounts {
+            Some(mounts) => Checkout::Covered(mounts.view().clone()),
+            None => {
+                let readable = repository::borrowed_folders(&self.draft).into_iter().map(|(_, folder)| folder);
+                // The turn that will make the links may still be queued.
+                let objects = self.draft.origin.join(".git/objects");
+                Checkout::Closed { root: self.draft.origin.clone(), readable: readable.chain([objects]).collect() }
+            }
+        }
+    }
+
+    /// Commands must be able to read this folder, which lies in vis's home.
+    pub fn borrowed(&self) -> PathBuf {
+        self.draft.folder.join(BORROWED)
+    }
+
+    /// The draft as commands see it, entered at the folder that stands for the one that the user is in.
+    pub fn workspace(&self, users: &Workspace) -> Workspace {
+        let on_disk = self.draft.root();
+        let root = if self.mounts.is_some() { self.draft.origin.clone() } else { on_disk.clone() };
+        let can_enter = |inside: &&Path| {
+            let located = self.mounts.as_ref().and_then(|mounts| mounts.view().locate(users.cwd()));
+            linkless::create_folders(&located.unwrap_or_else(|| on_disk.join(inside))).is_ok()
+        };
+        let inside = users.cwd().strip_prefix(&self.draft.origin).ok().filter(can_enter);
+        Workspace { cwd: root.iter().chain(inside.into_iter().flatten()).collect(), repository: Some(root) }
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.lease.lock().is_some()
+    }
+
+    /// Takes the draft for this turn, and brings it up to date. Gives the conflicts, with which it does neither.
+    ///
+    /// Unless it `waits`, it does nothing while another turn has the draft. `copied` is what a new draft was made of.
+    pub fn begin(
+        &self,
+        waits: bool,
+        copied: Option<DraftSource>,
+        applied: impl FnOnce() -> Result<Applied>,
+    ) -> Result<Vec<(PathBuf, &'static str)>> {
+        let draft = &self.draft;
+        let doing = || format!("cannot bring the draft of {} up to date", draft.origin.display());
+        let wait = || File::open(&draft.folder).and_then(|lock| lock.lock().map(|()| Some(lock)));
+        let Some(lock) = if waits { wait() } else { draft.try_lock() }.or_kind(Kind::Io, doing)? else {
+            return Ok(Vec::new());
+        };
+        let source = match copied {
+            Some(source) => source,
+            None => {
+                sync::finish(draft).or_kind(Kind::Io, doing)?;
+                let source = DraftSource::read(&draft.origin, self.private.clone())?;
+                let conflicts = sync::take_in(draft, &source, applied()?).or_kind(Kind::Io, doing)?;
+                if !conflicts.is_empty() {
+                    return Ok(conflicts);
+                }
+                source
+            }
+        };
+        let has_layers = self.provide(&source).or_kind(Kind::Io, doing)?;
+        *self.lease.lock() = Some(Lease { _lock: lock, has_layers });
+        Ok(Vec::new())
+    }
+
+    /// Gives the draft its repositories and its ignored files. Says whether there are layers.
+    fn provide(&self, source: &DraftSource) -> io::Result<bool> {
+        repository::update_all(&self.draft, source)?;
+        if let Some(mounts) = &self.mounts {
+            mounts.borrow(&repository::borrowed_folders(&self.draft))?;
+        }
+        ignored::provide(&self.draft, source, self.mounts.as_ref())
+    }
+
+    /// Call before checks. A layer shows what the user builds during the turn, which is of other sources.
+    pub fn outdate_users_builds(&self) -> Result<()> {
+        if !self.lease.lock().as_ref().is_some_and(|lease| lease.has_layers) {
+            return Ok(());
+        }
+        sync::touch_differing(&self.draft).or_kind(Kind::Io, || self.draft.unreadable())
+    }
+
+    /// Leaves the draft to the next turn. No command may be running.
+    pub fn end(&self) {
+        let Some(lease) = self.lease.lock().take() else { return };
+        if let Some(mounts) = self.mounts.as_ref().filter(|_| lease.has_layers) {
+            let _ = mounts.remove_layers();
+        }
+        ignored::clear_work_folders(&self.draft);
+    }
+}
+
+impl Drop for ActiveDraft {
+    fn drop(&mut self) {
+        self.end();
+    }
+}

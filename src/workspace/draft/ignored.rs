@@ -1,0 +1,290 @@
+//! Gives a draft the checkout's ignored files. A large folder is shown through a layer where that can be mounted,
+//! and all else is copied. Either way the draft sees the user's latest version of a file until it changes that itself.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsString;
+use std::fs::{self, Metadata};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::copy::{self, Writer, cannot_copy, in_parallel};
+use super::{Draft, DraftSource, name_for, relocate, setup};
+use crate::file::{linkless, remove_all};
+use crate::process::ViewMounts;
+use crate::workspace::versions::{direct_stat, is_direct};
+
+const RECORD: &str = "ignored";
+const LAYERS: &str = "layers";
+/// Python makes these again, and its files name the sources by their old paths.
+const BYTECODE: &str = "__pycache__";
+
+/// A layer cannot be removed or renamed, as build scripts do with `dist`. So small folders are copied.
+const MAX_ENTRIES_PER_FOLDER: usize = 500;
+const MAX_BYTES_PER_FOLDER: u64 = 16 << 20;
+const MAX_ENTRIES_IN_ALL: usize = 5000;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Record {
+    /// What the copies and layers were made for. None while they are being changed.
+    purpose: Option<Purpose>,
+    copies: HashMap<OsString, Original>,
+    layers: BTreeSet<OsString>,
+    /// Large folders that could not have a layer.
+    unlayered: BTreeSet<OsString>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Purpose {
+    checkout: OsString,
+    is_mounted: bool,
+    draft: OsString,
+    /// Tells of a home that has been through an archive, which keeps neither exact times nor all of a layer.
+    draft_inode: u64,
+}
+
+/// The checkout's entry when it was copied.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Original {
+    Folder,
+    Link { modified: (i64, i64) },
+    File { size: u64, modified: (i64, i64) },
+}
+
+impl Original {
+    fn of(found: &Metadata) -> Option<Self> {
+        let modified = (found.mtime(), found.mtime_nsec());
+        match found.file_type() {
+            kind if kind.is_dir() => Some(Self::Folder),
+            kind if kind.is_symlink() => Some(Self::Link { modified }),
+            kind => kind.is_file().then_some(Self::File { size: found.len(), modified }),
+        }
+    }
+}
+
+impl Record {
+    pub fn load(draft: &Draft) -> io::Result<Self> {
+        Ok(draft.load(RECORD)?.unwrap_or_default())
+    }
+
+    pub fn has_copy(&self, path: &Path) -> bool {
+        self.copies.contains_key(path.as_os_str())
+    }
+
+    pub fn has_unchanged_copy(&self, root: &Path, path: &Path) -> bool {
+        match (self.copies.get(path.as_os_str()), direct_stat(&root.join(path))) {
+            (Some(Original::Link { .. }), Some(stat)) => stat.is_link,
+            (Some(Original::File { modified, .. }), Some(stat)) => stat.modified == *modified,
+            _ => false,
+        }
+    }
+}
+
+struct Provider<'a> {
+    draft: &'a Draft,
+    root: PathBuf,
+    source: &'a DraftSource,
+    mounts: Option<&'a ViewMounts>,
+    record: Record,
+}
+
+/// Call this after the sources have been taken in. Says whether any folder has a layer.
+pub(super) fn provide(draft: &Draft, source: &DraftSource, mounts: Option<&ViewMounts>) -> io::Result<bool> {
+    let mut provider = Provider { draft, root: draft.root(), source, mounts, record: Record::load(draft)? };
+    let purpose = Purpose {
+        checkout: source.root.clone().into(),
+        is_mounted: mounts.is_some(),
+        draft: provider.root.clone().into(),
+        draft_inode: provider.root.metadata()?.ino(),
+    };
+    if provider.record.purpose.take().is_none_or(|known| known != purpose) {
+        provider.start_afresh()?;
+    }
+    let mut places = Vec::new();
+    source.ignored.iter().for_each(|path| add_places(source, path.clone(), &mut places));
+    let (mut wanted, mut layered) = (Vec::new(), BTreeSet::new());
+    for place in places {
+        match provider.entries_to_copy(&place, wanted.len())? {
+            Some(entries) => wanted.extend(entries),
+            None => _ = layered.insert(place.into_os_string()),
+        }
+    }
+    for gone in std::mem::replace(&mut provider.record.layers, layered).difference(&provider.record.layers) {
+        // What is left of the folder is only the draft's changes to it.
+        setup::forget_success(draft)?;
+        remove_all(&provider.layer_place(gone.as_ref()).with_extension("upper"))?;
+    }
+    provider.update_copies(wanted)?;
+    provider.record.purpose = Some(purpose);
+    draft.save(RECORD, &provider.record)?;
+    Ok(!provider.record.layers.is_empty())
+}
+
+/// The kernel leaves a folder in each layer that not even its owner can read, and so no archive either.
+pub(super) fn clear_work_folders(draft: &Draft) {
+    let entries = draft.record(LAYERS).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    entries.filter(|path| path.extension().is_some_and(|it| it == "work")).for_each(|path| _ = remove_all(&path));
+}
+
+/// Adds `path` if all of it is ignored, and else such parts of it.
+fn add_places(source: &DraftSource, path: PathBuf, places: &mut Vec<PathBuf>) {
+    if path.ends_with(BYTECODE) || source.private.contains(&path) || source.stat(&path).is_some() {
+        return;
+    }
+    let holds_others = source.has_files_under(&path)
+        || source.private.iter().chain(&source.checkouts).any(|other| other.starts_with(&path));
+    if !holds_others {
+        return places.push(path);
+    }
+    let entries = source.root.join(&path).read_dir().into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name() != ".git") {
+        add_places(source, path.join(entry.file_name()), places);
+    }
+}
+
+impl Provider<'_> {
+    fn start_afresh(&mut self) -> io::Result<()> {
+        setup::forget_success(self.draft)?;
+        let copies: BTreeSet<_> = std::mem::take(&mut self.record).copies.into_keys().map(PathBuf::from).collect();
+        copies.iter().rev().for_each(|path| self.remove_copy(path));
+        remove_all(&self.draft.record(LAYERS))
+    }
+
+    /// A folder goes only if it is empty.
+    fn remove_copy(&self, path: &Path) {
+        let copy = self.root.join(path);
+        if self.source.stat(path).is_none() && copy.parent().is_some_and(is_direct) {
+            let _ = fs::remove_file(&copy).or_else(|_| fs::remove_dir(&copy));
+        }
+    }
+
+    fn layer_place(&self, folder: &Path) -> PathBuf {
+        self.draft.record(LAYERS).join(name_for(folder))
+    }
+
+    /// None if it has been given a layer. `copied` counts the entries of the places before it.
+    fn entries_to_copy(&mut self, place: &Path, copied: usize) -> io::Result<Option<Vec<(PathBuf, Original)>>> {
+        let source = self.source;
+        let walk = || {
+            let walk = WalkDir::new(source.root.join(place)).follow_root_links(false).into_iter();
+            walk.filter_entry(|entry| entry.file_name() != BYTECODE).flatten().filter_map(|entry| {
+                let original = Original::of(&entry.path().symlink_metadata().ok()?)?;
+                Some((entry.path().strip_prefix(&source.root).ok()?.to_owned(), original))
+            })
+        };
+        let (name, in_draft) = (place.as_os_str(), self.root.join(place));
+        let has_layer = self.record.layers.contains(name);
+        let has_entries = in_draft.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+        if has_entries && !has_layer && !self.record.has_copy(place) {
+            // The draft made this folder before the user did. A mixture of the two would be neither's.
+            return Ok(Some(Vec::new()));
+        }
+        let is_folder = source.root.join(place).symlink_metadata().is_ok_and(|found| found.is_dir());
+        let Some(mounts) = self.mounts.filter(|_| is_folder && !self.record.unlayered.contains(name)) else {
+            return Ok(Some(walk().collect()));
+        };
+        if !has_layer {
+            let entries: Vec<_> = walk().take(MAX_ENTRIES_PER_FOLDER + 1).collect();
+            let size =
+                |(_, original): &(_, Original)| if let Original::File { size, .. } = original { *size } else { 0 };
+            if entries.len() <= MAX_ENTRIES_PER_FOLDER
+                && entries.iter().map(size).sum::<u64>() <= MAX_BYTES_PER_FOLDER
+                && (copied < MAX_ENTRIES_IN_ALL || self.record.has_copy(place))
+            {
+                return Ok(Some(entries));
+            }
+        }
+        if self.mount_layer(mounts, place, has_layer)? {
+            return Ok(None);
+        }
+        self.record.unlayered.insert(name.to_owned());
+        Ok(Some(walk().collect()))
+    }
+
+    /// Says whether that worked. It does not where the home is on another overlay, as in a container, or on NFS.
+    fn mount_layer(&mut self, mounts: &ViewMounts, folder: &Path, has_layer: bool) -> io::Result<bool> {
+        let (place, mount_point) = (self.layer_place(folder), self.root.join(folder));
+        let upper = place.with_extension("upper");
+        fs::create_dir_all(self.draft.record(LAYERS))?;
+        remove_all(&place.with_extension("work"))?;
+        let was_copied = !has_layer && self.record.has_copy(folder) && is_direct(&mount_point);
+        if was_copied {
+            // The folder has grown. What the draft changed in its copy begins the layer.
+            self.remove_copies_where(|path| path.starts_with(folder));
+            remove_all(&upper)?;
+            let _ = fs::rename(&mount_point, &upper);
+        }
+        let is_mounted = linkless::create_folders(&mount_point).is_ok() && mounts.layer(folder, &place).is_ok();
+        if !is_mounted && was_copied {
+            let _ = fs::rename(&upper, &mount_point);
+        }
+        Ok(is_mounted)
+    }
+
+    /// Those that the draft has changed become its own.
+    fn remove_copies_where(&mut self, is_chosen: impl Fn(&Path) -> bool) {
+        let chosen: BTreeSet<_> = self.record.copies.keys().map(PathBuf::from).filter(|path| is_chosen(path)).collect();
+        for path in chosen.iter().rev() {
+            let is_folder = self.record.copies[path.as_os_str()] == Original::Folder;
+            if is_folder || self.record.has_unchanged_copy(&self.root, path) {
+                self.remove_copy(path);
+            }
+            self.record.copies.remove(path.as_os_str());
+        }
+    }
+
+    fn update_copies(&mut self, mut wanted: Vec<(PathBuf, Original)>) -> io::Result<()> {
+        let is_current = |(path, original): &(PathBuf, _)| self.record.copies.get(path.as_os_str()) == Some(original);
+        let current: HashSet<_> = wanted.extract_if(.., |entry| is_current(entry)).map(|(path, _)| path).collect();
+        let known: HashSet<_> =
+            wanted.iter().filter(|(path, _)| self.record.has_copy(path)).map(|it| it.0.clone()).collect();
+        self.remove_copies_where(|path| !current.contains(path));
+        let is_there = |path: &Path| self.root.join(path).symlink_metadata().is_ok();
+        wanted.retain(|(path, original)| *original == Original::Folder || known.contains(path) || !is_there(path));
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        // If this is cut short, the next turn knows what to clear away.
+        self.record.copies.extend(wanted.iter().map(|(path, original)| (path.into(), *original)));
+        self.draft.save(RECORD, &self.record)?;
+        let copy = |writer: &mut Writer, (path, original): &(PathBuf, _)| match self.copy(writer, path, *original) {
+            Err(cause) if !is_in_the_way_or_gone(&cause) => Err(cannot_copy(path, cause)),
+            _ => Ok(None::<()>),
+        };
+        in_parallel(&wanted, copy).map(drop)
+    }
+
+    fn copy(&self, writer: &mut Writer, path: &Path, original: Original) -> io::Result<()> {
+        let (checkout, is_mounted) = (&self.source.root, self.mounts.is_some());
+        let (from, to) = (checkout.join(path), self.root.join(path));
+        match original {
+            Original::Folder => linkless::create_folders(&to).map(drop),
+            Original::Link { .. } => {
+                let target = from.read_link()?;
+                let inside = target.strip_prefix(checkout).ok().filter(|_| !is_mounted);
+                writer.link(&to, &inside.map_or(target.clone(), |inside| self.root.join(inside)))
+            }
+            Original::File { .. } => {
+                let (mut file, found) = copy::open(&from)?;
+                if is_mounted || found.len() > relocate::MAX_BYTES || !relocate::may_name_checkout(path) {
+                    return writer.file(&to, &found, |copy| io::copy(&mut file, copy).map(drop)).map(drop);
+                }
+                let mut bytes = Vec::new();
+                file.read_to_end(&mut bytes)?;
+                writer
+                    .file(&to, &found, |copy| copy.write_all(&relocate::relocated(&bytes, checkout, &self.root)))
+                    .map(drop)
+            }
+        }
+    }
+}
+
+/// The draft has something of its own there, or the user's file has gone or cannot be read.
+fn is_in_the_way_or_gone(cause: &io::Error) -> bool {
+    use io::ErrorKind::{AlreadyExists, NotADirectory, NotFound, PermissionDenied};
+    matches!(cause.kind(), AlreadyExists | NotADirectory | NotFound | PermissionDenied)
+        || cause.raw_os_error() == Some(libc::ELOOP)
+}

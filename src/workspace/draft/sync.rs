@@ -1,0 +1,193 @@
+//! Takes into a draft what its checkout has changed since the last time, all or nothing.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use super::base::{Base, Entry, Index, Stamp};
+use super::copy::{self, cannot_copy, in_parallel};
+use super::{Draft, DraftSource, ignored};
+use crate::protocol::{FileChange, Version};
+use crate::workspace::file_state::Stat;
+use crate::workspace::transplant::put;
+use crate::workspace::{IfChanged, Transplant, versions};
+
+/// Written before the draft is changed, and removed after, so that whoever comes next can finish the work.
+const PENDING: &str = "pending";
+
+/// What the session has brought into the checkout since the draft last took that in.
+#[derive(Default)]
+pub struct Applied {
+    /// The draft's changes at the time of the latest such `apply`.
+    pub offered: Vec<FileChange>,
+    /// How many change sets the session has.
+    pub sets: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Pending {
+    /// Each file of the draft that changes, and what it becomes.
+    steps: Vec<(OsString, Option<Entry>)>,
+    index: Index,
+}
+
+/// Gives the conflicts. If there are any, nothing was changed.
+pub(super) fn take_in(
+    draft: &Draft,
+    source: &DraftSource,
+    applied: Applied,
+) -> io::Result<Vec<(PathBuf, &'static str)>> {
+    let (root, mut base) = (draft.root(), draft.base(&source.root)?);
+    let mut theirs = HashMap::new();
+    let mut retouched = Vec::new();
+    for (path, stat) in &source.files {
+        let (file, known) = (source.root.join(path), base.get(path));
+        let in_checkout = Stamp::unless_recent(stat, source.taken);
+        match known {
+            Some(known) if known.in_checkout.matches(stat) => {}
+            Some(known) if base.is_same(known, &file, stat) => retouched.push((path, in_checkout)),
+            _ => match base.add_file(&file, stat) {
+                Ok(entry) => _ = theirs.insert(path.clone(), Some(Entry { in_checkout, ..entry })),
+                Err(_) if versions::direct_stat(&file).is_none() => {}
+                Err(cause) => return Err(cannot_copy(path, cause)),
+            },
+        }
+    }
+    let removed = base.entries().filter(|(path, _)| source.stat(path).is_none());
+    theirs.extend(removed.map(|(path, _)| (path.to_owned(), None)));
+
+    let transplant = Transplant::plan(&root, incoming(draft, &base, &theirs, applied.offered)?, IfChanged::Merge);
+    if !transplant.conflicts.is_empty() {
+        theirs.values().flatten().for_each(|entry| base.discard(entry.content));
+        return Ok(transplant.conflicts);
+    }
+    let mut steps = Vec::new();
+    for step in transplant.steps {
+        let entry = match (theirs[&step.path].clone(), &step.after) {
+            // Lines or modes may have been merged.
+            (Some(entry), Version::Kept(file)) if base.version(&entry) != step.after => {
+                Some(Entry::new(entry.mode & !0o777 | file.permissions, base.add_bytes(&file.bytes()?)?))
+            }
+            (entry, _) => entry,
+        };
+        steps.push((step.path.into_os_string(), entry));
+    }
+    // Removals come first, since a file may give way to a folder of its name, or the reverse.
+    steps.sort_by_key(|(_, entry)| entry.is_some());
+
+    let mut outdated = Vec::new();
+    for (path, entry) in theirs {
+        outdated.extend(match entry {
+            Some(entry) => base.index.entries.insert(path.into(), entry),
+            None => base.index.entries.remove(path.as_os_str()),
+        });
+    }
+    for (path, in_checkout) in retouched {
+        // The user may have built another version of it meanwhile.
+        touch(&root.join(path));
+        base.index.entries.entry(path.into()).and_modify(|entry| entry.in_checkout = in_checkout);
+    }
+    base.index.sets_taken_in = applied.sets;
+    if !steps.is_empty() {
+        let pending = Pending { steps, index: std::mem::take(&mut base.index) };
+        draft.save(PENDING, &pending)?;
+        base = carry_out(draft, pending)?;
+    }
+    let unchanged = touch_changed(&base, &root)?;
+    for (path, in_draft) in unchanged {
+        base.index.entries.entry(path).and_modify(|entry| entry.in_draft = in_draft);
+    }
+    base.save(draft)?;
+    outdated.iter().for_each(|entry| base.discard(entry.content));
+    Ok(Vec::new())
+}
+
+/// The checkout's changes, each from the last version that both sides had.
+fn incoming(
+    draft: &Draft,
+    base: &Base,
+    theirs: &HashMap<PathBuf, Option<Entry>>,
+    offered: Vec<FileChange>,
+) -> io::Result<Vec<FileChange>> {
+    if theirs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (root, ignored) = (draft.root(), ignored::Record::load(draft)?);
+    let mut offered: HashMap<_, _> = offered.into_iter().map(|change| (change.path, change.after)).collect();
+    let mut changes = Vec::new();
+    for (path, entry) in theirs {
+        let before = match (offered.remove(path), base.get(path)) {
+            (Some(applied), _) => applied,
+            (None, Some(known)) => base.version(known),
+            (None, None) if ignored.has_unchanged_copy(&root, path) => versions::current(&root.join(path)),
+            (None, None) => Version::Absent,
+        };
+        let after = entry.as_ref().map_or(Version::Absent, |entry| base.version(entry));
+        if !before.matches(&after) {
+            changes.push(FileChange { path: path.clone(), before, after });
+        }
+    }
+    changes.sort_by(|one, other| one.path.cmp(&other.path));
+    Ok(changes)
+}
+
+pub(super) fn is_unfinished(draft: &Draft) -> bool {
+    draft.record(PENDING).exists()
+}
+
+/// Does what a killed process had begun. Call this with the draft's lock.
+pub(super) fn finish(draft: &Draft) -> io::Result<()> {
+    draft.load(PENDING)?.map_or(Ok(()), |pending| carry_out(draft, pending).map(drop))
+}
+
+fn carry_out(draft: &Draft, Pending { steps, index }: Pending) -> io::Result<Base> {
+    let (root, base) = (draft.root(), Base::with_index(draft, index)?);
+    for (path, entry) in &steps {
+        let path = Path::new(path);
+        let version = entry.as_ref().map_or(Version::Absent, |entry| base.version(entry));
+        if entry.is_some() || versions::direct_stat(&root.join(path)).is_some() {
+            put(&root, path, &version).map_err(|cause| cannot_copy(path, cause))?;
+        }
+    }
+    base.save(draft)?;
+    fs::remove_file(draft.record(PENDING))?;
+    Ok(base)
+}
+
+/// The ignored folders may hold what the user has built since the draft changed a file, and a build tool takes
+/// whatever is newer than its source for fresh. Gives new stamps for the files that only seemed to have changed.
+fn touch_changed(base: &Base, root: &Path) -> io::Result<Vec<(OsString, Stamp)>> {
+    let (taken, entries) = (SystemTime::now(), base.entries().collect::<Vec<_>>());
+    in_parallel(&entries, |_, &(path, entry)| {
+        let file = root.join(path);
+        let Some(stat) = Stat::of(&file).filter(|stat| !entry.in_draft.matches(stat)) else { return Ok(None) };
+        if base.is_same(entry, &file, &stat) {
+            return Ok(Some((path.into(), Stamp::unless_recent(&stat, taken))));
+        }
+        touch(&file);
+        Ok(None)
+    })
+}
+
+/// The same for a turn under way, during which the user may have changed files and built them.
+pub(super) fn touch_differing(draft: &Draft) -> io::Result<()> {
+    let (root, base) = (draft.root(), draft.base(&draft.origin)?);
+    touch_changed(&base, &root)?;
+    let touch_if_edited = |_: &mut _, &(path, entry): &(&Path, &Entry)| {
+        if !Stat::of(&draft.origin.join(path)).is_some_and(|stat| entry.in_checkout.matches(&stat)) {
+            touch(&root.join(path));
+        }
+        Ok(None::<()>)
+    };
+    in_parallel(&base.entries().collect::<Vec<_>>(), touch_if_edited).map(drop)
+}
+
+fn touch(path: &Path) {
+    if let Ok((file, _)) = copy::open(path) {
+        let _ = file.set_modified(SystemTime::now());
+    }
+}
