@@ -7242,7 +7242,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__sessions__subcmd__undo)
-            opts="-C -h --turn --all --skip-conflicts --trust --json --jq --help"
+            opts="-C -h --turn --all --skip-conflicts --force --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -380,6 +380,7 @@ complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcom
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from undo" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from undo" -l all -d 'Undo the whole session'
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from undo" -l skip-conflicts -d 'Leave the files that have changed since, and undo the rest'
+complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from undo" -l force -d 'Undo the files that have changed since too; `apply` brings back what this replaces'
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from undo" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from undo" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from undo" -s h -l help -d 'Print help (see more with \'--help\')'

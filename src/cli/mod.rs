@@ -125,7 +125,7 @@ pub fn main() -> ExitCode {
     let mut arguments = std::env::args_os().skip(1);
     let first = arguments.next().unwrap_or_default();
     if first == process::SUPERVISOR_COMMAND {
-        process::supervise(crate::workspace::revert_abandoned);
+        process::supervise(crate::workspace::close_abandoned);
         return 0;
     }
     #[cfg(target_os = "macos")]

@@ -110,7 +110,7 @@ impl<'a, 'r> Checks<'a, 'r> {
         self.verifier.prepare();
         let begun = context.before_command(self.cancel).await;
         self.cancel.check()?;
-        begun.or_kind(Kind::Io, || "cannot verify".into())?;
+        let changing = begun.or_kind(Kind::Io, || "cannot verify".into())?;
         let mut swap = match self.guard.swap(changes) {
             Ok(swap) => swap,
             Err(cause) => {
@@ -122,9 +122,8 @@ impl<'a, 'r> Checks<'a, 'r> {
         if failed.is_err() {
             self.verifier.end_commands();
         }
-        // The model's files go back even if the turn is cancelled, or the journal cannot be written.
-        let _ = context.before_command(&Cancel::default()).await;
         swap.put_back().or_kind(Kind::Io, || "cannot put the model's version of a check back".into())?;
+        changing.end();
         failed
     }
 
@@ -239,5 +238,5 @@ fn unproven_changes(store: &Store, key: TurnKey, plan: &Plan) -> Result<Vec<File
             }
         }
     }
-    Ok(sets.into_iter().rev().flat_map(|set| set.files).collect())
+    Ok(sets.into_iter().rev().flat_map(|set| [set.files, set.ignored].concat()).collect())
 }

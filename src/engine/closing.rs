@@ -44,18 +44,26 @@ pub(super) fn recover(store: &Store, unfinished: Vec<TurnKey>) -> Result<()> {
         if store.claimant(key)?.is_some() {
             continue;
         }
-        store.write(|| {
+        let changes = super::journal::recover(store, key)?;
+        store.write_durably(|| {
             // It may have ended, or been recovered, since we looked.
             if !store.unfinished_turns(key.session())?.contains(&key) {
                 return Ok(());
             }
-            let turn = store.turn_summary(key)?;
+            let mut turn = store.turn_summary(key)?;
+            turn.files_changed = changes.files.clone();
+            turn.warnings.extend(changes.warnings.clone());
+            changes.set.iter().try_for_each(|set| store.add_changes(key, set).map(drop))?;
             let at = store.last_event_time(key)?.unwrap_or(turn.created_at);
             let error = Error::new(Kind::Interrupted, "the process that held the turn died")
                 .with_hint(format!("go on with `vis turn -s {}`", turn.session_id));
             store.remove_claim(key);
             close(store, key, turn, Some(error), at).map(drop)
         })?;
+        // Inside a wider transaction the set may yet be rolled back, so the journal is left for `prune`.
+        if !store.is_in_transaction() {
+            changes.remove_journal();
+        }
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::changes::{refuse_conflicts, standing};
 use super::{Engine, Target, TurnRequest};
-use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Level, Result, new_id};
+use crate::protocol::{ChangeSet, ChangedBy, Error, Kind, Level, Result, new_id};
 use crate::sandbox::Policy;
 use crate::settings::Settings;
 use crate::store::{SecretCopies, SessionKey, Store};
@@ -23,16 +23,6 @@ pub(super) struct Site {
 }
 
 impl Site {
-    /// None if the turn changed nothing.
-    pub fn change_set(&self, files: Vec<FileChange>) -> Option<ChangeSet> {
-        let (by, root) = match &self.draft {
-            Some(active) => (ChangedBy::DraftTurn, active.draft.origin.as_path()),
-            None => (ChangedBy::Turn, self.workspace.root()),
-        };
-        let workspace = Some(root.to_string_lossy().into_owned());
-        (!files.is_empty()).then_some(ChangeSet { by, workspace, files, offered: Vec::new(), is_undone: false })
-    }
-
     /// The workspace by the paths that its files have on the disk.
     pub fn on_disk(&self) -> Workspace {
         self.draft.as_ref().map_or_else(|| self.workspace.clone(), |active| self.workspace.at(&active.draft.root()))
@@ -157,7 +147,7 @@ fn applied(store: &Store, session: SessionKey, draft: &Draft) -> Result<Applied>
     let last = stored
         .iter()
         .enumerate()
-        .rfind(|(_, it)| it.set.by == ChangedBy::Apply && !it.set.is_undone && is_in_origin(&it.set));
+        .rfind(|(_, it)| it.set.by == ChangedBy::Apply && !it.set.is_undone && !it.set.is_partial && is_in_origin(&it.set));
     let mut offered = Vec::new();
     if let Some((place, last)) = last
         && place >= draft.sets_taken_in()?

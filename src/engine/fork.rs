@@ -91,7 +91,7 @@ fn copy_history(store: &Store, parent: SessionKey, last: Option<TurnKey>, fork: 
         if let Some(standing) = standing.in_fork() {
             copy_loose_until(turn.created_at)?;
             let copy = store.append_finished_turn(fork, &StoredTurn { turn, standing, idempotency: None })?;
-            store.turn_changes(key)?.iter().try_for_each(|set| store.add_changes(copy, set))?;
+            store.turn_changes(key)?.iter().try_for_each(|set| store.add_changes(copy, set).map(drop))?;
         }
         if last == Some(key) {
             return copy_loose_until(ended);

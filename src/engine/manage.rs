@@ -78,6 +78,7 @@ impl<'a> Doomed<'a> {
         }
         Draft::remove_orphans(self.home, |id| !matches!(self.store.session_with_id(id), Ok(None)));
         deleted.sessions.iter().map(|session| Draft::remove(self.home, &session.id)).fold(Ok(()), Result::and)?;
+        super::journal::remove_unused(self.store)?;
         Ok(deleted)
     }
 }

@@ -1,6 +1,7 @@
 //! What every channel calls: submitting, running, following and reading turns.
 
 mod agents;
+mod apply;
 mod attachments;
 mod background;
 mod batch;
@@ -17,6 +18,7 @@ mod extensions;
 mod follow;
 mod fork;
 mod history;
+mod journal;
 mod keyboard;
 mod ledger;
 mod manage;
@@ -48,6 +50,7 @@ mod setup;
 mod submit;
 mod tools;
 mod transfer;
+mod undo;
 mod upload;
 mod views;
 mod watchdog;
@@ -61,7 +64,7 @@ pub use agents::{AgentsCall, Delegation, Lineage};
 pub use attachments::NewFile;
 pub use background::{Place, background_cancel, stop_background_turns, wait_for_background_turns};
 pub use budget::Budget;
-pub use changes::{ChangedFile, Undo};
+pub use changes::ChangedFile;
 pub use diff::{Diff, FileStat};
 pub use doctor::{Finding, Health};
 pub use document::{Document, Images};
@@ -81,6 +84,7 @@ pub use search::SearchMatch;
 pub use serving::SessionMarks;
 pub use settings::{Owners, SettingValue, TrustReport};
 pub use submit::Submission;
+pub use undo::{OnConflict, Undo};
 pub use upload::{MOST_UPLOAD_BYTES, read_file, read_limited, upload, upload_file};
 pub use views::{OpenView, act_on_view, open_views};
 

@@ -126,7 +126,7 @@ impl<'a> Recorder<'a> {
             if !store.unfinished_turns(key.session())?.contains(&key) {
                 return store.events_after(key.session(), Some(key), state.last_seq, u32::MAX);
             }
-            changes.iter().try_for_each(|set| store.add_changes(key, set))?;
+            changes.iter().try_for_each(|set| store.add_changes(key, set).map(drop))?;
             let mut events = store.append_events(key, state.turn.ids(), pending)?;
             events.extend(closing::close(store, key, state.turn.clone(), error.clone(), now_ms())?);
             Ok(events)

@@ -9,7 +9,7 @@ use super::plan::Plan;
 use super::prefix::Assembly;
 use super::recorder::{Recorder, State};
 use super::rounds::Rounds;
-use super::{Observer, attachments, block_on, closing, command, history, network, redaction, setup, watchdog};
+use super::{Observer, attachments, block_on, closing, command, history, journal, network, redaction, setup, watchdog};
 use crate::agent::{self, Agent};
 use crate::protocol::{Cancel, CancelReason, Event, EventBody, EventSink, Result, Schema, Status, Turn, now_ms};
 use crate::store::{Claim, Store, TurnKey};
@@ -75,7 +75,9 @@ impl Runner {
     /// Whatever goes wrong from here on is told in the record.
     pub fn run(self, cancel: &Cancel, observer: Observer) -> Turn {
         let Self { store, plan, entry: Entry { key, claim, turn, events, assembly } } = self;
-        let recorder = Recorder::new(store, key, turn, observer, cancel);
+        let origin = plan.site.draft.as_ref().map(|active| active.draft.origin.as_path());
+        journal::location(&store, key, origin).into_iter().for_each(|it| plan.tools.context.keep_journal_at(it));
+        let recorder = Recorder::new(store.clone(), key, turn, observer, cancel);
         let outcome = watchdog::watching(claim.stop_requests(), plan.timeout, cancel, || {
             recorder.state().show(&events);
             block_on(async {
@@ -92,23 +94,27 @@ impl Runner {
         });
         plan.tools.services.close_views();
         plan.verifier.iter().for_each(Verifier::end_commands);
-        let changes = plan.tools.context.finish();
+        let mut changes = plan.tools.context.finish();
+        let outcome = changes.failure.take().filter(|_| cancel.reason().is_none()).map_or(outcome, Err);
         let dropped = attachments::dropped_warning(&recorder.state().turn, &plan.request, outcome.as_ref().err());
         dropped.iter().for_each(|warning| recorder.warn(warning));
         changes.warnings.iter().for_each(|warning| recorder.warn(warning));
-        recorder.state().turn.files_changed = changes.files;
+        recorder.state().turn.files_changed = std::mem::take(&mut changes.files);
         let denied_hosts = plan.tools.proxies.denied(&plan.tools.context.redactor);
         if let Some(warning) = network::denial_warning(&denied_hosts) {
             recorder.warn(&warning);
         }
         recorder.state().turn.denied_hosts = denied_hosts;
-        let mut change_set = plan.site.change_set(changes.versions);
-        if let Some(set) = &mut change_set {
-            let store = recorder.state().store.clone();
+        if let Some(set) = &mut changes.set {
             redaction::encrypt_copies(&plan.tools.context.redactor, &store, set);
         }
         plan.site.end();
-        recorder.finish(outcome.err(), change_set, claim)
+        let turn = recorder.finish(outcome.err(), changes.set.take().filter(|_| !store.is_in_memory()), claim);
+        // If the store could not end the turn, the next command recovers it from the journal.
+        if store.unfinished_turns(key.session()).is_ok_and(|turns| !turns.contains(&key)) {
+            changes.remove_journal();
+        }
+        turn
     }
 }
 

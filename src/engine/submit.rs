@@ -47,6 +47,7 @@ impl Engine {
         request.budgets.iter().try_for_each(Budget::check)?;
         let session = self.target_session(&store, &request.target)?;
         let owner = retried_session.or(session);
+        owner.map_or(Ok(()), |session| closing::recover(&store, store.unfinished_turns(session)?))?;
         let load = |declared| self.turn_settings(declared, &store, owner, &request);
         let settings = load(Vec::new())?;
         let model = session.map(|session| store.prefix(session)).transpose()?.flatten().map(|it| it.0.chosen_model);

@@ -31,6 +31,7 @@ impl Sandbox {
     pub fn jail(self: &Arc<Self>, writable: &[PathBuf]) -> io::Result<Value> {
         self.can_run_commands()
             .map_err(|lack| io::Error::other(format!("{lack}; `--allow all` runs it unconfined")))?;
+        self.note_lent();
         let sandbox = self.granting(writable).unwrap_or_else(|| self.clone());
         let text = |text: &std::ffi::OsStr| text.to_string_lossy().into_owned();
         let variables = sandbox.started()?.variables.clone();

@@ -40,7 +40,7 @@ pub(super) enum Request {
     /// Copy the caches that this command may use.
     #[cfg(target_os = "macos")]
     CopyCaches { command: String, cwd: OsString },
-    /// What to undo if vis dies. It has no answer.
+    /// What to do if vis dies, perhaps with a file for that. It has no answer.
     SetCleanup(Option<Vec<u8>>),
 }
 

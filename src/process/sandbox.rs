@@ -10,7 +10,7 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::launch::Launch;
 use super::running::Running;
-use super::supervisor::{Streams, Supervisor};
+use super::supervisor::{Cleanup, Streams, Supervisor};
 use super::variables::{self, Variables};
 use crate::file::linkless;
 use crate::protocol::{DeniedHost, Level, Result};
@@ -35,7 +35,9 @@ struct State {
     started: Option<Started>,
     /// A supervisor that so far only holds the cleanup.
     idle: Option<Supervisor>,
-    cleanup: Option<Vec<u8>>,
+    cleanup: Option<Cleanup>,
+    /// Whether an extension has been given a way to start a command, which it may do at any time.
+    has_lent: bool,
 }
 
 pub(super) struct Started {
@@ -53,10 +55,6 @@ impl Sandbox {
 
     pub fn policy(&self) -> &Arc<Policy> {
         &self.policy
-    }
-
-    pub fn proxy(&self) -> &Arc<Proxy> {
-        &self.proxy
     }
 
     /// A quick look that starts nothing.
@@ -84,11 +82,11 @@ impl Sandbox {
     }
 
     /// Leaves the supervisor something to undo if vis is killed, once the commands have ended.
-    pub fn set_cleanup(&self, cleanup: Vec<u8>) -> io::Result<()> {
+    pub fn set_cleanup(&self, cleanup: Vec<u8>, file: Option<OwnedFd>) -> io::Result<()> {
         let state = &mut *self.state.lock();
-        state.cleanup = Some(cleanup);
+        state.cleanup = Some((cleanup, file));
         match state.started.as_ref().map(|started| &started.supervisor).or(state.idle.as_ref()) {
-            Some(supervisor) => supervisor.set_cleanup(state.cleanup.clone()),
+            Some(supervisor) => supervisor.set_cleanup(state.cleanup.as_ref()),
             None => state.take_supervisor().map(|supervisor| state.idle = Some(supervisor)),
         }
     }
@@ -105,6 +103,17 @@ impl Sandbox {
             started.supervisor.retire_launcher();
         }
         Ok(())
+    }
+
+    /// Whether anything that the turn's commands started may still be running, and may write to the workspace.
+    pub fn has_commands(&self) -> bool {
+        let state = &mut *self.state.lock();
+        let has_own = state.has_lent || state.started.as_mut().is_some_and(|it| it.supervisor.has_commands());
+        has_own && self.policy.level() > Level::Read
+    }
+
+    pub(super) fn note_lent(&self) {
+        self.state.lock().has_lent = true;
     }
 
     /// Ends every process that the turn's commands left running, and returns once they have ended.
@@ -267,7 +276,7 @@ impl State {
             return Ok(idle);
         }
         let supervisor = Supervisor::start()?;
-        supervisor.set_cleanup(self.cleanup.clone())?;
+        supervisor.set_cleanup(self.cleanup.as_ref())?;
         Ok(supervisor)
     }
 }

@@ -20,11 +20,17 @@ use crate::sandbox::{Entered, Exclusion, Plan, Refusal, View, ViewStep};
 /// The first argument that makes vis a supervisor. It is no part of the command line's contract.
 pub const SUPERVISOR_COMMAND: &str = "--hold-sandbox";
 
+/// A reaper reports its command's exit just before it finds that nothing else is left.
+const REAPER_EXIT_TIME: Duration = Duration::from_millis(100);
+
 /// What a command has in place of no input, and of a stdout that shares stderr's pipe.
 pub struct Streams {
     pub input: Option<OwnedFd>,
     pub output: Option<OwnedFd>,
 }
+
+/// What a supervisor does its last work with if vis dies: a state, and perhaps a file.
+pub(super) type Cleanup = (Vec<u8>, Option<OwnedFd>);
 
 /// Dropping it ends all that it started, and waits for that.
 pub struct Supervisor {
@@ -34,17 +40,24 @@ pub struct Supervisor {
     refusals: PipeReader,
     launcher: Option<UnixStream>,
     reapers: Vec<Reaper>,
+    /// Whether a command has outlived its reaper.
+    has_orphans: bool,
+    has_new_reaper: bool,
 }
 
 struct Reaper {
     /// None if another process started the command.
     pid: Option<u32>,
     lifeline: UnixStream,
-    /// Closes when the reaper exits, which is when nothing of its command is left.
+    /// Gets a byte when nothing of the command is left, and closes without one if the reaper is killed.
     life: PipeReader,
 }
 
 impl Reaper {
+    fn has_left_nothing(&self) -> bool {
+        rustix::io::ioctl_fionread(&self.life) == Ok(1)
+    }
+
     fn has_ended_within(&self, limit: Duration) -> bool {
         let limit = limit.try_into().ok();
         rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&self.life, PollFlags::IN)], limit.as_ref())) != Ok(0)
@@ -72,7 +85,15 @@ impl Supervisor {
         command.arg0("sandbox").arg(SUPERVISOR_COMMAND).env_clear();
         command.envs(std::env::var_os("LD_LIBRARY_PATH").map(|folders| ("LD_LIBRARY_PATH", folders)));
         command.stdin(OwnedFd::from(its_end)).stderr(its_output.try_clone()?).stdout(its_output);
-        Ok(Self { process: command.spawn()?, control, refusals, launcher: None, reapers: Vec::new() })
+        Ok(Self {
+            process: command.spawn()?,
+            control,
+            refusals,
+            launcher: None,
+            reapers: Vec::new(),
+            has_orphans: false,
+            has_new_reaper: false,
+        })
     }
 
     pub(super) fn enter(&self, plan: Plan, may_unshare: bool) -> Result<Entered, Refusal> {
@@ -106,8 +127,10 @@ impl Supervisor {
         self.ask_for_descriptor(&Request::Listen).map(TcpListener::from)
     }
 
-    pub(super) fn set_cleanup(&self, cleanup: Option<Vec<u8>>) -> io::Result<()> {
-        message::send(&self.control, &Request::SetCleanup(cleanup), &[]).map_err(gone)
+    pub(super) fn set_cleanup(&self, cleanup: Option<&Cleanup>) -> io::Result<()> {
+        let file = cleanup.and_then(|(_, file)| file.as_ref()).map(AsFd::as_fd);
+        let request = Request::SetCleanup(cleanup.map(|(state, _)| state.clone()));
+        message::send(&self.control, &request, file.as_slice()).map_err(gone)
     }
 
     /// Runs a command with no terminal. Call this on a runtime.
@@ -128,6 +151,7 @@ impl Supervisor {
             io::Error::other(format!("the process that starts commands was stopped ({cause}); try again"))
         });
         self.reapers.push(Reaper { pid: Some(started??), lifeline: lifeline.try_clone()?, life });
+        self.has_new_reaper = true;
         Running::new(reader, lifeline)
     }
 
@@ -142,7 +166,7 @@ impl Supervisor {
 
     /// `streams` are stdout, stderr and, if there is one, stdin.
     fn fork_reaper(&mut self, lifeline: &UnixStream, streams: &[BorrowedFd]) -> io::Result<PipeReader> {
-        self.reapers.retain(|reaper| !reaper.has_ended_within(Duration::ZERO));
+        self.forget_ended();
         let (life, its_end) = io::pipe()?;
         let descriptors = [&[lifeline.as_fd(), its_end.as_fd()], streams].concat();
         // A command may have killed the launcher.
@@ -161,6 +185,20 @@ impl Supervisor {
         Ok(self.launcher.insert(launcher))
     }
 
+    /// Whether anything that a command started may still be running.
+    pub(super) fn has_commands(&mut self) -> bool {
+        if let Some(newest) = self.reapers.last().filter(|_| std::mem::take(&mut self.has_new_reaper)) {
+            newest.has_ended_within(REAPER_EXIT_TIME);
+        }
+        self.forget_ended();
+        self.has_orphans || !self.reapers.is_empty()
+    }
+
+    fn forget_ended(&mut self) {
+        let ended = self.reapers.extract_if(.., |reaper| reaper.has_ended_within(Duration::ZERO));
+        self.has_orphans |= ended.filter(|reaper| !reaper.has_left_nothing()).count() > 0;
+    }
+
     /// Later commands get rules that are built anew.
     pub(super) fn retire_launcher(&mut self) {
         self.launcher = None;
@@ -169,7 +207,7 @@ impl Supervisor {
     /// Ends the commands, but for those whose reaper's process id `is_spared`, and returns once they have ended.
     /// Says whether any was spared.
     pub(super) fn end_commands(&mut self, is_spared: impl Fn(u32) -> bool) -> bool {
-        self.reapers.retain(|reaper| !reaper.has_ended_within(Duration::ZERO));
+        self.forget_ended();
         let (spared, ending): (Vec<_>, Vec<_>) =
             self.reapers.drain(..).partition(|reaper| reaper.pid.is_some_and(&is_spared));
         for reaper in &ending {
@@ -178,12 +216,13 @@ impl Supervisor {
         let deadline = Instant::now() + END_LIMIT;
         for reaper in &ending {
             reaper.has_ended_within(deadline.saturating_duration_since(Instant::now()));
+            self.has_orphans |= !reaper.has_left_nothing();
         }
         self.reapers = spared;
         if self.reapers.is_empty() {
             // What has killed its own reaper has been adopted by the supervisor.
             self.launcher = None;
-            let _ = self.ask(&Request::EndCommands);
+            self.has_orphans &= self.ask(&Request::EndCommands).is_err();
         }
         !self.reapers.is_empty()
     }

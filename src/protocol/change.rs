@@ -33,6 +33,13 @@ impl Version {
         if let Self::Kept(file) | Self::Large(file) = self { Some(file) } else { None }
     }
 
+    /// Leaves only the hash of a large file.
+    pub fn forget_if_large(&mut self) {
+        if let Self::Large(file) = self {
+            *file = file.without_content();
+        }
+    }
+
     /// Whether a path can be made to hold it.
     pub fn can_be_written(&self) -> bool {
         *self == Self::Absent || self.file().is_some_and(KeptFile::has_content)
@@ -104,21 +111,75 @@ pub struct ChangeSet {
     /// For an `apply`, the session's changes at the time, before any was merged. The next goes on from these.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub offered: Vec<FileChange>,
+    /// Files that git ignores and commands changed. They are in no patch, and a conflict in one stops nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<FileChange>,
+    /// Changes that someone else wrote over during the turn, or may have made once it was killed. Only force undoes them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overtaken: Vec<FileChange>,
+    /// The steps of an `undo` that replaced what is nowhere else in the set, so that `apply` can bring it back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replaced: Vec<FileChange>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repositories: Vec<RepositoryLoss>,
     #[serde(default)]
     pub is_undone: bool,
+    /// An `apply` or an `undo` of it has begun and not ended, so each file may be on either side.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_partial: bool,
+}
+
+/// What a turn took from a repository.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct RepositoryLoss {
+    pub git_dir: String,
+    /// By path from there. Objects are [`Version::Large`].
+    pub files: Vec<FileChange>,
+    pub refs: Vec<LostRef>,
+    /// Newest first.
+    pub stashes: Vec<Stash>,
+    /// If the whole git folder was removed, the refs of whatever the turn left in its place.
+    pub refs_after: Option<BTreeMap<String, String>>,
+}
+
+/// A ref that was deleted, or moved to where its commits are not.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LostRef {
+    pub name: String,
+    pub before: String,
+    pub after: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Stash {
+    pub id: String,
+    pub message: String,
 }
 
 impl ChangeSet {
-    pub fn versions_mut(&mut self) -> impl Iterator<Item = &mut Version> {
-        self.files.iter_mut().chain(&mut self.offered).flat_map(|change| [&mut change.before, &mut change.after])
+    pub fn new(by: ChangedBy, root: &Path, files: Vec<FileChange>) -> Self {
+        let (offered, ignored, overtaken, replaced, repositories, is_undone, is_partial) = Default::default();
+        let workspace = Some(root.to_string_lossy().into_owned());
+        Self { by, workspace, files, offered, ignored, overtaken, replaced, repositories, is_undone, is_partial }
     }
 
-    pub fn kept_files(&self) -> impl Iterator<Item = &KeptFile> {
-        let versions = self.files.iter().chain(&self.offered).flat_map(|change| [&change.before, &change.after]);
-        versions.filter_map(|version| match version {
-            Version::Kept(file) | Version::Encrypted(file) => Some(file),
-            Version::Absent | Version::Large(_) | Version::NotKept => None,
-        })
+    /// Without what serves only to undo it on this machine.
+    pub fn shareable(self) -> Self {
+        let Self { by, workspace, files, offered, is_undone, .. } = self;
+        Self { workspace, offered, is_undone, ..Self::new(by, "".as_ref(), files) }
+    }
+
+    pub fn versions(&self) -> impl Iterator<Item = &Version> {
+        let lists = [&self.files, &self.offered, &self.ignored, &self.overtaken, &self.replaced].into_iter();
+        let changes = lists.chain(self.repositories.iter().map(|loss| &loss.files)).flatten();
+        changes.flat_map(|change| [&change.before, &change.after])
+    }
+
+    pub fn versions_mut(&mut self) -> impl Iterator<Item = &mut Version> {
+        let Self { files, offered, ignored, overtaken, replaced, repositories, .. } = self;
+        let lists = [files, offered, ignored, overtaken, replaced].into_iter();
+        let changes = lists.chain(repositories.iter_mut().map(|loss| &mut loss.files)).flatten();
+        changes.flat_map(|change| [&mut change.before, &mut change.after])
     }
 }
 

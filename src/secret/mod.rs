@@ -1,5 +1,6 @@
 //! Finding secrets, by their place, their name and their shape, and taking them out of text.
 
+mod cipher;
 mod committed;
 mod embedded;
 mod env_file;
@@ -15,6 +16,7 @@ mod tests;
 mod value;
 mod variable;
 
+pub use cipher::Cipher;
 pub use committed::Commit;
 pub use env_file::{in_env_file, is_env_file};
 pub use git_config::{in_git_credentials, in_git_entry};

@@ -1,5 +1,6 @@
 //! What each turn did to files.
 
+use std::fs::File;
 use std::io;
 
 use super::columns::Json;
@@ -23,17 +24,32 @@ pub enum SecretCopies {
 }
 
 impl Store {
-    /// A file may come without its bytes if the store has them already.
-    pub fn add_changes(&self, turn: TurnKey, set: &ChangeSet) -> Result<()> {
+    pub fn add_changes(&self, turn: TurnKey, set: &ChangeSet) -> Result<StoredChanges> {
         self.write(|| {
-            for file in set.kept_files() {
+            self.keep_contents(turn.session(), set)?;
+            let sql = "INSERT INTO change_sets (turn_key, data) VALUES (?, ?) RETURNING id";
+            Ok(StoredChanges { id: self.value(sql, (turn, Json(set)))?.unwrap_or_default(), turn, set: set.clone() })
+        })
+    }
+
+    /// A file may come without its content if the store has that already. Call this in a write transaction.
+    pub fn keep_contents(&self, session: SessionKey, set: &ChangeSet) -> Result<()> {
+        set.versions().try_for_each(|version| match version {
+            Version::Kept(file) | Version::Encrypted(file) => {
                 let is_new = self.value::<i64>("SELECT 1 FROM blobs WHERE sha256 = ?", [&file.sha256])?.is_none();
                 let bytes = is_new.then(|| file.bytes()).transpose();
                 let bytes = bytes.or_kind(Kind::Io, || "cannot keep a copy of a changed file".into())?;
-                self.put_bytes(turn.session(), &file.sha256, bytes.as_deref())?;
+                self.put_bytes(session, &file.sha256, bytes.as_deref())
             }
-            self.execute("INSERT INTO change_sets (turn_key, data) VALUES (?, ?)", (turn, Json(set))).map(drop)
+            Version::Large(file) => self.put_large_copy(session, file),
+            Version::Absent | Version::NotKept => Ok(()),
         })
+    }
+
+    /// Keeps two runs of `apply` or `undo` from each missing what the other writes, until the result is dropped.
+    pub fn lock_workspaces(&self) -> Result<Option<File>> {
+        let lock = |home| File::open(home).inspect(|folder| _ = folder.lock());
+        self.home().map(lock).transpose().or_kind(Kind::Store, || "cannot open vis's home".into())
     }
 
     /// Oldest first.
@@ -54,13 +70,16 @@ impl Store {
         })
     }
 
-    pub fn mark_undone(&self, stored: &StoredChanges, is_undone: bool) -> Result<()> {
-        let set = ChangeSet { is_undone, ..stored.set.clone() };
-        self.execute("UPDATE change_sets SET data = ? WHERE id = ?", (Json(&set), stored.id)).map(drop)
+    /// The contents of `set` are in the store already.
+    pub fn update_changes(&self, stored: &StoredChanges, set: &ChangeSet) -> Result<()> {
+        self.execute("UPDATE change_sets SET data = ? WHERE id = ?", (Json(set), stored.id)).map(drop)
     }
 
     /// Fills in the files' bytes. One whose bytes the session lacks, as after an import, becomes one that was not kept.
     pub fn with_contents(&self, session: SessionKey, mut set: ChangeSet, secrets: SecretCopies) -> Result<ChangeSet> {
+        if secrets == SecretCopies::Withheld {
+            set = set.shareable();
+        }
         for version in set.versions_mut() {
             let load = |file: &KeptFile| -> Result<_> {
                 let (store, sha256) = (self.clone(), file.sha256.clone());
@@ -71,7 +90,13 @@ impl Store {
                 Ok(self.content_size(session, &file.sha256)?.map(|size| file.loaded_by(size, read)))
             };
             let file = match &*version {
-                Version::Absent | Version::Large(_) | Version::NotKept => continue,
+                Version::Absent | Version::NotKept => continue,
+                // Nobody has looked for secrets in it.
+                Version::Large(_) if secrets == SecretCopies::Withheld => None,
+                Version::Large(file) => {
+                    *version = Version::Large(self.large_copy(file));
+                    continue;
+                }
                 Version::Kept(file) => load(file)?,
                 Version::Encrypted(_) if secrets == SecretCopies::Withheld => None,
                 Version::Encrypted(file) => load(file)?.and_then(|file| self.decrypt(&file)),

@@ -32,6 +32,12 @@ impl TurnKey {
     }
 }
 
+impl std::fmt::Display for TurnKey {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 macro_rules! integer_column {
     ($key:ident) => {
         impl ToSql for $key {

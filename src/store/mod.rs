@@ -16,6 +16,7 @@ mod extension_state;
 mod fifo;
 mod health;
 mod keys;
+mod large_copies;
 mod ledger;
 mod log;
 mod migrations;
@@ -99,6 +100,11 @@ impl Store {
     /// The database's path with this ending added.
     fn beside(&self, ending: &str) -> Option<PathBuf> {
         Some(OsString::from_iter([self.path.as_ref()?.as_os_str(), ending.as_ref()]).into())
+    }
+
+    /// The folder of the database.
+    pub fn home(&self) -> Option<&Path> {
+        self.path.as_ref()?.parent()
     }
 
     pub fn is_in_memory(&self) -> bool {

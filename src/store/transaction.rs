@@ -65,6 +65,11 @@ impl Store {
         self.shared.link.lock()
     }
 
+    /// Whether this thread is in the body of a read or a write.
+    pub fn is_in_transaction(&self) -> bool {
+        self.link().is_in_body.get()
+    }
+
     /// Runs `body` on one snapshot.
     pub fn read<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
         let link = self.link();

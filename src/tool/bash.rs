@@ -14,8 +14,9 @@ use super::capture::Capture;
 use super::page::with_note;
 use crate::file::find_program;
 use crate::process::{Exit, Running, Sandbox};
-use crate::protocol::{Call, Cancel, DeniedHost, Tool, ToolOutput, ToolSpec};
+use crate::protocol::{Call, Cancel, DeniedHost, Level, Tool, ToolOutput, ToolSpec};
 use crate::sandbox::Denial;
+use crate::workspace::Changing;
 
 /// The first bash on PATH, else sh.
 static SHELL: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -53,7 +54,10 @@ impl Tool for Bash {
 impl Bash {
     async fn call(&self, arguments: &Arguments, cancel: &Cancel) -> Result<ToolOutput, String> {
         let (script, seconds) = (arguments.text("command")?, arguments.number("timeout")?);
-        self.context.before_command(cancel).await?;
+        let changing = match self.context.sandbox.policy().level() {
+            Level::Read => Changing::NOTHING,
+            _ => self.context.before_command(cancel).await?,
+        };
         let known = self.context.sandbox.denied_hosts(None).len();
         let running = start(&self.context.sandbox, &script, self.context.workspace.cwd())?;
         let mut capture = Capture::new(self.context.sandbox.policy().temp(), &self.context.redactor);
@@ -66,11 +70,12 @@ impl Bash {
         } else if let Some(denial) = Denial::in_output(&script, &text, failure.is_some(), policy, cwd) {
             text = with_note(&text, &format!("That looks like the sandbox: {}.", self.context.deny(denial)));
         }
-        Ok(match failure {
+        let output = match failure {
             Some(failure) => ToolOutput::error(with_note(&text, &failure)),
             None if text.is_empty() => ToolOutput::text(with_note("", "No output.")),
             None => ToolOutput::text(text),
-        })
+        };
+        Ok(ToolContext::after_command(changing, output).await)
     }
 }
 

@@ -6,11 +6,12 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use super::file_tool::CANCELLED;
+use super::page::with_note;
 use crate::process::Sandbox;
-use crate::protocol::{Cancel, FileChange};
+use crate::protocol::{Cancel, FileChange, ToolOutput};
 use crate::sandbox::{Access, Denial};
 use crate::secret::Redactor;
-use crate::workspace::{ChangeTracker, Changes, Globs, Workspace, without_dots};
+use crate::workspace::{ChangeTracker, Changes, Changing, Globs, Location, Workspace, without_dots};
 
 /// Says why a file may not be read, or with true written. It may block.
 pub type FileGuard = Box<dyn Fn(&Path, bool) -> Result<(), String> + Send + Sync>;
@@ -19,7 +20,7 @@ pub struct ToolContext {
     pub guard: OnceLock<FileGuard>,
     pub workspace: Workspace,
     pub(super) sandbox: Arc<Sandbox>,
-    pub(super) changes: ChangeTracker,
+    pub(super) changes: Arc<ChangeTracker>,
     protected: OnceLock<Globs>,
     /// Output is redacted before it is cut, since half a secret could not be told afterwards.
     pub redactor: Redactor,
@@ -32,8 +33,11 @@ impl ToolContext {
         // The journal looks at a draft where it lies on the disk.
         let policy = sandbox.policy();
         let on_disk = workspace.at(&policy.on_disk(workspace.root()));
-        let changes = ChangeTracker::new(on_disk, policy.for_disk().map_or_else(|| Arc::clone(policy), Arc::new));
+        let policy = policy.for_disk().map_or_else(|| Arc::clone(policy), Arc::new);
         let sandbox = Arc::new(sandbox);
+        let commands = Arc::downgrade(&sandbox);
+        let has_commands = move || commands.upgrade().is_some_and(|sandbox| sandbox.has_commands());
+        let changes = ChangeTracker::new(on_disk, policy, has_commands);
         Arc::new(Self {
             guard: OnceLock::new(),
             workspace,
@@ -63,23 +67,38 @@ impl ToolContext {
         &self.sandbox
     }
 
-    /// Call before anything is spawned, so that what it changes is listed and, in git's hooks, reverted.
-    pub async fn before_command(self: &Arc<Self>, cancel: &Cancel) -> Result<(), String> {
-        if !self.changes.has_baseline() {
-            let (context, cancel) = (Arc::clone(self), cancel.clone());
-            let baseline = tokio::task::spawn_blocking(move || context.changes.take_baseline(&cancel));
+    /// Has the turn's changes recorded where they outlast this process. Call before any tool runs.
+    pub fn keep_journal_at(&self, location: Location) {
+        self.changes.keep_at(location);
+    }
+
+    /// Call before anything is spawned that may write, so that what it changes can be undone and, in git's hooks and
+    /// protected paths, is reverted. If this fails, it must not run.
+    pub async fn before_command(self: &Arc<Self>, cancel: &Cancel) -> Result<Changing, String> {
+        let is_first = !self.changes.has_journal();
+        let (changes, cancelled) = (Arc::clone(&self.changes), cancel.clone());
+        let opened = tokio::task::spawn_blocking(move || changes.before_command(&cancelled));
+        if is_first {
             // The sandbox is set up meanwhile. If that fails, so does the command, with the cause.
             let sandbox = Arc::clone(&self.sandbox);
             let _ = tokio::task::spawn_blocking(move || sandbox.start()).await;
-            baseline.await.map_err(|cause| format!("cannot look at the workspace: {cause}"))?;
         }
-        self.guard_git()?;
-        cancel.check().map_err(|_| CANCELLED.into())
+        let opened = opened.await.map_err(|cause| format!("cannot look at the workspace: {cause}"))?;
+        cancel.check().map_err(|_| CANCELLED)?;
+        opened.and_then(|changing| self.hand_over().map(|()| changing))
     }
 
-    /// Has the supervisor revert git's hooks and configuration, should vis be killed before it can.
-    fn guard_git(&self) -> Result<(), String> {
-        let handed = self.changes.hand_over_git_guard(|state| self.sandbox.set_cleanup(state));
+    /// Call once it has ended. Tells in `output` of what was reverted.
+    pub async fn after_command(changing: Changing, mut output: ToolOutput) -> ToolOutput {
+        if let Ok(Some(reverted)) = tokio::task::spawn_blocking(move || changing.end()).await {
+            output.text = with_note(&output.text, &format!("vis {reverted}."));
+        }
+        output
+    }
+
+    /// Has the supervisor close the journal and revert git's hooks, should vis be killed before it can.
+    fn hand_over(&self) -> Result<(), String> {
+        let handed = self.changes.hand_over(|state, journal| self.sandbox.set_cleanup(state, journal));
         handed.map_err(|cause| format!("cannot guard git's hooks: {cause}"))
     }
 
@@ -137,8 +156,8 @@ impl ToolContext {
         })?;
         self.ask_guard(&path, wanted)?;
         if wanted == Access::Write {
-            self.changes.before_write(&policy.on_disk(&path));
-            self.guard_git()?;
+            self.changes.before_write(&policy.on_disk(&path))?;
+            self.hand_over()?;
         }
         Ok(path)
     }

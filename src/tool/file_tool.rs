@@ -70,8 +70,12 @@ impl Tool for FileTool {
             cancel: cancel.clone(),
             is_from_code: depth > 0,
         };
+        let work = move || {
+            let _writing = (!is_read_only).then(|| call.context.changes.writing());
+            run(&call)
+        };
         tokio::select! {
-            result = tokio::task::spawn_blocking(move || run(&call)) => {
+            result = tokio::task::spawn_blocking(work) => {
                 result.unwrap_or_else(|cause| Err(format!("the tool failed: {cause}"))).unwrap_or_else(ToolOutput::error)
             }
             // A write is waited for, so that its result says truly whether it happened.

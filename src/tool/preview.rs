@@ -8,6 +8,7 @@ use crate::sandbox::Access;
 
 /// `spans` are the first and last line of each changed part of `after`, from 1. None if the call would fail. May block.
 pub fn preview(context: &ToolContext, tool: &str, input: &Value) -> Option<Value> {
+    let _writing = context.changes.writing();
     let path = context.resolve(input["path"].as_str()?, Access::Write).ok()?;
     let file = load(context, &path).ok();
     let after = if tool == "edit" { edit::outcome(file.as_ref()?, input)? } else { input["content"].as_str()?.into() };

@@ -24,11 +24,12 @@ impl Tool for Tracked {
     }
 
     async fn run(&self, input: Value, call: &Call<'_>) -> ToolOutput {
-        if !self.is_read_only()
-            && let Err(cause) = self.context.before_command(call.cancel).await
-        {
-            return ToolOutput::error(cause);
+        if self.is_read_only() {
+            return self.tool.run(input, call).await;
         }
-        self.tool.run(input, call).await
+        match self.context.before_command(call.cancel).await {
+            Ok(changing) => ToolContext::after_command(changing, self.tool.run(input, call).await).await,
+            Err(cause) => ToolOutput::error(cause),
+        }
     }
 }

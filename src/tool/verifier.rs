@@ -4,12 +4,15 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use parking_lot::Mutex;
+
 use super::ToolContext;
 use super::bash::{exit_note, host_denial, start};
 use super::page::with_note;
 use crate::process::Sandbox;
-use crate::protocol::{Cancel, Error, Kind, Result, Verdict};
+use crate::protocol::{Cancel, Error, Kind, Level, Result, Verdict};
 use crate::sandbox::{Denial, evidence};
+use crate::workspace::Changing;
 
 /// How much of the end of a command's output is kept.
 const TAIL_BYTES: usize = 8 << 10;
@@ -22,6 +25,8 @@ pub struct Verifier {
     wider: Option<Sandbox>,
     /// Whether servers that the model started are still up.
     has_servers: AtomicBool,
+    /// Lasts from a check's start until all that it has left running is ended.
+    changing: Mutex<Option<Changing>>,
 }
 
 pub struct Verification {
@@ -42,7 +47,7 @@ impl Verification {
 
 impl Verifier {
     pub fn new(context: Arc<ToolContext>, wider: Option<Sandbox>) -> Result<Self> {
-        let verifier = Self { context, wider, has_servers: AtomicBool::new(false) };
+        let verifier = Self { context, wider, has_servers: AtomicBool::new(false), changing: Mutex::default() };
         verifier.sandbox().can_run_commands().map_err(|lack| {
             Error::new(Kind::Usage, format!("--verify cannot confine its commands, since {lack}"))
                 .with_hint("`--verify-allow all` runs them unconfined")
@@ -79,7 +84,7 @@ impl Verifier {
     async fn run_once(&self, command: &str, cancel: &Cancel, found_port_taken: &mut bool) -> Result<Verification> {
         let known = self.sandbox().denied_hosts(None).len();
         let cwd = self.context.workspace.cwd();
-        let started = self.context.before_command(cancel).await.and_then(|()| start(self.sandbox(), command, cwd));
+        let started = self.before_command(cancel).await.and_then(|()| start(self.sandbox(), command, cwd));
         cancel.check()?;
         let mut running = started.map_err(|cause| Error::new(Kind::Io, format!("cannot verify: {cause}")))?;
         let (mut redacting, mut tail) = (self.context.redactor.stream(), Vec::new());
@@ -113,11 +118,21 @@ impl Verifier {
         Ok(Verification { verdict: Verdict::Failed, output: with_note(&output, &note), denial, is_denied })
     }
 
+    async fn before_command(&self, cancel: &Cancel) -> Result<(), String> {
+        if self.sandbox().policy().level() > Level::Read {
+            let changing = self.context.before_command(cancel).await?;
+            // The look at what the last check changed also reverts that in protected paths.
+            self.changing.lock().replace(changing).and_then(Changing::end);
+        }
+        Ok(())
+    }
+
     /// Ends all that the turn's commands and earlier checks left running.
     pub fn end_commands(&self) {
         self.context.sandbox.end_commands();
         self.wider.iter().for_each(Sandbox::end_commands);
         self.has_servers.store(false, Ordering::Relaxed);
+        self.changing.lock().take().and_then(Changing::end);
     }
 
     fn sandbox(&self) -> &Sandbox {

@@ -1,58 +1,61 @@
 //! Which files a turn changed. Tools announce what they are about to do, so a turn that only reads pays nothing.
 
-use std::collections::HashMap;
 use std::io;
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use parking_lot::Mutex;
 
-use super::file_state::FileState;
 use super::git_guard::GitGuard;
-use super::snapshot::{Difference, Snapshot};
-use super::transplant::is_work_file;
-use super::versions::{self, Copies, Objects, direct_stat};
+use super::journal::{Changes, Journal, Location, Scope};
 use super::{Globs, Workspace};
-use crate::protocol::{Cancel, FileChange, Version};
+use crate::protocol::{Cancel, Error, FileChange, Kind};
 use crate::sandbox::Policy;
 
-/// What one turn may add to the store for `undo`, counting both versions of each file.
-const MOST_KEPT_BYTES_PER_TURN: usize = 128 << 20;
+/// How often an open journal is touched, and commands in the background are checked on.
+const HEARTBEAT: Duration = Duration::from_millis(100);
 
 pub struct ChangeTracker {
     workspace: Workspace,
     policy: Arc<Policy>,
     guard: GitGuard,
-    /// Files that tools named, as they were when the turn began; None for one that was not there.
-    named: Mutex<HashMap<PathBuf, Option<FileState>>>,
-    /// Everything, as it was before the first command.
-    baseline: OnceLock<Snapshot>,
-    copies: Copies,
+    /// Whether something that a command started is still running, and may write.
+    has_commands: Box<dyn Fn() -> bool + Send + Sync>,
+    location: OnceLock<Location>,
     protected: OnceLock<Globs>,
+    state: Mutex<State>,
 }
 
-#[derive(Debug, Default, PartialEq)]
-pub struct Changes {
-    /// Sorted, and relative to the workspace's root.
-    pub files: Vec<String>,
-    /// Each as it was and as it is, but for those in `.git`.
-    pub versions: Vec<FileChange>,
-    pub warnings: Vec<String>,
+#[derive(Default)]
+struct State {
+    journal: Option<Journal>,
+    /// The commands and the file tools that are at work.
+    commands: usize,
+    writers: usize,
+    has_heartbeat: bool,
+    is_handed_over: bool,
+    /// What was reverted, and how much of that the model has been told.
+    reverted: Vec<String>,
+    told: usize,
+    failure: Option<Error>,
 }
 
 impl ChangeTracker {
-    pub fn new(workspace: Workspace, policy: Arc<Policy>) -> Self {
-        let guard = GitGuard::new(Arc::clone(&policy));
-        Self {
-            workspace,
-            policy,
-            guard,
-            named: Mutex::default(),
-            baseline: OnceLock::new(),
-            copies: Copies::default(),
-            protected: OnceLock::new(),
-        }
+    pub fn new(
+        workspace: Workspace,
+        policy: Arc<Policy>,
+        has_commands: impl Fn() -> bool + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        let (guard, has_commands) = (GitGuard::new(Arc::clone(&policy)), Box::new(has_commands));
+        let (location, protected, state) = Default::default();
+        Arc::new(Self { workspace, policy, guard, has_commands, location, protected, state })
+    }
+
+    /// Has the journal outlast this process. Call before any tool runs.
+    pub(crate) fn keep_at(&self, location: Location) {
+        let _ = self.location.set(location);
     }
 
     /// Call before any tool runs.
@@ -60,102 +63,165 @@ impl ChangeTracker {
         let _ = self.protected.set(globs);
     }
 
-    /// `path` is absolute and free of links.
-    pub(crate) fn before_write(&self, path: &Path) {
-        let baseline = self.baseline.get();
-        self.guard.before_write(self.workspace.root(), path);
-        if self.policy.private_under(self.workspace.root()).iter().any(|private| path.starts_with(private)) {
-            return;
-        }
-        if !path.starts_with(self.workspace.root()) || baseline.is_some_and(|baseline| baseline.get(path).is_some()) {
-            return;
-        }
-        let was_absent = baseline.is_some_and(|baseline| baseline.would_have_seen(path));
-        let mut named = self.named.lock();
-        named
-            .entry(path.to_owned())
-            .or_insert_with(|| if was_absent { None } else { FileState::of(path, &self.copies) });
+    /// Call before a file tool runs. What it then names in [`Self::before_write`] is its own until the result is dropped.
+    pub(crate) fn writing(&self) -> Writing<'_> {
+        self.state.lock().writers += 1;
+        Writing(self)
     }
 
-    pub(crate) fn has_baseline(&self) -> bool {
-        self.baseline.get().is_some()
-    }
-
-    /// Call before anything runs that may change any file. Blocks while it looks at them all.
-    pub(crate) fn take_baseline(&self, cancel: &Cancel) {
-        if let Some(snapshot) = Snapshot::take(&self.workspace, &self.policy, &self.copies, cancel) {
-            snapshot.checkouts.iter().for_each(|checkout| self.guard.watch(checkout));
-            self.guard.watch(self.workspace.root());
-            let _ = self.baseline.set(snapshot);
+    /// `path` is absolute and free of links. If this fails, the file must not be written.
+    pub(crate) fn before_write(&self, path: &Path) -> Result<(), String> {
+        let root = self.workspace.root();
+        self.guard.before_write(root, path);
+        let is_private = self.policy.private_under(root).iter().any(|private| path.starts_with(private));
+        let in_outer_git_dir =
+            || self.workspace.shared_git_dir().is_some_and(|dir| path.starts_with(dir)).then_some(path);
+        match path.strip_prefix(root).ok().or_else(in_outer_git_dir) {
+            Some(path) if !is_private => self.record(&mut self.state.lock(), |journal| journal.open_file(path)),
+            _ => Ok(()),
         }
     }
 
-    /// Gives `keep` what [`revert_abandoned`](super::revert_abandoned) needs, if that has grown since the last time.
-    pub(crate) fn hand_over_git_guard(&self, keep: impl FnOnce(Vec<u8>) -> io::Result<()>) -> io::Result<()> {
-        self.guard.hand_over(self.workspace.root(), keep)
+    pub(crate) fn has_journal(&self) -> bool {
+        self.state.lock().has_heartbeat
     }
 
-    /// When a file tool last wrote a file, or a command last changed one that was there before. Files that commands
-    /// add do not count, since servers write logs.
-    pub(crate) fn last_edit(&self) -> SystemTime {
-        let mut edited: Vec<_> = self.named.lock().keys().cloned().collect();
-        if let Some(baseline) = self.baseline.get() {
-            let changed = baseline.difference(&self.workspace, &self.policy).files;
-            edited.extend(changed.into_iter().filter(|path| baseline.get(path).is_some()));
+    /// Call before anything runs that may change any file, which must not run if this fails. Blocks while it looks.
+    pub(crate) fn before_command(self: &Arc<Self>, cancel: &Cancel) -> Result<Changing, String> {
+        let state = &mut *self.state.lock();
+        if !state.journal.as_ref().is_some_and(Journal::is_open) {
+            let checkouts = self.record(state, |journal| journal.open(cancel))?;
+            checkouts.iter().map(PathBuf::as_path).chain([self.workspace.root()]).for_each(|it| self.guard.watch(it));
         }
-        // A removal shows in the time of the folder above.
-        let time = |path: &PathBuf| path.ancestors().find_map(|path| path.symlink_metadata().ok()?.modified().ok());
-        edited.iter().filter_map(time).max().unwrap_or(UNIX_EPOCH)
+        if !state.has_heartbeat {
+            let tracker = Arc::downgrade(self);
+            state.has_heartbeat = std::thread::Builder::new().spawn(move || beat(&tracker)).is_ok();
+        }
+        state.commands += 1;
+        Ok(Changing(Some(self.clone())))
     }
 
-    /// The files whose content, mode or existence differs from when the turn began. Also reverts what
-    /// would make git run a command, so nothing of the turn may still be running.
-    pub fn finish(&self) -> Changes {
-        let named = self.named.lock();
-        let difference = self.baseline.get().map(|all| all.difference(&self.workspace, &self.policy));
-        let Difference { files: mut paths, warning, checkouts } = difference.unwrap_or_default();
-        let warnings = self.guard.revert(checkouts).into_iter().chain(warning).collect();
-        paths.retain(|path| !named.contains_key(path));
-        let differs = |path: &Path, before: &Option<FileState>| match before {
-            Some(before) => before.differs_from(path, direct_stat(path), UNIX_EPOCH),
-            None => direct_stat(path).is_some(),
-        };
-        paths.extend(named.iter().filter(|(path, before)| differs(path, before)).map(|(path, _)| path.clone()));
-        let relative = paths.iter().filter_map(|path| path.strip_prefix(self.workspace.root()).ok());
-        let mut relative: Vec<_> = relative.collect();
-        relative.sort_by_key(|path| path.as_os_str());
-        let files = relative.iter().map(|path| path.to_string_lossy().into_owned()).collect();
-        Changes { files, versions: self.versions(relative, &named), warnings }
-    }
-
-    /// The turn's net changes up to now.
-    pub(crate) fn so_far(&self) -> Vec<FileChange> {
-        let named = self.named.lock();
-        let changed = self.baseline.get().map(|all| all.difference(&self.workspace, &self.policy).files);
-        let paths = changed.iter().flatten().chain(named.keys());
-        self.versions(paths.filter_map(|path| path.strip_prefix(self.workspace.root()).ok()).collect(), &named)
-    }
-
-    fn versions(&self, changed: Vec<&Path>, named: &HashMap<PathBuf, Option<FileState>>) -> Vec<FileChange> {
-        let (mut objects, mut spent) = (Objects::default(), 0);
-        let change = |relative: &Path| {
-            let path = self.workspace.root().join(relative);
-            if spent > MOST_KEPT_BYTES_PER_TURN {
-                return FileChange { path: relative.to_owned(), before: Version::NotKept, after: Version::NotKept };
+    fn record<T>(&self, state: &mut State, write: impl FnOnce(&mut Journal) -> io::Result<T>) -> Result<T, String> {
+        let journal = state.journal.take().map_or_else(|| Journal::create(self.scope(), self.location.get()), Ok);
+        journal.and_then(|journal| write(state.journal.insert(journal))).map_err(|cause| {
+            let message = format!("a change was not made, since the way back cannot be recorded: {cause}");
+            if cause.kind() != io::ErrorKind::Interrupted {
+                let hint = "free some space, as with `vis sessions prune`, or use --ephemeral to go without undo";
+                state.failure.get_or_insert(Error::new(Kind::Io, message.clone()).with_hint(hint));
             }
-            let in_baseline = || {
-                let baseline = self.baseline.get()?;
-                baseline.get(&path).map(Some).or_else(|| baseline.would_have_seen(&path).then_some(None))
-            };
-            let before = match named.get(&path).map(Option::as_ref).or_else(in_baseline) {
-                Some(Some(state)) => state.version(&path, &self.copies, &mut objects),
-                Some(None) => Version::Absent,
-                None => Version::NotKept,
-            };
-            let after = versions::current(&path);
-            spent += before.kept().into_iter().chain(after.kept()).map(|file| file.size() as usize).sum::<usize>();
-            FileChange { path: relative.to_owned(), before, after }
-        };
-        FileChange::net(changed.into_iter().filter(|path| is_work_file(path)).map(change))
+            message
+        })
     }
+
+    fn scope(&self) -> Scope {
+        let root = self.workspace.root();
+        let is_draft = self.location.get().is_some_and(|location| location.origin.is_some());
+        Scope {
+            root: root.to_owned(),
+            is_git: self.workspace.is_git(),
+            outer_git_dir: self.workspace.shared_git_dir().filter(|_| !is_draft),
+            private: self.policy.private_under(root),
+            protected: self.protected.get().cloned().unwrap_or_default(),
+        }
+    }
+
+    /// Looks at what the turn's commands have changed, and closes the journal unless some may still be running.
+    fn update(&self, state: &mut State, is_over: bool) {
+        let Some(journal) = state.journal.as_mut().filter(|journal| journal.is_open()) else { return };
+        let first = journal.update(!is_over && (state.commands > 0 || (self.has_commands)()));
+        state.reverted.extend(journal.revert_protected(first, true));
+    }
+
+    /// Gives `keep` what [`close_abandoned`] needs, if that has grown since the last time.
+    pub(crate) fn hand_over(&self, keep: impl FnOnce(Vec<u8>, Option<OwnedFd>) -> io::Result<()>) -> io::Result<()> {
+        let state = &mut *self.state.lock();
+        let journal = state.journal.as_ref().filter(|journal| journal.is_open() || state.is_handed_over);
+        let is_due = journal.is_some() && !state.is_handed_over;
+        self.guard.hand_over(is_due, |saved| keep(saved, journal.and_then(Journal::descriptor)))?;
+        state.is_handed_over |= is_due;
+        Ok(())
+    }
+
+    /// The turn's changes up to now, by path from the root. Ignored files are among them, but for those that a build
+    /// makes.
+    pub(crate) fn so_far(&self) -> Vec<FileChange> {
+        let state = &mut *self.state.lock();
+        self.update(state, false);
+        state.journal.as_ref().map_or(Vec::new(), Journal::so_far)
+    }
+
+    /// When a file tool last wrote a file, or a command last changed one that was there before.
+    pub(crate) fn last_edit(&self) -> SystemTime {
+        let state = &mut *self.state.lock();
+        self.update(state, false);
+        state.journal.as_ref().map_or(UNIX_EPOCH, Journal::last_edit)
+    }
+
+    /// The files whose content, mode or existence the turn has changed. Also reverts what would make git run a
+    /// command, so nothing of the turn may still be running.
+    pub fn finish(&self) -> Changes {
+        let state = &mut *self.state.lock();
+        self.update(state, true);
+        state.journal.iter_mut().for_each(Journal::close_files);
+        let reverted = self.guard.revert(state.journal.as_ref());
+        let mut changes = state.journal.take().map(Journal::finish).unwrap_or_default();
+        changes.warnings.splice(..0, reverted.into_iter().chain(state.reverted.drain(..)));
+        changes.failure = state.failure.take();
+        changes
+    }
+}
+
+/// Closes the journal soon after the last command in the background has ended.
+fn beat(tracker: &Weak<ChangeTracker>) {
+    loop {
+        std::thread::sleep(HEARTBEAT);
+        let Some(tracker) = tracker.upgrade() else { return };
+        let state = &mut *tracker.state.lock();
+        let Some(journal) = state.journal.as_ref().filter(|journal| journal.is_open()) else { continue };
+        journal.touch();
+        if state.commands == 0 && !(tracker.has_commands)() {
+            tracker.update(state, false);
+        }
+    }
+}
+
+/// While this lives, any change to a file is the turn's.
+pub struct Changing(Option<Arc<ChangeTracker>>);
+
+impl Changing {
+    /// For what cannot write to the workspace.
+    pub(crate) const NOTHING: Self = Self(None);
+
+    /// Looks at what has changed, and says what of that was reverted. Blocks.
+    pub(crate) fn end(mut self) -> Option<String> {
+        let tracker = self.0.take()?;
+        let state = &mut *tracker.state.lock();
+        state.commands -= 1;
+        tracker.update(state, false);
+        let untold = state.reverted.get(state.told..)?.join("; ");
+        state.told = state.reverted.len();
+        Some(untold).filter(|untold| !untold.is_empty())
+    }
+}
+
+impl Drop for Changing {
+    /// The heartbeat closes the journal.
+    fn drop(&mut self) {
+        self.0.iter().for_each(|tracker| tracker.state.lock().commands -= 1);
+    }
+}
+
+pub(crate) struct Writing<'a>(&'a ChangeTracker);
+
+impl Drop for Writing<'_> {
+    fn drop(&mut self) {
+        let state = &mut *self.0.state.lock();
+        state.writers -= 1;
+        state.journal.iter_mut().filter(|_| state.writers == 0).for_each(Journal::close_files);
+    }
+}
+
+/// Runs in the supervisor of a turn whose vis was killed, on what [`ChangeTracker::hand_over`] gave it.
+pub fn close_abandoned(guarded: &[u8], journal: Option<OwnedFd>) {
+    GitGuard::revert_abandoned(guarded, journal.and_then(Journal::close_abandoned).as_ref());
 }

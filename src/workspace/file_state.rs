@@ -5,15 +5,12 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use git2::{ObjectType, Oid};
-
-use super::versions::{self, Copies, Objects, read};
-use crate::protocol::{Version, sha256_hex};
+use serde::{Deserialize, Serialize};
 
 /// Seconds and nanoseconds since the epoch.
 pub(super) type Timestamp = (i64, i64);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Stat {
     pub mode: u32,
     pub size: u64,
@@ -27,6 +24,11 @@ impl Stat {
     /// None unless a regular file or a symbolic link is there.
     pub fn of(path: &Path) -> Option<Self> {
         fs::symlink_metadata(path).ok().filter(|found| found.is_file() || found.is_symlink()).map(Self::from)
+    }
+
+    /// Whether nothing differs but what a rename or a new link changes.
+    pub fn is_same_file(&self, other: &Self) -> bool {
+        *self == Self { status_changed: self.status_changed, ..*other }
     }
 
     /// Errs towards yes, since file times come from a clock that ticks coarsely.
@@ -51,70 +53,16 @@ impl From<Metadata> for Stat {
     }
 }
 
-#[derive(Debug)]
-pub(super) enum Content {
-    /// Git's index vouched for the file, so it was not read.
-    Blob(Oid),
-    /// It was read, and has this place among the copies if there was room.
-    Read {
-        sha256: String,
-        copy: Option<u64>,
-    },
-    Unknown,
-}
-
-impl Content {
-    pub fn read(path: &Path, stat: &Stat, copies: &Copies) -> Self {
-        let whole = read(path, stat).filter(|bytes| bytes.len() as u64 == stat.size);
-        whole.map_or(Self::Unknown, |bytes| Self::Read { sha256: sha256_hex(&bytes), copy: copies.add(&bytes) })
-    }
-}
-
-#[derive(Debug)]
-pub(super) struct FileState {
-    pub stat: Stat,
-    pub content: Content,
-}
-
-impl FileState {
-    pub fn of(path: &Path, copies: &Copies) -> Option<Self> {
-        Stat::of(path).map(|stat| Self { content: Content::read(path, &stat, copies), stat })
-    }
-
-    pub fn version(&self, path: &Path, copies: &Copies, objects: &mut Objects) -> Version {
-        let bytes = match self.content {
-            Content::Blob(id) => objects.checked_out(path, id, self.stat.size),
-            Content::Read { copy: Some(place), .. } => copies.get(place, self.stat.size),
-            Content::Read { copy: None, .. } | Content::Unknown => None,
-        };
-        versions::kept(&self.stat, bytes)
-    }
-
-    /// `taken` is no later than when this state was seen.
-    pub fn differs_from(&self, path: &Path, now: Option<Stat>, taken: SystemTime) -> bool {
-        let Some(now) = now else { return true };
-        if (now.mode, now.size) != (self.stat.mode, self.stat.size) {
-            return true;
+impl From<&rustix::fs::Stat> for Stat {
+    #[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
+    fn from(found: &rustix::fs::Stat) -> Self {
+        Self {
+            mode: found.st_mode as u32,
+            size: found.st_size as u64,
+            inode: found.st_ino as u64,
+            modified: (found.st_mtime as i64, found.st_mtime_nsec as i64),
+            status_changed: (found.st_ctime as i64, found.st_ctime_nsec as i64),
+            is_link: rustix::fs::FileType::from_raw_mode(found.st_mode).is_symlink(),
         }
-        // A write in the same clock tick as the last one would leave the times as they were.
-        if now == self.stat && !now.is_touched_since(taken) {
-            return false;
-        }
-        let same_content = match &self.content {
-            Content::Blob(id) => read(path, &now).map(|bytes| is_checkout_of(*id, &bytes)),
-            Content::Read { sha256, .. } => read(path, &now).map(|bytes| sha256_hex(&bytes) == *sha256),
-            Content::Unknown => None,
-        };
-        !same_content.unwrap_or((now.modified, now.inode) == (self.stat.modified, self.stat.inode))
     }
-}
-
-/// Git may have checked the blob out with CRLF line ends.
-fn is_checkout_of(blob: Oid, bytes: &[u8]) -> bool {
-    let is_blob = |bytes: &[u8]| Oid::hash_object(ObjectType::Blob, bytes).is_ok_and(|id| id == blob);
-    let without_cr = || {
-        let kept = bytes.iter().enumerate().filter(|&(at, _)| !bytes[at..].starts_with(b"\r\n"));
-        kept.map(|(_, &byte)| byte).collect::<Vec<_>>()
-    };
-    is_blob(bytes) || (bytes.contains(&b'\r') && is_blob(&without_cr()))
 }

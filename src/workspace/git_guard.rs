@@ -16,11 +16,13 @@ use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
 use super::file_state::Stat;
+use super::git_index::GitIndex;
+use super::git_settings::GitSettings;
+use super::journal::Journal;
 use super::saved::Saved;
-use super::snapshot::Listing;
-use super::{Workspace, git_config, path_in};
+use super::{git_config, git_dir, path_in};
 use crate::file::{open_up, read_head, real_path, remove_all};
-use crate::protocol::{Cancel, Level};
+use crate::protocol::Level;
 use crate::sandbox::{Access, Policy};
 
 const CONFIGS: [&str; 2] = ["config", "config.worktree"];
@@ -93,19 +95,32 @@ impl GitGuard {
         }
     }
 
-    pub fn hand_over(&self, root: &Path, keep: impl FnOnce(Vec<u8>) -> io::Result<()>) -> io::Result<()> {
+    /// Gives `keep` what was saved, if that has grown or `is_due`.
+    pub fn hand_over(&self, is_due: bool, keep: impl FnOnce(Vec<u8>) -> io::Result<()>) -> io::Result<()> {
         let mut before = self.before();
-        if before.has_grown {
-            keep(postcard::to_stdvec(&(root.as_os_str(), &self.policy, &*before)).map_err(io::Error::other)?)?;
+        if before.has_grown || is_due {
+            keep(postcard::to_stdvec(&(&self.policy, &*before)).map_err(io::Error::other)?)?;
             before.has_grown = false;
         }
         Ok(())
     }
 
-    /// Says what it reverted. `checkouts` are those that exist now, new ones included.
-    pub fn revert(&self, checkouts: Vec<PathBuf>) -> Vec<String> {
-        let before = std::mem::take(&mut *self.before());
-        self.revert_saved(&before, checkouts)
+    /// Says what it reverted. The journal tells of new checkouts, and of what was not the turn's doing.
+    pub fn revert(&self, journal: Option<&Journal>) -> Vec<String> {
+        let mut before = std::mem::take(&mut *self.before());
+        let Some(journal) = journal.filter(|_| before.time.is_some()) else {
+            return self.revert_saved(&before, Vec::new());
+        };
+        for (dir, saved) in &mut before.git_dirs {
+            accept_others_edits(dir.as_ref(), saved, journal);
+        }
+        self.revert_saved(&before, with_submodules(journal.checkouts()))
+    }
+
+    /// Runs in the supervisor, on what [`Self::hand_over`] gave it.
+    pub fn revert_abandoned(state: &[u8], journal: Option<&Journal>) {
+        let Ok((policy, before)) = postcard::from_bytes::<(Arc<Policy>, Before)>(state) else { return };
+        Self { policy, before: Mutex::new(before) }.revert(journal);
     }
 
     fn revert_saved(&self, before: &Before, checkouts: Vec<PathBuf>) -> Vec<String> {
@@ -246,15 +261,33 @@ impl GitGuard {
     }
 }
 
-/// Runs in the supervisor, on what [`GitGuard::hand_over`] gave it.
-pub fn revert_abandoned(state: &[u8]) {
-    let Ok((root, policy, before)) = postcard::from_bytes::<(OsString, Arc<Policy>, Before)>(state) else { return };
-    // What is known goes first, since the search for new repositories takes a while.
-    let guard = GitGuard { policy, before: Mutex::new(before) };
-    guard.revert_saved(&guard.before(), Vec::new());
-    if let Ok(workspace) = Workspace::discover(root.as_ref()) {
-        guard.revert(Listing::of(&workspace, &guard.policy, &Cancel::default()).checkouts);
+/// What has changed, but not while the turn could change it, is kept as if it had been so before.
+fn accept_others_edits(dir: &Path, before: &mut BTreeMap<String, Saved>, journal: &Journal) {
+    for (name, saved) in before {
+        let path = dir.join(name);
+        match (saved, Saved::of(&path)) {
+            (saved, now) if *saved == now => {}
+            (saved, now) if journal.is_untouched(&path) => *saved = now,
+            (Saved::Folder { entries, .. }, Saved::Folder { entries: now, .. }) => {
+                entries.retain(|name, _| !journal.is_untouched(&path.join(name)));
+                entries.extend(now.into_iter().filter(|(name, _)| journal.is_untouched(&path.join(name))));
+            }
+            _ => {}
+        }
     }
+}
+
+/// Git enters a submodule even in a folder that the journal does not watch.
+fn with_submodules(checkouts: Vec<PathBuf>) -> Vec<PathBuf> {
+    let (mut pending, mut found) = (checkouts, Vec::new());
+    while let Some(checkout) = pending.pop() {
+        if let Some(dir) = git_dir(&checkout).filter(|_| !found.contains(&checkout)) {
+            let index = GitIndex::read(&dir, GitSettings::of(&checkout).is_sha256);
+            pending.extend(index.submodules().filter_map(|path| checkout.join(path).canonicalize().ok()));
+        }
+        found.push(checkout);
+    }
+    found
 }
 
 /// Where a checkout's `.git` leads, whether or not that is a repository yet.

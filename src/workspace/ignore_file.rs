@@ -36,7 +36,7 @@ pub(super) fn matcher(folder: &Path, file: &Path, ignores_case: bool) -> Option<
 }
 
 /// To git, braces are plain characters and a class may hold named ones. The matcher has it the other way round.
-fn as_glob(pattern: &str) -> String {
+pub(super) fn as_glob(pattern: &str) -> String {
     let (mut glob, mut rest, mut is_in_class) = (String::new(), pattern.chars(), false);
     loop {
         let named = NAMED_CLASSES.iter().find_map(|(name, range)| Some((rest.as_str().strip_prefix(name)?, range)));

@@ -9,8 +9,11 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::file_state::Stat;
+use super::git_settings::{
+    MAX_INCLUDE_DEPTH, config_home, configs_of_checkout, configs_of_user, included_path, with_home,
+};
 use super::walk::IgnoredFolders;
-use super::{Workspace, common_git_dir, git_config, git_dir};
+use super::{Workspace, git_config};
 use crate::file::{decode_text, read_head};
 use crate::secret::{Depth, Places, Secret, in_env_file, in_git_credentials, in_git_entry, is_env_file};
 
@@ -22,8 +25,6 @@ const MAX_ENTRIES_OUTSIDE_GIT: usize = 20_000;
 const MAX_ENTRIES_NEAR: usize = 1000;
 /// Past this many folders, those inside an ignored one are not watched for changes.
 const MAX_FOLDERS_BEFORE_IGNORING: usize = 500;
-/// Git's own limit, which also ends a file that includes itself by ever longer paths.
-const MAX_INCLUDE_DEPTH: usize = 10;
 /// Folders of other people's code, and the files that mark a cache or a Python environment.
 const SKIPPED_FOLDERS: [&str; 3] = ["node_modules", "site-packages", "__pycache__"];
 const SKIPPING_FILES: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
@@ -201,14 +202,6 @@ fn read_text(path: &Path) -> Option<String> {
     decode_text(&read_head(path, MAX_FILE_BYTES).ok()?.0)
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-fn config_home() -> Option<PathBuf> {
-    variable("XDG_CONFIG_HOME").or_else(|| Some(dirs::home_dir()?.join(".config")))
-}
-
 fn default_credential_stores() -> impl Iterator<Item = PathBuf> {
     let in_home = dirs::home_dir().map(|home| home.join(".git-credentials"));
     in_home.into_iter().chain(config_home().map(|folder| folder.join("git/credentials")))
@@ -220,37 +213,6 @@ fn credential_store(key: &str, value: &str) -> Option<PathBuf> {
         value.strip_prefix("store ").filter(|_| key.starts_with("credential.") && key.ends_with(".helper"))?;
     let file = shell_words::split(options).ok()?.pop()?;
     with_home(file.strip_prefix("--file=").unwrap_or(&file))
-}
-
-fn configs_of_checkout(checkout: &Path) -> Vec<PathBuf> {
-    git_dir(checkout).map_or(Vec::new(), |dir| vec![common_git_dir(&dir).join("config"), dir.join("config.worktree")])
-}
-
-fn configs_of_user() -> impl Iterator<Item = PathBuf> {
-    let files = [
-        variable("GIT_CONFIG_SYSTEM").or_else(|| Some("/etc/gitconfig".into())),
-        variable("GIT_CONFIG_GLOBAL"),
-        config_home().map(|folder| folder.join("git/config")),
-        dirs::home_dir().map(|home| home.join(".gitconfig")),
-    ];
-    let count = std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok()).unwrap_or(0_usize);
-    let entry = |number| {
-        let part = |part: &str| std::env::var(format!("GIT_CONFIG_{part}_{number}")).ok();
-        part("KEY").zip(part("VALUE"))
-    };
-    let included = (0..count).map_while(entry).map(|(key, value)| included_path(&key.to_lowercase(), &value));
-    files.into_iter().chain(included).flatten()
-}
-
-fn included_path(key: &str, value: &str) -> Option<PathBuf> {
-    if key != "include.path" && !(key.starts_with("includeif.") && key.ends_with(".path")) {
-        return None;
-    }
-    with_home(value)
-}
-
-fn with_home(path: &str) -> Option<PathBuf> {
-    path.strip_prefix("~/").map_or(Some(path.into()), |rest| Some(dirs::home_dir()?.join(rest)))
 }
 
 #[cfg(test)]

@@ -7,110 +7,16 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use git2::Oid;
 
-use super::file_state::{Content, FileState, Stat};
+use super::file_state::Stat;
 use super::repository::SUBMODULE_MODE;
-use super::versions::{Copies, MOST_KEPT_BYTES, direct_stat};
 use super::{Walk, Workspace, git_dir};
 use crate::file::open_regular;
 use crate::protocol::Cancel;
-use crate::sandbox::Policy;
 
-/// How much work a look at the workspace may be.
-struct Bounds {
-    entries: usize,
-    hashed_bytes: u64,
-}
-
-const IN_GIT: Bounds = Bounds { entries: 1_000_000, hashed_bytes: 256 << 20 };
-/// A folder outside git may be a whole home or disk.
-const OUTSIDE_GIT: Bounds = Bounds { entries: 20_000, hashed_bytes: 8 << 20 };
-/// What opening a file counts for against `hashed_bytes`.
-const OPEN_COST: u64 = 4096;
-
-fn bounds(workspace: &Workspace) -> Bounds {
-    if workspace.is_git() { IN_GIT } else { OUTSIDE_GIT }
-}
-
-pub(super) struct Snapshot {
-    taken: SystemTime,
-    files: HashMap<OsString, FileState>,
-    ignored: HashSet<PathBuf>,
-    is_complete: bool,
-    pub checkouts: Vec<PathBuf>,
-}
-
-/// How the workspace differs from a snapshot.
-#[derive(Default)]
-pub(super) struct Difference {
-    pub files: Vec<PathBuf>,
-    /// If there may be more.
-    pub warning: Option<String>,
-    /// The folders that have a `.git` now.
-    pub checkouts: Vec<PathBuf>,
-}
-
-impl Snapshot {
-    /// None if cancelled.
-    pub fn take(workspace: &Workspace, policy: &Policy, copies: &Copies, cancel: &Cancel) -> Option<Self> {
-        let taken = SystemTime::now();
-        let listing = Listing::of(workspace, policy, cancel);
-        let mut files = HashMap::with_capacity(listing.files.len());
-        let mut unhashed = vec![];
-        for (path, (stat, blob)) in listing.files {
-            match blob {
-                // A file that was just written will be read again at the end, and one that a filter
-                // made (Git LFS) would then not match its blob.
-                Some(id) if !stat.is_touched_since(taken) => {
-                    files.insert(path, FileState { stat, content: Content::Blob(id) });
-                }
-                _ => unhashed.push((path, stat)),
-            }
-        }
-        unhashed.sort_by_key(|(_, stat)| stat.size);
-        let mut spent = 0;
-        for (path, stat) in unhashed {
-            cancel.check().ok()?;
-            spent += stat.size.min(MOST_KEPT_BYTES) + OPEN_COST;
-            let is_affordable = spent <= bounds(workspace).hashed_bytes;
-            let content = if is_affordable { Content::read(path.as_ref(), &stat, copies) } else { Content::Unknown };
-            files.insert(path, FileState { stat, content });
-        }
-        let Listing { ignored, is_complete, checkouts, .. } = listing;
-        cancel.check().ok().map(|()| Self { taken, files, ignored, is_complete, checkouts })
-    }
-
-    pub fn get(&self, path: &Path) -> Option<&FileState> {
-        self.files.get(path.as_os_str())
-    }
-
-    pub fn would_have_seen(&self, path: &Path) -> bool {
-        self.is_complete && !path.ancestors().any(|path| self.ignored.contains(path))
-    }
-
-    pub fn difference(&self, workspace: &Workspace, policy: &Policy) -> Difference {
-        let Listing { files: mut unseen, is_complete, checkouts, .. } =
-            Listing::of(workspace, policy, &Cancel::default());
-        let mut changed = vec![];
-        for (path, before) in &self.files {
-            let now = unseen.remove(path).map(|(stat, _)| stat).or_else(|| direct_stat(path.as_ref()));
-            if before.differs_from(path.as_ref(), now, self.taken) {
-                changed.push(path.into());
-            }
-        }
-        // A file can come into view without being new, as when an ignore rule is removed.
-        unseen.retain(|path, (stat, _)| self.would_have_seen(path.as_ref()) || stat.is_touched_since(self.taken));
-        changed.extend(unseen.into_keys().map(PathBuf::from));
-        let warning = (!self.is_complete || !is_complete).then(|| {
-            let limit = bounds(workspace).entries;
-            format!("files_changed may miss what commands did: the workspace has more than {limit} files")
-        });
-        Difference { files: changed, warning, checkouts }
-    }
-}
+const MAX_ENTRIES: usize = 1_000_000;
 
 /// Each file, with its blob where an index says that it is unmodified.
 pub(super) struct Listing {
@@ -122,15 +28,11 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    pub fn of(workspace: &Workspace, policy: &Policy, cancel: &Cancel) -> Self {
-        Self::without(workspace, policy.private_under(workspace.root()), cancel)
-    }
-
     pub fn without(workspace: &Workspace, private: Vec<PathBuf>, cancel: &Cancel) -> Self {
         let mut listing = Self { files: HashMap::new(), ignored: HashSet::new(), is_complete: true, checkouts: vec![] };
         let mut links = HashSet::new();
         for (count, entry) in Walk::new(workspace, workspace.root()).without(private.clone()).enumerate() {
-            if count > bounds(workspace).entries || cancel.reason().is_some() {
+            if count > MAX_ENTRIES || cancel.reason().is_some() {
                 listing.is_complete = false;
                 break;
             }

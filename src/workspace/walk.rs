@@ -105,7 +105,7 @@ impl IgnoredFolders {
 }
 
 /// `above` has the rules of each folder above `path`, innermost first.
-fn is_ignored_by<'a>(above: impl Iterator<Item = &'a Rules>, path: &Path, is_folder: bool) -> bool {
+pub(super) fn is_ignored_by<'a>(above: impl Iterator<Item = &'a Rules>, path: &Path, is_folder: bool) -> bool {
     for rules in above {
         let mut verdicts = rules.matchers.iter().map(|matcher| matcher.matched(path, is_folder));
         if let Some(verdict) = verdicts.find(|verdict| !verdict.is_none()) {
@@ -123,7 +123,7 @@ fn device(path: &Path) -> Option<u64> {
 }
 
 /// The rules that one folder adds.
-struct Rules {
+pub(super) struct Rules {
     /// The first to match decides.
     matchers: Vec<Gitignore>,
     /// Rules from above a checkout do not reach into it.
@@ -131,7 +131,7 @@ struct Rules {
 }
 
 impl Rules {
-    fn of(folder: &Path) -> Self {
+    pub fn of(folder: &Path) -> Self {
         let git_dir = git_dir(folder);
         let mut files = vec![folder.join(".gitignore")];
         if let Some(git_dir) = &git_dir {

@@ -34,6 +34,8 @@ mod import_formats;
 mod import_peers;
 mod input;
 mod instructions;
+mod journal;
+mod journal_property;
 mod layers;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -94,13 +94,13 @@ fn files_that_git_converts_come_back_as_they_were_checked_out() {
 #[test]
 fn a_file_with_no_copy_is_named_and_never_removed() {
     let scratch = shell_model().scratch();
-    scratch.shell("echo hidden > .gitignore; echo mine > hidden").success();
-    scratch.commit_all();
-    turn(&scratch, "rm .gitignore; echo more >> hidden; truncate -s 33M large");
-    assert!(scratch.vis(&["sessions", "diff", "s"]).exits(1).says("lacks hidden, large").stdout.contains(".gitignore"));
-    scratch.vis(&["sessions", "undo", "s"]).exits(1).says("hidden: no copy");
+    // Outside git a large file gets none.
+    scratch.shell("truncate -s 33M large; echo mine > small").success();
+    scratch.vis(&["turn", "--name", "s", "echo more | tee -a large small"]).success().says("no copy was kept of large");
+    assert!(scratch.vis(&["sessions", "diff", "s"]).exits(1).says("lacks large").stdout.contains("small"));
+    scratch.vis(&["sessions", "undo", "s"]).exits(1).says("large: no copy");
     scratch.vis(&["sessions", "undo", "s", "--skip-conflicts"]).success();
-    assert_eq!(scratch.shell("cat .gitignore hidden").stdout, "hidden\nmine\nmore\n");
+    assert_eq!(scratch.shell("cat small; tail -c5 large").stdout, "mine\nmore\n");
 }
 
 #[test]

@@ -98,6 +98,7 @@ pub(super) fn encrypt_copies(redactor: &Redactor, store: &Store, set: &mut Chang
     for change in set
         .files
         .iter()
+        .chain(&set.ignored)
         .filter(|it| it.path.file_name().is_some_and(|name| secret::is_env_file(&name.to_string_lossy())))
     {
         let texts = [&change.before, &change.after].into_iter().filter_map(|it| decode_text(&it.kept()?.bytes().ok()?));

@@ -190,7 +190,10 @@ impl EngineServices {
             Operation::Reload {} => json!(reload::raise_generation(self.lasting_store()?)?),
             Operation::WorkspaceFiles {} => self.workspace_files(),
             Operation::Jail { folders } => {
-                self.context()?.sandbox().jail(&folders).or_kind(Kind::Io, || "cannot confine the command".into())?
+                let context = self.context()?;
+                let changing = context.before_command(&Default::default()).await;
+                let _changing = changing.map_err(|cause| Error::new(Kind::Io, cause))?;
+                context.sandbox().jail(&folders).or_kind(Kind::Io, || "cannot confine the command".into())?
             }
             Operation::PreviewEdit { tool, input } => {
                 let context = self.context()?;

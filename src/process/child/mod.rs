@@ -19,7 +19,7 @@ use crate::sandbox::{Enforcer, Exclusion, Plan, ViewBuilder, join_view};
 
 /// Serves vis over stdin until vis is done or dead. Then it ends every command, and gives `clean_up` what vis left
 /// for that.
-pub fn supervise(clean_up: fn(&[u8])) {
+pub fn supervise(clean_up: fn(&[u8], Option<OwnedFd>)) {
     children::detach(c"sandbox");
     let mut supervisor = Supervisor {
         // SAFETY: nothing else in this process uses stdin.
@@ -34,12 +34,12 @@ pub fn supervise(clean_up: fn(&[u8])) {
     };
     while supervisor.answer().is_ok() {}
     supervisor.end_commands();
-    if let Some(cleanup) = &supervisor.cleanup {
+    if let Some((cleanup, file)) = supervisor.cleanup.take() {
         // The sandbox's own mounts hide the place where a draft lies on the disk.
         let view_mounts = supervisor.view_mounts.take();
         std::thread::scope(|scope| match view_mounts {
-            Some(mounts) => _ = scope.spawn(move || join_view(&[mounts]).map(|()| clean_up(cleanup))),
-            None => clean_up(cleanup),
+            Some(mounts) => _ = scope.spawn(move || join_view(&[mounts]).map(|()| clean_up(&cleanup, file))),
+            None => clean_up(&cleanup, file),
         });
     }
     supervisor.enforcer = None;
@@ -53,7 +53,7 @@ struct Supervisor {
     enforcer: Option<Enforcer>,
     /// Not yet reaped, so their ids are still theirs.
     launchers: Vec<libc::pid_t>,
-    cleanup: Option<Vec<u8>>,
+    cleanup: Option<(Vec<u8>, Option<OwnedFd>)>,
     /// The plan's folder, by a way that no new mount covers.
     folder: Option<(OwnedFd, PathBuf)>,
     exclusion: Option<Exclusion>,
@@ -68,7 +68,7 @@ impl Supervisor {
         let outcome = match request {
             Request::Enter { plan, may_unshare } => return self.enter(*plan, may_unshare),
             Request::SetCleanup(cleanup) => {
-                self.cleanup = cleanup;
+                self.cleanup = cleanup.map(|cleanup| (cleanup, descriptors.pop()));
                 return Ok(());
             }
             Request::Mount(step) => self.view_builder.perform(step),

@@ -15,7 +15,7 @@ pub(super) fn run(socket: &UnixStream, mut taken: PipeWriter) -> io::Result<()> 
     let mut descriptors = message::receive::<()>(socket)?.1.into_iter();
     let mut next = || descriptors.next().ok_or(io::ErrorKind::InvalidInput);
     let lifeline = children::make_standard(UnixStream::from(next()?))?;
-    let (_life, output, errors, input) = (next()?, next()?, next()?, next().ok());
+    let (life, output, errors, input) = (next()?, next()?, next()?, next().ok());
     let _ = taken.write_all(&[0]);
     drop(taken);
 
@@ -27,12 +27,15 @@ pub(super) fn run(socket: &UnixStream, mut taken: PipeWriter) -> io::Result<()> 
     };
     // If vis has died, the lifeline's end says so next.
     let _ = message::send(&lifeline, &report, &[]);
-    let mut children = Children::of_command(started?, |exit| _ = (&*lifeline).write_all(&exit.to_bytes()));
-    while children.reap() {
-        if children::wait_for_child_or_stdin() {
-            children.end();
-            break;
+    if let Ok(command) = started {
+        let mut children = Children::of_command(command, |exit| _ = (&*lifeline).write_all(&exit.to_bytes()));
+        while children.reap() {
+            if children::wait_for_child_or_stdin() {
+                children.end();
+                break;
+            }
         }
     }
-    Ok(())
+    // A reaper that is killed leaves its command running, and does not get here.
+    PipeWriter::from(life).write_all(&[0])
 }

@@ -1,0 +1,176 @@
+//! Takes back what a turn or an `apply` did.
+//!
+//! The store says that the changes are partly undone before the first file is touched. So an `undo` that is killed is
+//! finished by the next, or taken back by `apply`.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::changes::{ChangedFile, Conflict, listed, loaded, made_by_turn, refuse_conflicts, remove_unfinished};
+use super::{Engine, redaction};
+use crate::protocol::{ChangeSet, ChangedBy, FileChange, Result, Version};
+use crate::store::{SecretCopies, SessionKey, Store, StoredChanges};
+use crate::workspace::{Draft, IfChanged, Transplant, restore_repository};
+
+/// Which changes `undo` takes back.
+#[derive(Debug, Clone)]
+pub enum Undo {
+    /// Those of the latest turn or `apply` that still stand.
+    Latest,
+    Turn(String),
+    All,
+}
+
+/// What `undo` does about a file that has changed since.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum OnConflict {
+    Refuse,
+    Skip,
+    Force,
+}
+
+#[derive(Default)]
+pub struct Undone {
+    pub files: Vec<ChangedFile>,
+    /// Files that were left as they are, and why.
+    pub skipped: Vec<Conflict>,
+    /// The turn that `--turn` and `--force` would undo those of.
+    pub turn_id: Option<String>,
+    /// What repositories got back, in words.
+    pub restored: Vec<String>,
+    /// How many earlier turns' changes to the same files' folder still stand.
+    pub remaining: usize,
+}
+
+/// What is to be done in one folder.
+struct Plan {
+    transplant: Transplant,
+    /// Conflicts that do not stand in the way of the rest.
+    left: Vec<Conflict>,
+    /// The steps that replace what the store has no copy of.
+    replaced: Vec<FileChange>,
+}
+
+impl Engine {
+    pub fn undo(&self, reference: &str, which: &Undo, on_conflict: OnConflict) -> Result<Undone> {
+        let (store, session) = self.find_session(reference)?;
+        let _one_at_a_time = store.lock_workspaces()?;
+        let (draft, stored) = (self.idle_draft(store, session)?, store.session_changes(session)?);
+        let chosen = choose(store, session, &stored, which, on_conflict)?;
+        let Some(&last) = chosen.last() else { return Ok(Undone::default()) };
+        let sets = loaded(store, &chosen, SecretCopies::Decrypted)?;
+        let plans = self.plan_undo(&sets, draft.as_ref(), on_conflict)?;
+        let conflicts: Vec<_> = plans.iter().flat_map(|plan| plan.transplant.conflicts.clone()).collect();
+        if on_conflict != OnConflict::Skip {
+            let way_out = "--skip-conflicts leaves them as they are and undoes the rest, and --force undoes them too";
+            refuse_conflicts(&conflicts, "nothing was undone", way_out)?;
+        }
+
+        let replaced = plans.iter().flat_map(|plan| plan.replaced.clone()).collect();
+        let mut replaced = ChangeSet::new(last.set.by, "".as_ref(), replaced);
+        if !replaced.files.is_empty() {
+            redaction::encrypt_copies(&self.redactor(), store, &mut replaced);
+        }
+        let mark = |is_undone: bool, is_partial: bool| {
+            chosen.iter().try_for_each(|&it| {
+                let mut set = ChangeSet { is_undone, is_partial, ..it.set.clone() };
+                if std::ptr::eq(it, last) {
+                    set.replaced.retain(|old| replaced.files.iter().all(|new| new.path != old.path));
+                    set.replaced.extend(replaced.files.clone());
+                }
+                store.update_changes(it, &set)
+            })
+        };
+        store.write_durably(|| store.keep_contents(session, &replaced).and_then(|()| mark(false, true)))?;
+        let restored = store.write_durably(|| {
+            self.idle_draft(store, session)?;
+            plans.iter().try_for_each(|plan| plan.transplant.carry_out())?;
+            let losses = sets.iter().rev().flat_map(|set| &set.repositories);
+            let restored = losses.map(restore_repository).collect::<Result<Vec<_>>>()?;
+            mark(true, false).map(|()| restored.concat())
+        })?;
+
+        let is_beside =
+            |it: &&StoredChanges| (it.set.by == ChangedBy::DraftTurn) == (last.set.by == ChangedBy::DraftTurn);
+        let is_chosen = |it: &&StoredChanges| chosen.iter().any(|chosen| std::ptr::eq(*chosen, *it));
+        Ok(Undone {
+            files: listed(plans.iter().flat_map(|plan| &plan.transplant.steps)),
+            skipped: conflicts.into_iter().chain(plans.into_iter().flat_map(|plan| plan.left)).collect(),
+            turn_id: made_by_turn(last).map(|_| store.turn_summary(last.turn)).transpose()?.map(|turn| turn.turn_id),
+            restored,
+            remaining: stored.iter().filter(is_beside).filter(|it| !it.set.is_undone && !is_chosen(it)).count(),
+        })
+    }
+
+    fn plan_undo(&self, sets: &[ChangeSet], draft: Option<&Draft>, on_conflict: OnConflict) -> Result<Vec<Plan>> {
+        let mut by_root = BTreeMap::<PathBuf, Vec<_>>::new();
+        for set in sets {
+            let root = match (set.by, draft) {
+                (ChangedBy::DraftTurn, Some(draft)) => draft.root(),
+                // The draft that the session will get is made without these changes.
+                (ChangedBy::DraftTurn, None) => continue,
+                _ => self.root_or_here(set.workspace.as_deref().map(Path::new))?,
+            };
+            remove_unfinished(&root, set);
+            by_root.entry(root).or_default().push(set);
+        }
+        Ok(by_root.iter().map(|(root, sets)| plan_in(root, sets, on_conflict == OnConflict::Force)).collect())
+    }
+}
+
+/// Oldest first.
+fn choose<'a>(
+    store: &Store,
+    session: SessionKey,
+    stored: &'a [StoredChanges],
+    which: &Undo,
+    on_conflict: OnConflict,
+) -> Result<Vec<&'a StoredChanges>> {
+    let standing: Vec<_> = stored.iter().filter(|it| !it.set.is_undone).collect();
+    Ok(match which {
+        // What a killed `apply` or `undo` left half done goes with what came after it.
+        Undo::Latest => {
+            let earlier = standing.iter().rev().skip(1).take_while(|it| it.set.is_partial);
+            let is_applied = |it: &&StoredChanges| it.set.by == ChangedBy::Apply;
+            let joins = standing.last().is_some_and(|last| last.set.is_partial || is_applied(last));
+            let count = if joins { earlier.count() + 1 } else { 1 };
+            standing[standing.len().saturating_sub(count)..].to_vec()
+        }
+        Undo::All => standing,
+        Undo::Turn(turn) => {
+            let turn = super::fork::ended_turn(store, session, turn)?;
+            let is_due = |set: &ChangeSet| !set.is_undone || on_conflict == OnConflict::Force;
+            stored.iter().filter(|it| it.turn == turn && made_by_turn(it).is_some_and(is_due)).collect()
+        }
+    })
+}
+
+/// What someone else did to a file between two of `sets` must not be lost.
+fn plan_in(root: &Path, sets: &[&ChangeSet], is_forced: bool) -> Plan {
+    let overtaken = |set: &'_ ChangeSet| set.overtaken.iter().filter(|_| is_forced).cloned().collect::<Vec<_>>();
+    let changes = sets.iter().flat_map(|set| [overtaken(set), set.files.clone(), set.ignored.clone()]).flatten();
+    let changes: Vec<_> = changes.collect();
+    let (mut latest, mut interrupted) = (HashMap::new(), BTreeMap::new());
+    for change in changes.iter().filter(|_| !is_forced) {
+        if latest.insert(&change.path, &change.after).is_some_and(|left| !left.matches(&change.before)) {
+            interrupted.insert(change.path.clone(), "it was changed between two turns");
+        }
+    }
+    let mut net = FileChange::net(changes.clone());
+    net.retain(|change| !interrupted.contains_key(&change.path));
+    let known: HashMap<_, _> = net.iter().map(|change| (change.path.clone(), change.after.clone())).collect();
+    let if_changed = if is_forced { IfChanged::Force } else { IfChanged::Refuse };
+    let mut transplant = Transplant::plan(root, net.into_iter().map(FileChange::reversed).collect(), if_changed);
+    transplant.conflicts.extend(interrupted);
+
+    // Programs rewrite ignored files all the time, and what has no copy cannot be helped.
+    let is_source = |path: &Path| sets.iter().flat_map(|set| &set.files).any(|change| change.path == path);
+    let mut left: Vec<_> = transplant.conflicts.extract_if(.., |(path, _)| !is_source(path)).collect();
+    let overtaken = sets.iter().flat_map(|set| &set.overtaken).filter(|_| !is_forced);
+    left.extend(overtaken.map(|change| (change.path.clone(), "someone else may have changed it after the turn did")));
+    let is_known = |step: &FileChange| {
+        known.get(&step.path).is_some_and(|known| known.can_be_written() && known.matches(&step.before))
+    };
+    let replaced = transplant.steps.iter().filter(|step| !is_known(step) && step.before != Version::Absent);
+    Plan { replaced: replaced.cloned().collect(), transplant, left }
+}

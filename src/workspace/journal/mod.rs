@@ -1,0 +1,377 @@
+//! The record of what a turn does to files, written before it does so.
+//!
+//! The journal is open while the turn's commands or tools could be changing files. It looks at the files as it opens,
+//! and keeps a way back to each. It looks again as it closes, and what differs is the turn's. So what anyone else
+//! changes while it is closed is not, and a turn that is killed while it is open can still be undone.
+
+mod attributes;
+mod backup;
+mod blobs;
+mod location;
+mod log;
+mod losses;
+mod mirror;
+mod outcome;
+mod recovery;
+mod remade;
+mod rules;
+mod scan;
+mod scratch_repository;
+mod tree;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+use self::backup::Allowance;
+use self::blobs::Blobs;
+use self::location::Storage;
+pub use self::location::{Location, remove_unused_copies};
+use self::mirror::Mirror;
+pub use self::outcome::Changes;
+pub use self::recovery::recover_changes;
+use self::tree::{Change, Class, FileState, Name, Origin, Tree, Updates};
+use super::Globs;
+use super::transplant::is_work_file;
+use super::versions::direct_stat;
+use crate::protocol::Cancel;
+
+const IN_GIT: Allowance = Allowance { bytes: 256 << 20, large_bytes: 1 << 30, links: 20_000 };
+/// A folder outside git may be a whole home or disk.
+const OUTSIDE_GIT: Allowance = Allowance { bytes: 64 << 20, large_bytes: 0, links: 0 };
+/// For what the turn itself has made.
+const FOR_OUTPUT: Allowance = Allowance { bytes: 128 << 20, large_bytes: 0, links: 0 };
+
+/// Which files are watched.
+pub(super) struct Scope {
+    /// Free of links.
+    pub root: PathBuf,
+    pub is_git: bool,
+    /// That of a linked worktree or a submodule.
+    pub outer_git_dir: Option<PathBuf>,
+    /// What lies in the workspace, but is no part of the work.
+    pub private: Vec<PathBuf>,
+    pub protected: Globs,
+}
+
+impl Scope {
+    fn absolute(&self, path: &Path) -> PathBuf {
+        if path.as_os_str().is_empty() { self.root.clone() } else { self.root.join(path) }
+    }
+}
+
+/// What one look found, and what may happen next.
+#[derive(Default, Serialize, Deserialize)]
+struct Step {
+    folders: Updates,
+    named: Vec<(Name, Option<FileState>)>,
+    /// The turn's own.
+    changes: Vec<Change>,
+    /// Those of a killed turn that came after it was last known to be alive.
+    late: Vec<Change>,
+    unseen: Vec<(Name, Class)>,
+    /// Git folders that are mirrored from now on, each with whether wholly.
+    mirrored: Vec<(Name, bool)>,
+    /// Git folders that the turn has removed or replaced.
+    destroyed: Vec<Name>,
+    is_past_limit: bool,
+    open: Open,
+}
+
+/// What the turn could be changing.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Open {
+    all: bool,
+    files: BTreeSet<Name>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Author {
+    Turn,
+    Other,
+}
+
+/// The sum of the steps so far.
+pub(super) struct Journal {
+    scope: Scope,
+    storage: Storage,
+    tree: Tree,
+    /// Files that tools have named, which are watched wherever they are. For them, the tree does not count.
+    named: BTreeMap<Name, Option<FileState>>,
+    changes: Vec<Change>,
+    late: Vec<Change>,
+    unseen: BTreeMap<Name, Class>,
+    mirrored: BTreeMap<Name, bool>,
+    destroyed: BTreeSet<Name>,
+    is_past_limit: bool,
+    open: Open,
+}
+
+impl Journal {
+    /// Without a location it lasts only as long as this process.
+    pub fn create(scope: Scope, location: Option<&Location>) -> io::Result<Self> {
+        Storage::create(&scope, location).map(|storage| Self::new(scope, storage))
+    }
+
+    fn new(scope: Scope, storage: Storage) -> Self {
+        let (tree, named, changes, late, unseen, mirrored, destroyed, is_past_limit, open) = Default::default();
+        Self { scope, storage, tree, named, changes, late, unseen, mirrored, destroyed, is_past_limit, open }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.open.all
+    }
+
+    /// Call before anything runs that may change any file. Gives the checkouts that are new to the journal.
+    pub fn open(&mut self, cancel: &Cancel) -> io::Result<Vec<PathBuf>> {
+        let is_first = self.tree.folders.is_empty();
+        let mut step = self.look(Author::Other, cancel).ok_or(io::ErrorKind::Interrupted)?;
+        let was_checkout = |key: &Name| self.tree.folders.get(key).is_some_and(|old| old.marks.is_checkout);
+        let checkouts = step.folders.iter().filter(|(_, new)| new.as_ref().is_some_and(|new| new.marks.is_checkout));
+        let checkouts = checkouts.map(|(key, _)| key).filter(|key| !was_checkout(key));
+        let checkouts = checkouts.map(|key| self.scope.absolute(key.path())).collect();
+        self.mirror(&mut step, is_first)?;
+        self.keep(&mut step, Author::Other, cancel)?;
+        cancel.check().map_err(|_| io::ErrorKind::Interrupted)?;
+        step.open.all = true;
+        let written = self.commit(step);
+        self.open.all = written.is_ok();
+        written.map(|()| checkouts)
+    }
+
+    /// Takes what has changed since the last look as the turn's. Gives how many changes there were before.
+    pub fn update(&mut self, stays_open: bool) -> usize {
+        let (known, cancel) = (self.changes.len(), Cancel::default());
+        let mut step = self.look(Author::Turn, &cancel).unwrap_or_default();
+        // Without these copies, only the files as the turn left them are read later.
+        let _ = self.keep(&mut step, Author::Turn, &cancel);
+        self.attribute(&mut step);
+        step.open.all = stays_open;
+        let _ = self.commit(step);
+        known
+    }
+
+    /// Call before a tool writes one file. `path` is relative to the root.
+    pub fn open_file(&mut self, path: &Path) -> io::Result<()> {
+        let (name, mut step) = (Name::from(&path), self.empty_step());
+        let known = self.named.get(&name).copied().or_else(|| self.tree.file(path).copied().map(Some));
+        let class = class_of_named(path);
+        let state = match known {
+            // A command that is still running may have changed it already.
+            Some(known) if self.open.all && known.is_none_or(|it| it.origin != Origin::Nowhere) => known,
+            known => self.state_of(&name, known.flatten().filter(|it| it.origin != Origin::Nowhere), class),
+        };
+        step.named.push((name.clone(), state.map(|state| FileState { class, ..state })));
+        self.keep(&mut step, Author::Other, &Cancel::default())?;
+        step.open.files.insert(name);
+        self.commit(step)
+    }
+
+    pub fn close_files(&mut self) {
+        if !self.open.files.is_empty() {
+            let mut step = Step { named: self.look_at_named(self.open.files.iter()), ..self.empty_step() };
+            let _ = self.keep(&mut step, Author::Turn, &Cancel::default());
+            self.attribute(&mut step);
+            step.open.files.clear();
+            let _ = self.commit(step);
+        }
+    }
+
+    /// Shows that the turn is alive.
+    pub fn touch(&self) {
+        self.storage.log.iter().for_each(log::Log::touch);
+    }
+
+    /// For the supervisor, which closes the journal of a turn that is killed. Nobody else edits a draft.
+    pub fn descriptor(&self) -> Option<OwnedFd> {
+        self.storage.log.as_ref().filter(|_| !self.storage.is_draft)?.file.try_clone().ok().map(OwnedFd::from)
+    }
+
+    pub fn checkouts(&self) -> Vec<PathBuf> {
+        self.tree.folders_where(|it| it.marks.is_checkout).iter().map(|key| self.scope.absolute(key.path())).collect()
+    }
+
+    /// Whether the journal knows that the turn has changed nothing at, above or below `path`.
+    pub fn is_untouched(&self, path: &Path) -> bool {
+        let path = path.strip_prefix(&self.scope.root).unwrap_or(path);
+        // Some file systems take a name in any letter case.
+        let is_related =
+            |other: &Name| other.path().iter().zip(path).all(|(one, other)| one.eq_ignore_ascii_case(other));
+        let is_changed = |it: &Change| it.before.zip(it.after).is_none_or(|(before, after)| before.stat != after.stat);
+        (self.tree.folders.is_empty() && path.is_relative() || self.tree.watches(path))
+            && !self.changes.iter().chain(&self.late).any(|change| is_related(&change.path) && is_changed(change))
+            && !self.unseen.keys().any(is_related)
+    }
+
+    /// When a file tool last wrote a file, or a command last changed one that was there before. Files that commands
+    /// add do not count, since servers write logs.
+    pub fn last_edit(&self) -> SystemTime {
+        let mut is_new = BTreeMap::new();
+        for change in self.changes.iter().filter(|change| change.class() == Class::Source) {
+            is_new.entry(&change.path).or_insert(change.before.is_none() && !self.named.contains_key(&change.path));
+        }
+        // A removal shows in the time of the folder above.
+        let time = |path: PathBuf| path.ancestors().find_map(|path| path.symlink_metadata().ok()?.modified().ok());
+        let edited = is_new.into_iter().filter(|(_, is_new)| !is_new);
+        edited.filter_map(|(path, _)| time(self.scope.absolute(path.path()))).max().unwrap_or(UNIX_EPOCH)
+    }
+
+    /// Call once its changes are stored.
+    pub fn remove(self) {
+        let in_tree = self.tree.folders.values().flat_map(|folder| &folder.files).map(|(_, state)| state);
+        // A turn that has not looked at every file does not know which copies are still of use.
+        let current = (!self.tree.folders.is_empty()).then(|| in_tree.chain(self.named.values().flatten()));
+        self.storage.remove(current);
+    }
+
+    fn empty_step(&self) -> Step {
+        Step { open: self.open.clone(), ..Step::default() }
+    }
+
+    /// None if cancelled.
+    fn look(&self, author: Author, cancel: &Cancel) -> Option<Step> {
+        let (folders, is_past_limit) = scan::scan(&self.scope, &self.tree, cancel)?;
+        let named = self.named.keys().filter(|name| author == Author::Turn || !self.open.files.contains(name));
+        Some(Step { folders, is_past_limit, named: self.look_at_named(named), ..self.empty_step() })
+    }
+
+    fn look_at_named<'a>(&self, names: impl Iterator<Item = &'a Name>) -> Vec<(Name, Option<FileState>)> {
+        let changed = |name: &Name| {
+            let known = self.named.get(name).copied().flatten();
+            let class = class_of_named(name.path());
+            Some((name.clone(), self.state_of(name, known, class))).filter(|(_, now)| *now != known)
+        };
+        names.filter_map(changed).collect()
+    }
+
+    fn state_of(&self, name: &Name, known: Option<FileState>, class: Class) -> Option<FileState> {
+        let (began, stat) = (SystemTime::now(), direct_stat(&self.scope.absolute(name.path()))?);
+        let new = FileState { stat, class, origin: Origin::Undecided, is_racy: stat.is_touched_since(began) };
+        Some(known.filter(|known| known.is_current(&stat)).unwrap_or(new))
+    }
+
+    /// Objects that are worth keeping come with a change to a ref or to the index.
+    fn mirror(&self, step: &mut Step, is_first: bool) -> io::Result<()> {
+        let Some(backup) = &self.storage.backup else { return Ok(()) };
+        let changed = step.folders.iter().filter_map(|(key, new)| Some((key, new.as_ref()?)));
+        let changed: Vec<_> = changed.filter(|(_, new)| new.class == Class::Git).collect();
+        let new = changed.iter().filter(|(_, new)| new.marks.has_objects).map(|(key, _)| *key);
+        let is_changed = |dir: &&Name| changed.iter().any(|(key, _)| key.path().starts_with(dir.path()));
+        for dir in new.chain(self.mirrored.keys().filter(is_changed)).collect::<BTreeSet<_>>() {
+            let mirror = Mirror::new(&backup.folder, self.scope.absolute(dir.path()));
+            let is_whole = match is_first.then(|| backup.if_alone(|| mirror.update(true))).flatten() {
+                _ if !self.storage.is_lasting() => false,
+                Some(updated) => updated?,
+                None => mirror.update(false)?,
+            };
+            step.mirrored.push((dir.clone(), is_whole));
+        }
+        Ok(())
+    }
+
+    fn mirrors<'a>(&self, git_dirs: impl Iterator<Item = &'a Name>) -> Vec<Mirror> {
+        let backup = self.storage.backup.as_ref().map_or(Path::new("/dev/null"), |backup| &backup.folder);
+        git_dirs.map(|dir| Mirror::new(backup, self.scope.absolute(dir.path()))).collect()
+    }
+
+    /// Decides where the bytes of each file that the step has found can be had later.
+    fn keep(&mut self, step: &mut Step, author: Author, cancel: &Cancel) -> io::Result<()> {
+        let blobs = Blobs::new(&self.mirrors(step.mirrored.iter().map(|(dir, _)| dir)));
+        let keeps_others = self.storage.is_lasting() && !self.storage.is_draft;
+        let (scope, backup) = (&self.scope, self.storage.backup.as_mut());
+        let folders = || step.folders.iter().filter_map(|(_, folder)| folder.as_ref());
+        if folders().flat_map(|it| &it.files).any(|(_, state)| matches!(state.origin, Origin::Text(_)))
+            && let Some(backup) = backup.as_ref().filter(|_| self.tree.folders.is_empty())
+        {
+            let files = step.folders.iter_mut().flat_map(|(_, folder)| folder).flat_map(|folder| &mut folder.files);
+            blobs.check_text(files.map(|(_, state)| state).collect(), &backup.folder);
+        }
+        let (is_first, is_one_file) = (self.tree.folders.is_empty(), step.folders.is_empty());
+        let mut wanted = Vec::new();
+        for (key, folder) in &mut step.folders {
+            for (name, state) in folder.iter_mut().flat_map(|folder| &mut folder.files) {
+                if state.origin == Origin::Undecided || is_first && matches!(state.origin, Origin::Filtered(_)) {
+                    let path = key.join(name);
+                    let is_wanted = match state.class {
+                        Class::Source => true,
+                        _ if scope.protected.matches(path.path()) => true,
+                        Class::Git => keeps_others,
+                        _ => keeps_others && (author == Author::Other || self.tree.file(path.path()).is_some()),
+                    };
+                    if is_wanted {
+                        wanted.push((scope.absolute(path.path()), state))
+                    } else {
+                        state.origin = Origin::Nowhere
+                    }
+                }
+            }
+        }
+        let named =
+            step.named.iter_mut().filter_map(|(name, state)| Some((scope.absolute(name.path()), state.as_mut()?)));
+        wanted.extend(named.filter(|(_, state)| state.origin == Origin::Undecided));
+        let allowance = match author {
+            Author::Turn => FOR_OUTPUT,
+            Author::Other if scope.is_git || is_one_file => IN_GIT,
+            Author::Other => OUTSIDE_GIT,
+        };
+        let Some(backup) = backup else {
+            wanted.into_iter().for_each(|(_, state)| state.origin = Origin::Nowhere);
+            return Ok(());
+        };
+        let kept = backup.keep(wanted, allowance, cancel).map_err(|cause| located(cause, &backup.folder));
+        if self.storage.is_lasting() { kept } else { Ok(()) }
+    }
+
+    /// Makes what the step has found the turn's changes.
+    fn attribute(&self, step: &mut Step) {
+        step.changes = self.tree.changes(&step.folders);
+        step.changes.retain(|change| !self.named.contains_key(&change.path));
+        for (path, after) in &step.named {
+            let before = self.named.get(path).copied().flatten();
+            step.changes.push(Change { path: path.clone(), before, after: *after });
+        }
+        step.unseen = self.tree.unseen_changes(&step.folders);
+        // A new folder often gets the inode of the one just removed, but git never makes `description` twice.
+        let is_removed = |dir: &Name, name: &str| {
+            let change = step.changes.iter().find(|change| change.path.path() == dir.path().join(name));
+            change.is_some_and(|it| it.before.is_some_and(|old| it.after.is_none_or(|new| new.stat != old.stat)))
+        };
+        let is_gone = |dir: &Name| step.folders.iter().any(|(key, new)| key == dir && new.is_none());
+        let destroyed = self
+            .mirrored
+            .keys()
+            .filter(|dir| is_gone(dir) || is_removed(dir, "description") && is_removed(dir, "config"));
+        step.destroyed = destroyed.cloned().collect();
+    }
+
+    fn commit(&mut self, step: Step) -> io::Result<()> {
+        let written = self.storage.append(&step);
+        self.apply(step);
+        written
+    }
+
+    fn apply(&mut self, step: Step) {
+        self.tree.apply(step.folders);
+        self.named.extend(step.named);
+        self.changes.extend(step.changes);
+        self.late.extend(step.late);
+        self.unseen.extend(step.unseen);
+        self.mirrored.extend(step.mirrored);
+        self.destroyed.extend(step.destroyed);
+        self.is_past_limit |= step.is_past_limit;
+        self.open = step.open;
+    }
+}
+
+/// A file that a tool names counts even if git ignores it.
+fn class_of_named(path: &Path) -> Class {
+    if is_work_file(path) { Class::Source } else { Class::Git }
+}
+
+fn located(cause: io::Error, path: &Path) -> io::Error {
+    io::Error::new(cause.kind(), format!("{}: {cause}", path.display()))
+}

@@ -1,0 +1,305 @@
+//! What a journal's changes come to: each file as it was and as it is, and what has no way back.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::blobs::Blobs;
+use super::tree::{Change, Class, FileState, Name};
+use super::{Journal, losses, scan};
+use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, RepositoryLoss, Version};
+use crate::workspace::transplant::merged;
+use crate::workspace::{IfChanged, Transplant, git_dir, versions};
+
+/// What a turn's own output may add to the database. The rest is known by its hash. Earlier versions have no limit.
+const MAX_STORED_OUTPUT_BYTES: u64 = 128 << 20;
+const MAX_NAMED: usize = 20;
+
+#[derive(Default)]
+pub struct Changes {
+    /// Sorted, and relative to the workspace's root.
+    pub files: Vec<String>,
+    /// None if there is nothing to undo.
+    pub set: Option<ChangeSet>,
+    pub warnings: Vec<String>,
+    /// Why a command or a tool was not run.
+    pub failure: Option<Error>,
+    journal: Option<Journal>,
+}
+
+impl Changes {
+    /// Call once the set is stored. Until then its files are read from the journal's copies.
+    pub fn remove_journal(self) {
+        self.journal.into_iter().for_each(Journal::remove);
+    }
+}
+
+/// One file, over the whole turn.
+struct Net {
+    class: Class,
+    change: FileChange,
+    /// Earlier changes of the turn that someone else has written over since.
+    overtaken: Vec<FileChange>,
+}
+
+impl Journal {
+    /// Each file but git's as it was and as it is, the ignored ones too.
+    pub(in crate::workspace) fn so_far(&self) -> Vec<FileChange> {
+        let changes = self.changes.iter().filter(|change| change.class() != Class::Git);
+        self.net(changes).into_iter().map(|net| net.change).filter(FileChange::may_differ).collect()
+    }
+
+    /// Takes back the changes to protected paths, from this one on, and says so. `is_live` if they have just happened.
+    pub(in crate::workspace) fn revert_protected(&mut self, first: usize, is_live: bool) -> Option<String> {
+        let protected = Some(&self.scope.protected).filter(|protected| !protected.is_empty())?;
+        let changes = || self.changes[first..].iter().filter(|change| change.class() != Class::Git);
+        let paths: Vec<_> = changes().map(|change| change.path.path()).filter(|path| protected.matches(path)).collect();
+        // A file or a link may have taken the place of a folder above.
+        let is_due = |path: &Path| protected.matches(path) || paths.iter().any(|below| below.starts_with(path));
+        let due = self.net(changes().filter(|change| is_due(change.path.path()))).into_iter();
+        let due: Vec<_> = due.map(|net| net.change.reversed()).filter(FileChange::may_differ).collect();
+        let plan = Transplant::plan(&self.scope.root, due, if is_live { IfChanged::Force } else { IfChanged::Refuse });
+        let mut notes = Vec::new();
+        if !plan.steps.is_empty() {
+            let names = named(plan.steps.iter().map(|step| &step.path));
+            notes.push(match plan.carry_out() {
+                Ok(()) => format!("reverted the changes to protected paths: {names}"),
+                Err(error) => format!("could not revert the changes to the protected {names}: {}", error.message),
+            });
+            for step in &plan.steps {
+                self.note_reverted(&step.path);
+            }
+        }
+        let stuck = plan.conflicts.iter().map(|(path, why)| format!("could not revert {}: {why}", path.display()));
+        notes.extend(stuck.take(MAX_NAMED));
+        (!notes.is_empty()).then(|| notes.join("; "))
+    }
+
+    /// Records one file's change without a look at the others, which may be anyone's by now.
+    fn note_reverted(&mut self, path: &Path) {
+        let name = Name::from(&path);
+        let before = self.changes.iter().rfind(|change| change.path == name).and_then(|change| change.after);
+        self.named.insert(name.clone(), before);
+        self.open.files.insert(name);
+        self.close_files();
+    }
+
+    pub(in crate::workspace) fn finish(mut self) -> Changes {
+        // A clone that has become a submodule has a pointer to where its git folder went.
+        let is_in_place = |dir: &Name| {
+            let dot_git = self.scope.absolute(dir.path());
+            !(dot_git.is_file() && dot_git.parent().and_then(git_dir).is_some())
+        };
+        self.destroyed.retain(is_in_place);
+        self.mirrored.retain(|dir, _| is_in_place(dir));
+        let (in_git, others): (Vec<_>, Vec<_>) = self.changes.iter().partition(|change| change.class() == Class::Git);
+        let (mut files, mut ignored, mut overtaken) = (Vec::new(), Vec::new(), Vec::new());
+        for net in self.net(others.into_iter()) {
+            let list = match net.class {
+                Class::Source => &mut files,
+                _ if self.storage.is_draft => continue,
+                _ => &mut ignored,
+            };
+            list.extend(Some(net.change).filter(FileChange::may_differ));
+            overtaken.extend(net.overtaken);
+        }
+        let late = self.net(self.late.iter().filter(|change| change.class() != Class::Git));
+        overtaken.extend(late.into_iter().map(|net| net.change).filter(FileChange::may_differ));
+        let repositories = if self.storage.is_draft { Vec::new() } else { self.losses(&in_git) };
+
+        let is_old = |change: &&FileChange| change.before != Version::Absent;
+        let by_tools = self.net(
+            in_git
+                .into_iter()
+                .filter(|change| self.named.contains_key(&change.path) && change.path.path().is_relative()),
+        );
+        let by_tools: Vec<_> = by_tools.into_iter().map(|net| net.change).filter(FileChange::may_differ).collect();
+        let listed = files.iter().chain(ignored.iter().filter(is_old)).chain(&by_tools).map(|change| &*change.path);
+        let destroyed = self.destroyed.iter().map(Name::path).filter(|_| !self.storage.is_draft);
+        let mut listed: Vec<_> = listed.chain(destroyed).map(|path| path.to_string_lossy().into_owned()).collect();
+        listed.sort();
+        let warnings = self.warnings(files.iter().chain(&ignored), &repositories);
+
+        limit_output(&mut files, MAX_STORED_OUTPUT_BYTES);
+        limit_output(&mut ignored, 0);
+        limit_output(&mut overtaken, 0);
+        // What a test run leaves behind is not worth an `undo` of its own.
+        let is_empty = listed.is_empty() && overtaken.is_empty() && repositories.is_empty();
+        let (by, root) = match &self.storage.origin {
+            Some(origin) => (ChangedBy::DraftTurn, origin),
+            None => (ChangedBy::Turn, &self.scope.root),
+        };
+        let set = ChangeSet { ignored, overtaken, repositories, ..ChangeSet::new(by, root, files) };
+        Changes { files: listed, set: (!is_empty).then_some(set), warnings, failure: None, journal: Some(self) }
+    }
+
+    fn net<'a>(&self, changes: impl Iterator<Item = &'a Change>) -> Vec<Net> {
+        let mut by_path = BTreeMap::<&Path, Vec<Change>>::new();
+        for change in changes {
+            let runs = by_path.entry(change.path.path()).or_default();
+            let is_same = |one: Option<FileState>| one.map(|it| it.stat) == change.before.map(|it| it.stat);
+            match runs.last_mut().filter(|run| is_same(run.after)) {
+                Some(run) => run.after = change.after,
+                None => runs.push(change.clone()),
+            }
+        }
+        // A file that was only moved is its own copy.
+        let left = by_path.iter().filter_map(|(path, runs)| runs.last()?.after.map(|it| (it.stat.inode, (*path, it))));
+        let reader =
+            Reader { journal: self, blobs: Blobs::new(&self.mirrors(self.mirrored.keys())), left: left.collect() };
+        by_path.iter().filter_map(|(path, runs)| reader.net(path, runs)).collect()
+    }
+
+    fn losses(&self, in_git: &[&Change]) -> Vec<RepositoryLoss> {
+        let mut found = Vec::new();
+        let mirrors = self.mirrors(self.mirrored.keys());
+        for (dir, mirror) in self.mirrored.keys().zip(&mirrors).filter(|_| self.storage.is_lasting()) {
+            let inside = |change: &Change| Some(change.path.path().strip_prefix(dir.path()).ok()?.to_owned());
+            let is_replaced = self.destroyed.contains(dir);
+            let is_loss = |it: &&Change| inside(it).is_some_and(|path| losses::may_be_loss(&path, it.after.is_none()));
+            let is_suspect = is_replaced || in_git.iter().any(is_loss);
+            let changes = self.net(in_git.iter().copied().filter(|change| is_suspect && inside(change).is_some()));
+            let from_dir = |net: Net| {
+                let path = net.change.path.strip_prefix(dir.path()).ok()?.to_owned();
+                Some(FileChange { path, ..net.change }).filter(|it| is_replaced || it.may_differ())
+            };
+            found.extend(losses::find(mirror, is_replaced, changes.into_iter().filter_map(from_dir).collect()));
+        }
+        // In a linked worktree or a submodule, `.git` is a file.
+        for Net { change, .. } in self.net(in_git.iter().copied().filter(|it| it.path.path().ends_with(".git"))) {
+            if change.after == Version::Absent && change.before.file().is_some() {
+                let checkout = self.scope.absolute(change.path.parent().unwrap_or(&change.path));
+                let (git_dir, files) =
+                    (checkout.to_string_lossy().into(), vec![FileChange { path: ".git".into(), ..change }]);
+                found.push(RepositoryLoss { git_dir, files, ..RepositoryLoss::default() });
+            }
+        }
+        found
+    }
+
+    fn warnings<'a>(&self, changes: impl Iterator<Item = &'a FileChange>, losses: &[RepositoryLoss]) -> Vec<String> {
+        let mut warnings = Vec::new();
+        let mut add = |before: &str, paths: Vec<&Path>, after: &str| {
+            warnings.extend((!paths.is_empty()).then(|| format!("{before} {}{after}", named(paths.into_iter()))));
+        };
+        let unseen = |class| {
+            let is_topmost =
+                |path: &&Path| !path.ancestors().skip(1).any(|it| self.unseen.contains_key(&Name::from(&it)));
+            self.unseen.iter().filter(|(_, it)| **it == class).map(|(path, _)| path.path()).filter(is_topmost).collect()
+        };
+        add(
+            "files_changed may miss what commands did in",
+            unseen(Class::Unwatched),
+            ", of which no copy is kept: it is unreadable, moved, or has too many files",
+        );
+        if self.storage.is_lasting() {
+            let without_copy = changes.filter(|change| change.before == Version::NotKept);
+            add(
+                "no copy was kept of",
+                without_copy.map(|change| &*change.path).collect(),
+                ", so undo cannot restore that",
+            );
+            let is_gone = |path: &&Path| !self.storage.is_draft && !self.scope.absolute(path).exists();
+            let removed: Vec<&Path> = unseen(Class::Remade);
+            add(
+                "the turn removed",
+                removed.into_iter().filter(is_gone).collect(),
+                ", of which no copy is kept, since a build makes it",
+            );
+            let partial = self.destroyed.iter().filter(|dir| self.mirrored.get(dir) == Some(&false));
+            add("no copy was kept of some objects in", partial.map(Name::path).collect(), "");
+        }
+        if self.is_past_limit {
+            let limit = scan::max_sources(&self.scope);
+            warnings
+                .push(format!("files_changed may miss what commands did: the workspace has more than {limit} files"));
+        }
+        for loss in losses {
+            let stashes = loss.stashes.iter().map(|stash| format!("the stash `{}`", stash.message));
+            let mut lost: Vec<_> = loss.refs.iter().map(|lost| lost.name.clone()).chain(stashes).collect();
+            if loss.refs_after.is_some() || lost.is_empty() {
+                lost = vec![format!("files of the repository in {}", loss.git_dir)];
+            }
+            warnings
+                .push(format!("the turn removed or rewrote {}; `vis sessions undo` restores that", named(lost.iter())));
+        }
+        warnings
+    }
+}
+
+/// Turns the journal's states into versions.
+struct Reader<'a> {
+    journal: &'a Journal,
+    blobs: Arc<Blobs>,
+    /// The files as the turn left them, by inode.
+    left: HashMap<u64, (&'a Path, FileState)>,
+}
+
+impl Reader<'_> {
+    /// Between two runs of changes, someone else changed the file. Their edit stays in the version to go back to.
+    fn net(&self, path: &Path, runs: &[Change]) -> Option<Net> {
+        let read = |run: &Change| {
+            let (before, after) = (self.version(path, run.before), self.version(path, run.after));
+            let is_same =
+                run.before.zip(run.after).is_some_and(|(before, after)| before.stat.is_same_file(&after.stat));
+            let is_unknown = before == Version::NotKept || after == Version::NotKept;
+            Some(FileChange { path: path.to_owned(), before, after })
+                .filter(|it| it.may_differ() && !(is_same && is_unknown))
+        };
+        let mut changes = runs.iter().filter_map(read);
+        let (mut change, mut overtaken) = (changes.next()?, Vec::new());
+        for next in changes {
+            let before = match (&change.before, &change.after, &next.before) {
+                (first, left, found) if left.matches(found) => first.clone(),
+                (Version::Kept(first), Version::Kept(left), Version::Kept(found))
+                    if let Some(without_turn) = merged(left, found, first) =>
+                {
+                    Version::Kept(without_turn)
+                }
+                _ => {
+                    overtaken.push(change);
+                    next.before.clone()
+                }
+            };
+            change = FileChange { before, ..next };
+        }
+        Some(Net { class: runs.iter().map(Change::class).min()?, change, overtaken })
+    }
+
+    fn version(&self, path: &Path, state: Option<FileState>) -> Version {
+        let Some(state) = state else { return Version::Absent };
+        let moved = self.left.get(&state.stat.inode).filter(|(_, left)| left.stat.is_same_file(&state.stat));
+        let found = self.find(path, &state).or_else(|| moved.and_then(|(path, left)| self.find(path, left)));
+        found.unwrap_or(Version::NotKept)
+    }
+
+    fn find(&self, path: &Path, state: &FileState) -> Option<Version> {
+        let in_backup = self.journal.storage.backup.as_ref().and_then(|backup| backup.version(state));
+        let on_disk = || {
+            let path: PathBuf = self.journal.scope.absolute(path);
+            versions::direct_stat(&path)
+                .filter(|now| now.is_same_file(&state.stat))
+                .map(|now| versions::in_file(&path, &now))
+        };
+        in_backup.or_else(|| self.blobs.version(state)).or_else(on_disk).filter(|found| *found != Version::NotKept)
+    }
+}
+
+/// Leaves only the hash of what the turn wrote past the limit. The smallest files are kept.
+fn limit_output(changes: &mut [FileChange], mut room: u64) {
+    let mut outputs: Vec<_> = changes.iter_mut().map(|change| &mut change.after).collect();
+    outputs.sort_by_key(|version| version.file().map(|file| file.size()));
+    for version in outputs {
+        let Some(file) = version.file() else { continue };
+        match room.checked_sub(file.size()).filter(|_| version.kept().is_some()) {
+            Some(rest) => room = rest,
+            None => *version = Version::Large(file.without_content()),
+        }
+    }
+}
+
+fn named(paths: impl ExactSizeIterator<Item = impl AsRef<Path>>) -> String {
+    let others = paths.len().saturating_sub(MAX_NAMED);
+    let names: Vec<_> = paths.take(MAX_NAMED).map(|path| path.as_ref().display().to_string()).collect();
+    if others == 0 { names.join(", ") } else { format!("{} and {others} more", names.join(", ")) }
+}

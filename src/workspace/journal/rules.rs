@@ -1,0 +1,93 @@
+//! What git's rules say of the entries of a folder. Each file of rules is read on first need.
+//!
+//! Nothing of a repository is run, so its owner and whether it has a commit do not matter.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::attributes::Attributes;
+use super::tree::{Marks, Origin};
+use crate::workspace::git_index::{GitIndex, IndexEntry, ObjectId};
+use crate::workspace::git_settings::GitSettings;
+use crate::workspace::walk::{Rules, is_ignored_by};
+use crate::workspace::{common_git_dir, git_dir};
+
+/// One for each folder that has rules, linked to the next such folder above.
+pub(super) struct Chain {
+    above: Option<Arc<Self>>,
+    folder: PathBuf,
+    marks: Marks,
+    ignores: OnceLock<Rules>,
+    attributes: OnceLock<Attributes>,
+    checkout: OnceLock<Option<Checkout>>,
+}
+
+struct Checkout {
+    git_dir: PathBuf,
+    settings: GitSettings,
+    index: GitIndex,
+}
+
+impl Chain {
+    pub fn below(above: Option<&Arc<Self>>, folder: &Path, marks: Marks) -> Option<Arc<Self>> {
+        if !(marks.is_checkout || marks.has_ignore_rules || marks.has_attributes) {
+            return above.cloned();
+        }
+        let (ignores, attributes, checkout) = Default::default();
+        // Rules from above a checkout do not reach into it.
+        let above = above.filter(|_| !marks.is_checkout).cloned();
+        Some(Arc::new(Self { above, folder: folder.to_owned(), marks, ignores, attributes, checkout }))
+    }
+
+    fn upwards(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |link| link.above.as_deref())
+    }
+
+    pub fn ignores(&self, path: &Path, is_folder: bool) -> bool {
+        is_ignored_by(self.upwards().map(|link| link.ignores.get_or_init(|| Rules::of(&link.folder))), path, is_folder)
+    }
+
+    fn checkout(&self) -> Option<(&Path, &Checkout)> {
+        let top = self.upwards().last().filter(|top| top.marks.is_checkout)?;
+        let read = || {
+            let git_dir = git_dir(&top.folder)?;
+            let settings = GitSettings::of(&top.folder);
+            Some(Checkout { index: GitIndex::read(&git_dir, settings.is_sha256), git_dir, settings })
+        };
+        Some((&top.folder, top.checkout.get_or_init(read).as_ref()?))
+    }
+
+    /// None unless something at or below `folder` is tracked.
+    pub fn tracked(&self, folder: &Path) -> Option<&[IndexEntry]> {
+        let (top, checkout) = self.checkout()?;
+        let rest = folder.as_os_str().as_bytes().get(top.as_os_str().len()..)?;
+        checkout.index.folder(rest.strip_prefix(b"/").unwrap_or(rest))
+    }
+
+    fn attributes(&self) -> &Attributes {
+        self.attributes.get_or_init(|| {
+            let mut files = vec![self.folder.join(".gitattributes")];
+            let checkout = self.checkout().filter(|_| self.marks.is_checkout).map(|(_, checkout)| checkout);
+            if let Some(checkout) = checkout {
+                files.push(common_git_dir(&checkout.git_dir).join("info/attributes"));
+                files.extend(checkout.settings.attributes_files.clone());
+            }
+            let mut attributes = Attributes::read(&self.folder, &files);
+            attributes.converts_line_ends |= checkout.is_some_and(|checkout| checkout.settings.converts_line_ends);
+            attributes
+        })
+    }
+
+    /// How far the blob of an unchanged file stands for its bytes.
+    pub fn origin(&self, folder: &Path, name: &Path, blob: ObjectId) -> Origin {
+        let all = || self.upwards().filter(|it| it.marks.has_attributes || it.marks.is_checkout).map(Self::attributes);
+        if all().any(|attributes| attributes.has_filters() && attributes.filters(&folder.join(name))) {
+            Origin::Filtered(blob)
+        } else if all().any(|attributes| attributes.converts_line_ends) {
+            Origin::Text(blob)
+        } else {
+            Origin::Blob(blob)
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! What the journal knows of a workspace's files at one moment, and how two such moments differ.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::workspace::file_state::Stat;
+use crate::workspace::git_index::ObjectId;
+
+/// A name or a path, which need not be UTF-8. Compared and hashed as bytes, which is far quicker than by its parts.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Name(pub OsString);
+
+impl Name {
+    pub fn path(&self) -> &Path {
+        self.0.as_ref()
+    }
+
+    pub fn join(&self, name: &Self) -> Self {
+        self.path().join(name.path()).into()
+    }
+}
+
+impl<T: AsRef<OsStr>> From<&T> for Name {
+    fn from(name: &T) -> Self {
+        Self(name.as_ref().into())
+    }
+}
+
+impl From<PathBuf> for Name {
+    fn from(path: PathBuf) -> Self {
+        Self(path.into())
+    }
+}
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(self.0.as_bytes())
+    }
+}
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&[u8]>::deserialize(deserializer).map(|bytes| Self(OsString::from_vec(bytes.into())))
+    }
+}
+
+/// In the order in which files get copies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Class {
+    /// Tracked, or not ignored.
+    Source,
+    /// Inside a git folder.
+    Git,
+    Ignored,
+    /// Of such a folder, only what is tracked or protected is watched.
+    Remade,
+    /// A folder that cannot be read, or that came past a limit.
+    Unwatched,
+}
+
+/// Where a file's bytes can be found once the file has changed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Origin {
+    /// It has not had its turn to be copied.
+    Undecided,
+    Nowhere,
+    Empty,
+    Blob(ObjectId),
+    /// A blob whose line ends git may have changed.
+    Text(ObjectId),
+    /// A blob that a filter made, which may be a pointer of Git LFS.
+    Filtered(ObjectId),
+    /// An encrypted copy, named by the file's stat and this number.
+    Copy(u64),
+    /// A plain copy of a large file.
+    LargeCopy,
+    /// A hard link, which outlasts the file's removal but not a write to it.
+    Link,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct FileState {
+    pub stat: Stat,
+    pub class: Class,
+    pub origin: Origin,
+    /// It was written so lately that another write could leave its times as they are.
+    pub is_racy: bool,
+}
+
+impl FileState {
+    pub fn is_current(&self, now: &Stat) -> bool {
+        match self.origin {
+            // Making or removing a link changes the time of status.
+            Origin::Link | Origin::Nowhere | Origin::Undecided => self.stat.is_same_file(now),
+            _ => self.stat == *now && !self.is_racy,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Folder {
+    pub class: Class,
+    pub stat: Stat,
+    pub is_racy: bool,
+    pub marks: Marks,
+    /// Both in order of name.
+    pub files: Vec<(Name, FileState)>,
+    pub subfolders: Vec<Name>,
+}
+
+/// Entries that bear on all that is below a folder.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Marks {
+    pub is_checkout: bool,
+    pub has_ignore_rules: bool,
+    pub has_attributes: bool,
+    pub is_remade: bool,
+    /// A git folder with objects of its own.
+    pub has_objects: bool,
+    /// It could not be read, so its entries are those of an earlier look.
+    pub is_unread: bool,
+}
+
+impl Folder {
+    pub fn file(&self, name: &OsStr) -> Option<&FileState> {
+        self.files.binary_search_by(|(known, _)| known.0.as_os_str().cmp(name)).ok().map(|at| &self.files[at].1)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Change {
+    pub path: Name,
+    pub before: Option<FileState>,
+    pub after: Option<FileState>,
+}
+
+impl Change {
+    pub fn class(&self) -> Class {
+        self.before.or(self.after).map_or(Class::Source, |state| state.class)
+    }
+}
+
+/// The folders that are new or different, and with None those that are gone.
+pub(super) type Updates = Vec<(Name, Option<Folder>)>;
+
+/// Paths are relative to the workspace's root, but for those of a git folder outside it.
+#[derive(Default)]
+pub(super) struct Tree {
+    pub folders: HashMap<Name, Folder>,
+}
+
+impl Tree {
+    pub fn file(&self, path: &Path) -> Option<&FileState> {
+        self.folders.get(&Name::from(&path.parent()?))?.file(path.file_name()?)
+    }
+
+    /// Whether a change to a file in this folder would be seen.
+    pub fn watches(&self, folder: &Path) -> bool {
+        let mut known = folder.ancestors().filter_map(|folder| self.folders.get(&Name::from(&folder)));
+        known.next().is_some_and(|folder| folder.class < Class::Remade)
+    }
+
+    pub fn changes(&self, updates: &Updates) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for (key, new) in updates {
+            let (old, new) = (self.folders.get(key), new.as_ref());
+            for (name, before) in old.iter().flat_map(|old| &old.files) {
+                let after = new.and_then(|new| new.file(&name.0)).copied();
+                if after != Some(*before) {
+                    changes.push(Change { path: key.join(name), before: Some(*before), after });
+                }
+            }
+            for (name, after) in new.iter().flat_map(|new| &new.files) {
+                if old.and_then(|old| old.file(&name.0)).is_none() {
+                    changes.push(Change { path: key.join(name), before: None, after: Some(*after) });
+                }
+            }
+        }
+        changes
+    }
+
+    /// The folders without copies that were removed, and those too large to watch that were made or changed.
+    pub fn unseen_changes(&self, updates: &Updates) -> Vec<(Name, Class)> {
+        let unseen = |(key, new): &(Name, Option<Folder>)| {
+            let class = match (self.folders.get(key), new) {
+                (Some(old), None) if old.class >= Class::Remade && !key.path().ends_with("__pycache__") => old.class,
+                (old, Some(new)) if new.class == Class::Unwatched && old.is_none_or(|old| old.stat != new.stat) => {
+                    new.class
+                }
+                (_, Some(new)) if new.marks.is_unread => Class::Unwatched,
+                _ => return None,
+            };
+            Some((key.clone(), class))
+        };
+        updates.iter().filter_map(unseen).collect()
+    }
+
+    pub fn apply(&mut self, updates: Updates) {
+        for (key, folder) in updates {
+            match folder {
+                Some(folder) => self.folders.insert(key, folder),
+                None => self.folders.remove(&key),
+            };
+        }
+    }
+
+    pub fn folders_where(&self, is_wanted: impl Fn(&Folder) -> bool) -> Vec<Name> {
+        self.folders.iter().filter(|(_, folder)| is_wanted(folder)).map(|(key, _)| key.clone()).collect()
+    }
+}
