@@ -144,10 +144,9 @@ fn begin(
 fn applied(store: &Store, session: SessionKey, draft: &Draft) -> Result<Applied> {
     let stored = store.session_changes(session)?;
     let is_in_origin = |set: &ChangeSet| set.workspace.as_deref().map(Path::new) == Some(&draft.origin);
-    let last = stored
-        .iter()
-        .enumerate()
-        .rfind(|(_, it)| it.set.by == ChangedBy::Apply && !it.set.is_undone && !it.set.is_partial && is_in_origin(&it.set));
+    let last = stored.iter().enumerate().rfind(|(_, it)| {
+        it.set.by == ChangedBy::Apply && !it.set.is_undone && !it.set.is_partial && is_in_origin(&it.set)
+    });
     let mut offered = Vec::new();
     if let Some((place, last)) = last
         && place >= draft.sets_taken_in()?
