@@ -86,7 +86,11 @@ impl Engine {
                 set.transpose()?.map_or(Vec::new(), |set| set.files)
             }
             (None, Some(draft)) => draft.changes(self.workspace.root())?,
-            (None, None) => standing(store, &store.session_changes(session)?, SecretCopies::Withheld)?,
+            (None, None) => {
+                // This fails while a full disk keeps the changes of a turn that died from being stored.
+                super::closing::recover(store, store.unfinished_turns(session)?)?;
+                standing(store, &store.session_changes(session)?, SecretCopies::Withheld)?
+            }
         };
         Ok(Diff { draft: draft.map(|draft| draft.root()), changes })
     }

@@ -23,6 +23,8 @@ pub struct Deleted {
     pub spared: Vec<Session>,
     /// False if another process's reading kept deleted text in the store's log.
     pub is_log_empty: bool,
+    /// False if the disk had no room for the search index.
+    pub is_index_complete: bool,
 }
 
 impl Engine {
@@ -48,7 +50,7 @@ impl Engine {
             keys.sort();
             keys.dedup();
             for &key in &keys {
-                if !store.unfinished_turns(key)?.is_empty() {
+                if store.has_live_turn(key)? {
                     return Err(Error::new(Kind::Usage, format!("session {} has a live turn", store.session_id(key)?))
                         .with_hint("nothing was deleted; wait for it, or stop it with `vis cancel SESSION`"));
                 }
@@ -72,7 +74,12 @@ impl<'a> Doomed<'a> {
 
     pub fn delete(self) -> Result<Deleted> {
         let outcome = self.store.delete_sessions(&self.keys, self.before)?;
-        let mut deleted = Deleted { sessions: Vec::new(), spared: Vec::new(), is_log_empty: outcome.is_log_empty };
+        let mut deleted = Deleted {
+            sessions: Vec::new(),
+            spared: Vec::new(),
+            is_log_empty: outcome.is_log_empty,
+            is_index_complete: outcome.is_index_complete,
+        };
         for (key, session) in self.keys.iter().zip(self.sessions) {
             if outcome.spared.contains(key) { &mut deleted.spared } else { &mut deleted.sessions }.push(session);
         }

@@ -90,7 +90,7 @@ pub use views::{OpenView, act_on_view, open_views};
 
 use self::runtime::block_on;
 use crate::ext::Extensions;
-use crate::protocol::{Event, Result};
+use crate::protocol::{Event, Kind, Result};
 use crate::settings::home_dir;
 use crate::store::{SessionKey, Store};
 use crate::workspace::Workspace;
@@ -160,7 +160,11 @@ impl Engine {
             return Ok(store);
         }
         let store = Store::open_existing(&self.home)?;
-        closing::recover(&store, store.all_unfinished_turns()?)?;
+        match closing::recover(&store, store.all_unfinished_turns()?) {
+            // A store that cannot be written, as on a full disk, must still be read and pruned.
+            Err(error) if matches!(error.kind, Kind::Store | Kind::Io) => {}
+            recovered => recovered?,
+        }
         Ok(self.store.get_or_init(|| store))
     }
 

@@ -24,7 +24,10 @@ impl Engine {
     }
 
     pub(super) fn sessions_to_export(&self, references: Option<&[String]>) -> Result<Vec<SessionKey>> {
-        let Some(references) = references else { return self.store()?.sessions_by_age() };
+        let Some(references) = references else {
+            self.store()?.check_sessions()?;
+            return self.store()?.sessions_by_age();
+        };
         let mut keys = Vec::new();
         for reference in references {
             let (_, key) = self.find_session(reference)?;

@@ -2,7 +2,7 @@
 
 use super::error::damaged;
 use super::{SessionKey, Store};
-use crate::protocol::{Media, Result};
+use crate::protocol::{Media, Result, sha256_hex};
 
 impl Store {
     /// `media` may come without its bytes if the store has them already.
@@ -20,7 +20,9 @@ impl Store {
     /// Fills in `media.bytes`.
     pub fn load_bytes(&self, media: &mut Media) -> Result<()> {
         let bytes: Option<Vec<u8>> = self.value("SELECT data FROM blobs WHERE sha256 = ?", [&media.sha256])?;
-        media.bytes = bytes.ok_or_else(|| damaged(format!("the content of {} is missing", media.filename)))?.into();
+        let bytes = bytes.filter(|bytes| sha256_hex(bytes) == media.sha256);
+        media.bytes =
+            bytes.ok_or_else(|| damaged(format!("the content of {} is missing or altered", media.filename)))?.into();
         Ok(())
     }
 }

@@ -9,7 +9,7 @@ use tokio::io::Interest;
 use tokio::net::unix::pipe::Sender;
 
 use super::fifo::{self, Listener};
-use super::{Store, TurnKey};
+use super::{SessionKey, Store, TurnKey};
 use crate::protocol::{Context, Kind, Result};
 
 /// This process's hold on a turn. A turn in memory needs none.
@@ -55,6 +55,16 @@ impl Store {
     pub fn claimant(&self, turn: TurnKey) -> Result<Option<Claimant>> {
         let Some(path) = self.run_path(turn.0.to_string()) else { return Ok(None) };
         Ok(fifo::connect(&path).or_kind(Kind::Store, || format!("cannot open {}", path.display()))?.map(Claimant))
+    }
+
+    /// A turn whose process died stays unfinished for as long as the disk has no room to say so.
+    pub fn has_live_turn(&self, session: SessionKey) -> Result<bool> {
+        for turn in self.unfinished_turns(session)? {
+            if self.claimant(turn)?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Clears away the claim of a process that died.

@@ -2,14 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use rusqlite::Connection;
-
+use super::error::is_disk_full;
 use super::search::Erasure;
 use super::{LONGEST_LOCK_WAIT, SessionKey, Store};
 use crate::protocol::Result;
 
 /// Up to this size, writing the whole store afresh is quick, and the surest way to leave nothing.
 const SMALL_STORE_BYTES: i64 = 4 << 20;
+/// Up to this size, a store that is mostly free pages is written afresh too. Other writers wait for that.
+const MAX_COMPACTED_BYTES: i64 = 64 << 20;
+const INDEX_PAGES_PER_TRANSACTION: i64 = 1000;
 /// Erasing one turn in place takes about as long as merging the index of this many.
 const MERGED_PER_ERASED: u32 = 500;
 /// Beyond this, erasing in place would hold the write lock for seconds.
@@ -23,12 +25,21 @@ pub struct Deletion {
     pub spared: Vec<SessionKey>,
     /// False if a reader kept the log, which still holds deleted text, from being emptied.
     pub is_log_empty: bool,
+    /// False if the disk had no room for the search index.
+    pub is_index_complete: bool,
 }
 
 impl Store {
     /// Deletes the sessions that have no live turn and were last active before `before`. Each goes
     /// wholly or not at all, and others can write between them.
     pub fn delete_sessions(&self, sessions: &[SessionKey], before: i64) -> Result<Deletion> {
+        match self.delete_in_large_steps(sessions, before) {
+            Err(error) if is_disk_full(&error) => self.delete_on_full_disk(sessions, before),
+            outcome => outcome,
+        }
+    }
+
+    fn delete_in_large_steps(&self, sessions: &[SessionKey], before: i64) -> Result<Deletion> {
         let sizes = self.read(|| sessions.iter().map(|&key| self.count_turns(key)).collect::<Result<Vec<_>>>())?;
         let erasure = self.cheapest_erasure(sizes.iter().sum())?;
         let (mut spared, mut rest) = (Vec::new(), sessions.iter().zip(sizes).peekable());
@@ -41,7 +52,9 @@ impl Store {
             spared.extend(self.write_in_turns(|| self.delete_batch(&batch, before, erasure))?);
         }
         self.clear_remains()?;
-        Ok(Deletion { spared, is_log_empty: self.empty_log()? })
+        let is_log_empty = self.empty_log()?;
+        self.give_back_space()?;
+        Ok(Deletion { spared, is_log_empty, is_index_complete: true })
     }
 
     fn count_turns(&self, session: SessionKey) -> Result<u32> {
@@ -55,13 +68,13 @@ impl Store {
     }
 
     /// Gives those that it spared.
-    fn delete_batch(&self, batch: &[SessionKey], before: i64, erasure: Erasure) -> Result<Vec<SessionKey>> {
+    pub(super) fn delete_batch(&self, batch: &[SessionKey], before: i64, erasure: Erasure) -> Result<Vec<SessionKey>> {
         let (mut doomed, mut spared) = (Vec::new(), Vec::new());
         for &key in batch {
-            match self.value::<i64>("SELECT modified_at FROM sessions WHERE key = ?", [key])? {
-                Some(active) if active >= before || !self.unfinished_turns(key)?.is_empty() => spared.push(key),
-                Some(_) => doomed.push(key),
-                None => {}
+            if self.is_in_use(key, before)? {
+                spared.push(key);
+            } else if self.value::<i64>("SELECT 1 FROM sessions WHERE key = ?", [key])?.is_some() {
+                doomed.push(key);
             }
         }
         self.unindex_sessions(&doomed, erasure)?;
@@ -72,7 +85,13 @@ impl Store {
         Ok(spared)
     }
 
+    pub(super) fn is_in_use(&self, session: SessionKey, before: i64) -> Result<bool> {
+        let active = self.value::<i64>("SELECT modified_at FROM sessions WHERE key = ?", [session])?;
+        Ok(active >= Some(before) || self.has_live_turn(session)?)
+    }
+
     fn delete_rows(&self, session: SessionKey) -> Result<()> {
+        self.unfinished_turns(session)?.into_iter().for_each(|dead| self.remove_claim(dead));
         self.execute("DELETE FROM blocks WHERE turn_key BETWEEN ? AND ?", session.turn_range())?;
         self.execute("DELETE FROM change_sets WHERE turn_key BETWEEN ? AND ?", session.turn_range())?;
         self.execute("DELETE FROM turns WHERE key BETWEEN ? AND ?", session.turn_range())?;
@@ -93,29 +112,57 @@ impl Store {
 
     /// Also finishes the work of a deletion that was stopped half way.
     fn clear_remains(&self) -> Result<()> {
-        let unused =
-            "DELETE FROM prefixes WHERE id NOT IN (SELECT prefix_id FROM sessions WHERE prefix_id IS NOT NULL)";
-        self.write(|| self.execute(unused, []))?;
-        let owed: Option<i64> = self.value("SELECT max(id) FROM owed_merges", [])?;
-        let used = "SELECT (page_count - freelist_count) * page_size
-                    FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
-        if self.value(used, [])? <= Some(SMALL_STORE_BYTES) {
+        self.write(|| self.delete_unused_prefixes())?;
+        if self.used_and_free_bytes()?.0 <= SMALL_STORE_BYTES {
             self.write(|| {
                 self.rebuild_index();
-                Ok(())
+                self.execute("DELETE FROM owed_merges", [])
             })?;
-            self.link().db.execute_batch("VACUUM")?;
-        } else if owed.is_some() {
-            self.merge_index()?;
         }
+        self.merge_owed(INDEX_PAGES_PER_TRANSACTION, &|| Ok(()))?;
+        self.refill_index(&|| Ok(()))?;
+        self.compact()
+    }
+
+    pub(super) fn delete_unused_prefixes(&self) -> Result<usize> {
+        self.execute(
+            "DELETE FROM prefixes WHERE id NOT IN (SELECT prefix_id FROM sessions WHERE prefix_id IS NOT NULL)",
+            [],
+        )
+    }
+
+    pub(super) fn merge_owed(&self, pages: i64, after_step: &dyn Fn() -> Result<()>) -> Result<()> {
+        let Some(owed) = self.value::<i64>("SELECT max(id) FROM owed_merges", [])? else { return Ok(()) };
+        self.merge_index(pages, after_step)?;
         self.write(|| self.execute("DELETE FROM owed_merges WHERE id <= ?", [owed])).map(drop)
     }
 
+    fn used_and_free_bytes(&self) -> Result<(i64, i64)> {
+        let sql = "SELECT (page_count - freelist_count) * page_size, freelist_count * page_size
+                   FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+        Ok(self.row(sql, [], |row| row.try_into())?.unwrap_or_default())
+    }
+
+    /// Writes the store afresh, where that is quick and there is room.
+    pub(super) fn compact(&self) -> Result<()> {
+        let (used, free) = self.used_and_free_bytes()?;
+        let is_quick = used <= SMALL_STORE_BYTES || used <= free.min(MAX_COMPACTED_BYTES);
+        // It is written to a temporary file, to the log, and then perhaps into holes.
+        if is_quick && 3 * used as u64 + self.log_bytes() < self.available_bytes() {
+            self.link().db.execute_batch("VACUUM")?;
+        }
+        Ok(())
+    }
+
+    /// While the log is not empty, a reader may still need the pages that have been freed.
+    pub(super) fn give_back_space(&self) -> Result<()> {
+        self.with_log_locked(|log| if log.frames == 0 { self.discard_free_pages(log) } else { Ok(()) })
+    }
+
     /// On a connection that waits only a moment at a time, since it holds up writers while it does.
-    fn empty_log(&self) -> Result<bool> {
-        let Some(path) = &self.path else { return Ok(true) };
-        let (db, deadline) = (Connection::open(path)?, Instant::now() + READER_PATIENCE);
-        db.busy_timeout(LONGEST_LOCK_WAIT)?;
+    pub(super) fn empty_log(&self) -> Result<bool> {
+        let Some(db) = self.impatient_connection()? else { return Ok(true) };
+        let deadline = Instant::now() + READER_PATIENCE;
         loop {
             let is_busy: bool = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
             if !is_busy || Instant::now() > deadline {

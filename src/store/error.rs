@@ -7,12 +7,14 @@ use crate::protocol::{Error, Kind};
 const DAMAGED: &str = "nothing was removed; move vis.db and its -wal and -shm files aside to start afresh, \
                        or salvage it with `sqlite3 vis.db .recover`";
 
+pub const FREE_SPACE: &str = "what was stored is intact; free some space, as `vis sessions prune --older-than 30d` does, \
+                              or set VIS_HOME to a folder on another disk";
+
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
         let failed = |what: &str| Error::new(Kind::Store, format!("{what} ({cause})"));
         match cause.sqlite_error_code() {
-            Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => failed("the store's disk is full or failing")
-                .with_hint("what was stored is intact; free some space, or set VIS_HOME to a folder on another disk"),
+            Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => disk_full(&cause),
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
                 failed("the store is damaged").with_hint(DAMAGED)
             }
@@ -32,4 +34,12 @@ impl From<rusqlite::Error> for Error {
 
 pub(super) fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::new(Kind::Store, format!("the store is damaged ({cause})")).with_hint(DAMAGED)
+}
+
+pub(super) fn disk_full(cause: impl std::fmt::Display) -> Error {
+    Error::new(Kind::Store, format!("the store's disk is full or failing ({cause})")).with_hint(FREE_SPACE)
+}
+
+pub(super) fn is_disk_full(error: &Error) -> bool {
+    error.hint.as_deref() == Some(FREE_SPACE)
 }

@@ -26,6 +26,10 @@ impl Store {
         Ok(value)
     }
 
+    pub(super) fn log_bytes(&self) -> u64 {
+        self.beside("-wal").and_then(|log| log.metadata().ok()).map_or(0, |log| log.len())
+    }
+
     /// If others are at work this does nothing, and the last of them to leave does it.
     fn fold_log(&self) -> rusqlite::Result<()> {
         let db = &self.link().db;
@@ -36,9 +40,11 @@ impl Store {
         if checkpoint("NOOP")?.1 <= MOST_PAGES {
             return Ok(());
         }
-        let is_kept =
-            self.beside("-wal").and_then(|log| log.metadata().ok()).is_some_and(|it| it.len() <= MOST_KEPT_BYTES);
+        let is_kept = self.log_bytes() <= MOST_KEPT_BYTES;
         let (is_busy, _): (bool, _) = checkpoint(if is_kept { "RESTART" } else { "TRUNCATE" })?;
+        if !is_busy {
+            self.release_extra_reserve();
+        }
         if is_kept && !is_busy {
             // Only a write begins the log anew. Without one, the next process would take its pages for new.
             db.pragma_update(None, "application_id", APPLICATION_ID)?;

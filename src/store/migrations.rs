@@ -23,9 +23,13 @@ pub(super) const APPLICATION_ID: i64 = 0x7669_7331;
 
 impl Store {
     pub(super) fn migrate(&self) -> Result<()> {
-        if self.read(|| self.format_version())? == MIGRATIONS.len() {
+        let version = self.read(|| self.format_version())?;
+        let set_aside = self.set_damaged_log_aside();
+        if version == MIGRATIONS.len() {
+            // A store that cannot be written can still be read.
             return Ok(());
         }
+        set_aside?;
         self.enable_wal()?;
         self.write(|| {
             // Another first run may have got here before us.

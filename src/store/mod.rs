@@ -14,27 +14,33 @@ mod error;
 mod events;
 mod extension_state;
 mod fifo;
+mod full_disk;
 mod health;
 mod keys;
 mod large_copies;
 mod ledger;
 mod log;
+mod log_file;
 mod migrations;
 mod prefixes;
 mod search;
 mod sessions;
 mod settings;
+mod space;
 mod transaction;
 mod transfer;
 mod turns;
+mod vfs;
 
 use std::ffi::OsString;
 use std::fs::{DirBuilder, OpenOptions};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 
@@ -43,16 +49,21 @@ pub use bell::Bell;
 pub use bulk::BulkWriter;
 pub use changes::{SecretCopies, StoredChanges};
 pub use claim::{Claim, Claimant};
+pub use error::FREE_SPACE;
 pub use keys::{SessionKey, TurnKey};
 pub use ledger::{TurnFilter, UsageBy, UsageRow};
 pub use search::{Found, Query, Rank};
 pub use sessions::SessionFilter;
 pub use settings::SettingsOwner;
+pub use space::available_bytes;
 pub use turns::{Idempotency, Standing, StoredTurn};
 
 use crate::protocol::{Context, Error, Kind, Result};
 
 const UNWRITABLE: &str = "set VIS_HOME to a writable folder, or use --ephemeral to store nothing";
+
+/// With less than this on its disk, a store may soon be unable to grow.
+pub const LOW_SPACE_BYTES: u64 = 64 << 20;
 
 /// The longest that a process sleeps between tries for the write lock.
 const LONGEST_LOCK_WAIT: Duration = Duration::from_micros(200 << 7);
@@ -68,7 +79,7 @@ pub struct Store {
 impl Store {
     /// Opens the store in `home`, and makes it if there is none.
     pub fn open(home: &Path) -> Result<Self> {
-        Self::open_file(&home.join("vis.db"))
+        Self::open_file(&home.join("vis.db")).inspect(Self::fill_reserve)
     }
 
     pub fn open_file(path: &Path) -> Result<Self> {
@@ -78,18 +89,30 @@ impl Store {
                     .or_kind(Kind::Store, || "it cannot be made".into())
                     .map_err(|error| error.with_hint(UNWRITABLE))?;
             }
-            let store = Self::prepare(Connection::open(path)?, Some(path.to_owned()))?;
+            let store = Self::connect(path)?;
             ["", "-shm"].into_iter().filter_map(|ending| store.beside(ending)).for_each(crate::file::mark_locked);
             Ok(store)
         };
         open().map_err(|error| Error { message: format!("cannot open {}: {}", path.display(), error.message), ..error })
     }
 
+    /// Even a reader needs room for the `-shm` file. Where the reserve cannot give that, the store can only be read.
+    fn connect(path: &Path) -> Result<Self> {
+        let connect = |name: &Path| Self::prepare(vfs::connect(name)?, Some(path.to_owned()));
+        let full = match connect(path) {
+            Err(error) if error::is_disk_full(&error) => error,
+            opened => return opened,
+        };
+        space::release_some_reserve(path);
+        let escaped = percent_encode(path.as_os_str().as_bytes(), NON_ALPHANUMERIC);
+        connect(path).or_else(|_| connect(format!("file:{escaped}?readonly_shm=1").as_ref())).or(Err(full))
+    }
+
     /// For commands that add nothing: where there is no store they see an empty one, and leave none.
     pub fn open_existing(home: &Path) -> Result<Self> {
         match home.join("vis.db").try_exists() {
             Ok(false) => Self::in_memory(),
-            _ => Self::open(home),
+            _ => Self::open_file(&home.join("vis.db")),
         }
     }
 
@@ -99,7 +122,7 @@ impl Store {
 
     /// The database's path with this ending added.
     fn beside(&self, ending: &str) -> Option<PathBuf> {
-        Some(OsString::from_iter([self.path.as_ref()?.as_os_str(), ending.as_ref()]).into())
+        Some(with_ending(self.path.as_ref()?, ending))
     }
 
     /// The folder of the database.
@@ -119,6 +142,10 @@ impl Store {
         store.migrate()?;
         // Deleted text is overwritten, so that a deleted session leaves nothing in free pages.
         store.link().db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")?;
+        // A large sort would spill into a temporary file, likely on the same disk.
+        if store.available_bytes() < LOW_SPACE_BYTES {
+            store.link().db.execute_batch("PRAGMA temp_store = MEMORY")?;
+        }
         Ok(store)
     }
 
@@ -151,6 +178,10 @@ impl Store {
     fn value<T: rusqlite::types::FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
         Ok(self.row(sql, params, |row| row.get::<_, Option<T>>(0))?.flatten())
     }
+}
+
+fn with_ending(path: &Path, ending: &str) -> PathBuf {
+    OsString::from_iter([path.as_os_str(), ending.as_ref()]).into()
 }
 
 /// SQLite gives its other files the mode of the database.

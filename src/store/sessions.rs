@@ -3,9 +3,11 @@
 use rusqlite::types::ToSql;
 
 use super::columns::{self, Word};
+use super::error::damaged;
+use super::health::is_zeroed;
 use super::keys::PLACE_BITS;
 use super::turns::IN_TRANSCRIPT;
-use super::{SessionKey, Store, TurnKey};
+use super::{SessionKey, Store};
 use crate::protocol::{Error, Kind, Result, Session};
 
 /// Which sessions to take. Every field that is set must match.
@@ -134,6 +136,10 @@ impl Store {
             })
         })?;
         let mut session = session.ok_or_else(deleted)?;
+        self.check_title(key, &session.title)?;
+        if session.goal.as_deref().is_some_and(is_zeroed) {
+            return Err(damaged("a part of a goal was zeroed"));
+        }
         self.add_turn_totals(key, &mut session)?;
         Ok(session)
     }
@@ -186,7 +192,10 @@ impl Store {
 
     /// Those last active before the time that have no live turn, oldest first.
     pub fn idle_sessions(&self, before: i64) -> Result<Vec<SessionKey>> {
-        let live: Vec<_> = self.all_unfinished_turns()?.into_iter().map(TurnKey::session).collect();
+        let mut live = Vec::new();
+        for turn in self.all_unfinished_turns()? {
+            live.extend(self.claimant(turn)?.map(|_| turn.session()));
+        }
         let mut keys = self.rows("SELECT key FROM sessions WHERE modified_at < ?", [before], |row| row.get(0))?;
         keys.retain(|key| !live.contains(key));
         keys.sort();

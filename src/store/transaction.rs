@@ -122,7 +122,12 @@ impl Store {
     }
 
     fn end_transaction(&self, link: &Link, so_far: Result<()>) {
-        let outcome = link.in_body(|| so_far.and_then(|()| self.update_index()).and_then(|()| link.run("COMMIT")));
+        let outcome = link.in_body(|| {
+            so_far?;
+            self.update_index()?;
+            self.allocate_growth()?;
+            link.run("COMMIT")
+        });
         let outcome = outcome.unwrap_or_else(|_| Err(Error::new(Kind::Store, "the search index could not be updated")));
         let to_ring = link.to_ring.take();
         if outcome.is_ok() {

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::columns::{self, Json, Word, count};
+use super::error::damaged;
+use super::health::is_zeroed;
 use super::{SessionKey, Store, TurnKey};
 use crate::protocol::{Check, DeniedHost, Error, Kind, Result, Turn, prose_of_step};
 
@@ -185,6 +187,10 @@ impl Store {
             let turn = &mut stored.turn;
             turn.content = self.blocks(key)?;
             turn.attachments = self.turn_attachments(key)?;
+            self.check_request(key, turn)?;
+            if turn.answer.as_deref().is_some_and(is_zeroed) {
+                return Err(damaged("a part of an answer was zeroed"));
+            }
             if let Some(step) = answer_step {
                 turn.answer = Some(prose_of_step(&turn.content, step));
             }

@@ -69,7 +69,7 @@ impl Writer<'_> {
         let mut set = self.store.with_contents(key.session(), set, SecretCopies::Withheld)?;
         for version in set.versions_mut() {
             let Some(file) = version.kept() else { continue };
-            let bytes = file.bytes().or_kind(Kind::Store, || "cannot read the copy of a changed file".into())?;
+            let bytes = file.bytes().or_kind(Kind::Store, || "the store's copy of a changed file is damaged".into())?;
             let text = decode_text(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into_owned());
             if self.redactor.is_in(&text) {
                 *version = Version::NotKept;

@@ -7,6 +7,7 @@ mod batch;
 mod chat;
 mod continuing;
 mod control_sequences;
+mod damaged_store;
 mod diff;
 mod doc_examples;
 mod doctor;
@@ -23,6 +24,8 @@ mod ext_calls;
 mod ext_catalog;
 mod faults;
 mod files_changed;
+#[cfg(target_os = "linux")]
+mod full_disk;
 mod gateway;
 mod gateway_clients;
 mod generated;

@@ -39,6 +39,12 @@ pub fn confirm_and_delete(app: &App, doomed: Doomed, is_confirmed: bool) -> Resu
              `vis sessions prune --older-than 0 --yes` clears it, and deletes nothing",
         );
     }
+    if !deleted.is_index_complete {
+        render::tell_warning(
+            "the disk has no room for the search index, so `sessions search` fails for now; \
+             the next delete or prune that has room builds it",
+        );
+    }
     if app.printer.stdout.is_terminal() && !app.printer.wants_json {
         return app
             .printer

@@ -9,10 +9,12 @@ use rustix::fs::{Access, access};
 use super::{Health, Verdict};
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::settings::{SECRETS_FILE, TRUST_FOLDER};
-use crate::store::Store;
+use crate::store::{FREE_SPACE, LOW_SPACE_BYTES, Store, available_bytes};
 
 /// Another program may share the folder, so only what is ours is named.
 const PRIVATE: [&str; 5] = ["vis.db", "vis.db-wal", "vis.db-shm", SECRETS_FILE, TRUST_FOLDER];
+/// The log alone takes this much over a few short turns.
+const FULL_DISK_BYTES: u64 = 1 << 20;
 const OTHERS: u32 = 0o077;
 const STICKY: u32 = 0o1000;
 
@@ -53,8 +55,17 @@ pub(super) fn store(home: &Path) -> Result<Verdict> {
         return Err(Error::new(Kind::Store, format!("{} cannot be written", path.display()))
             .with_hint("set VIS_HOME to a writable folder"));
     }
-    if nearest != path {
-        return Ok(Verdict::ok("there is none yet; the first turn makes it"));
-    }
-    Ok(Verdict::ok(format!("{} is sound (format {})", path.display(), Store::open(home)?.check()?)))
+    let state = match nearest == path {
+        true => format!("{} is sound (format {})", path.display(), Store::open_existing(home)?.check()?),
+        false => "there is none yet; the first turn makes it".to_owned(),
+    };
+    Ok(match available_bytes(nearest) {
+        Some(free) if free < FULL_DISK_BYTES => {
+            Verdict::new(Health::Fault, format!("its disk is full, with {} KiB free; {state}", free >> 10), FREE_SPACE)
+        }
+        Some(free) if free < LOW_SPACE_BYTES => {
+            Verdict::new(Health::Warning, format!("its disk has only {} MiB free; {state}", free >> 20), FREE_SPACE)
+        }
+        _ => Verdict::ok(state),
+    })
 }

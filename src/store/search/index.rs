@@ -11,9 +11,14 @@ use sha2::{Digest, Sha256};
 use super::Rank;
 use super::words::spaced_words;
 use crate::protocol::{Result, Turn};
+use crate::store::error::damaged;
+use crate::store::keys::PLACE_BITS;
 use crate::store::{SessionKey, Store, TurnKey};
 
 const MOST_GATHERED_BYTES: usize = 8 << 20;
+/// A row of `search_rows` with this id says that the index was dropped, and is yet to be filled again.
+const INCOMPLETE: i64 = -1;
+const TURNS_PER_REFILL: usize = 50;
 
 /// What the open transaction has changed. It is indexed just before the commit, from what is stored by then.
 #[derive(Clone, Default)]
@@ -54,9 +59,7 @@ impl Store {
     pub(in crate::store) fn update_index(&self) -> Result<()> {
         let Unindexed { mut titles, mut turns, needs_rebuild } = self.link().unindexed.take();
         if needs_rebuild {
-            self.link()
-                .db
-                .execute_batch("INSERT INTO search (search) VALUES ('delete-all'); DELETE FROM search_rows")?;
+            self.clear_index()?;
             titles = BTreeSet::from_iter(self.rows("SELECT key FROM sessions", [], |row| row.get(0))?);
             turns = BTreeSet::from_iter(self.rows("SELECT key FROM turns", [], |row| row.get(0))?);
         }
@@ -72,6 +75,49 @@ impl Store {
             }
         }
         self.add_rows(gathered)
+    }
+
+    fn clear_index(&self) -> Result<()> {
+        Ok(self
+            .link()
+            .db
+            .execute_batch("INSERT INTO search (search) VALUES ('delete-all'); DELETE FROM search_rows")?)
+    }
+
+    /// Frees all the index's pages, which takes next to no room. Call this in a write transaction.
+    pub(in crate::store) fn drop_index(&self) -> Result<()> {
+        self.clear_index()?;
+        self.execute("DELETE FROM owed_merges", [])?;
+        self.execute("INSERT INTO search_rows VALUES (?, 0)", [INCOMPLETE]).map(drop)
+    }
+
+    pub(in crate::store) fn is_index_complete(&self) -> Result<bool> {
+        Ok(self.value::<i64>("SELECT 1 FROM search_rows WHERE id = ?", [INCOMPLETE])?.is_none())
+    }
+
+    /// Adds what the index lacks since it was dropped, in small transactions.
+    pub(in crate::store) fn refill_index(&self, after_step: &dyn Fn() -> Result<()>) -> Result<()> {
+        if self.is_index_complete()? {
+            return Ok(());
+        }
+        // No turn has the first key of a session's range, so it stands for the title.
+        let sql = "SELECT key FROM turns UNION ALL SELECT key << ? FROM sessions ORDER BY 1 DESC";
+        for keys in self.rows(sql, [PLACE_BITS], |row| row.get::<_, TurnKey>(0))?.chunks(TURNS_PER_REFILL) {
+            self.write_in_turns(|| keys.iter().try_for_each(|&key| self.index_if_present(key)))?;
+            after_step()?;
+        }
+        self.write(|| self.execute("DELETE FROM search_rows WHERE id = ?", [INCOMPLETE])).map(drop)
+    }
+
+    fn index_if_present(&self, key: TurnKey) -> Result<()> {
+        let session = key.session();
+        if self.value::<i64>("SELECT 1 FROM turns WHERE key = ?", [key])?.is_some() {
+            self.index_turn(key)
+        } else if self.value::<i64>("SELECT 1 FROM sessions WHERE key = ?", [session])?.is_some() {
+            self.index_title(session)
+        } else {
+            Ok(())
+        }
     }
 
     fn title_rows(&self, session: SessionKey) -> Result<Rows> {
@@ -113,6 +159,26 @@ impl Store {
         self.index_turn(key)
     }
 
+    /// A NUL in a request is the mark of a zeroed block, unless its words are those that were indexed.
+    pub(in crate::store) fn check_request(&self, key: TurnKey, turn: &Turn) -> Result<()> {
+        if !turn.request.contains('\0') {
+            return Ok(());
+        }
+        self.check_words(Rank::Request.row(key), &self.searched_text(turn, Rank::Request)?)
+    }
+
+    /// As [`Self::check_request`].
+    pub(in crate::store) fn check_title(&self, session: SessionKey, title: &str) -> Result<()> {
+        if title.contains('\0') { self.check_words(Rank::Title.rows(session).1, title) } else { Ok(()) }
+    }
+
+    fn check_words(&self, row: i64, text: &str) -> Result<()> {
+        match self.value::<i64>("SELECT fingerprint FROM search_rows WHERE id = ?", [row])? {
+            Some(known) if known != fingerprint(&spaced_words(text)) => Err(damaged("a part of a text was zeroed")),
+            _ => Ok(()),
+        }
+    }
+
     /// Call this before the sessions are deleted.
     pub(in crate::store) fn unindex_sessions(&self, sessions: &[SessionKey], erasure: Erasure) -> Result<()> {
         let mut rows = Rows::new();
@@ -147,17 +213,17 @@ impl Store {
     }
 
     /// Merges the index into one segment, which drops what was marked. Others can write meanwhile.
-    pub(in crate::store) fn merge_index(&self) -> Result<()> {
-        const PAGES_PER_STEP: i64 = 1000;
+    pub(in crate::store) fn merge_index(&self, pages_per_step: i64, after_step: &dyn Fn() -> Result<()>) -> Result<()> {
         // A negative count begins a merge of everything, and a positive one goes on with it.
-        let mut pages = -PAGES_PER_STEP;
+        let mut pages = -pages_per_step;
         loop {
             let changes = self.link().db.total_changes();
             self.write_in_turns(|| self.execute("INSERT INTO search (search, rank) VALUES ('merge', ?)", [pages]))?;
             if self.link().db.total_changes() - changes < 2 {
                 return Ok(());
             }
-            pages = PAGES_PER_STEP;
+            after_step()?;
+            pages = pages_per_step;
         }
     }
 }

@@ -73,6 +73,15 @@ impl Store {
         after: Option<SessionKey>,
         limit: Option<usize>,
     ) -> Result<Vec<Found>> {
+        if !self.is_index_complete()? {
+            return Err(Error::new(
+                Kind::Store,
+                "the search index was dropped to free a full disk, and is not whole yet",
+            )
+            .with_hint(
+                "once there is room, `vis sessions prune --older-than 0 --yes` builds it, and deletes nothing",
+            ));
+        }
         let Some(expression) = query.expression() else { return Ok(Vec::new()) };
         self.read(|| {
             let mut found = self.best_matches(&expression, filter, after, limit.unwrap_or(usize::MAX))?;
