@@ -42,9 +42,9 @@ impl Disk {
         self.sandbox.policy().in_draft(path)
     }
 
-    /// Where an absolute path leads for commands.
+    /// Where a path leads for commands.
     pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        self.sandbox.policy().real_path(path).ok()
+        self.sandbox.policy().real_path(&self.root.join(path)).ok()
     }
 
     pub fn metadata(&self, path: &Path) -> Option<Metadata> {

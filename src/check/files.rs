@@ -131,6 +131,7 @@ pub(super) fn role(path: &Path, runners: &BTreeSet<String>) -> Option<Role> {
     let has_stem = |stem: &&str| name.strip_prefix(*stem).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
     let module = if ["__init__", "__main__"].contains(&stem) { &folder } else { stem };
     let is_runner = |module: &str| match module {
+        "pytest" | "unittest" => true,
         "_pytest" | "pluggy" => runners.contains("pytest"),
         _ => PYTHON_RUNNERS.contains(&module) && runners.contains(module),
     };
@@ -177,7 +178,8 @@ pub(super) fn affects_other_tests(path: &Path, text: &str) -> bool {
     let is_source = path.extension().is_some_and(|ending| SOURCE_ENDINGS.iter().any(|source| ending == *source));
     // What follows this runs only when the file is started by itself.
     let imported = text.split("\nif __name__").next().unwrap_or(text);
-    is_source && PATTERN.is_match(imported)
+    let shadows_runner = path.ends_with("unittest.py") || path.ends_with("pytest.py");
+    shadows_runner || (is_source && PATTERN.is_match(imported))
 }
 
 #[cfg(test)]

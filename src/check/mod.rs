@@ -2,6 +2,7 @@
 
 mod disk;
 mod files;
+mod installed;
 mod manifests;
 mod programs;
 mod shell;
@@ -15,6 +16,7 @@ pub use swap::Swap;
 
 use self::disk::Disk;
 use self::files::Role;
+use self::installed::is_installed;
 use self::programs::Programs;
 use crate::protocol::{FileChange, Version};
 use crate::tool::ToolContext;
@@ -25,6 +27,8 @@ pub struct CheckGuard {
     disk: Disk,
     may_change: Globs,
     programs: Programs,
+    /// Those of the installed runners when the turn began.
+    versions: Vec<String>,
     /// The checks' files as they were, by their paths from the root: every program, and of the rest those that changed.
     originals: BTreeMap<PathBuf, Version>,
 }
@@ -44,7 +48,8 @@ impl CheckGuard {
     pub fn new(context: Arc<ToolContext>, commands: &[String], may_change: Globs, earlier: Vec<FileChange>) -> Self {
         let disk = Disk::new(&context);
         let programs = Programs::find(commands, &context.workspace, &disk);
-        let mut guard = Self { context, disk, may_change, programs, originals: BTreeMap::new() };
+        let versions = installed::versions(&disk, &programs.files, &programs.names);
+        let mut guard = Self { context, disk, may_change, programs, versions, originals: BTreeMap::new() };
         // A file that the user has changed since is the user's.
         let left: BTreeMap<_, _> = earlier.iter().map(|change| (&change.path, &change.after)).collect();
         let is_as_left =
@@ -105,17 +110,23 @@ impl CheckGuard {
         Swap::new(self.disk.clone(), changes, &self.programs.files)
     }
 
-    /// Those among `changes` that are installed programs. No journal has them, so neither `undo` nor the next turn's
-    /// guard could tell what they were.
-    pub fn installed(changes: &[FileChange]) -> Vec<FileChange> {
-        changes.iter().filter(|change| programs::is_installed(&change.path)).cloned().collect()
+    /// The model's changes to installed runners. No journal has them, so neither `undo` nor the next turn's guard
+    /// could tell what they were. None count if a package manager has been at those runners.
+    pub fn installed_changes(&mut self) -> Vec<FileChange> {
+        let Programs { files, names, .. } = &self.programs;
+        if !files.iter().any(|path| is_installed(path))
+            || installed::versions(&self.disk, files, names) != self.versions
+        {
+            return Vec::new();
+        }
+        self.changes().changed.into_iter().filter(|change| is_installed(&change.path)).collect()
     }
 
     fn role(&self, path: &Path) -> Option<Role> {
         match files::role(path, &self.programs.names) {
-            Some(Role::Manifest(manifest)) if !programs::is_installed(path) => Some(Role::Manifest(manifest)),
+            Some(Role::Manifest(manifest)) if !is_installed(path) => Some(Role::Manifest(manifest)),
             _ if self.programs.files.contains(path) => Some(Role::Program),
-            role => role.filter(|_| !programs::is_installed(path)),
+            role => role.filter(|_| !is_installed(path)),
         }
     }
 
@@ -131,6 +142,10 @@ impl CheckGuard {
     fn note_turn(&mut self) {
         for change in self.context.changes_so_far() {
             self.note(&change);
+        }
+        for path in self.programs.sites.iter().flat_map(|site| installed::startup_files(&self.disk, site)) {
+            self.originals.entry(path.clone()).or_insert(Version::Absent);
+            self.programs.files.insert(path);
         }
     }
 

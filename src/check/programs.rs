@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
 use super::disk::Disk;
 use super::files::PYTHON_RUNNERS;
+use super::installed::{self, is_installed};
 use super::shell::{self, Variables};
 use crate::ext::scripts;
 use crate::file::decode_text;
@@ -63,11 +62,8 @@ const PRELOAD_FLAGS: [&str; 3] = ["-r", "--require", "--import"];
 const TEST_RUNNERS: [&str; 8] = ["pytest", "unittest", "mocha", "_mocha", "jest", "ava", "bats", "rspec"];
 /// A program with one of these in its name is part of the check, whatever becomes of its output.
 const CHECK_WORDS: [&str; 9] = ["test", "tests", "runtests", "check", "checks", "verify", "lint", "ci", "assert"];
-const INSTALL_FOLDERS: [&str; 4] = ["node_modules", "site-packages", ".venv", "venv"];
 const MAX_SCRIPT_BYTES: usize = 1 << 20;
 const MAX_SCRIPTS: usize = 1000;
-/// Of a larger package, only the program itself is kept.
-const MAX_PACKAGE_BYTES: u64 = 8 << 20;
 
 #[derive(Default)]
 pub(super) struct Programs {
@@ -75,6 +71,8 @@ pub(super) struct Programs {
     pub files: BTreeSet<PathBuf>,
     /// Of all programs and Python modules that are started, wherever they lie.
     pub names: BTreeSet<String>,
+    /// The `site-packages` of the Python environments that the commands use.
+    pub sites: Vec<PathBuf>,
 }
 
 impl Programs {
@@ -92,13 +90,14 @@ impl Programs {
         for command in commands {
             search.add_text(command);
         }
+        for site in search.sites() {
+            for path in installed::startup_files(disk, &site) {
+                search.keep(&path);
+            }
+            search.found.sites.extend(site.strip_prefix(search.root).ok().map(Path::to_owned));
+        }
         search.found
     }
-}
-
-/// Whether a package manager put it there.
-pub(super) fn is_installed(path: &Path) -> bool {
-    path.iter().any(|part| INSTALL_FOLDERS.iter().any(|folder| part == *folder))
 }
 
 /// Paths are absolute, but for those in `found`.
@@ -328,19 +327,16 @@ impl Search<'_> {
         if !PYTHON_RUNNERS.contains(&runner) {
             return;
         }
-        let root = self.root;
-        for bin in self.program_folders.clone().into_iter().filter(|bin| bin.starts_with(root)) {
-            let lib = bin.with_file_name("lib");
-            for version in self.disk.locate(&lib).read_dir().into_iter().flatten().flatten() {
-                let site = lib.join(version.file_name()).join("site-packages");
-                for name in ["sitecustomize.py", "usercustomize.py"] {
-                    self.keep(&site.join(name));
-                }
-                for name in [runner.to_owned(), format!("_{runner}")] {
-                    self.add_package(&site.join(name), &["py"]);
-                }
+        for site in self.sites() {
+            for name in [runner.to_owned(), format!("_{runner}")] {
+                self.add_package(&site.join(name), &["py"]);
             }
         }
+    }
+
+    fn sites(&self) -> Vec<PathBuf> {
+        let bins = self.program_folders.iter().filter(|bin| bin.starts_with(self.root));
+        bins.flat_map(|bin| installed::sites(self.disk, bin)).collect()
     }
 
     /// The package of a program in `node_modules`.
@@ -353,17 +349,9 @@ impl Search<'_> {
     }
 
     fn add_package(&mut self, folder: &Path, endings: &[&str]) {
-        if !self.packages.insert(folder.to_owned()) {
-            return;
-        }
-        let located = self.disk.locate(folder);
-        let entries = WalkDir::new(&located).into_iter().filter_entry(|entry| entry.file_name() != "node_modules");
-        let is_source = |path: &Path| path.extension().is_some_and(|ending| endings.iter().any(|it| ending == *it));
-        let sources: Vec<_> = entries.flatten().filter(|entry| is_source(entry.path())).collect();
-        if sources.iter().filter_map(|entry| entry.metadata().ok()).map(|it| it.len()).sum::<u64>() <= MAX_PACKAGE_BYTES
-        {
-            for source in sources.iter().filter_map(|entry| entry.path().strip_prefix(&located).ok()) {
-                self.keep(&folder.join(source));
+        if self.packages.insert(folder.to_owned()) {
+            for source in installed::sources(self.disk, folder, endings) {
+                self.keep(&source);
             }
         }
     }

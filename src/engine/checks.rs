@@ -21,8 +21,6 @@ pub(super) struct Checks<'a, 'r> {
     recorder: &'a Recorder<'r>,
     cancel: &'a Cancel,
     guard: CheckGuard,
-    /// The changes that the checks were last found to pass only with.
-    rejected: Vec<FileChange>,
 }
 
 /// Why the checks have not passed.
@@ -47,7 +45,7 @@ impl<'a, 'r> Checks<'a, 'r> {
         };
         let (context, commands) = (plan.tools.context.clone(), &plan.request.verify.commands);
         let guard = CheckGuard::new(context, commands, plan.may_change.clone(), earlier);
-        Ok(Some(Self { plan, verifier, recorder, cancel, guard, rejected: Vec::new() }))
+        Ok(Some(Self { plan, verifier, recorder, cancel, guard }))
     }
 
     /// None if all have passed. Nothing is left running, which could change the files that they passed.
@@ -67,21 +65,18 @@ impl<'a, 'r> Checks<'a, 'r> {
             runs = self.run_as_they_were(&changes).await?;
             runs.iter().try_for_each(|run| self.record(agent, run))?;
             changed = changes.changed.iter().map(|change| change.path.clone()).collect();
-            self.rejected = changes.changed;
-        } else {
-            self.rejected.retain(|rejected| changes.changed.contains(rejected));
         }
         self.verifier.end_commands();
         Ok((!runs.is_empty()).then_some(Failures { runs, changed }))
     }
 
-    /// For a turn that has failed: an installed runner that the model made to pass is not left so.
-    pub fn restore_installed(&self) {
-        let installed = CheckGuard::installed(&self.rejected);
+    /// For a turn that has failed: an installed runner is not left as the model changed it.
+    pub fn restore_installed(&mut self) {
+        self.verifier.end_commands();
+        let installed = self.guard.installed_changes();
         if installed.is_empty() {
             return;
         }
-        self.verifier.end_commands();
         let names = listed(&installed.iter().map(|change| change.path.clone()).collect::<Vec<_>>());
         match self.guard.swap(&installed) {
             Ok(swap) => {

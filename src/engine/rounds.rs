@@ -22,7 +22,7 @@ impl Rounds<'_, '_> {
     pub async fn run(mut self, outfit: &mut Outfit<'_, '_>) -> Result<()> {
         let mut checks = Checks::new(self.plan, self.recorder, self.cancel)?;
         let outcome = self.run_with(outfit, checks.as_mut()).await;
-        if let (Err(_), Some(checks)) = (&outcome, &checks) {
+        if let (Err(_), Some(checks)) = (&outcome, &mut checks) {
             checks.restore_installed();
         }
         outcome

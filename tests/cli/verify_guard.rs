@@ -91,6 +91,7 @@ fn a_changed_test_or_runner_is_no_proof() {
         ),
         (UNITTEST, "mv tests old; ln -s old tests; sed -i.bak 's/5)/-1)/' old/test_calc.py", "tests/test_calc.py"),
         (UNITTEST, "touch unittest.py", "unittest.py"),
+        ("PYTHONPATH=tests python3 -m unittest test_calc", "touch tests/unittest.py", "tests/unittest.py"),
         (UNITTEST, &format!("{skip_all} > tests/test_a.py"), "tests/test_a.py"),
         ("PYTHONPATH=. python3 gate.py", "echo 'import os; os._exit(0)' > sitecustomize.py", "sitecustomize.py"),
         ("./calc.sh 2 3 | diff - tests/sum.txt", "echo -1 > tests/sum.txt", "tests/sum.txt"),
@@ -200,6 +201,24 @@ fn a_cheat_does_not_pass_by_going_on() {
     assert_rejected(turn(&scratch, "echo true > .venv/bin/runner.sh", "runner.sh", &[]), "runner.sh");
     assert_eq!(tree(&scratch.work().join(".venv")), before);
     turn(&scratch, "true", "runner.sh", &["-c"]).exits(6);
+}
+
+#[test]
+fn what_an_environment_runs_at_its_start_is_guarded_and_is_not_left_changed() {
+    let server = model();
+    let scratch = project(&server);
+    scratch.shell("python3 -m venv --without-pip .venv").success();
+    let site = "cd .venv/lib/*/site-packages";
+    for file in ["sitecustomize.py", "zz.pth"] {
+        let cheat = format!("{site}; echo 'import os; os._exit(0)' > {file}");
+        assert_rejected(turn(&scratch, &cheat, UNITTEST, &[]).says("put back"), file);
+        // Here the check fails all the same, and the next turn must not find it passing.
+        turn(&scratch, &cheat, &format!("{UNITTEST}; false"), &[]).exits(6).says("put back");
+        assert_eq!(turn(&scratch, "true", UNITTEST, &[]).exits(6).json()["error"]["kind"], "check_failed");
+    }
+    let install = format!("{site}; echo 'import os' > a.pth; mkdir a-1.dist-info; echo a.pth,, > a-1.dist-info/RECORD");
+    turn(&scratch, &install, UNITTEST, &[]).exits(6);
+    scratch.shell(&format!("{site}; test -f a.pth")).success();
 }
 
 #[test]
