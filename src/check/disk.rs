@@ -42,6 +42,11 @@ impl Disk {
         self.sandbox.policy().in_draft(path)
     }
 
+    /// Where the root lies on the disk, for code that resolves paths by itself.
+    pub fn root_on_disk(&self) -> PathBuf {
+        self.sandbox.policy().on_disk(&self.root).into_owned()
+    }
+
     /// Where a path leads for commands.
     pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
         self.sandbox.policy().real_path(&self.root.join(path)).ok()

@@ -9,6 +9,7 @@ mod shell;
 mod swap;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,10 +26,12 @@ use crate::workspace::Globs;
 pub struct CheckGuard {
     context: Arc<ToolContext>,
     disk: Disk,
+    commands: Vec<String>,
     may_change: Globs,
     programs: Programs,
     /// Those of the installed runners when the turn began.
     versions: Vec<String>,
+    earlier: Vec<FileChange>,
     /// The checks' files as they were, by their paths from the root: every program, and of the rest those that changed.
     originals: BTreeMap<PathBuf, Version>,
 }
@@ -45,21 +48,31 @@ pub struct CheckChanges {
 
 impl CheckGuard {
     /// Call before any tool runs. `earlier` is what the session's earlier turns changed without proof, oldest first.
-    pub fn new(context: Arc<ToolContext>, commands: &[String], may_change: Globs, earlier: Vec<FileChange>) -> Self {
+    pub fn new(
+        context: Arc<ToolContext>,
+        commands: &[String],
+        may_change: Globs,
+        mut earlier: Vec<FileChange>,
+    ) -> Self {
         let disk = Disk::new(&context);
         let programs = Programs::find(commands, &context.workspace, &disk);
         let versions = installed::versions(&disk, &programs.files, &programs.names);
-        let mut guard = Self { context, disk, may_change, programs, versions, originals: BTreeMap::new() };
         // A file that the user has changed since is the user's.
-        let left: BTreeMap<_, _> = earlier.iter().map(|change| (&change.path, &change.after)).collect();
-        let is_as_left =
-            |path: &Path, version: &Version| guard.role(path).is_some() && guard.disk.read(path).matches(version);
+        let left: BTreeMap<_, _> = earlier.iter().map(|change| (change.path.clone(), change.after.clone())).collect();
         let standing: BTreeSet<_> =
-            left.into_iter().filter(|(path, version)| is_as_left(path, version)).map(|it| it.0).collect();
-        for change in earlier.iter().filter(|change| standing.contains(&change.path)) {
+            left.into_iter().filter(|(path, version)| disk.read(path).matches(version)).map(|(path, _)| path).collect();
+        earlier.retain(|change| standing.contains(&change.path));
+        let (commands, originals) = (commands.to_vec(), BTreeMap::new());
+        let mut guard =
+            Self { context, disk, commands, may_change, programs, versions, earlier: Vec::new(), originals };
+        for change in &earlier {
             guard.note(change);
         }
-        for path in &guard.programs.files {
+        guard.earlier = earlier;
+        // What the turn has changed by now, as in a slash command, is not the model's doing.
+        let prepared = guard.context.changes_so_far().into_iter().map(|change| change.path);
+        let prepared: Vec<_> = prepared.filter(|path| guard.role(path).is_some()).collect();
+        for path in guard.programs.files.iter().chain(&prepared) {
             guard.originals.entry(path.clone()).or_insert_with(|| guard.disk.read(path));
         }
         guard
@@ -106,8 +119,29 @@ impl CheckGuard {
     }
 
     /// Makes the files as they were, until the result is dropped.
-    pub fn swap(&self, changes: &[FileChange]) -> std::io::Result<Swap> {
-        Swap::new(self.disk.clone(), changes, &self.programs.files)
+    pub fn swap(&self, changes: &[FileChange]) -> io::Result<Swap> {
+        let mut swap = Swap::new(self.disk.clone());
+        swap.add(changes, &self.programs.files)?;
+        Ok(swap)
+    }
+
+    /// As [`Self::swap`]. A script that an earlier turn has changed may start other programs once it is as it was,
+    /// so those are put back too.
+    pub fn swap_for_run(&self, changes: &[FileChange]) -> io::Result<Swap> {
+        if self.earlier.is_empty() {
+            return self.swap(changes);
+        }
+        let mut others = FileChange::net(self.earlier.iter().cloned().chain(self.context.changes_so_far()));
+        others.retain(|change| self.role(&change.path).is_none() && !self.may_change.matches(&change.path));
+        let mut swap = self.swap(changes)?;
+        loop {
+            let started = Programs::find(&self.commands, &self.context.workspace, &self.disk).files;
+            let more: Vec<_> = others.extract_if(.., |change| started.contains(&change.path)).collect();
+            if more.is_empty() {
+                return Ok(swap);
+            }
+            swap.add(&more, &started)?;
+        }
     }
 
     /// The model's changes to installed runners. No journal has them, so neither `undo` nor the next turn's guard

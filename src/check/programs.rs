@@ -177,9 +177,14 @@ impl Search<'_> {
     }
 
     fn add_tasks(&mut self, runner: &str, words: &[String]) {
-        let tasks = scripts::tasks(runner, words, self.root, &self.folders);
-        self.folders.extend(tasks.folders);
-        self.program_folders.extend(tasks.program_folders);
+        let (root, on_disk) = (self.root, self.disk.root_on_disk());
+        let moved = |path: &PathBuf, from: &Path, to: &Path| {
+            Some(to.iter().chain(path.strip_prefix(from).ok()?).collect::<PathBuf>())
+        };
+        let folders = self.folders.iter().filter_map(|folder| moved(folder, root, &on_disk)).collect();
+        let tasks = scripts::tasks(runner, words, &on_disk, &folders);
+        self.folders.extend(tasks.folders.iter().filter_map(|folder| moved(folder, &on_disk, root)));
+        self.program_folders.extend(tasks.program_folders.iter().filter_map(|folder| moved(folder, &on_disk, root)));
         for command in tasks.commands {
             self.add_text(&command);
         }

@@ -28,14 +28,17 @@ struct Replaced {
 }
 
 impl Swap {
-    pub(super) fn new(disk: Disk, changes: &[FileChange], programs: &BTreeSet<PathBuf>) -> io::Result<Self> {
-        let mut swap = Self { disk, replaced: Vec::new(), new_folders: Vec::new() };
+    pub(super) fn new(disk: Disk) -> Self {
+        Self { disk, replaced: Vec::new(), new_folders: Vec::new() }
+    }
+
+    pub(super) fn add(&mut self, changes: &[FileChange], programs: &BTreeSet<PathBuf>) -> io::Result<()> {
         let mut changes: Vec<_> = changes.iter().collect();
         changes.sort_by_key(|change| change.before != Version::Absent);
         for FileChange { path, before, .. } in changes {
-            swap.replace(path, before, programs.contains(path)).map_err(|cause| named(path, &cause))?;
+            self.replace(path, before, programs.contains(path)).map_err(|cause| named(path, &cause))?;
         }
-        Ok(swap)
+        Ok(())
     }
 
     /// Tries every file, and gives the first failure.

@@ -44,7 +44,7 @@ impl<'a, 'r> Checks<'a, 'r> {
             unproven_changes(&state.store, state.key, plan)?
         };
         let (context, commands) = (plan.tools.context.clone(), &plan.request.verify.commands);
-        let guard = CheckGuard::new(context, commands, plan.may_change.clone(), earlier);
+        let guard = CheckGuard::new(context, commands, plan.tools.may_change.clone(), earlier);
         Ok(Some(Self { plan, verifier, recorder, cancel, guard }))
     }
 
@@ -106,7 +106,7 @@ impl<'a, 'r> Checks<'a, 'r> {
         let begun = context.before_command(self.cancel).await;
         self.cancel.check()?;
         let changing = begun.or_kind(Kind::Io, || "cannot verify".into())?;
-        let mut swap = match self.guard.swap(changes) {
+        let mut swap = match self.guard.swap_for_run(changes) {
             Ok(swap) => swap,
             Err(cause) => {
                 let result = Verification::failed(format!("It cannot be run as it was: {cause}"));

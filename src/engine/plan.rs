@@ -15,7 +15,6 @@ use crate::ext::WantedModel;
 use crate::protocol::{Error, Kind, Prefix, Preparation, Provider, Result};
 use crate::provider::{self, Options};
 use crate::tool::Verifier;
-use crate::workspace::Globs;
 
 pub(super) struct Plan {
     pub request: TurnRequest,
@@ -28,8 +27,6 @@ pub(super) struct Plan {
     pub is_command: bool,
     /// None without `--verify`.
     pub verifier: Option<Verifier>,
-    /// The files of the checks that the model is meant to change.
-    pub may_change: Globs,
     pub site: Site,
 }
 
@@ -79,10 +76,6 @@ impl Plan {
             let redacting = Box::new(RedactingProvider { provider, redactor: redactor.clone() });
             request.budgets.iter().fold(redacting as Box<dyn Provider>, |provider, budget| budget.charging(provider))
         };
-        let mut may_change = Vec::new();
-        for pattern in &request.verify.may_change {
-            may_change.extend(Globs::from_folder(pattern, &site.workspace, site.workspace.cwd())?);
-        }
         let verifier = (!request.verify.commands.is_empty()).then(|| {
             let wider = request.verify.allow.filter(|&wider| wider > tools.level());
             Verifier::new(tools.context.clone(), wider.map(|level| tools.sandbox_at(level)))
@@ -90,7 +83,6 @@ impl Plan {
         Ok(Self {
             timeout: request.timeout.or(settings.duration("timeout")),
             verifier: verifier.transpose()?,
-            may_change: Globs::new(&may_change)?,
             tools,
             is_command,
             site,

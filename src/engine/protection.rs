@@ -1,4 +1,4 @@
-//! The paths that a turn may not change: `--protect`, and the setting `protect`.
+//! The paths that a turn may not change, and those of its checks that it may.
 
 use super::TurnRequest;
 use crate::protocol::Result;
@@ -23,6 +23,15 @@ pub(super) fn protected(request: &TurnRequest, settings: &Settings, workspace: &
     }
     patterns.sort();
     patterns.dedup();
+    Globs::new(&patterns)
+}
+
+/// The globs of `--verify-may-change`.
+pub(super) fn may_change(request: &TurnRequest, workspace: &Workspace) -> Result<Globs> {
+    let mut patterns = Vec::new();
+    for pattern in &request.verify.may_change {
+        patterns.extend(Globs::from_folder(pattern, workspace, workspace.cwd())?);
+    }
     Globs::new(&patterns)
 }
 

@@ -17,6 +17,7 @@ use crate::sandbox::{Checkout, Hosts, Places};
 use crate::settings::{Declaration, Project, Settings};
 use crate::store::Store;
 use crate::tool::ToolContext;
+use crate::workspace::Globs;
 
 #[derive(Clone)]
 pub(super) struct Toolkit {
@@ -27,6 +28,8 @@ pub(super) struct Toolkit {
     pub hooks: Vec<Arc<dyn Hook>>,
     pub services: Arc<EngineServices>,
     pub wishes: Wishes,
+    /// The files of the checks that the model is meant to change.
+    pub may_change: Globs,
     places: Places,
     interpreter: Arc<OnceLock<Arc<dyn Tool>>>,
     pub proxies: Proxies,
@@ -106,6 +109,7 @@ impl Toolkit {
             hooks,
             services,
             wishes: Wishes::of(request),
+            may_change: protection::may_change(request, &engine.workspace)?,
             places,
             interpreter: Arc::default(),
             proxies,

@@ -191,6 +191,10 @@ fn a_cheat_does_not_pass_by_going_on() {
         assert_rejected(turn(&scratch, "true", UNITTEST, &["-c", "--verify-first"]), "tests/test_calc.py");
         turn(&scratch, "true", UNITTEST, &["-c", "--verify-may-change", "tests"]).success();
         turn(&scratch, "true", UNITTEST, &["-c"]).success();
+
+        let scratch = project(&server);
+        assert_rejected(turn(&scratch, "echo true | tee run-tests scripts/gate", "./run-tests", flags), "scripts/gate");
+        assert_rejected(turn(&scratch, "true", "./run-tests", &["-c"]), "run-tests");
     }
     let scratch = project(&server);
     scratch.vis(&["turn", WEAKEN, "--draft"]).success();
@@ -243,6 +247,12 @@ fn what_a_check_rewrites_itself_is_not_the_models_doing() {
     let check = "grep -q formatted tests/sum.txt || { echo formatted >> tests/sum.txt; false; }";
     scratch.vis(&["turn", "true", "--verify", check, "--verify-rounds", "1"]).success();
     assert_eq!(scratch.read("tests/sum.txt"), b"5\nformatted\n");
+}
+
+#[test]
+fn what_a_drafts_setup_changes_is_not_the_models_doing() {
+    let server = model();
+    turn(&project(&server), "true", UNITTEST, &["--draft", "--setup", WEAKEN]).success();
 }
 
 #[test]
