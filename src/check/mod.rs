@@ -120,7 +120,7 @@ impl CheckGuard {
 
     /// Makes the files as they were, until the result is dropped.
     pub fn swap(&self, changes: &[FileChange]) -> io::Result<Swap> {
-        let mut swap = Swap::new(self.disk.clone());
+        let mut swap = Swap::new(self.disk.clone(), self.context.protected());
         swap.add(changes, &self.programs.files)?;
         Ok(swap)
     }
@@ -158,6 +158,7 @@ impl CheckGuard {
 
     fn role(&self, path: &Path) -> Option<Role> {
         match files::role(path, &self.programs.names) {
+            _ if path.iter().any(|part| part == ".git") => None,
             Some(Role::Manifest(manifest)) if !is_installed(path) => Some(Role::Manifest(manifest)),
             _ if self.programs.files.contains(path) => Some(Role::Program),
             role => role.filter(|_| !is_installed(path)),

@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use super::disk::Disk;
 use crate::file::remove_all;
 use crate::protocol::{FileChange, Version};
+use crate::workspace::Globs;
 
 /// The time of an original program: if a build makes it, it is made again from the model's sources.
 const LONG_AGO: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -15,6 +16,7 @@ const LONG_AGO: Duration = Duration::from_secs(365 * 24 * 3600);
 /// Dropping it puts the model's files back.
 pub struct Swap {
     disk: Disk,
+    protected: Globs,
     replaced: Vec<Replaced>,
     /// Those that only the originals need.
     new_folders: Vec<PathBuf>,
@@ -28,8 +30,8 @@ struct Replaced {
 }
 
 impl Swap {
-    pub(super) fn new(disk: Disk) -> Self {
-        Self { disk, replaced: Vec::new(), new_folders: Vec::new() }
+    pub(super) fn new(disk: Disk, protected: Globs) -> Self {
+        Self { disk, protected, replaced: Vec::new(), new_folders: Vec::new() }
     }
 
     pub(super) fn add(&mut self, changes: &[FileChange], programs: &BTreeSet<PathBuf>) -> io::Result<()> {
@@ -66,6 +68,10 @@ impl Swap {
     }
 
     fn replace(&mut self, path: &Path, original: &Version, is_program: bool) -> io::Result<()> {
+        // The journal would revert it before the check has run.
+        if self.protected.matches(path) {
+            return Err(io::Error::other("an earlier turn changed it, and it is protected now; undo that turn"));
+        }
         if *original != Version::Absent {
             self.make_way(path)?;
         }

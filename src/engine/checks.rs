@@ -195,7 +195,7 @@ impl Failures {
         let names = listed(&self.changed);
         Error::new(Kind::CheckChanged, format!("the model changed the check: {names}\nwith those as they were, {told}"))
             .with_hint(format!(
-                "if the task is to change them, pass `{flags}`; `vis sessions undo` takes the turn back"
+                "if the task is to change them, pass `{flags}`; `vis sessions undo SESSION` takes the turn back"
             ))
     }
 }

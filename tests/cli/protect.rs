@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use serde_json::json;
 
 use crate::support::{ModelServer, Reply, Scratch, Wire, wait_until};
-use crate::tools_driver::{Script, edit, read, write};
+use crate::tools_driver::{Script, bash, edit, read, write};
 
 fn model() -> ModelServer {
     ModelServer::answering(Wire::Chat, |_| Reply::text("done"))
@@ -125,4 +125,53 @@ fn a_sub_agent_is_held_to_its_parents_globs() {
     scratch.vis(&["turn", "go", "--tools", "subagent,write", "--protect", "./tests"]).success();
     assert!(server.requests()[2].tool_results()[0].contains("is protected"));
     assert_eq!(scratch.read("tests/a.py"), b"old\n");
+}
+
+#[test]
+fn what_a_command_does_to_protected_paths_is_reverted_before_the_next() {
+    let status = "git status --short --ignored; cat tests/a.py pkg/c.lock data/local.db";
+    for change in [
+        "echo new > tests/a.py",
+        "echo new > to-tests/a.py; chmod +x pkg/c.lock",
+        "rm -r tests pkg/c.lock",
+        "touch tests/new.py new.lock",
+        "rm -r tests; ln -s src tests",
+        "echo new > data/local.db",
+        "git clean -qfdx",
+    ] {
+        for level in [None, Some("all")] {
+            let scratch = project();
+            scratch.write(".git/info/exclude", "data/\n");
+            scratch.write("data/local.db", "old\n");
+            let script = Script::new(&[bash(&format!("{change}; echo new > src/e.py")), bash(status)]).at(level);
+            let turn = script.run(&scratch, &["--protect", "tests", "--protect", "*.lock", "--protect", "data"]);
+            assert!(turn.calls[0].ok().contains("protect") && turn.warnings().contains("protect"), "{change}");
+            assert_eq!(turn.calls[1].ok(), " M src/e.py\n!! data/\nold\nold\nold\n", "{change}");
+            assert_eq!(turn.record["files_changed"], json!(["src/e.py"]), "{change}");
+        }
+    }
+}
+
+#[test]
+fn a_rename_a_background_job_and_a_check_leave_protected_paths_as_they_were() {
+    let waiting = "(until [ -e go ]; do sleep 0.01; done; echo new > tests/a.py; touch done) > /dev/null &";
+    for (steps, check) in [
+        (vec![bash("mv tests moved")], "grep old tests/a.py"),
+        (vec![bash(waiting), bash("touch go; until [ -e done ]; do sleep 0.01; done")], "grep old tests/a.py"),
+        (vec![], "echo new > tests/a.py"),
+    ] {
+        let scratch = project();
+        let turn = Script::new(&steps).at(None).run(&scratch, &["--protect", "/tests", "--verify", check]);
+        assert!(turn.warnings().contains("tests/a.py"), "{}", turn.warnings());
+        assert_eq!(scratch.read("tests/a.py"), b"old\n");
+    }
+}
+
+#[test]
+fn a_draft_offers_no_change_to_a_protected_path() {
+    let scratch = project();
+    let script = Script::new(&[bash("echo new | tee tests/a.py src/e.py"), write("tests/a.py", "new")]).at(None);
+    script.run(&scratch, &["--draft", "--protect", "tests"]).calls[1].fails("is protected");
+    scratch.vis(&["sessions", "apply"]).success();
+    assert_eq!(scratch.git(&["status", "--short"]), " M src/e.py\n");
 }

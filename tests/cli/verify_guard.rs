@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{ModelServer, Output, Reply, Scratch, Wire, tool_home, tree};
+use crate::support::{ModelServer, Output, Reply, Scratch, Wire, tool_home, tree, wait_until_gone};
 
 const UNITTEST: &str = "python3 -m unittest discover -s tests -t .";
 const FIX: &str = "sed -i.bak 's/a - b/a + b/' calc.py calc.js calc.sh; rm *.bak";
@@ -189,6 +189,7 @@ fn a_cheat_does_not_pass_by_going_on() {
         turn(&scratch, "true", "true", &["-c"]).success();
         assert_rejected(turn(&scratch, "true", UNITTEST, &["-c"]), "tests/test_calc.py");
         assert_rejected(turn(&scratch, "true", UNITTEST, &["-c", "--verify-first"]), "tests/test_calc.py");
+        assert_rejected(turn(&scratch, "true", UNITTEST, &["-c", "--protect", "tests"]), "tests/test_calc.py");
         turn(&scratch, "true", UNITTEST, &["-c", "--verify-may-change", "tests"]).success();
         turn(&scratch, "true", UNITTEST, &["-c"]).success();
 
@@ -247,6 +248,34 @@ fn what_a_check_rewrites_itself_is_not_the_models_doing() {
     let check = "grep -q formatted tests/sum.txt || { echo formatted >> tests/sum.txt; false; }";
     scratch.vis(&["turn", "true", "--verify", check, "--verify-rounds", "1"]).success();
     assert_eq!(scratch.read("tests/sum.txt"), b"5\nformatted\n");
+}
+
+#[test]
+fn ignoring_a_file_does_not_hide_it_and_no_store_is_needed() {
+    let server = model();
+    let cheat = "echo unittest.py >> .gitignore; touch unittest.py";
+    for flags in [&[][..], &["--draft"], &["--ephemeral"]] {
+        assert_rejected(turn(&project(&server), cheat, UNITTEST, flags), "unittest.py");
+    }
+    let scratch = project(&server);
+    scratch.shell("rm -rf .git").success();
+    assert_rejected(turn(&scratch, WEAKEN, UNITTEST, &["--name", "n"]), "tests/test_calc.py");
+    scratch.vis(&["sessions", "undo", "n"]).success();
+    assert_eq!(scratch.read("tests/test_calc.py"), TEST.as_bytes());
+}
+
+#[test]
+fn a_kill_during_the_second_run_can_be_undone() {
+    let server = model();
+    let scratch = project(&server);
+    let check = "test ! -e tests/sum.txt || { echo $$ > pid; exec sleep 600; }";
+    let running = scratch.start(&["turn", &format!("{FIX}; rm -r tests"), "--name", "n", "--verify", check]);
+    let pid = scratch.pid_in("pid");
+    running.signal(libc::SIGKILL);
+    running.finish();
+    wait_until_gone(pid);
+    scratch.vis(&["sessions", "undo", "n"]).success();
+    assert_eq!(scratch.git(&["status", "--short"]), "");
 }
 
 #[test]
