@@ -9,7 +9,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use parking_lot::Mutex;
 
 use super::git_guard::GitGuard;
-use super::journal::{Changes, Journal, Location, Scope};
+use super::journal::{Changes, Journal, Location};
+use super::scan::Scope;
 use super::{Globs, Workspace};
 use crate::protocol::{Cancel, Error, FileChange, Kind};
 use crate::sandbox::Policy;
@@ -122,6 +123,7 @@ impl ChangeTracker {
             outer_git_dir: self.workspace.shared_git_dir().filter(|_| !is_draft),
             private: self.policy.private_under(root),
             protected: self.protected.get().cloned().unwrap_or_default(),
+            is_sources_only: false,
         }
     }
 

@@ -16,11 +16,10 @@ use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
 use super::file_state::Stat;
-use super::git_index::GitIndex;
-use super::git_settings::GitSettings;
+use super::git_index::submodules;
 use super::journal::Journal;
 use super::saved::Saved;
-use super::{git_config, git_dir, path_in};
+use super::{git_config, path_in};
 use crate::file::{open_up, read_head, real_path, remove_all};
 use crate::protocol::Level;
 use crate::sandbox::{Access, Policy};
@@ -281,11 +280,10 @@ fn accept_others_edits(dir: &Path, before: &mut BTreeMap<String, Saved>, journal
 fn with_submodules(checkouts: Vec<PathBuf>) -> Vec<PathBuf> {
     let (mut pending, mut found) = (checkouts, Vec::new());
     while let Some(checkout) = pending.pop() {
-        if let Some(dir) = git_dir(&checkout).filter(|_| !found.contains(&checkout)) {
-            let index = GitIndex::read(&dir, GitSettings::of(&checkout).is_sha256);
-            pending.extend(index.submodules().filter_map(|path| checkout.join(path).canonicalize().ok()));
+        if !found.contains(&checkout) {
+            pending.extend(submodules(&checkout).iter().filter_map(|path| checkout.join(path).canonicalize().ok()));
+            found.push(checkout);
         }
-        found.push(checkout);
     }
     found
 }

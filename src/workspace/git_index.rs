@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::file_state::{Stat, Timestamp};
+use super::git_dir;
+use super::git_settings::GitSettings;
 use super::repository::SUBMODULE_MODE;
 use crate::file::read_head;
 
@@ -88,13 +90,6 @@ impl GitIndex {
         self.folders.get(folder).map(Vec::as_slice)
     }
 
-    pub fn submodules(&self) -> impl Iterator<Item = PathBuf> {
-        self.folders.iter().flat_map(|(folder, entries)| {
-            let submodules = entries.iter().filter(|entry| entry.mode == SUBMODULE_MODE);
-            submodules.map(|entry| Path::new(OsStr::from_bytes(folder)).join(OsStr::from_bytes(&entry.name)))
-        })
-    }
-
     fn add_file(&mut self, path: &Path, id_length: usize) -> Option<Option<ObjectId>> {
         let written = Stat::of(path)?.modified;
         self.add(&read_head(path, MAX_BYTES).ok()?.0, id_length, written)
@@ -149,6 +144,15 @@ impl GitIndex {
         }
         self.folders.entry(folder).or_default().extend(entries);
     }
+}
+
+/// Those of the checkout whose top is `checkout`, by path from there.
+pub(super) fn submodules(checkout: &Path) -> Vec<PathBuf> {
+    let Some(git_dir) = git_dir(checkout) else { return Vec::new() };
+    let index = GitIndex::read(&git_dir, GitSettings::of(checkout).is_sha256);
+    let path = |folder: &[u8], name: &[u8]| Path::new(OsStr::from_bytes(folder)).join(OsStr::from_bytes(name));
+    let entries = index.folders.iter().flat_map(|(folder, entries)| entries.iter().map(move |entry| (folder, entry)));
+    entries.filter(|(_, entry)| entry.mode == SUBMODULE_MODE).map(|(folder, entry)| path(folder, &entry.name)).collect()
 }
 
 pub(super) fn find<'a>(entries: &'a [IndexEntry], name: &[u8]) -> Option<&'a IndexEntry> {

@@ -4,7 +4,6 @@
 //! folders and files whose times have changed are read again. The inside of a large ignored folder is read once.
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
-use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -12,6 +11,7 @@ use super::file_state::Stat;
 use super::git_settings::{
     MAX_INCLUDE_DEPTH, config_home, configs_of_checkout, configs_of_user, included_path, with_home,
 };
+use super::parallel::map_in_parallel;
 use super::walk::IgnoredFolders;
 use super::{Workspace, git_config};
 use crate::file::{decode_text, read_head};
@@ -57,6 +57,37 @@ struct Pending {
     files: Vec<(PathBuf, Format)>,
 }
 
+/// What matters of one folder's entries.
+#[derive(Default)]
+struct Listed {
+    subfolders: Vec<PathBuf>,
+    env_files: Vec<PathBuf>,
+    git_configs: Vec<PathBuf>,
+    entries: usize,
+}
+
+impl Listed {
+    fn of(folder: &Path, is_root: bool, max_entries: usize) -> Self {
+        let (mut listed, mut is_skipped) = (Self::default(), false);
+        for entry in folder.read_dir().into_iter().flatten().flatten().take(max_entries) {
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            listed.entries += 1;
+            if name == ".git" {
+                listed.git_configs = configs_of_checkout(folder);
+            } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                listed.subfolders.extend((!SKIPPED_FOLDERS.contains(&&*name)).then(|| entry.path()));
+            } else if is_env_file(&name) {
+                listed.env_files.push(entry.path());
+            } else {
+                is_skipped |= SKIPPING_FILES.contains(&&*name) && !is_root;
+            }
+        }
+        listed.subfolders.retain(|_| !is_skipped);
+        listed
+    }
+}
+
 impl SecretFiles {
     pub fn new(workspace: Workspace) -> Self {
         Self {
@@ -84,25 +115,16 @@ impl SecretFiles {
         }
     }
 
-    /// Notes the folder's files, and gives its subfolders.
-    fn list(&mut self, folder: &Path, max_entries: usize, pending: &mut Pending) -> (Vec<PathBuf>, usize) {
-        let entries: Vec<_> = folder.read_dir().into_iter().flatten().flatten().take(max_entries).collect();
-        let is_folder = |entry: &DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
-        let (mut subfolders, mut is_skipped) = (Vec::new(), false);
-        for entry in &entries {
-            let name = entry.file_name();
-            let name = name.to_string_lossy();
-            if name == ".git" {
-                self.add_git_configs(configs_of_checkout(folder), pending);
-            } else if is_folder(entry) {
-                subfolders.extend((!SKIPPED_FOLDERS.contains(&&*name)).then(|| entry.path()));
-            } else if is_env_file(&name) {
-                self.add_file(entry.path(), Format::Env, pending);
-            } else {
-                is_skipped |= SKIPPING_FILES.contains(&&*name) && folder != self.workspace.root();
-            }
-        }
-        (if is_skipped { Vec::new() } else { subfolders }, entries.len())
+    /// Notes the folders' files, and gives the subfolders of each, with how many entries it has.
+    fn list(&mut self, folders: &[PathBuf], max_entries: usize, pending: &mut Pending) -> Vec<(Vec<PathBuf>, usize)> {
+        let root = self.workspace.root();
+        let listed = map_in_parallel(folders, |folder| Listed::of(folder, folder == root, max_entries));
+        let note = |listed: Listed| {
+            self.add_git_configs(listed.git_configs, pending);
+            listed.env_files.into_iter().for_each(|path| self.add_file(path, Format::Env, pending));
+            (listed.subfolders, listed.entries)
+        };
+        listed.into_iter().map(note).collect()
     }
 
     fn defers_subfolders(&mut self, folder: &Path, pending_folders: usize) -> bool {
@@ -114,30 +136,40 @@ impl SecretFiles {
 
     fn walk(&mut self, depth: Depth, pending: &mut Pending) {
         let max_entries = if self.workspace.is_git() { MAX_ENTRIES_IN_GIT } else { MAX_ENTRIES_OUTSIDE_GIT };
-        while let Some(folder) = pending.folders.pop_front() {
-            let is_new = !self.folders.contains(&folder);
-            if is_new && self.entries_seen >= max_entries {
-                continue;
+        while !pending.folders.is_empty() {
+            let mut batch = Vec::new();
+            while batch.len() < self.batch_size(max_entries)
+                && let Some(folder) = pending.folders.pop_front()
+            {
+                let (is_new, waiting) = (!self.folders.contains(&folder), pending.folders.len() + batch.len());
+                if is_new && self.entries_seen >= max_entries {
+                    continue;
+                }
+                if is_new && folder.parent().is_some_and(|parent| self.defers_subfolders(parent, waiting)) {
+                    self.unwatched.insert(folder.clone());
+                    self.deferred.push_back(folder);
+                } else {
+                    batch.push(folder);
+                }
             }
-            if is_new && folder.parent().is_some_and(|parent| self.defers_subfolders(parent, pending.folders.len())) {
-                self.unwatched.insert(folder.clone());
-                self.deferred.push_back(folder);
-                continue;
+            for ((subfolders, entries), folder) in self.list(&batch, max_entries, pending).into_iter().zip(batch) {
+                let is_new = |it: &PathBuf| !self.folders.contains(it) && !self.unwatched.contains(it);
+                pending.folders.extend(subfolders.into_iter().filter(is_new));
+                self.entries_seen += if self.folders.insert(folder) { entries } else { 0 };
             }
-            let (subfolders, entries) = self.list(&folder, max_entries, pending);
-            self.entries_seen += if is_new { entries } else { 0 };
-            let is_new = |it: &PathBuf| !self.folders.contains(it) && !self.unwatched.contains(it);
-            pending.folders.extend(subfolders.into_iter().filter(is_new));
-            self.folders.insert(folder);
         }
-        while depth == Depth::Whole
-            && self.entries_seen < max_entries
-            && let Some(folder) = self.deferred.pop_front()
-        {
-            let (subfolders, entries) = self.list(&folder, max_entries, pending);
-            self.entries_seen += entries;
-            self.deferred.extend(subfolders);
+        while depth == Depth::Whole && self.entries_seen < max_entries && !self.deferred.is_empty() {
+            let batch: Vec<_> = self.deferred.drain(..self.batch_size(max_entries).min(self.deferred.len())).collect();
+            for (subfolders, entries) in self.list(&batch, max_entries, pending) {
+                self.entries_seen += entries;
+                self.deferred.extend(subfolders);
+            }
         }
+    }
+
+    /// How many folders to list at once, so that the limit is seldom passed by much.
+    fn batch_size(&self, max_entries: usize) -> usize {
+        max_entries.saturating_sub(self.entries_seen) / 100 + 1
     }
 
     /// Whatever its condition, an included file is read: a secret is one whether or not git uses it here.
@@ -163,7 +195,9 @@ impl Places for SecretFiles {
         let (mut pending, started) = (Pending::default(), SystemTime::now());
         if let Some(searched) = self.searched {
             let is_touched = |path: &Path| path.metadata().is_ok_and(|it| Stat::from(it).is_touched_since(searched));
-            pending.folders.extend(self.folders.iter().filter(|path| is_touched(path)).cloned());
+            let folders: Vec<_> = self.folders.iter().collect();
+            let touched = map_in_parallel(&folders, |path| is_touched(path).then(|| path.to_path_buf()));
+            pending.folders.extend(touched.into_iter().flatten());
             pending.files.extend(self.files.clone().into_iter().filter(|(path, _)| is_touched(path)));
         } else {
             self.add_git_configs(configs_of_user().chain(configs_of_checkout(self.workspace.root())), &mut pending);
@@ -175,7 +209,7 @@ impl Places for SecretFiles {
         if self.folders.is_empty() {
             let near: Vec<_> = self.workspace.folders_upwards().map(Path::to_owned).collect();
             match depth {
-                Depth::Near => near.iter().for_each(|folder| _ = self.list(folder, MAX_ENTRIES_NEAR, &mut pending)),
+                Depth::Near => _ = self.list(&near, MAX_ENTRIES_NEAR, &mut pending),
                 Depth::Sources | Depth::Whole => pending.folders.extend(near),
             }
         }

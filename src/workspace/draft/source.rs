@@ -1,12 +1,13 @@
 //! A checkout's files at one moment, as a draft takes them.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::protocol::{Cancel, Error, Kind, Result};
-use crate::workspace::Workspace;
 use crate::workspace::file_state::Stat;
-use crate::workspace::snapshot::Listing;
+use crate::workspace::git_index::submodules;
+use crate::workspace::scan::{Class, Scope, Tree, scan};
 use crate::workspace::transplant::is_work_file;
 
 /// All paths but `root` are relative to it.
@@ -28,31 +29,41 @@ impl DraftSource {
     /// `private` are absolute.
     pub fn read(root: &Path, private: Vec<PathBuf>) -> Result<Self> {
         let taken = SystemTime::now();
-        let workspace = Workspace { cwd: root.to_owned(), repository: Some(root.to_owned()) };
-        let listing = Listing::without(&workspace, private.clone(), &Cancel::default());
-        if !listing.is_complete {
+        let (protected, outer_git_dir) = Default::default();
+        let scope = Scope { root: root.into(), is_git: true, outer_git_dir, private, protected, is_sources_only: true };
+        let Some((folders, false)) = scan(&scope, &Tree::default(), &Cancel::default()) else {
             return Err(Error::new(Kind::InputTooLarge, format!("{} has too many files for a draft", root.display()))
                 .with_hint("have git ignore those that are no part of the work"));
+        };
+        let private = scope.private.iter().filter_map(|path| Some(path.strip_prefix(root).ok()?.to_owned()));
+        let mut private: Vec<_> = private.collect();
+        let (mut files, mut ignored, mut checkouts) = (Vec::new(), Vec::new(), Vec::new());
+        let mut in_sources = HashSet::new();
+        for (key, folder) in folders.iter().filter_map(|(key, folder)| Some((key.path(), folder.as_ref()?))) {
+            if folder.class == Class::Source {
+                in_sources.insert(key.as_os_str());
+            } else if key.parent().is_some_and(|above| in_sources.contains(above.as_os_str())) {
+                ignored.push(key.to_owned());
+            }
+            if folder.marks.is_checkout {
+                checkouts.push(key.to_owned());
+                checkouts.extend(submodules(&scope.absolute(key)).iter().map(|submodule| key.join(submodule)));
+            }
+            for (name, state) in &folder.files {
+                let path = key.join(name.path());
+                if state.class == Class::Source { files.push((path, state.stat)) } else { ignored.push(path) }
+            }
         }
-        let relative = |path: &Path| path.strip_prefix(root).ok().map(Path::to_owned);
-        let all_relative = |paths: Vec<PathBuf>| {
-            let mut paths: Vec<_> = paths.iter().filter_map(|path| relative(path)).collect();
+        let is_beside_sources = |path: &&PathBuf| path.parent().is_some_and(|it| in_sources.contains(it.as_os_str()));
+        ignored.extend(private.iter().filter(is_beside_sources).filter(|it| root.join(it).exists()).cloned());
+        for paths in [&mut ignored, &mut checkouts, &mut private] {
             paths.retain(|path| path.as_os_str().is_empty() || is_work_file(path));
             paths.sort();
             paths.dedup();
-            paths
-        };
-        let files = listing.files.into_iter().filter_map(|(path, (stat, _))| Some((relative(path.as_ref())?, stat)));
-        let mut files: Vec<_> = files.filter(|(path, _)| is_work_file(path)).collect();
+        }
+        files.retain(|(path, _)| is_work_file(path));
         files.sort_unstable_by(|(one, _), (other, _)| one.as_os_str().cmp(other.as_os_str()));
-        Ok(Self {
-            root: root.to_owned(),
-            taken,
-            files,
-            ignored: all_relative(listing.ignored.into_iter().collect()),
-            checkouts: all_relative(listing.checkouts),
-            private: all_relative(private),
-        })
+        Ok(Self { root: root.to_owned(), taken, files, ignored, checkouts, private })
     }
 
     pub(super) fn stat(&self, path: &Path) -> Option<&Stat> {

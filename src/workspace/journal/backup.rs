@@ -11,11 +11,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use super::tree::{Class, FileState, Origin};
 use crate::file::{linkless, remove_all};
 use crate::protocol::{Cancel, KeptFile, Version};
 use crate::secret::{Cipher, is_env_file};
 use crate::workspace::file_state::Stat;
+use crate::workspace::scan::{Class, FileState, Origin};
 use crate::workspace::versions::{self, MOST_KEPT_BYTES};
 
 const COPIES: &str = "copies";

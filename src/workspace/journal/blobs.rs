@@ -11,9 +11,9 @@ use parking_lot::Mutex;
 
 use super::mirror::Mirror;
 use super::scratch_repository::ScratchRepository;
-use super::tree::{FileState, Origin};
 use crate::protocol::{KeptFile, Version};
 use crate::workspace::git_index::ObjectId;
+use crate::workspace::scan::{FileState, Origin};
 use crate::workspace::versions::{self, MOST_KEPT_BYTES};
 
 /// A blob is read whole.

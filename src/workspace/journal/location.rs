@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::backup::{self, Backup};
 use super::log::Log;
-use super::tree::{FileState, Name};
-use super::{Scope, Step, located};
+use super::{Step, located};
 use crate::file::{real_path, remove_all};
 use crate::protocol::sha256_hex;
 use crate::secret::Cipher;
 use crate::workspace::Globs;
+use crate::workspace::scan::{FileState, Name, Scope};
 
 const JOURNALS: &str = "journals";
 const BACKUPS: &str = "backups";
@@ -104,6 +104,7 @@ impl Storage {
             outer_git_dir: header.outer_git_dir.map(|dir| dir.0.into()),
             private: header.private.into_iter().map(|path| path.0.into()).collect(),
             protected: Globs::new(&header.protected).unwrap_or_default(),
+            is_sources_only: false,
         };
         let backup = location.and_then(|location| {
             Backup::open(&home.join(header.backup.path()), &location.turn, Cipher::existing(&home).ok()?).ok()

@@ -4,7 +4,6 @@
 //! and keeps a way back to each. It looks again as it closes, and what differs is the turn's. So what anyone else
 //! changes while it is closed is not, and a turn that is killed while it is open can still be undone.
 
-mod attributes;
 mod backup;
 mod blobs;
 mod location;
@@ -13,11 +12,7 @@ mod losses;
 mod mirror;
 mod outcome;
 mod recovery;
-mod remade;
-mod rules;
-mod scan;
 mod scratch_repository;
-mod tree;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -34,8 +29,7 @@ pub use self::location::{Location, remove_unused_copies};
 use self::mirror::Mirror;
 pub use self::outcome::Changes;
 pub use self::recovery::recover_changes;
-use self::tree::{Change, Class, FileState, Name, Origin, Tree, Updates};
-use super::Globs;
+use super::scan::{self, Change, Class, FileState, Name, Origin, Scope, Tree, Updates};
 use super::transplant::is_work_file;
 use super::versions::direct_stat;
 use crate::protocol::Cancel;
@@ -45,24 +39,6 @@ const IN_GIT: Allowance = Allowance { bytes: 256 << 20, large_bytes: 1 << 30, li
 const OUTSIDE_GIT: Allowance = Allowance { bytes: 64 << 20, large_bytes: 0, links: 0 };
 /// For what the turn itself has made.
 const FOR_OUTPUT: Allowance = Allowance { bytes: 128 << 20, large_bytes: 0, links: 0 };
-
-/// Which files are watched.
-pub(super) struct Scope {
-    /// Free of links.
-    pub root: PathBuf,
-    pub is_git: bool,
-    /// That of a linked worktree or a submodule.
-    pub outer_git_dir: Option<PathBuf>,
-    /// What lies in the workspace, but is no part of the work.
-    pub private: Vec<PathBuf>,
-    pub protected: Globs,
-}
-
-impl Scope {
-    fn absolute(&self, path: &Path) -> PathBuf {
-        if path.as_os_str().is_empty() { self.root.clone() } else { self.root.join(path) }
-    }
-}
 
 /// What one look found, and what may happen next.
 #[derive(Default, Serialize, Deserialize)]

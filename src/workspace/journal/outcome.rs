@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::blobs::Blobs;
-use super::tree::{Change, Class, FileState, Name};
-use super::{Journal, losses, scan};
+use super::{Journal, losses};
 use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, RepositoryLoss, Version};
+use crate::workspace::scan::{self, Change, Class, FileState, Name};
 use crate::workspace::transplant::merged;
 use crate::workspace::{IfChanged, Transplant, git_dir, versions};
 

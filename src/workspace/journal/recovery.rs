@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use super::location::{Location, Storage};
 use super::log::Log;
-use super::tree::Change;
 use super::{Author, Changes, Journal, Step};
 use crate::protocol::Cancel;
+use crate::workspace::scan::Change;
 
 /// A few of the intervals at which a live turn touches its journal.
 const HEARTBEAT_SLACK: Duration = Duration::from_millis(300);

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::attributes::Attributes;
 use super::tree::{Marks, Origin};
-use crate::workspace::git_index::{GitIndex, IndexEntry, ObjectId};
+use crate::workspace::git_index::{self, GitIndex, IndexEntry, ObjectId};
 use crate::workspace::git_settings::GitSettings;
 use crate::workspace::walk::{Rules, is_ignored_by};
 use crate::workspace::{common_git_dir, git_dir};
@@ -63,6 +63,12 @@ impl Chain {
         let (top, checkout) = self.checkout()?;
         let rest = folder.as_os_str().as_bytes().get(top.as_os_str().len()..)?;
         checkout.index.folder(rest.strip_prefix(b"/").unwrap_or(rest))
+    }
+
+    /// Whether `folder` holds tracked files, or is a submodule.
+    pub fn tracks(&self, folder: &Path) -> bool {
+        let as_submodule = || git_index::find(self.tracked(folder.parent()?)?, folder.file_name()?.as_bytes());
+        self.tracked(folder).is_some() || as_submodule().is_some()
     }
 
     fn attributes(&self) -> &Attributes {

@@ -1,8 +1,13 @@
 //! Looks at a workspace's files, level by level and on all cores. Only a folder whose time has changed is listed again.
 
+mod attributes;
+mod listing;
+mod remade;
+mod rules;
+mod tree;
+
 use std::collections::HashSet;
-use std::ffi::OsStr;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -10,12 +15,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
-use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags};
+use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
-use super::rules::Chain;
-use super::tree::{Class, FileState, Folder, Marks, Name, Origin, Tree, Updates};
-use super::{Scope, remade};
+use self::listing::{Listing, stat_in};
+use self::rules::Chain;
+pub(super) use self::tree::{Change, Class, FileState, Name, Origin, Tree, Updates};
+use self::tree::{Folder, Marks};
+use super::Globs;
 use crate::protocol::Cancel;
 use crate::workspace::file_state::Stat;
 use crate::workspace::git_index;
@@ -25,7 +32,27 @@ const MAX_SOURCES_IN_GIT: usize = 1_000_000;
 /// A folder outside git may be a whole home or disk.
 const MAX_SOURCES_OUTSIDE_GIT: usize = 20_000;
 /// Of ignored entries, and as many again in git's folders.
-pub(super) const MAX_OTHERS: usize = 20_000;
+const MAX_OTHERS: usize = 20_000;
+
+/// Which files are watched.
+pub(super) struct Scope {
+    /// Free of links.
+    pub root: PathBuf,
+    pub is_git: bool,
+    /// That of a linked worktree or a submodule.
+    pub outer_git_dir: Option<PathBuf>,
+    /// What lies in the workspace, but is no part of the work.
+    pub private: Vec<PathBuf>,
+    pub protected: Globs,
+    /// Whether to leave out git's folders, and what is inside ignored ones.
+    pub is_sources_only: bool,
+}
+
+impl Scope {
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        if path.as_os_str().is_empty() { self.root.clone() } else { self.root.join(path) }
+    }
+}
 
 pub(super) fn max_sources(scope: &Scope) -> usize {
     if scope.is_git { MAX_SOURCES_IN_GIT } else { MAX_SOURCES_OUTSIDE_GIT }
@@ -137,7 +164,8 @@ impl Scan<'_> {
         let class = old.map_or_else(|| self.class_of_new(visit, path, &stat), |old| old.class);
         #[allow(clippy::unnecessary_cast, reason = "the type differs between systems")]
         let is_elsewhere = self.device.is_some_and(|device| device != found.st_dev as u64);
-        if is_elsewhere {
+        let is_tracked = || visit.rules.as_ref().is_some_and(|rules| rules.tracks(path));
+        if is_elsewhere || self.scope.is_sources_only && class == Class::Remade && !is_tracked() {
             return Ok((None, Some(self.empty(Class::Remade, stat))));
         }
         let listing = Listing::of(&dir, self.room(class, old))?;
@@ -188,6 +216,7 @@ impl Scan<'_> {
             _ if name == ".git" => Class::Git,
             _ if was_moved => Class::Unwatched,
             Class::Source if !is_ignored() => Class::Source,
+            _ if self.scope.is_sources_only => Class::Remade,
             Class::Source | Class::Ignored if !visit.is_in_remade && !remade::is_folder(name) => Class::Ignored,
             _ => Class::Remade,
         }
@@ -249,6 +278,9 @@ impl Scan<'_> {
         if folder.class == Class::Source && !is_ignored() {
             return Class::Source;
         }
+        if self.scope.is_sources_only {
+            return if folder.class == Class::Source { Class::Ignored } else { Class::Remade };
+        }
         let is_in_remade = folder.class == Class::Remade || folder.marks.is_remade || place.visit.is_in_remade;
         let (protected, key) = (&self.scope.protected, place.visit.key.path());
         let is_protected = !protected.is_empty() && protected.matches(&key.join(name.path()));
@@ -268,18 +300,16 @@ impl Scan<'_> {
     }
 
     fn enters(&self, place: &Place, class: Class, marks: Marks, name: &Name) -> bool {
-        let is_tracked = |rules: &Chain| {
-            let as_submodule = || git_index::find(rules.tracked(place.path)?, name.0.as_bytes());
-            rules.tracked(&place.path.join(name.path())).is_some() || as_submodule().is_some()
-        };
         let is_wanted = match class {
+            _ if self.scope.is_sources_only && name.0 == ".git" => false,
             // The objects are mirrored apart.
             Class::Git => !(marks.has_objects && (name.0 == "objects" || name.0 == "lfs")),
             Class::Remade => {
                 place.old.is_some_and(|old| old.subfolders.contains(name))
                     || self.is_protected_remade(place.visit, class)
                         && self.scope.protected.may_match_below(place.visit.key.join(name).path())
-                    || self.tree.folders.is_empty() && place.rules.is_some_and(is_tracked)
+                    || self.tree.folders.is_empty()
+                        && place.rules.is_some_and(|rules| rules.tracks(&place.path.join(name.path())))
             }
             _ => true,
         };
@@ -298,68 +328,4 @@ struct Place<'a> {
     path: &'a Path,
     old: Option<&'a Folder>,
     rules: Option<&'a Chain>,
-}
-
-/// Both in order.
-#[derive(Default)]
-struct Listing {
-    files: Vec<Name>,
-    folders: Vec<Name>,
-    count: usize,
-}
-
-impl Listing {
-    /// Stops at the first entry past `limit`.
-    fn of(dir: &OwnedFd, limit: usize) -> rustix::io::Result<Self> {
-        let mut listing = Self::default();
-        for entry in Dir::new(rustix::io::fcntl_dupfd_cloexec(dir, 0)?)? {
-            let entry = entry?;
-            let name = Name::from(&OsStr::from_bytes(entry.file_name().to_bytes()));
-            if name.0 == "." || name.0 == ".." {
-                continue;
-            }
-            listing.count += 1;
-            if listing.count > limit {
-                break;
-            }
-            let kind = match entry.file_type() {
-                FileType::Unknown => rustix::fs::statat(dir, &name.0, AtFlags::SYMLINK_NOFOLLOW)
-                    .map_or(FileType::Unknown, |found| FileType::from_raw_mode(found.st_mode)),
-                kind => kind,
-            };
-            if kind.is_dir() { &mut listing.folders } else { &mut listing.files }.push(name);
-        }
-        listing.files.sort_unstable();
-        listing.folders.sort_unstable();
-        Ok(listing)
-    }
-
-    fn marks(&self, class: Class) -> Marks {
-        let has = |names: &[Name], name: &str| names.binary_search_by(|it| it.0.as_os_str().cmp(name.as_ref())).is_ok();
-        if class == Class::Git {
-            return Marks {
-                has_objects: has(&self.files, "HEAD") && has(&self.folders, "objects"),
-                ..Marks::default()
-            };
-        }
-        Marks {
-            is_checkout: has(&self.files, ".git") || has(&self.folders, ".git"),
-            has_ignore_rules: has(&self.files, ".gitignore"),
-            has_attributes: has(&self.files, ".gitattributes"),
-            is_remade: self.files.iter().any(|name| remade::is_marker(&name.0)),
-            ..Marks::default()
-        }
-    }
-}
-
-/// None unless a regular file or a symbolic link is there.
-fn stat_in(dir: &impl AsFd, name: &Name) -> rustix::io::Result<Option<Stat>> {
-    match rustix::fs::statat(dir, &name.0, AtFlags::SYMLINK_NOFOLLOW) {
-        Ok(found) => {
-            let kind = FileType::from_raw_mode(found.st_mode);
-            Ok((kind.is_file() || kind.is_symlink()).then(|| Stat::from(&found)))
-        }
-        Err(Errno::NOENT) => Ok(None),
-        Err(cause) => Err(cause),
-    }
 }

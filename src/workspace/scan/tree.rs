@@ -12,7 +12,7 @@ use crate::workspace::git_index::ObjectId;
 
 /// A name or a path, which need not be UTF-8. Compared and hashed as bytes, which is far quicker than by its parts.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Name(pub OsString);
+pub(in crate::workspace) struct Name(pub OsString);
 
 impl Name {
     pub fn path(&self) -> &Path {
@@ -50,7 +50,7 @@ impl<'de> Deserialize<'de> for Name {
 
 /// In the order in which files get copies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Class {
+pub(in crate::workspace) enum Class {
     /// Tracked, or not ignored.
     Source,
     /// Inside a git folder.
@@ -64,7 +64,7 @@ pub(super) enum Class {
 
 /// Where a file's bytes can be found once the file has changed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Origin {
+pub(in crate::workspace) enum Origin {
     /// It has not had its turn to be copied.
     Undecided,
     Nowhere,
@@ -83,7 +83,7 @@ pub(super) enum Origin {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) struct FileState {
+pub(in crate::workspace) struct FileState {
     pub stat: Stat,
     pub class: Class,
     pub origin: Origin,
@@ -102,7 +102,7 @@ impl FileState {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Folder {
+pub(in crate::workspace) struct Folder {
     pub class: Class,
     pub stat: Stat,
     pub is_racy: bool,
@@ -114,7 +114,7 @@ pub(super) struct Folder {
 
 /// Entries that bear on all that is below a folder.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Marks {
+pub(in crate::workspace) struct Marks {
     pub is_checkout: bool,
     pub has_ignore_rules: bool,
     pub has_attributes: bool,
@@ -132,7 +132,7 @@ impl Folder {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Change {
+pub(in crate::workspace) struct Change {
     pub path: Name,
     pub before: Option<FileState>,
     pub after: Option<FileState>,
@@ -145,11 +145,11 @@ impl Change {
 }
 
 /// The folders that are new or different, and with None those that are gone.
-pub(super) type Updates = Vec<(Name, Option<Folder>)>;
+pub(in crate::workspace) type Updates = Vec<(Name, Option<Folder>)>;
 
 /// Paths are relative to the workspace's root, but for those of a git folder outside it.
 #[derive(Default)]
-pub(super) struct Tree {
+pub(in crate::workspace) struct Tree {
     pub folders: HashMap<Name, Folder>,
 }
 
