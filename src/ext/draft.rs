@@ -13,6 +13,13 @@ const MAX_COMPARED_BYTES: usize = 16 << 20;
 /// Python does not read the first without its source, and the second is too large to compare at each start.
 const SKIPPED: [&str; 2] = ["__pycache__", "node_modules"];
 
+impl Fault {
+    pub(super) fn edited_in_draft(path: &Path) -> Self {
+        let path = path.display();
+        Self::Down(format!("was not started, since {path} has changed during this turn or an earlier one of the draft"))
+    }
+}
+
 impl Surroundings {
     /// Fails if the draft's version of the extension at `entry`, or of what it was found with, is not the checkout's.
     pub(super) fn require_code_unchanged(&self, entry: &Path) -> Result<(), Fault> {
@@ -36,10 +43,7 @@ impl Surroundings {
         let version = |path: &Path| (path.read_link().ok(), read_head(path, MAX_COMPARED_BYTES).ok());
         let differs = |path: &PathBuf| view.locate(path).is_some_and(|located| version(&located) != version(path));
         match files.into_iter().find(differs) {
-            Some(path) => Err(Fault::Down(format!(
-                "was not started, since {} has changed during this turn or an earlier one of the draft",
-                path.strip_prefix(&view.checkout).unwrap_or(&path).display()
-            ))),
+            Some(path) => Err(Fault::edited_in_draft(path.strip_prefix(&view.checkout).unwrap_or(&path))),
             None => Ok(()),
         }
     }

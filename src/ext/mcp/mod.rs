@@ -81,6 +81,10 @@ impl McpHost {
             return Err(Fault::edited(Path::new(path)));
         }
         let in_draft = scripts_in_draft(&server, &self.surroundings).map_err(unstarted)?;
+        // A folder stands for the names of its modules.
+        if let Some(folder) = in_draft.iter().find(|file| file.path.ends_with('/') && !found.contains(file)) {
+            return Err(Fault::edited_in_draft(Path::new(&folder.path)));
+        }
         let paths = found.iter().chain(&in_draft).map(|file| self.surroundings.root.join(&file.path));
         self.surroundings.require_unchanged(paths)?;
         // Python would prefer the workspace's `__pycache__`, which trust cannot cover, to the sources.
