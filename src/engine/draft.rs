@@ -1,11 +1,12 @@
 //! Where a turn works: in the user's files, or in its session's draft.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::changes::{refuse_conflicts, standing};
 use super::{Engine, Target, TurnRequest};
-use crate::protocol::{ChangeSet, ChangedBy, Error, Kind, Level, Result, new_id};
+use crate::protocol::{ChangeSet, ChangedBy, Context, Error, Kind, Level, Result, new_id};
 use crate::sandbox::Policy;
 use crate::settings::Settings;
 use crate::store::{SecretCopies, SessionKey, Store};
@@ -154,6 +155,22 @@ fn applied(store: &Store, session: SessionKey, draft: &Draft) -> Result<Applied>
         offered = store.with_contents(session, last.set.clone(), SecretCopies::Decrypted)?.offered;
     }
     Ok(Applied { offered, sets: stored.len() })
+}
+
+/// Call before `transplants` undo `sets`.
+pub(super) fn reclaim_applied<'a>(
+    draft: &Draft,
+    sets: &[ChangeSet],
+    transplants: impl Iterator<Item = &'a Transplant>,
+) -> Result<()> {
+    let applied = sets.iter().filter(|set| set.by == ChangedBy::Apply).flat_map(|set| &set.files);
+    let applied: HashSet<_> = applied.map(|change| &change.path).collect();
+    if applied.is_empty() {
+        return Ok(());
+    }
+    let steps = transplants.filter(|it| it.root == draft.origin).flat_map(|it| &it.steps);
+    let reclaimed = draft.reclaim(steps.filter(|step| applied.contains(&step.path)));
+    reclaimed.or_kind(Kind::Io, || "cannot give the draft its changes back".into())
 }
 
 /// A fork or an imported session comes without a draft, but with the changes that its turns made in one.

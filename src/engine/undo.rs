@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::changes::{ChangedFile, Conflict, listed, loaded, made_by_turn, refuse_conflicts, remove_unfinished};
+use super::draft::reclaim_applied;
 use super::{Engine, redaction};
 use crate::protocol::{ChangeSet, ChangedBy, FileChange, Result, Version};
 use crate::store::{SecretCopies, SessionKey, Store, StoredChanges};
@@ -84,6 +85,9 @@ impl Engine {
         store.write_durably(|| store.keep_contents(session, &replaced).and_then(|()| mark(false, true)))?;
         let restored = store.write_durably(|| {
             self.idle_draft(store, session)?;
+            if let Some(draft) = &draft {
+                reclaim_applied(draft, &sets, plans.iter().map(|plan| &plan.transplant))?;
+            }
             plans.iter().try_for_each(|plan| plan.transplant.carry_out())?;
             let losses = sets.iter().rev().flat_map(|set| &set.repositories);
             let restored = losses.map(restore_repository).collect::<Result<Vec<_>>>()?;

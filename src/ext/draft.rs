@@ -10,8 +10,8 @@ use super::{Fault, Surroundings};
 use crate::file::read_head;
 
 const MAX_COMPARED_BYTES: usize = 16 << 20;
-/// Python does not read the first without its source, and the second is too large to compare at each start.
-const SKIPPED: [&str; 2] = ["__pycache__", "node_modules"];
+/// A draft is not given these, and Python would prefer one that it has made to the source.
+const BYTECODE: &str = "__pycache__";
 
 impl Fault {
     pub(super) fn edited_in_draft(path: &Path) -> Self {
@@ -29,7 +29,7 @@ impl Surroundings {
             let Some(located) = view.locate(place) else { continue };
             for top in [place, &located] {
                 let walk = WalkDir::new(top).into_iter();
-                let walk = walk.filter_entry(|it| !SKIPPED.iter().any(|name| it.file_name() == *name)).flatten();
+                let walk = walk.filter_entry(|it| *top == located || it.file_name() != BYTECODE).flatten();
                 let inside = |path: &Path| Some(place.iter().chain(path.strip_prefix(top).ok()?).collect::<PathBuf>());
                 files.extend(walk.filter(|it| !it.file_type().is_dir()).filter_map(|it| inside(it.path())));
             }

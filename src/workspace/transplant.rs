@@ -28,7 +28,7 @@ pub enum IfChanged {
 }
 
 pub struct Transplant {
-    root: PathBuf,
+    pub root: PathBuf,
     /// From what is there now to what will be.
     pub steps: Vec<FileChange>,
     /// The changes that cannot be made, and why.

@@ -163,6 +163,20 @@ fn ignored_files_stay_out_of_the_patch_when_their_rule_is_removed() {
 }
 
 #[test]
+fn a_draft_has_empty_folders_and_files_of_every_size_and_mode() {
+    let scratch = repository();
+    let make = "mkdir -p empty/inner many; for n in $(seq 1200); do seq $n 1000 > many/$n; done; seq 400000 > large
+        chmod 666 many/1; chmod 500 many/2; ln -s nowhere link";
+    let look =
+        "find . -name .git -prune -o -type f -print | sort | xargs cksum; ls -ld many/[12] link | cut -c1-10; ls empty";
+    let expected = scratch.shell(&format!("{make}; ({look}) | cksum")).success().stdout;
+    assert_eq!(in_draft(&scratch, "d", &format!("({look}) | cksum; sed -i 1d many/* large")), expected);
+    scratch
+        .shell("vis sessions diff d | git apply && test $(head -1 many/999) = 1000 -a $(head -1 large) = 2")
+        .success();
+}
+
+#[test]
 fn setup_runs_once_and_confined_before_the_model_is_asked() {
     let server = shell_model();
     let scratch = server.serve_for(repository());

@@ -72,6 +72,18 @@ fn what_was_applied_and_then_edited_is_taken_in_and_not_applied_again() {
 }
 
 #[test]
+fn an_apply_that_is_undone_after_a_further_turn_can_be_made_again() {
+    let scratch = repository();
+    in_draft(&scratch, "d", "sed -i 1s/.*/one/ lines; touch added; rm .gitignore");
+    let applied = scratch.vis(&["sessions", "apply", "d"]).success().stdout;
+    in_draft(&scratch, "d", "true");
+    scratch.vis(&["sessions", "undo", "d"]).success();
+    assert_eq!(scratch.git(&["status", "-s"]), "");
+    assert_eq!(in_draft(&scratch, "d", "head -1 lines; ls -A"), "one\n.git\nadded\nlines\n");
+    assert_eq!(scratch.vis(&["sessions", "apply", "d"]).success().stdout, applied);
+}
+
+#[test]
 fn ignored_files_follow_the_users_until_the_draft_changes_them() {
     for count in [3, 600] {
         let scratch = repository();

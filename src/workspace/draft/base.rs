@@ -128,6 +128,11 @@ impl Base {
         if size > MAX_PACKED_BYTES {
             return self.add_separate(&mut &*bytes);
         }
+        Ok(Content::Packed { offset: self.pack(bytes)?, size })
+    }
+
+    /// Gives the offset at which the bytes now lie in the pack.
+    pub fn pack(&self, bytes: &[u8]) -> io::Result<u64> {
         let (pack, end) = match self.writer.get() {
             Some(writer) => writer,
             None => {
@@ -136,8 +141,8 @@ impl Base {
                 self.writer.get_or_init(|| (pack, end))
             }
         };
-        let offset = end.fetch_add(size, Ordering::Relaxed);
-        pack.write_all_at(bytes, offset).map(|()| Content::Packed { offset, size })
+        let offset = end.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        pack.write_all_at(bytes, offset).map(|()| offset)
     }
 
     /// Between files, this shares the blocks where the file system can.
@@ -160,6 +165,16 @@ impl Base {
             self.add_bytes(&bytes)?
         };
         Ok(Entry::new(stat.mode, content))
+    }
+
+    pub fn add_version(&self, file: &KeptFile) -> io::Result<Entry> {
+        let content = match file.path() {
+            Some(path) if file.size() > MAX_PACKED_BYTES => self.add_separate(&mut File::open(path)?)?,
+            _ => self.add_bytes(&file.bytes()?)?,
+        };
+        let kind = if file.is_link { FileType::Symlink } else { FileType::RegularFile };
+        #[allow(clippy::useless_conversion, reason = "the type differs between systems")]
+        Ok(Entry::new(u32::from(kind.as_raw_mode()) | file.permissions, content))
     }
 
     /// Frees a content that the index no longer has, if it is large.
@@ -204,7 +219,7 @@ impl Base {
 }
 
 fn read_packed(pack: &File, offset: u64, size: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; size.min(MAX_PACKED_BYTES) as usize];
+    let mut bytes = vec![0; size as usize];
     pack.read_exact_at(&mut bytes, offset).map(|()| bytes)
 }
 

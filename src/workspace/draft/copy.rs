@@ -1,6 +1,6 @@
 //! Copying many files into a draft, on every core. No link is followed on either side.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, Write};
 use std::os::fd::OwnedFd;
@@ -9,14 +9,15 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::{Mode, OFlags, Timespec, Timestamps, UTIME_OMIT};
 
-use super::base::{Base, Entry, Index, MAX_PACKED_BYTES, Stamp};
+use super::base::{Base, Content, Entry, Index, MAX_PACKED_BYTES, Stamp};
 use super::{Draft, DraftSource};
 use crate::file::linkless;
 use crate::workspace::file_state::Stat;
 use crate::workspace::versions;
 
+const READ_FLAGS: OFlags = OFlags::RDONLY.union(OFlags::NONBLOCK).union(OFlags::NOCTTY);
 const FILES_PER_BATCH: usize = 500;
 /// More would only wait for the file system's locks.
 const MAX_THREADS: usize = 8;
@@ -24,16 +25,21 @@ const MAX_THREADS: usize = 8;
 /// Fills a new draft and its base.
 pub(super) fn copy_sources(draft: &Draft, source: &DraftSource) -> io::Result<()> {
     let (root, mut base) = (draft.root(), Base::with_index(draft, Index::default())?);
-    let entries = in_parallel(&source.files, |writer, (path, stat)| {
-        let from = source.root.join(path);
-        match copy_source(writer, &base, &from, stat, &root.join(path)) {
-            Ok(entry) => {
-                Ok(Some((path.into(), Entry { in_checkout: Stamp::unless_recent(stat, source.taken), ..entry })))
+    let entries = in_batches(&source.files, |files| {
+        let mut batch =
+            Batch { base: &base, writer: Writer::default(), bytes: Vec::new(), held: 0, entries: Vec::new() };
+        for (path, stat) in files {
+            let from = source.root.join(path);
+            match batch.copy(&from, stat, &root.join(path)) {
+                Ok(entry) => {
+                    batch.add(path, Entry { in_checkout: Stamp::unless_recent(stat, source.taken), ..entry })?
+                }
+                // It has just been deleted, or the index lists it behind what is now a link.
+                Err(_) if versions::direct_stat(&from).is_none() => {}
+                Err(cause) => return Err(cannot_copy(path, cause)),
             }
-            // It has just been deleted, or the index lists it behind what is now a link.
-            Err(_) if versions::direct_stat(&from).is_none() => Ok(None),
-            Err(cause) => Err(cannot_copy(path, cause)),
         }
+        batch.flush().map(|()| batch.entries)
     })?;
     base.index.entries.extend(entries);
     base.save(draft)
@@ -43,44 +49,81 @@ pub(super) fn cannot_copy(path: &Path, cause: io::Error) -> io::Error {
     io::Error::new(cause.kind(), format!("cannot copy {}: {cause}", path.display()))
 }
 
-fn copy_source(writer: &mut Writer, base: &Base, from: &Path, stat: &Stat, to: &Path) -> io::Result<Entry> {
-    if stat.is_link {
-        let target = from.read_link()?;
-        writer.link(to, &target)?;
-        return Ok(Entry::new(stat.mode, base.add_bytes(target.as_os_str().as_bytes())?));
+/// Copies sources, and adds the small ones to the base many at a time.
+struct Batch<'a> {
+    base: &'a Base,
+    writer: Writer,
+    /// Not yet in the base. The offsets of the last `held` entries count from the start of these.
+    bytes: Vec<u8>,
+    held: usize,
+    entries: Vec<(OsString, Entry)>,
+}
+
+impl Batch<'_> {
+    /// `stat` is older than the bytes that are read, so a change in between is noticed by the next turn.
+    fn copy(&mut self, from: &Path, stat: &Stat, to: &Path) -> io::Result<Entry> {
+        let start = self.bytes.len();
+        let in_draft = if stat.is_link {
+            let target = from.read_link()?;
+            self.writer.link(to, &target)?;
+            self.bytes.extend(target.as_os_str().as_bytes());
+            Stamp::default()
+        } else if stat.size > MAX_PACKED_BYTES {
+            let mut file = open(from)?.0;
+            let (mut copy, copied) = self.writer.file(to, stat, |copy| io::copy(&mut file, copy).map(drop))?;
+            // The user may be writing to the original, and the two copies must agree.
+            copy.rewind()?;
+            let content = self.base.add_separate(&mut copy)?;
+            return Ok(Entry { in_draft: Stamp::of(&copied), ..Entry::new(stat.mode, content) });
+        } else {
+            let mut file = File::from(linkless::open(from, READ_FLAGS)?);
+            // One read does, unless the size has changed.
+            self.bytes.resize(start + stat.size as usize + 1, 0);
+            let count = file.read(&mut self.bytes[start..])?;
+            self.bytes.truncate(start + count);
+            if count as u64 != stat.size {
+                file.read_to_end(&mut self.bytes)?;
+            }
+            Stamp::of(&self.writer.file(to, stat, |copy| copy.write_all(&self.bytes[start..]))?.1)
+        };
+        let content = Content::Packed { offset: start as u64, size: (self.bytes.len() - start) as u64 };
+        Ok(Entry { in_draft, ..Entry::new(stat.mode, content) })
     }
-    let (mut file, found) = open(from)?;
-    let (content, copied) = if found.len() > MAX_PACKED_BYTES {
-        let (mut copy, copied) = writer.file(to, &found, |copy| io::copy(&mut file, copy).map(drop))?;
-        // The user may be writing to the original, and the two copies must agree.
-        copy.rewind()?;
-        (base.add_separate(&mut copy)?, copied)
-    } else {
-        let mut bytes = Vec::with_capacity(found.len() as usize);
-        file.take(found.len()).read_to_end(&mut bytes)?;
-        (base.add_bytes(&bytes)?, writer.file(to, &found, |copy| copy.write_all(&bytes))?.1)
-    };
-    Ok(Entry { in_draft: Stamp::of(&copied.into()), ..Entry::new(found.mode(), content) })
+
+    fn add(&mut self, path: &Path, entry: Entry) -> io::Result<()> {
+        self.entries.push((path.into(), entry));
+        self.held += 1;
+        if self.bytes.len() as u64 > MAX_PACKED_BYTES { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let start = self.base.pack(&self.bytes)?;
+        for (_, entry) in self.entries.iter_mut().rev().take(std::mem::take(&mut self.held)) {
+            if let Content::Packed { offset, .. } = &mut entry.content {
+                *offset += start;
+            }
+        }
+        self.bytes.clear();
+        Ok(())
+    }
 }
 
 pub(super) fn open(path: &Path) -> io::Result<(File, Metadata)> {
-    let file = File::from(linkless::open(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY)?);
+    let file = File::from(linkless::open(path, READ_FLAGS)?);
     let found = file.metadata()?;
     if found.is_file() { Ok((file, found)) } else { Err(io::ErrorKind::NotFound.into()) }
 }
 
-/// Gives all that `work` gives, in no order. Each thread has a writer of its own.
-pub(super) fn in_parallel<T: Sync, R: Send>(
+/// Gives all that `work` gives for each run of neighbouring items, in no order. After a failure no more is begun.
+pub(super) fn in_batches<T: Sync, R: Send>(
     items: &[T],
-    work: impl Fn(&mut Writer, &T) -> io::Result<Option<R>> + Sync,
+    work: impl Fn(&[T]) -> io::Result<Vec<R>> + Sync,
 ) -> io::Result<Vec<R>> {
     let next = AtomicUsize::new(0);
     let take_batches = || -> io::Result<Vec<R>> {
-        let (mut writer, mut results) = (Writer::default(), Vec::new());
+        let mut results = Vec::new();
         while let Some(batch) = items.chunks(FILES_PER_BATCH).nth(next.fetch_add(1, Ordering::Relaxed)) {
-            for item in batch {
-                results.extend(work(&mut writer, item).inspect_err(|_| next.store(items.len(), Ordering::Relaxed))?);
-            }
+            results.extend(work(batch).inspect_err(|_| next.store(items.len(), Ordering::Relaxed))?);
         }
         Ok(results)
     };
@@ -124,20 +167,22 @@ impl Writer {
     pub fn file(
         &mut self,
         path: &Path,
-        original: &Metadata,
+        original: &Stat,
         fill: impl FnOnce(&mut File) -> io::Result<()>,
-    ) -> io::Result<(File, Metadata)> {
+    ) -> io::Result<(File, Stat)> {
         let (folder, name) = self.folder_of(path)?;
         let flags = OFlags::RDWR | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-        let permissions = original.mode() & 0o777;
+        let permissions = original.mode & 0o777;
         let mut file = File::from(rustix::fs::openat(folder, name, flags, Mode::from_raw_mode(permissions as _))?);
         fill(&mut file)?;
-        file.set_modified(original.modified()?)?;
+        let last_modification = Timespec { tv_sec: original.modified.0, tv_nsec: original.modified.1 as _ };
+        let last_access = Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT };
+        rustix::fs::futimens(&file, &Timestamps { last_access, last_modification })?;
         let mut made = file.metadata()?;
         if made.mode() & 0o777 != permissions {
             file.set_permissions(PermissionsExt::from_mode(permissions))?;
             made = file.metadata()?;
         }
-        Ok((file, made))
+        Ok((file, made.into()))
     }
 }

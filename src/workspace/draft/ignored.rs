@@ -11,10 +11,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::copy::{self, Writer, cannot_copy, in_parallel};
+use super::copy::{self, Writer, cannot_copy, in_batches};
 use super::{Draft, DraftSource, name_for, relocate, setup};
 use crate::file::{linkless, remove_all};
 use crate::process::ViewMounts;
+use crate::workspace::file_state::Stat;
 use crate::workspace::versions::{direct_stat, is_direct};
 
 const RECORD: &str = "ignored";
@@ -250,11 +251,17 @@ impl Provider<'_> {
         // If this is cut short, the next turn knows what to clear away.
         self.record.copies.extend(wanted.iter().map(|(path, original)| (path.into(), *original)));
         self.draft.save(RECORD, &self.record)?;
-        let copy = |writer: &mut Writer, (path, original): &(PathBuf, _)| match self.copy(writer, path, *original) {
-            Err(cause) if !is_in_the_way_or_gone(&cause) => Err(cannot_copy(path, cause)),
-            _ => Ok(None::<()>),
+        let copy_all = |batch: &[(PathBuf, Original)]| {
+            let mut writer = Writer::default();
+            for (path, original) in batch {
+                match self.copy(&mut writer, path, *original) {
+                    Err(cause) if !is_in_the_way_or_gone(&cause) => return Err(cannot_copy(path, cause)),
+                    _ => {}
+                }
+            }
+            Ok(Vec::<()>::new())
         };
-        in_parallel(&wanted, copy).map(drop)
+        in_batches(&wanted, copy_all).map(drop)
     }
 
     fn copy(&self, writer: &mut Writer, path: &Path, original: Original) -> io::Result<()> {
@@ -269,7 +276,8 @@ impl Provider<'_> {
             }
             Original::File { .. } => {
                 let (mut file, found) = copy::open(&from)?;
-                if is_mounted || found.len() > relocate::MAX_BYTES || !relocate::may_name_checkout(path) {
+                let found = Stat::from(found);
+                if is_mounted || found.size > relocate::MAX_BYTES || !relocate::may_name_checkout(path) {
                     return writer.file(&to, &found, |copy| io::copy(&mut file, copy).map(drop)).map(drop);
                 }
                 let mut bytes = Vec::new();

@@ -17,7 +17,7 @@ pub struct DraftSource {
     pub(super) taken: SystemTime,
     /// Those that git tracks or does not ignore, in the order of their bytes.
     pub(super) files: Vec<(PathBuf, Stat)>,
-    /// Ignored files and folders. A folder may yet hold tracked files.
+    /// Ignored files and folders, and empty folders. A folder may yet hold tracked files.
     pub(super) ignored: Vec<PathBuf>,
     /// The folders that have a `.git`, and submodules that are not checked out.
     pub(super) checkouts: Vec<PathBuf>,

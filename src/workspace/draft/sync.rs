@@ -9,10 +9,11 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::base::{Base, Entry, Index, Stamp};
-use super::copy::{self, cannot_copy, in_parallel};
+use super::copy::{self, cannot_copy};
 use super::{Draft, DraftSource, ignored};
 use crate::protocol::{FileChange, Version};
 use crate::workspace::file_state::Stat;
+use crate::workspace::parallel::map_in_parallel;
 use crate::workspace::transplant::put;
 use crate::workspace::{IfChanged, Transplant, versions};
 
@@ -69,9 +70,7 @@ pub(super) fn take_in(
     for step in transplant.steps {
         let entry = match (theirs[&step.path].clone(), &step.after) {
             // Lines or modes may have been merged.
-            (Some(entry), Version::Kept(file)) if base.version(&entry) != step.after => {
-                Some(Entry::new(entry.mode & !0o777 | file.permissions, base.add_bytes(&file.bytes()?)?))
-            }
+            (Some(entry), Version::Kept(file)) if base.version(&entry) != step.after => Some(base.add_version(file)?),
             (entry, _) => entry,
         };
         steps.push((step.path.into_os_string(), entry));
@@ -97,8 +96,7 @@ pub(super) fn take_in(
         draft.save(PENDING, &pending)?;
         base = carry_out(draft, pending)?;
     }
-    let unchanged = touch_changed(&base, &root)?;
-    for (path, in_draft) in unchanged {
+    for (path, in_draft) in touch_changed(&base, &root) {
         base.index.entries.entry(path).and_modify(|entry| entry.in_draft = in_draft);
     }
     base.save(draft)?;
@@ -160,30 +158,48 @@ fn carry_out(draft: &Draft, Pending { steps, index }: Pending) -> io::Result<Bas
 
 /// The ignored folders may hold what the user has built since the draft changed a file, and a build tool takes
 /// whatever is newer than its source for fresh. Gives new stamps for the files that only seemed to have changed.
-fn touch_changed(base: &Base, root: &Path) -> io::Result<Vec<(OsString, Stamp)>> {
-    let (taken, entries) = (SystemTime::now(), base.entries().collect::<Vec<_>>());
-    in_parallel(&entries, |_, &(path, entry)| {
+fn touch_changed(base: &Base, root: &Path) -> Vec<(OsString, Stamp)> {
+    let taken = SystemTime::now();
+    let stamps = map_in_parallel(&base.entries().collect::<Vec<_>>(), |&(path, entry)| {
         let file = root.join(path);
-        let Some(stat) = Stat::of(&file).filter(|stat| !entry.in_draft.matches(stat)) else { return Ok(None) };
+        let stat = Stat::of(&file).filter(|stat| !entry.in_draft.matches(stat))?;
         if base.is_same(entry, &file, &stat) {
-            return Ok(Some((path.into(), Stamp::unless_recent(&stat, taken))));
+            return Some((path.into(), Stamp::unless_recent(&stat, taken)));
         }
         touch(&file);
-        Ok(None)
-    })
+        None
+    });
+    stamps.into_iter().flatten().collect()
 }
 
 /// The same for a turn under way, during which the user may have changed files and built them.
 pub(super) fn touch_differing(draft: &Draft) -> io::Result<()> {
     let (root, base) = (draft.root(), draft.base(&draft.origin)?);
-    touch_changed(&base, &root)?;
-    let touch_if_edited = |_: &mut _, &(path, entry): &(&Path, &Entry)| {
+    touch_changed(&base, &root);
+    map_in_parallel(&base.entries().collect::<Vec<_>>(), |&(path, entry)| {
         if !Stat::of(&draft.origin.join(path)).is_some_and(|stat| entry.in_checkout.matches(&stat)) {
             touch(&root.join(path));
         }
-        Ok(None::<()>)
-    };
-    in_parallel(&base.entries().collect::<Vec<_>>(), touch_if_edited).map(drop)
+    });
+    Ok(())
+}
+
+impl Draft {
+    /// Call before an `apply` is undone by these steps. What the draft has taken in of it becomes its own change
+    /// again, or the next turn would take the undoing in too, and the work would be in neither.
+    pub fn reclaim<'a>(&self, steps: impl Iterator<Item = &'a FileChange>) -> io::Result<()> {
+        let Some(mut base) = Base::load(self)? else { return Ok(()) };
+        for FileChange { path, before, after } in steps {
+            if !base.get(path).map_or(Version::Absent, |entry| base.version(entry)).matches(before) {
+                continue;
+            }
+            match after.file().map(|file| base.add_version(file)).transpose()? {
+                Some(entry) => base.index.entries.insert(path.into(), entry),
+                None => base.index.entries.remove(path.as_os_str()),
+            };
+        }
+        base.save(self)
+    }
 }
 
 fn touch(path: &Path) {
