@@ -42,6 +42,8 @@ impl DraftSource {
         for (key, folder) in folders.iter().filter_map(|(key, folder)| Some((key.path(), folder.as_ref()?))) {
             if folder.class == Class::Source {
                 in_sources.insert(key.as_os_str());
+                let is_empty = folder.files.is_empty() && folder.subfolders.is_empty() && !folder.marks.is_checkout;
+                ignored.extend(is_empty.then(|| key.to_owned()));
             } else if key.parent().is_some_and(|above| in_sources.contains(above.as_os_str())) {
                 ignored.push(key.to_owned());
             }
