@@ -25,7 +25,9 @@ def build(vis: harness.Vis, tracked: int, ignored: int) -> None:
         for name in range(workspace.FILES_PER_FOLDER):
             (folder / f"{name}.js").write_text("module.exports = {};\n")
     workspace.git(vis, "add", "-A")
-    workspace.git(vis, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0", "commit", "-qm", "all")
+    workspace.git(
+        vis, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0", "commit", "-qm", "all"
+    )
     workspace.git(vis, "gc", "-q")
     time.sleep(2)
     workspace.git(vis, "status")
@@ -48,10 +50,14 @@ def main() -> None:
             first_ms.append(vis.wall_ms("turn", "--draft", "go"))
             later_ms.append(vis.wall_ms("turn", "-c", "go"))
             os.sync()
-            git_ms.append(harness.timed_ms(lambda run=run: workspace.git(vis, "worktree", "add", "-q", f"../tree-{run}")))
+            git_ms.append(
+                harness.timed_ms(lambda run=run: workspace.git(vis, "worktree", "add", "-q", f"../tree-{run}"))
+            )
     first, later, git = (statistics.median(times) for times in (first_ms, later_ms, git_ms))
     print(f"{args.files} tracked and {args.ignored} ignored files; medians of {args.runs} alternating runs")
-    print(f"first turn {first:.0f} ms, later turn {later:.0f} ms, git worktree add {git:.0f} ms: {first / git:.2f} times git's")
+    print(
+        f"first turn {first:.0f} ms, later turn {later:.0f} ms, git worktree add {git:.0f} ms: {first / git:.2f} times git's"
+    )
     if first > git:
         raise SystemExit("a draft takes longer than `git worktree add`")
 

@@ -15,7 +15,7 @@ use super::variables::{self, Variables};
 use crate::file::linkless;
 use crate::protocol::{DeniedHost, Level, Result};
 use crate::sandbox::{
-    Cache, Entered, Environment, Network, Places, Plan, Policy, Proxy, Refusal, TempFolder, availability,
+    Cache, Entered, Environment, Network, Places, Plan, Policy, Proxy, Refusal, TempFolder, View, availability,
     servers_below, set_variable, unreached_hosts,
 };
 
@@ -79,6 +79,11 @@ impl Sandbox {
         let mut variables = started.variables.clone();
         variables.insert("PWD".into(), cwd.into());
         started.supervisor.spawn(&Launch::new(program, arguments, variables, cwd), Streams { input, output: None })
+    }
+
+    /// Call after a command. Gives the folders that it may have failed to remove, and that can be removed now.
+    pub fn free_emptied_layers(&self) -> Vec<PathBuf> {
+        self.policy.view().map(View::free_emptied_layers).unwrap_or_default()
     }
 
     /// Leaves the supervisor something to undo if vis is killed, once the commands have ended.

@@ -29,6 +29,7 @@ impl ViewMounts {
             borrowed: borrowed.to_owned(),
             root: descriptors.remove(0),
             namespaces: descriptors,
+            layers: Mutex::default(),
         };
         Ok(Self { supervisor: supervisor.into(), view: view.into() })
     }
@@ -46,10 +47,13 @@ impl ViewMounts {
     /// Shows the checkout's `folder` in the draft. Writes go to `place` with the ending `.upper`, and one with the
     /// ending `.work` must not exist.
     pub fn layer(&self, folder: &Path, place: &Path) -> io::Result<()> {
-        self.perform(ViewStep::Layer { folder: folder.into(), place: place.into() })
+        self.perform(ViewStep::Layer { folder: folder.into(), place: place.into() })?;
+        self.view.layers.lock().push(folder.to_owned());
+        Ok(())
     }
 
     pub fn remove_layers(&self) -> io::Result<()> {
+        self.view.layers.lock().clear();
         self.perform(ViewStep::RemoveLayers)
     }
 

@@ -128,7 +128,8 @@ impl Policy {
     /// The draft's path for one in its closed checkout. Any other stays as it is.
     pub(crate) fn in_draft(&self, path: PathBuf) -> PathBuf {
         let Some((checkout, draft)) = self.closed_checkout().filter(|_| path.is_absolute()) else { return path };
-        let real = if path.starts_with(checkout) { path.clone() } else { resolved(&path) };
+        let is_plain = path.starts_with(checkout) && !path.iter().any(|part| part == "..");
+        let real = if is_plain { path.clone() } else { resolved(&path) };
         match real.strip_prefix(checkout) {
             Ok(inside) if self.is_closed(&real) => draft.iter().chain(inside).collect(),
             _ => path,

@@ -70,6 +70,11 @@ impl Bash {
         } else if let Some(denial) = Denial::in_output(&script, &text, failure.is_some(), policy, cwd) {
             text = with_note(&text, &format!("That looks like the sandbox: {}.", self.context.deny(denial)));
         }
+        for folder in self.context.sandbox.free_emptied_layers() {
+            if failure.is_some() || text.contains("busy") {
+                text = with_note(&text, &format!("{} was a mount point. It can be removed now.", folder.display()));
+            }
+        }
         let output = match failure {
             Some(failure) => ToolOutput::error(with_note(&text, &failure)),
             None if text.is_empty() => ToolOutput::text(with_note("", "No output.")),

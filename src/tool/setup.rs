@@ -24,6 +24,21 @@ pub async fn run_setup(
     command: &str,
     cancel: &Cancel,
 ) -> Result<Option<SetupFailure>> {
+    loop {
+        let failure = run_once(context, sandbox, command, cancel).await?;
+        // It may have failed only to remove a mount point.
+        if sandbox.free_emptied_layers().is_empty() || failure.is_none() {
+            return Ok(failure);
+        }
+    }
+}
+
+async fn run_once(
+    context: &ToolContext,
+    sandbox: &Sandbox,
+    command: &str,
+    cancel: &Cancel,
+) -> Result<Option<SetupFailure>> {
     let root = context.workspace.root();
     let mut running =
         start(sandbox, command, root).map_err(|cause| Error::new(Kind::Io, format!("cannot set up: {cause}")))?;

@@ -70,10 +70,14 @@ impl Verifier {
         self.has_servers.store(has_servers, Ordering::Relaxed);
     }
 
-    /// A check that wants the port of one of the model's servers is run again without those.
+    /// A check that wants the port of one of the model's servers is run again without those. So is one that may have
+    /// failed to remove a mount point of its draft.
     pub async fn run(&self, command: &str, cancel: &Cancel) -> Result<Verification> {
         let mut found_port_taken = false;
-        let verification = self.run_once(command, cancel, &mut found_port_taken).await?;
+        let mut verification = self.run_once(command, cancel, &mut found_port_taken).await?;
+        while !self.sandbox().free_emptied_layers().is_empty() && verification.verdict == Verdict::Failed {
+            verification = self.run_once(command, cancel, &mut found_port_taken).await?;
+        }
         if !(found_port_taken && self.has_servers.load(Ordering::Relaxed)) {
             return Ok(verification);
         }

@@ -76,6 +76,60 @@ fn checks_at_a_wider_level_see_what_the_models_commands_wrote() {
 }
 
 #[test]
+fn a_setup_a_check_and_the_model_can_each_remove_a_large_folder() {
+    let clean = "rm -r build/deps && mkdir build/deps && touch build/deps/new";
+    for system in System::all().into_iter().filter(|system| system.has_namespaces()) {
+        for flag in ["--setup", "--verify"] {
+            let scratch = project();
+            let before = tree(&scratch.work());
+            turn_on(system, &scratch, &[flag, clean, "--verify-rounds", "0", "true"]).success();
+            for _ in 0..2 {
+                assert_eq!(
+                    turn_on(system, &scratch, &["ls build/deps; touch build/deps/new"]).success().stdout,
+                    "new\n"
+                );
+            }
+            assert!(tree(&scratch.work()) == before, "the checkout has changed");
+        }
+    }
+    let turn = Script::new(&[bash(clean), bash(clean)]).run(&project(), &["--draft"]);
+    turn.calls[0].fails("build/deps was a mount point. It can be removed now.");
+    turn.calls[1].ok();
+}
+
+#[test]
+fn an_editable_install_outside_the_checkout_gives_the_draft_or_names_the_cause() {
+    for machine in [Machine::Namespaces, Machine::NoNamespaces] {
+        let scratch = project();
+        scratch.write("src/shop.py", "PRICE = 1\n");
+        let install =
+            "python3 -m venv --without-pip ../venv; echo $PWD/src > $(echo ../venv/lib/*/site-packages)/shop.pth";
+        scratch.shell(install).success();
+        let path = format!("{}/../venv/bin:{}", scratch.work().display(), std::env::var("PATH").unwrap());
+        let scratch = scratch.env("PATH", path);
+        let check = "python -c 'import shop; assert shop.PRICE == 1'";
+        let turn = scratch.command(&["turn", "--draft", "--verify", check, "echo PRICE = 22 > src/shop.py"]);
+        let output = Output::of(machine.command(User::Ordinary, &scratch, turn).spawn().unwrap()).exits(6);
+        output.says(if machine == Machine::Namespaces { "AssertionError" } else { "checkout is closed" });
+    }
+}
+
+#[test]
+fn a_queued_turn_gets_the_draft_as_the_one_before_it_left_it() {
+    let scratch = project();
+    let go = scratch.root().join("go");
+    let wait = format!("until [ -e {} ]; do sleep 0.01; done; echo first > build/deps/1", go.display());
+    let mut first = scratch.start(&["turn", "--draft", "--name", "d", "--allow", "all", &wait]);
+    first.until("turn.started");
+    let mut second = scratch.start(&["-C", "build/deps", "turn", "-s", "d", "cat 1 600 ../../later"]);
+    second.until("turn.queued");
+    scratch.write("later", "later\n");
+    scratch.write(go, "");
+    first.finish().success();
+    assert_eq!(second.finish().success().last_turn()["answer"], "first\nlater\n");
+}
+
+#[test]
 fn the_file_tools_see_what_commands_see_at_the_users_paths() {
     for (user, level) in [(User::Root, Some("all")), (User::Ordinary, None)] {
         let scratch = project();

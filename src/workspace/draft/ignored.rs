@@ -178,9 +178,12 @@ impl Provider<'_> {
         };
         let (name, in_draft) = (place.as_os_str(), self.root.join(place));
         let has_layer = self.record.layers.contains(name);
-        let has_entries = in_draft.read_dir().is_ok_and(|mut entries| entries.next().is_some());
-        if has_entries && !has_layer && !self.record.has_copy(place) {
-            // The draft made this folder before the user did. A mixture of the two would be neither's.
+        let has_files = || WalkDir::new(&in_draft).into_iter().flatten().any(|entry| !entry.file_type().is_dir());
+        if !self.record.has_copy(place) && has_files() {
+            // The draft made this before the user did, or removed the user's and made it anew. A mixture of the two
+            // would be neither's.
+            self.record.layers.remove(name);
+            remove_all(&self.layer_place(place).with_extension("upper"))?;
             return Ok(Some(Vec::new()));
         }
         let is_folder = source.root.join(place).symlink_metadata().is_ok_and(|found| found.is_dir());
