@@ -1,5 +1,6 @@
 """Compares a draft's first turn, with one command, to `git worktree add`, beside a large ignored folder."""
 
+import functools
 import os
 import statistics
 import time
@@ -50,14 +51,12 @@ def main() -> None:
             first_ms.append(vis.wall_ms("turn", "--draft", "go"))
             later_ms.append(vis.wall_ms("turn", "-c", "go"))
             os.sync()
-            git_ms.append(
-                harness.timed_ms(lambda run=run: workspace.git(vis, "worktree", "add", "-q", f"../tree-{run}"))
-            )
+            add = functools.partial(workspace.git, vis, "worktree", "add", "-q", f"../tree-{run}")
+            git_ms.append(harness.timed_ms(add))
     first, later, git = (statistics.median(times) for times in (first_ms, later_ms, git_ms))
     print(f"{args.files} tracked and {args.ignored} ignored files; medians of {args.runs} alternating runs")
-    print(
-        f"first turn {first:.0f} ms, later turn {later:.0f} ms, git worktree add {git:.0f} ms: {first / git:.2f} times git's"
-    )
+    print(f"first turn {first:.0f} ms, git worktree add {git:.0f} ms: {first / git:.2f} times git's")
+    print(f"a later turn {later:.0f} ms")
     if first > git:
         raise SystemExit("a draft takes longer than `git worktree add`")
 

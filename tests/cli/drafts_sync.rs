@@ -108,6 +108,9 @@ fn what_the_user_builds_between_two_turns_is_not_taken_for_the_drafts() {
         let users = format!("sleep 0.05; echo tried > other; sleep 0.05; {build}; git checkout -q other");
         assert_eq!(scratch.shell(&users).success().stdout, "1\ntried\n");
         assert_eq!(in_draft(&scratch, "d", build), "drafted\n1\n");
+        in_draft(&scratch, "d", "touch added");
+        scratch.shell("sleep 0.05; touch build/program; sleep 0.05").success();
+        assert_eq!(in_draft(&scratch, "d", "find added -newer build/program"), "added\n");
     }
 }
 

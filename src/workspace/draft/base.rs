@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use super::Draft;
 use crate::file::linkless;
 use crate::protocol::{KeptFile, Version};
-use crate::workspace::file_state::Stat;
+use crate::workspace::file_state::{Stat, Timestamp};
 use crate::workspace::versions;
 
 const INDEX: &str = "sources";
@@ -67,7 +67,7 @@ pub(super) enum Content {
 
 /// The default matches no file.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Stamp(Option<(u64, u64, (i64, i64), (i64, i64))>);
+pub(super) struct Stamp(Option<(u64, u64, Timestamp, Timestamp)>);
 
 impl Stamp {
     pub fn of(stat: &Stat) -> Self {

@@ -15,7 +15,7 @@ use super::copy::{self, Writer, cannot_copy, in_batches};
 use super::{Draft, DraftSource, name_for, relocate, setup};
 use crate::file::{linkless, remove_all};
 use crate::process::ViewMounts;
-use crate::workspace::file_state::Stat;
+use crate::workspace::file_state::{Stat, Timestamp};
 use crate::workspace::versions::{direct_stat, is_direct};
 
 const RECORD: &str = "ignored";
@@ -51,8 +51,8 @@ struct Purpose {
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Original {
     Folder,
-    Link { modified: (i64, i64) },
-    File { size: u64, modified: (i64, i64) },
+    Link { modified: Timestamp },
+    File { size: u64, modified: Timestamp },
 }
 
 impl Original {

@@ -96,7 +96,7 @@ pub(super) fn take_in(
         draft.save(PENDING, &pending)?;
         base = carry_out(draft, pending)?;
     }
-    for (path, in_draft) in touch_changed(&base, &root) {
+    for (path, in_draft) in touch_changed(&base, &root)? {
         base.index.entries.entry(path).and_modify(|entry| entry.in_draft = in_draft);
     }
     base.save(draft)?;
@@ -158,24 +158,28 @@ fn carry_out(draft: &Draft, Pending { steps, index }: Pending) -> io::Result<Bas
 
 /// The ignored folders may hold what the user has built since the draft changed a file, and a build tool takes
 /// whatever is newer than its source for fresh. Gives new stamps for the files that only seemed to have changed.
-fn touch_changed(base: &Base, root: &Path) -> Vec<(OsString, Stamp)> {
-    let taken = SystemTime::now();
+fn touch_changed(base: &Base, root: &Path) -> io::Result<Vec<(OsString, Stamp)>> {
+    let listed = DraftSource::read(root, Vec::new()).map_err(|error| io::Error::other(error.message))?;
+    for (added, _) in listed.files.iter().filter(|(path, _)| base.get(path).is_none()) {
+        touch(&root.join(added));
+    }
     let stamps = map_in_parallel(&base.entries().collect::<Vec<_>>(), |&(path, entry)| {
         let file = root.join(path);
-        let stat = Stat::of(&file).filter(|stat| !entry.in_draft.matches(stat))?;
+        let stat =
+            listed.stat(path).copied().or_else(|| Stat::of(&file)).filter(|stat| !entry.in_draft.matches(stat))?;
         if base.is_same(entry, &file, &stat) {
-            return Some((path.into(), Stamp::unless_recent(&stat, taken)));
+            return Some((path.into(), Stamp::unless_recent(&stat, listed.taken)));
         }
         touch(&file);
         None
     });
-    stamps.into_iter().flatten().collect()
+    Ok(stamps.into_iter().flatten().collect())
 }
 
 /// The same for a turn under way, during which the user may have changed files and built them.
 pub(super) fn touch_differing(draft: &Draft) -> io::Result<()> {
     let (root, base) = (draft.root(), draft.base(&draft.origin)?);
-    touch_changed(&base, &root);
+    touch_changed(&base, &root)?;
     map_in_parallel(&base.entries().collect::<Vec<_>>(), |&(path, entry)| {
         if !Stat::of(&draft.origin.join(path)).is_some_and(|stat| entry.in_checkout.matches(&stat)) {
             touch(&root.join(path));
