@@ -35,7 +35,7 @@ def main() -> None:
         for tool in ("read", "write", "bash"):
             pairs = [(small.wall_ms("turn", tool), large.wall_ms("turn", tool)) for _ in range(15)]
             few, many = (statistics.median(times) for times in zip(*pairs, strict=True))
-            print(f"{tool}: {few:.1f} ms in 10 files, {many:.1f} ms in 50,000: {(many - few) / status:+.2f} git status")
+            print(f"{tool}: {few:.1f} ms in 10 files, {many:.1f} ms in 50,000: {many / status:.2f} times git status")
 
 
 if __name__ == "__main__":

@@ -529,6 +529,9 @@ _vis() {
             vis__subcmd__help__subcmd__sessions,read)
                 cmd="vis__subcmd__help__subcmd__sessions__subcmd__read"
                 ;;
+            vis__subcmd__help__subcmd__sessions,recover)
+                cmd="vis__subcmd__help__subcmd__sessions__subcmd__recover"
+                ;;
             vis__subcmd__help__subcmd__sessions,rename)
                 cmd="vis__subcmd__help__subcmd__sessions__subcmd__rename"
                 ;;
@@ -913,6 +916,9 @@ _vis() {
             vis__subcmd__sessions,read)
                 cmd="vis__subcmd__sessions__subcmd__read"
                 ;;
+            vis__subcmd__sessions,recover)
+                cmd="vis__subcmd__sessions__subcmd__recover"
+                ;;
             vis__subcmd__sessions,rename)
                 cmd="vis__subcmd__sessions__subcmd__rename"
                 ;;
@@ -957,6 +963,9 @@ _vis() {
                 ;;
             vis__subcmd__sessions__subcmd__help,read)
                 cmd="vis__subcmd__sessions__subcmd__help__subcmd__read"
+                ;;
+            vis__subcmd__sessions__subcmd__help,recover)
+                cmd="vis__subcmd__sessions__subcmd__help__subcmd__recover"
                 ;;
             vis__subcmd__sessions__subcmd__help,rename)
                 cmd="vis__subcmd__sessions__subcmd__help__subcmd__rename"
@@ -3824,7 +3833,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__help__subcmd__sessions)
-            opts="list search read export import turns usage diff apply undo fork rename delete prune"
+            opts="list search read export import turns usage diff apply undo recover fork rename delete prune"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3950,6 +3959,20 @@ _vis() {
             return 0
             ;;
         vis__subcmd__help__subcmd__sessions__subcmd__read)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__help__subcmd__sessions__subcmd__recover)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -6616,7 +6639,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__sessions)
-            opts="-C -h --trust --json --jq --help list search read export import turns usage diff apply undo fork rename delete prune help"
+            opts="-C -h --trust --json --jq --help list search read export import turns usage diff apply undo recover fork rename delete prune help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6768,7 +6791,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__sessions__subcmd__help)
-            opts="list search read export import turns usage diff apply undo fork rename delete prune help"
+            opts="list search read export import turns usage diff apply undo recover fork rename delete prune help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6908,6 +6931,20 @@ _vis() {
             return 0
             ;;
         vis__subcmd__sessions__subcmd__help__subcmd__read)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__sessions__subcmd__help__subcmd__recover)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -7112,6 +7149,28 @@ _vis() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jq)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__sessions__subcmd__recover)
+            opts="-C -h --trust --json --jq --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 -C)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

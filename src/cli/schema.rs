@@ -46,7 +46,7 @@ enum Record {
     Diff,
     /// A row of `sessions diff --stat`
     FileStat,
-    /// A row of `sessions apply` and `sessions undo`
+    /// A row of `sessions apply`, `undo` and `recover`
     ChangedFile,
     /// What `batch` prints for a job that did not become a turn
     JobFailure,

@@ -6,7 +6,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use super::changes::{ChangedFile, listed, loaded, made_by_turn, refuse_conflicts, remove_unfinished, standing};
+use super::changes::{
+    ChangedFile, count_turns, listed, loaded, made_by_turn, refuse_conflicts, remove_unfinished, standing,
+};
 use super::{Engine, redaction};
 use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Result};
 use crate::store::{SecretCopies, SessionKey, Store, StoredChanges};
@@ -52,8 +54,10 @@ impl Engine {
         sets.iter().for_each(|set| remove_unfinished(root, set));
         let of_set = |set: &ChangeSet| with_replaced([&set.files[..], &set.ignored].concat(), set.replaced.iter());
         let mut transplant = Transplant::plan(root, FileChange::net(sets.iter().flat_map(of_set)), IfChanged::Merge);
-        let ignored: HashSet<_> = sets.iter().flat_map(|set| &set.ignored).map(|change| &change.path).collect();
-        transplant.conflicts.retain(|(path, _)| !ignored.contains(path));
+        // `undo` has left these as they are, unless it replaced them.
+        let mut left: HashSet<_> = sets.iter().flat_map(|set| &set.ignored).map(|change| &change.path).collect();
+        sets.iter().flat_map(|set| &set.replaced).for_each(|step| _ = left.remove(&step.path));
+        transplant.conflicts.retain(|(path, _)| !left.contains(path));
         refuse_conflicts(&transplant.conflicts, "nothing was applied", WAY_OUT)?;
         let mark = |is_partial: bool| {
             undone.iter().try_for_each(|it| {
@@ -126,11 +130,17 @@ impl Engine {
     }
 }
 
-/// The last turns, as far back as they have been undone, wholly or in part. Oldest first.
+/// The turns that have been undone, wholly or in part, with no other turn since. Oldest first.
 fn last_undone(stored: &[StoredChanges], by: ChangedBy) -> Vec<&StoredChanges> {
-    let turns = stored.iter().rev().filter(|it| made_by_turn(it).is_some());
-    let mut undone: Vec<_> =
-        turns.take_while(|it| it.set.by == by && (it.set.is_undone || it.set.is_partial)).collect();
+    let (count, mut is_last) = (count_turns(stored), true);
+    let is_due = |it: &&StoredChanges| {
+        let is_undone = it.set.by == by && (it.set.is_undone || it.set.is_partial);
+        is_last &= is_undone;
+        is_undone && it.set.undone_after.map_or(is_last, |then| then == count)
+    };
+    let has_files = |set: &ChangeSet| [&set.files, &set.ignored, &set.replaced].iter().any(|list| !list.is_empty());
+    let turns = stored.iter().rev().filter(|it| made_by_turn(it).is_some_and(has_files));
+    let mut undone: Vec<_> = turns.filter(is_due).collect();
     undone.reverse();
     undone
 }

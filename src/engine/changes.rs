@@ -48,6 +48,11 @@ pub(super) fn made_by_turn(stored: &StoredChanges) -> Option<&ChangeSet> {
     Some(&stored.set).filter(|set| set.by != ChangedBy::Apply)
 }
 
+/// Those that changed files.
+pub(super) fn count_turns(stored: &[StoredChanges]) -> usize {
+    stored.iter().filter_map(made_by_turn).filter(|set| !set.files.is_empty() || !set.ignored.is_empty()).count()
+}
+
 /// The sets, with their files' content.
 pub(super) fn loaded(store: &Store, sets: &[&StoredChanges], secrets: SecretCopies) -> Result<Vec<ChangeSet>> {
     sets.iter().map(|it| store.with_contents(it.turn.session(), it.set.clone(), secrets)).collect()

@@ -4,14 +4,13 @@ use std::path::Path;
 
 use super::{Engine, redaction};
 use crate::protocol::{Context, Kind, Result};
-use crate::settings::cache_dir;
 use crate::store::{Store, TurnKey};
 use crate::workspace::{Changes, Location, recover_changes, remove_unused_copies};
 
 /// None for a store in memory. `origin` is the checkout of the turn's draft.
 pub(super) fn location(store: &Store, turn: TurnKey, origin: Option<&Path>) -> Option<Location> {
     let (home, origin) = (store.home()?.to_owned(), origin.map(Path::to_owned));
-    Some(Location { home, cache: cache_dir().ok(), turn: turn.to_string(), origin })
+    Some(Location { home, turn: turn.to_string(), origin })
 }
 
 /// What a turn whose process died had changed, ready to be stored.
@@ -32,6 +31,6 @@ pub(super) fn remove_unused(store: &Store) -> Result<()> {
     let is_unfinished = |name: &str| {
         store.all_unfinished_turns().map_or(true, |turns| turns.iter().any(|turn| turn.to_string() == name))
     };
-    remove_unused_copies(home, cache_dir().ok().as_deref(), is_unfinished);
+    remove_unused_copies(home, is_unfinished);
     store.remove_unused_copies()
 }

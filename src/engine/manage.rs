@@ -73,6 +73,8 @@ impl<'a> Doomed<'a> {
     }
 
     pub fn delete(self) -> Result<Deleted> {
+        // This needs no room, and gives some.
+        let _ = super::journal::remove_unused(self.store);
         let outcome = self.store.delete_sessions(&self.keys, self.before)?;
         let mut deleted = Deleted {
             sessions: Vec::new(),

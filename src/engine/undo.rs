@@ -3,15 +3,17 @@
 //! The store says that the changes are partly undone before the first file is touched. So an `undo` that is killed is
 //! finished by the next, or taken back by `apply`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::changes::{ChangedFile, Conflict, listed, loaded, made_by_turn, refuse_conflicts, remove_unfinished};
+use super::changes::{
+    ChangedFile, Conflict, count_turns, listed, loaded, made_by_turn, refuse_conflicts, remove_unfinished,
+};
 use super::draft::reclaim_applied;
 use super::{Engine, redaction};
-use crate::protocol::{ChangeSet, ChangedBy, FileChange, Result, Version};
+use crate::protocol::{ChangeSet, ChangedBy, Context, FileChange, FolderChange, Kind, Result, Version};
 use crate::store::{SecretCopies, SessionKey, Store, StoredChanges};
-use crate::workspace::{Draft, IfChanged, Transplant, restore_repository};
+use crate::workspace::{Draft, IfChanged, Transplant, restore_folders, restore_repository};
 
 /// Which changes `undo` takes back.
 #[derive(Debug, Clone)]
@@ -45,6 +47,7 @@ pub struct Undone {
 
 /// What is to be done in one folder.
 struct Plan {
+    folders: Vec<FolderChange>,
     transplant: Transplant,
     /// Conflicts that do not stand in the way of the rest.
     left: Vec<Conflict>,
@@ -72,12 +75,15 @@ impl Engine {
         if !replaced.files.is_empty() {
             redaction::encrypt_copies(&self.redactor(), store, &mut replaced);
         }
+        let undone_after = Some(count_turns(&stored));
         let mark = |is_undone: bool, is_partial: bool| {
             chosen.iter().try_for_each(|&it| {
-                let mut set = ChangeSet { is_undone, is_partial, ..it.set.clone() };
+                let mut set = ChangeSet { is_undone, is_partial, undone_after, ..it.set.clone() };
                 if std::ptr::eq(it, last) {
                     set.replaced.retain(|old| replaced.files.iter().all(|new| new.path != old.path));
                     set.replaced.extend(replaced.files.clone());
+                    let known: HashSet<_> = it.set.set_aside.iter().map(identity).collect();
+                    set.set_aside.extend(replaced.files.iter().filter(|new| !known.contains(&identity(new))).cloned());
                 }
                 store.update_changes(it, &set)
             })
@@ -88,7 +94,10 @@ impl Engine {
             if let Some(draft) = &draft {
                 reclaim_applied(draft, &sets, plans.iter().map(|plan| &plan.transplant))?;
             }
-            plans.iter().try_for_each(|plan| plan.transplant.carry_out())?;
+            for plan in &plans {
+                plan.transplant.carry_out()?;
+                restore_folders(&plan.transplant.root, plan.folders.iter());
+            }
             let losses = sets.iter().rev().flat_map(|set| &set.repositories);
             let restored = losses.map(restore_repository).collect::<Result<Vec<_>>>()?;
             mark(true, false).map(|()| restored.concat())
@@ -106,6 +115,28 @@ impl Engine {
         })
     }
 
+    /// Writes each version that the session has set aside to `folder`, below its number among those of its path.
+    pub fn recover_replaced(&self, reference: &str, folder: &Path) -> Result<Vec<ChangedFile>> {
+        let (store, session) = self.find_session(reference)?;
+        let stored = store.session_changes(session)?;
+        let sets = loaded(
+            store,
+            &stored.iter().filter(|it| !it.set.set_aside.is_empty()).collect::<Vec<_>>(),
+            SecretCopies::Decrypted,
+        )?;
+        let mut counts = HashMap::<PathBuf, u32>::new();
+        let numbered = |FileChange { path, before, .. }| {
+            let count = counts.entry(PathBuf::clone(&path)).and_modify(|count| *count += 1).or_insert(1);
+            FileChange { path: Path::new(&count.to_string()).join(path), before: Version::Absent, after: before }
+        };
+        let files = sets.into_iter().flat_map(|set| set.set_aside).map(numbered).collect();
+        let made = std::fs::create_dir_all(folder).and_then(|()| folder.canonicalize());
+        let folder = made.or_kind(Kind::Io, || format!("cannot make {}", folder.display()))?;
+        let transplant = Transplant::plan(&folder, files, IfChanged::Refuse);
+        refuse_conflicts(&transplant.conflicts, "nothing was recovered", "name a new folder")?;
+        transplant.carry_out().map(|()| listed(&transplant.steps))
+    }
+
     fn plan_undo(&self, sets: &[ChangeSet], draft: Option<&Draft>, on_conflict: OnConflict) -> Result<Vec<Plan>> {
         let mut by_root = BTreeMap::<PathBuf, Vec<_>>::new();
         for set in sets {
@@ -120,6 +151,13 @@ impl Engine {
         }
         Ok(by_root.iter().map(|(root, sets)| plan_in(root, sets, on_conflict == OnConflict::Force)).collect())
     }
+}
+
+fn identity(change: &FileChange) -> (&Path, Option<&str>) {
+    let (Version::Kept(file) | Version::Encrypted(file) | Version::Large(file)) = &change.before else {
+        return (&change.path, None);
+    };
+    (&change.path, Some(&file.sha256))
 }
 
 /// Oldest first.
@@ -162,19 +200,26 @@ fn plan_in(root: &Path, sets: &[&ChangeSet], is_forced: bool) -> Plan {
     }
     let mut net = FileChange::net(changes.clone());
     net.retain(|change| !interrupted.contains_key(&change.path));
+    let moved_in: HashSet<_> =
+        sets.iter().flat_map(|set| &set.moved_in).filter(|_| !is_forced).map(String::as_str).collect();
+    let moved_in: Vec<_> = net
+        .extract_if(.., |it| it.before == Version::Absent && moved_in.contains(&*it.path.to_string_lossy()))
+        .collect();
     let known: HashMap<_, _> = net.iter().map(|change| (change.path.clone(), change.after.clone())).collect();
     let if_changed = if is_forced { IfChanged::Force } else { IfChanged::Refuse };
     let mut transplant = Transplant::plan(root, net.into_iter().map(FileChange::reversed).collect(), if_changed);
     transplant.conflicts.extend(interrupted);
 
-    // Programs rewrite ignored files all the time, and what has no copy cannot be helped.
-    let is_source = |path: &Path| sets.iter().flat_map(|set| &set.files).any(|change| change.path == path);
-    let mut left: Vec<_> = transplant.conflicts.extract_if(.., |(path, _)| !is_source(path)).collect();
+    // Programs rewrite ignored files all the time.
+    let sources: HashSet<_> = sets.iter().flat_map(|set| &set.files).map(|change| &change.path).collect();
+    let mut left: Vec<_> = transplant.conflicts.extract_if(.., |(path, _)| !sources.contains(path)).collect();
     let overtaken = sets.iter().flat_map(|set| &set.overtaken).filter(|_| !is_forced);
     left.extend(overtaken.map(|change| (change.path.clone(), "someone else may have changed it after the turn did")));
+    left.extend(moved_in.into_iter().map(|it| (it.path, "the turn moved it here from where no copy is kept")));
     let is_known = |step: &FileChange| {
         known.get(&step.path).is_some_and(|known| known.can_be_written() && known.matches(&step.before))
     };
     let replaced = transplant.steps.iter().filter(|step| !is_known(step) && step.before != Version::Absent);
-    Plan { replaced: replaced.cloned().collect(), transplant, left }
+    let folders = sets.iter().flat_map(|set| set.folders.clone()).collect();
+    Plan { folders, replaced: replaced.cloned().collect(), transplant, left }
 }

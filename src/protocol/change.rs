@@ -120,13 +120,32 @@ pub struct ChangeSet {
     /// The steps of an `undo` that replaced what is nowhere else in the set, so that `apply` can bring it back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replaced: Vec<FileChange>,
+    /// Each `before` is a version that `undo` or `--protect` replaced. It is only added to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub set_aside: Vec<FileChange>,
+    /// New paths of old files that came from where nothing is watched. Only force removes them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub moved_in: Vec<String>,
+    /// Outermost first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<FolderChange>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub repositories: Vec<RepositoryLoss>,
     #[serde(default)]
     pub is_undone: bool,
+    /// How many turns of the session had changes when this was undone. `apply` redoes it until there is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undone_after: Option<usize>,
     /// An `apply` or an `undo` of it has begun and not ended, so each file may be on either side.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_partial: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FolderChange {
+    pub path: String,
+    /// Its permissions; None if it is new.
+    pub before: Option<u32>,
 }
 
 /// What a turn took from a repository.
@@ -138,6 +157,8 @@ pub struct RepositoryLoss {
     pub refs: Vec<LostRef>,
     /// Newest first.
     pub stashes: Vec<Stash>,
+    /// For each index among the files, a hash of what the turn left staged in it.
+    pub staged_after: BTreeMap<String, String>,
     /// If the whole git folder was removed, the refs of whatever the turn left in its place.
     pub refs_after: Option<BTreeMap<String, String>>,
 }
@@ -159,8 +180,24 @@ pub struct Stash {
 impl ChangeSet {
     pub fn new(by: ChangedBy, root: &Path, files: Vec<FileChange>) -> Self {
         let (offered, ignored, overtaken, replaced, repositories, is_undone, is_partial) = Default::default();
+        let (set_aside, moved_in, folders, undone_after) = Default::default();
         let workspace = Some(root.to_string_lossy().into_owned());
-        Self { by, workspace, files, offered, ignored, overtaken, replaced, repositories, is_undone, is_partial }
+        Self {
+            by,
+            workspace,
+            files,
+            offered,
+            ignored,
+            overtaken,
+            replaced,
+            set_aside,
+            moved_in,
+            folders,
+            undone_after,
+            repositories,
+            is_undone,
+            is_partial,
+        }
     }
 
     /// Without what serves only to undo it on this machine.
@@ -170,14 +207,15 @@ impl ChangeSet {
     }
 
     pub fn versions(&self) -> impl Iterator<Item = &Version> {
-        let lists = [&self.files, &self.offered, &self.ignored, &self.overtaken, &self.replaced].into_iter();
+        let lists =
+            [&self.files, &self.offered, &self.ignored, &self.overtaken, &self.replaced, &self.set_aside].into_iter();
         let changes = lists.chain(self.repositories.iter().map(|loss| &loss.files)).flatten();
         changes.flat_map(|change| [&change.before, &change.after])
     }
 
     pub fn versions_mut(&mut self) -> impl Iterator<Item = &mut Version> {
-        let Self { files, offered, ignored, overtaken, replaced, repositories, .. } = self;
-        let lists = [files, offered, ignored, overtaken, replaced].into_iter();
+        let Self { files, offered, ignored, overtaken, replaced, set_aside, repositories, .. } = self;
+        let lists = [files, offered, ignored, overtaken, replaced, set_aside].into_iter();
         let changes = lists.chain(repositories.iter_mut().map(|loss| &mut loss.files)).flatten();
         changes.flat_map(|change| [&mut change.before, &mut change.after])
     }

@@ -1,7 +1,7 @@
 //! One version of a file. Its bytes are loaded when they are needed, so that a change of any size fits in memory.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -26,8 +26,11 @@ pub struct KeptFile {
 #[derive(Clone)]
 enum Content {
     Loaded(Arc<dyn Fn() -> io::Result<Vec<u8>> + Send + Sync>),
+    Written(Arc<Writer>),
     File(PathBuf),
 }
+
+type Writer = dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync;
 
 impl KeptFile {
     pub fn new(is_link: bool, mode: u32, bytes: Vec<u8>) -> Self {
@@ -38,13 +41,27 @@ impl KeptFile {
 
     /// Reads a regular file through, and keeps only its hash.
     pub fn hashed(mode: u32, file: File) -> io::Result<Self> {
-        let (sha256, size) = copy_and_hash(file, &mut io::sink())?;
+        Self::hashed_from(mode, |output| copy(file, output))
+    }
+
+    /// Keeps only the hash of the regular file that `fill` writes.
+    pub fn hashed_from(mode: u32, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Self> {
+        let (sha256, size) = hash(&mut io::sink(), fill)?;
         Ok(Self { is_link: false, permissions: mode & 0o777, sha256, size, content: None })
     }
 
     /// The same file, whose `size` bytes are not held but come from `load`.
     pub fn loaded_by(&self, size: u64, load: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
         Self { size, content: Some(Content::Loaded(Arc::new(load))), ..self.clone() }
+    }
+
+    /// The same file, whose `size` bytes may be too many to hold, and are what `write` writes.
+    pub fn written_by(
+        &self,
+        size: u64,
+        write: impl Fn(&mut dyn Write) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { size, content: Some(Content::Written(Arc::new(write))), ..self.clone() }
     }
 
     /// The same file, whose `size` bytes are those of the regular file at `path`.
@@ -90,8 +107,9 @@ impl KeptFile {
     pub fn write_to(&self, output: &mut impl Write) -> io::Result<()> {
         match &self.content {
             Some(Content::Loaded(_)) => output.write_all(&self.bytes()?),
+            Some(Content::Written(write)) => self.check(&hash(output, |output| write(output))?.0),
             Some(Content::File(path)) if path.symlink_metadata()?.is_file() => {
-                self.check(&copy_and_hash(File::open(path)?, output)?.0)
+                self.check(&hash(output, |output| copy(File::open(path)?, output))?.0)
             }
             _ => Err(io::Error::other("no copy of it was kept")),
         }
@@ -114,15 +132,32 @@ impl std::fmt::Debug for KeptFile {
     }
 }
 
-fn copy_and_hash(mut input: File, output: &mut impl Write) -> io::Result<(String, u64)> {
-    let (mut hasher, mut buffer, mut size) = (Sha256::new(), vec![0; 1 << 16], 0);
-    loop {
-        let count = input.read(&mut buffer)?;
-        if count == 0 {
-            return Ok((hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect(), size));
-        }
-        hasher.update(&buffer[..count]);
-        output.write_all(&buffer[..count])?;
-        size += count as u64;
+/// Passes on what `fill` writes, and gives its hash and size.
+fn hash(output: &mut dyn Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<(String, u64)> {
+    let mut hashing = Hashing { output, hasher: Sha256::new(), size: 0 };
+    fill(&mut hashing)?;
+    Ok((hashing.hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect(), hashing.size))
+}
+
+struct Hashing<'a> {
+    output: &'a mut dyn Write,
+    hasher: Sha256,
+    size: u64,
+}
+
+impl Write for Hashing<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.output.write_all(bytes)?;
+        self.hasher.update(bytes);
+        self.size += bytes.len() as u64;
+        Ok(bytes.len())
     }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.output.flush()
+    }
+}
+
+fn copy(file: File, output: &mut dyn Write) -> io::Result<()> {
+    io::copy(&mut BufReader::with_capacity(1 << 16, file), output).map(drop)
 }

@@ -24,7 +24,7 @@ mod turn;
 pub use activity::{Activity, ActivityLog, ActivityState, Piece, Presentation, Receipt, Section};
 pub use block::{Block, BlockId, Content, Replay, ToolBlock, ToolStatus, prose_of_step};
 pub use cancel::{Cancel, CancelReason};
-pub use change::{ChangeSet, ChangedBy, FileChange, LostRef, RepositoryLoss, Stash, Version};
+pub use change::{ChangeSet, ChangedBy, FileChange, FolderChange, LostRef, RepositoryLoss, Stash, Version};
 pub use error::{Context, Error, Kind, Result};
 pub use event::{Event, EventBody, EventSink, Spending};
 pub use follower::{Additions, Follower, Tap, Toolset, Turning};

@@ -1,13 +1,16 @@
 //! Encrypts the copies of files that vis keeps, so that they give no secret away without the key in its home.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
-use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, MAX_TAG_LEN, NONCE_LEN, Nonce, UnboundKey};
 
 use crate::protocol::sha256_hex;
 
 const KEY_FILE: &str = "undo.key";
+/// A stream is encrypted in pieces of this size, each of which grows by a nonce and a tag.
+const PIECE_BYTES: usize = 1 << 20;
+const ADDED_BYTES: usize = NONCE_LEN + MAX_TAG_LEN;
 
 pub struct Cipher {
     key: LessSafeKey,
@@ -54,6 +57,60 @@ impl Cipher {
         let size = self.key.open_within(nonce, Aad::empty(), &mut bytes, NONCE_LEN..).map_err(|_| wrong())?.len();
         bytes.truncate(size);
         Ok(bytes)
+    }
+
+    /// Encrypts what `fill` writes.
+    pub fn encrypt_stream(
+        &self,
+        output: &mut dyn Write,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut pieces = Pieces { cipher: self, output, piece: Vec::new() };
+        fill(&mut pieces).and_then(|()| pieces.write_piece())
+    }
+
+    pub fn decrypt_stream(&self, mut input: impl Read, output: &mut dyn Write) -> io::Result<()> {
+        loop {
+            let mut piece = Vec::new();
+            if (&mut input).take((PIECE_BYTES + ADDED_BYTES) as u64).read_to_end(&mut piece)? == 0 {
+                return Ok(());
+            }
+            output.write_all(&self.decrypt(piece)?)?;
+        }
+    }
+
+    /// That of a stream which is this long when encrypted.
+    pub fn plain_size(size: u64) -> u64 {
+        size.saturating_sub(size.div_ceil((PIECE_BYTES + ADDED_BYTES) as u64) * ADDED_BYTES as u64)
+    }
+}
+
+struct Pieces<'a> {
+    cipher: &'a Cipher,
+    output: &'a mut dyn Write,
+    piece: Vec<u8>,
+}
+
+impl Pieces<'_> {
+    fn write_piece(&mut self) -> io::Result<()> {
+        let piece = std::mem::take(&mut self.piece);
+        if piece.is_empty() { Ok(()) } else { self.output.write_all(&self.cipher.encrypt(piece)?) }
+    }
+}
+
+impl Write for Pieces<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.piece.len() == PIECE_BYTES {
+            self.write_piece()?;
+        }
+        let taken = bytes.len().min(PIECE_BYTES - self.piece.len());
+        self.piece.extend_from_slice(&bytes[..taken]);
+        Ok(taken)
+    }
+
+    /// Only the last piece may be short.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -1,37 +1,42 @@
-//! Versions of files that are too large for the database. Each is a file beside it, named by its hash.
+//! Versions of files that are too large for the database. Each is a file beside it, named by its hash and encrypted,
+//! since nobody looks for secrets in it.
 
-use std::fs::{self, DirBuilder};
+use std::fs::{self, DirBuilder, File};
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{SessionKey, Store};
+use super::{SessionKey, Store, available_bytes};
 use crate::file::linkless;
 use crate::protocol::{Context, KeptFile, Kind, Result};
+use crate::secret::Cipher;
 
 const FOLDER: &str = "copies";
+/// Marks a hard link, which stands in where there is no room for a copy.
+const LINK_ENDING: &str = "link";
 
 impl Store {
     /// The hash of an imported file may be any text.
-    fn large_copy_path(&self, sha256: &str) -> Option<PathBuf> {
+    fn large_copy_path(&self, sha256: &str) -> Option<(&Path, PathBuf)> {
         let is_hash = sha256.len() == 64 && sha256.bytes().all(|byte| byte.is_ascii_hexdigit());
-        Some(self.home().filter(|_| is_hash)?.join(FOLDER).join(sha256))
+        self.home().filter(|_| is_hash).map(|home| (home, home.join(FOLDER).join(sha256)))
     }
 
-    /// The file that it is read from must be about to go, or never change, since the copy may be a link to it.
-    /// Call this in a write transaction.
+    /// The file that it is read from must be about to go, or never change. Call this in a write transaction.
     pub(super) fn put_large_copy(&self, session: SessionKey, file: &KeptFile) -> Result<()> {
-        let Some(path) = self.large_copy_path(&file.sha256) else { return Ok(()) };
+        let Some((home, path)) = self.large_copy_path(&file.sha256) else { return Ok(()) };
         let put = || -> io::Result<()> {
-            let folder = path.with_file_name("");
+            let (folder, link) = (home.join(FOLDER), path.with_extension(LINK_ENDING));
             DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-            let link = || file.path().is_some_and(|from| fs::hard_link(from, &path).is_ok());
-            let fill = |copy: &mut fs::File| file.write_to(copy);
-            if link() { Ok(()) } else { linkless::overwrite(&folder.canonicalize()?.join(&file.sha256), 0o600, fill) }
+            let is_tight = available_bytes(&folder).is_some_and(|free| free / 4 < file.size());
+            if is_tight && file.path().is_some_and(|from| link.exists() || fs::hard_link(from, &link).is_ok()) {
+                return Ok(());
+            }
+            let cipher = Cipher::of_home(home)?;
+            let fill = |copy: &mut File| cipher.encrypt_stream(copy, |mut plain| file.write_to(&mut plain));
+            linkless::overwrite(&folder.canonicalize()?.join(&file.sha256), 0o600, fill)
         };
-        // One that is there may be a link to a file that stayed after all, and has been written since.
-        let is_there = || self.large_copy(file).write_to(&mut io::sink()).is_ok();
-        if file.has_content() && !is_there() {
+        if file.has_content() && !path.exists() {
             put().or_kind(Kind::Io, || format!("cannot keep a copy of a large file in {}", path.display()))?;
         }
         self.put_bytes(session, &file.sha256, None)
@@ -39,18 +44,25 @@ impl Store {
 
     /// The same file, with its content if there is a copy.
     pub(super) fn large_copy(&self, file: &KeptFile) -> KeptFile {
-        let found = self.large_copy_path(&file.sha256).and_then(|path| Some((path.metadata().ok()?.len(), path)));
-        found.map_or_else(|| file.without_content(), |(size, path)| file.found_at(size, path))
+        let found = self.large_copy_path(&file.sha256).and_then(|(home, path)| {
+            let Ok(found) = path.metadata() else {
+                let link = path.with_extension(LINK_ENDING);
+                return Some(file.found_at(link.metadata().ok()?.len(), link));
+            };
+            let (cipher, size) = (Cipher::existing(home).ok()?, Cipher::plain_size(found.len()));
+            Some(file.written_by(size, move |output| cipher.decrypt_stream(File::open(&path)?, output)))
+        });
+        found.unwrap_or_else(|| file.without_content())
     }
 
     /// Removes those that no session refers to.
     pub fn remove_unused_copies(&self) -> Result<()> {
         let Some(copies) = self.home().and_then(|home| home.join(FOLDER).read_dir().ok()) else { return Ok(()) };
         self.write(|| {
-            for copy in copies.flatten() {
-                let name = copy.file_name().to_string_lossy().into_owned();
-                if self.value::<i64>("SELECT 1 FROM blob_users WHERE sha256 = ?", [name])?.is_none() {
-                    let _ = fs::remove_file(copy.path());
+            for copy in copies.flatten().map(|entry| entry.path()) {
+                let sha256 = copy.file_stem().unwrap_or_default().to_string_lossy();
+                if self.value::<i64>("SELECT 1 FROM blob_users WHERE sha256 = ?", [&*sha256])?.is_none() {
+                    let _ = fs::remove_file(&copy);
                 }
             }
             Ok(())

@@ -130,8 +130,8 @@ impl ChangeTracker {
     /// Looks at what the turn's commands have changed, and closes the journal unless some may still be running.
     fn update(&self, state: &mut State, is_over: bool) {
         let Some(journal) = state.journal.as_mut().filter(|journal| journal.is_open()) else { return };
-        let first = journal.update(!is_over && (state.commands > 0 || (self.has_commands)()));
-        state.reverted.extend(journal.revert_protected(first, true));
+        let since = journal.update(!is_over && (state.commands > 0 || (self.has_commands)()));
+        state.reverted.extend(journal.revert_protected(since, true));
     }
 
     /// Gives `keep` what [`close_abandoned`] needs, if that has grown since the last time.
@@ -168,7 +168,7 @@ impl ChangeTracker {
         let reverted = self.guard.revert(state.journal.as_ref());
         let mut changes = state.journal.take().map(Journal::finish).unwrap_or_default();
         changes.warnings.splice(..0, reverted.into_iter().chain(state.reverted.drain(..)));
-        changes.failure = state.failure.take();
+        changes.failure = state.failure.take().or(changes.failure);
         changes
     }
 }

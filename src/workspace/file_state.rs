@@ -31,6 +31,12 @@ impl Stat {
         *self == Self { status_changed: self.status_changed, ..*other }
     }
 
+    /// Errs towards no.
+    pub fn is_touched_after(&self, moment: SystemTime) -> bool {
+        let since_epoch = moment.duration_since(UNIX_EPOCH).unwrap_or_default();
+        self.status_changed > (since_epoch.as_secs() as i64, since_epoch.subsec_nanos().into())
+    }
+
     /// Errs towards yes, since file times come from a clock that ticks coarsely.
     pub fn is_touched_since(&self, moment: SystemTime) -> bool {
         let (seconds, nanoseconds) = self.status_changed;

@@ -124,6 +124,12 @@ fn parts_of(pattern: &str) -> Result<Vec<&str>> {
         return Err(invalid(pattern, "folders are separated by `/`, not by a backslash"));
     }
     let mut parts: Vec<_> = text.split('/').filter(|part| !["", "."].contains(part)).collect();
+    if parts.contains(&".git") {
+        return Err(invalid(
+            pattern,
+            "it names git's own folder, which `undo` restores and --draft keeps out of reach",
+        ));
+    }
     if parts.contains(&"..") {
         return Err(invalid(pattern, "`..` cannot be used there"));
     }

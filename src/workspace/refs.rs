@@ -1,10 +1,12 @@
 //! A repository's branches, tags and stashes, read and written by git itself, which knows every way to store them.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::protocol::Stash;
+use crate::protocol::{Stash, sha256_hex};
 
 /// Runs no hook, monitor or fetch, and works without an identity.
 pub(super) fn git_in(git_dir: &Path) -> Command {
@@ -17,6 +19,11 @@ pub(super) fn git_in(git_dir: &Path) -> Command {
     git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none").env("GIT_OPTIONAL_LOCKS", "0");
     git.env("GIT_COMMITTER_NAME", "vis").env("GIT_COMMITTER_EMAIL", "vis@localhost");
     git
+}
+
+/// For a commit that cannot get its old name back.
+pub(super) fn restored_branch(commit: &str) -> String {
+    format!("refs/heads/restored-{}", &commit[..commit.len().min(12)])
 }
 
 pub(super) struct Refs<'a>(pub &'a Path);
@@ -40,6 +47,30 @@ impl Refs<'_> {
         let listed = self.ask(&["log", "--walk-reflogs", "--format=%H %gs", "refs/stash", "--"]).unwrap_or_default();
         let pairs = listed.lines().filter_map(|line| line.split_once(' '));
         pairs.map(|(id, message)| Stash { id: id.into(), message: message.into() }).collect()
+    }
+
+    /// The mode and blob of each path: in `HEAD`, and in the index.
+    pub fn entries(&self) -> [BTreeMap<PathBuf, String>; 2] {
+        let entry = |line: &[u8]| {
+            let (fields, path) = line.split_at(memchr::memchr(b'\t', line)?);
+            // One list also has the kind of each object, and the other its stage.
+            let fields =
+                str::from_utf8(fields).ok()?.split(' ').filter(|field| !["blob", "commit", "0"].contains(field));
+            Some((OsStr::from_bytes(&path[1..]).into(), fields.collect::<Vec<_>>().join(" ")))
+        };
+        [&["ls-tree", "-r", "-z", "--full-tree", "HEAD"][..], &["ls-files", "--stage", "-z"]].map(|arguments| {
+            let listed = git_in(self.0).args(arguments).output().map(|output| output.stdout).unwrap_or_default();
+            listed.split(|&byte| byte == 0).filter_map(entry).collect()
+        })
+    }
+
+    /// A hash of what is in the index.
+    pub fn staged(&self) -> String {
+        sha256_hex(self.ask(&["ls-files", "--stage"]).unwrap_or_default().as_bytes())
+    }
+
+    pub fn has(&self, object: &str) -> bool {
+        self.ask(&["cat-file", "-e", object]).is_some()
     }
 
     pub fn current_branch(&self) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::refs::Refs;
+use super::refs::{Refs, restored_branch};
 use super::transplant::put;
 use crate::file::linkless;
 use crate::protocol::{Context, FileChange, Kind, LostRef, RepositoryLoss, Result, Version};
@@ -38,21 +38,24 @@ pub fn restore_repository(loss: &RepositoryLoss) -> Result<Vec<String>> {
     others
         .iter()
         .copied()
-        .filter(|change| change.path == Path::new("config") || change.path == Path::new(".git"))
+        .filter(|change| ["config", ".git", "worktrees"].iter().any(|name| change.path.starts_with(name)))
         .filter(is_missing)
         .try_for_each(put_back)?;
 
     let now = git.all().unwrap_or_default();
     for lost in &loss.refs {
         let tip = now.get(&lost.name).map(String::as_str);
-        if tip.is_some_and(|tip| git.contains(tip, &lost.before)) {
+        let is_tag = lost.name.starts_with("refs/tags/");
+        if tip.is_some_and(|tip| tip == lost.before || !is_tag && git.contains(tip, &lost.before)) {
             continue;
         }
         if tip.is_some() && tip == lost.after.as_deref() {
-            // An index that is left as it is would show the restored commits as staged to be reverted.
+            // Unless the user has staged something since, the index goes back with its branch.
             let is_on_it = |index: &&&FileChange| {
                 let dir = git_dir.join(&index.path).with_file_name("");
-                index.path.ends_with("index") && Refs(&dir).current_branch().as_ref() == Some(&lost.name)
+                index.path.ends_with("index")
+                    && Refs(&dir).current_branch().as_ref() == Some(&lost.name)
+                    && loss.staged_after.get(&*index.path.to_string_lossy()) == Some(&Refs(&dir).staged())
             };
             others.iter().filter(is_on_it).copied().try_for_each(put_back)?;
         }
@@ -73,7 +76,7 @@ fn restore_ref(git: &Refs, lost: &LostRef, tip: Option<&str>) -> Result<Option<S
         let replaced = tip.map_or(String::new(), |tip| format!("; the turn had left it at {tip}"));
         return Ok(Some(format!("restored {name}{replaced}")));
     }
-    let other = format!("refs/heads/restored-{}", &before[..before.len().min(12)]);
+    let other = restored_branch(before);
     match git.all().is_some_and(|all| all.contains_key(&other)) {
         true => Ok(None),
         false if git.set(&other, before, None) => Ok(Some(format!("restored {name} as {other}, since it is in use"))),

@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use git2::MergeFileInput;
 use walkdir::WalkDir;
 
 use super::versions;
-use crate::file::linkless;
+use crate::file::{linkless, open_up};
 use crate::protocol::{Error, FileChange, KeptFile, Kind, Result, Version};
 
 /// What to do with a file that is no longer as the change found it.
@@ -29,6 +29,8 @@ pub enum IfChanged {
 
 pub struct Transplant {
     pub root: PathBuf,
+    /// What a turn did is taken back even in a folder that it made read-only.
+    opens_folders: bool,
     /// From what is there now to what will be.
     pub steps: Vec<FileChange>,
     /// The changes that cannot be made, and why.
@@ -50,7 +52,7 @@ impl Transplant {
         let blocked =
             steps.extract_if(.., |step| step.before == Version::Absent && is_blocked(root, &step.path, &removed));
         conflicts.extend(blocked.map(|step| (step.path, "a folder, file or link is in its way")));
-        Self { root: root.to_owned(), steps, conflicts }
+        Self { root: root.to_owned(), opens_folders: if_changed != IfChanged::Merge, steps, conflicts }
     }
 
     /// Whether `root` holds this version of the file.
@@ -65,7 +67,7 @@ impl Transplant {
         steps.sort_by_key(|step| step.after != Version::Absent);
         let (mut replaced, mut done) = (Replaced::default(), Vec::new());
         for step in steps {
-            let write = |before| put(&self.root, &step.path, &step.after).map(|()| before);
+            let write = |before| self.put(&step.path, &step.after).map(|()| before);
             let cause = match replaced.keep(&step.before).and_then(write) {
                 Ok(before) => {
                     done.push((&step.path, before));
@@ -73,7 +75,7 @@ impl Transplant {
                 }
                 Err(cause) => cause,
             };
-            let stuck = done.iter().rev().filter(|(path, before)| put(&self.root, path, before).is_err());
+            let stuck = done.iter().rev().filter(|(path, before)| self.put(path, before).is_err());
             let stuck: Vec<_> = stuck.map(|(path, _)| path.to_string_lossy()).collect();
             let hint = match stuck.is_empty() {
                 true => "nothing was changed".into(),
@@ -83,6 +85,37 @@ impl Transplant {
         }
         Ok(())
     }
+
+    fn put(&self, relative: &Path, version: &Version) -> io::Result<()> {
+        match put(&self.root, relative, version) {
+            Err(cause) if self.opens_folders && cause.kind() == io::ErrorKind::PermissionDenied => {
+                let path = self.root.join(relative);
+                let folder = path.ancestors().skip(1).find(|folder| versions::is_direct(folder)).ok_or(cause)?;
+                let permissions = folder.metadata()?.permissions();
+                open_up(folder);
+                let outcome = put(&self.root, relative, version);
+                let _ = fs::set_permissions(folder, permissions);
+                outcome
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+/// What root makes in another user's folder is that user's, or they could not work on it.
+fn give_to_folders_owner(path: &Path) {
+    if rustix::process::geteuid().is_root()
+        && let Some(Ok(folder)) = path.parent().map(Path::metadata)
+    {
+        let _ = std::os::unix::fs::lchown(path, Some(folder.uid()), Some(folder.gid()));
+    }
+}
+
+pub(super) fn create_folders(path: &Path) -> io::Result<()> {
+    let missing: Vec<_> = path.ancestors().take_while(|folder| folder.symlink_metadata().is_err()).collect();
+    linkless::create_folders(path)?;
+    missing.into_iter().rev().for_each(give_to_folders_owner);
+    Ok(())
 }
 
 /// What a transplant has replaced so far, one after another in a temporary file that has no name.
@@ -118,14 +151,19 @@ pub(super) fn put(root: &Path, relative: &Path, version: &Version) -> io::Result
         return Ok(());
     }
     let file = version.file().ok_or_else(|| io::Error::other("no copy of it was kept"))?;
-    linkless::create_folders(path.parent().unwrap_or(root))?;
-    if path.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+    create_folders(path.parent().unwrap_or(root))?;
+    let found = path.symlink_metadata();
+    if found.as_ref().is_ok_and(|found| found.is_dir()) {
         WalkDir::new(&path).contents_first(true).into_iter().try_for_each(|it| fs::remove_dir(it?.path()))?;
     }
-    if file.is_link {
-        return linkless::overwrite_with_link(&path, OsStr::from_bytes(&file.bytes()?));
+    match file.is_link {
+        true => linkless::overwrite_with_link(&path, OsStr::from_bytes(&file.bytes()?))?,
+        false => linkless::overwrite(&path, file.permissions & 0o777, |new| file.write_to(new))?,
     }
-    linkless::overwrite(&path, file.permissions & 0o777, |new| file.write_to(new))
+    if !found.is_ok_and(|found| found.is_file()) {
+        give_to_folders_owner(&path);
+    }
+    Ok(())
 }
 
 /// An imported session could name any path.

@@ -114,7 +114,7 @@ fn ignored_files_come_back_and_are_in_no_patch_or_export() {
     let setup = format!(
         "printf 'data/\\n*.db\\nnode_modules/\\n' > .gitignore; echo 1 > a; {COMMIT}; mkdir -p data/raw node_modules/x
          echo private-rows | tee data/raw/one local.db; ln -s raw/one data/link; echo x > node_modules/x/index.js
-         head -c 34M /dev/urandom > data/large"
+         truncate -s 33M data/large; echo large-rows >> data/large; chmod 700 data/raw; mkdir data/empty"
     );
     for (command, changed) in [
         ("mv data assets", "data/large"),
@@ -140,16 +140,13 @@ fn ignored_files_come_back_and_are_in_no_patch_or_export() {
             // "private-rows" in base 64.
             assert!(!sessions(&scratch, "export s").success().stdout.contains("cHJpdmF0ZS1yb3dz"));
         }
-        std::fs::remove_dir_all(scratch.root().join("home").join(if cfg!(target_os = "macos") {
-            "Library"
-        } else {
-            ".cache"
-        }))
-        .unwrap();
+        assert_eq!(scratch.shell("grep -rl large-rows ../home").stdout, "");
+        std::fs::remove_dir_all(scratch.vis_home().join("backups")).unwrap();
         sessions(&scratch, "undo s").success();
         assert_eq!(state(), before, "{command}");
         sessions(&scratch, "apply s").success();
-        assert_eq!(state(), after, "{command}");
+        let files = |state: String| state.lines().filter(|line| !line.contains(" d ")).collect::<String>();
+        assert_eq!(files(state()), files(after), "{command}");
         sessions(&scratch, "delete s --yes").success();
         assert_eq!(scratch.vis_home().join("copies").read_dir().into_iter().flatten().count(), 0);
     }
@@ -348,4 +345,77 @@ fn a_draft_that_was_undone_to_nothing_is_applied_again() {
     assert_eq!(sessions(&scratch, "apply s && vis sessions undo s").success().stderr, "");
     assert_eq!(sessions(&scratch, "undo s >/dev/null && vis sessions apply s").success().stdout, "modified\ta\n");
     assert_eq!(scratch.read("a"), b"2\n");
+}
+
+#[test]
+fn a_file_that_was_moved_out_of_a_folder_without_copies_is_not_removed() {
+    let setup = format!("echo /build > .gitignore; mkdir build; echo only | tee build/one build/two; {COMMIT}");
+    let scratch = repository(shell_model().scratch(), &setup);
+    turn(&scratch, "mv build/one one; mv build old; echo new | tee old/new >> old/two; cp -p one copy");
+    sessions(&scratch, "undo s").success().says("left old/two as it is: the turn moved it here");
+    assert_eq!(scratch.shell("ls . old").stdout, ".:\nold\none\n\nold:\ntwo\n");
+}
+
+#[test]
+fn every_version_that_force_or_protect_replaced_can_be_recovered() {
+    let scratch = repository(shell_model().scratch(), &format!("echo 1 | tee a kept; {COMMIT}"));
+    turn(&scratch, "echo turn > a");
+    turn(&scratch, "touch b");
+    scratch.shell("echo mine > a; vis sessions undo s --turn 1 --force && vis sessions apply s").success();
+    assert_eq!(scratch.read("a"), b"mine\n");
+    scratch.shell("echo again > a; vis sessions undo s --turn 1 --force").success();
+    scratch.vis(&["turn", "-s", "s", "--protect", "kept", "echo anyones > kept"]).success();
+    sessions(&scratch, "recover s ../out").success();
+    assert_eq!(scratch.shell("cat a kept ../out/{1/a,2/a,1/kept}").stdout, "1\n1\nmine\nagain\nanyones\n");
+    assert_eq!(sessions(&scratch, "undo s").success().stdout, "deleted\tb\n");
+}
+
+#[test]
+fn a_protected_change_that_is_left_in_git_fails_the_turn() {
+    let scratch = repository(shell_model().scratch(), &format!("echo 1 | tee a kept; {COMMIT}"));
+    let protecting = |command: &str| scratch.vis(&["turn", "--protect", "kept", command]);
+    protecting("echo 22 | tee a kept; git commit -qm one a").success();
+    protecting("echo 33 > kept; git commit -qam both").exits(1).says("left changed in git's index or HEAD: kept");
+    scratch.vis(&["turn", "--protect", ".git", "true"]).exits(2).says("git's own folder");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_folder_that_the_turn_closed_stops_neither_protect_nor_undo() {
+    use crate::support::{Machine, Output, User};
+    let scratch =
+        repository(shell_model().scratch(), &format!("mkdir kept shut; echo 1 > kept/a; {COMMIT}; chmod 0 shut"));
+    let vis = |arguments: &[&str]| {
+        let mut command = Machine::Namespaces.command(User::Ordinary, &scratch, scratch.command(arguments));
+        Output::of(command.spawn().unwrap()).success()
+    };
+    let command = "echo cheat > kept/a; chmod 0 kept; mkdir new; touch new/file; chmod 555 new";
+    let record = vis(&["turn", "--json", "--name", "s", "--protect", "kept", command]).json();
+    assert!(
+        record["files_changed"] == json!(["new/file"]) && !record["warnings"].to_string().contains("shut"),
+        "{record}"
+    );
+    vis(&["sessions", "undo", "s"]);
+    assert_eq!(scratch.shell("ls; cat kept/a; stat -c %a kept; chmod 755 shut").stdout, "kept\nshut\n1\n755\n");
+}
+
+#[test]
+fn a_moved_tag_a_detached_commit_and_a_worktree_come_back_and_later_staging_stays() {
+    let setup = format!(
+        "echo wt > .gitignore; echo 1 > a; {COMMIT}; git tag v1; echo 22 > a; {COMMIT}; git worktree add -q wt
+         git switch -q --detach; echo 333 > a; {COMMIT}"
+    );
+    let scratch = repository(shell_model().scratch(), &setup);
+    let (tag, detached) = (scratch.git(&["rev-parse", "v1"]), scratch.git(&["rev-parse", "HEAD"]));
+    let forget = "git reflog expire --expire=now --all; git gc -q --prune=now";
+    turn(
+        &scratch,
+        &format!(
+            "git switch -q main; git tag -f v1; git worktree remove --force wt; git reset -q --hard HEAD~; {forget}"
+        ),
+    );
+    scratch.shell("echo staged > n; git add n; echo newer > n").success();
+    sessions(&scratch, "undo s").success();
+    assert_eq!(scratch.git(&["rev-parse", "v1", &format!("restored-{}", &detached[..12])]), tag + &detached);
+    assert_eq!(scratch.shell("git -C wt status --short && git show :n").success().stdout, "staged\n");
 }

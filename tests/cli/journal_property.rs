@@ -141,7 +141,7 @@ fn no_version_of_a_users_file_is_lost() {
         assert!(
             found == *wanted,
             "seed {seed}\n{}",
-            similar::TextDiff::from_lines(&text(wanted), &text(&found)).unified_diff()
+            similar::TextDiff::from_lines(text(wanted), text(&found)).unified_diff()
         );
         assert_eq!(scratch.git(&["branch", "-v"]), branches, "seed {seed}");
     }

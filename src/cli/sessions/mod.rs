@@ -11,6 +11,7 @@ mod list;
 mod pick;
 mod prune;
 mod read;
+mod recover;
 mod rename;
 mod search;
 mod turns;
@@ -35,6 +36,7 @@ pub enum Command {
     Diff(diff::Args),
     Apply(apply::Args),
     Undo(undo::Args),
+    Recover(recover::Args),
     Fork(fork::Args),
     Rename(rename::Args),
     Delete(delete::Args),
@@ -50,6 +52,7 @@ pub fn run(app: &App, command: Command) -> Result<ExitCode> {
         Command::Diff(args) => return diff::run(app, &args),
         Command::Apply(args) => apply::run(app, &args)?,
         Command::Undo(args) => undo::run(app, args)?,
+        Command::Recover(args) => recover::run(app, &args)?,
         Command::Fork(args) => fork::run(app, args)?,
         Command::Rename(args) => rename::run(app, &args)?,
         Command::Delete(args) => delete::run(app, &args)?,

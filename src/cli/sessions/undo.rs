@@ -5,6 +5,8 @@ use crate::engine::{OnConflict, Undo};
 use crate::protocol::Result;
 use crate::render::{self, words};
 
+const MAX_NAMED: usize = 50;
+
 /// Put back the files that a session's latest turn or `apply` changed, and list them
 ///
 /// Uncommitted work comes back as it was. Nothing is undone if one of the files has changed since.
@@ -23,7 +25,7 @@ pub struct Args {
     /// Leave the files that have changed since, and undo the rest
     #[arg(long)]
     skip_conflicts: bool,
-    /// Undo the files that have changed since too; `apply` brings back what this replaces
+    /// Undo the files that have changed since too; `apply` or `recover` brings back what this replaces
     #[arg(long, conflicts_with = "skip_conflicts")]
     force: bool,
 }
@@ -38,8 +40,11 @@ pub fn run(app: &App, args: Args) -> Result<()> {
         _ => OnConflict::Refuse,
     };
     let undone = app.engine.undo(&args.session, &which, on_conflict)?;
-    for (path, reason) in &undone.skipped {
+    for (path, reason) in undone.skipped.iter().take(MAX_NAMED) {
         render::tell_warning(&format!("left {} as it is: {reason}", path.display()));
+    }
+    if undone.skipped.len() > MAX_NAMED {
+        render::tell_warning(&format!("left {} more as they are", undone.skipped.len() - MAX_NAMED));
     }
     if let Some(turn) = undone.turn_id.filter(|_| !undone.skipped.is_empty() && !args.force) {
         render::tell(&format!("`--turn {turn} --force` undoes those too, where a copy was kept"));

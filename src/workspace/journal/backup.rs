@@ -82,17 +82,23 @@ impl Backup {
             return Ok(Some(Origin::Empty));
         }
         if size <= MOST_KEPT_BYTES && spend(&mut left.bytes, size + FILE_COST) {
-            return self.copy(path, state);
+            return self.copy(path, state).or_else(|cause| self.link(path, state, left).map(Some).ok_or(cause));
         }
         let is_large = size > MOST_KEPT_BYTES && !state.is_racy;
         if is_large && spend(&mut left.large_bytes, size) && self.copy_large(path, &state.stat).is_ok() {
             return Ok(Some(Origin::LargeCopy));
         }
-        // A link is the last resort: gzip refuses a file that has one, and git reads a tracked one again.
-        let may_link = left.links > 0 && state.origin == Origin::Undecided;
-        left.links -= usize::from(may_link);
-        let link = || fs::hard_link(path, self.link_path(&state.stat)).err().map(|cause| cause.kind());
-        Ok((may_link && matches!(link(), None | Some(io::ErrorKind::AlreadyExists))).then_some(Origin::Link))
+        Ok(self.link(path, state, left))
+    }
+
+    /// The last resort: gzip refuses a file that has a link, and git reads a tracked one again.
+    fn link(&self, path: &Path, state: &FileState, left: &mut Allowance) -> Option<Origin> {
+        let is_bulk = state.class != Class::Source
+            || state.stat.size > MOST_KEPT_BYTES
+            || left.bytes < state.stat.size + FILE_COST;
+        left.links = left.links.checked_sub(1).filter(|_| is_bulk && state.origin == Origin::Undecided)?;
+        let failure = fs::hard_link(path, self.link_path(&state.stat)).err().map(|cause| cause.kind());
+        matches!(failure, None | Some(io::ErrorKind::AlreadyExists)).then_some(Origin::Link)
     }
 
     fn copy(&mut self, path: &Path, state: &mut FileState) -> io::Result<Option<Origin>> {
@@ -108,7 +114,6 @@ impl Backup {
         Ok(Some(Origin::Copy(number)))
     }
 
-    /// Where the file system can share blocks, this costs nothing.
     fn copy_large(&mut self, path: &Path, stat: &Stat) -> io::Result<()> {
         if self.known.contains(&copy_name(stat, 0)) {
             return Ok(());
@@ -117,8 +122,9 @@ impl Backup {
         if room.f_bavail.saturating_mul(room.f_frsize) / 4 < stat.size {
             return Err(io::ErrorKind::StorageFull.into());
         }
+        let (cipher, mut file) = (self.cipher.clone(), linkless::open_regular(path)?);
         self.add(copy_name(stat, 0), |copy| {
-            io::copy(&mut linkless::open_regular(path)?, copy)?;
+            cipher.encrypt_stream(copy, |plain| io::copy(&mut file, plain).map(drop))?;
             if Stat::of(path) == Some(*stat) { Ok(()) } else { Err(io::Error::other("it is being written")) }
         })
     }
@@ -148,12 +154,17 @@ impl Backup {
                 let file = KeptFile::new(stat.is_link, stat.mode, load().ok()?);
                 Some(Version::Kept(file.loaded_by(file.size(), load)))
             }
-            Origin::LargeCopy => Some(versions::in_file(&copy(0), stat)),
+            Origin::LargeCopy => {
+                let (cipher, path) = (self.cipher.clone(), copy(0));
+                let write = move |output: &mut dyn Write| cipher.decrypt_stream(File::open(&path)?, output);
+                let file = KeptFile::hashed_from(stat.mode, &write).ok().filter(|file| file.size() == stat.size)?;
+                Some(Version::Large(file.written_by(stat.size, write)))
+            }
             Origin::Link => {
                 let link = self.link_path(stat);
                 let is_as_it_was = |now: &Stat| (now.size, now.modified) == (stat.size, stat.modified);
                 let version = Stat::of(&link).filter(is_as_it_was).map(|_| versions::in_file(&link, stat))?;
-                // There may be gigabytes of these, and a link to each costs nothing.
+                // There may be gigabytes of these, which are not for the database.
                 Some(version.file().filter(|file| !file.is_link).cloned().map_or(version, Version::Large))
             }
             _ => None,

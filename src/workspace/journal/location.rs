@@ -1,7 +1,6 @@
-//! Where a journal and its copies are kept.
+//! Where in vis's home a journal and its copies are kept.
 //!
-//! The journal lies in vis's home. The copies lie in the cache, where later turns reuse them and no CI cache carries
-//! them along. What `undo` needs of them goes to the store when the turn ends.
+//! Later turns in the checkout reuse the copies. What `undo` needs of them goes to the store when the turn ends.
 
 use std::fs::{self, File};
 use std::io;
@@ -24,7 +23,6 @@ const BACKUPS: &str = "backups";
 #[derive(Clone)]
 pub struct Location {
     pub home: PathBuf,
-    pub cache: Option<PathBuf>,
     /// Tells the turn from all others in this home.
     pub turn: String,
     /// For a turn in a draft, the checkout that the draft was made from.
@@ -134,29 +132,26 @@ impl Storage {
 
 /// A draft's copies are few, and go with its journal.
 fn open_backup(scope: &Scope, location: &Location) -> io::Result<Backup> {
-    let Location { home, cache, turn, origin } = location;
-    let open_in = |top: &Path| {
-        let cipher = Cipher::of_home(home)?;
-        let of_checkout = [cipher.fingerprint.as_bytes(), scope.root.as_os_str().as_encoded_bytes()].concat();
-        let name = if origin.is_some() { turn.clone() } else { sha256_hex(&of_checkout)[..32].to_owned() };
-        let folder = top.join(BACKUPS).join(name);
-        if !folder.exists() {
-            backup::remove_unused(&top.join(BACKUPS), false);
-        }
-        Backup::open(&folder, turn, cipher).map_err(|cause| located(cause, &folder))
-    };
-    cache.as_ref().filter(|_| origin.is_none()).and_then(|cache| open_in(cache).ok()).map_or_else(|| open_in(home), Ok)
+    let Location { home, turn, origin } = location;
+    let cipher = Cipher::of_home(home).map_err(|cause| located(cause, home))?;
+    let of_checkout = [cipher.fingerprint.as_bytes(), scope.root.as_os_str().as_encoded_bytes()].concat();
+    let name = if origin.is_some() { turn.clone() } else { sha256_hex(&of_checkout)[..32].to_owned() };
+    let folder = home.join(BACKUPS).join(name);
+    if !folder.exists() {
+        backup::remove_unused(&home.join(BACKUPS), false);
+    }
+    Backup::open(&folder, turn, cipher).map_err(|cause| located(cause, &folder))
 }
 
 /// Removes the copies that are kept only to spare later turns the work, and the journals of turns that have ended.
-pub fn remove_unused_copies(home: &Path, cache: Option<&Path>, is_unfinished: impl Fn(&str) -> bool) {
-    for journal in home.join(JOURNALS).read_dir().into_iter().flatten().flatten() {
+pub fn remove_unused_copies(home: &Path, is_unfinished: impl Fn(&str) -> bool) {
+    let entries = |name: &str| home.join(name).read_dir().into_iter().flatten().flatten();
+    for journal in entries(JOURNALS) {
         let turn = journal.file_name().to_string_lossy().into_owned();
         if !is_unfinished(&turn) && File::open(journal.path()).is_ok_and(|file| file.try_lock().is_ok()) {
-            let backups = cache.into_iter().chain([home]).filter_map(|top| top.join(BACKUPS).read_dir().ok());
-            backups.flatten().flatten().for_each(|folder| backup::forget_turn(&folder.path(), &turn));
+            entries(BACKUPS).for_each(|folder| backup::forget_turn(&folder.path(), &turn));
             let _ = fs::remove_file(journal.path());
         }
     }
-    cache.into_iter().chain([home]).for_each(|top| backup::remove_unused(&top.join(BACKUPS), true));
+    backup::remove_unused(&home.join(BACKUPS), true);
 }

@@ -11,14 +11,17 @@ mod log;
 mod losses;
 mod mirror;
 mod outcome;
+mod protection;
 mod recovery;
 mod scratch_repository;
+mod warnings;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +36,9 @@ use super::scan::{self, Change, Class, FileState, Name, Origin, Scope, Tree, Upd
 use super::transplant::is_work_file;
 use super::versions::direct_stat;
 use crate::protocol::Cancel;
+
+/// The times of files lag behind the clock by up to this.
+const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 const IN_GIT: Allowance = Allowance { bytes: 256 << 20, large_bytes: 1 << 30, links: 20_000 };
 /// A folder outside git may be a whole home or disk.
@@ -49,7 +55,12 @@ struct Step {
     changes: Vec<Change>,
     /// Those of a killed turn that came after it was last known to be alive.
     late: Vec<Change>,
+    /// Those in protected paths that are about to be taken back.
+    reverted: Vec<Change>,
+    folder_changes: Vec<(Name, Option<u32>)>,
     unseen: Vec<(Name, Class)>,
+    /// When the journal was opened.
+    opened: Option<SystemTime>,
     /// Git folders that are mirrored from now on, each with whether wholly.
     mirrored: Vec<(Name, bool)>,
     /// Git folders that the turn has removed or replaced.
@@ -71,6 +82,13 @@ enum Author {
     Other,
 }
 
+/// How many changes the journal had at some moment.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Position {
+    files: usize,
+    folders: usize,
+}
+
 /// The sum of the steps so far.
 pub(super) struct Journal {
     scope: Scope,
@@ -80,7 +98,11 @@ pub(super) struct Journal {
     named: BTreeMap<Name, Option<FileState>>,
     changes: Vec<Change>,
     late: Vec<Change>,
+    reverted: Vec<Change>,
+    folder_changes: Vec<(Name, Option<u32>)>,
     unseen: BTreeMap<Name, Class>,
+    first_opened: Option<SystemTime>,
+    git_entries_at_first: Option<protection::GitEntries>,
     mirrored: BTreeMap<Name, bool>,
     destroyed: BTreeSet<Name>,
     is_past_limit: bool,
@@ -95,7 +117,24 @@ impl Journal {
 
     fn new(scope: Scope, storage: Storage) -> Self {
         let (tree, named, changes, late, unseen, mirrored, destroyed, is_past_limit, open) = Default::default();
-        Self { scope, storage, tree, named, changes, late, unseen, mirrored, destroyed, is_past_limit, open }
+        let (reverted, folder_changes, first_opened, git_entries_at_first) = Default::default();
+        Self {
+            scope,
+            storage,
+            tree,
+            named,
+            changes,
+            late,
+            reverted,
+            folder_changes,
+            first_opened,
+            git_entries_at_first,
+            unseen,
+            mirrored,
+            destroyed,
+            is_past_limit,
+            open,
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -113,15 +152,19 @@ impl Journal {
         self.mirror(&mut step, is_first)?;
         self.keep(&mut step, Author::Other, cancel)?;
         cancel.check().map_err(|_| io::ErrorKind::Interrupted)?;
-        step.open.all = true;
+        if is_first {
+            self.git_entries_at_first = self.git_entries();
+        }
+        (step.open.all, step.opened) = (true, Some(SystemTime::now()));
         let written = self.commit(step);
         self.open.all = written.is_ok();
         written.map(|()| checkouts)
     }
 
-    /// Takes what has changed since the last look as the turn's. Gives how many changes there were before.
-    pub fn update(&mut self, stays_open: bool) -> usize {
-        let (known, cancel) = (self.changes.len(), Cancel::default());
+    /// Takes what has changed since the last look as the turn's. Gives where those changes begin.
+    pub fn update(&mut self, stays_open: bool) -> Position {
+        let (known, cancel) =
+            (Position { files: self.changes.len(), folders: self.folder_changes.len() }, Cancel::default());
         let mut step = self.look(Author::Turn, &cancel).unwrap_or_default();
         // Without these copies, only the files as the turn left them are read later.
         let _ = self.keep(&mut step, Author::Turn, &cancel);
@@ -308,8 +351,10 @@ impl Journal {
         step.changes.retain(|change| !self.named.contains_key(&change.path));
         for (path, after) in &step.named {
             let before = self.named.get(path).copied().flatten();
-            step.changes.push(Change { path: path.clone(), before, after: *after });
+            step.changes.push(Change { path: path.clone(), before, after: *after, is_moved_in: false });
         }
+        self.mark_moved_in(&mut step.changes);
+        step.folder_changes = self.tree.folder_changes(&step.folders);
         step.unseen = self.tree.unseen_changes(&step.folders);
         // A new folder often gets the inode of the one just removed, but git never makes `description` twice.
         let is_removed = |dir: &Name, name: &str| {
@@ -324,6 +369,18 @@ impl Journal {
         step.destroyed = destroyed.cloned().collect();
     }
 
+    /// Such a file is the only one of its kind, so `undo` must not take it for the turn's own.
+    fn mark_moved_in(&self, changes: &mut [Change]) {
+        let Some(opened) = self.first_opened.filter(|_| !self.storage.is_draft) else { return };
+        let watched: BTreeSet<_> = changes.iter().filter_map(|change| Some(change.before?.stat.inode)).collect();
+        for change in changes.iter_mut().filter(|change| change.class() != Class::Git) {
+            let Some(after) = change.after.filter(|after| !watched.contains(&after.stat.inode)) else { continue };
+            let Ok(found) = self.scope.absolute(change.path.path()).symlink_metadata() else { continue };
+            let born = found.created().or_else(|_| found.modified());
+            change.is_moved_in = found.ino() == after.stat.inode && born.is_ok_and(|born| born + CLOCK_TICK < opened);
+        }
+    }
+
     fn commit(&mut self, step: Step) -> io::Result<()> {
         let written = self.storage.append(&step);
         self.apply(step);
@@ -335,6 +392,9 @@ impl Journal {
         self.named.extend(step.named);
         self.changes.extend(step.changes);
         self.late.extend(step.late);
+        self.reverted.extend(step.reverted);
+        self.folder_changes.extend(step.folder_changes);
+        self.first_opened = self.first_opened.or(step.opened);
         self.unseen.extend(step.unseen);
         self.mirrored.extend(step.mirrored);
         self.destroyed.extend(step.destroyed);

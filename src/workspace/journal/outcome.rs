@@ -6,14 +6,13 @@ use std::sync::Arc;
 
 use super::blobs::Blobs;
 use super::{Journal, losses};
-use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, RepositoryLoss, Version};
-use crate::workspace::scan::{self, Change, Class, FileState, Name};
+use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, FolderChange, RepositoryLoss, Version};
+use crate::workspace::scan::{Change, Class, FileState, Name};
 use crate::workspace::transplant::merged;
-use crate::workspace::{IfChanged, Transplant, git_dir, versions};
+use crate::workspace::{git_dir, versions};
 
 /// What a turn's own output may add to the database. The rest is known by its hash. Earlier versions have no limit.
 const MAX_STORED_OUTPUT_BYTES: u64 = 128 << 20;
-const MAX_NAMED: usize = 20;
 
 #[derive(Default)]
 pub struct Changes {
@@ -22,7 +21,7 @@ pub struct Changes {
     /// None if there is nothing to undo.
     pub set: Option<ChangeSet>,
     pub warnings: Vec<String>,
-    /// Why a command or a tool was not run.
+    /// Why a command or a tool was not run, or how a protected path is left changed.
     pub failure: Option<Error>,
     journal: Option<Journal>,
 }
@@ -35,9 +34,10 @@ impl Changes {
 }
 
 /// One file, over the whole turn.
-struct Net {
+pub(super) struct Net {
     class: Class,
-    change: FileChange,
+    is_moved_in: bool,
+    pub change: FileChange,
     /// Earlier changes of the turn that someone else has written over since.
     overtaken: Vec<FileChange>,
 }
@@ -47,41 +47,6 @@ impl Journal {
     pub(in crate::workspace) fn so_far(&self) -> Vec<FileChange> {
         let changes = self.changes.iter().filter(|change| change.class() != Class::Git);
         self.net(changes).into_iter().map(|net| net.change).filter(FileChange::may_differ).collect()
-    }
-
-    /// Takes back the changes to protected paths, from this one on, and says so. `is_live` if they have just happened.
-    pub(in crate::workspace) fn revert_protected(&mut self, first: usize, is_live: bool) -> Option<String> {
-        let protected = Some(&self.scope.protected).filter(|protected| !protected.is_empty())?;
-        let changes = || self.changes[first..].iter().filter(|change| change.class() != Class::Git);
-        let paths: Vec<_> = changes().map(|change| change.path.path()).filter(|path| protected.matches(path)).collect();
-        // A file or a link may have taken the place of a folder above.
-        let is_due = |path: &Path| protected.matches(path) || paths.iter().any(|below| below.starts_with(path));
-        let due = self.net(changes().filter(|change| is_due(change.path.path()))).into_iter();
-        let due: Vec<_> = due.map(|net| net.change.reversed()).filter(FileChange::may_differ).collect();
-        let plan = Transplant::plan(&self.scope.root, due, if is_live { IfChanged::Force } else { IfChanged::Refuse });
-        let mut notes = Vec::new();
-        if !plan.steps.is_empty() {
-            let names = named(plan.steps.iter().map(|step| &step.path));
-            notes.push(match plan.carry_out() {
-                Ok(()) => format!("reverted the changes to protected paths: {names}"),
-                Err(error) => format!("could not revert the changes to the protected {names}: {}", error.message),
-            });
-            for step in &plan.steps {
-                self.note_reverted(&step.path);
-            }
-        }
-        let stuck = plan.conflicts.iter().map(|(path, why)| format!("could not revert {}: {why}", path.display()));
-        notes.extend(stuck.take(MAX_NAMED));
-        (!notes.is_empty()).then(|| notes.join("; "))
-    }
-
-    /// Records one file's change without a look at the others, which may be anyone's by now.
-    fn note_reverted(&mut self, path: &Path) {
-        let name = Name::from(&path);
-        let before = self.changes.iter().rfind(|change| change.path == name).and_then(|change| change.after);
-        self.named.insert(name.clone(), before);
-        self.open.files.insert(name);
-        self.close_files();
     }
 
     pub(in crate::workspace) fn finish(mut self) -> Changes {
@@ -94,7 +59,11 @@ impl Journal {
         self.mirrored.retain(|dir, _| is_in_place(dir));
         let (in_git, others): (Vec<_>, Vec<_>) = self.changes.iter().partition(|change| change.class() == Class::Git);
         let (mut files, mut ignored, mut overtaken) = (Vec::new(), Vec::new(), Vec::new());
+        let mut moved_in = Vec::new();
         for net in self.net(others.into_iter()) {
+            if net.is_moved_in && net.change.before == Version::Absent && net.change.after != Version::Absent {
+                moved_in.push(net.change.path.to_string_lossy().into_owned());
+            }
             let list = match net.class {
                 Class::Source => &mut files,
                 _ if self.storage.is_draft => continue,
@@ -118,35 +87,63 @@ impl Journal {
         let destroyed = self.destroyed.iter().map(Name::path).filter(|_| !self.storage.is_draft);
         let mut listed: Vec<_> = listed.chain(destroyed).map(|path| path.to_string_lossy().into_owned()).collect();
         listed.sort();
-        let warnings = self.warnings(files.iter().chain(&ignored), &repositories);
 
         limit_output(&mut files, MAX_STORED_OUTPUT_BYTES);
         limit_output(&mut ignored, 0);
         limit_output(&mut overtaken, 0);
-        // What a test run leaves behind is not worth an `undo` of its own.
-        let is_empty = listed.is_empty() && overtaken.is_empty() && repositories.is_empty();
         let (by, root) = match &self.storage.origin {
             Some(origin) => (ChangedBy::DraftTurn, origin),
             None => (ChangedBy::Turn, &self.scope.root),
         };
-        let set = ChangeSet { ignored, overtaken, repositories, ..ChangeSet::new(by, root, files) };
-        Changes { files: listed, set: (!is_empty).then_some(set), warnings, failure: None, journal: Some(self) }
+        let (set_aside, folders) = (self.set_aside(), self.folders());
+        let set = ChangeSet::new(by, root, files);
+        let mut set = ChangeSet { ignored, overtaken, set_aside, moved_in, folders, repositories, ..set };
+        // What a test run leaves behind is not worth an `undo` of its own.
+        set.is_undone = listed.is_empty() && set.overtaken.is_empty() && set.repositories.is_empty();
+        let (warnings, failure) = (self.warnings(&set), self.protection_failure());
+        if set.is_undone {
+            set = ChangeSet { set_aside: set.set_aside, is_undone: true, ..ChangeSet::new(by, root, Vec::new()) };
+        }
+        let set = Some(set).filter(|set| !set.is_undone || !set.set_aside.is_empty());
+        Changes { files: listed, set, warnings, failure, journal: Some(self) }
     }
 
-    fn net<'a>(&self, changes: impl Iterator<Item = &'a Change>) -> Vec<Net> {
+    /// What `--protect` has replaced.
+    fn set_aside(&self) -> Vec<FileChange> {
+        let reader = self.reader(HashMap::new());
+        let replaced = |Change { path, after, .. }: &Change| {
+            let before = reader.find(path.path(), after.as_ref()?)?;
+            Some(FileChange { path: path.path().to_owned(), before, after: Version::Absent })
+        };
+        self.reverted.iter().filter_map(replaced).collect()
+    }
+
+    /// Each as it was when the turn first changed it.
+    fn folders(&self) -> Vec<FolderChange> {
+        let first: BTreeMap<_, _> = self.folder_changes.iter().rev().map(|(path, mode)| (path.path(), *mode)).collect();
+        first
+            .into_iter()
+            .filter_map(|(path, before)| Some(FolderChange { path: path.to_str()?.into(), before }))
+            .collect()
+    }
+
+    fn reader<'a>(&'a self, left: HashMap<u64, (&'a Path, FileState)>) -> Reader<'a> {
+        Reader { journal: self, blobs: Blobs::new(&self.mirrors(self.mirrored.keys())), left }
+    }
+
+    pub(super) fn net<'a>(&self, changes: impl Iterator<Item = &'a Change>) -> Vec<Net> {
         let mut by_path = BTreeMap::<&Path, Vec<Change>>::new();
         for change in changes {
             let runs = by_path.entry(change.path.path()).or_default();
             let is_same = |one: Option<FileState>| one.map(|it| it.stat) == change.before.map(|it| it.stat);
             match runs.last_mut().filter(|run| is_same(run.after)) {
-                Some(run) => run.after = change.after,
+                Some(run) => (run.after, run.is_moved_in) = (change.after, run.is_moved_in || change.is_moved_in),
                 None => runs.push(change.clone()),
             }
         }
         // A file that was only moved is its own copy.
         let left = by_path.iter().filter_map(|(path, runs)| runs.last()?.after.map(|it| (it.stat.inode, (*path, it))));
-        let reader =
-            Reader { journal: self, blobs: Blobs::new(&self.mirrors(self.mirrored.keys())), left: left.collect() };
+        let reader = self.reader(left.collect());
         by_path.iter().filter_map(|(path, runs)| reader.net(path, runs)).collect()
     }
 
@@ -175,55 +172,6 @@ impl Journal {
             }
         }
         found
-    }
-
-    fn warnings<'a>(&self, changes: impl Iterator<Item = &'a FileChange>, losses: &[RepositoryLoss]) -> Vec<String> {
-        let mut warnings = Vec::new();
-        let mut add = |before: &str, paths: Vec<&Path>, after: &str| {
-            warnings.extend((!paths.is_empty()).then(|| format!("{before} {}{after}", named(paths.into_iter()))));
-        };
-        let unseen = |class| {
-            let is_topmost =
-                |path: &&Path| !path.ancestors().skip(1).any(|it| self.unseen.contains_key(&Name::from(&it)));
-            self.unseen.iter().filter(|(_, it)| **it == class).map(|(path, _)| path.path()).filter(is_topmost).collect()
-        };
-        add(
-            "files_changed may miss what commands did in",
-            unseen(Class::Unwatched),
-            ", of which no copy is kept: it is unreadable, moved, or has too many files",
-        );
-        if self.storage.is_lasting() {
-            let without_copy = changes.filter(|change| change.before == Version::NotKept);
-            add(
-                "no copy was kept of",
-                without_copy.map(|change| &*change.path).collect(),
-                ", so undo cannot restore that",
-            );
-            let is_gone = |path: &&Path| !self.storage.is_draft && !self.scope.absolute(path).exists();
-            let removed: Vec<&Path> = unseen(Class::Remade);
-            add(
-                "the turn removed",
-                removed.into_iter().filter(is_gone).collect(),
-                ", of which no copy is kept, since a build makes it",
-            );
-            let partial = self.destroyed.iter().filter(|dir| self.mirrored.get(dir) == Some(&false));
-            add("no copy was kept of some objects in", partial.map(Name::path).collect(), "");
-        }
-        if self.is_past_limit {
-            let limit = scan::max_sources(&self.scope);
-            warnings
-                .push(format!("files_changed may miss what commands did: the workspace has more than {limit} files"));
-        }
-        for loss in losses {
-            let stashes = loss.stashes.iter().map(|stash| format!("the stash `{}`", stash.message));
-            let mut lost: Vec<_> = loss.refs.iter().map(|lost| lost.name.clone()).chain(stashes).collect();
-            if loss.refs_after.is_some() || lost.is_empty() {
-                lost = vec![format!("files of the repository in {}", loss.git_dir)];
-            }
-            warnings
-                .push(format!("the turn removed or rewrote {}; `vis sessions undo` restores that", named(lost.iter())));
-        }
-        warnings
     }
 }
 
@@ -263,7 +211,12 @@ impl Reader<'_> {
             };
             change = FileChange { before, ..next };
         }
-        Some(Net { class: runs.iter().map(Change::class).min()?, change, overtaken })
+        Some(Net {
+            is_moved_in: runs.iter().any(|run| run.is_moved_in),
+            class: runs.iter().map(Change::class).min()?,
+            change,
+            overtaken,
+        })
     }
 
     fn version(&self, path: &Path, state: Option<FileState>) -> Version {
@@ -296,10 +249,4 @@ fn limit_output(changes: &mut [FileChange], mut room: u64) {
             None => *version = Version::Large(file.without_content()),
         }
     }
-}
-
-fn named(paths: impl ExactSizeIterator<Item = impl AsRef<Path>>) -> String {
-    let others = paths.len().saturating_sub(MAX_NAMED);
-    let names: Vec<_> = paths.take(MAX_NAMED).map(|path| path.as_ref().display().to_string()).collect();
-    if others == 0 { names.join(", ") } else { format!("{} and {others} more", names.join(", ")) }
 }

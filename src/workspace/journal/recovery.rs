@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::OwnedFd;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::location::{Location, Storage};
 use super::log::Log;
@@ -25,29 +25,26 @@ impl Journal {
 
     /// Runs in the supervisor, as soon as the turn's commands have ended, so that nothing later counts as the turn's.
     pub(in crate::workspace) fn close_abandoned(descriptor: OwnedFd) -> Option<Self> {
+        let ended = SystemTime::now();
         let mut journal = Self::read(descriptor.into(), None).ok()??;
-        if journal.open.all {
-            journal.update(false);
-        }
-        journal.close_files();
+        journal.close_dead(ended);
         Some(journal)
     }
 
-    /// For a turn whose supervisor was killed too. What has changed since its last sign of life may be anyone's.
-    fn close_late(&mut self) -> io::Result<()> {
-        let Some(log) = &self.storage.log else { return Ok(()) };
-        let (alive_until, cancel) = (log.file.metadata()?.modified()? + HEARTBEAT_SLACK, Cancel::default());
+    /// What has changed since the turn was last known to be alive may be anyone's.
+    fn close_dead(&mut self, alive_until: SystemTime) {
+        let cancel = Cancel::default();
         let mut step = match self.open.all {
             true => self.look(Author::Turn, &cancel).unwrap_or_default(),
+            false if self.open.files.is_empty() => return,
             false => Step { named: self.look_at_named(self.open.files.iter()), ..Step::default() },
         };
         let _ = self.keep(&mut step, Author::Turn, &cancel);
         self.attribute(&mut step);
-        let is_late = |change: &mut Change| change.after.is_some_and(|after| after.stat.is_touched_since(alive_until));
+        let is_late = |change: &mut Change| change.after.is_some_and(|after| after.stat.is_touched_after(alive_until));
         step.late = step.changes.extract_if(.., |change| !self.storage.is_draft && is_late(change)).collect();
         step.open = Default::default();
         let _ = self.commit(step);
-        Ok(())
     }
 }
 
@@ -57,12 +54,14 @@ pub fn recover_changes(location: &Location) -> io::Result<Option<Changes>> {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
         opened => opened?,
     };
+    // This counts only if the supervisor was killed too, and so left the journal open.
+    let alive_until = file.metadata()?.modified()? + HEARTBEAT_SLACK;
     let Some(mut journal) = Journal::read(file, Some(location))? else { return Ok(None) };
     // On another machine, the files are not there to look at.
-    if journal.scope.root.is_dir() && (journal.open.all || !journal.open.files.is_empty()) {
-        journal.close_late()?;
+    if journal.scope.root.is_dir() {
+        journal.close_dead(alive_until);
     }
-    let reverted = journal.revert_protected(0, false);
+    let reverted = journal.revert_protected(Default::default(), false);
     let mut changes = journal.finish();
     changes.warnings.extend(reverted);
     Ok(Some(changes))

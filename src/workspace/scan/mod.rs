@@ -168,8 +168,11 @@ impl Scan<'_> {
         if is_elsewhere || self.scope.is_sources_only && class == Class::Remade && !is_tracked() {
             return Ok((None, Some(self.empty(Class::Remade, stat))));
         }
-        let listing = Listing::of(&dir, self.room(class, old))?;
-        if class == Class::Unwatched || old.is_none() && !self.has_room(class, listing.count) {
+        // What is protected must be watched, whatever that takes.
+        let is_protected = class == Class::Ignored && self.scope.protected.may_match_below(visit.key.path());
+        let counts_as = if is_protected { Class::Source } else { class };
+        let listing = Listing::of(&dir, self.room(counts_as, old))?;
+        if class == Class::Unwatched || old.is_none() && !self.has_room(counts_as, listing.count) {
             return Ok((None, Some(self.empty(Class::Unwatched, stat))));
         }
         let mut folder = Folder { marks: listing.marks(class), ..self.empty(class, stat) };

@@ -76,7 +76,7 @@ pub(in crate::workspace) enum Origin {
     Filtered(ObjectId),
     /// An encrypted copy, named by the file's stat and this number.
     Copy(u64),
-    /// A plain copy of a large file.
+    /// An encrypted copy that is too large to hold in memory.
     LargeCopy,
     /// A hard link, which outlasts the file's removal but not a write to it.
     Link,
@@ -136,6 +136,8 @@ pub(in crate::workspace) struct Change {
     pub path: Name,
     pub before: Option<FileState>,
     pub after: Option<FileState>,
+    /// The path is new, but the file is older than the turn and was not watched.
+    pub is_moved_in: bool,
 }
 
 impl Change {
@@ -171,12 +173,17 @@ impl Tree {
             for (name, before) in old.iter().flat_map(|old| &old.files) {
                 let after = new.and_then(|new| new.file(&name.0)).copied();
                 if after != Some(*before) {
-                    changes.push(Change { path: key.join(name), before: Some(*before), after });
+                    changes.push(Change { path: key.join(name), before: Some(*before), after, is_moved_in: false });
                 }
             }
             for (name, after) in new.iter().flat_map(|new| &new.files) {
                 if old.and_then(|old| old.file(&name.0)).is_none() {
-                    changes.push(Change { path: key.join(name), before: None, after: Some(*after) });
+                    changes.push(Change {
+                        path: key.join(name),
+                        before: None,
+                        after: Some(*after),
+                        is_moved_in: false,
+                    });
                 }
             }
         }
@@ -191,12 +198,32 @@ impl Tree {
                 (old, Some(new)) if new.class == Class::Unwatched && old.is_none_or(|old| old.stat != new.stat) => {
                     new.class
                 }
-                (_, Some(new)) if new.marks.is_unread => Class::Unwatched,
+                (Some(old), Some(new))
+                    if new.marks.is_unread
+                        && old.class != Class::Unwatched
+                        && (!old.marks.is_unread || old.stat != new.stat) =>
+                {
+                    Class::Unwatched
+                }
                 _ => return None,
             };
             Some((key.clone(), class))
         };
         updates.iter().filter_map(unseen).collect()
+    }
+
+    /// The folders that are new, and the permissions of those that were removed, were empty or have other ones now.
+    pub fn folder_changes(&self, updates: &Updates) -> Vec<(Name, Option<u32>)> {
+        let is_work = |folder: &&Folder| matches!(folder.class, Class::Source | Class::Ignored);
+        let change = |(key, new): &(Name, Option<Folder>)| {
+            let Some(old) = self.folders.get(key) else {
+                return new.as_ref().filter(is_work).map(|_| (key.clone(), None));
+            };
+            let was_empty = old.files.is_empty() && old.subfolders.is_empty();
+            let is_due = was_empty || new.as_ref().is_none_or(|new| new.stat.mode != old.stat.mode);
+            (is_work(&old) && is_due).then(|| (key.clone(), Some(old.stat.mode & 0o7777)))
+        };
+        updates.iter().filter_map(change).collect()
     }
 
     pub fn apply(&mut self, updates: Updates) {

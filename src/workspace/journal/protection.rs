@@ -1,0 +1,108 @@
+//! Keeps the paths of `--protect` as they were, or says that it could not.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use super::warnings::named;
+use super::{Journal, Position, Step};
+use crate::protocol::{Error, FileChange, Kind};
+use crate::workspace::refs::Refs;
+use crate::workspace::scan::{Change, Class, Name};
+use crate::workspace::versions::is_direct;
+use crate::workspace::{IfChanged, Transplant, git_dir};
+
+/// The mode and blob of each protected path: in `HEAD`, and in the index.
+pub(super) type GitEntries = [BTreeMap<PathBuf, String>; 2];
+
+impl Journal {
+    /// Takes back the changes to protected paths `since` then, and says so. `is_live` if they have just happened.
+    pub(in crate::workspace) fn revert_protected(&mut self, since: Position, is_live: bool) -> Option<String> {
+        let protected = Some(self.scope.protected.clone()).filter(|protected| !protected.is_empty())?;
+        if is_live && self.restore_protected_modes(since) {
+            // A folder that was closed hid its files.
+            self.update(self.open.all);
+        }
+        let changes = || self.changes[since.files..].iter().filter(|change| change.class() != Class::Git);
+        let paths: Vec<_> = changes().map(|change| change.path.path()).filter(|path| protected.matches(path)).collect();
+        // A file or a link may have taken the place of a folder above.
+        let is_due = |path: &Path| protected.matches(path) || paths.iter().any(|below| below.starts_with(path));
+        let due = self.net(changes().filter(|change| is_due(change.path.path()))).into_iter();
+        let due: Vec<_> = due.map(|net| net.change.reversed()).filter(FileChange::may_differ).collect();
+        let plan = Transplant::plan(&self.scope.root, due, if is_live { IfChanged::Force } else { IfChanged::Refuse });
+        if plan.steps.is_empty() {
+            return None;
+        }
+        // It may have been the user who changed them, so what is replaced is kept.
+        let last: BTreeMap<_, _> = self.changes.iter().map(|change| (change.path.path(), change)).collect();
+        let reverted: Vec<Change> =
+            plan.steps.iter().filter_map(|step| last.get(&*step.path).copied().cloned()).collect();
+        let named_now = reverted.iter().map(|change| (change.path.clone(), change.after)).collect();
+        let mut step = Step { named: named_now, ..self.empty_step() };
+        step.open.files.extend(reverted.iter().map(|change| change.path.clone()));
+        let _ = self.commit(Step { reverted, ..step });
+        let outcome = plan.carry_out();
+        self.close_files();
+
+        let names = named(plan.steps.iter().map(|step| &step.path));
+        Some(match (outcome, self.protected_in_git()) {
+            (Err(error), _) => format!("could not revert the changes to the protected {names}: {}", error.message),
+            (_, left) if left.is_empty() => format!("reverted the changes to protected paths: {names}"),
+            (_, left) => format!(
+                "reverted the changes to protected paths: {names}; the turn fails unless they also leave git's index \
+                 and HEAD: {}",
+                named(left.iter())
+            ),
+        })
+    }
+
+    /// Says whether there were any to restore.
+    fn restore_protected_modes(&self, since: Position) -> bool {
+        let restore = |(folder, mode): &&(Name, Option<u32>)| {
+            let path = self.scope.absolute(folder.path());
+            let now = path.symlink_metadata().ok().filter(|found| found.is_dir() && is_direct(&path));
+            let differs = |mode: &u32| now.as_ref().is_some_and(|now| now.permissions().mode() & 0o7777 != *mode);
+            mode.filter(differs).is_some_and(|mode| fs::set_permissions(&path, PermissionsExt::from_mode(mode)).is_ok())
+        };
+        let folders = self.folder_changes[since.folders..].iter();
+        folders.filter(|(folder, _)| self.scope.protected.may_match_below(folder.path())).filter(restore).count() > 0
+    }
+
+    /// None for a draft, whose commits nobody takes.
+    pub(super) fn git_entries(&self) -> Option<GitEntries> {
+        let is_wanted = !self.scope.protected.is_empty() && !self.storage.is_draft;
+        let mut entries = Refs(&git_dir(&self.scope.root).filter(|_| is_wanted)?).entries();
+        entries.iter_mut().for_each(|entries| entries.retain(|path, _| self.scope.protected.matches(path)));
+        Some(entries)
+    }
+
+    /// The reverted paths whose change was staged or committed, from where it would be pushed.
+    fn protected_in_git(&self) -> Vec<PathBuf> {
+        let at_first = self.git_entries_at_first.as_ref().filter(|_| !self.reverted.is_empty());
+        let Some((at_first, now)) = at_first.and_then(|at_first| Some((at_first, self.git_entries()?))) else {
+            return Vec::new();
+        };
+        let is_new = |path: &Path| now.iter().any(|now| at_first.iter().all(|old| old.get(path) != now.get(path)));
+        let mut paths: Vec<_> = self.reverted.iter().map(|change| change.path.path().to_owned()).collect();
+        paths.sort();
+        paths.dedup();
+        paths.retain(|path| is_new(path));
+        paths
+    }
+
+    /// For a turn that is over.
+    pub(super) fn protection_failure(&self) -> Option<Error> {
+        let protected = Some(&self.scope.protected).filter(|protected| !protected.is_empty())?;
+        let changes = self.changes.iter().filter(|it| it.class() != Class::Git && protected.matches(it.path.path()));
+        let standing = self.net(changes).into_iter().map(|net| net.change).filter(FileChange::may_differ);
+        let standing: Vec<_> = standing.map(|change| change.path).collect();
+        let (place, paths, hint) = match self.protected_in_git() {
+            _ if !standing.is_empty() => ("", standing, "`vis sessions undo` restores those that have a copy"),
+            paths if !paths.is_empty() => (" in git's index or HEAD", paths, "take them out before you push"),
+            _ => return None,
+        };
+        let message = format!("protected paths are left changed{place}: {}", named(paths.iter()));
+        Some(Error::new(Kind::Conflict, message).with_hint(hint))
+    }
+}
