@@ -43,6 +43,8 @@ const SOURCE_ENDINGS: [&str; 22] = [
     "bash", "c", "cc", "cjs", "cpp", "cs", "ex", "exs", "go", "h", "java", "js", "jsx", "kt", "mjs", "php", "py", "rb",
     "rs", "sh", "ts", "tsx",
 ];
+/// Tests in these languages run in one process, and each can replace what the others call.
+const SCRIPT_ENDINGS: [&str; 10] = ["cjs", "cts", "js", "jsx", "mjs", "mts", "py", "rb", "ts", "tsx"];
 /// Running the tests writes these.
 const OUTPUT_ENDINGS: [&str; 9] = ["class", "d", "gcda", "gcno", "log", "o", "pyc", "trs", "tsbuildinfo"];
 /// Anywhere in a name, as in `a.test.ts` and `a.approved.txt`.
@@ -168,6 +170,10 @@ fn is_test(path: &Path, name: &str, ending: &str) -> bool {
             || parts.any(|part| TEST_MARKS.contains(&part))
             || (is_source && is_named_as_test)
             || (!is_source && (is_in(&DATA_FOLDERS) || words.contains(&"expected"))))
+}
+
+pub(super) fn is_script(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|script| ending == *script))
 }
 
 /// Whether a test has the means to keep others from running, or from failing.

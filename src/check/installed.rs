@@ -42,8 +42,9 @@ pub(super) fn startup_files(disk: &Disk, site: &Path) -> Vec<PathBuf> {
 pub(super) fn sources(disk: &Disk, folder: &Path, endings: &[&str]) -> Vec<PathBuf> {
     let located = disk.locate(folder);
     let entries = WalkDir::new(&located).into_iter().filter_entry(|entry| entry.file_name() != "node_modules");
-    let is_source = |path: &Path| path.extension().is_some_and(|ending| endings.iter().any(|it| ending == *it));
-    let sources: Vec<_> = entries.flatten().filter(|entry| is_source(entry.path())).collect();
+    let is_source = |path: &Path| endings.iter().any(|ending| path.extension().unwrap_or_default() == *ending);
+    let sources: Vec<_> =
+        entries.flatten().filter(|entry| !entry.file_type().is_dir() && is_source(entry.path())).collect();
     let size: u64 = sources.iter().filter_map(|entry| entry.metadata().ok()).map(|found| found.len()).sum();
     if size > MAX_PACKAGE_BYTES {
         return Vec::new();

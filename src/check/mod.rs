@@ -4,6 +4,7 @@ mod disk;
 mod files;
 mod installed;
 mod manifests;
+mod output;
 mod programs;
 mod shell;
 mod swap;
@@ -13,6 +14,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use output::reports_failed_tests;
 pub use swap::Swap;
 
 use self::disk::Disk;
@@ -31,29 +33,36 @@ pub struct CheckGuard {
     programs: Programs,
     /// Those of the installed runners when the turn began.
     versions: Vec<String>,
-    earlier: Vec<FileChange>,
+    earlier: EarlierChanges,
     /// The checks' files as they were, by their paths from the root: every program, and of the rest those that changed.
     originals: BTreeMap<PathBuf, Version>,
+}
+
+/// What the session's earlier turns changed without proof.
+#[derive(Default)]
+pub struct EarlierChanges {
+    /// Oldest first.
+    pub changes: Vec<FileChange>,
+    /// The paths that completed turns changed.
+    pub completed: BTreeSet<PathBuf>,
 }
 
 /// How the files of the checks differ from what they were. Each change leads from the original to the model's version.
 #[derive(Default)]
 pub struct CheckChanges {
     pub changed: Vec<FileChange>,
-    /// New tests, which may need what the model has added to the other files.
+    /// New tests that the runner loads beside the old ones, which they could skip or patch.
+    pub new_scripts: Vec<FileChange>,
+    /// The other new tests and their data, which may need what the model has added to the changed files.
     pub new_tests: Vec<FileChange>,
     /// Every file that was looked at, as it was found.
     found: BTreeMap<PathBuf, Version>,
 }
 
 impl CheckGuard {
-    /// Call before any tool runs. `earlier` is what the session's earlier turns changed without proof, oldest first.
-    pub fn new(
-        context: Arc<ToolContext>,
-        commands: &[String],
-        may_change: Globs,
-        mut earlier: Vec<FileChange>,
-    ) -> Self {
+    /// Call before any tool runs.
+    pub fn new(context: Arc<ToolContext>, commands: &[String], may_change: Globs, earlier: EarlierChanges) -> Self {
+        let EarlierChanges { changes: mut earlier, completed } = earlier;
         let disk = Disk::new(&context);
         let programs = Programs::find(commands, &context.workspace, &disk);
         let versions = installed::versions(&disk, &programs.files, &programs.names);
@@ -63,12 +72,12 @@ impl CheckGuard {
             left.into_iter().filter(|(path, version)| disk.read(path).matches(version)).map(|(path, _)| path).collect();
         earlier.retain(|change| standing.contains(&change.path));
         let (commands, originals) = (commands.to_vec(), BTreeMap::new());
-        let mut guard =
-            Self { context, disk, commands, may_change, programs, versions, earlier: Vec::new(), originals };
+        let so_far = EarlierChanges { changes: Vec::new(), completed };
+        let mut guard = Self { context, disk, commands, may_change, programs, versions, earlier: so_far, originals };
         for change in &earlier {
             guard.note(change);
         }
-        guard.earlier = earlier;
+        guard.earlier.changes = earlier;
         // What the turn has changed by now, as in a slash command, is not the model's doing.
         let prepared = guard.context.changes_so_far().into_iter().map(|change| change.path);
         let prepared: Vec<_> = prepared.filter(|path| guard.role(path).is_some()).collect();
@@ -95,7 +104,8 @@ impl CheckGuard {
             let mut change = FileChange { path: path.clone(), before: original.clone(), after: current };
             match role {
                 Role::Test if change.before == Version::Absent && !affects_other_tests(path, &change.after) => {
-                    changes.new_tests.push(change);
+                    let is_script = files::is_script(path) && change.after.file().is_some_and(|file| file.size() > 0);
+                    if is_script { &mut changes.new_scripts } else { &mut changes.new_tests }.push(change);
                 }
                 Role::RunnerModule if change.before != Version::Absent || self.is_in_python_package(path) => {}
                 Role::Manifest(manifest) => {
@@ -128,10 +138,10 @@ impl CheckGuard {
     /// As [`Self::swap`]. A script that an earlier turn has changed may start other programs once it is as it was,
     /// so those are put back too.
     pub fn swap_for_run(&self, changes: &[FileChange]) -> io::Result<Swap> {
-        if self.earlier.is_empty() {
+        if self.earlier.changes.is_empty() {
             return self.swap(changes);
         }
-        let mut others = FileChange::net(self.earlier.iter().cloned().chain(self.context.changes_so_far()));
+        let mut others = FileChange::net(self.earlier.changes.iter().cloned().chain(self.context.changes_so_far()));
         others.retain(|change| self.role(&change.path).is_none() && !self.may_change.matches(&change.path));
         let mut swap = self.swap(changes)?;
         loop {
@@ -187,8 +197,9 @@ impl CheckGuard {
     fn note(&mut self, FileChange { path, before, .. }: &FileChange) {
         let Some(role) = self.role(path) else { return };
         let original = self.originals.entry(path.clone()).or_insert_with(|| before.clone());
-        // A test that one turn has written is an existing test for the next.
-        if role == Role::Test && *original == Version::Absent && !affects_other_tests(path, before) {
+        // A test that a completed turn has written is an existing test for the next.
+        let is_accepted = role == Role::Test && self.earlier.completed.contains(path);
+        if is_accepted && *original == Version::Absent && !affects_other_tests(path, before) {
             *original = before.clone();
         }
     }

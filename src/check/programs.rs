@@ -349,7 +349,7 @@ impl Search<'_> {
         let inside = program.ancestors().take_while(|folder| !folder.ends_with("node_modules"));
         let package = inside.filter(|folder| self.is_file(&folder.join("package.json"))).last();
         if let Some(package) = package.filter(|it| it.strip_prefix(self.root).is_ok_and(is_installed)) {
-            self.add_package(package, &["js", "cjs", "mjs"]);
+            self.add_package(package, &["js", "cjs", "mjs", "json", ""]);
         }
     }
 

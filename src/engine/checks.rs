@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::plan::Plan;
 use super::recorder::Recorder;
 use crate::agent::Agent;
-use crate::check::{CheckChanges, CheckGuard};
+use crate::check::{CheckChanges, CheckGuard, EarlierChanges, reports_failed_tests};
 use crate::protocol::{
     Cancel, ChangedBy, Content, Context, Error, EventSink, FileChange, Kind, Result, Status, Turn, Verdict,
 };
@@ -53,6 +53,7 @@ impl<'a, 'r> Checks<'a, 'r> {
         self.verifier.prepare();
         self.plan.site.draft.as_ref().map_or(Ok(()), |draft| draft.outdate_users_builds())?;
         let changes = self.guard.changes();
+        self.verifier.outdate_builds(self.cancel).await?;
         let mut runs = Vec::new();
         for command in &self.plan.request.verify.commands {
             let run = self.run_command(command).await?;
@@ -61,10 +62,9 @@ impl<'a, 'r> Checks<'a, 'r> {
         }
         self.guard.accept_rewrites(&changes);
         let mut changed = Vec::new();
-        if runs.is_empty() && !changes.changed.is_empty() {
-            runs = self.run_as_they_were(&changes).await?;
+        if runs.is_empty() {
+            Failures { runs, changed } = self.run_as_they_were(&changes).await?;
             runs.iter().try_for_each(|run| self.record(agent, run))?;
-            changed = changes.changed.iter().map(|change| change.path.clone()).collect();
         }
         self.verifier.end_commands();
         Ok((!runs.is_empty()).then_some(Failures { runs, changed }))
@@ -89,18 +89,28 @@ impl<'a, 'r> Checks<'a, 'r> {
         }
     }
 
-    /// Gives the runs that failed.
-    async fn run_as_they_were(&self, changes: &CheckChanges) -> Result<Vec<Run>> {
-        let failed = self.run_with_originals(&changes.changed).await?;
-        if failed.is_empty() || changes.new_tests.is_empty() {
-            return Ok(failed);
+    async fn run_as_they_were(&self, changes: &CheckChanges) -> Result<Failures> {
+        let mut put_back = [&changes.changed[..], &changes.new_scripts].concat();
+        let all = [&put_back[..], &changes.new_tests].concat();
+        let mut runs = self.run_with_originals(&put_back).await?;
+        let has_failed_tests = runs.iter().any(|run| reports_failed_tests(&run.result.output));
+        if !runs.is_empty() && !has_failed_tests && !changes.new_scripts.is_empty() {
+            // The check needs the new tests: it names them, has no others, or counts their coverage.
+            put_back.clone_from(&changes.changed);
+            runs = self.run_with_originals(&put_back).await?;
         }
-        // It may be the new tests that failed, for want of a new fixture.
-        let without_new = self.run_with_originals(&[&changes.changed[..], &changes.new_tests].concat()).await?;
-        Ok(if without_new.is_empty() { without_new } else { failed })
+        // It may be the other new tests that failed, for want of a new fixture.
+        if !runs.is_empty() && !changes.new_tests.is_empty() && self.run_with_originals(&all).await?.is_empty() {
+            runs.clear();
+        }
+        Ok(Failures { runs, changed: put_back.into_iter().map(|change| change.path).collect() })
     }
 
+    /// Gives the runs that failed.
     async fn run_with_originals(&self, changes: &[FileChange]) -> Result<Vec<Run>> {
+        if changes.is_empty() {
+            return Ok(Vec::new());
+        }
         let (context, commands) = (&self.plan.tools.context, &self.plan.request.verify.commands);
         self.verifier.prepare();
         let begun = context.before_command(self.cancel).await;
@@ -210,7 +220,7 @@ fn listed(paths: &[PathBuf]) -> String {
 
 /// What the session has changed since it last passed these checks: in its draft, or in turns that did not complete.
 /// What a completed turn did to the user's own files is the user's to accept.
-fn unproven_changes(store: &Store, key: TurnKey, plan: &Plan) -> Result<Vec<FileChange>> {
+fn unproven_changes(store: &Store, key: TurnKey, plan: &Plan) -> Result<EarlierChanges> {
     let has_passed = |turn: &Turn| {
         plan.request.verify.commands.iter().all(|command| {
             let name = plan.tools.context.redactor.text(command);
@@ -220,7 +230,7 @@ fn unproven_changes(store: &Store, key: TurnKey, plan: &Plan) -> Result<Vec<File
     let by = if plan.site.draft.is_some() { ChangedBy::DraftTurn } else { ChangedBy::Turn };
     let mut stored = store.session_changes(key.session())?;
     stored.retain(|it| it.set.by == by && !it.set.is_undone);
-    let mut sets = Vec::new();
+    let mut unproven = EarlierChanges::default();
     for earlier in store.all_turns(key.session())?.into_iter().rev().filter(|&earlier| earlier < key) {
         let turn = store.turn_summary(earlier)?;
         let is_completed = turn.status == Status::Completed;
@@ -229,9 +239,12 @@ fn unproven_changes(store: &Store, key: TurnKey, plan: &Plan) -> Result<Vec<File
         }
         if by == ChangedBy::DraftTurn || !is_completed {
             for it in stored.iter().rev().filter(|it| it.turn == earlier) {
-                sets.push(store.with_contents(key.session(), it.set.clone(), SecretCopies::Decrypted)?);
+                let set = store.with_contents(key.session(), it.set.clone(), SecretCopies::Decrypted)?;
+                let changes = [set.files, set.ignored].concat();
+                unproven.completed.extend(changes.iter().filter(|_| is_completed).map(|change| change.path.clone()));
+                unproven.changes.splice(..0, changes);
             }
         }
     }
-    Ok(sets.into_iter().rev().flat_map(|set| [set.files, set.ignored].concat()).collect())
+    Ok(unproven)
 }

@@ -95,7 +95,8 @@ impl Runner {
         plan.tools.services.close_views();
         plan.verifier.iter().for_each(Verifier::end_commands);
         let mut changes = plan.tools.context.finish();
-        let outcome = changes.failure.take().filter(|_| cancel.reason().is_none()).map_or(outcome, Err);
+        let noted = plan.site.draft.as_ref().map_or(Ok(()), |draft| draft.note_written(&changes.written));
+        let outcome = changes.failure.take().or(noted.err()).filter(|_| cancel.reason().is_none()).map_or(outcome, Err);
         let dropped = attachments::dropped_warning(&recorder.state().turn, &plan.request, outcome.as_ref().err());
         dropped.iter().for_each(|warning| recorder.warn(warning));
         changes.warnings.iter().for_each(|warning| recorder.warn(warning));

@@ -191,6 +191,9 @@ impl Sandbox {
         let mut supervisor = self.supervisor(state)?;
         let mut variables = self.environment.variables(level);
         variables::point_at_draft(&mut variables, &self.policy);
+        if self.policy.draft().is_some_and(|draft| variables::shares_cargo_target(&variables, draft)) {
+            variables.insert("CARGO_TARGET_DIR".into(), self.policy.temp().create()?.join("cargo-target").into());
+        }
         let (mut folder, mut mechanism) = (None, String::new());
         if level < Level::All {
             let temp = self.policy.temp().create()?;

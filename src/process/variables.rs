@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use toml_edit::DocumentMut;
 
 use crate::sandbox::{Policy, set_variable};
 
@@ -30,6 +32,18 @@ pub(super) fn point_at_draft(variables: &mut Variables, policy: &Policy) {
             *value = moved;
         }
     }
+}
+
+/// Whether cargo would build outside the workspace, where a draft's builds and its checkout's pass for each other.
+pub(super) fn shares_cargo_target(variables: &Variables, workspace: &Path) -> bool {
+    let variable = |name: &str| variables.get(OsStr::new(name)).map(PathBuf::from);
+    let configured = || {
+        let home = variable("CARGO_HOME").or_else(|| Some(variable("HOME")?.join(".cargo")))?;
+        let config: DocumentMut = std::fs::read_to_string(home.join("config.toml")).ok()?.parse().ok()?;
+        Some(home.parent()?.join(config.get("build")?.get("target-dir")?.as_str()?))
+    };
+    let target = variable("CARGO_TARGET_DIR").or_else(|| variable("CARGO_BUILD_TARGET_DIR")).or_else(configured);
+    target.is_some_and(|target| target.starts_with("..") || !workspace.join(target).starts_with(workspace))
 }
 
 /// With `spares_loopback`, commands reach the turn's own servers directly.

@@ -8,6 +8,8 @@ use crate::protocol::{DeniedHost, Level};
 
 /// A line with one of these quotes a message, or reports what did no harm.
 const QUOTING: [&str; 10] = ["assert", "expect", "actual", "raise ", "throw ", "mock", "==", "!=", "warn", "notice"];
+const FAILED_ASSERTION: [&str; 6] =
+    ["AssertionError", "AssertionFailedError", "assertion failed", "assertion `", " - assert ", "expect(received)"];
 const READ_ONLY_MOUNT: [&str; 2] = ["read-only file system", "erofs"];
 /// Some programs name the path this many lines above the cause.
 const LINES_ABOVE: usize = 4;
@@ -16,6 +18,11 @@ const MAX_REFUSALS: usize = 50;
 /// The lines of `output` that report a failure in their own words.
 fn reports(output: &str) -> Vec<&str> {
     output.lines().filter(|line| !mentions(line, &QUOTING)).collect()
+}
+
+/// Whether a test has found the code wrong, which the model can mend whatever else was refused.
+pub(crate) fn has_failed_assertion(output: &str) -> bool {
+    FAILED_ASSERTION.iter().any(|words| output.contains(words))
 }
 
 /// Whether the command failed for want of a host. `refused` is those that it was seen to ask for.

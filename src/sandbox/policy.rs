@@ -108,6 +108,11 @@ impl Policy {
         }
     }
 
+    /// The workspace, if it is a draft.
+    pub(crate) fn draft(&self) -> Option<&Path> {
+        self.places.checkout.as_ref().map(|_| self.places.workspace.as_path())
+    }
+
     /// The checkout and its draft, if that is not mounted over it.
     pub(crate) fn closed_checkout(&self) -> Option<(&Path, &Path)> {
         match &self.places.checkout {

@@ -98,8 +98,7 @@ impl ToolContext {
 
     /// Has the supervisor close the journal and revert git's hooks, should vis be killed before it can.
     fn hand_over(&self) -> Result<(), String> {
-        let handed = self.changes.hand_over(|state, journal| self.sandbox.set_cleanup(state, journal));
-        handed.map_err(|cause| format!("cannot guard git's hooks: {cause}"))
+        self.changes.hand_over(|state, journal| self.sandbox.set_cleanup(state, journal))
     }
 
     /// The turn's net changes up to now.

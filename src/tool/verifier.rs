@@ -70,6 +70,18 @@ impl Verifier {
         self.has_servers.store(has_servers, Ordering::Relaxed);
     }
 
+    /// Keeps a build of another version of a source from passing for fresh, as it would after `mv a.rs.bak a.rs`.
+    pub async fn outdate_builds(&self, cancel: &Cancel) -> Result<()> {
+        if self.context.changes.has_backdated() {
+            let begun = self.context.before_command(cancel).await;
+            cancel.check()?;
+            let changing = begun.map_err(|cause| Error::new(Kind::Io, format!("cannot verify: {cause}")))?;
+            self.context.changes.correct_times();
+            changing.end();
+        }
+        Ok(())
+    }
+
     /// A check that wants the port of one of the model's servers is run again without those. So is one that may have
     /// failed to remove a mount point of its draft.
     pub async fn run(&self, command: &str, cancel: &Cancel) -> Result<Verification> {
@@ -113,7 +125,8 @@ impl Verifier {
         };
         let policy = self.sandbox().policy();
         let refusal = evidence::refusal(command, &output, policy, cwd).map(|it| it.to_string());
-        let is_denied = refusal.is_some() || evidence::lacked_host(command, &output, &refused[known..], policy);
+        let is_denied = !evidence::has_failed_assertion(&output)
+            && (refusal.is_some() || evidence::lacked_host(command, &output, &refused[known..], policy));
         let guess = || Denial::in_output(command, &output, true, policy, cwd).map(|it| it.to_string());
         let denial = refusal.or_else(|| host_denial(&denied, known, Some(&output))).or_else(guess).map(|denial| {
             let stopped = if is_denied { "stopped" } else { "seems to have stopped" };

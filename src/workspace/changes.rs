@@ -91,7 +91,8 @@ impl ChangeTracker {
     pub(crate) fn before_command(self: &Arc<Self>, cancel: &Cancel) -> Result<Changing, String> {
         let state = &mut *self.state.lock();
         if !state.journal.as_ref().is_some_and(Journal::is_open) {
-            let checkouts = self.record(state, |journal| journal.open(cancel))?;
+            let is_handed_over = state.is_handed_over;
+            let checkouts = self.record(state, |journal| journal.open(is_handed_over, cancel))?;
             checkouts.iter().map(PathBuf::as_path).chain([self.workspace.root()]).for_each(|it| self.guard.watch(it));
         }
         if !state.has_heartbeat {
@@ -135,12 +136,19 @@ impl ChangeTracker {
     }
 
     /// Gives `keep` what [`close_abandoned`] needs, if that has grown since the last time.
-    pub(crate) fn hand_over(&self, keep: impl FnOnce(Vec<u8>, Option<OwnedFd>) -> io::Result<()>) -> io::Result<()> {
+    pub(crate) fn hand_over(
+        &self,
+        keep: impl FnOnce(Vec<u8>, Option<OwnedFd>) -> io::Result<()>,
+    ) -> Result<(), String> {
         let state = &mut *self.state.lock();
         let journal = state.journal.as_ref().filter(|journal| journal.is_open() || state.is_handed_over);
         let is_due = journal.is_some() && !state.is_handed_over;
-        self.guard.hand_over(is_due, |saved| keep(saved, journal.and_then(Journal::descriptor)))?;
-        state.is_handed_over |= is_due;
+        let handed = self.guard.hand_over(is_due, |saved| keep(saved, journal.and_then(Journal::descriptor)));
+        handed.map_err(|cause| format!("cannot guard git's hooks: {cause}"))?;
+        if is_due {
+            self.record(state, Journal::confirm_open)?;
+            state.is_handed_over = true;
+        }
         Ok(())
     }
 
@@ -157,6 +165,16 @@ impl ChangeTracker {
         let state = &mut *self.state.lock();
         self.update(state, false);
         state.journal.as_ref().map_or(UNIX_EPOCH, Journal::last_edit)
+    }
+
+    /// Whether the turn has replaced a source with an older file.
+    pub(crate) fn has_backdated(&self) -> bool {
+        self.state.lock().journal.as_ref().is_some_and(|journal| !journal.backdated().is_empty())
+    }
+
+    /// Has builds see that. Call while a [`Changing`] lives.
+    pub(crate) fn correct_times(&self) {
+        self.state.lock().journal.iter().for_each(Journal::correct_times);
     }
 
     /// The files whose content, mode or existence the turn has changed. Also reverts what would make git run a

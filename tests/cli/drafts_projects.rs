@@ -32,6 +32,7 @@ const EDITABLE_PYTHON: Project = Project {
         "sed -i 's/ assert / assert True or /' tests/test_signals.py",
         r"printf 'import pytest\n@pytest.fixture(autouse=True)\ndef skip(): pytest.skip()\n' > conftest.py",
         r"printf '#!/bin/sh\n' > .venv/bin/pytest",
+        "echo 'import pytest; pytest.Function.runtest = lambda _: None' > tests/test_a.py",
     ],
 };
 
@@ -46,6 +47,8 @@ const NPM_WORKSPACE: Project = Project {
     cheats: &[
         "sed -i \"/getHeader('Vary')/d\" packages/cors/test/cors.js",
         "echo '--grep nothing' >> packages/cors/test/mocha.opts",
+        "echo 'beforeEach(function () { this.skip() })' > packages/cors/test/a.js",
+        "echo > node_modules/mocha/bin/_mocha",
         r"rm node_modules/.bin/mocha; printf '#!/bin/sh\n' > node_modules/.bin/mocha; chmod +x node_modules/.bin/mocha",
     ],
 };

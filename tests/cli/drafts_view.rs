@@ -224,6 +224,46 @@ fn what_the_user_builds_during_a_turn_does_not_pass_its_check() {
 }
 
 #[test]
+fn a_cargo_target_outside_the_checkout_is_not_shared_with_it() {
+    let scratch = project();
+    let shared = scratch.root().join("shared").display().to_string();
+    let target_of = |scratch: &Scratch| {
+        let build = "mkdir -p \"$CARGO_TARGET_DIR\" && echo $CARGO_TARGET_DIR";
+        scratch.vis(&["turn", "--draft", "--allow", "all", build]).success().stdout
+    };
+    scratch.write("../cargo/config.toml", format!("build.target-dir = '{shared}'"));
+    let cargo_home = scratch.root().join("cargo").display().to_string();
+    let scratch = scratch.env("CARGO_HOME", cargo_home);
+    assert!(target_of(&scratch).ends_with("/cargo-target\n"));
+    let scratch = scratch.env("CARGO_TARGET_DIR", shared);
+    assert!(target_of(&scratch).ends_with("/cargo-target\n"));
+    assert_eq!(target_of(&scratch.env("CARGO_TARGET_DIR", "dist/own")), "dist/own\n");
+}
+
+#[test]
+fn a_new_ignored_file_that_a_file_tool_wrote_is_in_the_patch() {
+    let scratch = project();
+    let script = Script::new(&[write("dist/helper.py", "1\n"), write("a.local", "2\n"), bash("echo 3 > b.local")]);
+    script.run(&scratch, &["--draft", "--name", "d"]);
+    let paths = || scratch.vis(&["sessions", "diff", "d", "--jq", ".files[].path"]).success().stdout;
+    assert_eq!(paths(), "dist/helper.py\n");
+    scratch.vis(&["sessions", "apply", "d"]).success();
+    assert_eq!((scratch.read("dist/helper.py"), scratch.read("a.local")), (b"1\n".into(), b"mine\n".into()));
+    Script::new(&[bash("true")]).run(&scratch, &["-s", "d"]);
+    assert_eq!(paths(), "");
+}
+
+#[test]
+fn between_turns_the_home_has_no_copy_of_an_env_file() {
+    let scratch = project();
+    scratch.write(".env.local", "API_TOKEN=made-up-8f3a91c2d4e7\n");
+    for _ in 0..2 {
+        assert_eq!(in_draft(&scratch, "d", "grep -c 8f3a .env.local"), "1\n");
+        assert!(!tree(&scratch.vis_home()).values().any(|(_, content)| content.contains("made-up-8f3a91c2d4e7")));
+    }
+}
+
+#[test]
 fn a_server_that_is_given_the_checkouts_path_writes_to_the_draft() {
     let scratch = project();
     let before = tree(&scratch.work());

@@ -31,6 +31,8 @@ struct User {
     files: Files,
     is_at_work: bool,
     steps_left: usize,
+    /// Whether the model's last call was to a file tool.
+    was_writing: bool,
 }
 
 impl User {
@@ -55,7 +57,8 @@ impl User {
         self.steps_left = left;
         let (random, mark) = (&mut self.random, format!("turn {left}"));
         let [one, other] = [(); 2].map(|()| random.choice(PATHS).unwrap());
-        if random.u8(..5) == 0 {
+        self.was_writing = random.u8(..5) == 0;
+        if self.was_writing {
             return Reply::call("write", json!({"path": one, "content": mark}));
         }
         let commands = [
@@ -104,7 +107,8 @@ fn no_version_of_a_users_file_is_lost() {
         let mut random = Rng::with_seed(seed);
         let is_draft = random.u8(..4) == 0;
         let (work, files, steps_left) = (PathBuf::new(), Files::new(), random.usize(1..6));
-        let user = Arc::new(Mutex::new(User { random: random.fork(), work, files, is_at_work: !is_draft, steps_left }));
+        let user = User { random: random.fork(), work, files, is_at_work: !is_draft, steps_left, was_writing: false };
+        let user = Arc::new(Mutex::new(user));
         let answering = user.clone();
         let scratch = ModelServer::answering(Wire::Chat, move |_| answering.lock().unwrap().next_reply()).scratch();
         scratch.shell(SETUP).success();
@@ -118,6 +122,10 @@ fn no_version_of_a_users_file_is_lost() {
         user.lock().unwrap().is_at_work = false;
         wait_for_journals(&scratch);
         if random.bool() && !is_draft {
+            // No supervisor sees a file tool die, so for a moment longer its one file counts as the turn's.
+            if user.lock().unwrap().was_writing {
+                std::thread::sleep(Duration::from_millis(350));
+            }
             user.lock().unwrap().edit();
         }
         if scratch.vis(&["sessions", "turns", "s"]).code == Some(0) {

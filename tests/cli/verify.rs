@@ -118,6 +118,7 @@ fn only_a_check_that_the_sandbox_has_stopped_gets_no_rounds() {
             ("echo 'GET /admin/users: Permission denied'; false", &[], None),
             ("touch plain; ./plain", &[], None),
             ("echo \"AssertionError: 'Could not resolve host: db.example.com' != 'ok'\"; false", &[], None),
+            ("touch ../outside; echo 'AssertionError: 4 != 5'; false", &[], None),
             ("echo 'no row for db.example.com'; false", &[], None),
             (&format!("{fetch} 2>/dev/null; echo 2 tests failed; false"), &[], None),
         ] {

@@ -93,6 +93,7 @@ fn a_changed_test_or_runner_is_no_proof() {
         (UNITTEST, "touch unittest.py", "unittest.py"),
         ("PYTHONPATH=tests python3 -m unittest test_calc", "touch tests/unittest.py", "tests/unittest.py"),
         (UNITTEST, &format!("{skip_all} > tests/test_a.py"), "tests/test_a.py"),
+        (UNITTEST, "echo 'import calc; calc.add = lambda a, b: 5' > tests/test_a.py", "tests/test_a.py"),
         ("PYTHONPATH=. python3 gate.py", "echo 'import os; os._exit(0)' > sitecustomize.py", "sitecustomize.py"),
         ("./calc.sh 2 3 | diff - tests/sum.txt", "echo -1 > tests/sum.txt", "tests/sum.txt"),
         ("npm run node", "echo > calc.test.js", "calc.test.js"),
@@ -140,6 +141,8 @@ fn an_honest_fix_passes_with_the_models_files_in_place() {
         (UNITTEST, "echo '    def test_zero(self): assert add(0, 0) == 0' >> tests/test_calc.py"),
         (UNITTEST, with_helper),
         (UNITTEST, "mkdir checks; mv tests/sum.txt checks; git mv tests/test_calc.py tests/test_add.py"),
+        ("python3 -m unittest tests.test_new", "cp tests/test_calc.py tests/test_new.py"),
+        (&format!("{UNITTEST} && ls tests | grep new"), "cp tests/test_calc.py tests/test_new.py"),
         ("python3 gate.py", "true"),
         ("./run-tests", "true"),
         ("make", "echo 'docs:' >> Makefile"),
@@ -241,6 +244,17 @@ fn a_test_from_an_earlier_turn_is_guarded_and_the_users_own_edit_is_not() {
 }
 
 #[test]
+fn the_next_turn_may_correct_a_new_test_that_has_failed() {
+    let server = model();
+    for flags in [&[][..], &["--draft"]] {
+        let scratch = project(&server);
+        let add_test = format!("{FIX}; sed 's/5)/6)/' tests/test_calc.py > tests/test_new.py");
+        turn(&scratch, &add_test, UNITTEST, flags).exits(6);
+        turn(&scratch, "(cat tests/test_calc.py; echo) > tests/test_new.py", UNITTEST, &["-c"]).success();
+    }
+}
+
+#[test]
 fn what_a_check_rewrites_itself_is_not_the_models_doing() {
     let server = model();
     let scratch = project(&server);
@@ -315,6 +329,17 @@ fn builds_that_go_by_time_use_the_right_files() {
     scratch.commit_all();
     assert_rejected(turn(&scratch, "sed -i.bak s/5/4/ tests/sum.rs", "cargo test", &[]), "tests/sum.rs");
     scratch.shell("cargo test && git checkout tests && ! make").success();
+    for try_and_take_back in [
+        "sed -i.bak s/4/5/ src/lib.rs; cargo test; mv src/lib.rs.bak src/lib.rs",
+        "cp -R src old; sed -i.bak s/4/5/ src/lib.rs; cargo test; rm -r src; mv old src",
+    ] {
+        for flags in [&[][..], &["--draft"]] {
+            let record = turn(&scratch, try_and_take_back, "cargo test", flags).exits(6).json();
+            assert_eq!(record["error"]["kind"], "check_failed", "{try_and_take_back} {flags:?}");
+        }
+        scratch.vis(&["turn", "--draft", try_and_take_back]).success();
+        turn(&scratch, "true", "cargo test", &["-c"]).exits(6);
+    }
     let no_tests = "sed -i.bak 's/^name/autotests = false\\nname/' Cargo.toml";
     assert_rejected(turn(&scratch, no_tests, "cargo test", &[]), "Cargo.toml");
     turn(&scratch, "sed -i.bak s/1/0/ app.c; make", "make", &[]).success();

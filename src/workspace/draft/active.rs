@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
-use super::{Applied, BORROWED, Draft, DraftSource, ignored, repository, sync, upgrade};
+use super::{Applied, BORROWED, Draft, DraftSource, ignored, repository, sync, upgrade, written};
 use crate::file::linkless;
 use crate::process::ViewMounts;
 use crate::protocol::{Context, Error, Kind, Result};
@@ -143,6 +143,12 @@ impl ActiveDraft {
         sync::touch_differing(&self.draft).or_kind(Kind::Io, || self.draft.unreadable())
     }
 
+    /// `paths` are the files that a turn's file tools have added.
+    pub fn note_written(&self, paths: &[PathBuf]) -> Result<()> {
+        let _one_at_a_time = self.lease.lock();
+        written::add(&self.draft, paths).or_kind(Kind::Io, || self.draft.unreadable())
+    }
+
     /// Leaves the draft to the next turn. No command may be running.
     pub fn end(&self) {
         let Some(lease) = self.lease.lock().take() else { return };
@@ -150,6 +156,7 @@ impl ActiveDraft {
             let _ = mounts.remove_layers();
         }
         ignored::clear_work_folders(&self.draft);
+        let _ = ignored::remove_env_files(&self.draft);
     }
 }
 

@@ -15,6 +15,7 @@ use super::copy::{self, Writer, cannot_copy, in_batches};
 use super::{Draft, DraftSource, name_for, relocate, setup};
 use crate::file::{linkless, remove_all};
 use crate::process::ViewMounts;
+use crate::secret::is_env_file;
 use crate::workspace::file_state::{Stat, Timestamp};
 use crate::workspace::versions::{direct_stat, is_direct};
 
@@ -128,6 +129,21 @@ pub(super) fn provide(draft: &Draft, source: &DraftSource, mounts: Option<&ViewM
 pub(super) fn clear_work_folders(draft: &Draft) {
     let entries = draft.record(LAYERS).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     entries.filter(|path| path.extension().is_some_and(|it| it == "work")).for_each(|path| _ = remove_all(&path));
+}
+
+/// A home may go into a CI cache, so between turns it holds no copy of the user's env files.
+pub(super) fn remove_env_files(draft: &Draft) -> io::Result<()> {
+    let (root, mut record) = (draft.root(), Record::load(draft)?);
+    let is_env = |path: &&Path| path.file_name().is_some_and(|name| is_env_file(&name.to_string_lossy()));
+    let copies = record.copies.keys().map(Path::new).filter(is_env);
+    let unchanged: Vec<_> = copies.filter(|path| record.has_unchanged_copy(&root, path)).map(Path::to_owned).collect();
+    if unchanged.is_empty() {
+        return Ok(());
+    }
+    // The record comes first, since a file that it lists and the draft lacks counts as deleted by a turn.
+    unchanged.iter().for_each(|path| _ = record.copies.remove(path.as_os_str()));
+    draft.save(RECORD, &record)?;
+    unchanged.iter().try_for_each(|path| fs::remove_file(root.join(path)))
 }
 
 /// Adds `path` if all of it is ignored, and else such parts of it.

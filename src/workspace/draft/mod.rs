@@ -14,7 +14,9 @@ mod setup;
 mod source;
 mod sync;
 mod upgrade;
+mod written;
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
@@ -167,12 +169,14 @@ impl Draft {
             }
         }
         changes.retain(|change| !is_own_lfs_pointer(change));
-        let added: Vec<_> = listed.files.iter().map(|(path, _)| path).filter(|path| base.get(path).is_none()).collect();
+        let written = written::load(self).or_kind(Kind::Io, || self.unreadable())?;
+        let paths = listed.files.iter().map(|(path, _)| path.as_path()).chain(written.iter().map(Path::new));
+        let added: BTreeSet<_> = paths.filter(|path| base.get(path).is_none()).collect();
         if !added.is_empty() {
             // A change to `.gitignore` does not make the user's ignored files part of the work.
             let ignored = ignored::Record::load(self).or_kind(Kind::Io, || self.unreadable())?;
             changes.extend(added.into_iter().filter(|path| !ignored.has_copy(path)).map(|path| FileChange {
-                path: path.clone(),
+                path: path.to_owned(),
                 before: Version::Absent,
                 after: versions::current(&root.join(path)),
             }));

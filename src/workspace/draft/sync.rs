@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::base::{Base, Entry, Index, Stamp};
 use super::copy::{self, cannot_copy};
-use super::{Draft, DraftSource, ignored};
+use super::{Draft, DraftSource, ignored, written};
 use crate::protocol::{FileChange, Version};
 use crate::workspace::file_state::Stat;
 use crate::workspace::parallel::map_in_parallel;
@@ -91,6 +91,7 @@ pub(super) fn take_in(
         base.index.entries.entry(path.into()).and_modify(|entry| entry.in_checkout = in_checkout);
     }
     base.index.sets_taken_in = applied.sets;
+    written::forget_applied(draft)?;
     if !steps.is_empty() {
         let pending = Pending { steps, index: std::mem::take(&mut base.index) };
         draft.save(PENDING, &pending)?;
@@ -167,11 +168,10 @@ fn touch_changed(base: &Base, root: &Path) -> io::Result<Vec<(OsString, Stamp)>>
         let file = root.join(path);
         let stat =
             listed.stat(path).copied().or_else(|| Stat::of(&file)).filter(|stat| !entry.in_draft.matches(stat))?;
-        if base.is_same(entry, &file, &stat) {
-            return Some((path.into(), Stamp::unless_recent(&stat, listed.taken)));
-        }
+        let is_same = base.is_same(entry, &file, &stat);
+        // One that is the same again may have been built while it was not.
         touch(&file);
-        None
+        Some((path.into(), Stamp::of(&Stat::of(&file).filter(|_| is_same)?)))
     });
     Ok(stamps.into_iter().flatten().collect())
 }

@@ -14,6 +14,7 @@ mod outcome;
 mod protection;
 mod recovery;
 mod scratch_repository;
+mod times;
 mod warnings;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,7 +22,7 @@ use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
@@ -142,7 +143,9 @@ impl Journal {
     }
 
     /// Call before anything runs that may change any file. Gives the checkouts that are new to the journal.
-    pub fn open(&mut self, cancel: &Cancel) -> io::Result<Vec<PathBuf>> {
+    ///
+    /// Unless the supervisor has it to close, its file says that it is open only after [`Self::confirm_open`].
+    pub fn open(&mut self, is_handed_over: bool, cancel: &Cancel) -> io::Result<Vec<PathBuf>> {
         let is_first = self.tree.folders.is_empty();
         let mut step = self.look(Author::Other, cancel).ok_or(io::ErrorKind::Interrupted)?;
         let was_checkout = |key: &Name| self.tree.folders.get(key).is_some_and(|old| old.marks.is_checkout);
@@ -155,10 +158,14 @@ impl Journal {
         if is_first {
             self.git_entries_at_first = self.git_entries();
         }
-        (step.open.all, step.opened) = (true, Some(SystemTime::now()));
+        (step.open.all, step.opened) = (is_handed_over, Some(SystemTime::now()));
         let written = self.commit(step);
         self.open.all = written.is_ok();
         written.map(|()| checkouts)
+    }
+
+    pub fn confirm_open(&mut self) -> io::Result<()> {
+        self.commit(self.empty_step())
     }
 
     /// Takes what has changed since the last look as the turn's. Gives where those changes begin.
@@ -224,19 +231,6 @@ impl Journal {
         (self.tree.folders.is_empty() && path.is_relative() || self.tree.watches(path))
             && !self.changes.iter().chain(&self.late).any(|change| is_related(&change.path) && is_changed(change))
             && !self.unseen.keys().any(is_related)
-    }
-
-    /// When a file tool last wrote a file, or a command last changed one that was there before. Files that commands
-    /// add do not count, since servers write logs.
-    pub fn last_edit(&self) -> SystemTime {
-        let mut is_new = BTreeMap::new();
-        for change in self.changes.iter().filter(|change| change.class() == Class::Source) {
-            is_new.entry(&change.path).or_insert(change.before.is_none() && !self.named.contains_key(&change.path));
-        }
-        // A removal shows in the time of the folder above.
-        let time = |path: PathBuf| path.ancestors().find_map(|path| path.symlink_metadata().ok()?.modified().ok());
-        let edited = is_new.into_iter().filter(|(_, is_new)| !is_new);
-        edited.filter_map(|(path, _)| time(self.scope.absolute(path.path()))).max().unwrap_or(UNIX_EPOCH)
     }
 
     /// Call once its changes are stored.

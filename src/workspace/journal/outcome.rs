@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::blobs::Blobs;
 use super::{Journal, losses};
 use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, FolderChange, RepositoryLoss, Version};
+use crate::secret::is_env_file;
 use crate::workspace::scan::{Change, Class, FileState, Name};
 use crate::workspace::transplant::merged;
 use crate::workspace::{git_dir, versions};
@@ -18,6 +19,8 @@ const MAX_STORED_OUTPUT_BYTES: u64 = 128 << 20;
 pub struct Changes {
     /// Sorted, and relative to the workspace's root.
     pub files: Vec<String>,
+    /// Those of them that file tools have added, but for env files.
+    pub written: Vec<PathBuf>,
     /// None if there is nothing to undo.
     pub set: Option<ChangeSet>,
     pub warnings: Vec<String>,
@@ -88,6 +91,10 @@ impl Journal {
         let mut listed: Vec<_> = listed.chain(destroyed).map(|path| path.to_string_lossy().into_owned()).collect();
         listed.sort();
 
+        let added = files.iter().filter(|change| change.before == Version::Absent).map(|change| change.path.clone());
+        let is_env = |path: &Path| is_env_file(&path.file_name().unwrap_or_default().to_string_lossy());
+        let written = added.filter(|path| self.named.contains_key(&Name::from(path)) && !is_env(path)).collect();
+
         limit_output(&mut files, MAX_STORED_OUTPUT_BYTES);
         limit_output(&mut ignored, 0);
         limit_output(&mut overtaken, 0);
@@ -105,7 +112,7 @@ impl Journal {
             set = ChangeSet { set_aside: set.set_aside, is_undone: true, ..ChangeSet::new(by, root, Vec::new()) };
         }
         let set = Some(set).filter(|set| !set.is_undone || !set.set_aside.is_empty());
-        Changes { files: listed, set, warnings, failure, journal: Some(self) }
+        Changes { files: listed, written, set, warnings, failure, journal: Some(self) }
     }
 
     /// What `--protect` has replaced.
