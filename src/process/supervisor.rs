@@ -46,7 +46,7 @@ pub struct Supervisor {
 }
 
 struct Reaper {
-    /// None if another process started the command.
+    /// None if another process started the command, or no start was reported.
     pid: Option<u32>,
     lifeline: UnixStream,
     /// Gets a byte when nothing of the command is left, and closes without one if the reaper is killed.
@@ -148,10 +148,13 @@ impl Supervisor {
         drop(its_end);
         let started = launch.start(&lifeline).map_err(|cause| {
             self.launcher = None;
-            io::Error::other(format!("the process that starts commands was stopped ({cause}); try again"))
+            io::Error::other(format!("the process that starts commands was stopped ({cause}), so this one may not have run"))
         });
-        self.reapers.push(Reaper { pid: Some(started??), lifeline: lifeline.try_clone()?, life });
+        // A command can kill its reaper before that has reported the start, and is running all the same.
+        let pid = started.as_ref().ok().and_then(|started| started.as_ref().ok().copied());
+        self.reapers.push(Reaper { pid, lifeline: lifeline.try_clone()?, life });
         self.has_new_reaper = true;
+        started??;
         Running::new(reader, lifeline)
     }
 
