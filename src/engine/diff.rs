@@ -85,7 +85,13 @@ impl Engine {
                 let set = set.map(|set| store.with_contents(session, set, SecretCopies::Withheld));
                 set.transpose()?.map_or(Vec::new(), |set| set.files)
             }
-            (None, Some(draft)) => draft.changes(self.workspace.root())?,
+            (None, Some(draft)) => {
+                let mut changes = draft.changes(self.workspace.root())?;
+                // The draft's checkout has the env files and the fixtures, unless it has moved here.
+                let redactor = Engine::new(&draft.origin).map_or_else(|_| self.redactor(), |there| there.redactor());
+                super::redaction::withhold_secrets(&redactor, &mut changes);
+                changes
+            }
             (None, None) => {
                 // This fails while a full disk keeps the changes of a turn that died from being stored.
                 super::closing::recover(store, store.unfinished_turns(session)?)?;

@@ -148,7 +148,9 @@ impl Supervisor {
         drop(its_end);
         let started = launch.start(&lifeline).map_err(|cause| {
             self.launcher = None;
-            io::Error::other(format!("the process that starts commands was stopped ({cause}), so this one may not have run"))
+            io::Error::other(format!(
+                "the process that starts commands was stopped ({cause}), so this one may not have run"
+            ))
         });
         // A command can kill its reaper before that has reported the start, and is running all the same.
         let pid = started.as_ref().ok().and_then(|started| started.as_ref().ok().copied());

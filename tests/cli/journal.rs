@@ -265,6 +265,17 @@ fn a_command_that_outlives_its_reaper_cannot_pass_a_hook_off_as_the_users() {
 }
 
 #[test]
+fn an_install_that_precedes_its_ignore_rule_is_in_no_patch_and_is_undone() {
+    let scratch = with_a_user(&format!("echo 1 > a; {COMMIT}; echo mine > notes"));
+    let prompt = "mkdir -p node_modules/x; echo 1 | tee node_modules/x/i.js run.log new.js notes\nwrite kept.log\n\
+                  printf '%s\\n' node_modules '*.log' notes > .gitignore";
+    assert_eq!(turn(&scratch, prompt)["files_changed"], json!([".gitignore", "kept.log", "new.js", "notes"]));
+    assert!(!sessions(&scratch, "diff s").success().stdout.contains("i.js"));
+    sessions(&scratch, "undo s").success();
+    assert_eq!(scratch.shell("ls -A; cat notes").stdout, ".git\na\nnotes\nmine\n");
+}
+
+#[test]
 fn sources_get_their_copies_before_bulk_does() {
     let scratch = repository(shell_model().scratch(), &format!("echo 1 > zz.py; {COMMIT}; echo mine > zz.py"));
     let record = turn(

@@ -222,6 +222,25 @@ fn a_draft_does_not_take_the_users_uncommitted_env_file_for_a_fixture() {
 }
 
 #[test]
+fn a_secret_that_a_command_copied_into_a_draft_is_in_no_patch_and_is_applied() {
+    let (secret, fixture) = (made_up(1, 24), format!("ghp_{}", made_up(2, 36)));
+    let server = model([bash("cat .env > config.py; echo more >> fixture.txt")]);
+    let scratch = server.scratch();
+    scratch.write(".gitignore", ".env\n");
+    scratch.write("fixture.txt", format!("{fixture}\n"));
+    scratch.commit_all();
+    scratch.write(".env", format!("API_KEY={secret}\n"));
+    let id = scratch.vis(&["turn", "go", "--draft", "--jq", ".session_id"]).success().stdout;
+    for place in [".", "/"] {
+        let shown = scratch.shell(&format!("cd {place}; vis sessions diff {}; [ $? = 1 ]", id.trim()));
+        let patch = shown.success().says("lacks config.py").stdout;
+        assert!(patch.contains(&fixture) && !patch.contains(&secret), "{patch}");
+    }
+    scratch.vis(&["sessions", "apply"]).success();
+    assert_eq!(scratch.read("config.py"), scratch.read(".env"));
+}
+
+#[test]
 fn an_env_file_that_a_turn_overwrote_is_undone_and_in_no_patch_or_export() {
     let secret = made_up(1, 24);
     let overwrite = Reply::call("write", json!({"path": ".env", "content": "DEBUG=1\n"}));

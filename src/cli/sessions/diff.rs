@@ -55,10 +55,10 @@ pub fn run(app: &App, args: &Args) -> Result<ExitCode> {
     if left_out.is_empty() {
         return Ok(0);
     }
-    let error = Error::new(Kind::Conflict, format!("the patch lacks {}: no copy was kept", left_out.join(", ")))
-        .with_hint(
-            "it holds every other file; one over 32 MiB or with a known secret is not kept, so copy those by hand",
-        );
+    let error = Error::new(Kind::Conflict, format!("the patch lacks {}", left_out.join(", "))).with_hint(
+        "it holds every other file; one over 32 MiB or with a known secret is left out, so copy those by hand, \
+             or use `vis sessions apply` for a draft",
+    );
     render::tell_error(&error);
     Ok(error.kind.exit_code())
 }

@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::{Engine, TurnRequest};
 use crate::agent::Conversation;
 use crate::file::{decode_text, redacted_text};
-use crate::protocol::{ChangeSet, Upload, Version};
+use crate::protocol::{ChangeSet, FileChange, KeptFile, Upload, Version};
 use crate::secret::{self, Depth, MARK, Redactor, Secret};
 use crate::settings::{Settings, variable};
 use crate::store::Store;
@@ -91,23 +91,38 @@ pub(super) fn replaced_warning(what: &str) -> String {
 
 /// A redacted copy of a file would undo it into something that it never was, so one with a secret is encrypted.
 pub(super) fn encrypt_copies(redactor: &Redactor, store: &Store, set: &mut ChangeSet) {
-    let holds_secret = |bytes: &[u8]| {
-        redactor.is_in(&String::from_utf8_lossy(bytes)) || decode_text(bytes).is_some_and(|text| redactor.is_in(&text))
-    };
-    // The walk may not have reached these, and `apply` brings env files that are nowhere else yet.
-    for change in set
-        .files
-        .iter()
-        .chain(&set.ignored)
-        .filter(|it| it.path.file_name().is_some_and(|name| secret::is_env_file(&name.to_string_lossy())))
+    learn_for(redactor, set.files.iter().chain(&set.ignored));
+    for version in set.versions_mut() {
+        if let Some(file) = version.kept().filter(|file| holds_secret(redactor, file)) {
+            *version = store.encrypt(file).map_or(Version::NotKept, Version::Encrypted);
+        }
+    }
+}
+
+/// Keeps the files that hold a secret out of a patch, which often ends up in a log or a pull request.
+pub(super) fn withhold_secrets(redactor: &Redactor, changes: &mut [FileChange]) {
+    learn_for(redactor, changes.iter());
+    for version in changes.iter_mut().flat_map(|change| [&mut change.before, &mut change.after]) {
+        if version.kept().is_some_and(|file| holds_secret(redactor, file)) {
+            *version = Version::NotKept;
+        }
+    }
+}
+
+/// The walk may not have reached the changed env files, and `apply` brings some that are nowhere else yet.
+fn learn_for<'a>(redactor: &Redactor, changes: impl Iterator<Item = &'a FileChange>) {
+    for change in
+        changes.filter(|it| it.path.file_name().is_some_and(|name| secret::is_env_file(&name.to_string_lossy())))
     {
         let texts = [&change.before, &change.after].into_iter().filter_map(|it| decode_text(&it.kept()?.bytes().ok()?));
         redactor.learn(texts.flat_map(|text| secret::in_env_file(&text)));
     }
     redactor.search_to(Depth::Sources);
-    for version in set.versions_mut() {
-        if let Some(file) = version.kept().filter(|file| file.bytes().is_ok_and(|bytes| holds_secret(&bytes))) {
-            *version = store.encrypt(file).map_or(Version::NotKept, Version::Encrypted);
-        }
-    }
+}
+
+fn holds_secret(redactor: &Redactor, file: &KeptFile) -> bool {
+    file.bytes().is_ok_and(|bytes| {
+        redactor.is_in(&String::from_utf8_lossy(&bytes))
+            || decode_text(&bytes).is_some_and(|text| redactor.is_in(&text))
+    })
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::blobs::Blobs;
 use super::{Journal, losses};
-use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, FolderChange, RepositoryLoss, Version};
+use crate::protocol::{Cancel, ChangeSet, ChangedBy, Error, FileChange, FolderChange, RepositoryLoss, Version};
 use crate::secret::is_env_file;
-use crate::workspace::scan::{Change, Class, FileState, Name};
+use crate::workspace::scan::{Change, Class, FileState, Name, Scope, Tree, scan};
 use crate::workspace::transplant::merged;
 use crate::workspace::{git_dir, versions};
 
@@ -63,12 +63,15 @@ impl Journal {
         let (in_git, others): (Vec<_>, Vec<_>) = self.changes.iter().partition(|change| change.class() == Class::Git);
         let (mut files, mut ignored, mut overtaken) = (Vec::new(), Vec::new(), Vec::new());
         let mut moved_in = Vec::new();
+        let sources_now = self.sources_by_new_rules();
         for net in self.net(others.into_iter()) {
             if net.is_moved_in && net.change.before == Version::Absent && net.change.after != Version::Absent {
                 moved_in.push(net.change.path.to_string_lossy().into_owned());
             }
             let list = match net.class {
-                Class::Source => &mut files,
+                Class::Source if !sources_now.as_ref().is_some_and(|now| self.is_new_output(&net.change, now)) => {
+                    &mut files
+                }
                 _ if self.storage.is_draft => continue,
                 _ => &mut ignored,
             };
@@ -113,6 +116,23 @@ impl Journal {
         }
         let set = Some(set).filter(|set| !set.is_undone || !set.set_aside.is_empty());
         Changes { files: listed, written, set, warnings, failure, journal: Some(self) }
+    }
+
+    /// None unless the turn has changed what git ignores. The journal's own files keep the class that they had at first.
+    fn sources_by_new_rules(&self) -> Option<Tree> {
+        self.changes.iter().find(|change| change.path.path().ends_with(".gitignore"))?;
+        let (scope, mut now) = (Scope { is_sources_only: true, ..self.scope.clone() }, Tree::default());
+        let (folders, false) = scan(&scope, &now, &Cancel::default())? else { return None };
+        now.apply(folders);
+        Some(now)
+    }
+
+    /// Whether a command added it before the turn had git ignore it, as when an install precedes its `.gitignore`.
+    fn is_new_output(&self, FileChange { path, before, .. }: &FileChange, sources_now: &Tree) -> bool {
+        *before == Version::Absent
+            && !self.named.contains_key(&Name::from(path))
+            && sources_now.file(path).is_none_or(|state| state.class != Class::Source)
+            && versions::direct_stat(&self.scope.absolute(path)).is_some()
     }
 
     /// What `--protect` has replaced.

@@ -35,6 +35,7 @@ const MAX_SOURCES_OUTSIDE_GIT: usize = 20_000;
 const MAX_OTHERS: usize = 20_000;
 
 /// Which files are watched.
+#[derive(Clone)]
 pub(super) struct Scope {
     /// Free of links.
     pub root: PathBuf,
