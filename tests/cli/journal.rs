@@ -4,7 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
 
-use crate::support::{ModelServer, Reply, Scratch, Wire, shell_model, tree, wait_until, wait_until_gone};
+use crate::support::{ModelServer, Reply, Scratch, Wire, shell_model, tree};
+#[cfg(target_os = "linux")]
+use crate::support::{wait_until, wait_until_gone};
 
 const IDENTITY: &str = "git config --global user.name test; git config --global user.email test@example.com";
 
