@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Measure what keeping a turn's changes costs in a repository of 50,000 files, beside `git status`."""
 
+import functools
 import statistics
 import time
 
@@ -30,12 +31,16 @@ def main() -> None:
             workspace.build(vis, files)
             workspace.git(vis, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-qm", "files")
         time.sleep(2)
-        status = statistics.median(harness.timed_ms(lambda: workspace.git(large, "status")) for _ in range(15))
-        print(f"git status: {status:.0f} ms")
+        git_status = functools.partial(workspace.git, large, "status")
+        git_status()
         for tool in ("read", "write", "bash"):
-            pairs = [(small.wall_ms("turn", tool), large.wall_ms("turn", tool)) for _ in range(15)]
-            few, many = (statistics.median(times) for times in zip(*pairs, strict=True))
-            print(f"{tool}: {few:.1f} ms in 10 files, {many:.1f} ms in 50,000: {many / status:.2f} times git status")
+            runs = [
+                (small.wall_ms("turn", tool), large.wall_ms("turn", tool), harness.timed_ms(git_status))
+                for _ in range(21)
+            ]
+            few, many, status = (statistics.median(times) for times in zip(*runs, strict=True))
+            print(f"{tool}: {few:.1f} ms in 10 files, {many:.1f} ms in 50,000, git status {status:.1f} ms", end="")
+            print(f": {many / status:.2f} times git's")
 
 
 if __name__ == "__main__":

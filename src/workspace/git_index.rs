@@ -43,7 +43,6 @@ impl ObjectId {
 
 pub(super) struct IndexEntry {
     pub name: Vec<u8>,
-    mode: u32,
     id: ObjectId,
     modified: Timestamp,
     status_changed: Timestamp,
@@ -67,14 +66,16 @@ impl IndexEntry {
 pub(super) struct GitIndex {
     /// By path from the top of the checkout, each with its entries in order. Has the folders on the way too.
     folders: HashMap<Vec<u8>, Vec<IndexEntry>>,
+    /// Entries of other modes are left out.
+    only_mode: Option<u32>,
 }
 
 impl GitIndex {
     /// One that is missing or damaged tracks nothing.
-    pub fn read(git_dir: &Path, is_sha256: bool) -> Self {
+    pub fn read(git_dir: &Path, is_sha256: bool, only_mode: Option<u32>) -> Self {
         let id_length = if is_sha256 { 32 } else { 20 };
         let read = || {
-            let mut index = Self::default();
+            let mut index = Self { only_mode, ..Self::default() };
             // What a split index has removed from its base still says truly what a file with that stat held.
             if let Some(base) = index.add_file(&git_dir.join("index"), id_length)? {
                 index.add_file(&git_dir.join(format!("sharedindex.{}", base.hex())), id_length);
@@ -117,13 +118,16 @@ impl GitIndex {
             path.truncate(kept);
             path.extend_from_slice(input.take(memchr::memchr(0, input.0)?)?);
             input.take(if version == 4 { 1 } else { 8 - (start - input.0.len()) % 8 })?;
+            if self.only_mode.is_some_and(|wanted| wanted != mode) {
+                continue;
+            }
 
             let (parent, name) = split(&path);
             if parent != folder {
                 self.extend(std::mem::replace(&mut folder, parent.to_owned()), std::mem::take(&mut entries));
             }
             let (name, is_older_than_index) = (name.to_owned(), modified < written);
-            entries.push(IndexEntry { name, mode, id, modified, status_changed, inode, size, is_older_than_index });
+            entries.push(IndexEntry { name, id, modified, status_changed, inode, size, is_older_than_index });
         }
         self.extend(folder, entries);
         while input.0.len() > id_length {
@@ -149,10 +153,10 @@ impl GitIndex {
 /// Those of the checkout whose top is `checkout`, by path from there.
 pub(super) fn submodules(checkout: &Path) -> Vec<PathBuf> {
     let Some(git_dir) = git_dir(checkout) else { return Vec::new() };
-    let index = GitIndex::read(&git_dir, GitSettings::of(checkout).is_sha256);
+    let index = GitIndex::read(&git_dir, GitSettings::of(checkout).is_sha256, Some(SUBMODULE_MODE));
     let path = |folder: &[u8], name: &[u8]| Path::new(OsStr::from_bytes(folder)).join(OsStr::from_bytes(name));
     let entries = index.folders.iter().flat_map(|(folder, entries)| entries.iter().map(move |entry| (folder, entry)));
-    entries.filter(|(_, entry)| entry.mode == SUBMODULE_MODE).map(|(folder, entry)| path(folder, &entry.name)).collect()
+    entries.map(|(folder, entry)| path(folder, &entry.name)).collect()
 }
 
 pub(super) fn find<'a>(entries: &'a [IndexEntry], name: &[u8]) -> Option<&'a IndexEntry> {
@@ -220,7 +224,7 @@ mod tests {
             let files = paths.join(" ");
             let script = format!("for f in {files} out/side; do {fill}; done; git add .; {then}");
             shell(root, &format!("git init -q --object-format={format}; {script}"));
-            let index = GitIndex::read(&root.join(".git"), format == "sha256");
+            let index = GitIndex::read(&root.join(".git"), format == "sha256", None);
             for path in paths {
                 let (parent, name) = split(path.as_bytes());
                 let entry = find(index.folder(parent).unwrap(), name).unwrap();

@@ -29,3 +29,10 @@ pub(super) fn map_in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -
     done.sort_unstable_by_key(|(at, _)| *at);
     done.into_iter().flat_map(|(_, results)| results).collect()
 }
+
+/// Freeing what is known of 50,000 files takes a sixth as long as `git status`, which nothing needs to wait for.
+pub(super) fn drop_aside(folders: usize, known: impl Send + 'static) {
+    if folders >= 3 * ITEMS_PER_BATCH {
+        let _ = std::thread::Builder::new().spawn(move || drop(known));
+    }
+}

@@ -4,6 +4,7 @@
 //! folders and files whose times have changed are read again. The inside of a large ignored folder is read once.
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -33,12 +34,12 @@ pub struct SecretFiles {
     workspace: Workspace,
     searched: Option<SystemTime>,
     /// Those that each search checks for changes.
-    folders: HashSet<PathBuf>,
+    folders: HashSet<OsString>,
     ignored: IgnoredFolders,
     /// Folders inside an ignored one, which wait for a search of the whole.
     deferred: VecDeque<PathBuf>,
     /// Those that were ever deferred.
-    unwatched: HashSet<PathBuf>,
+    unwatched: HashSet<OsString>,
     entries_seen: usize,
     files: BTreeMap<PathBuf, Format>,
 }
@@ -141,21 +142,23 @@ impl SecretFiles {
             while batch.len() < self.batch_size(max_entries)
                 && let Some(folder) = pending.folders.pop_front()
             {
-                let (is_new, waiting) = (!self.folders.contains(&folder), pending.folders.len() + batch.len());
+                let (is_new, waiting) =
+                    (!self.folders.contains(folder.as_os_str()), pending.folders.len() + batch.len());
                 if is_new && self.entries_seen >= max_entries {
                     continue;
                 }
                 if is_new && folder.parent().is_some_and(|parent| self.defers_subfolders(parent, waiting)) {
-                    self.unwatched.insert(folder.clone());
+                    self.unwatched.insert(folder.clone().into());
                     self.deferred.push_back(folder);
                 } else {
                     batch.push(folder);
                 }
             }
             for ((subfolders, entries), folder) in self.list(&batch, max_entries, pending).into_iter().zip(batch) {
-                let is_new = |it: &PathBuf| !self.folders.contains(it) && !self.unwatched.contains(it);
+                let is_new =
+                    |it: &PathBuf| !self.folders.contains(it.as_os_str()) && !self.unwatched.contains(it.as_os_str());
                 pending.folders.extend(subfolders.into_iter().filter(is_new));
-                self.entries_seen += if self.folders.insert(folder) { entries } else { 0 };
+                self.entries_seen += if self.folders.insert(folder.into()) { entries } else { 0 };
             }
         }
         while depth == Depth::Whole && self.entries_seen < max_entries && !self.deferred.is_empty() {
@@ -195,7 +198,7 @@ impl Places for SecretFiles {
         let (mut pending, started) = (Pending::default(), SystemTime::now());
         if let Some(searched) = self.searched {
             let is_touched = |path: &Path| path.metadata().is_ok_and(|it| Stat::from(it).is_touched_since(searched));
-            let folders: Vec<_> = self.folders.iter().collect();
+            let folders: Vec<_> = self.folders.iter().map(Path::new).collect();
             let touched = map_in_parallel(&folders, |path| is_touched(path).then(|| path.to_path_buf()));
             pending.folders.extend(touched.into_iter().flatten());
             pending.files.extend(self.files.clone().into_iter().filter(|(path, _)| is_touched(path)));

@@ -4,6 +4,7 @@
 //! link to `/dev/zero` would hang it. Only its matcher is used.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -86,20 +87,24 @@ impl Iterator for Walk {
 #[derive(Default)]
 pub(super) struct IgnoredFolders {
     /// None for an ignored folder.
-    rules: HashMap<PathBuf, Option<Rules>>,
+    rules: HashMap<OsString, Option<Rules>>,
 }
 
 impl IgnoredFolders {
     /// `folder` is `root` or under it.
     pub fn contains(&mut self, root: &Path, folder: &Path) -> bool {
-        if let Some(rules) = self.rules.get(folder) {
+        if let Some(rules) = self.rules.get(folder.as_os_str()) {
             return rules.is_none();
         }
         let is_ignored = folder.parent().filter(|_| folder != root).is_some_and(|parent| {
             self.contains(root, parent)
-                || is_ignored_by(parent.ancestors().map_while(|it| self.rules.get(it)?.as_ref()), folder, true)
+                || is_ignored_by(
+                    parent.ancestors().map_while(|it| self.rules.get(it.as_os_str())?.as_ref()),
+                    folder,
+                    true,
+                )
         });
-        self.rules.insert(folder.to_owned(), (!is_ignored).then(|| Rules::of(folder)));
+        self.rules.insert(folder.into(), (!is_ignored).then(|| Rules::of(folder)));
         is_ignored
     }
 }

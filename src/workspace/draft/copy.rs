@@ -19,6 +19,8 @@ use crate::workspace::versions;
 
 const READ_FLAGS: OFlags = OFlags::RDONLY.union(OFlags::NONBLOCK).union(OFlags::NOCTTY);
 const FILES_PER_BATCH: usize = 500;
+/// Making a file often waits for the disk, to read the place of its inode.
+const THREADS_PER_CORE: usize = 3;
 /// More would only wait for the file system's locks.
 const MAX_THREADS: usize = 8;
 
@@ -132,7 +134,8 @@ pub(super) fn in_batches<T: Sync, R: Send>(
     }
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..cores.min(MAX_THREADS)).map(|_| scope.spawn(take_batches)).collect();
+        let threads: Vec<_> =
+            (0..(cores * THREADS_PER_CORE).min(MAX_THREADS)).map(|_| scope.spawn(take_batches)).collect();
         let mut results = Vec::new();
         for thread in threads {
             results.extend(thread.join().expect("copying files does not panic")?);

@@ -54,11 +54,9 @@ impl Log {
 
     /// If it fails, the record is written with the next.
     pub fn append(&mut self, record: &impl Serialize) -> io::Result<()> {
-        let start = self.unwritten.len() + size_of::<u64>();
-        self.unwritten.resize(start, 0);
-        self.unwritten = postcard::to_extend(record, std::mem::take(&mut self.unwritten)).map_err(io::Error::other)?;
-        let length = (self.unwritten.len() - start) as u64;
-        self.unwritten[start - size_of::<u64>()..start].copy_from_slice(&length.to_le_bytes());
+        let bytes = postcard::to_stdvec(record).map_err(io::Error::other)?;
+        self.unwritten.extend((bytes.len() as u64).to_le_bytes());
+        self.unwritten.extend(bytes);
         self.file.write_all_at(&self.unwritten, self.length)?;
         self.length += std::mem::take(&mut self.unwritten).len() as u64;
         Ok(())

@@ -33,6 +33,7 @@ pub use self::location::{Location, remove_unused_copies};
 use self::mirror::Mirror;
 pub use self::outcome::Changes;
 pub use self::recovery::recover_changes;
+use super::parallel::drop_aside;
 use super::scan::{self, Change, Class, FileState, Name, Origin, Scope, Tree, Updates};
 use super::transplant::is_work_file;
 use super::versions::direct_stat;
@@ -239,6 +240,7 @@ impl Journal {
         // A turn that has not looked at every file does not know which copies are still of use.
         let current = (!self.tree.folders.is_empty()).then(|| in_tree.chain(self.named.values().flatten()));
         self.storage.remove(current);
+        drop_aside(self.tree.folders.len(), self.tree);
     }
 
     fn empty_step(&self) -> Step {

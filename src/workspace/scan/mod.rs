@@ -26,7 +26,7 @@ use super::Globs;
 use crate::protocol::Cancel;
 use crate::workspace::file_state::Stat;
 use crate::workspace::git_index;
-use crate::workspace::parallel::map_in_parallel;
+use crate::workspace::parallel::{drop_aside, map_in_parallel};
 
 const MAX_SOURCES_IN_GIT: usize = 1_000_000;
 /// A folder outside git may be a whole home or disk.
@@ -67,17 +67,20 @@ pub(super) fn scan(scope: &Scope, tree: &Tree, cancel: &Cancel) -> Option<(Updat
     let top = |key: &Path, class| Visit { key: Name::from(&key), class, ..Visit::default() };
     let mut level = vec![top("".as_ref(), Class::Source)];
     level.extend(scope.outer_git_dir.iter().map(|dir| top(dir, Class::Git)));
-    let (mut updates, mut seen) = (Vec::new(), Vec::new());
+    // The root's rules hold git's index.
+    let (mut updates, mut seen, mut rules) = (Vec::new(), Vec::new(), None);
     while !level.is_empty() {
         cancel.check().ok()?;
         let found = map_in_parallel(&level, |visit| scan.visit(visit));
         for (visit, found) in std::mem::take(&mut level).into_iter().zip(found) {
             let Some(Found { changed, below }) = found else { continue };
+            rules = rules.or(visit.rules);
             updates.extend(changed.map(|folder| (visit.key.clone(), Some(folder))));
             seen.push(visit.key);
             level.extend(below);
         }
     }
+    drop_aside(updates.len(), rules);
     let new = updates.iter().filter(|(key, _)| !tree.folders.contains_key(key)).count();
     if seen.len() - new < tree.folders.len() {
         let seen: HashSet<_> = seen.into_iter().collect();

@@ -53,7 +53,7 @@ impl Chain {
         let read = || {
             let git_dir = git_dir(&top.folder)?;
             let settings = GitSettings::of(&top.folder);
-            Some(Checkout { index: GitIndex::read(&git_dir, settings.is_sha256), git_dir, settings })
+            Some(Checkout { index: GitIndex::read(&git_dir, settings.is_sha256, None), git_dir, settings })
         };
         Some((&top.folder, top.checkout.get_or_init(read).as_ref()?))
     }
