@@ -123,7 +123,7 @@ impl Sandbox {
 
     /// Ends every process that the turn's commands left running, and returns once they have ended.
     pub fn end_commands(&self) {
-        self.end_commands_but_servers(|_| false);
+        self.end_commands_but(|_| false);
     }
 
     /// Lets the supervisors go, with their layers and their cleanup. For when the turn is over.
@@ -134,13 +134,16 @@ impl Sandbox {
         *self.state.lock() = State::default();
     }
 
-    /// Spares the commands that listen on a socket, if the time when they began to `is_recent`. Says whether there
-    /// were any.
-    pub fn end_commands_but_servers(&self, is_recent: impl Fn(SystemTime) -> bool) -> bool {
+    /// Spares the commands that began to listen on a socket after `time`. Says whether there were any.
+    pub fn end_commands_but_servers(&self, time: SystemTime) -> bool {
+        self.end_commands_but(|reaper| servers_below(reaper).into_iter().min().is_some_and(|began| began > time))
+    }
+
+    /// `is_spared` runs under the sandbox's lock.
+    fn end_commands_but(&self, is_spared: impl Fn(u32) -> bool) -> bool {
         for (_, wider) in &*self.wider.lock() {
             wider.end_commands();
         }
-        let is_spared = |reaper| servers_below(reaper).into_iter().min().is_some_and(&is_recent);
         self.state.lock().started.as_mut().is_some_and(|started| started.supervisor.end_commands(is_spared))
     }
 

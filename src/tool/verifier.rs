@@ -1,8 +1,8 @@
 //! Runs the commands of `--verify`. The model may have edited what they run, so they are confined too.
 
-use std::cell::LazyCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::UNIX_EPOCH;
 
 use parking_lot::Mutex;
 
@@ -65,8 +65,10 @@ impl Verifier {
         if self.wider.is_some() {
             return self.end_commands();
         }
-        let last_edit = LazyCell::new(|| self.context.changes.last_edit());
-        let has_servers = self.context.sandbox.end_commands_but_servers(|started| started > *last_edit);
+        // The other commands end first, so that none makes an edit after the last one has been looked up.
+        let ToolContext { sandbox, changes, .. } = &*self.context;
+        let has_servers =
+            sandbox.end_commands_but_servers(UNIX_EPOCH) && sandbox.end_commands_but_servers(changes.last_edit());
         self.has_servers.store(has_servers, Ordering::Relaxed);
     }
 
