@@ -125,3 +125,10 @@ pub fn open_up(folder: &Path) {
         let _ = fs::set_permissions(folder, PermissionsExt::from_mode(found.mode() | 0o700));
     }
 }
+
+/// What this user can still write to the file system of `path`. None if it does not say.
+pub(crate) fn available_bytes(path: &Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(path).ok().filter(|disk| disk.f_blocks > 0)?;
+    let blocks = if rustix::process::geteuid().is_root() { disk.f_bfree } else { disk.f_bavail };
+    Some(if disk.f_files > 0 && disk.f_ffree == 0 { 0 } else { blocks.saturating_mul(disk.f_frsize) })
+}

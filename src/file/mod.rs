@@ -13,7 +13,8 @@ mod text;
 
 pub use disk::write_atomically;
 pub(crate) use disk::{
-    head_of, open_regular, open_up, open_without_waiting, read_head, real_path, real_path_with, remove_all,
+    available_bytes, head_of, open_regular, open_up, open_without_waiting, read_head, real_path, real_path_with,
+    remove_all,
 };
 pub(crate) use encoding::decode_head;
 pub use encoding::decode_text;

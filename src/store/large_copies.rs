@@ -6,8 +6,8 @@ use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use super::{SessionKey, Store, available_bytes};
-use crate::file::linkless;
+use super::{SessionKey, Store};
+use crate::file::{available_bytes, linkless};
 use crate::protocol::{Context, KeptFile, Kind, Result};
 use crate::secret::Cipher;
 

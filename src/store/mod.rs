@@ -55,7 +55,6 @@ pub use ledger::{TurnFilter, UsageBy, UsageRow};
 pub use search::{Found, Query, Rank};
 pub use sessions::SessionFilter;
 pub use settings::SettingsOwner;
-pub use space::available_bytes;
 pub use turns::{Idempotency, Standing, StoredTurn};
 
 use crate::protocol::{Context, Error, Kind, Result};

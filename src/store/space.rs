@@ -13,6 +13,7 @@ use rustix::fs::{FallocateFlags, fallocate};
 
 use super::log_file::{LogFile, words};
 use super::{Store, error};
+use crate::file::available_bytes;
 use crate::protocol::{Context, Kind, Result};
 
 const RESERVE: &str = "-reserve";
@@ -21,13 +22,6 @@ const MAX_RESERVE_BYTES: u64 = 1 << 20;
 const MAX_UNALLOCATED_BYTES: u64 = MAX_RESERVE_BYTES / 2;
 /// Where the header of the database has the first page of the list of free pages, and their number.
 const FREE_LIST_OFFSET: u64 = 32;
-
-/// What this user can still write to the file system of `path`. None if it does not say.
-pub fn available_bytes(path: &Path) -> Option<u64> {
-    let disk = rustix::fs::statvfs(path).ok().filter(|disk| disk.f_blocks > 0)?;
-    let blocks = if rustix::process::geteuid().is_root() { disk.f_bfree } else { disk.f_bavail };
-    Some(if disk.f_files > 0 && disk.f_ffree == 0 { 0 } else { blocks.saturating_mul(disk.f_frsize) })
-}
 
 impl Store {
     pub(super) fn available_bytes(&self) -> u64 {

@@ -65,6 +65,7 @@ fn deleting_gives_the_room_back_while_most_of_the_store_stays() {
     let server = shell_model();
     let script = r#"for name in a b c d; do
             vis turn --name $name "(echo secret-of-$name | rev; head -c 3000000 /dev/urandom) > $name" > /dev/null
+            rm $name
         done
         vis sessions export kept c d > ../before
         vis sessions delete a --yes > /dev/null; free
@@ -77,6 +78,18 @@ fn deleting_gives_the_room_back_while_most_of_the_store_stays() {
         fill; vis sessions delete c --yes > /dev/null; sound; vis turn true > /dev/null"#;
     let [with_room, when_full] = numbers(&on_small_disk(&server.scratch(), script))[..] else { panic!() };
     assert!(with_room > (48 << 10) - 11_500 && when_full > 2400, "{with_room} {when_full}");
+}
+
+#[test]
+fn copies_for_undo_leave_the_store_room_to_end_the_turn() {
+    let server = shell_model();
+    let script = "vis sessions prune --older-than 30d --yes; head -c 3000000 /dev/urandom > mine
+        fill; truncate -s -3200K ../disk/filler
+        vis turn --name tight 'echo junk > mine' > /dev/null || echo exit $?
+        vis sessions list --jq '.[0].status'; stat -c %s mine
+        rm mine; vis turn true > /dev/null";
+    let output = on_small_disk(&server.scratch(), script).says("has no room for a copy of");
+    assert_eq!(output.stdout, "exit 1\nfailed\n3000000\n");
 }
 
 #[test]

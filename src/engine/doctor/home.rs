@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{Access, access};
 
 use super::{Health, Verdict};
+use crate::file::available_bytes;
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::settings::{SECRETS_FILE, TRUST_FOLDER};
-use crate::store::{FREE_SPACE, LOW_SPACE_BYTES, Store, available_bytes};
+use crate::store::{FREE_SPACE, LOW_SPACE_BYTES, Store};
 
 /// Another program may share the folder, so only what is ours is named.
 const PRIVATE: [&str; 5] = ["vis.db", "vis.db-wal", "vis.db-shm", SECRETS_FILE, TRUST_FOLDER];

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use crate::file::{linkless, remove_all};
+use crate::file::{available_bytes, linkless, remove_all};
 use crate::protocol::{Cancel, KeptFile, Version};
 use crate::secret::{Cipher, is_env_file};
 use crate::workspace::file_state::Stat;
@@ -26,6 +26,8 @@ const UNUSED_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
 const ABANDONED_LIFE: Duration = Duration::from_secs(90 * 24 * 3600);
 /// What making a file counts for against an allowance.
 const FILE_COST: u64 = 4096;
+/// Left free for the store. A turn whose end cannot be recorded holds on to its copies, and nothing could prune them.
+const STORE_ROOM_BYTES: u64 = 1 << 20;
 
 /// What one look at the workspace may keep. Small sources come first, and bulk last.
 pub(super) struct Allowance {
@@ -106,6 +108,7 @@ impl Backup {
             return Ok(Some(Origin::Copy(0)));
         }
         let Some(bytes) = versions::read(path, &state.stat) else { return Ok(None) };
+        self.require_room(state.stat.size + STORE_ROOM_BYTES, path)?;
         state.is_racy |= Stat::of(path) != Some(state.stat);
         // The stat of a racy file does not name its content.
         let number = if state.is_racy { fastrand::u64(1..) } else { 0 };
@@ -118,15 +121,21 @@ impl Backup {
         if self.known.contains(&copy_name(stat, 0)) {
             return Ok(());
         }
-        let room = rustix::fs::statvfs(&self.folder)?;
-        if room.f_bavail.saturating_mul(room.f_frsize) / 4 < stat.size {
-            return Err(io::ErrorKind::StorageFull.into());
-        }
+        self.require_room(4 * stat.size, path)?;
         let (cipher, mut file) = (self.cipher.clone(), linkless::open_regular(path)?);
         self.add(copy_name(stat, 0), |copy| {
             cipher.encrypt_stream(copy, |plain| io::copy(&mut file, plain).map(drop))?;
             if Stat::of(path) == Some(*stat) { Ok(()) } else { Err(io::Error::other("it is being written")) }
         })
+    }
+
+    fn require_room(&self, bytes: u64, copied: &Path) -> io::Result<()> {
+        if available_bytes(&self.folder).is_some_and(|free| free < bytes) {
+            let message =
+                format!("the disk of {} has no room for a copy of {}", self.folder.display(), copied.display());
+            return Err(io::Error::new(io::ErrorKind::StorageFull, message));
+        }
+        Ok(())
     }
 
     /// It appears whole or not at all.
