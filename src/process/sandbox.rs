@@ -134,7 +134,7 @@ impl Sandbox {
         *self.state.lock() = State::default();
     }
 
-    /// Spares the commands that began to listen on a socket after `time`. Says whether there were any.
+    /// Spares the commands whose servers were all started after `time`. Says whether there were any.
     pub fn end_commands_but_servers(&self, time: SystemTime) -> bool {
         self.end_commands_but(|reaper| servers_below(reaper).into_iter().min().is_some_and(|began| began > time))
     }

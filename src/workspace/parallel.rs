@@ -4,12 +4,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Starting a thread costs about as much as looking at a few folders.
 const ITEMS_PER_BATCH: usize = 32;
+/// With fewer, another thread saves less than it costs.
+const MIN_BATCHES: usize = 3;
 const MAX_THREADS: usize = 8;
 
 /// The results are in the order of the items.
 pub(super) fn map_in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let batches: Vec<_> = items.chunks(ITEMS_PER_BATCH).collect();
-    if batches.len() < 3 {
+    if batches.len() < MIN_BATCHES {
         return items.iter().map(work).collect();
     }
     let next = AtomicUsize::new(0);
@@ -32,7 +34,7 @@ pub(super) fn map_in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -
 
 /// Freeing what is known of 50,000 files takes a sixth as long as `git status`, which nothing needs to wait for.
 pub(super) fn drop_aside(folders: usize, known: impl Send + 'static) {
-    if folders >= 3 * ITEMS_PER_BATCH {
+    if folders >= MIN_BATCHES * ITEMS_PER_BATCH {
         let _ = std::thread::Builder::new().spawn(move || drop(known));
     }
 }

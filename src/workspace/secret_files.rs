@@ -33,7 +33,7 @@ const SKIPPING_FILES: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 pub struct SecretFiles {
     workspace: Workspace,
     searched: Option<SystemTime>,
-    /// Those that each search checks for changes.
+    /// Those that each search checks for changes. A `PathBuf` would be parsed each time it is hashed or compared.
     folders: HashSet<OsString>,
     ignored: IgnoredFolders,
     /// Folders inside an ignored one, which wait for a search of the whole.

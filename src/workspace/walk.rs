@@ -86,7 +86,7 @@ impl Iterator for Walk {
 /// Tells of folders, in any order, whether they are ignored or inside one that is.
 #[derive(Default)]
 pub(super) struct IgnoredFolders {
-    /// None for an ignored folder.
+    /// None for an ignored folder. The key is not a `PathBuf`, which is parsed each time it is hashed or compared.
     rules: HashMap<OsString, Option<Rules>>,
 }
 
