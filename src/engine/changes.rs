@@ -67,7 +67,7 @@ pub(super) fn standing(store: &Store, stored: &[StoredChanges], secrets: SecretC
 /// Removes the half-written file that a killed `apply` or `undo` of `set` may have left.
 pub(super) fn remove_unfinished(root: &Path, set: &ChangeSet) {
     let changes = set.files.iter().chain(&set.ignored).chain(&set.overtaken).filter(|_| set.is_partial);
-    changes.for_each(|change| linkless::remove_unfinished(&root.join(&change.path)));
+    linkless::remove_unfinished(changes.map(|change| root.join(&change.path)));
 }
 
 pub(super) fn refuse_conflicts(conflicts: &[Conflict], outcome: &str, way_out: &str) -> Result<()> {

@@ -1,12 +1,13 @@
 //! Using a path that was found free of links, so that a link put there since is an error, not a detour.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{Access, AtFlags, FileType, Gid, Mode, OFlags, Stat, Uid};
+use rustix::fs::{Access, AtFlags, Dir, FileType, Gid, Mode, OFlags, Stat, Uid};
 use rustix::io::Errno;
 
 use super::disk::{open_regular_with, require_regular};
@@ -18,6 +19,7 @@ const SEARCH: OFlags = OFlags::DIRECTORY.union(OFlags::PATH);
 const SEARCH: OFlags = OFlags::DIRECTORY;
 
 const DESCRIPTORS: &str = "/proc/self/fd";
+const UNFINISHED_NAME_BYTES: usize = 21;
 
 /// A path under an open folder, which may lie in another mount namespace. [`open`] follows that one link.
 #[cfg(target_os = "linux")]
@@ -110,7 +112,8 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (folder, name) = split(path)?;
     let folder = open(folder, SEARCH)?;
     let old = replaceable(&folder, name)?;
-    let draft = format!(".vis-{:016x}", fastrand::u64(..));
+    // The ending keeps apart two processes that write the same file.
+    let draft = format!("{}-{:08x}", unfinished_name(name), fastrand::u32(..));
     let mut new = create_in(&folder, draft.as_ref(), if old.is_some() { 0o600 } else { 0o666 })?;
     let mut finish = || {
         new.write_all(bytes)?;
@@ -136,17 +139,27 @@ pub fn overwrite_with_link(path: &Path, target: &OsStr) -> io::Result<()> {
     rename_over(path, |folder, temporary, _| Ok(rustix::fs::symlinkat(target, folder, temporary)?))
 }
 
-/// Removes what an [`overwrite`] of `path` left beside it if it was killed.
-pub fn remove_unfinished(path: &Path) {
-    if let Ok((folder, name)) = split(path)
-        && let Ok(folder) = open(folder, SEARCH)
-    {
-        let _ = rustix::fs::unlinkat(&folder, unfinished_name(name), AtFlags::empty());
+/// Removes what a [`replace`] or an [`overwrite`] of one of `paths` left beside it if it was killed.
+pub fn remove_unfinished(paths: impl IntoIterator<Item = PathBuf>) {
+    let mut by_folder = BTreeMap::<PathBuf, BTreeSet<String>>::new();
+    for path in paths {
+        if let Ok((folder, name)) = split(&path) {
+            by_folder.entry(folder.to_owned()).or_default().insert(unfinished_name(name));
+        }
+    }
+    for (folder, names) in by_folder {
+        let Ok(folder) = open(&folder, OFlags::DIRECTORY) else { continue };
+        for entry in Dir::read_from(&folder).into_iter().flatten().flatten() {
+            let start = entry.file_name().to_str().ok().and_then(|name| name.get(..UNFINISHED_NAME_BYTES));
+            if start.is_some_and(|start| names.contains(start)) {
+                let _ = rustix::fs::unlinkat(&folder, entry.file_name(), AtFlags::empty());
+            }
+        }
     }
 }
 
 fn unfinished_name(name: &OsStr) -> String {
-    format!(".vis-{}", &crate::protocol::sha256_hex(name.as_encoded_bytes())[..16])
+    format!(".vis-{}", crate::protocol::sha256_hex(name.as_encoded_bytes()))[..UNFINISHED_NAME_BYTES].to_owned()
 }
 
 fn rename_over(path: &Path, make: impl FnOnce(&OwnedFd, &OsStr, &OsStr) -> io::Result<()>) -> io::Result<()> {

@@ -432,3 +432,15 @@ fn a_moved_tag_a_detached_commit_and_a_worktree_come_back_and_later_staging_stay
     assert_eq!(scratch.git(&["rev-parse", "v1", &format!("restored-{}", &detached[..12])]), tag + &detached);
     assert_eq!(scratch.shell("git -C wt status --short && git show :n").success().stdout, "staged\n");
 }
+
+#[test]
+fn an_edit_that_is_killed_halfway_leaves_no_file_of_its_own() {
+    let edit = Reply::call("edit", json!({"path": "large", "oldText": "first", "newText": "x".repeat(200_000)}));
+    let scratch = ModelServer::start([edit]).scratch();
+    let scratch = repository(scratch, &format!("(echo first; seq 900000) | head -c 3000000 > large; {COMMIT}"));
+    let before = work_files(&scratch);
+    // The old file and its copy are within this limit. The kernel kills vis once the new one reaches it.
+    scratch.shell("ulimit -c 0 -f 3000; vis turn --name s go; ls -A | grep '^.vis-'").success();
+    assert_eq!(sessions(&scratch, "turns s --json").success().json()[0]["status"], "interrupted");
+    assert_eq!(work_files(&scratch), before);
+}

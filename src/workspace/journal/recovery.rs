@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 use super::location::{Location, Storage};
 use super::log::Log;
 use super::{Author, Changes, Journal, Step};
+use crate::file::linkless;
 use crate::protocol::Cancel;
 use crate::workspace::scan::Change;
 
@@ -33,6 +34,7 @@ impl Journal {
 
     /// What has changed since the turn was last known to be alive may be anyone's.
     fn close_dead(&mut self, alive_until: SystemTime) {
+        linkless::remove_unfinished(self.open.files.iter().map(|name| self.scope.absolute(name.path())));
         let cancel = Cancel::default();
         let mut step = match self.open.all {
             true => self.look(Author::Turn, &cancel).unwrap_or_default(),
