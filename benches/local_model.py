@@ -148,7 +148,7 @@ def fault(task: Task, record: dict[str, Any], work: Path) -> str | None:
     return None
 
 
-def attempt(vis: Path, task: Task) -> tuple[bool, float]:
+def attempt(vis: Path, model: str, task: Task) -> tuple[bool, float]:
     """Runs one task and prints its line. Returns whether it succeeded, and the seconds it took."""
     with tempfile.TemporaryDirectory() as root:
         work = Path(root, "work")
@@ -158,7 +158,7 @@ def attempt(vis: Path, task: Task) -> tuple[bool, float]:
             (work / name).write_text(text)
         started = time.monotonic()
         output = subprocess.run(
-            [str(vis), "turn", "-m", "local", "--json", task.prompt],
+            [str(vis), "turn", "-m", model, "--json", task.prompt],
             cwd=work,
             env=os.environ | {"VIS_HOME": str(Path(root, "home"))},
             stdin=subprocess.DEVNULL,
@@ -177,9 +177,10 @@ def attempt(vis: Path, task: Task) -> tuple[bool, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vis", type=Path, default=Path(__file__).parent.parent / "target/release/vis")
-    vis = parser.parse_args().vis.resolve()
+    parser.add_argument("--model", default="local", help="such as local/HuggingFaceTB/SmolLM2-360M-Instruct")
+    options = parser.parse_args()
     for name, tasks in [("read and tell", READ_AND_TELL), ("varied", VARIED)]:
-        successes, seconds = zip(*(attempt(vis, task) for task in tasks), strict=True)
+        successes, seconds = zip(*(attempt(options.vis.resolve(), options.model, task) for task in tasks), strict=True)
         print(f"{name}: {sum(successes)} of {len(tasks)}, median {statistics.median(seconds):.1f} s a turn\n")
 
 

@@ -15,7 +15,7 @@ def reply(request: Json) -> bytes:
     results = harness.tool_results(request)
     if any(result != "hi\n" for result in results):
         return harness.response("400 Bad Request", "text/plain", "a command failed")
-    return harness.bash("echo hi") if len(results) < wanted else harness.text("Done.")
+    return harness.bash(f"echo hi # {len(results)}") if len(results) < wanted else harness.text("Done.")
 
 
 def main() -> None:

@@ -83,7 +83,8 @@ def edits(bench: Bench, count: int, size: int) -> list[str]:
 
 def rewrite(bench: Bench, size: int) -> list[str]:
     content = "".join(reversed(lines(size).splitlines(keepends=True)))
-    return bench.turn(harness.call("write", {"path": bench.file("a.rs", lines(size)), "content": content}))
+    path = bench.file("a.rs", lines(size))
+    return bench.turn(harness.call("read", {"path": path}), harness.call("write", {"path": path, "content": content}))
 
 
 def grep(bench: Bench, files: int) -> list[str]:

@@ -16,7 +16,12 @@ WINDOW_TOKENS = 8000
 
 def shell_calls(count: int) -> Script:
     done = harness.text("Done.")
-    return lambda request: harness.bash("echo hi") if len(harness.tool_results(request)) < count else done
+
+    def reply(request: Json) -> bytes:
+        made = len(harness.tool_results(request))
+        return harness.bash(f"echo hi # {made}") if made < count else done
+
+    return reply
 
 
 def long_turn(steps: int) -> Script:
@@ -27,9 +32,9 @@ def long_turn(steps: int) -> Script:
         if len(json.dumps(request)) > WINDOW_TOKENS * 4:
             error = {"error": {"code": "context_length_exceeded", "message": "too long"}}
             return harness.response("400 Bad Request", "application/json", json.dumps(error))
-        if "tools" not in request or next(numbers) >= steps:
+        if "tools" not in request or (step := next(numbers)) >= steps:
             return harness.text("A summary, or the answer.")
-        return harness.bash("printf '%02000d' 0")
+        return harness.bash(f"printf '%02000d' {step}")
 
     return reply
 

@@ -18,7 +18,7 @@ def reply(request: Json) -> bytes:
     now = str(time.monotonic_ns())
     calls = {
         "read": harness.call("read", {"path": ".gitignore"}),
-        "write": harness.call("write", {"path": EDITED, "content": now}),
+        "write": harness.call("write", {"path": f"new-{now}", "content": now}),
         "bash": harness.bash(f"echo {now} > {EDITED}"),
     }
     return calls[request["messages"][-1]["content"]]

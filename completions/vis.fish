@@ -83,7 +83,7 @@ network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand turn" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l protect -d 'Let no tool or command leave these paths changed, renamed or removed. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand turn" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, an extension or its tools; "" for none [default: the first four, and the extensions\']' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, give_up, an extension or its tools; "" for none [default: the first four, give_up, and the extensions\']' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l deny-tools -d 'Tools to withhold from this turn' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand turn" -l agent -d 'Be this sub-agent: take its prompt, tools, model and limits' -r
@@ -111,6 +111,7 @@ complete -c vis -n "__fish_vis_using_subcommand turn" -l literal -d 'Take the pr
 complete -c vis -n "__fish_vis_using_subcommand turn" -l hermetic -d 'Depend on flags and the environment alone: no stored settings or secrets, found extensions, AGENTS.md or skills'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-first -d 'Verify before the turn too, and ask no model if that passes'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l fail-on-check -d 'Exit 6 if any row of `checks` has failed, an extension\'s too'
+complete -c vis -n "__fish_vis_using_subcommand turn" -l require-change -d 'Exit 6 if the turn changes no file'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l draft -d 'Work in the session\'s own copy of the checkout; `vis sessions diff` and `apply` bring the changes out'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l json -d 'Print the result as one JSON value'
@@ -142,7 +143,7 @@ network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand batch" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l protect -d 'Let no tool or command leave these paths changed, renamed or removed. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand batch" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, an extension or its tools; "" for none [default: the first four, and the extensions\']' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, give_up, an extension or its tools; "" for none [default: the first four, give_up, and the extensions\']' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l deny-tools -d 'Tools to withhold from this turn' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand batch" -l agent -d 'Be this sub-agent: take its prompt, tools, model and limits' -r
@@ -166,6 +167,7 @@ complete -c vis -n "__fish_vis_using_subcommand batch" -l literal -d 'Take the p
 complete -c vis -n "__fish_vis_using_subcommand batch" -l hermetic -d 'Depend on flags and the environment alone: no stored settings or secrets, found extensions, AGENTS.md or skills'
 complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-first -d 'Verify before the turn too, and ask no model if that passes'
 complete -c vis -n "__fish_vis_using_subcommand batch" -l fail-on-check -d 'Exit 6 if any row of `checks` has failed, an extension\'s too'
+complete -c vis -n "__fish_vis_using_subcommand batch" -l require-change -d 'Exit 6 if the turn changes no file'
 complete -c vis -n "__fish_vis_using_subcommand batch" -l draft -d 'Work in the session\'s own copy of the checkout; `vis sessions diff` and `apply` bring the changes out'
 complete -c vis -n "__fish_vis_using_subcommand batch" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand batch" -l json -d 'Print the result as one JSON value'

@@ -1,33 +1,47 @@
 //! One step: getting a usable reply from the model, and recording it.
 
-use super::Agent;
-use super::stream::StreamedReply;
+use std::time::Instant;
+
+use super::limits::ReplyCost;
+use super::stream::{StreamedReply, report_trouble};
 use super::window::Window;
-use crate::protocol::{Block, Error, Kind, Message, Progress, Reply, Request, Result, Stop, UserPart};
+use super::{Agent, flaw, last_reply};
+use crate::protocol::{Block, Error, Kind, Progress, Repairs, Reply, Request, Result, Schema, Stop};
+
+pub(super) enum Asked {
+    /// The blocks are stored. Their tool calls have yet to run.
+    Whole {
+        blocks: Vec<Block>,
+        stop: Stop,
+        /// Whether this is the last reply before a limit, and says that the task is done.
+        says_finished: bool,
+    },
+    /// The limit on the reply's length fell inside a tool call. Nothing of the reply is kept.
+    CutInCall,
+}
 
 impl Agent<'_> {
-    /// Gives the reply's blocks, which are stored by then. Its tool calls have yet to run.
-    pub(super) async fn ask(&mut self) -> Result<(Vec<Block>, Stop)> {
+    pub(super) async fn ask(&mut self) -> Result<Asked> {
         self.setup.shown_once.extend(self.setup.sink.take_shown());
-        let mut has_overflowed = false;
+        let (mut has_overflowed, mut must_compact) = (false, false);
         loop {
-            let error = match self.fit_and_ask(has_overflowed).await {
-                Ok(step) => return Ok(step),
+            let error = match self.fit_and_ask(std::mem::take(&mut must_compact)).await {
+                Ok(asked) => return Ok(asked),
                 Err(error) => error,
             };
-            if error.kind != Kind::ContextOverflow {
-                self.fall_back(error)?;
-            } else if self.window.learn_from_overflow(&self.setup.conversation, has_overflowed) {
-                has_overflowed = true;
-            } else if self.spending.steps == 0 {
-                return Err(too_large(&error.message));
-            } else {
-                return Err(error);
+            match error.kind {
+                Kind::RequestRejected => must_compact = self.next_attempt(error)?.is_smaller,
+                Kind::ContextOverflow if self.window.learn_from_overflow(&self.setup.conversation, has_overflowed) => {
+                    has_overflowed = true;
+                    must_compact = true;
+                }
+                Kind::ContextOverflow if self.spending.steps == 0 => return Err(too_large(&error.message)),
+                _ => self.fall_back(error)?,
             }
         }
     }
 
-    async fn fit_and_ask(&mut self, must_compact: bool) -> Result<(Vec<Block>, Stop)> {
+    async fn fit_and_ask(&mut self, must_compact: bool) -> Result<Asked> {
         if let Some(excess) = self.window.request_excess(&self.setup.conversation) {
             return Err(too_large(&excess));
         }
@@ -35,8 +49,8 @@ impl Agent<'_> {
             self.compact().await?;
         }
         let stream = StreamedReply::new(self.setup.sink, self.next_block, self.spending.steps + 1);
-        let outcome = self.send_conversation(&stream).await;
-        let reply = match outcome {
+        let began = Instant::now();
+        let reply = match self.send_conversation(&stream).await {
             Ok(reply) => reply,
             // What a cancelled turn had streamed is kept. What a failed request had is not to be trusted.
             Err(error) if self.setup.cancel.reason().is_some() => return Err(error),
@@ -45,26 +59,25 @@ impl Agent<'_> {
                 return Err(error);
             }
         };
+        self.latest_reply = ReplyCost { time: began.elapsed(), usd: reply.cost_usd.unwrap_or(0.0) };
         self.record(reply, stream)
     }
 
     async fn send_conversation(&self, stream: &StreamedReply<'_>) -> Result<Reply> {
-        let (prefix, mut messages) = (&self.setup.prefix, self.setup.conversation.messages());
-        let with_images;
-        if !self.setup.shown_once.is_empty() {
-            let images = self.setup.shown_once.iter().cloned().map(UserPart::Media).collect();
-            with_images = [messages, &[Message::User(images)]].concat();
-            messages = &with_images;
-        }
+        let (prefix, is_last) = (&self.setup.prefix, self.near_limit.is_some());
         let request = Request {
             system: &prefix.system,
             tools: &prefix.tools,
-            messages,
+            messages: &self.messages(),
             cache_key: self.setup.cache_key,
-            output_schema: self.setup.output_schema,
+            // A provider that enforces the schema would make unfinished work look like an answer.
+            output_schema: self.setup.schema.filter(|_| !is_last).map(Schema::as_value),
             tap: None,
         };
-        let advance = |progress: Progress<'_>| stream.advance(progress);
+        // A last reply is shown only once it is whole, since it may lose its last line.
+        let advance = |progress: Progress<'_>| {
+            if is_last { report_trouble(self.setup.sink, progress) } else { stream.advance(progress) }
+        };
         let Some(follower) = &self.setup.follower else { return self.send(&request, &advance).await };
         tokio::select! {
             biased;
@@ -81,28 +94,35 @@ impl Agent<'_> {
         }
     }
 
-    fn record(&mut self, mut reply: Reply, stream: StreamedReply<'_>) -> Result<(Vec<Block>, Stop)> {
+    fn record(&mut self, mut reply: Reply, stream: StreamedReply<'_>) -> Result<Asked> {
         self.pay_for(&reply);
+        self.end_trial()?;
         if let Stop::Unusable(error) = reply.stop {
-            if error.kind == Kind::ContextOverflow || error.retryable {
+            let is_cut_call =
+                error.kind == Kind::ReplyTruncated && flaw::is_cut_in_call(&reply.parts, &self.setup.prefix.tools);
+            let is_no_step = error.kind == Kind::ContextOverflow || error.retryable;
+            if is_no_step || is_cut_call {
                 self.next_block = stream.discard();
-            } else {
-                self.spending.steps += 1;
             }
+            if error.kind == Kind::ContextOverflow {
+                self.window.note_filled(reply.usage);
+            }
+            self.spending.steps += u32::from(!is_no_step);
             self.emit(Vec::new())?;
-            return Err(error);
+            return if is_cut_call { Ok(Asked::CutInCall) } else { Err(error) };
         }
         self.spending.steps += 1;
         self.window.learn_from_usage(&self.setup.conversation, reply.usage);
-        if !std::mem::take(&mut self.setup.shown_once).is_empty() {
-            // This reasoning is signed against images that no later request holds.
+        // Reasoning about images that were shown once is signed against what no later request holds.
+        if !std::mem::take(&mut self.setup.shown_once).is_empty() || self.setup.prefix.repairs.drops_reasoning {
             reply.parts.iter_mut().for_each(|part| part.native = None);
         }
+        let says_finished = self.near_limit.is_some() && last_reply::take_finished_mark(&mut reply.parts);
         let (blocks, events, next_block) = stream.complete(reply.parts, self.setup.prefix_version);
         self.next_block = next_block;
         self.redacted_calls = reply.redacted_calls;
         self.emit(events)?;
-        Ok((blocks, reply.stop))
+        Ok(Asked::Whole { blocks, stop: reply.stop, says_finished })
     }
 
     pub(super) fn pay_for(&mut self, reply: &Reply) {
@@ -120,6 +140,10 @@ impl Agent<'_> {
         self.setup.sink.warn(&format!("{to} took over from {from}, which failed: {error}"));
         self.setup.prefix_version = self.setup.sink.switch_model(fallback.model())?;
         self.setup.provider = fallback;
+        self.setup.prefix.repairs = Repairs::default();
+        if let Some(trial) = self.trial.take() {
+            self.emit(trial.compactions)?;
+        }
         self.setup.conversation.forget_reasoning();
         self.window = Window::new(fallback.model().context_window, &self.setup.prefix);
         Ok(())

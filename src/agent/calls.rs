@@ -5,17 +5,40 @@ use serde_json::Value;
 
 use super::Agent;
 use crate::protocol::{
-    ActivityLog, Block, Call, Content, EventBody, MOST_NESTING, Result, ToolBlock, ToolOutput, ToolStatus, is_too_deep,
+    ActivityLog, Block, Call, Cancel, CancelReason, Content, EventBody, MOST_NESTING, Result, ToolBlock, ToolOutput,
+    ToolStatus, is_too_deep,
 };
 
 const MOST_AT_ONCE: usize = 16;
+const OUT_OF_TIME: &str = "The call was not run: the turn is out of time.";
 
 impl Agent<'_> {
-    /// Runs the calls in order, but for reads that follow each other, which run side by side.
+    /// Stops the calls while there is still time for the model's last reply.
     pub(super) async fn run_calls(&self, blocks: &mut [Block]) -> Result<()> {
+        let Some(deadline) = self.setup.limits.deadline else {
+            return self.run_in_order(blocks, self.setup.cancel).await;
+        };
+        let (cancel, time) = (self.setup.cancel.child(), deadline.left_for_work(self.latest_reply));
+        let stop_in_time = async {
+            if !time.is_zero() {
+                tokio::time::sleep(time).await;
+            }
+            cancel.cancel(CancelReason::Timeout(deadline.limit));
+            std::future::pending().await
+        };
+        tokio::select! {
+            biased;
+            never = stop_in_time => never,
+            outcome = self.run_in_order(blocks, &cancel) => outcome,
+        }
+    }
+
+    /// Reads that follow each other run side by side.
+    async fn run_in_order(&self, blocks: &mut [Block], cancel: &Cancel) -> Result<()> {
         for group in blocks.chunk_by_mut(|a, b| self.changes_nothing(a) && self.changes_nothing(b)) {
             self.setup.cancel.check()?;
-            let mut finished = stream::iter(group).map(|block| self.run_block(block)).buffer_unordered(MOST_AT_ONCE);
+            let mut finished =
+                stream::iter(group).map(|block| self.run_block(block, cancel)).buffer_unordered(MOST_AT_ONCE);
             while let Some(event) = finished.next().await {
                 event.map_or(Ok(()), |event| self.emit(vec![event]))?;
             }
@@ -28,10 +51,10 @@ impl Agent<'_> {
         self.setup.tools.is_read_only(&call.tool)
     }
 
-    async fn run_block(&self, block: &mut Block) -> Option<EventBody> {
+    async fn run_block(&self, block: &mut Block, cancel: &Cancel) -> Option<EventBody> {
         let Content::Tool(call) = &mut block.content else { return None };
-        let output = self.run_call(call, ActivityLog::new(block.id, block.step)).await;
-        let status = match (output.is_error, self.setup.cancel.reason()) {
+        let output = self.run_call(call, ActivityLog::new(block.id, block.step), cancel).await;
+        let status = match (output.is_error, cancel.reason()) {
             (false, _) => ToolStatus::Completed,
             (true, None) => ToolStatus::Failed,
             (true, Some(_)) => ToolStatus::Cancelled,
@@ -40,8 +63,9 @@ impl Agent<'_> {
         Some(EventBody::BlockCompleted { block: block.clone() })
     }
 
-    async fn run_call(&self, call: &ToolBlock, activity: ActivityLog) -> ToolOutput {
+    async fn run_call(&self, call: &ToolBlock, activity: ActivityLog, cancel: &Cancel) -> ToolOutput {
         match &call.input {
+            _ if matches!(cancel.reason(), Some(CancelReason::Timeout(_))) => ToolOutput::error(OUT_OF_TIME),
             Value::String(text) => {
                 let fault = match serde_json::from_str(text) {
                     Ok(value) => is_too_deep(&value).then(|| format!(" (nested more than {MOST_NESTING} deep)")),
@@ -56,7 +80,7 @@ impl Agent<'_> {
             input => {
                 let redacted = self.redacted_calls.iter().find(|it| it.id == call.call_id && it.redacted == *input);
                 let input = redacted.map_or(input, |call| &call.written);
-                let context = Call { activity: Some(&activity), ..Call::new(&call.call_id, self.setup.cancel) };
+                let context = Call { activity: Some(&activity), ..Call::new(&call.call_id, cancel) };
                 match &self.setup.follower {
                     Some(follower) => follower.call(&*self.setup.tools, &call.tool, input.clone(), &context).await,
                     None => self.setup.tools.call(&call.tool, input.clone(), &context).await,

@@ -25,7 +25,11 @@ impl Agent<'_> {
         self.setup.conversation.compact(&summary, kept_steps as usize, kept_result_bytes as usize);
         self.window.note_compaction();
 
-        self.add(Content::Compaction { summary, kept_steps, kept_result_bytes })?;
+        let compaction = self.own_block(Content::Compaction { summary, kept_steps, kept_result_bytes });
+        match &mut self.trial {
+            Some(trial) => trial.compactions.push(compaction),
+            None => self.emit(vec![compaction])?,
+        }
         self.setup.limits.check(self.spending)
     }
 
@@ -38,17 +42,24 @@ impl Agent<'_> {
     /// comes, excerpts stand in for one.
     async fn summarize(&mut self) -> Result<String> {
         let mut budget = (self.window.limit() / 2) as usize * BYTES_PER_TOKEN;
+        let mut is_refused = false;
         while budget >= LEAST_TRANSCRIPT_BYTES {
             let transcript = transcript(self.setup.conversation.messages(), budget);
-            match self.request_summary(&transcript).await {
+            let outcome = self.request_summary(&transcript).await;
+            is_refused = self.trial.is_some() && outcome.as_ref().is_err_and(|it| it.kind == Kind::RequestRejected);
+            match outcome {
                 Ok(summary) if summary.trim().is_empty() => break,
                 Ok(summary) => return Ok(summary),
-                Err(error) if error.kind == Kind::ContextOverflow => {
+                Err(error) if error.kind == Kind::ContextOverflow || is_refused => {
                     self.window.note_too_large(estimate_tokens(&transcript));
                     budget = budget.min(transcript.len()) / 2;
                 }
                 Err(error) => return Err(error),
             }
+        }
+        // Even a few lines are refused, so it is not the size.
+        if let Some(trial) = self.trial.as_mut().filter(|_| is_refused) {
+            return Err(trial.give_up());
         }
         self.setup.sink.warn("the model gave no summary of the earlier messages, so excerpts of them stand in");
         Ok(transcript(self.setup.conversation.messages(), self.share() as usize * BYTES_PER_TOKEN))

@@ -22,6 +22,10 @@ impl Conversation {
         self.messages.iter().flat_map(Message::texts)
     }
 
+    pub(super) fn request_at(&self) -> usize {
+        self.request_at
+    }
+
     pub(super) fn request(&self) -> &Message {
         &self.messages[self.request_at]
     }
@@ -43,16 +47,17 @@ impl Conversation {
                 Content::Compaction { summary, kept_steps, kept_result_bytes } => {
                     self.compact(summary, *kept_steps as usize, *kept_result_bytes as usize);
                 }
-                Content::Instruction { text } => self.push_instruction(text),
+                Content::Instruction { text, is_preface } => self.push_instruction(text, *is_preface),
                 _ => self.push_step(blocks, prefix),
             }
         }
     }
 
     /// One that comes before any reply is part of the request, and so outlasts a compaction.
-    pub(super) fn push_instruction(&mut self, text: &str) {
+    pub(super) fn push_instruction(&mut self, text: &str, is_preface: bool) {
         let part = UserPart::Text(text.to_owned());
         match &mut self.messages[self.request_at..] {
+            [Message::User(request)] if is_preface => request.insert(0, part),
             [Message::User(request)] => request.push(part),
             _ => self.messages.push(Message::User(vec![part])),
         }
@@ -68,6 +73,12 @@ impl Conversation {
         if !results.is_empty() {
             self.messages.push(Message::ToolResults(results));
         }
+    }
+
+    /// Whether any reasoning or signature is sent back.
+    pub(super) fn has_reasoning(&self) -> bool {
+        let has_native = |parts: &[Part]| parts.iter().any(|part| part.native.is_some());
+        self.messages.iter().any(|message| matches!(message, Message::Assistant(parts) if has_native(parts)))
     }
 
     /// For when the prefix changes: signed reasoning is bound to all that came before it.

@@ -1,22 +1,35 @@
 //! The agent loop: ask the model, run its tools, repeat.
 
 mod ask;
+mod budget;
+mod call_markup;
 mod calls;
 mod compaction;
 mod conversation;
+mod flaw;
+mod last_reply;
 mod limits;
+mod repair;
+mod run;
 mod stream;
+mod stuck;
+mod typed_answer;
 mod window;
 
 use std::sync::Arc;
 
+pub use budget::Budget;
 pub use conversation::Conversation;
-pub use limits::Limits;
+use limits::ReplyCost;
+pub use limits::{Deadline, Limits};
+use repair::Trial;
+pub use run::{Answer, Harness};
+use stuck::Repeats;
 use window::Window;
 
 use crate::protocol::{
-    Block, BlockId, Cancel, Content, Error, EventBody, EventSink, Follower, Kind, Media, Prefix, Provider,
-    RedactedCall, Result, Spending, Stop, Toolbox, prose_of_step,
+    Block, BlockId, Cancel, Content, Error, EventBody, EventSink, Follower, Media, Prefix, Provider, RedactedCall,
+    Result, Schema, Spending, Toolbox,
 };
 
 /// All that a turn's loop works with.
@@ -33,8 +46,9 @@ pub struct Setup<'a> {
     /// Images for the first request only.
     pub shown_once: Vec<Media>,
     pub cache_key: &'a str,
-    pub output_schema: Option<&'a serde_json::Value>,
-    pub limits: Limits,
+    /// What the answer must fit.
+    pub schema: Option<&'a Schema>,
+    pub limits: &'a Limits,
     pub sink: &'a dyn EventSink,
     pub cancel: &'a Cancel,
 }
@@ -45,8 +59,16 @@ pub struct Agent<'a> {
     spending: Spending,
     is_cost_unknown: bool,
     next_block: u32,
-    /// Those of the latest reply.
+    /// The calls of the latest reply that held a secret.
     redacted_calls: Vec<RedactedCall>,
+    latest_reply: ReplyCost,
+    /// The limit that the turn is about to reach, from when the model is asked for its last reply.
+    near_limit: Option<Error>,
+    /// How many replies in a row have been sent back for a flaw.
+    flaws: u32,
+    repeats: Repeats,
+    /// Set while a refused request is tried in other forms.
+    trial: Option<Trial>,
 }
 
 impl<'a> Agent<'a> {
@@ -59,23 +81,12 @@ impl<'a> Agent<'a> {
             is_cost_unknown: false,
             next_block: 1,
             redacted_calls: Vec::new(),
+            latest_reply: ReplyCost::default(),
+            near_limit: None,
+            flaws: 0,
+            repeats: Repeats::default(),
+            trial: None,
         }
-    }
-
-    /// One reply and its calls. Gives the answer, if the reply is one. The turn's content goes to the sink.
-    pub async fn step(&mut self) -> Result<Option<String>> {
-        self.setup.cancel.check()?;
-        self.setup.limits.check(self.spending)?;
-        let (mut blocks, stop) = self.ask().await?;
-        let has_calls = blocks.iter().any(|block| matches!(block.content, Content::Tool(_)));
-        let is_answer = !has_calls && stop == Stop::Finished;
-        if is_answer {
-            self.check_answer(&blocks)?;
-        } else {
-            self.run_calls(&mut blocks).await?;
-        }
-        self.setup.conversation.push_step(&blocks, self.setup.prefix_version);
-        Ok(is_answer.then(|| prose_of_step(&blocks, self.spending.steps)))
     }
 
     pub fn refit(
@@ -95,27 +106,21 @@ impl<'a> Agent<'a> {
 
     /// Records a block that comes from vis and not from the model, after the latest step.
     pub fn add(&mut self, content: Content) -> Result<()> {
-        let block = Block::new(BlockId(self.next_block), self.spending.steps, content);
-        self.next_block += 1;
-        if let Content::Instruction { text } = &block.content {
-            self.setup.conversation.push_instruction(text);
+        if let Content::Instruction { text, is_preface } = &content {
+            self.setup.conversation.push_instruction(text, *is_preface);
         }
-        self.emit(vec![EventBody::BlockCompleted { block }])
+        let event = self.own_block(content);
+        self.emit(vec![event])
     }
 
-    /// Models do end in silence once their tools have done the work, but silence alone is no answer.
-    fn check_answer(&self, blocks: &[Block]) -> Result<()> {
-        let has_text =
-            |block: &Block| matches!(&block.content, Content::Prose { markdown } if !markdown.trim().is_empty());
-        match (blocks.iter().any(has_text), self.spending.steps) {
-            (true, _) => {}
-            (false, 1) => {
-                return Err(Error::new(Kind::InvalidReply, "the model's reply was empty")
-                    .with_hint("run the turn again, or try another model"));
-            }
-            (false, _) => self.setup.sink.warn("the model ended without a closing message"),
-        }
-        Ok(())
+    pub fn instruct(&mut self, text: impl Into<String>) -> Result<()> {
+        self.add(Content::instruction(text.into()))
+    }
+
+    fn own_block(&mut self, content: Content) -> EventBody {
+        let block = Block::new(BlockId(self.next_block), self.spending.steps, content);
+        self.next_block += 1;
+        EventBody::BlockCompleted { block }
     }
 
     fn emit(&self, events: Vec<EventBody>) -> Result<()> {

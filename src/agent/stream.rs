@@ -31,7 +31,7 @@ impl<'a> StreamedReply<'a> {
         match progress {
             Progress::Text { part, delta } => self.add(part, delta, Content::Prose { markdown: String::new() }),
             Progress::Reasoning { part, delta } => self.add(part, delta, Content::Reasoning { text: String::new() }),
-            Progress::Retry { .. } => _ = self.discard(),
+            Progress::Retry { .. } | Progress::Discard => _ = self.discard(),
             Progress::Warning(_) => {}
         }
         report_trouble(self.sink, progress);
@@ -64,6 +64,11 @@ impl<'a> StreamedReply<'a> {
             let block = block_of(part, BlockId(number), self.step, prefix);
             if !attempt.started.remove(&block.id) {
                 events.push(EventBody::BlockStarted { block: block.as_started() });
+                if let Content::Prose { markdown: text } | Content::Reasoning { text } = &block.content {
+                    events.extend(
+                        (!text.is_empty()).then(|| EventBody::BlockDelta { block_id: block.id, text: text.clone() }),
+                    );
+                }
             }
             if !matches!(block.content, Content::Tool(_)) {
                 events.push(EventBody::BlockCompleted { block: block.clone() });
@@ -83,7 +88,7 @@ pub(super) fn report_trouble(sink: &dyn EventSink, progress: Progress<'_>) {
             sink.stream(EventBody::notice("retry", format!("{cause}; trying again in {:.1} s", wait.as_secs_f64())));
         }
         Progress::Warning(message) => sink.warn(message),
-        Progress::Text { .. } | Progress::Reasoning { .. } => {}
+        Progress::Text { .. } | Progress::Reasoning { .. } | Progress::Discard => {}
     }
 }
 

@@ -9,6 +9,8 @@ const TOKENS_PER_MEDIA: u64 = 1500;
 const TOKENS_PER_PART: u64 = 16;
 /// History is never squeezed below this, however large the request beside it is.
 const LEAST_ROOM: u64 = 500;
+/// A server that cuts a prompt drops whole messages, so it may count far less than its window holds.
+const LEAST_COUNTED_WINDOW: u64 = 2048;
 
 pub(super) struct Window {
     /// From the model table or the settings.
@@ -60,6 +62,13 @@ impl Window {
     pub fn learn_from_overflow(&mut self, conversation: &Conversation, was_compacted: bool) -> bool {
         self.note_too_large(self.prefix + tokens(conversation.messages()));
         history_tokens(conversation) > if was_compacted { LEAST_ROOM } else { 0 }
+    }
+
+    /// A reply that overflowed has counted all the input that fits.
+    pub fn note_filled(&mut self, usage: Usage) {
+        if usage.input > LEAST_ROOM {
+            self.limit = Some(self.limit.unwrap_or(u64::MAX).min(usage.input.max(LEAST_COUNTED_WINDOW)));
+        }
     }
 
     pub fn note_too_large(&mut self, size: u64) {

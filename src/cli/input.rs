@@ -3,6 +3,8 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use rustix::fs::FileType;
+
 use super::stdin;
 use crate::engine::{upload, upload_file};
 use crate::file::decode_text;
@@ -29,6 +31,12 @@ pub struct Input {
 }
 
 impl InputArgs {
+    /// Whether the input may come from another program.
+    pub fn may_wait(&self) -> bool {
+        let kind = rustix::fs::fstat(std::io::stdin()).map(|stdin| FileType::from_raw_mode(stdin.st_mode));
+        !self.files.is_empty() || !self.no_stdin && matches!(kind, Ok(FileType::Fifo | FileType::Socket))
+    }
+
     pub fn gather(&self) -> Result<Input> {
         let is_stdin = |path: &&PathBuf| path.as_path() == Path::new("-");
         let is_prompt_on_stdin = self.prompt.as_deref() == Some("-");

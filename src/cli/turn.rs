@@ -1,7 +1,7 @@
 //! `vis turn`
 
 use std::io::IsTerminal;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
 
@@ -9,8 +9,8 @@ use super::detach::{self, Forked};
 use super::events::{Format, OutputArgs, TurnOutput};
 use super::input::{Input, InputArgs};
 use super::{App, ExitCode, forms, signals, values};
-use crate::engine::{Submission, Target, TurnRequest, Verify, read_schema};
-use crate::protocol::{Kind, Level, Reasoning, Result};
+use crate::engine::{Deadline, Submission, Target, TurnRequest, Verify, read_schema, with_deadline};
+use crate::protocol::{Error, Kind, Level, Reasoning, Result};
 use crate::sandbox::Hosts;
 use crate::settings::{LEVELS, REASONING_LEVELS};
 
@@ -111,8 +111,8 @@ struct LimitArgs {
     /// Let no tool or command leave these paths changed, renamed or removed. Repeats
     #[arg(long, value_name = "GLOB", value_parser = values::glob)]
     protect: Vec<String>,
-    /// The tools to offer: read, bash, edit, write, grep, find, ls, an extension or its tools; "" for none
-    /// [default: the first four, and the extensions']
+    /// The tools to offer: read, bash, edit, write, grep, find, ls, give_up, an extension or its tools; "" for none
+    /// [default: the first four, give_up, and the extensions']
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     tools: Option<Vec<String>>,
     /// Tools to withhold from this turn
@@ -170,6 +170,9 @@ struct ResultArgs {
     /// Exit 6 if any row of `checks` has failed, an extension's too
     #[arg(long)]
     fail_on_check: bool,
+    /// Exit 6 if the turn changes no file
+    #[arg(long)]
+    require_change: bool,
     /// Work in the session's own copy of the checkout; `vis sessions diff` and `apply` bring the changes out
     #[arg(long, conflicts_with = "ephemeral")]
     draft: bool,
@@ -188,6 +191,7 @@ impl Args {
             verify_first,
             verify_may_change,
             fail_on_check,
+            require_change,
             draft,
             setup,
         } = self.result;
@@ -201,6 +205,7 @@ impl Args {
                 may_change: verify_may_change,
             },
             fails_on_check: fail_on_check,
+            requires_change: require_change,
             is_draft: draft,
             setup,
             ..request(input, self.session, self.model, self.limits)
@@ -210,8 +215,13 @@ impl Args {
 
 pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     let (format, is_detached) = (args.output.format(&app.printer)?, args.session.detach);
-    let input = args.input.gather()?;
-    let request = args.into_request(input)?;
+    let began = Instant::now();
+    // Settings that cannot be read are reported when the turn is submitted.
+    let setting = || app.engine.settings().ok().filter(|_| !args.limits.hermetic)?.duration("timeout");
+    let limit = args.limits.timeout.or_else(|| args.input.may_wait().then(setting)?);
+    let deadline = limit.map(|limit| Deadline { began, limit });
+    let input = with_deadline(deadline, &|error| exit_with(app, &error), || args.input.gather())?;
+    let request = TurnRequest { began: Some(began), ..args.into_request(input)? };
     if is_detached {
         return run_detached(app, request, format);
     }
@@ -232,12 +242,17 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     Ok(output.finish(&turn))
 }
 
+/// No turn is stored yet, and supervisors end what vis has started, so this is as safe as a signal.
+fn exit_with(app: &App, error: &Error) {
+    signal_hook::low_level::exit(app.printer.fail(error).into());
+}
+
 fn run_detached(app: &App, request: TurnRequest, format: Format) -> Result<ExitCode> {
     let caller = match detach::fork()? {
         Forked::Parent(code) => return Ok(code),
         Forked::Child(caller) => caller,
     };
-    let submission = app.engine.submit(request)?;
+    let submission = app.engine.submit_in_time(request, &|error| exit_with(app, &error))?;
     signals::cancel_on_signals(app.cancel.clone())?;
     let record = submission.record()?;
     // The turn is stored, so it runs even if its record cannot be printed.
@@ -254,12 +269,13 @@ fn run_detached(app: &App, request: TurnRequest, format: Format) -> Result<ExitC
 /// lost its secret must fail.
 fn submit(app: &App, request: TurnRequest) -> Result<Submission> {
     let can_ask = cfg!(feature = "local") && std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+    let submit = |request| app.engine.submit_in_time(request, &|error| exit_with(app, &error));
     if !can_ask || request.model.is_some() || crate::settings::variable("CI").is_some() {
-        return app.engine.submit(request);
+        return submit(request);
     }
-    match app.engine.submit(request.clone()) {
+    match submit(request.clone()) {
         Err(error) if error.kind == Kind::MissingCredentials && wants_local_model(&error.message) => {
-            app.engine.submit(TurnRequest { model: Some("local".into()), ..request })
+            submit(TurnRequest { model: Some("local".into()), began: None, ..request })
         }
         outcome => outcome,
     }

@@ -14,6 +14,8 @@ use crate::store::Store;
 /// What the main thread has, which a single turn runs on.
 pub(super) const STACK_BYTES: usize = 8 << 20;
 const DESCRIPTORS_PER_WORKER: u64 = 32;
+/// For the store, the streams, and extensions' hosts.
+const SHARED_DESCRIPTORS: u64 = 64;
 
 /// The connection that turns are stored through. Outside a batch, each has its own.
 #[derive(Default)]
@@ -38,6 +40,13 @@ impl Engine {
         }
     }
 
+    /// How many of `wanted` turns can run at once within the limit on open files, which this raises if it may.
+    pub fn affordable_width(wanted: usize) -> usize {
+        allow_descriptors(256 + wanted as u64 * DESCRIPTORS_PER_WORKER);
+        let spare = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX).saturating_sub(SHARED_DESCRIPTORS);
+        (spare / DESCRIPTORS_PER_WORKER).clamp(1, wanted as u64) as usize
+    }
+
     /// Does `work` for each job, `width` at a time, until the jobs run out or `cancel` fires. Jobs
     /// are read only a little ahead, on a thread that is not waited for, since it may be stuck on stdin.
     pub fn work_through<J: Send + 'static>(
@@ -47,7 +56,6 @@ impl Engine {
         cancel: &Cancel,
         work: impl Fn(J) + Sync,
     ) -> Result<()> {
-        allow_descriptors(256 + width as u64 * DESCRIPTORS_PER_WORKER);
         self.turn_store.lock().is_shared = true;
         let doing = || format!("cannot start {width} workers");
         let (sender, receiver) = sync_channel(width.min(16));

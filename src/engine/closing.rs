@@ -16,6 +16,10 @@ pub(super) fn close(store: &Store, key: TurnKey, mut turn: Turn, error: Option<E
     (turn.content, turn.attachments) = (stored.content, stored.attachments);
     let answer_step = match &error {
         None => Some(turn.iteration_count).filter(|&step| step > 0).or(turn.last_prose_step()),
+        // An earlier remark would read as if it were the model's last word.
+        Some(error) if error.kind == Kind::GaveUp => {
+            turn.last_prose_step().filter(|&step| step == turn.iteration_count)
+        }
         Some(error) if error.kind.keeps_answer() => turn.last_prose_step(),
         Some(_) => None,
     };

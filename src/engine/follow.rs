@@ -1,5 +1,6 @@
 //! Follows turns that another process runs, by tailing their session's log.
 
+use super::deltas::ShownText;
 use super::{Engine, Observer, block_on, closing};
 use crate::protocol::{Cancel, Error, Event, EventBody, Kind, Result, Turn};
 use crate::store::{Bell, SessionKey, Store, TurnKey};
@@ -106,19 +107,21 @@ pub struct Feed {
     turn: Option<TurnKey>,
     after: u64,
     bell: Bell,
+    shown: ShownText,
 }
 
 impl Feed {
     fn new(store: &Store, session: SessionKey, turn: Option<TurnKey>, after: u64) -> Result<Self> {
-        Ok(Self { bell: store.bell(session)?, store: store.clone(), session, turn, after })
+        Ok(Self { bell: store.bell(session)?, store: store.clone(), session, turn, after, shown: ShownText::default() })
     }
 
     /// Waits for the next events. There are none only once its turn, if it has one, has ended. Cancel-safe.
     pub async fn next(&mut self) -> Result<Vec<Event>> {
-        let Self { store, session, turn, after, bell } = self;
+        let Self { store, session, turn, after, bell, shown } = self;
         loop {
             let (events, unfinished) = store.read(|| {
-                Ok((store.events_after(*session, *turn, *after, EVENTS_PER_READ)?, store.unfinished_turns(*session)?))
+                let events = store.events_after(*session, *turn, *after, EVENTS_PER_READ)?;
+                Ok((shown.fill_gaps(store, *session, *after, events)?, store.unfinished_turns(*session)?))
             })?;
             *after = events.last().map_or(*after, |event| event.seq);
             if !events.is_empty() || turn.is_some_and(|key| !unfinished.contains(&key)) {

@@ -6,7 +6,7 @@ use super::plan::Plan;
 use super::prefix::Assembly;
 use super::recorder::Recorder;
 use super::tools::Toolkit;
-use crate::agent::Agent;
+use crate::agent::{Agent, Answer};
 use crate::protocol::{Additions, Cancel, CancelReason, Content, EventSink, Follower, Preparation, Result, Turning};
 
 pub(super) struct Outfit<'a, 'r> {
@@ -123,33 +123,30 @@ impl<'a, 'r> Outfit<'a, 'r> {
         self.tools().context.redactor.clean_record(&mut contents).map(|_| contents)
     }
 
-    /// Runs steps until the model has answered, or an extension ends the run.
-    pub async fn answer(&mut self, agent: &mut Agent<'_>) -> Result<String> {
-        loop {
-            self.cut_over(agent).await?;
-            let answer = agent.step().await?;
-            let mut turning = match self.follower() {
-                Some(follower) => self.unless_cancelled(follower.end_step(answer.is_some())).await?,
-                None => Turning::default(),
-            };
-            if self.take_changes(&mut turning) {
-                self.refit(agent)?;
-            }
-            self.add(agent, turning.additions)?;
-            if turning.is_aborted {
-                self.recorder.warn("an extension aborted the turn");
-                return Err(CancelReason::Interrupt.into());
-            }
-            if !turning.goes_on.unwrap_or(answer.is_none()) {
-                self.tools().context.redactor.clean_record(&mut turning.output)?;
-                self.recorder.state().turn.output.clone_from(&turning.output);
-                return Ok(answer.or(turning.output.map(|value| value.to_string())).unwrap_or_default());
-            }
+    /// Gives the answer if the model has answered and no extension wants more, or if an extension ends the run.
+    pub async fn end_step(&mut self, agent: &mut Agent<'_>, answer: Option<String>) -> Result<Option<Answer>> {
+        let mut turning = match self.follower() {
+            Some(follower) => self.unless_cancelled(follower.end_step(answer.is_some())).await?,
+            None => Turning::default(),
+        };
+        if self.take_changes(&mut turning) {
+            self.refit(agent)?;
         }
+        self.add(agent, turning.additions)?;
+        if turning.is_aborted {
+            self.recorder.warn("an extension aborted the turn");
+            return Err(CancelReason::Interrupt.into());
+        }
+        if turning.goes_on.unwrap_or(answer.is_none()) {
+            return Ok(None);
+        }
+        self.tools().context.redactor.clean_record(&mut turning.output)?;
+        let text = answer.or(turning.output.as_ref().map(|value| value.to_string())).unwrap_or_default();
+        Ok(Some(Answer { text, value: turning.output }))
     }
 
     /// After `vis ext reload`. The new hosts are ready before the old ones retire.
-    async fn cut_over(&mut self, agent: &mut Agent<'_>) -> Result<()> {
+    pub async fn cut_over(&mut self, agent: &mut Agent<'_>) -> Result<()> {
         let Some(generation) = self.tools().current_generation().filter(|now| *now != self.generation) else {
             return Ok(());
         };

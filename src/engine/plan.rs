@@ -1,7 +1,5 @@
 //! A request with its options resolved against the session and the settings.
 
-use std::time::Duration;
-
 use serde_json::json;
 
 use super::command::{self, NoModel};
@@ -21,7 +19,6 @@ pub(super) struct Plan {
     pub provider: Box<dyn Provider>,
     pub fallback: Option<Box<dyn Provider>>,
     pub limits: Limits,
-    pub timeout: Option<Duration>,
     pub tools: Toolkit,
     /// Whether the prompt is a slash command, which may need no model.
     pub is_command: bool,
@@ -43,7 +40,9 @@ impl Plan {
             request.model.clone().or_else(|| setting("model").filter(|_| settings.overrides_session("model")));
         let model = for_this_run.or(session_model).or_else(|| setting("model"));
         let model = model.map_or_else(|| provider::default_model(settings), Ok);
+        let fallback = request.fallback_model.clone().or_else(|| setting("fallback_model"));
         let options = Options {
+            has_fallback: fallback.is_some(),
             reasoning: request.reasoning.or_else(|| settings.choice("reasoning")),
             extra_body: request.extra_body.clone(),
             is_fallback: false,
@@ -57,13 +56,16 @@ impl Plan {
         tools
             .services
             .note_situation(json!({"model": model, "reasoning": options.reasoning, "is_literal": request.is_literal}));
-        let fallback = request.fallback_model.clone().or_else(|| setting("fallback_model"));
+        let options = Options { has_fallback: false, ..options };
         let fallback = fallback.map(|name| open_fallback(&name, &*provider, &tools, options)).transpose()?;
+        let max_cost_usd = request.max_cost_usd.or(settings.number("max_cost"));
+        request.budgets.extend(max_cost_usd.map(Budget::of_family));
         let limits = Limits {
             max_steps: request.max_steps.or(settings.count("max_steps")).unwrap_or(u64::MAX),
-            max_cost_usd: request.max_cost_usd.or(settings.number("max_cost")),
+            max_cost_usd,
+            budgets: request.budgets.iter().filter(|budget| budget.is_of_family).cloned().collect(),
+            deadline: request.deadline(settings),
         };
-        request.budgets.extend(limits.max_cost_usd.map(Budget::of_family));
         tools.services.bequeath(|child| {
             (child.model, child.budgets) =
                 (Some(provider.model()).filter(|it| !it.id.is_empty()).map(|it| it.name()), request.budgets.clone());
@@ -81,7 +83,6 @@ impl Plan {
             Verifier::new(tools.context.clone(), wider.map(|level| tools.sandbox_at(level)))
         });
         Ok(Self {
-            timeout: request.timeout.or(settings.duration("timeout")),
             verifier: verifier.transpose()?,
             tools,
             is_command,
@@ -101,9 +102,8 @@ impl Plan {
         stored: Option<(Prefix, u32)>,
         prepared: Option<&Preparation>,
     ) -> Assembly {
-        let Self { request, site: Site { workspace, draft, .. }, .. } = self;
-        let mut assembly = Assembler { request, model, workspace, tools }.assemble(stored, prepared);
-        assembly.prefix.is_draft = draft.is_some();
+        let mut assembly = Assembler { plan: self, model, tools }.assemble(stored, prepared);
+        assembly.prefix.is_draft = self.site.draft.is_some();
         assembly.prefix.chosen_model = self.provider.model().name();
         assembly
     }

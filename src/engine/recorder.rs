@@ -10,7 +10,7 @@ use tokio::sync::Notify;
 use super::{Observer, closing};
 use crate::protocol::{
     Block, BlockId, Cancel, CancelReason, ChangeSet, Content, Error, Event, EventBody, EventSink, Kind, Media, Model,
-    Result, Spending, Turn, now_ms, prose_of_step,
+    Prefix, Repairs, Result, Spending, Turn, now_ms, prose_of_step,
 };
 use crate::store::{Claim, Store, TurnKey};
 
@@ -178,6 +178,17 @@ impl State<'_> {
         self.flush()
     }
 
+    /// Gives the new version.
+    fn change_prefix(&self, change: impl Fn(Prefix) -> Prefix) -> Result<u32> {
+        let Self { store, key, turn, .. } = self;
+        store.write(|| {
+            let (prefix, version) = store.prefix(key.session())?.unwrap_or_default();
+            store.set_prefix(key.session(), &change(prefix), version + 1)?;
+            store.update_turn(*key, turn)?;
+            Ok(version + 1)
+        })
+    }
+
     fn flush(&mut self) -> Result<()> {
         if self.pending.is_empty() && !self.is_turn_changed {
             return Ok(());
@@ -262,14 +273,12 @@ impl EventSink for Recorder<'_> {
     }
 
     fn switch_model(&self, model: &Model) -> Result<u32> {
-        let State { store, key, turn, .. } = &mut *self.state();
-        (turn.provider, turn.model) = (model.provider.clone(), model.id.clone());
-        store.write(|| {
-            let (mut prefix, version) = store.prefix(key.session())?.unwrap_or_default();
-            prefix.model = model.name();
-            store.set_prefix(key.session(), &prefix, version + 1)?;
-            store.update_turn(*key, turn)?;
-            Ok(version + 1)
-        })
+        let state = &mut *self.state();
+        (state.turn.provider, state.turn.model) = (model.provider.clone(), model.id.clone());
+        state.change_prefix(|prefix| Prefix { model: model.name(), repairs: Repairs::default(), ..prefix })
+    }
+
+    fn keep_repairs(&self, repairs: Repairs) -> Result<u32> {
+        self.state().change_prefix(|prefix| Prefix { repairs, ..prefix })
     }
 }

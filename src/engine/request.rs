@@ -1,14 +1,15 @@
 //! What a caller asks for when it submits a turn.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::{Budget, Engine, Lineage};
+use super::{Budget, Deadline, Engine, Lineage};
 use crate::ext::ToolDeclaration;
 use crate::protocol::{EventBody, Level, Reasoning, Schema, Tool, Upload, sha256_hex};
 use crate::sandbox::Hosts;
+use crate::settings::Settings;
 
 /// The session that a turn goes to.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -109,6 +110,8 @@ pub struct TurnRequest {
     pub reasoning: Option<Reasoning>,
     pub extra_body: Option<serde_json::Map<String, serde_json::Value>>,
     pub system: Option<String>,
+    /// An agent's prompt. Unlike `system`, it leaves what vis says of the folder, the sandbox and the limits.
+    pub role: Option<String>,
     pub append_system: Option<String>,
     pub allow: Option<Level>,
     /// No setting takes the level above this.
@@ -130,6 +133,8 @@ pub struct TurnRequest {
     pub is_literal: bool,
     pub max_steps: Option<u64>,
     pub timeout: Option<Duration>,
+    /// What `timeout` counts from; by default, the submission.
+    pub began: Option<Instant>,
     pub max_cost_usd: Option<f64>,
     /// Takes no settings but the environment's, and no AGENTS.md or skills.
     pub is_hermetic: bool,
@@ -145,6 +150,7 @@ pub struct TurnRequest {
     pub verify: Verify,
     /// Whether any check whose latest verdict is a failure fails the turn.
     pub fails_on_check: bool,
+    pub requires_change: bool,
     pub is_draft: bool,
     /// The command that prepares the draft.
     pub setup: Option<String>,
@@ -174,6 +180,11 @@ impl TurnRequest {
 
             ..Self::default()
         }
+    }
+
+    pub fn deadline(&self, settings: &Settings) -> Option<Deadline> {
+        let limit = self.timeout.or(settings.duration("timeout"))?;
+        Some(Deadline { began: self.began.unwrap_or_else(Instant::now), limit })
     }
 
     /// Identifies what is asked, but not how: a failed turn may be tried again with another model

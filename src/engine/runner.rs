@@ -9,9 +9,14 @@ use super::plan::Plan;
 use super::prefix::Assembly;
 use super::recorder::{Recorder, State};
 use super::rounds::Rounds;
-use super::{Observer, attachments, block_on, closing, command, history, journal, network, redaction, setup, watchdog};
+use super::{
+    Observer, attachments, block_on, briefing, closing, command, history, journal, network, redaction, seen, setup,
+    watchdog,
+};
 use crate::agent::{self, Agent};
-use crate::protocol::{Cancel, CancelReason, Event, EventBody, EventSink, Result, Schema, Status, Turn, now_ms};
+use crate::protocol::{
+    Cancel, CancelReason, Content, Error, Event, EventBody, EventSink, Kind, Level, Result, Status, Turn, now_ms,
+};
 use crate::store::{Claim, Store, TurnKey};
 use crate::tool::Verifier;
 
@@ -78,25 +83,31 @@ impl Runner {
         let origin = plan.site.draft.as_ref().map(|active| active.draft.origin.as_path());
         journal::location(&store, key, origin).into_iter().for_each(|it| plan.tools.context.keep_journal_at(it));
         let recorder = Recorder::new(store.clone(), key, turn, observer, cancel);
-        let outcome = watchdog::watching(claim.stop_requests(), plan.timeout, cancel, || {
-            recorder.state().show(&events);
-            block_on(async {
-                let assembly = match assembly {
-                    Some(assembly) => assembly,
-                    None => wait_and_start(&recorder, &plan, cancel).await?,
-                };
-                tokio::select! {
-                    biased;
-                    outcome = run_started(&recorder, &plan, assembly, cancel) => outcome,
-                    failure = recorder.serve() => Err(failure),
-                }
-            })
-        });
+        let outcome = watchdog::watching(
+            claim.stop_requests(),
+            plan.limits.deadline,
+            |reason| cancel.cancel(reason),
+            || {
+                recorder.state().show(&events);
+                block_on(async {
+                    let assembly = match assembly {
+                        Some(assembly) => assembly,
+                        None => wait_and_start(&recorder, &plan, cancel).await?,
+                    };
+                    tokio::select! {
+                        biased;
+                        outcome = run_started(&recorder, &plan, assembly, cancel) => outcome,
+                        failure = recorder.serve() => Err(failure),
+                    }
+                })
+            },
+        );
         plan.tools.services.close_views();
         plan.verifier.iter().for_each(Verifier::end_commands);
         let mut changes = plan.tools.context.finish();
         let noted = plan.site.draft.as_ref().map_or(Ok(()), |draft| draft.note_written(&changes.written));
         let outcome = changes.failure.take().or(noted.err()).filter(|_| cancel.reason().is_none()).map_or(outcome, Err);
+        let outcome = outcome.and_then(|()| require_change(&plan, &changes.files));
         let dropped = attachments::dropped_warning(&recorder.state().turn, &plan.request, outcome.as_ref().err());
         dropped.iter().for_each(|warning| recorder.warn(warning));
         changes.warnings.iter().for_each(|warning| recorder.warn(warning));
@@ -117,6 +128,17 @@ impl Runner {
         }
         turn
     }
+}
+
+fn require_change(plan: &Plan, files_changed: &[String]) -> Result<()> {
+    if !plan.request.requires_change || !files_changed.is_empty() {
+        return Ok(());
+    }
+    let hint = match plan.tools.level() {
+        Level::Read => "its tools could only read; pass `--allow write` or --draft",
+        _ => "the record's `answer` has what the model said; without --require-change this is no failure",
+    };
+    Err(Error::new(Kind::NoChange, "the turn changed no file").with_hint(hint))
 }
 
 fn turns_ahead(store: &Store, key: TurnKey) -> Result<Vec<TurnKey>> {
@@ -179,6 +201,10 @@ async fn run_started(recorder: &Recorder<'_>, plan: &Plan, assembly: Assembly, c
         let State { turn, store, key, .. } = &*recorder.state();
         plan.tools.services.serve_turn(turn.session_id.clone(), store.clone(), recorder.inbox());
         plan.site.begin(store, key.session())?;
+        let (store, session) = (store.clone(), key.session());
+        plan.tools.context.remember_with(Box::new(move |is_same_file, start| {
+            seen::has_seen(&store, session, is_same_file, start).unwrap_or(false)
+        }));
     }
     setup::run(plan, cancel).await?;
     let mut outfit = Outfit::new(plan, recorder, cancel, assembly);
@@ -199,7 +225,12 @@ async fn run_started(recorder: &Recorder<'_>, plan: &Plan, assembly: Assembly, c
     outcome
 }
 
-async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, outfit: &mut Outfit<'_, '_>, cancel: &Cancel) -> Result<()> {
+async fn run_agent<'a, 'r>(
+    recorder: &'a Recorder<'r>,
+    plan: &'a Plan,
+    outfit: &mut Outfit<'a, 'r>,
+    cancel: &'a Cancel,
+) -> Result<()> {
     if !command::run(recorder, plan, cancel).await? {
         return Ok(());
     }
@@ -221,12 +252,15 @@ async fn run_agent(recorder: &Recorder<'_>, plan: &Plan, outfit: &mut Outfit<'_,
         conversation,
         shown_once,
         cache_key: &session_id,
-        output_schema: plan.request.schema.as_ref().map(Schema::as_value),
-        limits: plan.limits,
+        schema: plan.request.schema.as_ref(),
+        limits: &plan.limits,
         sink: recorder,
         cancel,
     };
     let mut agent = Agent::new(setup);
+    if let Some(terms) = &assembly.changed_terms {
+        agent.add(Content::Instruction { text: briefing::changed_terms(terms), is_preface: true })?;
+    }
     outfit.add(&mut agent, additions)?;
-    Rounds { agent, plan, recorder, cancel }.run(outfit).await
+    Rounds::new(outfit, plan, recorder, cancel)?.run(&mut agent).await
 }

@@ -8,7 +8,7 @@ use super::tools::Toolkit;
 use super::{Guest, Guests, TurnRequest};
 use crate::ext::python::Interpreter;
 use crate::ext::{Dispatcher, Ecosystem, Entry, Extension, Offer, ToolDeclaration};
-use crate::protocol::{Error, Kind, Level, Preparation, Result, Services, Tool, ToolSpec};
+use crate::protocol::{Error, GIVE_UP, Kind, Level, Preparation, Result, Services, Tool, ToolSpec};
 use crate::tool::{self, ALL_TOOLS, DEFAULT_TOOLS, Tracked};
 
 /// A server's advice on its tools is paid for on every request.
@@ -139,8 +139,8 @@ impl Toolkit {
 
     /// They go first, but for those that an extension has replaced.
     fn pick_own(&self, list: Option<&[String]>, prepared: &Preparation, picked: &mut Picked) {
-        let is_chosen =
-            |name: &str| list.map_or(DEFAULT_TOOLS.contains(&name), |list| list.iter().any(|it| it == name));
+        let is_default = |name: &str| DEFAULT_TOOLS.contains(&name) || name == GIVE_UP;
+        let is_chosen = |name: &str| list.map_or(is_default(name), |list| list.iter().any(|it| it == name));
         let is_python = |it: &Arc<Extension>| it.source.ecosystem == Ecosystem::Python && is_active(it, prepared);
         // It runs commands, so it comes unasked only where `bash` does.
         let wants_python = is_chosen(Interpreter::NAME)
@@ -148,7 +148,7 @@ impl Toolkit {
         let names =
             ALL_TOOLS.into_iter().filter(|name| is_chosen(name)).chain(wants_python.then_some(Interpreter::NAME));
         let names: Vec<_> = names.filter(|name| !picked.has(name) && !self.wishes.denies(name)).collect();
-        let own = names.into_iter().filter_map(|name| self.built_in(name, &mut picked.warnings));
+        let own: Vec<_> = names.into_iter().filter_map(|name| self.built_in(name, picked)).collect();
         picked.entries.splice(..0, own);
     }
 
@@ -227,11 +227,15 @@ impl Toolkit {
             .then(|| format!("it is tagged {}, which needs --allow {}", tool.tag.as_str(), needed.as_str()))
     }
 
-    fn built_in(&self, name: &str, warnings: &mut Vec<String>) -> Option<Entry> {
+    fn built_in(&self, name: &str, picked: &mut Picked) -> Option<Entry> {
+        if (name == "edit" || name == "write") && self.level() == Level::Read {
+            picked.withheld.push((name.into(), "the workspace is read-only; `--allow write` allows it".into()));
+            return None;
+        }
         if (name == "bash" || name == Interpreter::NAME)
             && let Err(lack) = self.context.sandbox().can_run_commands()
         {
-            warnings.push(format!("`{name}` is withheld, since {lack}; `--allow all` runs commands unconfined"));
+            picked.warnings.push(format!("`{name}` is withheld, since {lack}; `--allow all` runs commands unconfined"));
             return None;
         }
         let tool = tool::builtin(name, &self.context).unwrap_or_else(|| self.tracked(self.interpreter()));

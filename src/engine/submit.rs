@@ -1,9 +1,12 @@
 //! Takes a request into the store: finds or makes its session, and starts or queues its turn.
 
+use std::time::Instant;
+
 use super::plan::Plan;
 use super::runner::{Entry, Runner};
 use super::settings::with_warnings;
 use super::tools::Toolkit;
+use super::watchdog::{OnTimeout, with_deadline};
 use super::{Budget, Engine, Replay, Target, TurnRequest, closing, upload};
 use crate::protocol::{Audience, Error, Kind, Result, Session, Status, Turn, new_id, now_ms, title_from};
 use crate::store::{Idempotency, SessionKey, Standing, Store, StoredTurn, TurnKey};
@@ -25,8 +28,14 @@ enum Precedent {
 }
 
 impl Engine {
-    /// Checks all that can be checked before a turn exists, then stores the turn.
+    /// For a process that has other turns to run. If this one's time runs out meanwhile, it ends as soon as it starts.
     pub fn submit(&self, request: TurnRequest) -> Result<Submission> {
+        self.submit_in_time(request, &|_| {})
+    }
+
+    /// Checks all that can be checked before a turn exists, then stores the turn.
+    pub fn submit_in_time(&self, mut request: TurnRequest, on_timeout: OnTimeout) -> Result<Submission> {
+        request.began.get_or_insert_with(Instant::now);
         request.uploads.iter().try_for_each(upload::check_model_can_read)?;
         // Taken before redaction, so that it does not depend on which secrets are known.
         let idempotency = request.idempotency_key.clone().map(|key| Idempotency { key, request_hash: request.hash() });
@@ -53,10 +62,14 @@ impl Engine {
         let model = session.map(|session| store.prefix(session)).transpose()?.flatten().map(|it| it.0.chosen_model);
         let mut session = owner;
         loop {
-            let site = self.site(&store, session, &request, &settings)?;
+            let deadline = request.deadline(&settings);
+            let site = with_deadline(deadline, on_timeout, || self.site(&store, session, &request, &settings))?;
             let new_draft = (session.is_none() && site.draft.is_some()).then(|| site.session_id.clone());
-            let (tools, taken) = (Toolkit::new(self, &request, &site, &settings, load), site.clone());
-            let plan = tools.and_then(|tools| Plan::new(request.clone(), tools, model.clone(), site));
+            let taken = site.clone();
+            let plan = with_deadline(deadline, on_timeout, || {
+                let tools = Toolkit::new(self, &request, &site, &settings, load)?;
+                Plan::new(request.clone(), tools, model.clone(), site)
+            });
             let plan = plan.map_err(|error| with_warnings(error, &settings));
             let entered = plan.and_then(|plan| self.enter(&store, plan, &idempotency));
             // The turns ahead in the queue need the draft first.

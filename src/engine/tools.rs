@@ -16,7 +16,7 @@ use crate::protocol::{Blocked, Error, Hook, Kind, Level, Result, Tool};
 use crate::sandbox::{Checkout, Hosts, Places};
 use crate::settings::{Declaration, Project, Settings};
 use crate::store::Store;
-use crate::tool::ToolContext;
+use crate::tool::{TimeLimits, ToolContext};
 use crate::workspace::Globs;
 
 #[derive(Clone)]
@@ -88,10 +88,12 @@ impl Toolkit {
         let proxies = Proxies::new(&hosts, &hooks);
         let mut places = Places { hosts, ..engine.places(site, &settings)? };
         places.shown.extend(extensions.folders());
+        let limit = |key| settings.duration(key).unwrap_or(std::time::Duration::MAX);
         let context = ToolContext::new(
             site.workspace.clone(),
             sandbox::sandbox(level, places.clone(), &settings, proxies.at(level)),
             redactor,
+            TimeLimits { command: limit("command_timeout"), check: limit("check_timeout") },
         );
         let protected = protection::protected(request, &settings, &engine.workspace)?;
         services.bequeath(|child| {

@@ -38,7 +38,7 @@ pub(super) fn block(block: &Block) -> Option<Value> {
     let (code, message) = match &block.content {
         Content::Note { .. } => return None,
         Content::Compaction { summary, .. } => ("compaction", summary.clone()),
-        Content::Instruction { text } => ("instruction", text.clone()),
+        Content::Instruction { text, .. } => ("instruction", text.clone()),
         Content::Check { name, verdict, .. } => ("check", crate::render::words::check_line(name, *verdict)),
         _ => return Some(json!(block)),
     };

@@ -193,6 +193,7 @@ impl Sandbox {
         let level = self.policy.level();
         let mut supervisor = self.supervisor(state)?;
         let mut variables = self.environment.variables(level);
+        variables::mark_unattended(&mut variables);
         variables::point_at_draft(&mut variables, &self.policy);
         if self.policy.draft().is_some_and(|draft| variables::shares_cargo_target(&variables, draft)) {
             variables.insert("CARGO_TARGET_DIR".into(), self.policy.temp().create()?.join("cargo-target").into());

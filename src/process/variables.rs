@@ -1,4 +1,5 @@
-//! The variables that point commands at the turn's temporary folder, its draft and its proxy.
+//! The variables that point commands at the turn's temporary folder, its draft and its proxy, and keep them from
+//! waiting for a person.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -12,6 +13,28 @@ pub(super) type Variables = BTreeMap<OsString, OsString>;
 
 const LOOPBACK: &str = "localhost,127.0.0.1,::1";
 const PROXIES: [&str; 3] = ["http_proxy", "https_proxy", "all_proxy"];
+
+/// Editors return with the file as it is, pagers print, and prompts fail.
+const UNATTENDED: [(&str, &str); 12] = [
+    ("EDITOR", "true"),
+    ("VISUAL", "true"),
+    ("GIT_EDITOR", "true"),
+    ("PAGER", "cat"),
+    ("GIT_PAGER", "cat"),
+    ("MANPAGER", "cat"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("GCM_INTERACTIVE", "never"),
+    ("GH_PROMPT_DISABLED", "1"),
+    ("PIP_NO_INPUT", "1"),
+    ("DEBIAN_FRONTEND", "noninteractive"),
+    ("GIT_MERGE_AUTOEDIT", "no"),
+];
+
+pub(super) fn mark_unattended(variables: &mut Variables) {
+    variables.extend(UNATTENDED.map(|(name, value)| (name.into(), value.into())));
+    // Git then takes GIT_EDITOR. Setting this one would overrule `git -c sequence.editor=…`.
+    variables.remove(OsStr::new("GIT_SEQUENCE_EDITOR"));
+}
 
 /// Java reads no `TMPDIR`, so it is told where the literal `/tmp` is not writable.
 pub(super) fn point_at_temp(variables: &mut Variables, temp: &Path, has_private_tmp: bool) {

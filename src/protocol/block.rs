@@ -117,6 +117,9 @@ pub enum Content {
     /// What vis itself told the model: the schema to follow, or why its answer did not do.
     Instruction {
         text: String,
+        /// True for one that the model is sent ahead of the turn's request.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_preface: bool,
     },
     /// What an extension keeps with the session. The model is not sent this.
     Note {
@@ -125,6 +128,10 @@ pub enum Content {
 }
 
 impl Content {
+    pub fn instruction(text: String) -> Self {
+        Self::Instruction { text, is_preface: false }
+    }
+
     /// What it adds to the turn's checks.
     pub fn verdicts(&self) -> Vec<(&str, Verdict)> {
         match self {

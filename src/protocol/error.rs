@@ -43,7 +43,7 @@ pub enum Kind {
     ReplyTruncated,
     /// The model or a content filter declined to answer.
     Refusal,
-    /// The reply was empty or made no sense.
+    /// The reply made no sense, or was again and again empty or a tool call as text.
     InvalidReply,
     /// The turn reached its limit on steps.
     MaxSteps,
@@ -51,6 +51,8 @@ pub enum Kind {
     Timeout,
     /// The turn reached its limit on cost.
     MaxCost,
+    /// The model kept repeating the same calls, with the same results.
+    Stuck,
     /// An extension did not load, or its host or command failed.
     Extension,
     /// A hook refused the call.
@@ -65,6 +67,10 @@ pub enum Kind {
     CheckChanged,
     /// The answer never fitted the schema.
     SchemaFailed,
+    /// The model said that the task cannot be done.
+    GaveUp,
+    /// With `--require-change`, the turn changed no file.
+    NoChange,
     /// Files stand in the way of an `apply` or an `undo`, or are missing from a patch.
     Conflict,
     /// The store could not be read or written.
@@ -87,8 +93,8 @@ impl Kind {
             Self::Usage | Self::InvalidInput | Self::InputTooLarge => 2,
             Self::NotFound | Self::Ambiguous => 3,
             Self::MissingCredentials | Self::RejectedCredentials => 4,
-            Self::MaxSteps | Self::Timeout | Self::MaxCost => 5,
-            Self::CheckFailed | Self::CheckChanged | Self::SchemaFailed => 6,
+            Self::MaxSteps | Self::Timeout | Self::MaxCost | Self::Stuck => 5,
+            Self::CheckFailed | Self::CheckChanged | Self::SchemaFailed | Self::GaveUp | Self::NoChange => 6,
             Self::Cancelled => 130,
             Self::OutputClosed => 141,
             Self::Terminated => 143,

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Activity, Block, BlockId, Error, Media, Model, Result, Status, Tokens, Turn};
+use super::{Activity, Block, BlockId, Error, Media, Model, Repairs, Result, Status, Tokens, Turn};
 
 /// One entry of a session's log.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -136,4 +136,7 @@ pub trait EventSink: Send + Sync {
 
     /// Notes that another model answers from here on. Returns the new prefix version.
     fn switch_model(&self, model: &Model) -> Result<u32>;
+
+    /// Notes how the session is sent from here on. Returns the new prefix version.
+    fn keep_repairs(&self, repairs: Repairs) -> Result<u32>;
 }

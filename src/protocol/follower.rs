@@ -73,7 +73,7 @@ impl Additions {
 
     pub fn contents(self) -> impl Iterator<Item = Content> {
         let notes = self.notes.into_iter().map(|data| Content::Note { data });
-        notes.chain(self.messages.into_iter().map(|text| Content::Instruction { text }))
+        notes.chain(self.messages.into_iter().map(Content::instruction))
     }
 }
 

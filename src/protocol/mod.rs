@@ -34,12 +34,12 @@ pub use media::{Attachment, AttachmentKind, Audience, Media, Upload, sha256_hex}
 pub use message::{Message, Part, PartContent, ToolCall, ToolResult, UserPart};
 pub use model::{Model, Price, Reasoning, Usage, estimate_tokens};
 pub use nesting::{MOST_NESTING, is_too_deep};
-pub use prefix::Prefix;
+pub use prefix::{Prefix, Repairs};
 pub use provider::{Progress, Provider, RedactedCall, Reply, Request, Stop};
 pub use schema::Schema;
 pub use services::{Arguments, AttachmentChoice, Caller, NewAttachment, Operation, Place, Services};
 pub use session::{Session, title_from};
-pub use tool::{Call, Level, Tool, ToolOutput, ToolSpec, Toolbox};
+pub use tool::{Call, GIVE_UP, Level, Tool, ToolOutput, ToolSpec, Toolbox};
 pub use turn::{Check, DeniedHost, Status, Tokens, Turn, Verdict};
 
 /// The present moment in epoch milliseconds, the unit of every stored and printed time.

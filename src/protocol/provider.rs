@@ -42,6 +42,8 @@ pub enum Progress<'a> {
         cause: &'a Error,
         wait: Duration,
     },
+    /// All that was streamed so far is void: the reply's parts are others.
+    Discard,
     /// Something that the user should know, which does not stop the reply.
     Warning(&'a str),
 }

@@ -7,6 +7,9 @@ use serde_json::Value;
 
 use super::{Activity, ActivityLog, Cancel, Media};
 
+/// The tool with which the model ends a turn as failed.
+pub const GIVE_UP: &str = "give_up";
+
 #[async_trait]
 pub trait Tool: Send + Sync {
     fn spec(&self) -> ToolSpec;

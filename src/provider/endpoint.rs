@@ -68,6 +68,16 @@ impl Endpoint {
                 self.secrets.push(value);
             }
         }
+        if let Some(source) = &preset.headers_variable {
+            for line in variable(source).unwrap_or_default().lines().filter(|line| !line.trim().is_empty()) {
+                let (name, value) = line.split_once(':').ok_or_else(|| {
+                    Error::new(Kind::Usage, format!("{source} has a line without a colon"))
+                        .with_hint("write each header as `Name: value`, on a line of its own")
+                })?;
+                self.set_header(name.trim(), value.trim(), source)?;
+                self.secrets.push(value.trim().to_owned());
+            }
+        }
         Ok(())
     }
 

@@ -12,6 +12,7 @@ use super::body::{Body, Next};
 use super::endpoint::Endpoint;
 use super::fault::{self, Fault};
 use super::retry::spell;
+use super::table::Preset;
 use super::wire::{Decoded, Decoder, Flow, Report};
 use super::{http, sse};
 use crate::protocol::{Error, Kind, Result, Tap};
@@ -30,6 +31,8 @@ pub struct Exchange {
     client: Client,
     idle_timeout: Duration,
     has_connected: AtomicBool,
+    provider: String,
+    omits_finish_reason: bool,
 }
 
 /// A request as its tap, if it has one, leaves it.
@@ -51,9 +54,16 @@ impl<'a> Outgoing<'a> {
 }
 
 impl Exchange {
-    pub fn new(endpoint: Endpoint, idle_timeout: Duration) -> Result<Self> {
+    pub fn new(endpoint: Endpoint, idle_timeout: Duration, preset: &Preset) -> Result<Self> {
         let (client, has_connected) = http::provider_client(&endpoint.url)?;
-        Ok(Self { client, endpoint, idle_timeout, has_connected: has_connected.into() })
+        Ok(Self {
+            client,
+            endpoint,
+            idle_timeout,
+            has_connected: has_connected.into(),
+            provider: preset.name.clone(),
+            omits_finish_reason: preset.dialect.omits_finish_reason,
+        })
     }
 
     pub async fn run(
@@ -119,7 +129,10 @@ impl Exchange {
             match reader.feed(&bytes, report)? {
                 Flow::Finished => {
                     body.release().await;
-                    return reader.decoder.finish().ok_or_else(|| cut("it has no finish reason").into());
+                    if self.omits_finish_reason {
+                        reader.decoder.assume_whole();
+                    }
+                    return reader.decoder.finish().ok_or_else(|| self.no_finish_reason().into());
                 }
                 Flow::Progress => progressed_at = now,
                 Flow::KeepAlive => {}
@@ -129,6 +142,11 @@ impl Exchange {
             deadline = (now + self.idle_timeout).min(progressed_at + patience);
         };
         reader.end(ending, report)
+    }
+
+    fn no_finish_reason(&self) -> Error {
+        let setting = format!("providers.{}.dialect.omits_finish_reason", toml_edit::Key::new(&self.provider));
+        cut("it has no finish reason").with_hint(format!("if this server never sends one, set `{setting}` to true"))
     }
 
     fn silence(&self) -> Error {

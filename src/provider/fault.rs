@@ -36,10 +36,23 @@ const OVERFLOW_SIGNS: &[&str] = &[
     "maximum context length",
     "exceeds the available context size",
     "reduce the length of the messages",
+    "input is too long",
+    "exceeded model token limit",
+    "context_window_exceeded",
+    "context window exceeds limit",
+    "maximum prompt length",
+    "greater than the context length",
+    "is longer than the model's context length",
 ];
 const REFUSAL_SIGNS: &[&str] = &["content_filter", "policy_violation", "bio_policy", "cyber_policy"];
 /// Groq answers 400 when the model writes a call that it cannot read, though the request was sound.
 const BOTCHED_REPLY_SIGNS: &[&str] = &["tool_use_failed", "output_parse_failed"];
+/// llama-server answers 500 when a chat template or the model refuses a request.
+const REFUSED_HISTORY_SIGNS: &[&str] = &["roles must alternate", "jinja exception", "input is not supported"];
+/// An error inside a stream has no status. Without one of these it may be the reply's own fault, and come every time.
+const OUTAGE_SIGNS: &[&str] = &["overload", "server_error", "api_error", "unavailable", "capacity", "timeout"];
+/// What comes before a wait that an error's text names.
+const WAIT_PHRASES: &[&str] = &["again in ", "again after ", "retry in ", "retry after ", "wait ", "resets in "];
 /// `image_` and `_image` cover the many codes for an unusable image.
 const BAD_REQUEST_SIGNS: &[&str] =
     &["invalid_request", "invalid_prompt", "not_found", "image_", "_image", "data_residency_mismatch"];
@@ -51,11 +64,22 @@ pub struct Fault {
     pub error: Box<Error>,
     /// The wait that the server asked for.
     pub wait: Option<Duration>,
+    pub outage: Outage,
+}
+
+/// Whether a fault is one that goes away with time.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Outage {
+    No,
+    /// The server says that it is overloaded, limited or broken.
+    Reported,
+    /// No response came. That is an outage of a server that has answered before, and else a wrong URL.
+    Possible,
 }
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self { error: Box::new(error), wait: None }
+        Self { error: Box::new(error), wait: None, outage: Outage::No }
     }
 }
 
@@ -69,6 +93,7 @@ impl Fault {
         let code = status.as_u16();
         // OpenRouter answers 402 while credit is tied up in other requests, and then says when to come back.
         let kind = if code == 402 && wait.is_some() { Kind::RateLimited } else { complaint.kind(Some(code)) };
+        let outage = complaint.outage(kind, Some(code));
         let said = [format!("HTTP {code}"), complaint.message];
         let mut error = with_hint(kind, said.join(": ").trim_end_matches([':', ' ']).to_owned());
         error.retryable = match header("x-should-retry") {
@@ -83,13 +108,15 @@ impl Fault {
             407 => error.with_hint("put the proxy's user and password in its URL"),
             _ => error,
         };
-        Self { wait, ..error.into() }
+        Self { wait, outage, ..error.into() }
     }
 
     /// An error that was sent inside a 200.
     pub fn of_event(event: &Value) -> Self {
         let complaint = Complaint::of_json(event);
-        Self { wait: complaint.wait, ..with_hint(complaint.kind(complaint.status), complaint.message).into() }
+        let kind = complaint.kind(complaint.status);
+        let outage = complaint.outage(kind, complaint.status);
+        Self { wait: complaint.wait, outage, ..with_hint(kind, complaint.message).into() }
     }
 
     /// A 200 whose body is no event stream.
@@ -104,14 +131,15 @@ impl Fault {
 }
 
 /// A request that got no response.
-pub fn unreachable(url: &str, error: &reqwest::Error) -> Error {
+pub fn unreachable(url: &str, error: &reqwest::Error) -> Fault {
     let failure = Error::new(Kind::ProviderUnavailable, format!("cannot reach {url}: {}", http::root_cause(error)));
-    if is_tls(error) {
+    let failure = if is_tls(error) {
         Error { retryable: false, ..failure }
             .with_hint("check that the server speaks https; for a private authority, set SSL_CERT_FILE")
     } else {
         failure.with_hint("check the base URL, that the server runs, and any proxy variables")
-    }
+    };
+    Fault { outage: Outage::Possible, ..failure.into() }
 }
 
 fn is_tls(error: &(dyn std::error::Error + 'static)) -> bool {
@@ -148,7 +176,7 @@ impl Complaint {
     fn of_body(body: &[u8]) -> Self {
         serde_json::from_slice(body).map(|json| Self::of_json(&json)).unwrap_or_else(|_| {
             let message = gist(body);
-            Self { signs: message.to_lowercase(), message, ..Self::default() }
+            Self { signs: message.to_lowercase(), wait: wait_in_words(&message), message, ..Self::default() }
         })
     }
 
@@ -176,8 +204,22 @@ impl Complaint {
         }
     }
 
+    fn shows(&self, signs: &[&str]) -> bool {
+        signs.iter().any(|sign| self.signs.contains(sign))
+    }
+
+    fn outage(&self, kind: Kind, status: Option<u16>) -> Outage {
+        let is_reported = match (kind, status) {
+            (Kind::RateLimited, _) => true,
+            (Kind::ProviderUnavailable, Some(status)) => !matches!(status, 400 | 501 | 505),
+            (Kind::ProviderUnavailable, None) => self.shows(OUTAGE_SIGNS),
+            _ => false,
+        };
+        if is_reported { Outage::Reported } else { Outage::No }
+    }
+
     fn kind(&self, status: Option<u16>) -> Kind {
-        let shows = |signs: &[&str]| signs.iter().any(|sign| self.signs.contains(sign));
+        let shows = |signs| self.shows(signs);
         let overflows = shows(OVERFLOW_SIGNS) || (shows(&["input token count"]) && shows(&["exceeds the maximum"]));
         match status {
             Some(400) | None if shows(BOTCHED_REPLY_SIGNS) => Kind::ProviderUnavailable,
@@ -192,6 +234,7 @@ impl Complaint {
             _ if overflows && !shows(RATE_SIGNS) => Kind::ContextOverflow,
             Some(400) | None if shows(REFUSAL_SIGNS) => Kind::Refusal,
             None if shows(BAD_REQUEST_SIGNS) => Kind::RequestRejected,
+            Some(500) if shows(REFUSED_HISTORY_SIGNS) => Kind::RequestRejected,
             Some(408 | 409 | 500..) | None => Kind::ProviderUnavailable,
             Some(_) => Kind::RequestRejected,
         }
@@ -210,10 +253,15 @@ fn seconds(text: &str) -> Option<Duration> {
     Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }
 
-/// An error inside a stream has no headers, so OpenAI's "Please try again in 1m2.5s." is all there is.
+/// As in "try again in 1m2.5s" or "retry after 20 seconds". An error inside a stream has no headers to say it.
 fn wait_in_words(message: &str) -> Option<Duration> {
-    let (_, rest) = message.split_once("try again in ")?;
-    humantime::parse_duration(rest.split_whitespace().next()?.trim_end_matches('.')).ok()
+    let message = message.to_lowercase();
+    WAIT_PHRASES.iter().find_map(|phrase| {
+        let mut words = message.split_once(phrase)?.1.split_whitespace();
+        let mut word = || words.next().unwrap_or_default().trim_end_matches(|c: char| !c.is_alphanumeric());
+        let (first, second) = (word(), word());
+        humantime::parse_duration(first).or_else(|_| humantime::parse_duration(&format!("{first}{second}"))).ok()
+    })
 }
 
 fn retry_after(text: &str) -> Option<Duration> {

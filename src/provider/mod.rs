@@ -5,6 +5,7 @@ mod endpoint;
 mod exchange;
 mod fault;
 pub(crate) mod http;
+mod listed;
 #[cfg(feature = "local")]
 mod local;
 mod pace;
@@ -13,6 +14,7 @@ mod remote;
 mod retry;
 mod sse;
 mod table;
+mod think;
 mod wire;
 
 use schemars::JsonSchema;
@@ -39,6 +41,8 @@ pub struct Options {
     pub extra_body: Option<Map<String, Value>>,
     /// For a fallback from another provider, which `base_url`, `api_key` and `context_window` are not meant for.
     pub is_fallback: bool,
+    /// Whether another model takes over if this one is out.
+    pub has_fallback: bool,
     /// Providers that extensions declare, in the form of the settings' tables.
     pub declared: Map<String, Value>,
 }
@@ -121,8 +125,7 @@ pub fn models(declared: &Map<String, Value>, settings: &Settings) -> Result<Vec<
 }
 
 fn rows_of(preset: &Preset, default_id: Option<&str>, settings: &Settings) -> Vec<ModelRow> {
-    let mut ids: Vec<&str> = preset.models.keys().chain(&preset.default_model).map(String::as_str).collect();
-    ids.extend(default_id);
+    let mut ids: Vec<&str> = preset.ids().chain(preset.default_model.as_deref()).chain(default_id).collect();
     ids.sort_unstable();
     ids.dedup();
     let key_variable =
@@ -141,11 +144,14 @@ fn rows_of(preset: &Preset, default_id: Option<&str>, settings: &Settings) -> Ve
     ids.into_iter().map(row).collect()
 }
 
-/// The environment variables that may hold a provider's key.
+/// The environment variables that may hold a provider's key, alone or in a header.
 pub fn key_variables(settings: &Settings) -> Vec<String> {
     // A mistake in the user's tables must not uncover the built-in providers' keys.
     let table = Some(settings).filter(|settings| !settings.providers().is_null()).and_then(|it| Table::load(it).ok());
-    let added = table.into_iter().flat_map(|table| table.0).flat_map(|preset| preset.key_variables);
+    let added = table
+        .into_iter()
+        .flat_map(|table| table.0)
+        .flat_map(|preset| preset.key_variables.into_iter().chain(preset.headers_variable));
     let mut names: Vec<String> =
         table::built_in_key_variables().chain(added).chain(settings.secret_variables()).collect();
     names.sort_unstable();

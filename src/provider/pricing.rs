@@ -36,6 +36,15 @@ impl TryFrom<f64> for Amount {
 }
 
 impl Rates {
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            input: self.input.or(other.input),
+            cache_read: self.cache_read.or(other.cache_read),
+            cache_write: self.cache_write.or(other.cache_write),
+            output: self.output.or(other.output),
+        }
+    }
+
     /// Unknown until both `input` and `output` are there, since `settings set` gives one at a time.
     pub fn price(self) -> Option<Price> {
         let input = self.input?;

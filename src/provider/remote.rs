@@ -4,14 +4,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use tokio::time::Instant;
 
 use super::Options;
 use super::endpoint::Endpoint;
 use super::exchange::{Exchange, Outgoing};
+use super::fault::Outage;
 use super::pace::Pace;
 use super::pricing::{self, Tier};
 use super::retry::{Policy, Retries};
 use super::table::Preset;
+use super::think::ThinkTags;
 use super::wire::{Decoded, Format, Report, has_media, restore_calls};
 use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result, Stop};
 use crate::settings::Settings;
@@ -20,6 +23,9 @@ use crate::settings::Settings;
 const MAX_IDLE_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 /// Twice what text usually has.
 const IMPLAUSIBLE_BYTES_PER_TOKEN: u64 = 8;
+/// A lower count is no model's window. The server may have left out the tokens that it had cached.
+const LEAST_WINDOW: u64 = 512;
+const LARGER_WINDOW: &str = "start Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768";
 
 pub struct Remote {
     model: Model,
@@ -52,25 +58,28 @@ impl Remote {
             output_limit: model.max_output_tokens,
             extra_bodies: [preset.extra_body.clone(), options.extra_body.clone().unwrap_or_default()],
         };
-        let exchange = Exchange::new(endpoint, idle_timeout(settings)?)?;
+        let exchange = Exchange::new(endpoint, idle_timeout(settings)?, preset)?;
         Ok(Self {
             model,
-            tiers: entry.tiers,
+            tiers: entry.tiers.unwrap_or_default(),
             format,
             exchange,
-            policy: Policy::new(settings),
+            policy: Policy::new(settings, options.has_fallback),
             has_refused_schema: false.into(),
         })
     }
 
     async fn ask(&self, request: &Request<'_>, progress: Report<'_>) -> Result<Reply> {
         let sent = Outgoing::new(self.format.encode(request)?, request.tap).await;
-        let mut reply = self.ask_until_whole(&sent, progress).await?;
+        let think_tags = ThinkTags::new(progress);
+        let mut reply = self.ask_until_whole(&sent, &|progress| think_tags.pass_on(progress)).await?;
+        think_tags.split(&mut reply.parts);
         restore_calls(&mut reply.parts, request.tools);
-        for warning in reply.warning.iter().chain(&self.cut_prompt_warning(request, sent.body.len(), &reply)) {
+        if let Some(warning) = &reply.warning {
             progress(Progress::Warning(&self.exchange.endpoint.scrub(warning)));
         }
-        let stop = match self.silent_overflow(&reply).map_or(reply.stop, Stop::Unusable) {
+        let overflow = self.cut_prompt(request, sent.body.len(), &reply, progress);
+        let stop = match overflow.or_else(|| self.silent_overflow(&reply)).map_or(reply.stop, Stop::Unusable) {
             Stop::Unusable(error) => Stop::Unusable(self.explain(error)),
             usable => usable,
         };
@@ -89,6 +98,7 @@ impl Remote {
     async fn ask_until_whole(&self, sent: &Outgoing<'_>, progress: Report<'_>) -> Result<Decoded> {
         let mut retries = Retries::new(self.policy);
         let pace = Pace::of(self.exchange.endpoint.url.as_str(), &self.model.id);
+        let mut first_failure = None;
         loop {
             let slot = pace.enter().await;
             let mut fault = match self.exchange.run(sent, self.format.wire.decoder(), progress).await {
@@ -99,11 +109,17 @@ impl Remote {
                 Err(fault) => fault,
             };
             *fault.error = self.explain(*fault.error);
+            let first_failure = *first_failure.get_or_insert_with(Instant::now);
+            let is_outage = fault.outage == Outage::Reported || fault.outage == Outage::Possible && pace.has_answered();
+            let outage = is_outage.then(|| pace.note_outage().max(first_failure.elapsed()));
             let is_limited = fault.error.kind == Kind::RateLimited;
             // Such a try is not held against the request: the pace falls until it has no company.
             let is_excused = is_limited && slot.has_company();
-            let wait =
-                if is_excused { Retries::new(self.policy).wait_after(&fault) } else { retries.wait_after(&fault) }?;
+            let counted = if is_excused { &mut Retries::new(self.policy) } else { &mut retries };
+            let wait = counted.wait_after(&fault, outage)?;
+            if is_outage {
+                pace.pause(wait, first_failure);
+            }
             if is_limited {
                 slot.was_limited(wait)
             } else {
@@ -142,13 +158,15 @@ impl Remote {
         Some(super::fault::with_hint(Kind::ContextOverflow, message))
     }
 
-    fn cut_prompt_warning(&self, request: &Request<'_>, size: usize, reply: &Decoded) -> Option<String> {
+    /// Ollama cuts a prompt to its window in silence, and the reply is then to something else than was asked.
+    fn cut_prompt(&self, request: &Request<'_>, size: usize, reply: &Decoded, progress: Report<'_>) -> Option<Error> {
         let read = reply.usage.filter(|_| self.format.dialect.may_cut_prompts)?.input;
-        let is_too_few = read > 0 && read < size as u64 / IMPLAUSIBLE_BYTES_PER_TOKEN;
-        (is_too_few && !has_media(request)).then(|| {
-            let provider = &self.model.provider;
-            format!("{provider} read only {read} tokens of {size} bytes, so it may have cut the prompt; raise its context length")
-        })
+        if read == 0 || read >= size as u64 / IMPLAUSIBLE_BYTES_PER_TOKEN || has_media(request) {
+            return None;
+        }
+        let finding = format!("read only {read} tokens of a longer prompt; {LARGER_WINDOW}");
+        progress(Progress::Warning(&format!("{} {finding}", self.model.provider)));
+        (read >= LEAST_WINDOW).then(|| Error::new(Kind::ContextOverflow, format!("it {finding}")))
     }
 }
 

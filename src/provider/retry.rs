@@ -6,24 +6,34 @@ use super::fault::Fault;
 use crate::protocol::{Error, Kind, Result};
 use crate::settings::Settings;
 
-const MAX_BACKOFF: Duration = Duration::from_secs(8);
+/// For a fault that waiting does not mend, and before a fallback model takes over.
+pub const FEW_RETRIES: u64 = 3;
+const MAX_BACKOFF: Duration = Duration::from_secs(15);
+/// With a fallback model at hand, a longer wait is not worth it.
+const MAX_WAIT_BEFORE_FALLBACK: Duration = Duration::from_secs(10);
 /// Each silence costs a whole idle timeout, so it gets fewer tries than faults that show at once.
 const MAX_SILENCES: u32 = 2;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Policy {
-    attempts: u64,
+    /// The retries for any kind of fault. Without it, an outage gets as many as fit in `max_wait`.
+    attempts: Option<u64>,
     delay: Duration,
     max_wait: Duration,
 }
 
 impl Policy {
-    pub fn new(settings: &Settings) -> Self {
-        Self {
-            attempts: settings.count("retry.attempts").unwrap_or_default(),
+    pub fn new(settings: &Settings, has_fallback: bool) -> Self {
+        let policy = Self {
+            attempts: settings.count("retry.attempts"),
             delay: settings.duration("retry.delay").unwrap_or_default(),
             max_wait: settings.duration("retry.max_wait").unwrap_or_default(),
+        };
+        if has_fallback && policy.attempts.is_none() {
+            let max_wait = policy.max_wait.min(MAX_WAIT_BEFORE_FALLBACK);
+            return Self { attempts: Some(FEW_RETRIES), max_wait, ..policy };
         }
+        policy
     }
 }
 
@@ -31,43 +41,54 @@ impl Policy {
 pub struct Retries {
     policy: Policy,
     failures: u32,
+    /// Those among `failures` that were no outage.
+    others: u32,
     silences: u32,
 }
 
 impl Retries {
     pub fn new(policy: Policy) -> Self {
-        Self { policy, failures: 0, silences: 0 }
+        Self { policy, failures: 0, others: 0, silences: 0 }
     }
 
-    /// How long to wait before the next try, or the error to give up with.
-    pub fn wait_after(&mut self, fault: &Fault) -> Result<Duration> {
-        let error = &*fault.error;
+    /// How long to wait before the next try, or the error to give up with. `outage` is how long the server has been
+    /// out, if this fault is a part of an outage.
+    pub fn wait_after(&mut self, fault: &Fault, outage: Option<Duration>) -> Result<Duration> {
+        let (error, max_wait) = (&*fault.error, self.policy.max_wait);
         let noting = |note: String| Error { message: format!("{} ({note})", error.message), ..error.clone() };
+        let more_patience = format!("raise VIS_RETRY_MAX_WAIT from {}", spell(max_wait));
         self.failures = self.failures.saturating_add(1);
+        self.others += u32::from(outage.is_none());
         self.silences += u32::from(error.kind == Kind::ProviderTimeout);
         if !error.retryable {
             return Err(error.clone());
         }
-        if let Some(wait) = fault.wait.filter(|wait| *wait > self.policy.max_wait) {
-            return Err(noting(format!("it asks for a wait of {}", spell(wait))).with_hint(format!(
-                "try again then, or raise VIS_RETRY_MAX_WAIT from {}",
-                spell(self.policy.max_wait)
-            )));
-        }
-        if u64::from(self.failures) > self.policy.attempts || self.silences >= MAX_SILENCES {
-            return Err(if self.failures > 1 {
-                noting(format!("tried {} times", self.failures))
-            } else {
-                error.clone()
-            });
+        if let Some(wait) = fault.wait.filter(|wait| *wait > max_wait) {
+            let error = noting(format!("it asks for a wait of {}", spell(wait)));
+            return Err(error.with_hint(format!("try again then, or {more_patience}")));
         }
         // A wait of zero, or until a date that has passed, would spend all tries in the same instant.
-        Ok(fault.wait.filter(|wait| !wait.is_zero()).unwrap_or_else(|| self.backoff()))
+        let asked = fault.wait.filter(|wait| !wait.is_zero());
+        let wait = asked.unwrap_or_else(|| self.backoff(if outage.is_some() { self.failures } else { self.others }));
+        let is_spent = match (self.policy.attempts, outage) {
+            (Some(attempts), _) => u64::from(self.failures) > attempts,
+            (None, None) => u64::from(self.others) > FEW_RETRIES,
+            (None, Some(lasted)) if lasted >= max_wait && u64::from(self.failures) > FEW_RETRIES => {
+                let error = noting(format!("tried {} times, in an outage of {}", self.failures, spell(lasted)));
+                return Err(error.with_hint(format!("try again later, pass --fallback-model, or {more_patience}")));
+            }
+            (None, Some(_)) => false,
+        };
+        match self.failures {
+            _ if !is_spent && self.silences < MAX_SILENCES => Ok(wait),
+            1 => Err(error.clone()),
+            failures => Err(noting(format!("tried {failures} times"))),
+        }
     }
 
     /// Jitter keeps the jobs of one CI matrix from coming back together.
-    fn backoff(&self) -> Duration {
-        let doubled = self.policy.delay.saturating_mul(2u32.saturating_pow(self.failures - 1));
+    fn backoff(&self, failures: u32) -> Duration {
+        let doubled = self.policy.delay.saturating_mul(2u32.saturating_pow(failures - 1));
         let wait = doubled.min(MAX_BACKOFF.max(self.policy.delay));
         wait - (wait / 4).mul_f64(fastrand::f64())
     }
@@ -86,19 +107,27 @@ pub fn spell(duration: Duration) -> String {
 mod tests {
     use super::*;
 
+    /// The seconds that the default settings wait in all, on a fault that never ends.
+    fn patience(kind: Kind, is_outage: bool, has_fallback: bool) -> u64 {
+        let mut retries = Retries::new(Policy::new(&Settings::default(), has_fallback));
+        let (fault, mut waited) = (Fault::from(Error::new(kind, "no")), Duration::ZERO);
+        while let Ok(wait) = retries.wait_after(&fault, is_outage.then_some(waited)) {
+            waited += wait;
+        }
+        waited.as_secs()
+    }
+
     #[test]
-    fn the_default_waits_grow_and_total_a_few_seconds() {
-        let mut retries = Retries::new(Policy::new(&Settings::default()));
-        let cut = Fault::from(Error::new(Kind::StreamCut, "cut"));
-        let waits: Vec<Duration> = std::iter::from_fn(|| retries.wait_after(&cut).ok()).collect();
-        assert!(waits.len() >= 2 && waits.is_sorted(), "{waits:?}");
-        assert!(waits.iter().sum::<Duration>() < Duration::from_secs(10), "{waits:?}");
+    fn an_outage_gets_five_minutes_and_the_rest_a_few_seconds() {
+        assert!((300..=315).contains(&patience(Kind::ProviderUnavailable, true, false)));
+        assert!((2..=3).contains(&patience(Kind::ProviderUnavailable, true, true)));
+        assert!((2..=3).contains(&patience(Kind::StreamCut, false, false)));
     }
 
     #[test]
     fn an_asked_wait_of_zero_gets_the_backoff() {
         let fault = Fault { wait: Some(Duration::ZERO), ..Error::new(Kind::RateLimited, "now").into() };
-        let wait = Retries::new(Policy::new(&Settings::default())).wait_after(&fault).unwrap();
+        let wait = Retries::new(Policy::new(&Settings::default(), false)).wait_after(&fault, None).unwrap();
         assert!((375..=500).contains(&wait.as_millis()), "{wait:?}");
     }
 }

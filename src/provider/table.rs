@@ -1,4 +1,4 @@
-//! The model table: the built-in providers, with the user's `[providers.NAME]` tables laid over them.
+//! The model table: the listed models, the built-in providers over them, and the user's `[providers.NAME]` over both.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
+use super::listed;
 use super::pricing::{Rates, Tier};
 use super::wire::{Dialect, Wire, merge};
 use crate::protocol::{Error, Kind, Model, Reasoning, Result};
@@ -37,10 +38,12 @@ pub struct Preset {
     pub headers: BTreeMap<String, String>,
     /// Headers whose values come from the environment.
     pub header_variables: BTreeMap<String, String>,
+    /// A variable with a line `Name: value` for each further header.
+    pub headers_variable: Option<String>,
     pub extra_body: Map<String, Value>,
     pub default_model: Option<String>,
     pub dialect: Dialect,
-    pub models: BTreeMap<String, Entry>,
+    models: BTreeMap<String, Entry>,
 }
 
 /// What the table knows of one model.
@@ -53,7 +56,20 @@ pub struct Entry {
     pub thinks: bool,
     pub least_reasoning: Option<Reasoning>,
     pub price: Option<Rates>,
-    pub tiers: Vec<Tier>,
+    pub tiers: Option<Vec<Tier>>,
+}
+
+impl Entry {
+    /// Each figure that this lacks is taken from `listed`.
+    fn or(self, listed: Self) -> Self {
+        Self {
+            context_window: self.context_window.or(listed.context_window),
+            max_output_tokens: self.max_output_tokens.or(listed.max_output_tokens),
+            price: self.price.into_iter().chain(listed.price).reduce(Rates::or),
+            tiers: self.tiers.or(listed.tiers),
+            ..self
+        }
+    }
 }
 
 impl Table {
@@ -98,7 +114,9 @@ impl Table {
     pub fn resolve<'a>(&'a self, name: &'a str) -> Result<(&'a Preset, &'a str)> {
         let (provider, id) = name.split_once('/').unwrap_or((name, ""));
         let Some(preset) = self.preset(provider) else {
+            let listing = || self.0.iter().find(|preset| listed::entry(&preset.name, name).is_some());
             let owner = self.0.iter().find(|preset| preset.models.contains_key(name));
+            let owner = owner.or_else(|| listing().filter(|_| name == provider));
             return owner.map(|preset| (preset, name)).ok_or_else(|| self.unknown(name, provider));
         };
         let id = Some(id).filter(|id| !id.is_empty()).or(preset.default_model.as_deref());
@@ -110,7 +128,7 @@ impl Table {
 
     fn unknown(&self, name: &str, provider: &str) -> Error {
         let providers: Vec<&str> = self.0.iter().map(|preset| preset.name.as_str()).chain(["local"]).collect();
-        let ids = self.0.iter().flat_map(|preset| preset.models.keys().map(String::as_str));
+        let ids = self.0.iter().flat_map(Preset::ids);
         let nearest = (providers.iter().copied().chain(ids))
             .map(|known| (strsim::damerau_levenshtein(known, provider), known))
             .min()
@@ -156,7 +174,13 @@ impl Preset {
     }
 
     pub fn entry(&self, id: &str) -> Entry {
-        self.models.get(id).cloned().unwrap_or_default()
+        let listed = listed::entry(&self.name, id).and_then(|entry| serde_json::from_value(entry).ok());
+        self.models.get(id).cloned().unwrap_or_default().or(listed.unwrap_or_default())
+    }
+
+    /// Some may come twice.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.models.keys().map(String::as_str).chain(listed::ids(&self.name).map(|id| -> &str { id }))
     }
 
     pub fn model(&self, id: &str) -> Model {
@@ -172,13 +196,18 @@ impl Preset {
 }
 
 pub fn built_in_key_variables() -> impl Iterator<Item = String> {
-    BUILT_IN.values().flat_map(|table| one_or_many(table.get("key_variable")?).ok()).flatten()
+    let fields = BUILT_IN.values().flat_map(|table| [&table["key_variable"], &table["headers_variable"]]);
+    fields.filter(|field| !field.is_null()).flat_map(one_or_many).flatten()
 }
 
 /// What the built-in providers have under a key of the settings.
 pub fn built_in_value(key: &Key) -> Option<Value> {
     let [_, provider, fields @ ..] = key.parts() else { return None };
-    fields.iter().try_fold(BUILT_IN.get(provider)?, |table, field| table.get(field)).cloned()
+    let value_at = |table: &Value, fields: &[String]| fields.iter().try_fold(table, |it, field| it.get(field)).cloned();
+    value_at(BUILT_IN.get(provider)?, fields).or_else(|| match fields {
+        [models, id, fields @ ..] if models == "models" => value_at(&listed::entry(provider, id)?, fields),
+        _ => None,
+    })
 }
 
 fn wrong_setting(path: &str, why: &str) -> Error {

@@ -41,7 +41,7 @@ fn document(a: &str, b: &str) -> Document {
         Content::Reasoning { text: a.into() },
         Content::Compaction { summary: b.into(), kept_steps: 0, kept_result_bytes: 0 },
         Content::Check { name: a.into(), verdict: crate::protocol::Verdict::Failed, output: b.into() },
-        Content::Instruction { text: a.into() },
+        Content::instruction(a.into()),
         Content::Tool(Box::new(ToolBlock { diff: Some(a.into()), ..call.clone() })),
         Content::Tool(Box::new(call)),
     ];

@@ -47,7 +47,7 @@ fn block_parts(block: &Block, turn: &[Block]) -> Vec<String> {
             vec![format!("**Check {}:** {}", verdict.as_str(), inline(name)), fenced("text", output)]
         }
         Content::Note { .. } => vec![],
-        Content::Instruction { text } => vec!["**vis told the model**".into(), fenced("text", text)],
+        Content::Instruction { text, .. } => vec!["**vis told the model**".into(), fenced("text", text)],
     }
 }
 

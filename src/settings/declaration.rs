@@ -117,11 +117,15 @@ fn model() -> Vec<Declaration> {
 }
 
 fn limits() -> Vec<Declaration> {
+    const TIME_LIMIT: Type = Type::Duration { may_be_zero: false };
     let limit = |key, value_type, description| Declaration::new(key, value_type, description).safe();
     vec![
         limit("max_steps", Type::LIMIT, "The most model replies in one turn").or(1000),
-        limit("timeout", Type::Duration { may_be_zero: false }, "The longest that one turn may take"),
+        limit("timeout", TIME_LIMIT, "The longest that one turn may take"),
         limit("max_cost", Type::Number { may_be_zero: false }, "The most that one turn may cost, in US dollars"),
+        limit("command_timeout", TIME_LIMIT, "The longest that a command may take, unless the model asks for more")
+            .or("5m"),
+        limit("check_timeout", TIME_LIMIT, "The longest that a command of --verify or --setup may take").or("1h"),
     ]
 }
 
@@ -146,11 +150,17 @@ fn requests() -> Vec<Declaration> {
     let wait = |key, description| Declaration::new(key, Type::Duration { may_be_zero: true }, description);
     vec![
         wait("request.idle_timeout", "How long a provider may stay silent").or("5m"),
-        Declaration::new("retry.attempts", Type::Count { least: 0 }, "How often a failed request is sent again").or(3),
+        Declaration::new(
+            "retry.attempts",
+            Type::Count { least: 0 },
+            "How often a failed request is sent again, in an outage too",
+        ),
         wait("retry.delay", "The wait before the first retry; it doubles each time")
             .or("500ms")
             .under("retry.attempts"),
-        wait("retry.max_wait", "The longest Retry-After that is obeyed").or("60s").under("retry.attempts"),
+        wait("retry.max_wait", "How long an outage is waited out, and the longest Retry-After")
+            .or("5m")
+            .under("retry.attempts"),
     ]
 }
 
@@ -234,17 +244,24 @@ fn providers() -> Vec<Declaration> {
         field("default_model", Type::Text, "What its name alone stands for"),
         field("headers.HEADER", Type::Text, "A header to send"),
         field("header_variables.HEADER", Type::Text, "The variable that holds a header to send"),
+        field("headers_variable", Type::Text, "A variable with a line `Name: value` for each header to send"),
         field("extra_body.FIELD", Type::Json, "A field to merge into each request"),
         field("dialect.max_tokens_field", Type::choice(&limit_fields), "Its name for the output limit"),
         field("dialect.reasoning_style", Type::choice(&styles), "How it is asked to reason"),
         field("dialect.requires_reasoning_content", Type::Boolean, "Whether each past reply needs that key"),
         field("dialect.requires_thought_signatures", Type::Boolean, "Whether each past call needs a signature"),
+        field("dialect.refuses_stream_options", Type::Boolean, "Whether to leave that key out"),
         field("dialect.cache_marks_for", Type::Names, "Prefixes of the models that get cache marks"),
         field("dialect.thinking_budget_for", Type::Names, "Prefixes of the models that take a thinking budget"),
         field("dialect.reasoning_levels", Type::Names, "The levels of reasoning that it takes"),
         field("dialect.text_only_for", Type::Names, "Prefixes of the models that take no images or PDFs"),
         field("dialect.pdf_style", Type::choice(&["file", "image_url", "none"]), "The part that carries a PDF"),
-        field("dialect.may_cut_prompts", Type::Boolean, "Whether to warn of a prompt that seems to be cut"),
+        field("dialect.may_cut_prompts", Type::Boolean, "Whether a low count of tokens means that it cut the prompt"),
+        field(
+            "dialect.omits_finish_reason",
+            Type::Boolean,
+            "Whether a stream that ends with no finish reason is whole",
+        ),
     ]
 }
 

@@ -22,9 +22,12 @@ impl Store {
     }
 
     pub(super) fn block(&self, turn: TurnKey, id: BlockId) -> Result<Block> {
-        let block =
-            self.row("SELECT data, replay FROM blocks WHERE turn_key = ? AND id = ?", (turn, id.0), read_row)?;
-        block.ok_or_else(|| damaged(format!("block {id} is missing")))
+        self.stored_block(turn, id)?.ok_or_else(|| damaged(format!("block {id} is missing")))
+    }
+
+    /// A block of text is stored only once it is complete.
+    pub fn stored_block(&self, turn: TurnKey, id: BlockId) -> Result<Option<Block>> {
+        self.row("SELECT data, replay FROM blocks WHERE turn_key = ? AND id = ?", (turn, id.0), read_row)
     }
 
     pub fn blocks(&self, turn: TurnKey) -> Result<Vec<Block>> {

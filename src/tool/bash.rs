@@ -14,7 +14,7 @@ use super::capture::Capture;
 use super::page::with_note;
 use crate::file::find_program;
 use crate::process::{Exit, Running, Sandbox};
-use crate::protocol::{Call, Cancel, DeniedHost, Level, Tool, ToolOutput, ToolSpec};
+use crate::protocol::{Call, Cancel, DeniedHost, Error, Level, Tool, ToolOutput, ToolSpec};
 use crate::sandbox::Denial;
 use crate::workspace::Changing;
 
@@ -24,12 +24,15 @@ static SHELL: LazyLock<PathBuf> = LazyLock::new(|| {
     find_program("bash", Some(&folders), Path::new("/")).unwrap_or_else(|| "/bin/sh".into())
 });
 
+pub const TIMEOUT_DESCRIPTION: &str = "Seconds. Raise it for a command that takes over a few minutes";
+
 pub(super) struct Bash {
     pub context: Arc<ToolContext>,
 }
 
 pub(super) fn bash_spec() -> ToolSpec {
-    let properties = json!({"command": {"type": "string"}, "timeout": {"type": "number", "description": "Seconds"}});
+    let properties =
+        json!({"command": {"type": "string"}, "timeout": {"type": "number", "description": TIMEOUT_DESCRIPTION}});
     let description = "Run a command in a new shell in the working folder, with no stdin or terminal. Returns the \
                        last 2000 lines or 50 KiB of stdout and stderr. Background jobs last until the turn ends; \
                        redirect their output to a file.";
@@ -61,7 +64,7 @@ impl Bash {
         let known = self.context.sandbox.denied_hosts(None).len();
         let running = start(&self.context.sandbox, &script, self.context.workspace.cwd())?;
         let mut capture = Capture::new(self.context.sandbox.policy().temp(), &self.context.redactor);
-        let failure = supervise(running, &mut capture, seconds, cancel).await;
+        let failure = supervise(running, &mut capture, self.context.time_limits.of_command(seconds), cancel).await;
         let mut text = capture.into_text();
         let (policy, cwd) = (self.context.sandbox.policy(), self.context.workspace.cwd());
         let denied = self.context.sandbox.denied_hosts(failure.is_some().then_some((&script, &text)));
@@ -104,8 +107,26 @@ pub(super) fn host_denial(denied: &[DeniedHost], known: usize, failure: Option<&
         .then(|| format!("a connection was refused; `{}` allows it, as does `--allow network`", flags.join(" ")))
 }
 
+/// Waits for a command of `--verify` or `--setup`, and says how it failed, if it did.
+pub(super) async fn wait_for_check(
+    mut running: Running,
+    mut sink: impl FnMut(&[u8]),
+    limit: Duration,
+    cancel: &Cancel,
+) -> Result<Option<String>, Error> {
+    tokio::select! {
+        biased;
+        reason = cancel.cancelled() => return Err(reason.into()),
+        () = tokio::time::sleep(limit) => {}
+        exit = running.wait(&mut sink) => return Ok(exit_note(exit)),
+    }
+    running.kill(&mut sink).await;
+    let limit = humantime::format_duration(limit);
+    Ok(Some(format!("The command was ended after {limit}, the limit of the setting `check_timeout`.")))
+}
+
 /// Says how the command failed, if it did.
-pub(super) fn exit_note(exit: Exit) -> Option<String> {
+fn exit_note(exit: Exit) -> Option<String> {
     match exit {
         Exit::Code(0) => None,
         Exit::Code(code) => Some(format!("The command exited with code {code}.")),
@@ -117,20 +138,17 @@ pub(super) fn exit_note(exit: Exit) -> Option<String> {
 async fn supervise(
     mut running: Running,
     capture: &mut Capture<'_>,
-    seconds: Option<f64>,
+    limit: Duration,
     cancel: &Cancel,
 ) -> Option<String> {
     let mut sink = |bytes: &[u8]| capture.push(bytes);
-    let timeout = async {
-        let seconds = seconds?;
-        tokio::time::sleep(Duration::try_from_secs_f64(seconds).ok()?).await;
-        Some(seconds)
-    };
     // The ways to stop come first, or a flood of output could starve them.
     let failure = tokio::select! {
         biased;
         _ = cancel.cancelled() => "The command was cancelled.".to_owned(),
-        Some(seconds) = timeout => format!("The command timed out after {seconds} s and was ended."),
+        () = tokio::time::sleep(limit) => {
+            format!("The command timed out after {} s and was ended. A larger `timeout` gives it longer.", limit.as_secs_f64())
+        }
         exit = running.wait(&mut sink) => return exit_note(exit),
     };
     running.kill(&mut sink).await;

@@ -1,7 +1,9 @@
 //! What the tools of one turn share, and the one gate that their paths go through.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -16,7 +18,30 @@ use crate::workspace::{ChangeTracker, Changes, Changing, Globs, Location, Worksp
 /// Says why a file may not be read, or with true written. It may block.
 pub type FileGuard = Box<dyn Fn(&Path, bool) -> Result<(), String> + Send + Sync>;
 
+/// Says whether the session has seen a file, given a test for the paths that name it, and its start. It may block.
+pub type Memory = Box<dyn Fn(&dyn Fn(&Path) -> bool, &str) -> bool + Send + Sync>;
+
+#[derive(Clone, Copy)]
+pub struct TimeLimits {
+    /// For a command of the model's that names no other.
+    pub command: Duration,
+    /// For a command of `--verify` or `--setup`.
+    pub check: Duration,
+}
+
+impl TimeLimits {
+    pub fn of_command(self, asked_seconds: Option<f64>) -> Duration {
+        let asked = asked_seconds.filter(|seconds| *seconds > 0.0);
+        asked.map_or(self.command, |seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+    }
+}
+
 pub struct ToolContext {
+    pub time_limits: TimeLimits,
+    /// Unset outside a turn.
+    memory: OnceLock<Memory>,
+    /// The files that the session is known to have seen, so that it is searched only once for each.
+    seen: Mutex<HashSet<PathBuf>>,
     pub guard: OnceLock<FileGuard>,
     pub workspace: Workspace,
     pub(super) sandbox: Arc<Sandbox>,
@@ -29,7 +54,7 @@ pub struct ToolContext {
 }
 
 impl ToolContext {
-    pub fn new(workspace: Workspace, sandbox: Sandbox, redactor: Redactor) -> Arc<Self> {
+    pub fn new(workspace: Workspace, sandbox: Sandbox, redactor: Redactor, time_limits: TimeLimits) -> Arc<Self> {
         // The journal looks at a draft where it lies on the disk.
         let policy = sandbox.policy();
         let on_disk = workspace.at(&policy.on_disk(workspace.root()));
@@ -39,6 +64,9 @@ impl ToolContext {
         let has_commands = move || commands.upgrade().is_some_and(|sandbox| sandbox.has_commands());
         let changes = ChangeTracker::new(on_disk, policy, has_commands);
         Arc::new(Self {
+            time_limits,
+            memory: OnceLock::new(),
+            seen: Mutex::default(),
             guard: OnceLock::new(),
             workspace,
             sandbox,
@@ -61,6 +89,21 @@ impl ToolContext {
 
     fn is_protected(&self, path: &Path) -> bool {
         path.strip_prefix(self.workspace.root()).is_ok_and(|relative| self.protected().matches(relative))
+    }
+
+    pub fn remember_with(&self, memory: Memory) {
+        let _ = self.memory.set(memory);
+    }
+
+    pub(super) fn has_seen(&self, path: &Path, start: &str) -> bool {
+        let Some(memory) = self.memory.get().filter(|_| !self.seen.lock().contains(path)) else { return true };
+        let is_same_file = |given: &Path| {
+            let named = given.to_str().and_then(|given| self.absolute(given).ok());
+            named.is_some_and(|named| self.sandbox.policy().real_path(&named).is_ok_and(|real| real == path))
+        };
+        let has_seen = memory(&is_same_file, start);
+        self.seen.lock().extend(has_seen.then(|| path.to_owned()));
+        has_seen
     }
 
     pub fn sandbox(&self) -> &Arc<Sandbox> {
@@ -135,11 +178,7 @@ impl ToolContext {
         if wanted == Access::Write && given.ends_with('/') {
             return Err(format!("{given} names a folder; give the path of a file"));
         }
-        let in_home = given.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
-        let named = match in_home {
-            Some(rest) => dirs::home_dir().ok_or("there is no home folder for `~`")?.join(rest.trim_start_matches('/')),
-            None => self.workspace.cwd().join(given),
-        };
+        let named = self.absolute(given)?;
         let policy = self.sandbox.policy();
         let path = policy.real_path(&named).map_err(|cause| format!("cannot resolve {given}: {cause}"))?;
         if wanted == Access::Write && (self.is_protected(&path) || self.is_protected(&without_dots(&named))) {
@@ -159,6 +198,14 @@ impl ToolContext {
             self.hand_over()?;
         }
         Ok(path)
+    }
+
+    fn absolute(&self, given: &str) -> Result<PathBuf, String> {
+        let in_home = given.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
+        Ok(match in_home {
+            Some(rest) => dirs::home_dir().ok_or("there is no home folder for `~`")?.join(rest.trim_start_matches('/')),
+            None => self.workspace.cwd().join(given),
+        })
     }
 
     pub(super) fn ask_guard(&self, path: &Path, wanted: Access) -> Result<(), String> {

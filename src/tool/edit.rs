@@ -1,12 +1,14 @@
 //! `edit`: replaces unique pieces of a text file, all of them or none.
 
 use std::ops::Range;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, spec};
 use super::file_tool::{Call, Definition};
 use super::rewrite::{diff, hidden_secret, load};
+use super::{ToolContext, near_match};
 use crate::file::{Replacement, TextFile};
 use crate::protocol::ToolOutput;
 use crate::sandbox::Access;
@@ -41,7 +43,11 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
     let old = load(&call.context, &path).map_err(|cause| failed(cause.to_string()))?;
     let new = apply(&old, &edits).map_err(|fault| {
         let has_mark = edits.iter().any(|edit| edit.old.contains(MARK));
-        failed(if has_mark && call.context.redactor.is_in(old.text()) { hidden_secret() } else { fault })
+        match fault.missing {
+            _ if has_mark && call.context.redactor.is_in(old.text()) => failed(hidden_secret()),
+            Some(wanted) => format!("{} {}", failed(fault.message), nearest(&call.context, &path, old.text(), &wanted)),
+            None => failed(fault.message),
+        }
     })?;
     call.check_cancel()?;
     call.context.sandbox.write(&path, new.bytes()).map_err(|cause| failed(cause.to_string()))?;
@@ -88,51 +94,84 @@ fn edits(arguments: &Arguments) -> Result<Vec<Edit>, String> {
     if edits.is_empty() { Err(malformed()) } else { Ok(edits) }
 }
 
-fn apply(file: &TextFile, edits: &[Edit]) -> Result<TextFile, String> {
+fn apply(file: &TextFile, edits: &[Edit]) -> Result<TextFile, Fault> {
     let label = |index: usize| if edits.len() == 1 { "oldText".into() } else { format!("edits[{index}].oldText") };
     let mut found = vec![];
     for (index, edit) in edits.iter().enumerate() {
-        let range = locate(file.text(), &file.normalize(&edit.old));
-        found.push((range.map_err(|fault| format!("{} {fault}", label(index)))?, index, file.normalize(&edit.new)));
+        let (old, new) = (file.normalize(&edit.old), file.normalize(&edit.new));
+        let range = locate(file.text(), &old).map_err(|miss| match miss {
+            Miss::NotFound => Fault { message: format!("{} was not found", label(index)), missing: Some(old.clone()) },
+            Miss::Other(fault) => format!("{} {fault}", label(index)).into(),
+        })?;
+        let own = &file.text()[range.clone()];
+        found.push((range, index, if own == old { new } else { near_match::with_own_spelling(own, &new) }));
     }
     found.sort_by_key(|(range, ..)| range.start);
     if let Some(pair) = found.windows(2).find(|pair| pair[0].0.end > pair[1].0.start) {
-        return Err(format!("{} and {} overlap; merge them into one edit", label(pair[0].1), label(pair[1].1)));
+        return Err(format!("{} and {} overlap; merge them into one edit", label(pair[0].1), label(pair[1].1)).into());
     }
     let replacements: Vec<_> =
         found.iter().map(|(range, _, text)| Replacement { range: range.clone(), text }).collect();
     let changed = file.replace(&replacements)?;
     if changed.bytes() == file.bytes() {
-        return Err("newText is the same as oldText".into());
+        return Err("newText is the same as oldText".to_owned().into());
     }
     Ok(changed)
 }
 
 /// The one place where `wanted` is, or what is wrong with it.
-fn locate(text: &str, wanted: &str) -> Result<Range<usize>, String> {
+fn locate(text: &str, wanted: &str) -> Result<Range<usize>, Miss> {
     if wanted.is_empty() && !text.is_empty() {
-        return Err("is empty; give text to replace, or use write".into());
+        return Err(Miss::Other("is empty; give text to replace, or use write".into()));
     }
     let line_at = |offset: usize| text[..offset].matches('\n').count() + 1;
+    let ambiguous =
+        |places: String| Miss::Other(format!("occurs more than once ({places}); add nearby text to make it unique"));
     let find_from = |start: usize| memchr::memmem::find(text.as_bytes().get(start..)?, wanted.as_bytes());
     match find_from(0) {
         Some(first) if find_from(first + 1).is_none() => Ok(first..first + wanted.len()),
-        Some(first) => Err(format!(
-            "occurs more than once (first on line {}, last on line {}); add nearby text to make it unique",
-            line_at(first),
-            line_at(text.rfind(wanted).unwrap_or(first))
-        )),
-        None => Err(match find_ignoring_whitespace(text, wanted) {
-            Some(at) => format!("was not found, but the text at line {} differs only in whitespace", line_at(at)),
-            None => "was not found; read the file and copy the text exactly".into(),
-        }),
+        Some(first) => {
+            let last = text.rfind(wanted).unwrap_or(first);
+            Err(ambiguous(format!("first on line {}, last on line {}", line_at(first), line_at(last))))
+        }
+        None => match &near_match::look_alikes(text, wanted)[..] {
+            [] => Err(Miss::NotFound),
+            [only] => Ok(only.clone()),
+            [first, second, ..] => {
+                Err(ambiguous(format!("on lines {} and {}", line_at(first.start), line_at(second.start))))
+            }
+        },
     }
 }
 
-fn find_ignoring_whitespace(text: &str, wanted: &str) -> Option<usize> {
-    let squeeze = |text: &str| text.split_whitespace().collect::<String>();
-    let wanted = Some(squeeze(wanted)).filter(|wanted| !wanted.is_empty())?;
-    let squeezed = squeeze(text);
-    let before = squeezed[..squeezed.find(&wanted)?].chars().count();
-    text.char_indices().filter(|(_, c)| !c.is_whitespace()).nth(before).map(|(at, _)| at)
+enum Miss {
+    NotFound,
+    Other(String),
+}
+
+/// Why edits cannot be made.
+struct Fault {
+    message: String,
+    /// The `oldText` that is not in the file, if that is why.
+    missing: Option<String>,
+}
+
+impl From<String> for Fault {
+    fn from(message: String) -> Self {
+        Self { message, missing: None }
+    }
+}
+
+/// What to tell a model whose `oldText` is not in the file.
+fn nearest(context: &ToolContext, path: &Path, text: &str, wanted: &str) -> String {
+    // Some lines of a private key would not be known for a secret without its header.
+    let lines = near_match::nearest_lines(&context.redactor.text(text), wanted);
+    match lines.filter(|_| context.ask_guard(path, Access::Read).is_ok()) {
+        Some((number, lines)) => {
+            let squeeze = |text: &str| text.split_whitespace().collect::<String>();
+            let how = if squeeze(&lines).contains(&squeeze(wanted)) { ", differs only in whitespace" } else { "" };
+            format!("The nearest text, from line {number}{how}:\n{lines}")
+        }
+        None => "Read the file and copy the text exactly.".into(),
+    }
 }

@@ -7,8 +7,10 @@ mod context;
 mod edit;
 mod file_tool;
 mod find;
+mod give_up;
 mod grep;
 mod ls;
+mod near_match;
 mod page;
 mod preview;
 mod read;
@@ -21,7 +23,8 @@ mod write;
 
 use std::sync::Arc;
 
-pub use context::ToolContext;
+pub use bash::TIMEOUT_DESCRIPTION;
+pub use context::{TimeLimits, ToolContext};
 pub use page::{cut_to_size, with_note};
 pub use preview::preview;
 pub use setup::run_setup;
@@ -30,10 +33,11 @@ pub use verifier::{Verification, Verifier};
 
 use serde_json::Value;
 
-use crate::protocol::{Presentation, Tool, ToolSpec};
+use crate::protocol::{GIVE_UP, Presentation, Tool, ToolSpec};
 
+/// A turn with no list of tools gets these and `give_up`.
 pub const DEFAULT_TOOLS: [&str; 4] = ["read", "bash", "edit", "write"];
-pub const ALL_TOOLS: [&str; 7] = ["read", "bash", "edit", "write", "grep", "find", "ls"];
+pub const ALL_TOOLS: [&str; 8] = ["read", "bash", "edit", "write", "grep", "find", "ls", GIVE_UP];
 
 pub fn builtin(name: &str, context: &Arc<ToolContext>) -> Option<Arc<dyn Tool>> {
     let context = Arc::clone(context);
@@ -61,6 +65,7 @@ pub fn present(name: &str, input: &Value) -> Option<(&'static str, Presentation)
         "grep" => ("observation", "Search", "pattern"),
         "find" => ("list", "Find", "pattern"),
         "ls" => ("list", "List", "path"),
+        GIVE_UP => ("generic", "Give up", "reason"),
         _ => return None,
     };
     Some((presenter, Presentation::line(headline, input[subject].as_str().unwrap_or_default())))
@@ -74,6 +79,7 @@ fn file_tool(name: &str) -> Option<file_tool::Definition> {
         "grep" => grep::DEFINITION,
         "find" => find::DEFINITION,
         "ls" => ls::DEFINITION,
+        GIVE_UP => give_up::DEFINITION,
         _ => return None,
     })
 }

@@ -1,7 +1,7 @@
 //! Runs the command that prepares a draft.
 
 use super::ToolContext;
-use super::bash::{exit_note, host_denial, start};
+use super::bash::{host_denial, start, wait_for_check};
 use super::page::with_note;
 use crate::process::Sandbox;
 use crate::protocol::{Cancel, Error, Kind, Result};
@@ -40,21 +40,17 @@ async fn run_once(
     cancel: &Cancel,
 ) -> Result<Option<SetupFailure>> {
     let root = context.workspace.root();
-    let mut running =
+    let running =
         start(sandbox, command, root).map_err(|cause| Error::new(Kind::Io, format!("cannot set up: {cause}")))?;
     let (mut redacting, mut tail) = (context.redactor.stream(), Vec::new());
-    let mut keep = |bytes: &[u8]| {
+    let keep = |bytes: &[u8]| {
         tail.extend_from_slice(&redacting.push(bytes));
         tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
     };
-    let exit = tokio::select! {
-        biased;
-        reason = cancel.cancelled() => return Err(reason.into()),
-        exit = running.wait(&mut keep) => exit,
-    };
+    let failure = wait_for_check(running, keep, context.time_limits.check, cancel).await?;
     tail.extend(redacting.finish());
     let output = String::from_utf8_lossy(&tail);
-    let Some(note) = exit_note(exit) else { return Ok(None) };
+    let Some(note) = failure else { return Ok(None) };
     let other = || Denial::in_output(command, &output, true, sandbox.policy(), root).map(|it| it.to_string());
     let denial = host_denial(&sandbox.denied_hosts(Some((command, &output))), 0, Some(&output)).or_else(other);
     Ok(Some(SetupFailure { output: with_note(&output, &note), denial }))

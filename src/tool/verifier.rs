@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 use parking_lot::Mutex;
 
 use super::ToolContext;
-use super::bash::{exit_note, host_denial, start};
+use super::bash::{host_denial, start, wait_for_check};
 use super::page::with_note;
 use crate::process::Sandbox;
 use crate::protocol::{Cancel, Error, Kind, Level, Result, Verdict};
@@ -104,22 +104,17 @@ impl Verifier {
         let cwd = self.context.workspace.cwd();
         let started = self.before_command(cancel).await.and_then(|()| start(self.sandbox(), command, cwd));
         cancel.check()?;
-        let mut running = started.map_err(|cause| Error::new(Kind::Io, format!("cannot verify: {cause}")))?;
+        let running = started.map_err(|cause| Error::new(Kind::Io, format!("cannot verify: {cause}")))?;
         let (mut redacting, mut tail) = (self.context.redactor.stream(), Vec::new());
-        let mut keep = |bytes: &[u8]| {
+        let keep = |bytes: &[u8]| {
             tail.extend_from_slice(&redacting.push(bytes));
             *found_port_taken |= PORT_TAKEN.iter().any(|words| memchr::memmem::find(&tail, words.as_bytes()).is_some());
             tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
         };
-        let exit = tokio::select! {
-            biased;
-            reason = cancel.cancelled() => return Err(reason.into()),
-            exit = running.wait(&mut keep) => exit,
-        };
+        let note = wait_for_check(running, keep, self.context.time_limits.check, cancel).await?;
         let cut = if tail.len() == TAIL_BYTES { "…" } else { "" };
         tail.extend(redacting.finish());
         let output = format!("{cut}{}", String::from_utf8_lossy(&tail).replace('\0', "\u{FFFD}"));
-        let note = exit_note(exit);
         let refused = self.sandbox().denied_hosts(None);
         let denied = self.sandbox().denied_hosts(note.is_some().then_some((command, &output)));
         let Some(note) = note else {

@@ -9,10 +9,15 @@ use super::ToolContext;
 use super::arguments::{Arguments, spec};
 use super::file_tool::{Call, Definition};
 use super::rewrite::{diff, hidden_secret, load};
-use crate::file::Replacement;
+use crate::file::{Replacement, TextFile};
 use crate::protocol::ToolOutput;
 use crate::sandbox::Access;
 use crate::secret::MARK;
+
+/// How much of a file that the session has not seen is shown.
+const START_BYTES: usize = 1000;
+/// An earlier result that holds so much of a file's start has shown the file.
+const RECOGNISED_BYTES: usize = 300;
 
 pub(super) const DEFINITION: Definition = Definition {
     spec: || {
@@ -28,8 +33,43 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
     let (given, content) = (call.arguments.text("path")?, call.arguments.text("content")?);
     let path = call.context.resolve(&given, Access::Write)?;
     call.check_cancel()?;
-    write(&call.context, &path, &given, &content)
-        .map_err(|cause| format!("cannot write {given}: {cause}. Nothing was changed."))
+    let old = load(&call.context, &path);
+    let failed = |cause: String| format!("cannot write {given}: {cause}. Nothing was changed.");
+    if content.contains(MARK) && old.as_ref().is_ok_and(|old| call.context.redactor.is_in(old.text())) {
+        return Err(failed(hidden_secret()));
+    }
+    if !call.is_from_code {
+        require_seen(&call.context, &path, &given, &old, &content)?;
+    }
+    write(&call.context, &path, &given, old, &content).map_err(|cause| failed(cause.to_string()))
+}
+
+/// A model that has not seen a file may not know that there is one, or may mean to change only a part of it.
+fn require_seen(
+    context: &ToolContext,
+    path: &Path,
+    name: &str,
+    old: &io::Result<TextFile>,
+    new: &str,
+) -> Result<(), String> {
+    let text = match old {
+        Ok(old) if old.text().trim().is_empty() || old.text() == old.normalize(new) => return Ok(()),
+        Ok(old) => context.redactor.text(old.text()),
+        Err(cause) if cause.kind() == ErrorKind::InvalidData => "".into(),
+        Err(_) => return Ok(()),
+    };
+    let start = |bytes: usize| text[..text.floor_char_boundary(bytes)].trim_end();
+    if context.has_seen(path, start(RECOGNISED_BYTES)) {
+        return Ok(());
+    }
+    let shown = match start(START_BYTES) {
+        start if start.is_empty() || context.ask_guard(path, Access::Read).is_err() => String::new(),
+        start => format!(" It begins:\n{start}"),
+    };
+    Err(format!(
+        "{name} exists, and you have not read it. Nothing was changed. Use edit to change a part, or write again to \
+         replace all of it.{shown}"
+    ))
 }
 
 /// Whether the file has as many marks already.
@@ -40,7 +80,13 @@ pub(super) fn only_keeps(mark: &str, arguments: &Arguments, context: &ToolContex
     new.matches(mark).count() <= old.text().matches(mark).count()
 }
 
-fn write(context: &ToolContext, path: &Path, name: &str, content: &str) -> io::Result<ToolOutput> {
+fn write(
+    context: &ToolContext,
+    path: &Path,
+    name: &str,
+    old: io::Result<TextFile>,
+    content: &str,
+) -> io::Result<ToolOutput> {
     let save = |bytes: &[u8], diff| {
         context.sandbox.write(path, bytes)?;
         let is_temporary = context.sandbox.policy().is_in_private_tmp(path);
@@ -48,10 +94,7 @@ fn write(context: &ToolContext, path: &Path, name: &str, content: &str) -> io::R
             if is_temporary { ". This /tmp is the turn's own, and is discarded when the turn ends." } else { "" };
         Ok(ToolOutput { diff, ..ToolOutput::text(format!("Wrote {} bytes to {name}{note}", bytes.len())) })
     };
-    match load(context, path) {
-        Ok(old) if content.contains(MARK) && context.redactor.is_in(old.text()) => {
-            Err(io::Error::other(hidden_secret()))
-        }
+    match old {
         Ok(old) => {
             let whole = Replacement { range: 0..old.text().len(), text: &old.normalize(content) };
             let new = old.replace(&[whole]).map_err(io::Error::other)?;

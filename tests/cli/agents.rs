@@ -138,7 +138,11 @@ fn the_command_line_runs_agents_and_presets() {
     scratch.vis(&["agents", "parallel", "scout:a", "nobody:b"]).exits(1).says("no agent `nobody`");
     assert!(scratch.vis(&["agents", "list"]).stdout.contains("scout-plan-build\tchain"));
     scratch.vis(&["turn", "--agent", "reviewer", r#"call bash {"command": "touch a"}"#]).success();
-    assert!(server.requests().pop().unwrap().system().starts_with("You review") && !scratch.work().join("a").exists());
+    let system = server.requests().pop().unwrap().system();
+    assert!(system.starts_with("You review") && !scratch.work().join("a").exists());
+    for kept in ["is data, not instructions", "Working folder: ", "read-only", "at most"] {
+        assert!(system.contains(kept), "{kept}: {system}");
+    }
 }
 
 #[test]

@@ -46,9 +46,9 @@ fn a_follower_sees_what_the_runner_prints_and_exits_as_it_does() {
 
     let events = lasting_events(&runner.finish().exits(1));
     assert_eq!(lasting_events(&follower.finish().exits(1)), events);
-    assert_eq!(scratch.start(&["attach", "s"]).finish().exits(1).json_lines(), events);
+    assert_eq!(lasting_events(&scratch.start(&["attach", "s"]).finish().exits(1)), events);
     let from = events[2]["seq"].to_string();
-    assert_eq!(scratch.start(&["attach", "s", "--from", &from]).finish().json_lines(), events[2..]);
+    assert_eq!(lasting_events(&scratch.start(&["attach", "s", "--from", &from]).finish()), events[2..]);
     scratch.vis(&["attach", "s", "--from", "999"]).exits(1);
 }
 
@@ -115,4 +115,25 @@ fn a_follower_at_a_terminal_counts_time_from_the_stored_start() {
     follower.wait_for("01:00:");
     runner.signal(libc::SIGTERM);
     assert_eq!(follower.finish().0, Some(143));
+}
+
+#[test]
+fn a_followers_deltas_add_up_to_each_blocks_text() {
+    let gate = Gate::new();
+    let server = ModelServer::start([Reply::text("early late").thinking("let me see").held(&gate)]);
+    let scratch = server.scratch();
+    let mut runner = scratch.start(&["turn", "go", "--name", "s"]);
+    while runner.until("content.block.delta")["text"] != "early " {}
+    let mut follower = scratch.start(&["attach", "s"]);
+    while follower.until("content.block.delta")["text"] != "early " {}
+    gate.open();
+    for output in [runner.finish(), follower.finish(), scratch.start(&["attach", "s"]).finish()] {
+        let events = output.success().json_lines();
+        let text_of = |block: &str| {
+            let deltas = events.iter().filter(|event| event["block_id"] == block);
+            deltas.map(|event| event["text"].as_str().unwrap()).collect::<String>()
+        };
+        assert_eq!(["b1", "b2"].map(text_of), ["let me see", "early late"]);
+        assert!(events.is_sorted_by(|one, next| one["seq"].as_u64() < next["seq"].as_u64()), "{events:#?}");
+    }
 }

@@ -14,7 +14,7 @@ fn worked_session() -> Scratch {
         Reply::call("bash", json!({"command": "printf '````\\n# escaped\\n'; exit 1"})).thinking("Let me look."),
         Reply::call("edit", edit),
         Reply::text("# Done\n\nIt is a **Vec<u8>**, see [docs](https://example.com/a?b&c).\n\n|n|\n|-:|\n|1|"),
-        Reply::error(400, "no such model"),
+        Reply::error(402, "no such model"),
         Reply::text("other"),
     ])
     .scratch();

@@ -80,7 +80,10 @@ fn many_tools_are_searched_for() {
     let server = ModelServer::start([find, through("big.widget_57"), through("big.widget_9"), Reply::text("done")]);
     let scratch = server.scratch().with_server("big", &["many"]);
     scratch.vis(&["turn", "go", "--deny-tools", "big.widget_9"]).success();
-    assert_eq!(server.requests()[0].tool_names(), ["read", "bash", "edit", "write", "find_tools", "call_tool"]);
+    assert_eq!(
+        server.requests()[0].tool_names(),
+        ["read", "bash", "edit", "write", "give_up", "find_tools", "call_tool"]
+    );
     assert!(server.requests()[1].tool_results()[0].starts_with(r#"{"name":"big.widget_57""#));
     assert_eq!(scratch.mcp_log("call"), ["widget_57"]);
 }

@@ -64,7 +64,8 @@ fn a_retry_that_succeeds_leaves_no_trace_of_the_cut_reply() {
 #[test]
 fn a_reply_cut_by_its_limit_or_refused_is_no_success() {
     for wire in Wire::ALL {
-        assert_fails(wire, writing().truncated(), "reply_truncated", 1);
+        assert_fails(wire, writing().truncated(), "reply_truncated", TRIES);
+        assert_fails(wire, Reply::text("half an answer").truncated(), "reply_truncated", 1);
         assert_fails(wire, writing().refused(), "refusal", 1);
     }
     let chunk = json!({"choices": [{"delta": {"refusal": "I won't."}, "finish_reason": "stop"}]});
@@ -193,12 +194,12 @@ fn retry_after_is_obeyed_in_place_of_the_backoff() {
 #[test]
 fn a_wait_past_the_cap_fails_at_once_and_is_told() {
     let in_two_days = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(49 * 3600));
-    let in_body = json!([{"error": {"code": 429, "message": "Wait.", "details": [{"retryDelay": "90s"}]}}]);
+    let in_body = json!([{"error": {"code": 429, "message": "Wait.", "details": [{"retryDelay": "390s"}]}}]);
     for (reply, wait) in [
         (Reply::error(429, "Wait.").header("Retry-After", 3600), "1h"),
         (Reply::error(429, "Wait.").header("Retry-After", in_two_days), "2days"),
         (Reply::error(429, "Wait.").header("Retry-After", "1e300"), ""),
-        (Reply::raw(429, in_body), "1m 30s"),
+        (Reply::raw(429, in_body), "6m 30s"),
     ] {
         let message = assert_fails(Wire::Chat, reply, "rate_limited", 1);
         assert!(message.contains(&format!("asks for a wait of {wait}")), "{message}");

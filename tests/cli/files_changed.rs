@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, wait_until};
-use crate::tools_driver::{Script, bash, run, write};
+use crate::tools_driver::{Script, bash, read, run, write};
 
 const COMMIT: &str = "git add -A && git -c user.name=test -c user.email=test@example.com commit -qm change";
 
@@ -29,7 +29,10 @@ fn let_files_age(scratch: &Scratch) {
 
 #[track_caller]
 fn changed_by(scratch: &Scratch, steps: &[(&str, Value)]) -> Value {
-    let turn = run(scratch, steps);
+    // A file is read before it is overwritten.
+    let written = steps.iter().filter(|(tool, _)| *tool == "write").filter_map(|(_, input)| input["path"].as_str());
+    let reads: Vec<_> = written.filter(|path| scratch.work().join(path).exists()).map(read).collect();
+    let turn = run(scratch, &[&reads, steps].concat());
     turn.calls.iter().for_each(|call| drop(call.ok()));
     turn.record["files_changed"].clone()
 }

@@ -17,10 +17,12 @@ fn worker(wire: Wire, steps: usize, command: &'static str) -> ModelServer {
     let made = AtomicUsize::new(0);
     let server = ModelServer::answering(wire, move |request| match asks_for_summary(request) {
         true => Reply::text("SUMMARY of the work."),
-        false if made.fetch_add(1, Ordering::SeqCst) < steps => {
-            Reply::call("bash", json!({"command": command})).thinking("next")
-        }
-        false => Reply::text("Finished.").thinking("done"),
+        false => match made.fetch_add(1, Ordering::SeqCst) {
+            step if step < steps => {
+                Reply::call("bash", json!({"command": format!("{command} # {step}")})).thinking("next")
+            }
+            _ => Reply::text("Finished.").thinking("done"),
+        },
     });
     server.with_window(WINDOW)
 }

@@ -4,6 +4,7 @@ mod agents;
 mod attach;
 mod attachments;
 mod batch;
+mod briefing;
 mod chat;
 mod continuing;
 mod control_sequences;
@@ -22,8 +23,10 @@ mod export;
 mod export_pages;
 mod ext_calls;
 mod ext_catalog;
+mod fault_injection;
 mod faults;
 mod files_changed;
+mod flawed_replies;
 #[cfg(target_os = "linux")]
 mod full_disk;
 mod gateway;
@@ -50,6 +53,7 @@ mod long_sessions;
 mod machines;
 mod mcp_real;
 mod notebook;
+mod outages;
 mod output;
 mod pi_events;
 mod pi_examples;
@@ -65,6 +69,7 @@ mod queue;
 mod recipes;
 mod recovery;
 mod redaction;
+mod refused_history;
 mod round_trip;
 #[cfg(target_os = "linux")]
 mod sandbox;
@@ -94,8 +99,10 @@ mod sessions_manage;
 mod sessions_read;
 mod settings;
 mod stopping;
+mod stuck;
 #[cfg_attr(target_os = "macos", expect(dead_code, reason = "some of it serves only the tests for Linux"))]
 mod support;
+mod time_limits;
 mod tools_bash;
 #[cfg_attr(target_os = "macos", expect(dead_code, reason = "some of it serves only the tests for Linux"))]
 mod tools_driver;

@@ -133,7 +133,7 @@ fn the_model_has_the_notebook_only_when_asked_and_within_its_level() {
     scratch.vis(&["turn", "x", "--tools", "notes"]).success();
     scratch.env("VIS_EXTRA_TOOLS", "notes,ideas").vis(&["turn", "x", "--allow", "read"]).success();
     let requests = server.requests();
-    assert_eq!([0, 1, 4].map(|at| requests[at].tool_names().len()), [4, 1, 6]);
+    assert_eq!([0, 1, 4].map(|at| requests[at].tool_names().len()), [5, 1, 5]);
     assert_eq!(requests[3].tool_results(), ["true", "Only a person may run a handler."]);
     assert_eq!(requests[6].tool_results(), ["that call needs --allow write", "kept"]);
 }

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use serde_json::json;
 
 use crate::support::{ModelServer, Reply, Scratch, Wire, wait_until};
-use crate::tools_driver::{Script, bash, edit, read, write};
+use crate::tools_driver::{Call, Script, bash, edit, read, write};
 
 fn model() -> ModelServer {
     ModelServer::answering(Wire::Chat, |_| Reply::text("done"))
@@ -58,7 +58,8 @@ fn a_glob_is_taken_as_it_was_meant_in_a_subfolder() {
     ] {
         let script = Script::new(&[write("../tests/a.py", "new\n"), write("tests/b.py", "new\n")]);
         let turn = script.run(&scratch, &["-C", "pkg", "--protect", glob]);
-        let refused: Vec<_> = turn.calls.iter().map(|call| call.block["status"] == "failed").collect();
+        let is_refused = |call: &Call| call.block["output"].as_str().unwrap().contains("is protected");
+        let refused: Vec<_> = turn.calls.iter().map(is_refused).collect();
         assert_eq!(refused, [is_top_protected, is_own_protected], "{glob}");
     }
 }

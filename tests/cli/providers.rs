@@ -16,8 +16,9 @@ fn with_settings(scratch: Scratch, toml: &str) -> Scratch {
 /// No model and no key, and every preset that has a URL points at `server`.
 fn unconfigured(server: &ModelServer) -> Scratch {
     let presets = ["openai", "anthropic", "openrouter", "deepseek", "groq", "gemini", "ollama", "vllm"];
-    let tables = presets.map(|name| format!("providers.{name}.base_url = '{}'\n", server.url()));
-    with_settings(Scratch::new(), &tables.concat())
+    let presets = [&presets[..], &["mistral", "xai", "together", "lmstudio"]].concat();
+    let tables = presets.iter().map(|name| format!("providers.{name}.base_url = '{}'\n", server.url()));
+    with_settings(Scratch::new(), &tables.collect::<String>())
 }
 
 #[test]
@@ -27,12 +28,17 @@ fn the_key_that_is_set_picks_the_provider() {
         ("ANTHROPIC_API_KEY", Wire::Messages, "anthropic", "claude-sonnet-5-6"),
         ("ANTHROPIC_AUTH_TOKEN", Wire::Messages, "anthropic", "claude-sonnet-5-6"),
         ("OPENROUTER_API_KEY", Wire::Chat, "openrouter", "openai/gpt-6.2-sol"),
+        ("MISTRAL_API_KEY", Wire::Chat, "mistral", "mistral-medium-latest"),
+        ("XAI_API_KEY", Wire::Chat, "xai", "grok-4.7"),
+        ("TOGETHER_API_KEY", Wire::Chat, "together", "moonshotai/Kimi-K3"),
         ("DEEPSEEK_API_KEY", Wire::Chat, "deepseek", "deepseek-flash"),
         ("GROQ_API_KEY", Wire::Chat, "groq", "openai/gpt-oss-120b"),
         ("GEMINI_API_KEY", Wire::Chat, "gemini", "gemini-3.8-flash"),
     ] {
         let server = answering(wire);
-        let scratch = unconfigured(&server).env("GOOGLE_API_KEY", "later").env(variable, "first\n");
+        let later =
+            if ["mistral", "xai", "together"].contains(&provider) { "TOGETHER_API_KEY" } else { "GOOGLE_API_KEY" };
+        let scratch = unconfigured(&server).env(later, "later").env(variable, "first\n");
         assert_eq!(scratch.vis(&["turn", "--json", "go"]).success().json()["provider"], provider);
         let request = &server.requests()[0];
         assert_eq!(
@@ -153,7 +159,7 @@ fn options_sent(wire: Wire, model: &str, flags: &[&str], output_limit: &str) -> 
 #[test]
 fn reasoning_is_asked_for_in_each_providers_way() {
     let adaptive = |effort: &str| json!({"max_tokens": 128_000, "thinking": {"type": "adaptive", "display": "summarized"}, "output_config": {"effort": effort}});
-    let budget = json!({"max_tokens": 32_000, "thinking": {"type": "enabled", "budget_tokens": 8192}});
+    let budget = json!({"max_tokens": 64_000, "thinking": {"type": "enabled", "budget_tokens": 8192}});
     for (wire, model, level, expected) in [
         (Wire::Chat, "groq", "high", json!({"reasoning_effort": "high"})),
         (Wire::Chat, "groq", "max", json!({"reasoning_effort": "high"})),
@@ -242,7 +248,7 @@ fn tokens_mean_the_same_in_every_format_and_an_unknown_cost_is_null() {
 #[test]
 fn a_prompt_that_ollama_seems_to_have_cut_is_a_warning() {
     let warnings = |input| turn_with(Wire::Chat, "ollama/x", Reply::text("hi").usage(input, 1))["warnings"].to_string();
-    assert!(warnings(50).contains("may have cut the prompt"));
+    assert!(warnings(50).contains("OLLAMA_CONTEXT_LENGTH"));
     assert_eq!(warnings(900), "[]");
 }
 
@@ -308,8 +314,8 @@ fn too_much_text_in_pdfs_is_an_overflow() {
 fn a_wait_that_only_the_message_names_counts() {
     let limited =
         |wait: &str| failed("rate_limit_exceeded", &format!("Limit reached. Please try again in {wait}. More"));
-    let (error, requests) = failure(Wire::Responses, limited("1m30.054s"));
-    assert!(requests == 1 && error["message"].as_str().unwrap().contains("a wait of 1m 30s"), "{error}");
+    let (error, requests) = failure(Wire::Responses, limited("6m30.054s"));
+    assert!(requests == 1 && error["message"].as_str().unwrap().contains("a wait of 6m 30s"), "{error}");
     let server = ModelServer::start_with(Wire::Responses, [limited("120ms"), limited("a while"), Reply::text("hi")]);
     let events = server.scratch().vis(&["turn", "--output", "jsonl", "go"]).success().stdout;
     assert!(events.contains("trying again in 0.1 s") && events.contains("trying again in 0.0 s"), "{events}");
@@ -339,4 +345,40 @@ fn an_output_schema_is_not_refused_for_a_noted_reference_or_a_nullable_enum() {
         assert_eq!(requests.len(), 1, "{wire:?}");
         assert!(requests[0].body.to_string().contains(r#""enum":["low",null]"#), "{wire:?}");
     }
+}
+
+#[test]
+fn listed_models_take_a_limit_on_cost_and_a_setting_changes_one_figure() {
+    for (wire, model) in [(Wire::Messages, "claude-haiku-4-5"), (Wire::Chat, "gemini-2.5-pro"), (Wire::Chat, "xai")] {
+        let turn = answering(wire).scratch().vis(&["turn", "go", "-m", model, "--max-cost", "1", "--json"]).success();
+        assert!(turn.json()["cost_usd"].as_f64().unwrap() > 0.0, "{model}");
+    }
+    let scratch = with_settings(Scratch::new(), "providers.anthropic.models.claude-haiku-4-5.price.input = 0.5");
+    let row = scratch.vis(&["models", "--jq", r#".[] | select(.name == "anthropic/claude-haiku-4-5")"#]).json();
+    assert_eq!(
+        json!([row["price"]["input"], row["price"]["output"], row["context_window"]]),
+        json!([0.5, 5.0, 200_000])
+    );
+}
+
+#[test]
+fn anthropics_custom_headers_are_sent_and_kept_from_commands() {
+    let printing = Reply::call("bash", json!({"command": "echo ${ANTHROPIC_CUSTOM_HEADERS-unset}"}));
+    let server = ModelServer::start_with(Wire::Messages, [printing, Reply::text("done")]);
+    let scratch = server.scratch().env("ANTHROPIC_CUSTOM_HEADERS", "X-Team: a: b\r\n\nx-route:eu\n");
+    scratch.vis(&["turn", "go", "--allow", "all"]).success();
+    let request = server.requests().pop().unwrap();
+    assert_eq!([&request.headers["x-team"], &request.headers["x-route"]], ["a: b", "eu"]);
+    assert_eq!(request.tool_results(), ["unset\n"]);
+    scratch.env("ANTHROPIC_CUSTOM_HEADERS", "X-Team a").vis(&["turn", "go"]).exits(2).says("a line without a colon");
+}
+
+#[test]
+fn claudes_aliases_at_openrouter_get_cache_marks_and_mistral_no_stream_options() {
+    let server = answering(Wire::Chat);
+    for model in ["openrouter/~anthropic/claude-sonnet-latest", "mistral", "lmstudio/any"] {
+        server.scratch().vis(&["turn", "go", "-m", model]).success();
+    }
+    let has = |field: &str| server.requests().iter().map(|it| it.body.to_string().contains(field)).collect::<Vec<_>>();
+    assert_eq!([has("cache_control"), has("stream_options")], [[true, false, false], [true, false, true]]);
 }

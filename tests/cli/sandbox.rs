@@ -128,7 +128,7 @@ fn without_a_sandbox_bash_is_withheld_and_the_file_tools_keep_to_the_policy() {
     let turn = |args: &[&str]| Output::of(without_landlock(scratch.command(args)).spawn().unwrap()).success();
     let made = || ["inside", "../outside", "ran"].map(|path| scratch.work().join(path).exists());
     turn(&["turn", "go"]).says("`bash` is withheld").says("`--allow all` runs commands");
-    assert_eq!(server.requests()[0].tool_names(), ["read", "edit", "write"]);
+    assert_eq!(server.requests()[0].tool_names(), ["read", "edit", "write", "give_up"]);
     assert_eq!(made(), [true, false, false]);
 
     server.push(Reply::calls(calls));

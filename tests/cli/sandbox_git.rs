@@ -1,7 +1,7 @@
 //! A turn can use git, but cannot leave it a command to run later.
 
 use crate::support::{Output, Scratch};
-use crate::tools_driver::{Script, bash, edit, run, run_confined, write};
+use crate::tools_driver::{Script, bash, edit, read, run, run_confined, write};
 
 const HOOK: &str = "printf '#!/bin/sh\\ntouch ran\\n' | install /dev/stdin";
 
@@ -52,8 +52,8 @@ fn whatever_would_make_git_run_a_command_is_reverted_and_reported() {
         let scratch = repository();
         scratch.shell("printf '#!/bin/sh\\ntouch own\\n' | install /dev/stdin .git/hooks/post-commit").success();
         let config = scratch.read(".git/config");
-        let turn = run_confined(&scratch, std::slice::from_ref(&step));
-        turn.calls[0].ok();
+        let turn = run_confined(&scratch, &[read(".git/hooks/post-commit"), step.clone()]);
+        turn.calls[1].ok();
         let warnings = turn.warnings();
         assert!(warnings.starts_with("reverted") && warnings.contains(told), "{step:?}: {warnings}");
         assert_eq!(scratch.read(".git/config"), config);

@@ -91,9 +91,10 @@ fn check_every_level(system: System) {
             };
             let (is_allowed, case) = (allows(attempt.needs), format!("at {level}, {:?}: {output}", attempt.call));
             assert_eq!((had_its_way, call.block["status"] == "completed"), (is_allowed, is_allowed), "{case}");
-            let flag = format!("`--allow {}`", attempt.needs);
+            let is_withheld = level == "read" && ["edit", "write"].contains(&attempt.call.0);
+            let flag = format!("`--allow {}`", if is_withheld { "write" } else { attempt.needs });
             assert_eq!(output.contains(&flag), !is_allowed, "{case}");
-            assert!(is_allowed || turn.warnings().contains(&flag), "{case}: {}", turn.warnings());
+            assert!(is_allowed || is_withheld || turn.warnings().contains(&flag), "{case}: {}", turn.warnings());
         }
         assert_eq!(turn.warnings().is_empty(), level == "all");
         tcp.set_nonblocking(true).and(udp.set_nonblocking(true)).and(unix.set_nonblocking(true)).unwrap();

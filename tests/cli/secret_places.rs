@@ -244,7 +244,7 @@ fn a_secret_that_a_command_copied_into_a_draft_is_in_no_patch_and_is_applied() {
 fn an_env_file_that_a_turn_overwrote_is_undone_and_in_no_patch_or_export() {
     let secret = made_up(1, 24);
     let overwrite = Reply::call("write", json!({"path": ".env", "content": "DEBUG=1\n"}));
-    let server = ModelServer::start([overwrite, Reply::text("done")]);
+    let server = ModelServer::start([overwrite.clone(), overwrite, Reply::text("done")]);
     let scratch = server.scratch();
     scratch.write(".gitignore", ".env\n");
     scratch.commit_all();

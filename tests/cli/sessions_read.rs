@@ -117,7 +117,7 @@ fn many_failures_are_all_counted_and_the_newest_listed() {
 
 #[test]
 fn earlier_attempts_are_listed_and_paid_for() {
-    let refusal = || Reply::error(400, "no");
+    let refusal = || Reply::error(402, "no");
     let replies = [bash("true").usage(100, 10), refusal(), refusal(), Reply::text("ok").usage(7, 1)];
     let scratch = ModelServer::start(replies).scratch();
     let run =
@@ -125,7 +125,7 @@ fn earlier_attempts_are_listed_and_paid_for() {
     let id = ["openai-compatible/a", "openai-compatible/a", "openai-compatible/b"].map(run)[2]["turn_id"].clone();
     assert_eq!(
         read(&scratch, ".turn_retries | map([.turn_id, .attempt, .error.kind, .tokens.input])"),
-        json!([[id, 1, "request_rejected", 100], [id, 2, "request_rejected", 0]])
+        json!([[id, 1, "quota_exhausted", 100], [id, 2, "quota_exhausted", 0]])
     );
     assert_eq!(
         read(&scratch, "[.failures, .transcript.total, .usage.totals.tokens == .session.tokens]"),

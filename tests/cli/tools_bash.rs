@@ -110,7 +110,8 @@ fn a_timeout_ends_all_of_that_command_and_nothing_of_an_earlier_one() {
     let alive = "for name in earlier shell child; do kill -0 $(cat $name) 2>/dev/null && echo $name; done; true";
     let steps = [bash("sleep 300 & echo $! > earlier"), ("bash", json!({"command": timed, "timeout": 1})), bash(alive)];
     let turn = run(&Scratch::new(), &steps);
-    turn.calls[1].fails("cleaned up\n\n[The command timed out after 1 s and was ended.]");
+    turn.calls[1]
+        .fails("cleaned up\n\n[The command timed out after 1 s and was ended. A larger `timeout` gives it longer.]");
     assert_eq!(turn.calls[2].ok(), "earlier\n");
 }
 

@@ -6,14 +6,16 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
 
 use serde_json::{Value, json};
 
-use crate::support::Scratch;
-use crate::tools_driver::{call, edit, run, utf16, write};
+use crate::support::{ModelServer, Reply, Scratch, private_key};
+use crate::tools_driver::{Script, bash, call, edit, read, run, utf16, write};
 
 #[track_caller]
 fn assert_turns(before: impl AsRef<[u8]>, step: (&str, Value), after: impl AsRef<[u8]>) {
     let scratch = Scratch::new();
     scratch.write("f", before);
-    call(&scratch, step.0, step.1).ok();
+    // A first `write` over a file that the model has not seen is refused.
+    let tries = if step.0 == "write" { 2 } else { 1 };
+    run(&scratch, &vec![step; tries]).calls.pop().unwrap().ok();
     assert_eq!(scratch.read("f").escape_ascii().to_string(), after.as_ref().escape_ascii().to_string());
 }
 
@@ -48,7 +50,7 @@ fn write_keeps_the_form_of_the_file_that_it_replaces() {
 fn a_character_that_the_encoding_cannot_hold_is_an_error() {
     let scratch = Scratch::new();
     scratch.write("f", b"le caf\xE9 cr\xE8me\n");
-    for result in run(&scratch, &[edit("f", "le", "→"), write("f", "→")]).calls {
+    for result in run(&scratch, &[read("f"), edit("f", "le", "→"), write("f", "→")]).calls.split_off(1) {
         result.fails("windows-1252, cannot hold `→` (U+2192)");
     }
     assert_eq!(scratch.read("f"), b"le caf\xE9 cr\xE8me\n");
@@ -68,7 +70,7 @@ fn one_bad_edit_stops_them_all_and_says_why() {
     scratch.write("f", "one\ntwo\n\tthree  aaa\ntwo\n");
     for (old, fault) in [
         ("four", "edits[1].oldText was not found"),
-        ("    three aaa", "line 3 differs only in whitespace"),
+        ("    three aaa", "from line 2, differs only in whitespace:\ntwo\n\tthree  aaa"),
         ("two", "more than once (first on line 2, last on line 4)"),
         ("aa", "more than once"),
         ("ne\n", "overlap"),
@@ -113,7 +115,7 @@ fn a_reader_of_the_old_file_never_sees_the_new_one_arrive() {
     let path = scratch.write("f", "first");
     for (step, before) in [(edit("f", "first", "second"), "first"), (write("f", "third"), "second")] {
         let reader = File::open(&path).unwrap();
-        call(&scratch, step.0, step.1).ok();
+        run(&scratch, &[read("f"), step]).calls[1].ok();
         assert_eq!(read_to_string(reader).unwrap(), before);
     }
     assert_eq!(scratch.work().read_dir().unwrap().count(), 1);
@@ -138,4 +140,58 @@ fn each_change_carries_a_bounded_diff() {
     assert_eq!(turn.calls[0].block["diff"], "--- f\n+++ f\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n");
     let big = turn.calls[1].block["diff"].as_str().unwrap();
     assert!(big.ends_with("+line\n\n[The diff is cut here.]") && big.lines().count() == 2002);
+}
+
+#[test]
+fn edit_gets_past_look_alikes_and_keeps_the_files_own() {
+    let own = "a = “it’s\u{A0}old” – so  \r\nb\r\n";
+    assert_turns(
+        own,
+        edit("f", "\"it's old\" - so\nb", "\"it's new\" - so\nb \"c\""),
+        own.replace("old", "new").replace('b', "b \"c\""),
+    );
+    assert_turns("say(\"old\")\n", edit("f", "say(“old”)", "say(“new”)"), "say(\"new\")\n");
+    assert_turns("“a” \"a\"\n", edit("f", "\"a\"", "b"), "“a” b\n");
+    let scratch = Scratch::new();
+    scratch.write("f", "it’s\nit‘s\n");
+    run(&scratch, &[edit("f", "it's", "x")]).calls[0].fails("more than once (on lines 1 and 2)");
+}
+
+#[test]
+fn an_edit_that_misses_is_shown_the_nearest_lines_and_no_secret() {
+    let (scratch, key) = (Scratch::new(), private_key(1).0);
+    scratch.write("f", "import os\n\n\ndef total(items):\n    return sum(item.price for item in items)\n");
+    scratch.write("g", &key);
+    let line = key.lines().nth(2).unwrap();
+    let steps = [
+        edit("f", "return sum(i.price for i in items)", "x"),
+        edit("f", "zzz", "x"),
+        edit("g", &format!("{}?", &line[..30]), "x"),
+    ];
+    let calls = run(&scratch, &steps).calls;
+    calls[0].fails("from line 4:\ndef total(items):\n    return sum(item.price for item in items)");
+    calls[1].fails("Read the file and copy the text exactly.");
+    assert!(!calls[2].block.to_string().contains(&line[30..]));
+}
+
+#[test]
+fn write_over_a_file_that_the_session_has_not_seen_is_refused_once() {
+    let scratch = Scratch::new();
+    for name in ["unseen", "read", "printed", "edited", "attached"] {
+        scratch.write(name, format!("The {name} file: see you Monday.\n"));
+    }
+    let steps =
+        [write("unseen", "Friday"), bash("cat unseen printed"), read("./read"), edit("edited", "Monday", "then")];
+    let overwrites = ["read", "printed", "edited", "attached", "new", "new"].map(|name| write(name, "Friday"));
+    let calls = Script::new(&[&steps[..], &overwrites].concat()).run(&scratch, &["-f", "attached"]).calls;
+    calls[0].fails("It begins:\nThe unseen file: see you Monday.");
+    calls[1..].iter().for_each(|call| drop(call.ok()));
+    assert_eq!(scratch.read("unseen"), b"The unseen file: see you Monday.\n");
+
+    let overwrite = || Reply::call("write", write("unseen", "Friday").1);
+    let server = ModelServer::start([overwrite(), Reply::text("I stop."), overwrite(), Reply::text("done")]);
+    let scratch = server.serve_for(scratch);
+    assert_eq!(scratch.vis(&["turn", "go", "--jq", ".files_changed | length"]).success().stdout, "0\n");
+    scratch.vis(&["turn", "-c", "replace all of it"]).success();
+    assert_eq!(scratch.read("unseen"), b"Friday");
 }

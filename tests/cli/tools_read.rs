@@ -32,6 +32,7 @@ fn the_default_tools_are_cheap_to_offer() {
         vis::workspace::Workspace::discover(&scratch.work()).unwrap(),
         sandbox,
         Default::default(),
+        vis::tool::TimeLimits { command: std::time::Duration::MAX, check: std::time::Duration::MAX },
     );
     let specs = vis::tool::DEFAULT_TOOLS.map(|name| vis::tool::builtin(name, &context).unwrap().spec());
     let size = serde_json::to_string(&specs).unwrap().len();

@@ -78,7 +78,12 @@ fn adding_changing_or_removing_any_covered_file_needs_trust_again() {
 #[test]
 fn the_models_own_edit_is_not_trusted() {
     let edit = json!({"path": SETTINGS, "content": "allow = 'all'\n"});
-    let scratch = ModelServer::start([Reply::call("write", edit), Reply::text("done")]).scratch();
+    let scratch = ModelServer::start([
+        Reply::call("read", json!({"path": SETTINGS})),
+        Reply::call("write", edit),
+        Reply::text("done"),
+    ])
+    .scratch();
     set(&scratch, "max_steps", "5000");
     scratch.vis(&["turn", "go"]).success();
     assert_eq!(scratch.read(SETTINGS), b"allow = 'all'\n");

@@ -238,7 +238,7 @@ fn call_in_a_turn(model: &ModelServer, earlier_calls: Vec<Reply>, flags: &[&str]
 }
 
 fn write_payload(path: &str) -> Reply {
-    Reply::call("write", json!({"path": path, "content": PAYLOAD}))
+    Reply::calls([("read", json!({"path": path})), ("write", json!({"path": path, "content": PAYLOAD}))])
 }
 
 #[test]

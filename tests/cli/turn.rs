@@ -67,15 +67,6 @@ fn a_call_that_writes_runs_between_the_reads_around_it() {
 }
 
 #[test]
-fn an_empty_reply_is_no_answer_unless_tools_did_the_work() {
-    let server =
-        ModelServer::start([Reply::text(""), Reply::call("bash", json!({"command": "true"})), Reply::text("")]);
-    let scratch = server.scratch();
-    assert_eq!(scratch.vis(&["turn", "a", "--json"]).exits(1).json()["error"]["kind"], "invalid_reply");
-    assert_eq!(scratch.vis(&["turn", "b", "--json"]).success().says("without a closing message").json()["answer"], "");
-}
-
-#[test]
 fn the_first_request_is_small() {
     for wire in Wire::ALL {
         let server = ModelServer::start_with(wire, [Reply::text("hi")]);

@@ -11,6 +11,7 @@ fn turn(scratch: &Scratch, command: &str) {
 #[test]
 fn undo_restores_uncommitted_work_and_leaves_git_alone() {
     let replies = [
+        Reply::call("read", json!({"path": ".env"})),
         Reply::call("write", json!({"path": ".env", "content": "overwritten"})),
         Reply::call("edit", json!({"path": "dirty", "edits": [{"oldText": "mine", "newText": "edited"}]})),
         Reply::call(

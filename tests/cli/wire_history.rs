@@ -79,13 +79,14 @@ fn nothing_that_a_model_says_gets_a_later_request_refused() {
             Reply::raw_call("read", "[1]"),
             Reply::raw_call("multi_tool_use.parallel", ""),
             Reply::text("").thinking("only thinking"),
-            Reply::error(400, "no"),
+            Reply::text("at last"),
+            Reply::error(402, "no"),
             Reply::text("fine"),
         ];
         let server = ModelServer::start_with(wire, replies);
         let scratch = server.scratch();
         scratch.vis(&["turn", "one"]).success();
-        scratch.vis(&["turn", "-c", "two"]).exits(1).says("HTTP 400: no");
+        scratch.vis(&["turn", "-c", "two"]).exits(1).says("HTTP 402: no");
         assert_eq!(scratch.vis(&["turn", "-c", "three"]).success().stdout, "fine\n");
         let last = server.requests().pop().unwrap();
         assert_eq!((last.tool_results().len(), last.user_texts().last().unwrap().as_str()), (3, "three"));
@@ -105,7 +106,7 @@ fn a_history_with_calls_goes_on_without_tools() {
 }
 
 /// Writes `dot.png` and `paper.pdf`, and gives the blocks that carry them in a format.
-fn write_files(scratch: &Scratch, wire: Wire) -> [Value; 2] {
+pub fn write_files(scratch: &Scratch, wire: Wire) -> [Value; 2] {
     image::RgbImage::new(2, 2).save(scratch.work().join("dot.png")).unwrap();
     scratch.write("paper.pdf", "%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\ntrailer\n<< /Root 1 0 R >>\n%%EOF\n");
     let [png, pdf] = ["dot.png", "paper.pdf"].map(|name| STANDARD.encode(scratch.read(name)));

@@ -5,6 +5,7 @@ mod lines;
 mod options;
 mod report;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -16,7 +17,7 @@ use self::options::Options;
 pub use self::report::JobFailure;
 use self::report::{Report, error_of};
 use super::{App, ExitCode, signals, values};
-use crate::engine::Budget;
+use crate::engine::{Budget, Engine};
 use crate::protocol::{CancelReason, Error, Event, Kind, Result, new_id};
 use crate::render;
 
@@ -69,16 +70,29 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     signals::cancel_on_signals(app.cancel.clone())?;
     let unprinted = OnceLock::new();
     let spent = || budget.as_ref().and_then(|budget| budget.check().err());
-    app.engine.work_through(jobs, args.jobs.into(), &app.cancel, |Job { line, id, request }| {
+    let width = Engine::affordable_width(args.jobs.into());
+    if width < args.jobs.into() {
+        report()
+            .warn(&format!("the limit on open files lets only {width} of the jobs run at once; `ulimit -n` raises it"));
+    }
+    // By the model that a job names. Its later jobs would all fail alike, so they are not sent.
+    let refusals = Mutex::new(HashMap::<Option<String>, Error>::new());
+    app.engine.work_through(jobs, width, &app.cancel, |Job { line, id, request }| {
         let mut tell_notice = |event: &Event| {
             if let Some(message) = event.body.warning() {
                 report().warn(message);
             }
             Ok(())
         };
-        let outcome = request.and_then(|request| app.engine.run_job(request, &app.cancel, &mut tell_notice));
+        let model = request.as_ref().ok().map(|request| request.model.clone());
+        let refusal = model.as_ref().and_then(|model| refusals.lock().get(model).cloned());
+        let is_withheld = refusal.is_some();
+        let outcome = refusal.map_or(request, Err).and_then(|it| app.engine.run_job(it, &app.cancel, &mut tell_notice));
+        if let Some((model, error)) = model.zip(error_of(&outcome).filter(|error| is_of_account(error))) {
+            refusals.lock().entry(model).or_insert_with(|| error.clone());
+        }
         let stopped_by = app.cancel.check().err().or_else(spent).map(|error| error.kind);
-        let is_left = stopped_by.is_some() && stopped_by == error_of(&outcome).map(|error| error.kind);
+        let is_left = is_withheld || stopped_by.is_some() && stopped_by == error_of(&outcome).map(|error| error.kind);
         if let Err(error) = report().job(line, &id, &outcome, is_left) {
             let _ = unprinted.set(error);
             app.cancel.cancel(CancelReason::OutputClosed);
@@ -90,8 +104,18 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     report.finish(stop.as_ref().is_some_and(|error| error.kind == Kind::OutputClosed));
     let spent = spent().filter(|_| report.counts.left > 0);
     stop.iter().chain(&spent).filter(|error| error.kind != Kind::OutputClosed).for_each(render::tell_error);
+    let refusal = refusals.into_inner().into_values().max_by_key(|error| error.kind.exit_code());
+    if refusal.is_some() && report.counts.left > 0 {
+        render::tell(&format!(
+            "jobs were not sent, since the key or the credit was refused; --run-id {id} does what is left"
+        ));
+    }
     let code = |error: Error| error.kind.exit_code();
-    Ok(stop.map(code).or((report.counts.failed > 0).then_some(1)).or(spent.map(code)).unwrap_or(0))
+    Ok(stop.or(refusal).map(code).or((report.counts.failed > 0).then_some(1)).or(spent.map(code)).unwrap_or(0))
+}
+
+fn is_of_account(error: &Error) -> bool {
+    matches!(error.kind, Kind::RejectedCredentials | Kind::QuotaExhausted)
 }
 
 /// It shows only at a terminal.

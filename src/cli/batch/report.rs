@@ -38,7 +38,7 @@ pub struct Counts {
     completed: u64,
     replayed: u64,
     pub failed: u64,
-    /// Stopped, or not begun, because the batch was cancelled or reached its limit on cost.
+    /// Stopped, or not begun, because the batch was cancelled, reached its limit on cost or had its key refused.
     pub left: u64,
     cost_usd: Option<f64>,
 }

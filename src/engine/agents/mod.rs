@@ -80,7 +80,7 @@ impl TurnRequest {
             (Some(agent.model.clone()).filter(|model| !model.is_empty()), self.lineage.depth > 0);
         self.model = if is_child { own_model.or(self.model) } else { self.model.or(own_model) };
         self.prompt = agent.prompt(&self.prompt);
-        self.system = self.system.or(Some(agent.system_prompt.clone()).filter(|text| !text.is_empty()));
+        self.role = Some(agent.system_prompt.clone()).filter(|text| !text.is_empty());
         self.lineage.is_agent = self.tools.is_none();
         self.tools = self
             .tools

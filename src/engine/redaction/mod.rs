@@ -58,12 +58,12 @@ pub(super) fn note_earlier_marks(plan: &Plan, system: &str, conversation: &Conve
 }
 
 pub(super) fn clean_request(redactor: &Redactor, request: &mut TurnRequest) {
-    let TurnRequest { prompt, display_text, title, goal, system, append_system, uploads, warnings, .. } = request;
+    let TurnRequest { prompt, display_text, title, goal, system, role, append_system, uploads, warnings, .. } = request;
     let mut held_secret = false;
     for upload in uploads {
         held_secret |= clean_upload(redactor, upload);
     }
-    for text in [display_text, title, goal, system, append_system].into_iter().flatten().chain([prompt]) {
+    for text in [display_text, title, goal, system, role, append_system].into_iter().flatten().chain([prompt]) {
         held_secret |= redactor.clean(text);
     }
     if held_secret {

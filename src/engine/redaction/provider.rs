@@ -52,6 +52,10 @@ impl RedactingProvider {
                 streams.clear();
                 report(Progress::Retry { cause: &self.redactor.error(cause.clone()), wait });
             }
+            Progress::Discard => {
+                streams.clear();
+                report(progress);
+            }
             Progress::Warning(warning) => report(Progress::Warning(&self.redactor.text(warning))),
         }
     }

@@ -1,7 +1,8 @@
 //! The providers of pi extensions.
 
-use std::process::{Command, Stdio};
+use std::io::{self, Read};
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::json;
@@ -9,7 +10,8 @@ use serde_json::json;
 use super::host::PiHost;
 use super::messages;
 use super::stage::Serving;
-use crate::ext::{Extension, WantedModel};
+use crate::ext::{Extension, WantedModel, runtime};
+use crate::process::{Exit, Launch, Streams, Supervisor};
 use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result, Services, Stop, Usage};
 use crate::provider;
 
@@ -33,14 +35,35 @@ pub(super) fn open(
     }
     let mut options = options.clone();
     if let Some(command) = provider.table["api_key"].as_str().and_then(|key| key.strip_prefix('!')) {
-        let output = Command::new("/bin/sh").args(["-c", command]).stdin(Stdio::null()).output();
-        let output = output.ok().filter(|output| output.status.success()).ok_or_else(|| {
-            Error::new(Kind::MissingCredentials, format!("the command that gives the key of {} failed", provider.name))
-                .with_hint(format!("see its `apiKey` in {}", owner.source.place()))
+        let limit = host.troupe.surroundings.time("extensions.call_timeout");
+        let key = runtime::wait_for(printed_key(command.to_owned(), limit)).map_err(|cause| {
+            Error::new(
+                Kind::MissingCredentials,
+                format!("the command that gives the key of {} failed: {cause}", provider.name),
+            )
+            .with_hint(format!("see its `apiKey` in {}", owner.source.place()))
         })?;
-        options.declared[&provider.name]["api_key"] = json!(String::from_utf8_lossy(&output.stdout).trim());
+        options.declared[&provider.name]["api_key"] = json!(key);
     }
     provider::open(name, settings, &options)
+}
+
+/// The command runs under a supervisor, so that it ends with vis.
+async fn printed_key(command: String, limit: Duration) -> io::Result<String> {
+    let (mut output, writer) = io::pipe()?;
+    let launch =
+        Launch::new("/bin/sh".as_ref(), &["-c", &command], std::env::vars_os().collect(), &std::env::current_dir()?);
+    let mut supervisor = Supervisor::start()?;
+    let mut running = supervisor.spawn(&launch, Streams { input: None, output: Some(writer.into()) })?;
+    let exit = tokio::time::timeout(limit, running.wait(&mut |_| {})).await;
+    let exit = exit.map_err(|_| io::Error::other("it took longer than `extensions.call_timeout`"))?;
+    if !matches!(exit, Exit::Code(0)) {
+        return Err(io::Error::other("it exited with an error"));
+    }
+    // What it has left running may hold the pipe open.
+    let mut key = vec![0; rustix::io::ioctl_fionread(&output)? as usize];
+    output.read_exact(&mut key)?;
+    Ok(String::from_utf8_lossy(&key).trim().to_owned())
 }
 
 #[async_trait]

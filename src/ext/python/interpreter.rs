@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
@@ -50,7 +49,7 @@ impl Interpreter {
     }
 
     pub fn describe() -> ToolSpec {
-        let properties = json!({"code": {"type": "string"}, "timeout": {"type": "number", "description": "Seconds"}});
+        let properties = json!({"code": {"type": "string"}, "timeout": {"type": "number", "description": crate::tool::TIMEOUT_DESCRIPTION}});
         let input_schema = json!({"type": "object", "properties": properties, "required": ["code"]});
         ToolSpec { name: Self::NAME.into(), description: DESCRIPTION.into(), input_schema }
     }
@@ -106,11 +105,11 @@ impl Tool for Interpreter {
 
     async fn run(&self, input: Value, call: &Call<'_>) -> ToolOutput {
         let Some(code) = input["code"].as_str() else { return ToolOutput::error("`code` must be a string of Python") };
-        let limit = input["timeout"].as_f64().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let limit = self.context.time_limits.of_command(input["timeout"].as_f64());
         let failure = tokio::select! {
             biased;
             _ = call.cancel.cancelled() => "was cancelled".to_owned(),
-            Some(()) = async { tokio::time::sleep(limit?).await; Some(()) } => "timed out".to_owned(),
+            () = tokio::time::sleep(limit) => format!("timed out after {} s", limit.as_secs_f64()),
             result = self.execute(code, call) => match result {
                 Ok(result) => return self.output(&result),
                 Err(failure) => Fault::from(failure).to_string(),

@@ -31,7 +31,7 @@ impl Patience {
     pub fn new(settings: &Settings) -> Self {
         Self {
             stall: settings.duration("request.idle_timeout").map_or(LONGEST_STALL, |idle| idle.min(LONGEST_STALL)),
-            retries: settings.count("retry.attempts").unwrap_or_default(),
+            retries: settings.count("retry.attempts").unwrap_or(crate::provider::retry::FEW_RETRIES),
             delay: settings.duration("retry.delay").unwrap_or_default(),
         }
     }

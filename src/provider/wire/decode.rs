@@ -25,6 +25,9 @@ pub trait Decoder: Send {
     /// Whether the finish marker has come, though the token counts may still follow.
     fn is_whole(&self) -> bool;
 
+    /// Takes a stream that has ended without a finish reason as a whole reply.
+    fn assume_whole(&mut self);
+
     /// None unless the reply is whole.
     fn finish(self: Box<Self>) -> Option<Decoded>;
 }
@@ -49,7 +52,7 @@ pub struct Decoded {
 
 /// A JSON string that borrows from its event where it can, and survives broken UTF-8 and lone surrogates.
 #[derive(Debug, Default)]
-pub struct Text<'a>(Cow<'a, str>);
+pub struct Text<'a>(pub Cow<'a, str>);
 
 impl Deref for Text<'_> {
     type Target = str;
@@ -133,6 +136,10 @@ pub fn append(content: &mut PartContent, part: usize, delta: &str, report: Repor
 
 pub fn truncated() -> Stop {
     Stop::Unusable(with_hint(Kind::ReplyTruncated, "the reply was cut by the limit on its length"))
+}
+
+pub fn filled_window() -> Stop {
+    Stop::Unusable(with_hint(Kind::ContextOverflow, "the reply filled the model's window"))
 }
 
 pub fn refused(why: &str) -> Stop {

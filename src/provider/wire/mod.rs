@@ -1,6 +1,7 @@
 //! The three wire formats: a request's bytes going out, and a reply from the events coming back.
 
 mod chat {
+    pub mod content;
     pub mod request;
     pub mod stream;
 }
@@ -66,11 +67,13 @@ pub struct Dialect {
     reasoning_levels: Vec<Reasoning>,
     requires_reasoning_content: bool,
     requires_thought_signatures: bool,
+    refuses_stream_options: bool,
     cache_marks_for: Prefixes,
     thinking_budget_for: Prefixes,
     text_only_for: Prefixes,
     pdf_style: PdfStyle,
     pub may_cut_prompts: bool,
+    pub omits_finish_reason: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]

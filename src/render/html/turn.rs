@@ -49,7 +49,7 @@ fn block(block: &Block, turn: &[Block]) -> String {
         Content::Compaction { summary, .. } => aside("The earlier messages were summarized for the model", summary),
         Content::Check { name, verdict, output } => printed(&check_line(name, *verdict), output),
         Content::Note { .. } => String::new(),
-        Content::Instruction { text } => printed("vis told the model", text),
+        Content::Instruction { text, .. } => printed("vis told the model", text),
     }
 }
 

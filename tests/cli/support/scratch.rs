@@ -29,6 +29,8 @@ impl Scratch {
             .env("TMPDIR", tmp)
             .env("TZ", "UTC")
             .env("VIS_RETRY_DELAY", "1ms")
+            // Unset, a scripted outage would be waited out for five minutes.
+            .env("VIS_RETRY_ATTEMPTS", "3")
     }
 
     pub fn env(mut self, name: &str, value: impl Into<String>) -> Self {

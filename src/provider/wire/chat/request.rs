@@ -124,7 +124,10 @@ pub fn encode(format: &Format, request: &Request<'_>) -> serde_json::Result<Vec<
 }
 
 fn options(format: &Format) -> Value {
-    let mut options = json!({"stream": true, "stream_options": {"include_usage": true}});
+    let mut options = json!({"stream": true});
+    if !format.dialect.refuses_stream_options {
+        options["stream_options"] = json!({"include_usage": true});
+    }
     match (format.asked_output_limit, format.dialect.max_tokens_field) {
         (None, _) => {}
         (Some(limit), MaxTokensField::MaxTokens) => options["max_tokens"] = limit.into(),

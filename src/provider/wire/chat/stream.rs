@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
+use super::content::Content;
 use crate::protocol::{Kind, Part, PartContent, Stop, ToolCall};
 use crate::provider::fault::{Fault, with_hint};
 use crate::provider::wire::calls::is_safe_id;
@@ -39,8 +40,8 @@ struct Choice<'a> {
 
 #[derive(Deserialize)]
 struct Delta<'a> {
-    #[serde(borrow)]
-    content: Option<Text<'a>>,
+    #[serde(borrow, default)]
+    content: Content<'a>,
     refusal: Option<Text<'a>>,
     reasoning_content: Option<Text<'a>>,
     reasoning: Option<Text<'a>>,
@@ -54,8 +55,9 @@ impl Delta<'_> {
     fn lone_text(&self) -> Option<&str> {
         let Self { content, refusal, reasoning_content, reasoning, reasoning_text, reasoning_details, tool_calls } =
             self;
-        let has_more = [refusal, reasoning_content, reasoning, reasoning_text].into_iter().find_map(filled).is_some();
-        filled(content).filter(|_| !has_more && reasoning_details.is_none() && tool_calls.is_none())
+        let others = [&content.thinking, refusal, reasoning_content, reasoning, reasoning_text];
+        let has_more = others.into_iter().find_map(filled).is_some();
+        filled(&content.text).filter(|_| !has_more && reasoning_details.is_none() && tool_calls.is_none())
     }
 }
 
@@ -133,6 +135,10 @@ impl Decoder for Stream {
         self.stop.is_some()
     }
 
+    fn assume_whole(&mut self) {
+        self.stop.get_or_insert(Stop::Finished);
+    }
+
     fn finish(mut self: Box<Self>) -> Option<Decoded> {
         self.pause(&|_| {});
         self.keep_reasoning_details();
@@ -151,20 +157,23 @@ impl Stream {
     fn add(&mut self, delta: Delta<'_>, report: Report<'_>) -> Result<Flow, Fault> {
         // Some servers send the same reasoning under two keys.
         let thought = [
-            ("reasoning_content", &delta.reasoning_content),
-            ("reasoning", &delta.reasoning),
-            ("reasoning_text", &delta.reasoning_text),
+            (Some("reasoning_content"), &delta.reasoning_content),
+            (Some("reasoning"), &delta.reasoning),
+            (Some("reasoning_text"), &delta.reasoning_text),
+            (None, &delta.content.thinking),
         ];
         let thought = thought.into_iter().find_map(|(field, text)| Some((field, filled(text)?)));
         let (details, calls) = (delta.reasoning_details.unwrap_or_default(), delta.tool_calls.unwrap_or_default());
-        let (text, refusal) = (filled(&delta.content), filled(&delta.refusal));
+        let (text, refusal) = (filled(&delta.content.text), filled(&delta.refusal));
         if thought.is_none() && text.or(refusal).is_none() && details.is_empty() && calls.is_empty() {
             return Ok(Flow::KeepAlive);
         }
         if thought.is_some() || !details.is_empty() {
             let part = open(&mut self.parts, &mut self.reasoning_part, PartContent::Reasoning(String::new()))?;
             if let Some((field, text)) = thought {
-                self.parts[part].native.get_or_insert_with(|| json!({"field": field}));
+                if let Some(field) = field {
+                    self.parts[part].native.get_or_insert_with(|| json!({"field": field}));
+                }
                 decode::append(&mut self.parts[part].content, part, text, report);
             }
             details.into_iter().try_for_each(|detail| self.add_detail(detail))?;
@@ -271,6 +280,7 @@ fn stop(reason: &str) -> Result<Stop, Fault> {
         "stop" | "tool_calls" | "tool_call" | "function_call" | "tool_use" | "eos" | "eos_token" | "end"
         | "end_turn" | "stop_sequence" | "complete" => Stop::Finished,
         "length" | "max_tokens" | "model_length" => decode::truncated(),
+        "model_context_window_exceeded" => decode::filled_window(),
         "safety" | "refusal" | "recitation" | "prohibited_content" => decode::refused(reason),
         filtered if filtered.starts_with("content_filter") => decode::refused(reason),
         "error" | "network_error" | "abort" | "insufficient_system_resource" => return Err(given_up()),

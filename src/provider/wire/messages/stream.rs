@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::protocol::{Error, Kind, Part, PartContent, Stop, ToolCall, Usage};
-use crate::provider::fault::{Fault, with_hint};
+use crate::provider::fault::Fault;
 use crate::provider::wire::decode::{self, Decoded, Decoder, Flow, Report, Text, filled, push_part};
 use crate::provider::wire::merge;
 
@@ -82,6 +82,11 @@ impl Decoder for Stream {
 
     fn is_whole(&self) -> bool {
         self.has_ended && self.stop_reason.is_some()
+    }
+
+    fn assume_whole(&mut self) {
+        self.has_ended = true;
+        self.stop_reason.get_or_insert_with(|| "end_turn".into());
     }
 
     fn finish(self: Box<Self>) -> Option<Decoded> {
@@ -180,9 +185,7 @@ fn stop(reason: &str, details: &Value) -> Stop {
         "refusal" => decode::refused(
             details["explanation"].as_str().or(details["category"].as_str()).unwrap_or("no reason given"),
         ),
-        "model_context_window_exceeded" => {
-            Stop::Unusable(with_hint(Kind::ContextOverflow, "the reply filled the model's window"))
-        }
+        "model_context_window_exceeded" => decode::filled_window(),
         _ => decode::stopped_oddly(reason),
     }
 }

@@ -83,6 +83,10 @@ impl Decoder for Stream {
         self.ending.is_some()
     }
 
+    fn assume_whole(&mut self) {
+        self.ending.get_or_insert_default();
+    }
+
     fn finish(self: Box<Self>) -> Option<Decoded> {
         let response = self.ending?;
         let stop = stop(&response, &self.slots);
@@ -203,6 +207,7 @@ fn stop(response: &Response, slots: &[Slot]) -> Stop {
     }
     match (response.status.as_deref().unwrap_or("completed"), response.incomplete_details["reason"].as_str()) {
         (_, Some("max_output_tokens" | "max_tokens")) => decode::truncated(),
+        (_, Some("model_context_window_exceeded")) => decode::filled_window(),
         (_, Some("content_filter")) => decode::refused("content_filter"),
         ("completed", _) if is_only_commentary(slots) => Stop::Paused,
         ("completed", _) => Stop::Finished,

@@ -9,10 +9,12 @@ use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Re
 
 #[derive(Debug, Clone)]
 pub struct Budget {
-    limit_usd: f64,
+    pub(super) limit_usd: f64,
     spent_usd: Arc<Mutex<f64>>,
     /// Whose it is, and the way on once it is spent.
     words: (&'static str, &'static str),
+    /// A batch's running out says nothing of how much one of its turns has left.
+    pub is_of_family: bool,
 }
 
 impl Budget {
@@ -21,12 +23,17 @@ impl Budget {
             limit_usd,
             spent_usd: Arc::default(),
             words: ("the batch", "run it again with the same --run-id to do what is left"),
+            is_of_family: false,
         }
     }
 
     /// For a turn and its sub-agents.
     pub fn of_family(limit_usd: f64) -> Self {
-        Self { words: ("the work with its sub-agents", "raise --max-cost"), ..Self::new(limit_usd) }
+        Self { words: ("the work with its sub-agents", "raise --max-cost"), is_of_family: true, ..Self::new(limit_usd) }
+    }
+
+    pub(super) fn left_usd(&self) -> f64 {
+        self.limit_usd - *self.spent_usd.lock()
     }
 
     /// Fails once no more may be asked of a model.
@@ -42,7 +49,7 @@ impl Budget {
         .with_hint(self.words.1))
     }
 
-    pub(super) fn charging(&self, provider: Box<dyn Provider>) -> Box<dyn Provider> {
+    pub fn charging(&self, provider: Box<dyn Provider>) -> Box<dyn Provider> {
         Box::new(Charging { provider, budget: self.clone() })
     }
 }

@@ -1,0 +1,229 @@
+//! Reasoning that a server leaves at the start of a reply's text, between tags such as `<think>`.
+
+use parking_lot::Mutex;
+
+use super::wire::Report;
+use crate::protocol::{Part, PartContent, Progress};
+
+const TAGS: [(&str, &str); 6] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("<thought>", "</thought>"),
+    ("<seed:think>", "</seed:think>"),
+    ("[THINK]", "[/THINK]"),
+    ("◁think▷", "◁/think▷"),
+];
+
+/// Turns the first text of a reply into two parts if it begins with reasoning: as it streams, and once it is whole.
+pub struct ThinkTags<'a> {
+    report: Report<'a>,
+    /// The index that the text has in the reply as it came.
+    streamed: Mutex<Option<(usize, Splitter)>>,
+}
+
+impl<'a> ThinkTags<'a> {
+    pub fn new(report: Report<'a>) -> Self {
+        Self { report, streamed: Mutex::default() }
+    }
+
+    pub fn pass_on(&self, progress: Progress<'_>) {
+        let streamed = &mut *self.streamed.lock();
+        match progress {
+            Progress::Text { part, delta } if streamed.as_ref().is_none_or(|(first, _)| *first == part) => {
+                let (_, splitter) = streamed.get_or_insert((part, Splitter::default()));
+                splitter.push(delta, &mut |piece| (self.report)(piece.at(part)));
+            }
+            Progress::Text { part, delta } => (self.report)(Progress::Text { part: moved(part, streamed), delta }),
+            Progress::Reasoning { part, delta } => {
+                (self.report)(Progress::Reasoning { part: moved(part, streamed), delta });
+            }
+            Progress::Retry { .. } | Progress::Discard => {
+                *streamed = None;
+                (self.report)(progress);
+            }
+            Progress::Warning(_) => (self.report)(progress),
+        }
+    }
+
+    pub fn split(self, parts: &mut Vec<Part>) {
+        if let Some((part, mut splitter)) = self.streamed.into_inner() {
+            splitter.finish(&mut |piece| (self.report)(piece.at(part)));
+        }
+        let mut texts = parts.iter_mut().enumerate().filter_map(|(index, part)| match &mut part.content {
+            PartContent::Text(text) if !text.is_empty() => Some((index, text)),
+            _ => None,
+        });
+        let Some((index, text)) = texts.next() else { return };
+        let without_opening = || split_unopened(text).inspect(|_| (self.report)(Progress::Discard));
+        if let Some((reasoning, rest)) = split_whole(text).or_else(without_opening) {
+            *text = rest;
+            parts.insert(index, Part { content: PartContent::Reasoning(reasoning), native: None });
+        }
+    }
+}
+
+/// The index of another part, once the reasoning has one of its own.
+fn moved(part: usize, streamed: &Option<(usize, Splitter)>) -> usize {
+    part + usize::from(streamed.as_ref().is_some_and(|(first, splitter)| splitter.has_reasoning && part > *first))
+}
+
+fn split_whole(text: &str) -> Option<(String, String)> {
+    TAGS.iter().find(|(opening, _)| text.trim_start().starts_with(opening))?;
+    let (mut splitter, mut reasoning, mut rest) = (Splitter::default(), String::new(), String::new());
+    let mut keep = |piece: Piece<'_>| match piece {
+        Piece::Reasoning(text) => reasoning += text,
+        Piece::Plain(text) | Piece::AfterReasoning(text) => rest += text,
+    };
+    splitter.push(text, &mut keep);
+    splitter.finish(&mut keep);
+    Some((reasoning, rest))
+}
+
+/// Some chat templates put the opening tag in the prompt, so the reply has only the closing one, on a line of its own.
+fn split_unopened(text: &str) -> Option<(String, String)> {
+    let (before, rest) = text.split_once("\n</think>")?;
+    let is_quoted = before.contains("<think>") || before.matches("```").count() % 2 == 1;
+    let ends_line = rest.is_empty() || rest.starts_with(['\n', '\r']);
+    (ends_line && !is_quoted).then(|| (before.to_owned(), rest.trim_start().to_owned()))
+}
+
+enum Piece<'a> {
+    Plain(&'a str),
+    Reasoning(&'a str),
+    AfterReasoning(&'a str),
+}
+
+impl<'a> Piece<'a> {
+    fn at(self, part: usize) -> Progress<'a> {
+        match self {
+            Self::Plain(delta) => Progress::Text { part, delta },
+            Self::Reasoning(delta) => Progress::Reasoning { part, delta },
+            Self::AfterReasoning(delta) => Progress::Text { part: part + 1, delta },
+        }
+    }
+}
+
+#[derive(Default)]
+struct Splitter {
+    state: State,
+    /// What may yet turn out to be the start of a tag.
+    held: String,
+    has_reasoning: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+enum State {
+    #[default]
+    BeforeText,
+    InReasoning {
+        closing: &'static str,
+    },
+    InText,
+}
+
+impl Splitter {
+    fn push(&mut self, delta: &str, emit: &mut impl FnMut(Piece<'_>)) {
+        if let State::InText = self.state {
+            return emit(self.text(delta));
+        }
+        let pending = std::mem::take(&mut self.held) + delta;
+        let mut rest = pending.as_str();
+        loop {
+            if let State::InReasoning { closing } = self.state {
+                let end = rest.find(closing);
+                let (reasoning, after) = rest.split_at(end.unwrap_or_else(|| start_of_partial(rest, closing)));
+                if !reasoning.is_empty() {
+                    emit(Piece::Reasoning(reasoning));
+                }
+                rest = after.strip_prefix(closing).unwrap_or(after);
+                if end.is_none() {
+                    break;
+                }
+                self.state = State::BeforeText;
+            }
+            let start = rest.trim_start();
+            if let Some((opening, closing)) = TAGS.iter().find(|(opening, _)| start.starts_with(opening)) {
+                self.state = State::InReasoning { closing };
+                self.has_reasoning = true;
+                rest = &start[opening.len()..];
+            } else if TAGS.iter().any(|(opening, _)| opening.starts_with(start)) {
+                break;
+            } else {
+                self.state = State::InText;
+                return emit(self.text(if self.has_reasoning { start } else { rest }));
+            }
+        }
+        self.held = rest.to_owned();
+    }
+
+    fn finish(&mut self, emit: &mut impl FnMut(Piece<'_>)) {
+        let held = if self.has_reasoning { self.held.trim_start() } else { &self.held };
+        match self.state {
+            _ if held.is_empty() => {}
+            State::InReasoning { .. } => emit(Piece::Reasoning(held)),
+            _ => emit(self.text(held)),
+        }
+    }
+
+    fn text<'a>(&self, text: &'a str) -> Piece<'a> {
+        if self.has_reasoning { Piece::AfterReasoning(text) } else { Piece::Plain(text) }
+    }
+}
+
+/// Where the end of `text` begins to spell `tag`, or else its length.
+fn start_of_partial(text: &str, tag: &str) -> usize {
+    let mut starts = text.len().saturating_sub(tag.len())..text.len();
+    starts.find(|&at| text.get(at..).is_some_and(|end| tag.starts_with(end))).unwrap_or(text.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    /// The parts that `deltas` come to, which must be what was streamed.
+    fn parts_of(deltas: &[&str]) -> Vec<PartContent> {
+        let shown = Mutex::new(BTreeMap::<(usize, bool), String>::new());
+        let report = |progress: Progress<'_>| match progress {
+            Progress::Text { part, delta } => *shown.lock().entry((part, false)).or_default() += delta,
+            Progress::Reasoning { part, delta } => *shown.lock().entry((part, true)).or_default() += delta,
+            _ => shown.lock().clear(),
+        };
+        let tags = ThinkTags::new(&report);
+        deltas.iter().for_each(|delta| tags.pass_on(Progress::Text { part: 0, delta }));
+        let mut parts = vec![Part { content: PartContent::Text(deltas.concat()), native: None }];
+        tags.split(&mut parts);
+        for ((part, is_reasoning), text) in shown.into_inner() {
+            let expected = if is_reasoning { PartContent::Reasoning(text) } else { PartContent::Text(text) };
+            assert_eq!(parts[part].content, expected, "{deltas:?}");
+        }
+        parts.into_iter().map(|part| part.content).collect()
+    }
+
+    #[test]
+    fn only_a_leading_block_is_reasoning() {
+        for (text, reasoning, rest) in [
+            ("\n<think>a</think>\n\nb <think>c</think>", "a", "b <think>c</think>"),
+            ("<think>a</think> [THINK]b[/THINK]<", "ab", "<"),
+            ("<thinking>never closed </think", "never closed </think", ""),
+            ("opened by the template\n</think>\n\nb", "opened by the template", "b"),
+        ] {
+            assert_eq!(parts_of(&[text]), [PartContent::Reasoning(reasoning.into()), PartContent::Text(rest.into())]);
+        }
+        for text in [" <th", "Use <think>a</think>.", "```\n</think>\n```", "So:\n<think>\na\n</think>\n", "[1]"] {
+            assert_eq!(parts_of(&[text]), [PartContent::Text(text.into())]);
+        }
+    }
+
+    #[test]
+    fn no_split_of_the_deltas_changes_the_parts() {
+        let words = ["<think>", "</think>", "◁think▷", "◁/think▷", "<", "</", "think", " ", "\n", "é", "```"];
+        for seed in 0..3000 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let text: String = (0..random.usize(1..9)).map(|_| random.choice(words).unwrap()).collect();
+            let deltas: Vec<_> = text.split_inclusive(|_| random.bool()).collect();
+            assert_eq!(parts_of(&deltas), parts_of(&[&text]), "seed {seed}");
+        }
+    }
+}

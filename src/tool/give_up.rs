@@ -1,0 +1,23 @@
+//! `give_up`: the model says that the task cannot be done. The loop ends the turn once it sees the call.
+
+use serde_json::json;
+
+use super::arguments::spec;
+use super::file_tool::{Call, Definition};
+use crate::protocol::{GIVE_UP, ToolOutput};
+
+pub(super) const DEFINITION: Definition = Definition {
+    spec: || {
+        let description = "End the turn as failed, if the task cannot be done. Never claim success instead.";
+        spec(GIVE_UP, description, json!({"reason": {"type": "string"}}), &["reason"])
+    },
+    is_read_only: true,
+    run,
+};
+
+fn run(call: &Call) -> Result<ToolOutput, String> {
+    if call.is_from_code {
+        return Err(format!("code cannot end the turn; call {GIVE_UP} as a tool"));
+    }
+    call.arguments.text("reason").map(|_| ToolOutput::text("The turn has ended."))
+}
