@@ -117,7 +117,8 @@ impl Agent<'_> {
         if !std::mem::take(&mut self.setup.shown_once).is_empty() || self.setup.prefix.repairs.drops_reasoning {
             reply.parts.iter_mut().for_each(|part| part.native = None);
         }
-        let says_finished = self.near_limit.is_some() && last_reply::take_finished_mark(&mut reply.parts);
+        let says_finished =
+            self.near_limit.is_some() && last_reply::says_finished(&mut reply.parts, self.setup.schema.is_some());
         let (blocks, events, next_block) = stream.complete(reply.parts, self.setup.prefix_version);
         self.next_block = next_block;
         self.redacted_calls = reply.redacted_calls;

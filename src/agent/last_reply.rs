@@ -1,6 +1,6 @@
 //! Before a limit ends the turn, the model gets one reply to say what it has.
 
-use super::Agent;
+use super::{Agent, typed_answer};
 use crate::protocol::{Error, Kind, Part, PartContent, Result};
 
 /// A model that finishes with its very last reply ends it with this line. Without it, the reply could as well be an
@@ -23,7 +23,7 @@ impl Agent<'_> {
             _ => "time",
         };
         let if_finished = match self.setup.schema {
-            Some(_) => "give the JSON value as asked".to_owned(),
+            Some(_) => "give the JSON value alone".to_owned(),
             None => format!("give your answer, and end it with the line {FINISHED}"),
         };
         self.instruct(format!(
@@ -43,11 +43,15 @@ impl Agent<'_> {
     }
 }
 
-/// Says whether a last reply ends with [`FINISHED`], which is taken out unless it is all that the reply says.
-pub(super) fn take_finished_mark(parts: &mut [Part]) -> bool {
+/// Whether a last reply says that the task is done: by being a value alone, or else by its last line. That line is
+/// taken out, unless it is all that the reply says.
+pub(super) fn says_finished(parts: &mut [Part], has_schema: bool) -> bool {
     let Some(PartContent::Text(text)) = parts.last_mut().map(|part| &mut part.content) else { return false };
+    if has_schema {
+        return typed_answer::is_value_alone(text);
+    }
     let (before, line) = text.trim_end().rsplit_once('\n').unwrap_or(("", text));
-    let is_marked = line.trim_matches(|c: char| !c.is_alphabetic()) == FINISHED;
+    let is_marked = line.trim_matches(|c: char| c.is_whitespace() || "*_`#.!".contains(c)) == FINISHED;
     if is_marked && !before.trim().is_empty() {
         text.truncate(before.trim_end().len());
     }

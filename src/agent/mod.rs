@@ -69,6 +69,8 @@ pub struct Agent<'a> {
     repeats: Repeats,
     /// Set while a refused request is tried in other forms.
     trial: Option<Trial>,
+    /// Whether a refused request of this turn has been taken once it was compacted.
+    was_refused_for_size: bool,
 }
 
 impl<'a> Agent<'a> {
@@ -86,6 +88,7 @@ impl<'a> Agent<'a> {
             flaws: 0,
             repeats: Repeats::default(),
             trial: None,
+            was_refused_for_size: false,
         }
     }
 

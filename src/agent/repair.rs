@@ -6,12 +6,15 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use super::Agent;
+use super::window::Window;
 use crate::protocol::{AttachmentKind, Error, EventBody, Media, Message, Part, PartContent, Repairs, Result, UserPart};
 
 pub(super) struct Trial {
     refusal: Error,
     /// The session's repairs before the trial.
     known: Repairs,
+    /// The window as it was known before the trial.
+    window: Window,
     untried: VecDeque<Attempt>,
     /// The blocks of the compactions that were made for it.
     pub compactions: Vec<EventBody>,
@@ -36,7 +39,13 @@ impl Agent<'_> {
     pub(super) fn next_attempt(&mut self, refusal: Error) -> Result<Attempt> {
         if self.trial.is_none() {
             let (known, untried) = (self.setup.prefix.repairs, self.attempts());
-            self.trial = Some(Trial { refusal: refusal.clone(), known, untried, compactions: Vec::new() });
+            self.trial = Some(Trial {
+                refusal: refusal.clone(),
+                known,
+                window: self.window.clone(),
+                untried,
+                compactions: Vec::new(),
+            });
         }
         while let Some(attempt) = self.trial.as_mut().and_then(|trial| trial.untried.pop_front()) {
             if !attempt.is_smaller || self.window.learn_from_overflow(&self.setup.conversation, true) {
@@ -55,8 +64,8 @@ impl Agent<'_> {
     /// all of them; and a summary, first without them.
     fn attempts(&self) -> VecDeque<Attempt> {
         let (known, messages) = (self.setup.prefix.repairs, self.messages());
-        // With no reply so far, it is not the history that is wrong.
-        if !messages.iter().any(|message| matches!(message, Message::Assistant(_))) {
+        // With nothing but the turn's own request, it is not the history that is wrong.
+        if self.setup.conversation.messages().len() == 1 {
             return VecDeque::new();
         }
         let changes_messages = |repairs: &Repairs| self.messages_with(*repairs) != messages;
@@ -77,7 +86,11 @@ impl Agent<'_> {
 
     /// Call when the provider has taken a request.
     pub(super) fn end_trial(&mut self) -> Result<()> {
-        let Some(Trial { refusal, known, compactions, .. }) = self.trial.take() else { return Ok(()) };
+        let Some(Trial { refusal, known, window, compactions, .. }) = self.trial.take() else { return Ok(()) };
+        // A summary also leaves out whatever else was wrong, so only a second one shows that the window is smaller.
+        if !compactions.is_empty() && !std::mem::replace(&mut self.was_refused_for_size, true) {
+            self.window = window;
+        }
         let repairs = self.setup.prefix.repairs;
         let changes = [
             (repairs.drops_reasoning && !known.drops_reasoning, "without its reasoning"),

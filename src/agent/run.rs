@@ -78,8 +78,8 @@ impl Agent<'_> {
             return self.check_progress(&blocks).map(|()| None);
         }
         let text = prose_of_step(&blocks, self.spending.steps);
-        // A last reply is an account of unfinished work, unless it says otherwise or fits the schema.
-        if stop == Stop::Paused || self.near_limit.is_some() && !says_finished && self.setup.schema.is_none() {
+        // A last reply is an account of unfinished work, unless it says otherwise.
+        if stop == Stop::Paused || self.near_limit.is_some() && !says_finished {
             return Ok(None);
         }
         if let Some(flaw) = Flaw::in_answer(&text, &self.setup.prefix.tools, self.setup.schema.is_some()) {

@@ -90,8 +90,10 @@ impl Agent<'_> {
 /// Whether the call is a poll that lets time pass. One that only takes long, as a failing test does, is not.
 fn waits(call: &ToolBlock) -> bool {
     let scripts = ["command", "code"].into_iter().filter_map(|field| call.input[field].as_str());
-    let mut words = scripts.chain([&*call.tool]).flat_map(|text| text.split(|c: char| !c.is_alphabetic()));
-    words.any(|word| WAITING_WORDS.contains(&word))
+    // `time.sleep` waits, and `src/watch.rs` does not.
+    let words = scripts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && !"./_-".contains(c)));
+    let mut names = words.filter_map(|word| word.rsplit('.').next()).chain(call.tool.split(['.', '_']));
+    names.any(|name| WAITING_WORDS.contains(&name))
 }
 
 fn hash(calls: &[&ToolBlock]) -> u64 {

@@ -40,6 +40,12 @@ pub(super) fn value_in(answer: &str, schema: &Schema) -> Result<Value, Vec<Strin
     Some(schema.violations(&value)).filter(|found| !found.is_empty()).map_or(Ok(value), Err)
 }
 
+/// Whether the answer is JSON with no word around it, in a fence or not.
+pub(super) fn is_value_alone(answer: &str) -> bool {
+    let fenced = answer.trim().strip_prefix("```").and_then(|rest| rest.split_once('\n')?.1.strip_suffix("```"));
+    serde_json::from_str::<serde::de::IgnoredAny>(fenced.unwrap_or(answer)).is_ok()
+}
+
 fn code_blocks(markdown: &str) -> Vec<String> {
     let (mut blocks, mut is_inside) = (Vec::<String>::new(), false);
     for event in Parser::new(markdown) {

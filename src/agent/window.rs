@@ -12,6 +12,7 @@ const LEAST_ROOM: u64 = 500;
 /// A server that cuts a prompt drops whole messages, so it may count far less than its window holds.
 const LEAST_COUNTED_WINDOW: u64 = 2048;
 
+#[derive(Clone)]
 pub(super) struct Window {
     /// From the model table or the settings.
     stated: Option<u64>,

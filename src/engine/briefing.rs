@@ -5,8 +5,8 @@ use super::tools::Toolkit;
 use super::{network, protection};
 use crate::protocol::Level;
 
-/// `--system` replaces vis's own prompt, so then the model is told only what a flag has narrowed.
-pub(super) fn access(tools: &Toolkit, has_own_prompt: bool) -> Option<String> {
+/// Unless `is_in_full`, as under `--system`, the model is told only what a flag has narrowed.
+pub(super) fn access(tools: &Toolkit, is_in_full: bool) -> Option<String> {
     let level = tools.level();
     let hosts = network::instruction(tools.hosts(), level);
     let more_folders =
@@ -20,13 +20,13 @@ pub(super) fn access(tools: &Toolkit, has_own_prompt: bool) -> Option<String> {
         Level::Network | Level::All => Some("Commands can use the network."),
         _ => hosts.is_none().then_some("Commands have no network, except to servers that you start."),
     };
-    let of_level = [writing].into_iter().chain(reaching.map(str::to_owned)).filter(|_| has_own_prompt);
+    let of_level = [writing].into_iter().chain(reaching.map(str::to_owned)).filter(|_| is_in_full);
     let sentences: Vec<_> = of_level.chain(hosts).chain(protection::instruction(&tools.context.protected())).collect();
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
 /// The checks and the limits, which may be others in each turn of a session.
-pub(super) fn terms(plan: &Plan, has_own_prompt: bool) -> String {
+pub(super) fn terms(plan: &Plan, is_in_full: bool) -> String {
     let (request, limits) = (&plan.request, &plan.limits);
     let mut sentences = Vec::new();
     if !request.verify.commands.is_empty() {
@@ -43,7 +43,7 @@ pub(super) fn terms(plan: &Plan, has_own_prompt: bool) -> String {
     if request.requires_change {
         sentences.push("The turn fails if it changes no file.".into());
     }
-    if has_own_prompt {
+    if is_in_full {
         let time = limits.deadline.map(|deadline| humantime::format_duration(deadline.limit).to_string());
         let cost = limits.max_cost_usd.map(|usd| format!("${usd}"));
         let all: Vec<_> = [format!("{} replies", limits.max_steps)].into_iter().chain(time).chain(cost).collect();

@@ -70,10 +70,11 @@ impl Assembler<'_> {
         warnings.extend(selection.warnings);
         prefix.tools = selection.dispatcher.specs();
         prefix.own_system = Some(prefix.system.clone());
-        let has_own_prompt = prefix.custom_system.is_none();
-        let terms = briefing::terms(self.plan, has_own_prompt);
+        // The local model heeds none of this, and each further sentence costs it tasks.
+        let is_in_full = prefix.custom_system.is_none() && !self.model.starts_with("local/");
+        let terms = briefing::terms(self.plan, is_in_full);
         let told = kept.and_then(|old| old.terms.clone()).unwrap_or_else(|| terms.clone());
-        let briefing = briefing::access(self.tools, has_own_prompt).into_iter().chain([told.clone()]);
+        let briefing = briefing::access(self.tools, is_in_full).into_iter().chain([told.clone()]);
         let added =
             selection.instructions.into_iter().chain(prepared.into_iter().flat_map(|it| it.instructions.clone()));
         let paragraphs = [prefix.system].into_iter().chain(briefing).chain(added).filter(|text| !text.is_empty());

@@ -202,8 +202,8 @@ async fn run_started(recorder: &Recorder<'_>, plan: &Plan, assembly: Assembly, c
         plan.tools.services.serve_turn(turn.session_id.clone(), store.clone(), recorder.inbox());
         plan.site.begin(store, key.session())?;
         let (store, session) = (store.clone(), key.session());
-        plan.tools.context.remember_with(Box::new(move |is_same_file, start| {
-            seen::has_seen(&store, session, is_same_file, start).unwrap_or(false)
+        plan.tools.context.remember_with(Box::new(move |is_same_file, text| {
+            seen::has_seen(&store, session, is_same_file, text).unwrap_or(false)
         }));
     }
     setup::run(plan, cancel).await?;

@@ -73,6 +73,8 @@ pub enum Outage {
     No,
     /// The server says that it is overloaded, limited or broken.
     Reported,
+    /// A plain 500, which some servers also give for a file that they cannot read.
+    Internal,
     /// No response came. That is an outage of a server that has answered before, and else a wrong URL.
     Possible,
 }
@@ -209,6 +211,9 @@ impl Complaint {
     }
 
     fn outage(&self, kind: Kind, status: Option<u16>) -> Outage {
+        if (kind, status) == (Kind::ProviderUnavailable, Some(500)) {
+            return Outage::Internal;
+        }
         let is_reported = match (kind, status) {
             (Kind::RateLimited, _) => true,
             (Kind::ProviderUnavailable, Some(status)) => !matches!(status, 400 | 501 | 505),

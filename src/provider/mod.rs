@@ -32,7 +32,7 @@ pub use self::wire::merge;
 #[cfg(feature = "fuzzing")]
 pub use self::{sse::Parser, wire::*};
 use crate::protocol::{Error, Kind, Model, Provider, Reasoning, Result};
-use crate::settings::{Settings, variable};
+use crate::settings::{Settings, is_secret_header, variable};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -142,6 +142,13 @@ fn rows_of(preset: &Preset, default_id: Option<&str>, settings: &Settings) -> Ve
         }
     };
     ids.into_iter().map(row).collect()
+}
+
+/// What is secret in the value of one of [`key_variables`]: all of it, and if it lists headers, their credentials.
+pub fn secrets_in(value: &str) -> impl Iterator<Item = &str> {
+    let headers =
+        value.lines().filter_map(|line| line.split_once(':')).filter(|(name, _)| is_secret_header(name.trim()));
+    [value].into_iter().chain(headers.filter_map(|(_, value)| value.split_whitespace().next_back()))
 }
 
 /// The environment variables that may hold a provider's key, alone or in a header.

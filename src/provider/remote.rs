@@ -16,7 +16,7 @@ use super::retry::{Policy, Retries};
 use super::table::Preset;
 use super::think::ThinkTags;
 use super::wire::{Decoded, Format, Report, has_media, restore_calls};
-use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result, Stop};
+use crate::protocol::{Error, Kind, Message, Model, Progress, Provider, Reply, Request, Result, Stop, UserPart};
 use crate::settings::Settings;
 
 /// As good as for ever, and small enough to add to an instant.
@@ -25,6 +25,8 @@ const MAX_IDLE_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 const IMPLAUSIBLE_BYTES_PER_TOKEN: u64 = 8;
 /// A lower count is no model's window. The server may have left out the tokens that it had cached.
 const LEAST_WINDOW: u64 = 512;
+/// After so many 500s for a request with files, the server is asked something plain.
+const INTERNAL_ERRORS_BEFORE_PROBE: u32 = 3;
 const LARGER_WINDOW: &str = "start Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768";
 
 pub struct Remote {
@@ -72,13 +74,13 @@ impl Remote {
     async fn ask(&self, request: &Request<'_>, progress: Report<'_>) -> Result<Reply> {
         let sent = Outgoing::new(self.format.encode(request)?, request.tap).await;
         let think_tags = ThinkTags::new(progress);
-        let mut reply = self.ask_until_whole(&sent, &|progress| think_tags.pass_on(progress)).await?;
+        let mut reply = self.ask_until_whole(request, &sent, &|progress| think_tags.pass_on(progress)).await?;
         think_tags.split(&mut reply.parts);
         restore_calls(&mut reply.parts, request.tools);
         if let Some(warning) = &reply.warning {
             progress(Progress::Warning(&self.exchange.endpoint.scrub(warning)));
         }
-        let overflow = self.cut_prompt(request, sent.body.len(), &reply, progress);
+        let overflow = self.cut_prompt(request, &sent.body, &reply, progress);
         let stop = match overflow.or_else(|| self.silent_overflow(&reply)).map_or(reply.stop, Stop::Unusable) {
             Stop::Unusable(error) => Stop::Unusable(self.explain(error)),
             usable => usable,
@@ -95,10 +97,15 @@ impl Remote {
         })
     }
 
-    async fn ask_until_whole(&self, sent: &Outgoing<'_>, progress: Report<'_>) -> Result<Decoded> {
+    async fn ask_until_whole(
+        &self,
+        request: &Request<'_>,
+        sent: &Outgoing<'_>,
+        progress: Report<'_>,
+    ) -> Result<Decoded> {
         let mut retries = Retries::new(self.policy);
         let pace = Pace::of(self.exchange.endpoint.url.as_str(), &self.model.id);
-        let mut first_failure = None;
+        let (mut first_failure, mut internal_errors, mut is_up) = (None, 0, false);
         loop {
             let slot = pace.enter().await;
             let mut fault = match self.exchange.run(sent, self.format.wire.decoder(), progress).await {
@@ -109,8 +116,19 @@ impl Remote {
                 Err(fault) => fault,
             };
             *fault.error = self.explain(*fault.error);
+            if fault.outage == Outage::Internal && has_media(request) {
+                if is_up {
+                    return Err(Error { kind: Kind::RequestRejected, retryable: false, hint: None, ..*fault.error });
+                }
+                internal_errors += 1;
+                is_up = internal_errors == INTERNAL_ERRORS_BEFORE_PROBE && self.answers_plain_request(request).await;
+            }
             let first_failure = *first_failure.get_or_insert_with(Instant::now);
-            let is_outage = fault.outage == Outage::Reported || fault.outage == Outage::Possible && pace.has_answered();
+            let is_outage = match fault.outage {
+                Outage::No => false,
+                Outage::Reported | Outage::Internal => true,
+                Outage::Possible => pace.has_answered(),
+            };
             let outage = is_outage.then(|| pace.note_outage().max(first_failure.elapsed()));
             let is_limited = fault.error.kind == Kind::RateLimited;
             // Such a try is not held against the request: the pace falls until it has no company.
@@ -128,6 +146,14 @@ impl Remote {
             progress(Progress::Retry { cause: &fault.error, wait });
             tokio::time::sleep(wait).await;
         }
+    }
+
+    /// Tells a server that is down from one that fails on this request's files.
+    async fn answers_plain_request(&self, request: &Request<'_>) -> bool {
+        let messages = &[Message::User(vec![UserPart::Text("Reply with OK.".into())])];
+        let plain = Request { system: "", tools: &[], messages, output_schema: None, tap: None, ..*request };
+        let Ok(body) = self.format.encode(&plain) else { return false };
+        self.exchange.run(&Outgoing::new(body, None).await, self.format.wire.decoder(), &|_| {}).await.is_ok()
     }
 
     /// Names the provider, cleans what the server said, and says where the key came from.
@@ -159,8 +185,10 @@ impl Remote {
     }
 
     /// Ollama cuts a prompt to its window in silence, and the reply is then to something else than was asked.
-    fn cut_prompt(&self, request: &Request<'_>, size: usize, reply: &Decoded, progress: Report<'_>) -> Option<Error> {
+    fn cut_prompt(&self, request: &Request<'_>, body: &[u8], reply: &Decoded, progress: Report<'_>) -> Option<Error> {
         let read = reply.usage.filter(|_| self.format.dialect.may_cut_prompts)?.input;
+        // A long run of one character, as in a padded table, takes very few tokens.
+        let size: usize = body.chunk_by(|one, next| one == next).map(|run| run.len().min(2)).sum();
         if read == 0 || read >= size as u64 / IMPLAUSIBLE_BYTES_PER_TOKEN || has_media(request) {
             return None;
         }

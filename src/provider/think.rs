@@ -1,6 +1,7 @@
 //! Reasoning that a server leaves at the start of a reply's text, between tags such as `<think>`.
 
 use parking_lot::Mutex;
+use serde::de::IgnoredAny;
 
 use super::wire::Report;
 use crate::protocol::{Part, PartContent, Progress};
@@ -54,7 +55,14 @@ impl<'a> ThinkTags<'a> {
             _ => None,
         });
         let Some((index, text)) = texts.next() else { return };
-        let without_opening = || split_unopened(text).inspect(|_| (self.report)(Progress::Discard));
+        let without_opening = || {
+            split_unopened(text).inspect(|_| {
+                (self.report)(Progress::Discard);
+                (self.report)(Progress::Warning(
+                    "the text before a `</think>` with no opening tag was taken as reasoning",
+                ));
+            })
+        };
         if let Some((reasoning, rest)) = split_whole(text).or_else(without_opening) {
             *text = rest;
             parts.insert(index, Part { content: PartContent::Reasoning(reasoning), native: None });
@@ -79,12 +87,13 @@ fn split_whole(text: &str) -> Option<(String, String)> {
     Some((reasoning, rest))
 }
 
-/// Some chat templates put the opening tag in the prompt, so the reply has only the closing one, on a line of its own.
+/// Some chat templates put the opening tag in the prompt, so the reply has only the closing one.
 fn split_unopened(text: &str) -> Option<(String, String)> {
-    let (before, rest) = text.split_once("\n</think>")?;
-    let is_quoted = before.contains("<think>") || before.matches("```").count() % 2 == 1;
-    let ends_line = rest.is_empty() || rest.starts_with(['\n', '\r']);
-    (ends_line && !is_quoted).then(|| (before.to_owned(), rest.trim_start().to_owned()))
+    let (before, rest) = text.split_once("</think>")?;
+    let is_in_sentence = before.ends_with([' ', '"', '\'', '(']) || rest.starts_with([' ', '"', '\'', ')', ',', '.']);
+    let is_in_code = before.matches('`').count() % 2 == 1 || serde_json::from_str::<IgnoredAny>(text).is_ok();
+    let is_quoted = is_in_sentence || is_in_code || before.contains("<think>");
+    (!is_quoted).then(|| (before.to_owned(), rest.trim_start().to_owned()))
 }
 
 enum Piece<'a> {
@@ -207,11 +216,20 @@ mod tests {
             ("\n<think>a</think>\n\nb <think>c</think>", "a", "b <think>c</think>"),
             ("<think>a</think> [THINK]b[/THINK]<", "ab", "<"),
             ("<thinking>never closed </think", "never closed </think", ""),
-            ("opened by the template\n</think>\n\nb", "opened by the template", "b"),
+            ("opened by the template\n</think>\n\nb", "opened by the template\n", "b"),
+            ("No.</think>{}", "No.", "{}"),
         ] {
             assert_eq!(parts_of(&[text]), [PartContent::Reasoning(reasoning.into()), PartContent::Text(rest.into())]);
         }
-        for text in [" <th", "Use <think>a</think>.", "```\n</think>\n```", "So:\n<think>\na\n</think>\n", "[1]"] {
+        for text in [
+            " <th",
+            "Use <think>a</think>.",
+            "```\n</think>\n```",
+            "So:\n<think>\na\n</think>\n",
+            "[1]",
+            "It ends at </think> there.",
+            "[\"a</think>b\"]",
+        ] {
             assert_eq!(parts_of(&[text]), [PartContent::Text(text.into())]);
         }
     }

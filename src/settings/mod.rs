@@ -25,12 +25,12 @@ pub use declaration::{Declaration, LEVELS, REASONING_LEVELS, Scope};
 pub use home::{cache_dir, home_dir, variable};
 pub(crate) use home_files::{create_private_folder, lock as lock_home, write_private};
 pub use key::Key;
-pub use registry::Setting;
+pub use registry::{Setting, is_secret_header};
 pub use secrets::{FILE as SECRETS_FILE, MOST_SECRET_BYTES};
 pub use trust::{FOLDER as TRUST_FOLDER, Project, Standing, TrustedFile};
 pub use value::{Type, parse_duration, plain};
 
-use self::registry::{Registry, is_secret_header};
+use self::registry::Registry;
 use crate::protocol::Result;
 
 /// The effective settings. Every value was checked against its declaration on the way in. Cheap to clone.

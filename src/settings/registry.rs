@@ -134,7 +134,7 @@ impl Setting {
 }
 
 /// Whether a header or a variable of this name holds a credential.
-pub(super) fn is_secret_header(name: &str) -> bool {
+pub fn is_secret_header(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     ["authorization", "cookie", "secret", "password"].iter().any(|word| name.contains(word))
         || ["key", "token", "auth"].iter().any(|word| name.ends_with(word))

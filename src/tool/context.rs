@@ -18,7 +18,7 @@ use crate::workspace::{ChangeTracker, Changes, Changing, Globs, Location, Worksp
 /// Says why a file may not be read, or with true written. It may block.
 pub type FileGuard = Box<dyn Fn(&Path, bool) -> Result<(), String> + Send + Sync>;
 
-/// Says whether the session has seen a file, given a test for the paths that name it, and its start. It may block.
+/// Says whether the session has seen a file, given a test for the paths that name it, and its text. It may block.
 pub type Memory = Box<dyn Fn(&dyn Fn(&Path) -> bool, &str) -> bool + Send + Sync>;
 
 #[derive(Clone, Copy)]
@@ -95,13 +95,13 @@ impl ToolContext {
         let _ = self.memory.set(memory);
     }
 
-    pub(super) fn has_seen(&self, path: &Path, start: &str) -> bool {
+    pub(super) fn has_seen(&self, path: &Path, text: &str) -> bool {
         let Some(memory) = self.memory.get().filter(|_| !self.seen.lock().contains(path)) else { return true };
         let is_same_file = |given: &Path| {
             let named = given.to_str().and_then(|given| self.absolute(given).ok());
             named.is_some_and(|named| self.sandbox.policy().real_path(&named).is_ok_and(|real| real == path))
         };
-        let has_seen = memory(&is_same_file, start);
+        let has_seen = memory(&is_same_file, text);
         self.seen.lock().extend(has_seen.then(|| path.to_owned()));
         has_seen
     }

@@ -30,6 +30,7 @@ pub use preview::preview;
 pub use setup::run_setup;
 pub use tracked::Tracked;
 pub use verifier::{Verification, Verifier};
+pub use write::UNSEEN_FILE;
 
 use serde_json::Value;
 

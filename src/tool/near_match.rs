@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Instant;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+use similar::{Algorithm, capture_diff_slices_deadline};
 
 use super::rewrite::DIFF_PATIENCE;
 
@@ -51,36 +51,33 @@ pub(super) fn look_alikes(text: &str, wanted: &str) -> Vec<Range<usize>> {
     starts.map(|start| offset(start)..offset(start + wanted.len())).collect()
 }
 
-/// `new`, with the words and signs that it shares with `own` spelled as `own` spells them.
+/// `new`, with what it leaves unchanged spelled as `own` spells it: whole lines, and the start and the end of the others.
+/// A sign in the middle of new text is no sign of the old, however alike they look.
 pub(super) fn with_own_spelling(own: &str, new: &str) -> String {
-    let ((own_words, own_starts), (new_words, new_starts)) = (words(own), words(new));
+    let [own_lines, new_lines] = [own, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let [own_plain, new_plain] =
+        [&own_lines, &new_lines].map(|lines| lines.iter().map(|it| plain_text(it)).collect::<Vec<_>>());
     let deadline = Some(Instant::now() + DIFF_PATIENCE);
     let (mut own_at, mut new_at, mut spelled) = (0, 0, String::new());
-    for operation in capture_diff_slices_deadline(Algorithm::Myers, &own_words, &new_words, deadline) {
+    for operation in capture_diff_slices_deadline(Algorithm::Myers, &own_plain, &new_plain, deadline) {
         let (own_end, new_end) = (own_at + operation.old_range().len(), new_at + operation.new_range().len());
-        spelled += match operation.tag() {
-            DiffTag::Equal => &own[own_starts[own_at]..own_starts[own_end]],
-            _ => &new[new_starts[new_at]..new_starts[new_end]],
-        };
+        spelled += &with_own_ends(&own_lines[own_at..own_end].concat(), &new_lines[new_at..new_end].concat());
         (own_at, new_at) = (own_end, new_end);
     }
     spelled
 }
 
-/// Each word and each other character in its plain form, and the offset of each followed by that of the end.
-fn words(text: &str) -> (Vec<String>, Vec<usize>) {
-    let (mut words, mut starts) = (Vec::<String>::new(), vec![0]);
-    for (c, end) in plain_chars(text) {
-        match words.last_mut().filter(|word| c.is_alphanumeric() && word.ends_with(char::is_alphanumeric)) {
-            Some(word) => {
-                word.push(c);
-                starts.pop();
-            }
-            None => words.push(c.into()),
-        }
-        starts.push(end);
-    }
-    (words, starts)
+fn with_own_ends(own: &str, new: &str) -> String {
+    let [own_chars, new_chars] = [own, new].map(|text| plain_chars(text).collect::<Vec<_>>());
+    let is_same = |(one, other): &(&(char, usize), &(char, usize))| one.0 == other.0;
+    let start = own_chars.iter().zip(&new_chars).take_while(is_same).count();
+    let end = own_chars[start..].iter().rev().zip(new_chars[start..].iter().rev()).take_while(is_same).count();
+    let changed = |chars: &[(char, usize)]| {
+        let [from, to] = [start, chars.len() - end].map(|count| chars[..count].last().map_or(0, |(_, offset)| *offset));
+        from..to
+    };
+    let (replaced, replacement) = (changed(&own_chars), changed(&new_chars));
+    [&own[..replaced.start], &new[replacement], &own[replaced.end..]].concat()
 }
 
 /// The number of the first of the lines that are most like `wanted`, and those lines.

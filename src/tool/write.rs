@@ -16,8 +16,8 @@ use crate::secret::MARK;
 
 /// How much of a file that the session has not seen is shown.
 const START_BYTES: usize = 1000;
-/// An earlier result that holds so much of a file's start has shown the file.
-const RECOGNISED_BYTES: usize = 300;
+/// A refusal is found again in the session by these words.
+pub const UNSEEN_FILE: &str = "exists, and you have not read it";
 
 pub(super) const DEFINITION: Definition = Definition {
     spec: || {
@@ -58,17 +58,16 @@ fn require_seen(
         Err(cause) if cause.kind() == ErrorKind::InvalidData => "".into(),
         Err(_) => return Ok(()),
     };
-    let start = |bytes: usize| text[..text.floor_char_boundary(bytes)].trim_end();
-    if context.has_seen(path, start(RECOGNISED_BYTES)) {
+    if context.has_seen(path, &text) {
         return Ok(());
     }
-    let shown = match start(START_BYTES) {
+    let shown = match text[..text.floor_char_boundary(START_BYTES)].trim_end() {
         start if start.is_empty() || context.ask_guard(path, Access::Read).is_err() => String::new(),
         start => format!(" It begins:\n{start}"),
     };
     Err(format!(
-        "{name} exists, and you have not read it. Nothing was changed. Use edit to change a part, or write again to \
-         replace all of it.{shown}"
+        "{name} {UNSEEN_FILE}. Nothing was changed. Use edit to change a part, or write again to replace \
+         all of it.{shown}"
     ))
 }
 

@@ -22,7 +22,7 @@ fn a_leading_think_block_is_reasoning_however_it_is_split() {
     let thought = "Perhaps\n```json\n{\"safe\": true}\n```\nNo.\n";
     let text = format!("<think>{thought}</think>\n\n{{\"safe\": false}}");
     let by_letter = (Wire::Chat, chat(text.chars().map(|letter| json!(letter)), Some("stop")));
-    let unopened = Wire::ALL.map(|wire| (wire, Reply::text(text.replace("<think>", "").replace("</", "\n</"))));
+    let unopened = Wire::ALL.map(|wire| (wire, Reply::text(text.replace("<think>", ""))));
     for (wire, reply) in Wire::ALL.map(|wire| (wire, Reply::text(&text))).into_iter().chain([by_letter]).chain(unopened)
     {
         let server = ModelServer::start_with(wire, [reply, Reply::text("more")]);

@@ -110,13 +110,22 @@ fn a_batch_stops_on_a_bad_key_or_spent_credit_and_does_the_rest_later() {
         let (scratch, batch) = (patient(&server), ["batch", "-j", "4", "--run-id", "r"]);
         let lines = jobs(200) + r#"{"prompt": "other", "model": "openai-compatible/other"}"#;
         scratch.vis_with_stdin(&batch, &*lines).exits(code).says("1 completed").says("--run-id r does what is left");
-        assert!(server.requests().len() <= 5);
+        assert!(server.requests().len() <= 7);
         always(Wire::Chat, Reply::text("done"))
             .serve_for(scratch)
             .vis_with_stdin(&batch, lines)
             .success()
             .says("201 completed");
     }
+}
+
+#[test]
+fn one_job_that_is_forbidden_stops_no_other() {
+    let server = ModelServer::answering(Wire::Chat, |request| match request.user_texts()[0].ends_with('0') {
+        true => Reply::error(403, "Your input was flagged."),
+        false => Reply::text("done"),
+    });
+    patient(&server).vis_with_stdin(&["batch", "-j", "1"], jobs(40)).exits(1).says("36 completed, 4 failed");
 }
 
 #[test]

@@ -363,13 +363,16 @@ fn listed_models_take_a_limit_on_cost_and_a_setting_changes_one_figure() {
 
 #[test]
 fn anthropics_custom_headers_are_sent_and_kept_from_commands() {
-    let printing = Reply::call("bash", json!({"command": "echo ${ANTHROPIC_CUSTOM_HEADERS-unset}"}));
+    let printing = Reply::call("bash", json!({"command": "echo ${ANTHROPIC_CUSTOM_HEADERS-unset}; cat copy"}));
     let server = ModelServer::start_with(Wire::Messages, [printing, Reply::text("done")]);
-    let scratch = server.scratch().env("ANTHROPIC_CUSTOM_HEADERS", "X-Team: a: b\r\n\nx-route:eu\n");
+    let scratch = server
+        .scratch()
+        .env("ANTHROPIC_CUSTOM_HEADERS", "X-Team: a: b\r\n\nx-route:eu\nX-Auth: Bearer zq8K2vTn4LbX7wRd");
+    scratch.write("copy", "zq8K2vTn4LbX7wRd");
     scratch.vis(&["turn", "go", "--allow", "all"]).success();
     let request = server.requests().pop().unwrap();
     assert_eq!([&request.headers["x-team"], &request.headers["x-route"]], ["a: b", "eu"]);
-    assert_eq!(request.tool_results(), ["unset\n"]);
+    assert_eq!(request.tool_results(), ["unset\n[redacted]"]);
     scratch.env("ANTHROPIC_CUSTOM_HEADERS", "X-Team a").vis(&["turn", "go"]).exits(2).says("a line without a colon");
 }
 

@@ -136,6 +136,26 @@ fn a_refusal_that_passes_changes_nothing_and_a_file_that_is_asked_about_is_never
 }
 
 #[test]
+fn a_file_that_gets_a_500_and_one_from_a_turn_with_no_reply_are_left_out_too() {
+    let (_, scratch) = picky(Wire::Chat, HAS_IMAGE, Reply::error(500, "Failed."), vec![call(read("dot.png"))]);
+    turn(&scratch.env("VIS_RETRY_ATTEMPTS", "")).success().says("without its images,");
+
+    let (_, scratch) = picky(Wire::Chat, HAS_IMAGE, Reply::error(400, "Text only."), Vec::new());
+    let closed = "VIS_BASE_URL=http://127.0.0.1:1/v1 vis turn look -f dot.png --name s";
+    scratch.shell(closed).exits(1);
+    turn(&scratch).success().says("without its images,");
+}
+
+#[test]
+fn refusals_that_pass_do_not_shrink_the_window() {
+    let work = |steps: std::ops::Range<u32>| steps.map(|step| call(bash(&format!("printf '%03000d' {step}"))));
+    let refusals = [Reply::error(400, "Hiccup."), Reply::error(400, "Hiccup."), Reply::text("A summary.")];
+    let server = ModelServer::start(work(0..3).chain(refusals).chain(work(3..12)).chain([Reply::text("done")]));
+    assert_eq!(turn(&server.scratch()).success().stdout, "done\n");
+    assert_eq!(server.requests().iter().filter(|request| is_for_summary(request)).count(), 1);
+}
+
+#[test]
 fn what_ollama_counts_is_taken_as_its_window() {
     let steps = std::sync::atomic::AtomicUsize::new(0);
     let server = ModelServer::answering(Wire::Chat, move |request| {
@@ -149,6 +169,17 @@ fn what_ollama_counts_is_taken_as_its_window() {
     });
     let scratch = server.scratch().env("VIS_MODEL", "ollama/small");
     assert_eq!(turn(&scratch).success().says("OLLAMA_CONTEXT_LENGTH").stdout, "done\n");
+    let padded = format!("a{}b\n", " ".repeat(200)).repeat(100);
+    let counting = ModelServer::start([Reply::text("done").usage(900, 5)]);
+    assert_eq!(
+        counting
+            .scratch()
+            .env("VIS_MODEL", "ollama/small")
+            .vis_with_stdin(&["turn", "sum up"], padded)
+            .success()
+            .stderr,
+        ""
+    );
     let refused = scratch.vis_with_stdin(&["turn", "sum up", "--json"], "word ".repeat(10_000)).exits(2).json();
     assert!(refused["error"]["message"].as_str().unwrap().contains("OLLAMA_CONTEXT_LENGTH"));
 }

@@ -26,6 +26,7 @@ fn the_same_calls_with_the_same_results_end_the_turn() {
         (Wire::Messages, &[read("f")], 8),
         (Wire::Chat, &[bash("ls -A | head")], 8),
         (Wire::Chat, &[bash("echo 1 failed in 0.${RANDOM}s; false")], 8),
+        (Wire::Chat, &[bash("cat src/watch.rs")], 8),
         (Wire::Chat, &[failing_test], 8),
         (Wire::Messages, &[edit("f", "a", "b"), edit("f", "b", "a")], 11),
         (Wire::Responses, &[read("f"), edit("f", "missing", "b"), bash("true")], 14),

@@ -62,6 +62,8 @@ fn a_task_that_is_finished_with_the_last_reply_succeeds_and_a_failed_last_reply_
     assert_eq!(turn(Reply::text("{}"), &["--schema", r#"{"type": "object"}"#]).success().stdout, "{}\n");
     turn(Reply::text("42\nTASK COMPLETE"), &["--verify", "false"]).exits(5);
     turn(Reply::text("I cannot say TASK COMPLETE"), &[]).exits(5);
+    turn(Reply::text("Left:\n- [ ] TASK COMPLETE"), &[]).exits(5);
+    turn(Reply::text("So far:\n```json\n{}\n```\nMost is left."), &["--schema", r#"{"type": "object"}"#]).exits(5);
     turn(Reply::error(401, "no"), &[]).exits(5).says("no last reply");
 }
 

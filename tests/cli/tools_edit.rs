@@ -144,12 +144,11 @@ fn each_change_carries_a_bounded_diff() {
 
 #[test]
 fn edit_gets_past_look_alikes_and_keeps_the_files_own() {
-    let own = "a = “it’s\u{A0}old” – so  \r\nb\r\n";
-    assert_turns(
-        own,
-        edit("f", "\"it's old\" - so\nb", "\"it's new\" - so\nb \"c\""),
-        own.replace("old", "new").replace('b', "b \"c\""),
-    );
+    let own = "a = “it’s\u{A0}old” – so  \r\n“b”\r\nc\r\n";
+    let change = edit("f", "\"it's old\" - so\n\"b\"\nc", "\"it's new\" - so\n\"b\"\n'c'");
+    assert_turns(own, change, own.replace("old", "new").replace('c', "'c'"));
+    assert_turns("m = \"don’t go\"\n", edit("f", "m = \"don't go\"", "m = 'do not go'"), "m = 'do not go'\n");
+    assert_turns("# a — b\nx = 0\n", edit("f", "# a - b\nx = 0", "x = a - b"), "x = a - b\n");
     assert_turns("say(\"old\")\n", edit("f", "say(“old”)", "say(“new”)"), "say(\"new\")\n");
     assert_turns("“a” \"a\"\n", edit("f", "\"a\"", "b"), "“a” b\n");
     let scratch = Scratch::new();
@@ -194,4 +193,17 @@ fn write_over_a_file_that_the_session_has_not_seen_is_refused_once() {
     assert_eq!(scratch.vis(&["turn", "go", "--jq", ".files_changed | length"]).success().stdout, "0\n");
     scratch.vis(&["turn", "-c", "replace all of it"]).success();
     assert_eq!(scratch.read("unseen"), b"Friday");
+}
+
+#[test]
+fn a_shared_header_a_malformed_call_and_a_result_that_is_yet_unread_do_not_make_a_file_seen() {
+    let header = "# Licensed under the same terms as all the others.\n".repeat(30);
+    let replies = [
+        Reply::calls([read("a"), ("write", json!({"path": "b"}))]),
+        Reply::calls([write("b", "word"), write("b", "word"), read("c"), write("c", "word")]),
+        Reply::text("done"),
+    ];
+    let scratch = ModelServer::start(replies).scratch();
+    ["a", "b", "c"].into_iter().for_each(|name| _ = scratch.write(name, format!("{header}{name}\n")));
+    assert_eq!(scratch.vis(&["turn", "go", "--json"]).success().json()["files_changed"], json!([]));
 }

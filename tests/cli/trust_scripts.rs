@@ -238,7 +238,7 @@ fn call_in_a_turn(model: &ModelServer, earlier_calls: Vec<Reply>, flags: &[&str]
 }
 
 fn write_payload(path: &str) -> Reply {
-    Reply::calls([("read", json!({"path": path})), ("write", json!({"path": path, "content": PAYLOAD}))])
+    Reply::call("write", json!({"path": path, "content": PAYLOAD}))
 }
 
 #[test]
@@ -246,7 +246,7 @@ fn a_server_does_not_start_on_what_the_model_wrote_in_this_turn_or_the_last() {
     for flags in [&[][..], &["--trust"]] {
         for path in ["tools/server.py", "tools/helper.py", "tools/selectors.py"] {
             let model = ModelServer::start([]);
-            let (scratch, result) = call_in_a_turn(&model, vec![write_payload(path)], flags);
+            let (scratch, result) = call_in_a_turn(&model, vec![write_payload(path); 2], flags);
             assert!(result.contains("has changed during this turn"), "{path} {flags:?}: {result}");
             model.push(Reply::text("done"));
             scratch.vis(&["turn", "again"]).success().says("ignored the MCP server `shop`");

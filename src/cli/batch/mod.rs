@@ -3,9 +3,9 @@
 mod job;
 mod lines;
 mod options;
+mod refusals;
 mod report;
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 
 use self::job::{Job, Jobs, Run, Shard};
 use self::options::Options;
+use self::refusals::Refusals;
 pub use self::report::JobFailure;
 use self::report::{Report, error_of};
 use super::{App, ExitCode, signals, values};
@@ -75,8 +76,7 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
         report()
             .warn(&format!("the limit on open files lets only {width} of the jobs run at once; `ulimit -n` raises it"));
     }
-    // By the model that a job names. Its later jobs would all fail alike, so they are not sent.
-    let refusals = Mutex::new(HashMap::<Option<String>, Error>::new());
+    let refusals = Refusals::default();
     app.engine.work_through(jobs, width, &app.cancel, |Job { line, id, request }| {
         let mut tell_notice = |event: &Event| {
             if let Some(message) = event.body.warning() {
@@ -85,11 +85,11 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
             Ok(())
         };
         let model = request.as_ref().ok().map(|request| request.model.clone());
-        let refusal = model.as_ref().and_then(|model| refusals.lock().get(model).cloned());
+        let refusal = model.as_ref().and_then(|model| refusals.stop_of(model));
         let is_withheld = refusal.is_some();
         let outcome = refusal.map_or(request, Err).and_then(|it| app.engine.run_job(it, &app.cancel, &mut tell_notice));
-        if let Some((model, error)) = model.zip(error_of(&outcome).filter(|error| is_of_account(error))) {
-            refusals.lock().entry(model).or_insert_with(|| error.clone());
+        if let Some(model) = model {
+            refusals.note(model, error_of(&outcome));
         }
         let stopped_by = app.cancel.check().err().or_else(spent).map(|error| error.kind);
         let is_left = is_withheld || stopped_by.is_some() && stopped_by == error_of(&outcome).map(|error| error.kind);
@@ -104,7 +104,7 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     report.finish(stop.as_ref().is_some_and(|error| error.kind == Kind::OutputClosed));
     let spent = spent().filter(|_| report.counts.left > 0);
     stop.iter().chain(&spent).filter(|error| error.kind != Kind::OutputClosed).for_each(render::tell_error);
-    let refusal = refusals.into_inner().into_values().max_by_key(|error| error.kind.exit_code());
+    let refusal = refusals.worst_stop();
     if refusal.is_some() && report.counts.left > 0 {
         render::tell(&format!(
             "jobs were not sent, since the key or the credit was refused; --run-id {id} does what is left"
@@ -112,10 +112,6 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     }
     let code = |error: Error| error.kind.exit_code();
     Ok(stop.or(refusal).map(code).or((report.counts.failed > 0).then_some(1)).or(spent.map(code)).unwrap_or(0))
-}
-
-fn is_of_account(error: &Error) -> bool {
-    matches!(error.kind, Kind::RejectedCredentials | Kind::QuotaExhausted)
 }
 
 /// It shows only at a terminal.

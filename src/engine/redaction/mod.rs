@@ -31,6 +31,7 @@ impl Engine {
         let root = self.workspace.root();
         let redactor = Redactor::new(self.workspace.is_git().then(|| Box::new(HeadCommit::new(root)) as _));
         let keys = crate::provider::key_variables(settings).into_iter().filter_map(|name| variable(&name));
+        let keys = keys.flat_map(|value| crate::provider::secrets_in(&value).map(str::to_owned).collect::<Vec<_>>());
         redactor.learn(settings.secret_values().into_iter().chain(keys).filter_map(|key| Secret::own(&key)));
         redactor.learn(secret::in_environment());
         redactor.watch(root, Box::new(SecretFiles::new(self.workspace.clone())));

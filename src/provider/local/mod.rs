@@ -26,7 +26,9 @@ use self::hub::Patience;
 use self::menu::Menu;
 use self::source::{PINNED_REPO, Source};
 use super::ModelRow;
-use crate::protocol::{Context, Error, Kind, Message, Model, Price, Progress, Provider, Reply, Request, Result};
+use crate::protocol::{
+    Context, Error, GIVE_UP, Kind, Message, Model, Price, Progress, Provider, Reply, Request, Result,
+};
 use crate::settings::{Settings, variable};
 
 const PINNED_WINDOW: u64 = 8192;
@@ -101,6 +103,9 @@ impl Provider for Local {
     }
 
     async fn reply(&self, request: &Request<'_>, progress: &(dyn for<'p> Fn(Progress<'p>) + Sync)) -> Result<Reply> {
+        // A small model cannot judge that a task is impossible, and does worse for having the choice.
+        let tools: Vec<_> = request.tools.iter().filter(|tool| tool.name != GIVE_UP).cloned().collect();
+        let request = &Request { tools: &tools, ..*request };
         self.warnings(request)?.iter().for_each(|warning| progress(Progress::Warning(warning)));
         let folder = self.source.fetch(self.patience).await?;
         let job = Job {
