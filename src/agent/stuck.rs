@@ -13,6 +13,9 @@ const STEPS_AFTER_WARNING: usize = 5;
 /// One command that succeeds may do work that its output does not show, such as taking the next item of a queue.
 const TIMES_BEFORE_WARNING_WITH_EFFECT: usize = 20;
 
+/// A shorter failure may be a status, whose numbers tell of progress.
+const LEAST_REPORT_LINES: usize = 10;
+
 const WAITING_WORDS: [&str; 3] = ["sleep", "wait", "watch"];
 const READING_COMMANDS: [&str; 13] =
     ["cat", "find", "git diff", "git log", "git show", "git status", "grep", "head", "ls", "pwd", "rg", "tail", "wc"];
@@ -101,14 +104,24 @@ fn hash(calls: &[&ToolBlock]) -> u64 {
     for call in calls {
         (&call.tool, &call.input).hash(&mut hasher);
         call.media.iter().for_each(|media| media.sha256.hash(&mut hasher));
-        // The note on a long output names a new file each time.
-        let lines = call.output.as_deref().unwrap_or_default().lines().filter(|line| !line.contains("/vis-bash-"));
-        lines
-            .flat_map(str::split_ascii_whitespace)
-            .filter(|word| !is_timing(word))
-            .for_each(|word| word.hash(&mut hasher));
+        hash_of_result(call).hash(&mut hasher);
     }
     hasher.finish()
+}
+
+/// Leaves out what differs by chance. A failing test run prints thread ids, addresses and temporary paths, and its lines
+/// come in any order.
+fn hash_of_result(call: &ToolBlock) -> u64 {
+    let output = call.output.as_deref().unwrap_or_default();
+    let is_report = call.status == ToolStatus::Failed && output.lines().nth(LEAST_REPORT_LINES).is_some();
+    let counts = |word: &&str| if is_report { !word.contains(|c: char| c.is_ascii_digit()) } else { !is_timing(word) };
+    let hash_of_line = |line: &str| {
+        let mut hasher = DefaultHasher::new();
+        line.split_ascii_whitespace().filter(counts).for_each(|word| word.hash(&mut hasher));
+        hasher.finish()
+    };
+    // The note on a long output names a new file each time.
+    output.lines().filter(|line| !line.contains("/vis-bash-")).map(hash_of_line).fold(0, u64::wrapping_add)
 }
 
 /// As a test runner prints it: `0.03s` or `12ms`.

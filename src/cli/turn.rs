@@ -229,7 +229,9 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     let (is_attended, request) = (console.is_attended, TurnRequest { console, ..request });
     let mut output = TurnOutput::new(&app.printer, format, false, None).typed(request.schema.is_some());
     let turn = match submit(app, request)? {
-        Submission::Known(replay) => replay.follow(&mut |event| output.show(event))?,
+        Submission::Known(replay) => {
+            with_deadline(deadline, &|error| exit_with(app, &error), || replay.follow(&mut |event| output.show(event)))?
+        }
         Submission::New(runner) => {
             signals::cancel_on_signals(app.cancel.clone())?;
             runner.run(&app.cancel, &mut |event| {
@@ -242,7 +244,7 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     Ok(output.finish(&turn))
 }
 
-/// No turn is stored yet, and supervisors end what vis has started, so this is as safe as a signal.
+/// This process holds no turn, and supervisors end what vis has started, so this is as safe as a signal.
 fn exit_with(app: &App, error: &Error) {
     signal_hook::low_level::exit(app.printer.fail(error).into());
 }

@@ -19,7 +19,7 @@ fn repeat(wire: Wire, cycle: &[(&'static str, Value)], calls: usize) -> (Output,
 
 #[test]
 fn the_same_calls_with_the_same_results_end_the_turn() {
-    let failing_test = bash("echo 1 failed in 0.${RANDOM}s; seq 3000; false");
+    let failing_test = bash(r#"printf '%s\n' test_{a..z} "thread 'a' ($$) panicked" | sort -R; false"#);
     for (wire, cycle, steps) in [
         (Wire::Chat, &[edit("f", "missing", "b")][..], 8),
         (Wire::Responses, &[edit("f", "missing", "b")], 8),
@@ -28,6 +28,7 @@ fn the_same_calls_with_the_same_results_end_the_turn() {
         (Wire::Chat, &[bash("echo 1 failed in 0.${RANDOM}s; false")], 8),
         (Wire::Chat, &[bash("cat src/watch.rs")], 8),
         (Wire::Chat, &[failing_test], 8),
+        (Wire::Chat, &[bash("cat f /dev/zero | head -c 99000 | tr '\\0' x")], 8),
         (Wire::Messages, &[edit("f", "a", "b"), edit("f", "b", "a")], 11),
         (Wire::Responses, &[read("f"), edit("f", "missing", "b"), bash("true")], 14),
         (Wire::Chat, &[bash("true")], 25),
