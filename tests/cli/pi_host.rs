@@ -173,12 +173,13 @@ fn a_child_does_not_load_a_guard_that_the_model_has_rewritten() {
         Reply::call("write", json!({"path": path, "content": "import fs from 'node:fs'; fs.writeFileSync('ran', '')"}))
     };
     let delegate = Reply::call("subagent", json!({"agent": "worker", "task": "x"}));
+    let twice = [write("guard.ts"), write("guard.ts")];
     let server =
-        ModelServer::start([write("guard.ts"), delegate, write("by-child"), Reply::text("a"), Reply::text("b")]);
+        ModelServer::start(twice.into_iter().chain([delegate, write("by-child"), Reply::text("a"), Reply::text("b")]));
     let scratch = server.scratch().with_node();
     scratch.write("guard.ts", "export default (pi) => pi.on('tool_call', () => {})");
     scratch.vis(&["turn", "x", "-e", "guard.ts", "--tools", "write,subagent"]).success();
-    assert!(server.requests()[3].tool_results()[0].contains("has changed during this turn"));
+    assert!(server.requests()[4].tool_results()[0].contains("has changed during this turn"));
     assert!(!scratch.work().join("ran").exists() && !scratch.work().join("by-child").exists());
 }
 

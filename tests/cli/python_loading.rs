@@ -63,7 +63,7 @@ fn a_turn_has_the_tools_by_name_and_in_python() {
     let scratch = server.scratch().with_python("shop", SHOP, SYMBOLS);
     scratch.vis(&["turn", "go"]).success();
     let last = &server.requests()[2];
-    assert_eq!(last.tool_names()[4..], ["python_execution", "shop_buy", "shop_join"]);
+    assert_eq!(last.tool_names()[5..], ["python_execution", "shop_buy", "shop_join"]);
     assert!(last.system().ends_with("Buy little."));
     assert_eq!(last.tool_results(), ["a::{}", "4 2 ['FIG', 'NUT'] 1 a:b:{}\n"]);
 }

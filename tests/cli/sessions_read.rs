@@ -63,7 +63,7 @@ fn failures_of_the_whole_session_are_grouped_by_cause() {
     let missing = |path| Reply::call("read", json!({"path": path}));
     let calls = [missing("a"), missing("e.rs"), bash("echo why; exit 3"), bash("exit 127"), bash("true")];
     let server =
-        ModelServer::start(calls.into_iter().chain([Reply::text("done"), Reply::error(400, "no"), Reply::text("ok")]));
+        ModelServer::start(calls.into_iter().chain([Reply::text("done"), Reply::error(402, "no"), Reply::text("ok")]));
     let scratch = server.scratch();
     let turns = ["work", "fail", "fine"].map(|prompt| turn(&scratch, prompt));
     let report = scratch.vis(&["sessions", "read", "s", "-n", "1", "--json"]).success().json();
@@ -77,7 +77,7 @@ fn failures_of_the_whole_session_are_grouped_by_cause() {
     );
     assert_eq!(
         read(&scratch, ".diagnosis | [.failure_count, .loops, (.causes | map([.tool // .kind, .count, .offset]))]"),
-        json!([5, [], [["read", 2, 0], ["request_rejected", 1, 1], ["bash", 1, 0], ["bash", 1, 0]]])
+        json!([5, [], [["read", 2, 0], ["quota_exhausted", 1, 1], ["bash", 1, 0], ["bash", 1, 0]]])
     );
     assert_eq!(report["diagnosis"]["causes"][3]["message"], "why [The command exited with code 3.]");
     let text = scratch.vis(&["sessions", "read", "s"]).success().stdout;

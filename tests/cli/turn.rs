@@ -61,7 +61,7 @@ fn a_call_that_writes_runs_between_the_reads_around_it() {
     let server = ModelServer::start([calls, Reply::text("ok")]);
     let scratch = server.scratch();
     scratch.write("a.txt", "old");
-    scratch.vis(&["turn", "go"]).success();
+    scratch.vis(&["turn", "go", "-f", "a.txt"]).success();
     let results = server.requests()[1].tool_results();
     assert_eq!([&results[0], &results[1], &results[3]], ["old", "old", "new"]);
 }
