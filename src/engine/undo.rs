@@ -192,9 +192,12 @@ fn plan_in(root: &Path, sets: &[&ChangeSet], is_forced: bool) -> Plan {
     let overtaken = |set: &'_ ChangeSet| set.overtaken.iter().filter(|_| is_forced).cloned().collect::<Vec<_>>();
     let changes = sets.iter().flat_map(|set| [overtaken(set), set.files.clone(), set.ignored.clone()]).flatten();
     let changes: Vec<_> = changes.collect();
-    let (mut latest, mut interrupted) = (HashMap::new(), BTreeMap::new());
+    let (mut first, mut latest, mut interrupted) = (HashMap::new(), HashMap::new(), BTreeMap::new());
     for change in changes.iter().filter(|_| !is_forced) {
-        if latest.insert(&change.path, &change.after).is_some_and(|left| !left.matches(&change.before)) {
+        // Whoever put the file back as it was at first has left nothing that could be lost.
+        let was_put_back = first.entry(&change.path).or_insert(&change.before).matches(&change.before);
+        if latest.insert(&change.path, &change.after).is_some_and(|left| !left.matches(&change.before)) && !was_put_back
+        {
             interrupted.insert(change.path.clone(), "it was changed between two turns");
         }
     }

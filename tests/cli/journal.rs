@@ -444,3 +444,13 @@ fn an_edit_that_is_killed_halfway_leaves_no_file_of_its_own() {
     assert_eq!(sessions(&scratch, "turns s --json").success().json()[0]["status"], "interrupted");
     assert_eq!(work_files(&scratch), before);
 }
+
+#[test]
+fn a_change_that_the_user_took_back_and_then_applied_is_undone_with_the_rest() {
+    let scratch = repository(shell_model().scratch(), &format!("echo old > kept; {COMMIT}"));
+    let before = work_files(&scratch);
+    turn(&scratch, "echo turn | tee new kept");
+    scratch.shell("rm new; git checkout -q kept; vis sessions apply s; test -f new").success();
+    sessions(&scratch, "undo s --all").success();
+    assert_eq!(work_files(&scratch), before);
+}

@@ -10,7 +10,7 @@ use fastrand::Rng;
 use serde_json::json;
 
 use crate::journal::wait_for_journals;
-use crate::support::{ModelServer, Reply, Scratch, Wire};
+use crate::support::{ModelServer, Received, Reply, Scratch, Wire};
 
 const PATHS: [&str; 10] =
     ["clean", "src/clean", "dirty", "untracked", "secret.rot", "text.txt", "local.db", "data/rows", "new", "data/new"];
@@ -31,8 +31,8 @@ struct User {
     files: Files,
     is_at_work: bool,
     steps_left: usize,
-    /// Whether the model's last call was to a file tool.
-    was_writing: bool,
+    /// The model's last call, if that was to a file tool.
+    write: Option<Reply>,
 }
 
 impl User {
@@ -49,7 +49,11 @@ impl User {
         self.files.insert(path.into(), content.into());
     }
 
-    fn next_reply(&mut self) -> Reply {
+    fn next_reply(&mut self, request: &Received) -> Reply {
+        let is_refused = request.tool_results().pop().is_some_and(|result| result.contains(vis::tool::UNSEEN_FILE));
+        if let Some(write) = self.write.clone().filter(|_| is_refused) {
+            return write;
+        }
         if self.is_at_work && self.random.bool() {
             self.edit();
         }
@@ -57,9 +61,9 @@ impl User {
         self.steps_left = left;
         let (random, mark) = (&mut self.random, format!("turn {left}"));
         let [one, other] = [(); 2].map(|()| random.choice(PATHS).unwrap());
-        self.was_writing = random.u8(..5) == 0;
-        if self.was_writing {
-            return Reply::call("write", json!({"path": one, "content": mark}));
+        self.write = (random.u8(..5) == 0).then(|| Reply::call("write", json!({"path": one, "content": mark})));
+        if let Some(write) = &self.write {
+            return write.clone();
         }
         let commands = [
             format!("echo {mark} > {one}"),
@@ -107,10 +111,11 @@ fn no_version_of_a_users_file_is_lost() {
         let mut random = Rng::with_seed(seed);
         let is_draft = random.u8(..4) == 0;
         let (work, files, steps_left) = (PathBuf::new(), Files::new(), random.usize(1..6));
-        let user = User { random: random.fork(), work, files, is_at_work: !is_draft, steps_left, was_writing: false };
+        let user = User { random: random.fork(), work, files, is_at_work: !is_draft, steps_left, write: None };
         let user = Arc::new(Mutex::new(user));
         let answering = user.clone();
-        let scratch = ModelServer::answering(Wire::Chat, move |_| answering.lock().unwrap().next_reply()).scratch();
+        let scratch =
+            ModelServer::answering(Wire::Chat, move |request| answering.lock().unwrap().next_reply(request)).scratch();
         scratch.shell(SETUP).success();
         let branches = scratch.git(&["branch", "-v"]);
         user.lock().map(|mut user| (user.work, user.files) = (scratch.work(), files_in(&scratch.work()))).unwrap();
@@ -123,7 +128,7 @@ fn no_version_of_a_users_file_is_lost() {
         wait_for_journals(&scratch);
         if random.bool() && !is_draft {
             // No supervisor sees a file tool die, so for a moment longer its one file counts as the turn's.
-            if user.lock().unwrap().was_writing {
+            if user.lock().unwrap().write.is_some() {
                 std::thread::sleep(Duration::from_millis(350));
             }
             user.lock().unwrap().edit();
