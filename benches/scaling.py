@@ -12,7 +12,7 @@ from harness import Json
 
 RUNS, FACTOR = 3, 10
 # Each level takes two of the 127 that JSON may have.
-MOST_SCHEMA_DEPTH = 60
+MAX_SCHEMA_DEPTH = 60
 
 
 class Bench:
@@ -100,7 +100,7 @@ def typed(bench: Bench, schema: Json, answer: object) -> list[str]:
 def nested_schema(bench: Bench, depth: int) -> list[str]:
     schema: Json = {"type": "string"}
     answer: object = "a"
-    for _ in range(min(depth, MOST_SCHEMA_DEPTH)):
+    for _ in range(min(depth, MAX_SCHEMA_DEPTH)):
         schema, answer = {"type": "object", "properties": {"a": schema}}, {"a": answer}
     return typed(bench, schema, answer)
 

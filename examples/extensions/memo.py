@@ -4,7 +4,7 @@ from typing import Any
 
 import blockether.vis.extension as vis
 
-MOST_FACTS = 50
+MAX_FACTS = 50
 
 
 def _prefix() -> str:
@@ -23,8 +23,8 @@ class Memo:
     @vis.method(tag="mutation")
     def remember(self, topic: str, fact: str) -> str:
         """Keep a fact for later sessions, in place of any earlier one on the topic."""
-        if len(facts()) >= MOST_FACTS and topic not in facts():
-            raise ValueError(f"there are {MOST_FACTS} facts already: forget one first")
+        if len(facts()) >= MAX_FACTS and topic not in facts():
+            raise ValueError(f"there are {MAX_FACTS} facts already: forget one first")
         vis.state[_prefix() + topic] = fact
         return f"Remembered {topic}."
 

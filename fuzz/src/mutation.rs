@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-const MOST_TEXT_BYTES: usize = 600;
+const MAX_TEXT_BYTES: usize = 600;
 
 /// Changes, moves, repeats or drops one line. None if the line that it chose holds no JSON object.
 pub fn of_a_json_line(input: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
@@ -63,7 +63,7 @@ fn change(value: &mut Value, graft: Value, random: &mut Rng) {
 /// Of no text, libFuzzer often makes a word of its dictionary.
 fn mutated(text: &str) -> String {
     let mut bytes = text.as_bytes().to_vec();
-    bytes.resize(MOST_TEXT_BYTES, 0);
-    let size = libfuzzer_sys::fuzzer_mutate(&mut bytes, text.len().min(MOST_TEXT_BYTES), MOST_TEXT_BYTES);
+    bytes.resize(MAX_TEXT_BYTES, 0);
+    let size = libfuzzer_sys::fuzzer_mutate(&mut bytes, text.len().min(MAX_TEXT_BYTES), MAX_TEXT_BYTES);
     String::from_utf8_lossy(&bytes[..size]).into_owned()
 }

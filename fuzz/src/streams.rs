@@ -69,7 +69,7 @@ pub fn send_back(wire: Wire, messages: &[Message]) {
         output_limit: None,
         extra_bodies: Default::default(),
     };
-    let request = Request { system: "s", tools: &[], messages, cache_key: "k", output_schema: None, tap: None };
+    let request = Request { system: "s", tools: &[], messages, cache_key: "k", output_schema: None, wire_hook: None };
     let body = format.encode(&request).expect("the history can be sent");
     assert_eq!(format.encode(&request).unwrap(), body);
     serde_json::from_slice::<Value>(&body).expect("the request is JSON");

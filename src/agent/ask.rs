@@ -72,17 +72,17 @@ impl Agent<'_> {
             cache_key: self.setup.cache_key,
             // A provider that enforces the schema would make unfinished work look like an answer.
             output_schema: self.setup.schema.filter(|_| !is_last).map(Schema::as_value),
-            tap: None,
+            wire_hook: None,
         };
         // A last reply is shown only once it is whole, since it may lose its last line.
         let advance = |progress: Progress<'_>| {
             if is_last { report_trouble(self.setup.sink, progress) } else { stream.advance(progress) }
         };
-        let Some(follower) = &self.setup.follower else { return self.send(&request, &advance).await };
+        let Some(step_hook) = &self.setup.step_hook else { return self.send(&request, &advance).await };
         tokio::select! {
             biased;
             reason = self.setup.cancel.cancelled() => Err(reason.into()),
-            reply = follower.ask(self.setup.provider, &request, &advance) => reply,
+            reply = step_hook.ask(self.setup.provider, &request, &advance) => reply,
         }
     }
 

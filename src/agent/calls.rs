@@ -5,11 +5,11 @@ use serde_json::Value;
 
 use super::Agent;
 use crate::protocol::{
-    ActivityLog, Block, Call, Cancel, CancelReason, Content, EventBody, MOST_NESTING, Result, ToolBlock, ToolOutput,
+    ActivityLog, Block, Call, Cancel, CancelReason, Content, EventBody, MAX_NESTING, Result, ToolBlock, ToolOutput,
     ToolStatus, is_too_deep,
 };
 
-const MOST_AT_ONCE: usize = 16;
+const MAX_AT_ONCE: usize = 16;
 const OUT_OF_TIME: &str = "The call was not run: the turn is out of time.";
 
 impl Agent<'_> {
@@ -38,7 +38,7 @@ impl Agent<'_> {
         for group in blocks.chunk_by_mut(|a, b| self.changes_nothing(a) && self.changes_nothing(b)) {
             self.setup.cancel.check()?;
             let mut finished =
-                stream::iter(group).map(|block| self.run_block(block, cancel)).buffer_unordered(MOST_AT_ONCE);
+                stream::iter(group).map(|block| self.run_block(block, cancel)).buffer_unordered(MAX_AT_ONCE);
             while let Some(event) = finished.next().await {
                 event.map_or(Ok(()), |event| self.emit(vec![event]))?;
             }
@@ -68,7 +68,7 @@ impl Agent<'_> {
             _ if matches!(cancel.reason(), Some(CancelReason::Timeout(_))) => ToolOutput::error(OUT_OF_TIME),
             Value::String(text) => {
                 let fault = match serde_json::from_str(text) {
-                    Ok(value) => is_too_deep(&value).then(|| format!(" (nested more than {MOST_NESTING} deep)")),
+                    Ok(value) => is_too_deep(&value).then(|| format!(" (nested more than {MAX_NESTING} deep)")),
                     Err(error) => Some(format!(" ({error})")),
                 };
                 ToolOutput::error(format!(
@@ -81,8 +81,8 @@ impl Agent<'_> {
                 let redacted = self.redacted_calls.iter().find(|it| it.id == call.call_id && it.redacted == *input);
                 let input = redacted.map_or(input, |call| &call.written);
                 let context = Call { activity: Some(&activity), ..Call::new(&call.call_id, cancel) };
-                match &self.setup.follower {
-                    Some(follower) => follower.call(&*self.setup.tools, &call.tool, input.clone(), &context).await,
+                match &self.setup.step_hook {
+                    Some(step_hook) => step_hook.call(&*self.setup.tools, &call.tool, input.clone(), &context).await,
                     None => self.setup.tools.call(&call.tool, input.clone(), &context).await,
                 }
             }

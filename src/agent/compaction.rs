@@ -9,7 +9,7 @@ const BYTES_PER_TOKEN: usize = 4;
 /// Neither the summary nor the steps that are kept take more tokens than this, in any window.
 const LARGEST_SHARE: u64 = 20_000;
 /// Below this a transcript is not worth a request.
-const LEAST_TRANSCRIPT_BYTES: usize = 500;
+const MIN_TRANSCRIPT_BYTES: usize = 500;
 
 const INSTRUCTIONS: &str = "Summarize this transcript of a coding agent's session. Your summary replaces it, and \
 the agent goes on from the summary alone. Keep the user's requests and rules, what was done and found, exact paths, \
@@ -43,7 +43,7 @@ impl Agent<'_> {
     async fn summarize(&mut self) -> Result<String> {
         let mut budget = (self.window.limit() / 2) as usize * BYTES_PER_TOKEN;
         let mut is_refused = false;
-        while budget >= LEAST_TRANSCRIPT_BYTES {
+        while budget >= MIN_TRANSCRIPT_BYTES {
             let transcript = transcript(self.setup.conversation.messages(), budget);
             let outcome = self.request_summary(&transcript).await;
             is_refused = self.trial.is_some() && outcome.as_ref().is_err_and(|it| it.kind == Kind::RequestRejected);
@@ -77,7 +77,7 @@ impl Agent<'_> {
             messages: &messages,
             cache_key: self.setup.cache_key,
             output_schema: None,
-            tap: None,
+            wire_hook: None,
         };
         let sink = self.setup.sink;
         let reply = self.send(&request, &|progress| report_trouble(sink, progress)).await?;
@@ -116,11 +116,11 @@ fn steps_to_keep(conversation: &Conversation, share: u64) -> (u32, u32) {
 /// The messages as text of about `budget` bytes at most. The longest entries are cut first, and
 /// only then is the middle left out.
 fn transcript(messages: &[Message], budget: usize) -> String {
-    const LEAST_ENTRY_BYTES: usize = 300;
+    const MIN_ENTRY_BYTES: usize = 300;
     let entries: Vec<_> = messages.iter().flat_map(entries).collect();
     let size = |cap: usize| entries.iter().map(|(label, text)| label.len() + text.len().min(cap) + 32).sum::<usize>();
     let mut cap = budget;
-    while cap > LEAST_ENTRY_BYTES && size(cap) > budget {
+    while cap > MIN_ENTRY_BYTES && size(cap) > budget {
         cap = cap / 4 * 3;
     }
     let lines: Vec<_> = entries.iter().map(|(label, text)| format!("[{label}] {}", clip(text, cap))).collect();

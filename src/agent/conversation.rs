@@ -152,19 +152,19 @@ fn tool_result(block: &Block) -> Option<ToolResult> {
     })
 }
 
-fn shorten(result: &mut ToolResult, most_bytes: usize) {
-    result.text = clip(&result.text, most_bytes);
+fn shorten(result: &mut ToolResult, max_bytes: usize) {
+    result.text = clip(&result.text, max_bytes);
     for media in result.media.drain(..) {
         result.text += &format!("\n[{} is no longer shown]", media.filename);
     }
 }
 
-/// Keeps the start and the end of a text that is longer than `most_bytes`.
-pub(super) fn clip(text: &str, most_bytes: usize) -> String {
-    if text.len() <= most_bytes {
+/// Keeps the start and the end of a text that is longer than `max_bytes`.
+pub(super) fn clip(text: &str, max_bytes: usize) -> String {
+    if text.len() <= max_bytes {
         return text.to_owned();
     }
-    let head = text.floor_char_boundary(most_bytes / 2);
-    let tail = text.ceil_char_boundary(text.len() - most_bytes / 2);
+    let head = text.floor_char_boundary(max_bytes / 2);
+    let tail = text.ceil_char_boundary(text.len() - max_bytes / 2);
     format!("{}\n[{} bytes left out]\n{}", &text[..head], tail - head, &text[tail..])
 }

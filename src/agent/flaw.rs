@@ -4,7 +4,7 @@ use super::{Agent, call_markup};
 use crate::protocol::{Error, Kind, Part, PartContent, Result, ToolSpec};
 
 /// How many flawed replies in a row are sent back.
-const MOST_SENT_BACK: u32 = 3;
+const MAX_SENT_BACK: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub(super) enum Flaw {
@@ -73,7 +73,7 @@ pub(super) fn is_cut_in_call(parts: &[Part], tools: &[ToolSpec]) -> bool {
 impl Agent<'_> {
     pub(super) fn send_back(&mut self, flaw: Flaw) -> Result<()> {
         self.flaws += 1;
-        if self.flaws > MOST_SENT_BACK {
+        if self.flaws > MAX_SENT_BACK {
             return Err(flaw.error(self.flaws));
         }
         self.instruct(flaw.instruction())

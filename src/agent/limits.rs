@@ -6,8 +6,8 @@ use super::Budget;
 use crate::protocol::{CancelReason, Error, Kind, Result, Spending};
 
 /// A tenth of the time is kept for the last reply, within these bounds.
-const LEAST_RESERVE: Duration = Duration::from_secs(1);
-const MOST_RESERVE: Duration = Duration::from_secs(30);
+const MIN_RESERVE: Duration = Duration::from_secs(1);
+const MAX_RESERVE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone)]
 pub struct Limits {
@@ -39,7 +39,7 @@ impl Deadline {
 
     /// The time until tools must stop, so that the model can still give its last reply.
     pub(super) fn left_for_work(self, latest: ReplyCost) -> Duration {
-        let reserve = (self.limit / 10).clamp(LEAST_RESERVE, MOST_RESERVE).max(latest.time * 2);
+        let reserve = (self.limit / 10).clamp(MIN_RESERVE, MAX_RESERVE).max(latest.time * 2);
         self.left().saturating_sub(reserve.min(self.limit / 3))
     }
 }

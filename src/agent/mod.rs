@@ -28,8 +28,8 @@ use stuck::Repeats;
 use window::Window;
 
 use crate::protocol::{
-    Block, BlockId, Cancel, Content, Error, EventBody, EventSink, Follower, Media, Prefix, Provider, RedactedCall,
-    Result, Schema, Spending, Toolbox,
+    Block, BlockId, Cancel, Content, Error, EventBody, EventSink, Media, Prefix, Provider, RedactedCall, Result,
+    Schema, Spending, StepHook, Toolbox,
 };
 
 /// All that a turn's loop works with.
@@ -38,7 +38,7 @@ pub struct Setup<'a> {
     /// Takes over once the provider's retries are spent.
     pub fallback: Option<&'a dyn Provider>,
     pub tools: Arc<dyn Toolbox>,
-    pub follower: Option<Arc<dyn Follower>>,
+    pub step_hook: Option<Arc<dyn StepHook>>,
     pub prefix: Prefix,
     pub prefix_version: u32,
     /// The session so far, ending with this turn's request.
@@ -92,19 +92,19 @@ impl<'a> Agent<'a> {
         }
     }
 
-    pub fn refit(
+    pub fn replace_prefix(
         &mut self,
         tools: Arc<dyn Toolbox>,
         prefix: Prefix,
         version: u32,
-        follower: Option<Arc<dyn Follower>>,
+        step_hook: Option<Arc<dyn StepHook>>,
     ) {
         if version != self.setup.prefix_version {
             self.setup.conversation.forget_reasoning();
             self.window = Window::new(self.setup.provider.model().context_window, &prefix);
         }
-        (self.setup.tools, self.setup.prefix, self.setup.prefix_version, self.setup.follower) =
-            (tools, prefix, version, follower);
+        (self.setup.tools, self.setup.prefix, self.setup.prefix_version, self.setup.step_hook) =
+            (tools, prefix, version, step_hook);
     }
 
     /// Records a block that comes from vis and not from the model, after the latest step.

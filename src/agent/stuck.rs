@@ -14,7 +14,7 @@ const STEPS_AFTER_WARNING: usize = 5;
 const TIMES_BEFORE_WARNING_WITH_EFFECT: usize = 20;
 
 /// A shorter failure may be a status, whose numbers tell of progress.
-const LEAST_REPORT_LINES: usize = 10;
+const MIN_REPORT_LINES: usize = 10;
 
 const WAITING_WORDS: [&str; 3] = ["sleep", "wait", "watch"];
 const READING_COMMANDS: [&str; 13] =
@@ -113,7 +113,7 @@ fn hash(calls: &[&ToolBlock]) -> u64 {
 /// come in any order.
 fn hash_of_result(call: &ToolBlock) -> u64 {
     let output = call.output.as_deref().unwrap_or_default();
-    let is_report = call.status == ToolStatus::Failed && output.lines().nth(LEAST_REPORT_LINES).is_some();
+    let is_report = call.status == ToolStatus::Failed && output.lines().nth(MIN_REPORT_LINES).is_some();
     let counts = |word: &&str| if is_report { !word.contains(|c: char| c.is_ascii_digit()) } else { !is_timing(word) };
     let hash_of_line = |line: &str| {
         let mut hasher = DefaultHasher::new();

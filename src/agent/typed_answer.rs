@@ -3,7 +3,7 @@
 use pulldown_cmark::{Event, Parser, Tag};
 use serde_json::Value;
 
-use crate::protocol::{Error, Kind, MOST_NESTING, Result, Schema, is_too_deep};
+use crate::protocol::{Error, Kind, MAX_NESTING, Result, Schema, is_too_deep};
 
 /// How often an answer that does not fit the schema is sent back, for each time that the model finishes.
 pub(super) const SCHEMA_ROUNDS: u32 = 3;
@@ -35,7 +35,7 @@ pub(super) fn value_in(answer: &str, schema: &Schema) -> Result<Value, Vec<Strin
         value.ok_or_else(|| vec![format!("it is not JSON: {cause}")])
     })?;
     if is_too_deep(&value) {
-        return Err(vec![format!("it is nested more than {MOST_NESTING} deep")]);
+        return Err(vec![format!("it is nested more than {MAX_NESTING} deep")]);
     }
     Some(schema.violations(&value)).filter(|found| !found.is_empty()).map_or(Ok(value), Err)
 }

@@ -8,9 +8,9 @@ const TOKENS_PER_MEDIA: u64 = 1500;
 /// The framing of one part of a message.
 const TOKENS_PER_PART: u64 = 16;
 /// History is never squeezed below this, however large the request beside it is.
-const LEAST_ROOM: u64 = 500;
+const MIN_ROOM: u64 = 500;
 /// A server that cuts a prompt drops whole messages, so it may count far less than its window holds.
-const LEAST_COUNTED_WINDOW: u64 = 2048;
+const MIN_COUNTED_WINDOW: u64 = 2048;
 
 #[derive(Clone)]
 pub(super) struct Window {
@@ -43,16 +43,16 @@ impl Window {
     /// The fifth that is left covers the reply, and the error of the estimate.
     pub fn is_nearly_full(&self, conversation: &Conversation) -> bool {
         let history = history_tokens(conversation);
-        self.limit.is_some() && history > LEAST_ROOM && history + self.underestimate > self.room(conversation) / 5 * 4
+        self.limit.is_some() && history > MIN_ROOM && history + self.underestimate > self.room(conversation) / 5 * 4
     }
 
     /// What history may take beside the prefix and the request.
     pub fn room(&self, conversation: &Conversation) -> u64 {
-        self.limit.unwrap_or(u64::MAX).saturating_sub(self.fixed(conversation)).max(LEAST_ROOM)
+        self.limit.unwrap_or(u64::MAX).saturating_sub(self.fixed(conversation)).max(MIN_ROOM)
     }
 
     pub fn limit(&self) -> u64 {
-        self.limit.unwrap_or(u64::MAX).max(2 * LEAST_ROOM)
+        self.limit.unwrap_or(u64::MAX).max(2 * MIN_ROOM)
     }
 
     pub fn learn_from_usage(&mut self, conversation: &Conversation, usage: Usage) {
@@ -62,13 +62,13 @@ impl Window {
     /// Notes that the conversation did not fit. Returns whether compacting it can still help.
     pub fn learn_from_overflow(&mut self, conversation: &Conversation, was_compacted: bool) -> bool {
         self.note_too_large(self.prefix + tokens(conversation.messages()));
-        history_tokens(conversation) > if was_compacted { LEAST_ROOM } else { 0 }
+        history_tokens(conversation) > if was_compacted { MIN_ROOM } else { 0 }
     }
 
     /// A reply that overflowed has counted all the input that fits.
     pub fn note_filled(&mut self, usage: Usage) {
-        if usage.input > LEAST_ROOM {
-            self.limit = Some(self.limit.unwrap_or(u64::MAX).min(usage.input.max(LEAST_COUNTED_WINDOW)));
+        if usage.input > MIN_ROOM {
+            self.limit = Some(self.limit.unwrap_or(u64::MAX).min(usage.input.max(MIN_COUNTED_WINDOW)));
         }
     }
 

@@ -11,7 +11,7 @@ use jaq_json::Val;
 use crate::protocol::{Context, Error, Kind, Result};
 
 /// Any byte may nest the expression once more, and some thousands of levels overflow the stack.
-const MOST_CODE_BYTES: usize = 4000;
+const MAX_CODE_BYTES: usize = 4000;
 
 pub struct Filter {
     compiled: jaq_core::Filter<JustLut<Val>>,
@@ -20,8 +20,8 @@ pub struct Filter {
 
 impl Filter {
     pub fn compile(expression: &str) -> Result<Self> {
-        if expression.split('"').step_by(2).map(str::len).sum::<usize>() > MOST_CODE_BYTES {
-            let message = format!("--jq may have at most {MOST_CODE_BYTES} bytes besides its strings");
+        if expression.split('"').step_by(2).map(str::len).sum::<usize>() > MAX_CODE_BYTES {
+            let message = format!("--jq may have at most {MAX_CODE_BYTES} bytes besides its strings");
             return Err(Error::new(Kind::InputTooLarge, message).with_hint("pipe --json to jq itself"));
         }
         let wrong = |why: String| {

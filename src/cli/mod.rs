@@ -154,7 +154,7 @@ pub fn main() -> ExitCode {
     let code = outcome.unwrap_or_else(|error| printer.fail(&error));
     forms::restore_terminal();
     crate::engine::stop_background_turns();
-    crate::ext::shut_down();
+    crate::engine::HOSTS.shut_down();
     code
 }
 

@@ -12,7 +12,7 @@ use crate::engine::{Console, TurnRequest};
 use crate::gateway::{self, Gateway, http};
 use crate::protocol::{Level, Result};
 use crate::sandbox::Hosts;
-use crate::settings::LEVELS;
+use crate::settings::{LEVELS, keys};
 
 /// What the turns of a lasting channel start from.
 #[derive(Debug, clap::Args)]
@@ -95,7 +95,7 @@ pub fn serve(app: &App, args: ServeArgs) -> Result<()> {
         Gateway::new(app.engine.sharing_store(None)?, args.channel.into_request("http", console(true)), &args.roots)?;
     let (listener, token) = (http::listen(args.port)?, app.engine.gateway_token()?);
     let url = format!("http://127.0.0.1:{}", listener.local_addr().map_or(args.port, |address| address.port()));
-    let patience = app.engine.settings()?.duration("serve.patience").unwrap_or(Duration::from_secs(60));
+    let patience = app.engine.settings()?.get(keys::SERVE_PATIENCE).unwrap_or(Duration::from_secs(60));
     signals::cancel_on_signals(app.cancel.clone())?;
     match app.printer.wants_json {
         true => app.printer.json_line(&json!({"url": url, "token": token}))?,

@@ -12,7 +12,7 @@ use super::{App, ExitCode, forms, signals, values};
 use crate::engine::{Deadline, Submission, Target, TurnRequest, Verify, read_schema, with_deadline};
 use crate::protocol::{Error, Kind, Level, Reasoning, Result};
 use crate::sandbox::Hosts;
-use crate::settings::{LEVELS, REASONING_LEVELS};
+use crate::settings::{LEVELS, REASONING_LEVELS, keys};
 
 /// Run one turn: a model with tools, on this workspace
 ///
@@ -217,7 +217,7 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     let (format, is_detached) = (args.output.format(&app.printer)?, args.session.detach);
     let began = Instant::now();
     // Settings that cannot be read are reported when the turn is submitted.
-    let setting = || app.engine.settings().ok().filter(|_| !args.limits.hermetic)?.duration("timeout");
+    let setting = || app.engine.settings().ok().filter(|_| !args.limits.hermetic)?.get(keys::TIMEOUT);
     let limit = args.limits.timeout.or_else(|| args.input.may_wait().then(setting)?);
     let deadline = limit.map(|limit| Deadline { began, limit });
     let input = with_deadline(deadline, &|error| exit_with(app, &error), || args.input.gather())?;

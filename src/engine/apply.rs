@@ -12,7 +12,7 @@ use super::changes::{
 use super::{Engine, redaction};
 use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Result};
 use crate::store::{SecretCopies, SessionKey, Store, StoredChanges};
-use crate::workspace::{Draft, IfChanged, Transplant};
+use crate::workspace::{Draft, FilePlan, IfChanged};
 
 const WAY_OUT: &str = "set your changes to them aside, or use `vis sessions diff SESSION | git apply --reject`";
 
@@ -53,12 +53,12 @@ impl Engine {
         let sets = loaded(store, undone, SecretCopies::Decrypted)?;
         sets.iter().for_each(|set| remove_unfinished(root, set));
         let of_set = |set: &ChangeSet| with_replaced([&set.files[..], &set.ignored].concat(), set.replaced.iter());
-        let mut transplant = Transplant::plan(root, FileChange::net(sets.iter().flat_map(of_set)), IfChanged::Merge);
+        let mut file_plan = FilePlan::plan(root, FileChange::net(sets.iter().flat_map(of_set)), IfChanged::Merge);
         // `undo` has left these as they are, unless it replaced them.
         let mut left: HashSet<_> = sets.iter().flat_map(|set| &set.ignored).map(|change| &change.path).collect();
         sets.iter().flat_map(|set| &set.replaced).for_each(|step| _ = left.remove(&step.path));
-        transplant.conflicts.retain(|(path, _)| !left.contains(path));
-        refuse_conflicts(&transplant.conflicts, "nothing was applied", WAY_OUT)?;
+        file_plan.conflicts.retain(|(path, _)| !left.contains(path));
+        refuse_conflicts(&file_plan.conflicts, "nothing was applied", WAY_OUT)?;
         let mark = |is_partial: bool| {
             undone.iter().try_for_each(|it| {
                 let replaced = if is_partial { it.set.replaced.clone() } else { Vec::new() };
@@ -66,7 +66,7 @@ impl Engine {
             })
         };
         store.write_durably(|| mark(true))?;
-        self.carry_out(store, key, &transplant, || mark(false))
+        self.execute(store, key, &file_plan, || mark(false))
     }
 
     fn apply_new(
@@ -88,17 +88,17 @@ impl Engine {
             then.zip(now).is_some_and(|(then, now)| then.after.matches(&now.after))
         };
         let replaced = forced.iter().flat_map(|set| set.replaced.iter().filter(|it| is_offered_again(set, &it.path)));
-        let transplant = Transplant::plan(root, with_replaced(pending, replaced), IfChanged::Merge);
-        refuse_conflicts(&transplant.conflicts, "nothing was applied", WAY_OUT)?;
+        let file_plan = FilePlan::plan(root, with_replaced(pending, replaced), IfChanged::Merge);
+        refuse_conflicts(&file_plan.conflicts, "nothing was applied", WAY_OUT)?;
 
         let killed: Vec<_> = undone.into_iter().filter(|it| it.set.is_partial).collect();
         killed.iter().for_each(|it| remove_unfinished(root, &it.set));
-        if transplant.steps.is_empty() && killed.is_empty() {
+        if file_plan.steps.is_empty() && killed.is_empty() {
             return Ok(Vec::new());
         }
         let turn = store.last_turn(session)?.ok_or_else(|| Error::new(Kind::NotFound, "the session has no turn"))?;
         let mut set =
-            ChangeSet { offered, is_partial: true, ..ChangeSet::new(ChangedBy::Apply, root, transplant.steps.clone()) };
+            ChangeSet { offered, is_partial: true, ..ChangeSet::new(ChangedBy::Apply, root, file_plan.steps.clone()) };
         // A large file's new content is in the draft, and must not be linked from there.
         set.files.iter_mut().map(|it| &mut it.after).for_each(|version| version.forget_if_large());
         set.offered
@@ -110,22 +110,22 @@ impl Engine {
             killed.iter().try_for_each(|it| store.update_changes(it, &done_of(store, it, root, &set)?))?;
             store.add_changes(turn, &set)
         })?;
-        self.carry_out(store, session, &transplant, || {
+        self.execute(store, session, &file_plan, || {
             store.update_changes(&added, &ChangeSet { is_partial: false, ..added.set.clone() })
         })
     }
 
     /// Holds the store's lock, so that no turn of the session begins meanwhile.
-    fn carry_out(
+    fn execute(
         &self,
         store: &Store,
         session: SessionKey,
-        transplant: &Transplant,
+        file_plan: &FilePlan,
         mark_done: impl FnOnce() -> Result<()>,
     ) -> Result<Vec<ChangedFile>> {
         store.write_durably(|| {
             self.idle_draft(store, session)?;
-            transplant.carry_out().and_then(|()| mark_done()).map(|()| listed(&transplant.steps))
+            file_plan.execute().and_then(|()| mark_done()).map(|()| listed(&file_plan.steps))
         })
     }
 }
@@ -161,8 +161,8 @@ fn done_of(store: &Store, killed: &StoredChanges, root: &Path, next: &ChangeSet)
     let known = store.with_contents(killed.turn.session(), killed.set.clone(), SecretCopies::Decrypted)?;
     let is_done = |change: &FileChange| {
         let is_due = next.files.iter().any(|due| due.path == change.path);
-        Transplant::finds(root, &change.path, &change.after)
-            || !is_due && !Transplant::finds(root, &change.path, &change.before)
+        FilePlan::finds(root, &change.path, &change.after)
+            || !is_due && !FilePlan::finds(root, &change.path, &change.before)
     };
     let files = killed.set.files.iter().zip(&known.files).filter(|(_, known)| is_done(known));
     Ok(ChangeSet { files: files.map(|(stored, _)| stored.clone()).collect(), ..killed.set.clone() })
@@ -172,5 +172,5 @@ fn done_of(store: &Store, killed: &StoredChanges, root: &Path, next: &ChangeSet)
 fn applied_before(store: &Store, applied: &[&StoredChanges], root: &Path) -> Result<impl Iterator<Item = FileChange>> {
     let last = applied.iter().copied().rfind(|it| !it.set.is_undone && !it.set.is_partial);
     let offered = loaded(store, last.as_slice(), SecretCopies::Decrypted)?.into_iter().flat_map(|set| set.offered);
-    Ok(offered.filter(|change| !Transplant::finds(root, &change.path, &change.before)).map(FileChange::reversed))
+    Ok(offered.filter(|change| !FilePlan::finds(root, &change.path, &change.before)).map(FileChange::reversed))
 }

@@ -12,8 +12,8 @@ use crate::store::Store;
 use crate::workspace::Workspace;
 
 /// Each has a thread. Queued ones count too.
-const MOST_TURNS: usize = 1000;
-const DESCRIPTORS: u64 = 32 * MOST_TURNS as u64;
+const MAX_TURNS: usize = 1000;
+const DESCRIPTORS: u64 = 32 * MAX_TURNS as u64;
 
 #[derive(Default)]
 struct Running {
@@ -30,8 +30,8 @@ pub struct Place(());
 impl Place {
     pub fn take() -> Result<Self> {
         let mut count = RUNNING.count.lock();
-        if *count == MOST_TURNS {
-            return Err(Error::new(Kind::RateLimited, format!("{MOST_TURNS} turns are running or queued already")));
+        if *count == MAX_TURNS {
+            return Err(Error::new(Kind::RateLimited, format!("{MAX_TURNS} turns are running or queued already")));
         }
         *count += 1;
         Ok(Self(()))

@@ -4,13 +4,14 @@ use super::plan::Plan;
 use super::tools::Toolkit;
 use super::{network, protection};
 use crate::protocol::Level;
+use crate::settings::keys;
 
 /// Unless `is_in_full`, as under `--system`, the model is told only what a flag has narrowed.
 pub(super) fn access(tools: &Toolkit, is_in_full: bool) -> Option<String> {
     let level = tools.level();
     let hosts = network::instruction(tools.hosts(), level);
     let more_folders =
-        tools.settings.text("sandbox.writable").map(|folders| format!(", {folders}")).unwrap_or_default();
+        tools.settings.get(keys::SANDBOX_WRITABLE).map(|folders| format!(", {folders}")).unwrap_or_default();
     let writing = match level {
         Level::Read => "The workspace is read-only: commands can write only to $TMPDIR.".to_owned(),
         Level::Write | Level::Network => format!("You may write only to the workspace{more_folders} and $TMPDIR."),

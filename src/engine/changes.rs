@@ -11,7 +11,7 @@ use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Result, Ver
 use crate::store::{SecretCopies, SessionKey, Store, StoredChanges};
 use crate::workspace::Draft;
 
-const MOST_NAMED: usize = 50;
+const MAX_NAMED: usize = 50;
 
 /// A file that a session, an `apply` or an `undo` changed.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -74,8 +74,8 @@ pub(super) fn refuse_conflicts(conflicts: &[Conflict], outcome: &str, way_out: &
     if conflicts.is_empty() {
         return Ok(());
     }
-    let named = conflicts.iter().take(MOST_NAMED).map(|(path, reason)| format!("\n  {}: {reason}", path.display()));
-    let others = (conflicts.len() > MOST_NAMED).then(|| format!("\n  and {} more", conflicts.len() - MOST_NAMED));
+    let named = conflicts.iter().take(MAX_NAMED).map(|(path, reason)| format!("\n  {}: {reason}", path.display()));
+    let others = (conflicts.len() > MAX_NAMED).then(|| format!("\n  and {} more", conflicts.len() - MAX_NAMED));
     let lines: String = named.chain(others).collect();
     Err(Error::new(Kind::Conflict, format!("{outcome}, because of these files:{lines}")).with_hint(way_out))
 }

@@ -45,7 +45,7 @@ fn cut_short(mut block: Block) -> EventBody {
 /// Marks as interrupted those of the turns whose process died.
 pub(super) fn recover(store: &Store, unfinished: Vec<TurnKey>) -> Result<()> {
     for key in unfinished {
-        if store.claimant(key)?.is_some() {
+        if store.turn_owner(key)?.is_some() {
             continue;
         }
         let changes = super::journal::recover(store, key)?;
@@ -61,7 +61,7 @@ pub(super) fn recover(store: &Store, unfinished: Vec<TurnKey>) -> Result<()> {
             let at = store.last_event_time(key)?.unwrap_or(turn.created_at);
             let error = Error::new(Kind::Interrupted, "the process that held the turn died")
                 .with_hint(format!("go on with `vis turn -s {}`", turn.session_id));
-            store.remove_claim(key);
+            store.remove_lock(key);
             close(store, key, turn, Some(error), at).map(drop)
         })?;
         // Inside a wider transaction the set may yet be rolled back, so the journal is left for `prune`.

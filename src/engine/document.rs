@@ -6,7 +6,7 @@ use crate::secret::Redactor;
 use crate::store::Store;
 
 /// A larger image is named, not shown. One that a model was given is never larger.
-const MOST_IMAGE_BYTES: u64 = 8 << 20;
+const MAX_IMAGE_BYTES: u64 = 8 << 20;
 
 /// A session's whole transcript. The images in it that people may see have their bytes, if those were asked for.
 #[derive(Debug, Default)]
@@ -63,7 +63,7 @@ impl Document {
                 _ => &mut [],
             }));
         }
-        all.retain(|media| media.kind() == AttachmentKind::Image && media.size <= MOST_IMAGE_BYTES);
+        all.retain(|media| media.kind() == AttachmentKind::Image && media.size <= MAX_IMAGE_BYTES);
         all.into_iter().try_for_each(|media| store.load_bytes(media))
     }
 }

@@ -10,7 +10,7 @@ use crate::protocol::{ChangeSet, ChangedBy, Context, Error, Kind, Level, Result,
 use crate::sandbox::Policy;
 use crate::settings::Settings;
 use crate::store::{SecretCopies, SessionKey, Store};
-use crate::workspace::{ActiveDraft, Applied, Draft, DraftSource, IfChanged, Transplant, Workspace};
+use crate::workspace::{ActiveDraft, Applied, Draft, DraftSource, FilePlan, IfChanged, Workspace};
 
 #[derive(Clone)]
 pub(super) struct Site {
@@ -157,18 +157,18 @@ fn applied(store: &Store, session: SessionKey, draft: &Draft) -> Result<Applied>
     Ok(Applied { offered, sets: stored.len() })
 }
 
-/// Call before `transplants` undo `sets`.
+/// Call before `file_plans` undo `sets`.
 pub(super) fn reclaim_applied<'a>(
     draft: &Draft,
     sets: &[ChangeSet],
-    transplants: impl Iterator<Item = &'a Transplant>,
+    file_plans: impl Iterator<Item = &'a FilePlan>,
 ) -> Result<()> {
     let applied = sets.iter().filter(|set| set.by == ChangedBy::Apply).flat_map(|set| &set.files);
     let applied: HashSet<_> = applied.map(|change| &change.path).collect();
     if applied.is_empty() {
         return Ok(());
     }
-    let steps = transplants.filter(|it| it.root == draft.origin).flat_map(|it| &it.steps);
+    let steps = file_plans.filter(|it| it.root == draft.origin).flat_map(|it| &it.steps);
     let reclaimed = draft.reclaim(steps.filter(|step| applied.contains(&step.path)));
     reclaimed.or_kind(Kind::Io, || "cannot give the draft its changes back".into())
 }
@@ -177,11 +177,11 @@ pub(super) fn reclaim_applied<'a>(
 fn redo_drafted(store: &Store, session: SessionKey, root: &Path) -> Result<()> {
     let mut stored = store.session_changes(session)?;
     stored.retain(|stored| stored.set.by == ChangedBy::DraftTurn);
-    let transplant = Transplant::plan(root, standing(store, &stored, SecretCopies::Decrypted)?, IfChanged::Merge);
+    let file_plan = FilePlan::plan(root, standing(store, &stored, SecretCopies::Decrypted)?, IfChanged::Merge);
     refuse_conflicts(
-        &transplant.conflicts,
+        &file_plan.conflicts,
         "the session's changes do not fit a new draft",
         "check out the files that it began with",
     )?;
-    transplant.carry_out()
+    file_plan.execute()
 }

@@ -12,11 +12,11 @@ use super::tools::Toolkit;
 use super::{Engine, TurnRequest, block_on};
 use crate::ext::python::Interpreter;
 use crate::ext::{
-    Catalog, Ecosystem, Errand, Extension, Extensions, Freshness, Installed, Origin, Search, Shelf, Source, Tag,
-    ToolDeclaration,
+    Catalog, Ecosystem, Extension, Extensions, Freshness, HostTask, InstallFolder, Installed, Origin, Search, Source,
+    Tag, ToolDeclaration,
 };
 use crate::protocol::{Call, Cancel, Error, EventBody, Kind, Result, Services, ToolOutput, ToolSpec, new_id};
-use crate::settings::Settings;
+use crate::settings::{Settings, keys};
 use crate::tool::{self, ALL_TOOLS};
 
 /// Which extensions to look at.
@@ -97,7 +97,7 @@ impl Engine {
     pub fn survey(&self, survey: &Survey) -> Result<Surveyed> {
         let (project, settings) = (self.project(), self.settings_declaring(Vec::new())?);
         let search = Search { last: survey.last, ..Search::new(survey.given, &project, &settings) };
-        let mut extensions = Extensions::load(&search, survey.freshness)?;
+        let mut extensions = Extensions::load(&crate::engine::HOSTS, &search, survey.freshness)?;
         let declared = if settings.has_unknown_key() { extensions.declarations(&project.root) } else { Vec::new() };
         let settings = if declared.is_empty() { settings } else { self.settings_declaring(declared)? };
         let doubts = extensions
@@ -106,7 +106,11 @@ impl Engine {
             .flat_map(|it| it.registration.warnings.iter().map(|doubt| format!("`{}` {doubt}", it.name())));
         extensions.notes.extend(doubts.chain(settings.warnings().iter().cloned()).collect::<Vec<_>>());
         // What is required may well be among the places that are left out.
-        let required = if survey.last == Origin::User { settings.names("extensions.required") } else { Vec::new() };
+        let required = if survey.last == Origin::User {
+            settings.get(keys::EXTENSIONS_REQUIRED).unwrap_or_default()
+        } else {
+            Vec::new()
+        };
         Ok(Surveyed { extensions, required })
     }
 
@@ -140,25 +144,25 @@ impl Engine {
     /// Into the user's folder, or the project's.
     pub fn install_extension(&self, source: &str, origin: Origin) -> Result<Installed> {
         let (project, settings) = (self.project(), self.settings_declaring(Vec::new())?);
-        Shelf::new(&project, origin).install(source, &Search::new(&[], &project, &settings))
+        InstallFolder::new(&project, origin).install(source, &Search::new(&[], &project, &settings))
     }
 
     pub fn new_extension(&self, name: &str, origin: Origin) -> Result<Installed> {
-        Shelf::new(&self.project(), origin).scaffold(name, &self.project())
+        InstallFolder::new(&self.project(), origin).scaffold(name, &self.project())
     }
 
     /// Outside a turn, and so with no tools.
-    pub(super) fn run_errand(&self, owner: &Extension, errand: Errand, settings: &Settings) -> Result<Value> {
+    pub(super) fn run_task(&self, owner: &Extension, task: HostTask, settings: &Settings) -> Result<Value> {
         let request = TurnRequest { channel: "cli".into(), console: self.console.clone(), ..TurnRequest::default() };
         let redactor = self.redactor_with(settings);
         let services = Arc::new(EngineServices::new(self, &request, &self.workspace, settings, redactor.clone()));
-        let outcome = block_on(owner.run_errand(errand, &(services.clone() as _)));
+        let outcome = block_on(owner.run_task(task, &(services.clone() as _)));
         services.close_views();
         outcome.map_err(|error| redactor.error(error))
     }
 
     pub fn remove_extension(&self, name: &str, origin: Origin) -> Result<Installed> {
-        Shelf::new(&self.project(), origin).remove(name)?.ok_or_else(|| {
+        InstallFolder::new(&self.project(), origin).remove(name)?.ok_or_else(|| {
             let scope = if origin == Origin::User { "global" } else { "project" };
             Error::new(Kind::NotFound, format!("vis has installed no extension `{name}` in the {scope} scope"))
                 .with_hint("try the other --scope; what you put there yourself, `vis ext list` shows the path of")

@@ -3,7 +3,7 @@
 use super::deltas::ShownText;
 use super::{Engine, Observer, block_on, closing};
 use crate::protocol::{Cancel, Error, Event, EventBody, Kind, Result, Turn};
-use crate::store::{Bell, SessionKey, Store, TurnKey};
+use crate::store::{CommitListener, SessionKey, Store, TurnKey};
 
 const EVENTS_PER_READ: u32 = 256;
 
@@ -106,13 +106,20 @@ pub struct Feed {
     session: SessionKey,
     turn: Option<TurnKey>,
     after: u64,
-    bell: Bell,
+    bell: CommitListener,
     shown: ShownText,
 }
 
 impl Feed {
     fn new(store: &Store, session: SessionKey, turn: Option<TurnKey>, after: u64) -> Result<Self> {
-        Ok(Self { bell: store.bell(session)?, store: store.clone(), session, turn, after, shown: ShownText::default() })
+        Ok(Self {
+            bell: store.listen_for_commits(session)?,
+            store: store.clone(),
+            session,
+            turn,
+            after,
+            shown: ShownText::default(),
+        })
     }
 
     /// Waits for the next events. There are none only once its turn, if it has one, has ended. Cancel-safe.
@@ -129,12 +136,12 @@ impl Feed {
             }
             // A process that dies rings no bell, so its claim is watched too.
             match turn.or(unfinished.first().copied()) {
-                None => bell.rung().await?,
-                Some(key) => match store.claimant(key)? {
+                None => bell.next_commit().await?,
+                Some(key) => match store.turn_owner(key)? {
                     None => closing::recover(store, vec![key])?,
-                    Some(claimant) => tokio::select! {
-                        rung = bell.rung() => rung?,
-                        released = claimant.released() => released?,
+                    Some(turn_owner) => tokio::select! {
+                        next_commit = bell.next_commit() => next_commit?,
+                        released = turn_owner.released() => released?,
                     },
                 },
             }

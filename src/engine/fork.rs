@@ -1,7 +1,7 @@
 //! Makes a new session from the start of another. It is a copy, so either can be deleted alone.
 
 use super::Engine;
-use crate::ext::{Errand, Extensions, Freshness, Search};
+use crate::ext::{Extensions, Freshness, HostTask, Search};
 use crate::protocol::{Error, Kind, Result, Session, new_id, now_ms};
 use crate::store::{SessionKey, Store, StoredAttachment, StoredTurn, TurnKey};
 
@@ -45,9 +45,9 @@ impl Engine {
     fn ask_leave_to_fork(&self) -> Result<()> {
         let (project, Ok(settings)) = (self.project(), self.settings_declaring(Vec::new())) else { return Ok(()) };
         let search = Search { skips_servers: true, ..Search::new(&[], &project, &settings) };
-        let extensions = Extensions::load(&search, Freshness::Cached)?;
+        let extensions = Extensions::load(&crate::engine::HOSTS, &search, Freshness::Cached)?;
         let verdict =
-            extensions.first_of_pi().map(|owner| self.run_errand(owner, Errand::BeforeFork, &settings)).transpose()?;
+            extensions.first_of_pi().map(|owner| self.run_task(owner, HostTask::BeforeFork, &settings)).transpose()?;
         if verdict.is_some_and(|verdict| verdict["cancel"] == true) {
             return Err(Error::new(Kind::Blocked, "an extension cancelled the fork")
                 .with_hint("`vis ext catalog session_before_fork` shows which ones may"));

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::tools::Toolkit;
 use super::{Engine, TurnRequest, block_on};
-use crate::ext::{Dispatcher, Errand, Extension, Extensions};
+use crate::ext::{Dispatcher, Extension, Extensions, HostTask};
 use crate::protocol::Result;
 use crate::secret::Redactor;
 
@@ -36,8 +36,8 @@ impl Keyboard {
         self.tools.context.redactor.clone()
     }
 
-    pub fn run(&self, owner: &Extension, errand: Errand) -> Result<Value> {
-        block_on(owner.run_errand(errand, &(self.tools.services.clone() as _)))
+    pub fn run(&self, owner: &Extension, task: HostTask) -> Result<Value> {
+        block_on(owner.run_task(task, &(self.tools.services.clone() as _)))
             .map_err(|it| self.tools.context.redactor.error(it))
     }
 }

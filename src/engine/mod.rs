@@ -86,7 +86,7 @@ pub use serving::SessionMarks;
 pub use settings::{Owners, SettingValue, TrustReport};
 pub use submit::Submission;
 pub use undo::{OnConflict, Undo};
-pub use upload::{MOST_UPLOAD_BYTES, read_file, read_limited, upload, upload_file};
+pub use upload::{MAX_UPLOAD_BYTES, read_file, read_limited, upload, upload_file};
 pub use views::{OpenView, act_on_view, open_views};
 pub use watchdog::with_deadline;
 
@@ -176,3 +176,5 @@ impl Engine {
         Ok((store, store.find_session(&self.workspace_name(), reference)?))
     }
 }
+
+pub(crate) static HOSTS: std::sync::LazyLock<crate::ext::HostPool> = std::sync::LazyLock::new(Default::default);

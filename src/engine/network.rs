@@ -6,7 +6,7 @@ use super::TurnRequest;
 use crate::protocol::{DeniedHost, Hook, Level, Result};
 use crate::sandbox::{Hosts, Proxy};
 use crate::secret::Redactor;
-use crate::settings::Settings;
+use crate::settings::{Settings, keys};
 
 /// The rest are only in the record's `denied_hosts`.
 const MAX_FLAGS_IN_WARNING: usize = 10;
@@ -14,7 +14,9 @@ const MAX_FLAGS_IN_WARNING: usize = 10;
 impl TurnRequest {
     /// The request's hosts and the setting's, less those beyond its ceiling.
     pub fn listed_hosts(&self, settings: &Settings) -> Result<Hosts> {
-        let hosts: Hosts = [Hosts::parse(settings.names("sandbox.hosts"))?, self.hosts.clone()].into_iter().collect();
+        let hosts: Hosts = [Hosts::parse(settings.get(keys::SANDBOX_HOSTS).unwrap_or_default())?, self.hosts.clone()]
+            .into_iter()
+            .collect();
         Ok(match &self.host_ceiling {
             Some(ceiling) => hosts.within(ceiling),
             None => hosts,

@@ -12,7 +12,7 @@ use crate::ext::python::script_tools;
 use crate::ext::{Search, runtime};
 use crate::notebook::{self, Branch, IdeasCall, Notebook, NotesCall};
 use crate::protocol::{Call, Context, Error, Kind, Level, Result, Tool, ToolOutput, ToolSpec};
-use crate::settings::plain;
+use crate::settings::{keys, plain};
 use crate::store::Store;
 
 impl Engine {
@@ -21,7 +21,7 @@ impl Engine {
     }
 
     fn python(&self) -> Result<String> {
-        Ok(self.settings_declaring(Vec::new())?.text("python.program").unwrap_or("python3").to_owned())
+        Ok(self.settings_declaring(Vec::new())?.get(keys::PYTHON_PROGRAM).unwrap_or("python3").to_owned())
     }
 
     pub fn notes(&self, branch: Option<&str>, call: NotesCall) -> Result<Value> {
@@ -51,8 +51,8 @@ impl Engine {
     /// The tools in a folder of the branch, which from now on counts as `scripts` does.
     pub fn discover_tools(&self, branch: Option<&str>, folder: &str, reloads: bool) -> Result<Vec<String>> {
         let (project, settings) = (self.project(), self.settings_declaring(Vec::new())?);
-        let (branch, surroundings) = (self.branch(branch)?, Search::new(&[], &project, &settings).surroundings());
-        let found = runtime::wait_for(script_tools::discover(branch.folder, folder.to_owned(), surroundings));
+        let (branch, host_env) = (self.branch(branch)?, Search::new(&[], &project, &settings).host_env());
+        let found = runtime::wait_for(script_tools::discover(branch.folder, folder.to_owned(), host_env));
         let names =
             found.map_err(|fault| Error::new(Kind::InvalidInput, format!("the host of the branch's tools {fault}")))?;
         if reloads {

@@ -7,7 +7,9 @@ use super::prefix::Assembly;
 use super::recorder::Recorder;
 use super::tools::Toolkit;
 use crate::agent::{Agent, Answer};
-use crate::protocol::{Additions, Cancel, CancelReason, Content, EventSink, Follower, Preparation, Result, Turning};
+use crate::protocol::{
+    Additions, Cancel, CancelReason, Content, EventSink, Preparation, Result, StepChanges, StepHook,
+};
 
 pub(super) struct Outfit<'a, 'r> {
     plan: &'a Plan,
@@ -30,8 +32,8 @@ impl<'a, 'r> Outfit<'a, 'r> {
         self.reloaded.as_ref().unwrap_or(&self.plan.tools)
     }
 
-    pub fn follower(&self) -> Option<Arc<dyn Follower>> {
-        self.tools().hooks.iter().find_map(|hook| hook.clone().follower())
+    pub fn step_hook(&self) -> Option<Arc<dyn StepHook>> {
+        self.tools().hooks.iter().find_map(|hook| hook.clone().step_hook())
     }
 
     async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T> {
@@ -57,13 +59,13 @@ impl<'a, 'r> Outfit<'a, 'r> {
                 self.recorder.state().expand_request(prompt.clone())?;
             }
             self.assemble();
-            if let Some(follower) = self.follower() {
+            if let Some(step_hook) = self.step_hook() {
                 let (system, tools) = (&self.assembly.prefix.system, self.assembly.tools.all_specs());
-                let mut turning = self.unless_cancelled(follower.begin(&prompt, system, &tools)).await?;
-                if self.take_changes(&mut turning) {
+                let mut changes = self.unless_cancelled(step_hook.begin(&prompt, system, &tools)).await?;
+                if self.take_changes(&mut changes) {
                     self.assemble();
                 }
-                additions = turning.additions;
+                additions = changes.additions;
             }
         }
         if (self.plan.is_command || !self.tools().hooks.is_empty()) && !self.plan.provider.model().id.is_empty() {
@@ -93,15 +95,15 @@ impl<'a, 'r> Outfit<'a, 'r> {
     }
 
     /// Says whether there were any.
-    fn take_changes(&mut self, turning: &mut Turning) -> bool {
-        let is_changed = turning.toolset.is_some() || turning.system.is_some();
-        turning.toolset.take().into_iter().for_each(|toolset| self.prepared.toolset = toolset);
-        self.prepared.system = turning.system.take().or(self.prepared.system.take());
+    fn take_changes(&mut self, changes: &mut StepChanges) -> bool {
+        let is_changed = changes.toolset.is_some() || changes.system.is_some();
+        changes.toolset.take().into_iter().for_each(|toolset| self.prepared.toolset = toolset);
+        self.prepared.system = changes.system.take().or(self.prepared.system.take());
         is_changed
     }
 
     /// The stored prefix is the one to go on from: a fallback model may have taken over.
-    fn refit(&mut self, agent: &mut Agent) -> Result<()> {
+    fn replace_prefix(&mut self, agent: &mut Agent) -> Result<()> {
         let state = self.recorder.state();
         self.assembly.earlier = state.store.prefix(state.key.session())?;
         drop(state);
@@ -110,7 +112,12 @@ impl<'a, 'r> Outfit<'a, 'r> {
         }
         self.assemble();
         self.store_prefix()?;
-        agent.refit(self.assembly.tools.clone(), self.assembly.prefix.clone(), self.assembly.version, self.follower());
+        agent.replace_prefix(
+            self.assembly.tools.clone(),
+            self.assembly.prefix.clone(),
+            self.assembly.version,
+            self.step_hook(),
+        );
         Ok(())
     }
 
@@ -125,24 +132,24 @@ impl<'a, 'r> Outfit<'a, 'r> {
 
     /// Gives the answer if the model has answered and no extension wants more, or if an extension ends the run.
     pub async fn end_step(&mut self, agent: &mut Agent<'_>, answer: Option<String>) -> Result<Option<Answer>> {
-        let mut turning = match self.follower() {
-            Some(follower) => self.unless_cancelled(follower.end_step(answer.is_some())).await?,
-            None => Turning::default(),
+        let mut changes = match self.step_hook() {
+            Some(step_hook) => self.unless_cancelled(step_hook.end_step(answer.is_some())).await?,
+            None => StepChanges::default(),
         };
-        if self.take_changes(&mut turning) {
-            self.refit(agent)?;
+        if self.take_changes(&mut changes) {
+            self.replace_prefix(agent)?;
         }
-        self.add(agent, turning.additions)?;
-        if turning.is_aborted {
+        self.add(agent, changes.additions)?;
+        if changes.is_aborted {
             self.recorder.warn("an extension aborted the turn");
             return Err(CancelReason::Interrupt.into());
         }
-        if turning.goes_on.unwrap_or(answer.is_none()) {
+        if changes.continues.unwrap_or(answer.is_none()) {
             return Ok(None);
         }
-        self.tools().context.redactor.clean_record(&mut turning.output)?;
-        let text = answer.or(turning.output.as_ref().map(|value| value.to_string())).unwrap_or_default();
-        Ok(Some(Answer { text, value: turning.output }))
+        self.tools().context.redactor.clean_record(&mut changes.output)?;
+        let text = answer.or(changes.output.as_ref().map(|value| value.to_string())).unwrap_or_default();
+        Ok(Some(Answer { text, value: changes.output }))
     }
 
     /// After `vis ext reload`. The new hosts are ready before the old ones retire.
@@ -158,11 +165,11 @@ impl<'a, 'r> Outfit<'a, 'r> {
                 return Ok(());
             }
         };
-        if let Some(follower) = self.follower() {
-            self.add(agent, self.unless_cancelled(follower.give_way()).await?)?;
+        if let Some(step_hook) = self.step_hook() {
+            self.add(agent, self.unless_cancelled(step_hook.hand_over()).await?)?;
         }
         self.reloaded = Some(reloaded);
         self.ask_hooks(None).await?;
-        self.refit(agent)
+        self.replace_prefix(agent)
     }
 }

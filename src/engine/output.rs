@@ -9,14 +9,14 @@ use crate::file::decode_text;
 use crate::protocol::{Error, Kind, Result, Schema};
 
 /// It is sent with every request.
-const MOST_SCHEMA_BYTES: usize = 1 << 20;
+const MAX_SCHEMA_BYTES: usize = 1 << 20;
 
 /// `given` is JSON if it opens with a brace, and else the path of a file.
 pub fn read_schema(given: &str) -> Result<Schema> {
     let is_inline = given.trim_start().starts_with('{');
     let name = if is_inline { "the schema".into() } else { format!("the schema {given}") };
     let bytes = if is_inline { given.into() } else { read_file(Path::new(given))? };
-    if bytes.len() > MOST_SCHEMA_BYTES {
+    if bytes.len() > MAX_SCHEMA_BYTES {
         return Err(Error::new(Kind::InputTooLarge, format!("{name} is larger than the limit of 1 MiB"))
             .with_hint("keep only what describes the answer"));
     }

@@ -12,6 +12,7 @@ use crate::agent::Limits;
 use crate::ext::WantedModel;
 use crate::protocol::{Error, Kind, Prefix, Preparation, Provider, Result};
 use crate::provider::{self, Options};
+use crate::settings::keys;
 use crate::tool::Verifier;
 
 pub(super) struct Plan {
@@ -35,15 +36,15 @@ impl Plan {
             && (tools.extensions.command_in(&request.prompt).is_some() || request.prompt.trim() == command::RELOAD);
         request.warnings.extend(tools.warnings().iter().map(|warning| redactor.text(warning).into()));
         redaction::clean_request(&redactor, &mut request);
-        let setting = |key| settings.text(key).map(str::to_owned);
+        let setting = |key| settings.get::<&str>(key).map(str::to_owned);
         let for_this_run =
-            request.model.clone().or_else(|| setting("model").filter(|_| settings.overrides_session("model")));
-        let model = for_this_run.or(session_model).or_else(|| setting("model"));
+            request.model.clone().or_else(|| setting(keys::MODEL).filter(|_| settings.overrides_session(keys::MODEL)));
+        let model = for_this_run.or(session_model).or_else(|| setting(keys::MODEL));
         let model = model.map_or_else(|| provider::default_model(settings), Ok);
-        let fallback = request.fallback_model.clone().or_else(|| setting("fallback_model"));
+        let fallback = request.fallback_model.clone().or_else(|| setting(keys::FALLBACK_MODEL));
         let options = Options {
             has_fallback: fallback.is_some(),
-            reasoning: request.reasoning.or_else(|| settings.choice("reasoning")),
+            reasoning: request.reasoning.or_else(|| settings.get(keys::REASONING)),
             extra_body: request.extra_body.clone(),
             is_fallback: false,
             declared: tools.extensions.provider_tables(),
@@ -58,10 +59,10 @@ impl Plan {
             .note_situation(json!({"model": model, "reasoning": options.reasoning, "is_literal": request.is_literal}));
         let options = Options { has_fallback: false, ..options };
         let fallback = fallback.map(|name| open_fallback(&name, &*provider, &tools, options)).transpose()?;
-        let max_cost_usd = request.max_cost_usd.or(settings.number("max_cost"));
+        let max_cost_usd = request.max_cost_usd.or(settings.get(keys::MAX_COST));
         request.budgets.extend(max_cost_usd.map(Budget::of_family));
         let limits = Limits {
-            max_steps: request.max_steps.or(settings.count("max_steps")).unwrap_or(u64::MAX),
+            max_steps: request.max_steps.or(settings.get(keys::MAX_STEPS)).unwrap_or(u64::MAX),
             max_cost_usd,
             budgets: request.budgets.iter().filter(|budget| budget.is_of_family).cloned().collect(),
             deadline: request.deadline(settings),

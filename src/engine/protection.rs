@@ -2,7 +2,7 @@
 
 use super::TurnRequest;
 use crate::protocol::Result;
-use crate::settings::Settings;
+use crate::settings::{Settings, keys};
 use crate::workspace::{Globs, Workspace};
 
 /// Protected along with the setting's paths, or one turn could lift the protection for the next.
@@ -16,7 +16,7 @@ pub(super) fn protected(request: &TurnRequest, settings: &Settings, workspace: &
     }
     // A sub-agent has its parent's settings, whose globs are among those that it inherits.
     if request.lineage.protected.is_empty() {
-        for pattern in settings.names("protect") {
+        for pattern in settings.get(keys::PROTECT).unwrap_or_default() {
             patterns.extend(Globs::from_folder(&pattern, workspace, workspace.root())?);
             patterns.push(PROJECT_SETTINGS.into());
         }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Engine;
-use crate::ext::Errand;
+use crate::ext::HostTask;
 use crate::protocol::{Error, EventBody, Kind, Result, now_ms};
 use crate::provider::{self, ModelRow, Options};
 use crate::settings::Settings;
@@ -99,7 +99,7 @@ impl Engine {
             .provider_of(name)
             .filter(|(_, it)| it.functions.iter().any(|own| own == function));
         let ask = |(owner, provider): (&std::sync::Arc<_>, &crate::ext::ProviderDeclaration)| {
-            self.run_errand(owner, Errand::Provider { name: &provider.name, function }, &self.settings()?)
+            self.run_task(owner, HostTask::Provider { name: &provider.name, function }, &self.settings()?)
         };
         found.map(ask).transpose()
     }

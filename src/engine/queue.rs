@@ -41,14 +41,14 @@ impl Engine {
             closing::close(store, key, turn, Some(error), now_ms())?;
             Ok(key)
         })?;
-        store.claimant(key)?.inspect(|waiter| waiter.request_stop());
+        store.turn_owner(key)?.inspect(|waiter| waiter.request_stop());
         store.turn(key)
     }
 
     /// Does not wait for the turn to end.
     pub fn request_stop(&self, session: &str, turn: &str) -> Result<()> {
         let (store, session) = self.find_session(session)?;
-        store.claimant(store.find_turn(session, turn)?)?.inspect(|claimant| claimant.request_stop());
+        store.turn_owner(store.find_turn(session, turn)?)?.inspect(|turn_owner| turn_owner.request_stop());
         Ok(())
     }
 
@@ -62,10 +62,10 @@ impl Engine {
                     .with_hint("`vis attach SESSION` shows how the latest one ended")
             })?,
         };
-        if let Some(claimant) = store.claimant(key)? {
-            claimant.request_stop();
+        if let Some(turn_owner) = store.turn_owner(key)? {
+            turn_owner.request_stop();
             block_on(async {
-                tokio::time::timeout(STOP_PATIENCE, claimant.released()).await.unwrap_or_else(|_| {
+                tokio::time::timeout(STOP_PATIENCE, turn_owner.released()).await.unwrap_or_else(|_| {
                     Err(Error::new(Kind::Io, "the turn's process was asked to stop, and has not yet")
                         .with_hint("it may be suspended; the turn ends as soon as it runs again"))
                 })

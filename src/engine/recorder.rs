@@ -12,12 +12,12 @@ use crate::protocol::{
     Block, BlockId, Cancel, CancelReason, ChangeSet, Content, Error, Event, EventBody, EventSink, Kind, Media, Model,
     Prefix, Repairs, Result, Spending, Turn, now_ms, prose_of_step,
 };
-use crate::store::{Claim, Store, TurnKey};
+use crate::store::{Store, TurnKey, TurnLock};
 
 /// Deltas that come within this time share an event and a commit. To the eye it is still a stream.
 const MERGE_TIME: Duration = Duration::from_millis(25);
 /// Of those that extensions add. The events hold the rest.
-const MOST_WARNINGS: usize = 100;
+const MAX_WARNINGS: usize = 100;
 
 pub(super) struct Recorder<'a> {
     state: Mutex<State<'a>>,
@@ -117,7 +117,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// Ends the turn and gives its record. If the store fails at that, the record says so.
-    pub fn finish(&self, error: Option<Error>, changes: Option<ChangeSet>, claim: Claim) -> Turn {
+    pub fn finish(&self, error: Option<Error>, changes: Option<ChangeSet>, claim: TurnLock) -> Turn {
         self.inbox.is_closed.store(true, Ordering::SeqCst);
         let state = &mut *self.state();
         let (store, key, pending) = (&state.store, state.key, std::mem::take(&mut state.pending));
@@ -144,7 +144,7 @@ impl State<'_> {
     pub fn add_reported(&mut self, event: EventBody) {
         let warnings = &mut self.turn.warnings;
         if let Some(new) =
-            event.warning().filter(|new| warnings.len() < MOST_WARNINGS && warnings.iter().all(|old| old != new))
+            event.warning().filter(|new| warnings.len() < MAX_WARNINGS && warnings.iter().all(|old| old != new))
         {
             warnings.push(new.to_owned());
             self.is_turn_changed = true;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Engine, queue};
 use crate::protocol::{Error, Result, Session, Status, Tokens, Turn};
 use crate::store::{SessionKey, Standing, Store, StoredTurn};
-use crate::transcript::{Diagnosis, Examiner, Failure, SessionUsage};
+use crate::transcript::{Diagnoser, Diagnosis, Failure, SessionUsage};
 
 /// Which turns of a transcript to give. A bound that is None is no bound.
 #[derive(Debug, Clone, Copy, Default)]
@@ -15,8 +15,8 @@ pub struct TranscriptWindow {
     /// Counted from the oldest turn. None for the newest turns.
     pub offset: Option<usize>,
     /// Of the turns as JSON. One turn is served however large it is.
-    pub most_bytes: Option<usize>,
-    pub most_failures: Option<usize>,
+    pub max_bytes: Option<usize>,
+    pub max_failures: Option<usize>,
 }
 
 /// A session, read whole.
@@ -76,9 +76,9 @@ impl Engine {
         store.read(|| {
             let (mut running, queued_turns): (Vec<_>, _) =
                 queue::unfinished(store, key)?.into_iter().partition(|turn| turn.status == Status::Running);
-            let Survey { examiner, usage, turn_retries } = Survey::of(store, key)?;
-            let (mut failures, diagnosis) = examiner.finish();
-            failures.drain(..failures.len().saturating_sub(window.most_failures.unwrap_or(usize::MAX)));
+            let Survey { diagnoser, usage, turn_retries } = Survey::of(store, key)?;
+            let (mut failures, diagnosis) = diagnoser.finish();
+            failures.drain(..failures.len().saturating_sub(window.max_failures.unwrap_or(usize::MAX)));
             Ok(SessionReport {
                 session: store.session(key)?,
                 current_turn: running.pop(),
@@ -97,7 +97,7 @@ impl Engine {
 /// What one pass over all of a session's turns finds.
 #[derive(Default)]
 struct Survey {
-    examiner: Examiner,
+    diagnoser: Diagnoser,
     usage: SessionUsage,
     turn_retries: Vec<Attempt>,
 }
@@ -107,7 +107,7 @@ impl Survey {
         let (mut survey, transcript) = (Self::default(), store.transcript_turns(session)?);
         for (offset, &key) in transcript.iter().enumerate() {
             let StoredTurn { turn, standing, .. } = store.stored_turn(key)?;
-            survey.examiner.examine(offset, &turn);
+            survey.diagnoser.examine(offset, &turn);
             if standing != Standing::Inherited {
                 survey.usage.add(&turn);
             }
@@ -154,9 +154,9 @@ pub(super) fn transcript(store: &Store, session: SessionKey, window: TranscriptW
     let (mut turns, mut bytes) = (Vec::new(), 0);
     for &key in &keys {
         let turn = store.turn(key)?;
-        if let Some(most_bytes) = window.most_bytes {
+        if let Some(max_bytes) = window.max_bytes {
             bytes += serde_json::to_vec(&turn).map_or(0, |json| json.len());
-            if bytes > most_bytes && !turns.is_empty() {
+            if bytes > max_bytes && !turns.is_empty() {
                 break;
             }
         }

@@ -9,7 +9,7 @@ use super::{Budget, Deadline, Engine, Lineage};
 use crate::ext::ToolDeclaration;
 use crate::protocol::{EventBody, Level, Reasoning, Schema, Tool, Upload, sha256_hex};
 use crate::sandbox::Hosts;
-use crate::settings::Settings;
+use crate::settings::{Settings, keys};
 
 /// The session that a turn goes to.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -183,7 +183,7 @@ impl TurnRequest {
     }
 
     pub fn deadline(&self, settings: &Settings) -> Option<Deadline> {
-        let limit = self.timeout.or(settings.duration("timeout"))?;
+        let limit = self.timeout.or(settings.get(keys::TIMEOUT))?;
         Some(Deadline { began: self.began.unwrap_or_else(Instant::now), limit })
     }
 

@@ -17,7 +17,7 @@ use crate::agent::{self, Agent};
 use crate::protocol::{
     Cancel, CancelReason, Content, Error, Event, EventBody, EventSink, Kind, Level, Result, Status, Turn, now_ms,
 };
-use crate::store::{Claim, Store, TurnKey};
+use crate::store::{Store, TurnKey, TurnLock};
 use crate::tool::Verifier;
 
 /// What extensions get to wind up a turn that was cancelled.
@@ -33,7 +33,7 @@ pub struct Runner {
 /// A turn as it stands once it is stored.
 pub(super) struct Entry {
     key: TurnKey,
-    claim: Claim,
+    claim: TurnLock,
     turn: Turn,
     events: Vec<Event>,
     /// None while the turn is queued.
@@ -43,7 +43,7 @@ pub(super) struct Entry {
 impl Entry {
     /// Starts the turn that was just inserted if its session is free, and else queues it.
     pub fn new(store: &Store, plan: &Plan, key: TurnKey) -> Result<Self> {
-        let claim = store.claim(key)?;
+        let claim = store.lock_turn(key)?;
         closing::recover(store, turns_ahead(store, key)?)?;
         let mut turn = store.turn(key)?;
         let (events, assembly) = match turns_ahead(store, key)?.len() as u32 {
@@ -168,7 +168,7 @@ async fn wait_and_start(recorder: &Recorder<'_>, plan: &Plan, cancel: &Cancel) -
             let state = &mut *recorder.state();
             let Some(&previous) = turns_ahead(&state.store, state.key)?.last() else { return leave_queue(state, plan) };
             closing::recover(&state.store, vec![previous])?;
-            state.store.claimant(previous)?
+            state.store.turn_owner(previous)?
         };
         if let Some(previous) = previous {
             tokio::select! {
@@ -209,13 +209,13 @@ async fn run_started(recorder: &Recorder<'_>, plan: &Plan, assembly: Assembly, c
     setup::run(plan, cancel).await?;
     let mut outfit = Outfit::new(plan, recorder, cancel, assembly);
     let outcome = run_agent(recorder, plan, &mut outfit, cancel).await;
-    if let Some(follower) = outfit.follower() {
+    if let Some(step_hook) = outfit.step_hook() {
         let status = match (&outcome, cancel.reason()) {
             (Ok(()), _) => Status::Completed,
             (_, Some(_)) => Status::Cancelled,
             _ => Status::Failed,
         };
-        let ending = follower.end(status, plan.request.console.keeps_hosts);
+        let ending = step_hook.end(status, plan.request.console.keeps_hosts);
         let patience = async { tokio::time::sleep(cancel.cancelled().map(|_| PARTING_TIME).await).await };
         tokio::select! {
             added = ending => recorder.state().add_blocks(outfit.cleaned(added)?)?,
@@ -246,7 +246,7 @@ async fn run_agent<'a, 'r>(
         provider: &*plan.provider,
         fallback: plan.fallback.as_deref(),
         tools: assembly.tools.clone(),
-        follower: outfit.follower(),
+        step_hook: outfit.step_hook(),
         prefix: assembly.prefix.clone(),
         prefix_version: assembly.version,
         conversation,

@@ -7,7 +7,7 @@ use crate::store::{SessionKey, Store};
 use crate::tool::UNSEEN_FILE;
 
 /// A shorter text may be in a message by chance.
-const LEAST_RECOGNISED_BYTES: usize = 16;
+const MIN_RECOGNISED_BYTES: usize = 16;
 
 /// It has if it read, changed or was refused a file that `is_same_file`, or if a prompt, an attached file or a tool's
 /// result held all of the file's `text`.
@@ -19,7 +19,7 @@ pub(super) fn has_seen(
 ) -> Result<bool> {
     let text = text.trim();
     let shows = |seen: &str| {
-        if text.len() < LEAST_RECOGNISED_BYTES { !text.is_empty() && seen.trim() == text } else { seen.contains(text) }
+        if text.len() < MIN_RECOGNISED_BYTES { !text.is_empty() && seen.trim() == text } else { seen.contains(text) }
     };
     let names_it = |call: &ToolBlock| call.input["path"].as_str().is_some_and(|path| is_same_file(Path::new(path)));
     for key in store.all_turns(session)?.into_iter().rev() {

@@ -7,12 +7,13 @@ use super::notebook::NotebookTool;
 use super::tools::Toolkit;
 use super::{Guest, Guests, TurnRequest};
 use crate::ext::python::Interpreter;
-use crate::ext::{Dispatcher, Ecosystem, Entry, Extension, Offer, ToolDeclaration};
+use crate::ext::{Dispatcher, Ecosystem, Extension, ToolDeclaration, ToolEntry, Visibility};
 use crate::protocol::{Error, GIVE_UP, Kind, Level, Preparation, Result, Services, Tool, ToolSpec};
+use crate::settings::keys;
 use crate::tool::{self, ALL_TOOLS, DEFAULT_TOOLS, Tracked};
 
 /// A server's advice on its tools is paid for on every request.
-const MOST_INSTRUCTION_BYTES: usize = 16 * 1024;
+const MAX_INSTRUCTION_BYTES: usize = 16 * 1024;
 
 /// What a request says of its tools that holds for the whole turn.
 #[derive(Clone)]
@@ -34,7 +35,7 @@ pub(super) struct Selection {
 /// A selection that is being made.
 #[derive(Default)]
 struct Picked {
-    entries: Vec<Entry>,
+    entries: Vec<ToolEntry>,
     /// Tools that exist but may not run, and why.
     withheld: Vec<(String, String)>,
     /// The owners of the extensions' tools among the entries.
@@ -154,7 +155,7 @@ impl Toolkit {
 
     /// Those that a turn has only when it names them: the notebook's, and sub-agents.
     fn pick_optional(&self, list: Option<&[String]>, picked: &mut Picked) {
-        let mut wanted = list.map_or_else(|| self.settings.names("extra_tools"), <[_]>::to_vec);
+        let mut wanted = list.map_or_else(|| self.settings.get(keys::EXTRA_TOOLS).unwrap_or_default(), <[_]>::to_vec);
         wanted.retain(|name| is_optional(name) && !self.wishes.denies(name));
         let (services, is_wanted) = (&self.services, |name: &str| wanted.iter().any(|it| it == name));
         let mut tools = Vec::<Arc<dyn Tool>>::new();
@@ -178,7 +179,9 @@ impl Toolkit {
             picked.warnings.extend(names.filter_map(|name| Some(roster.agent(name).err()?.message)));
             picked.warnings.extend(roster.warnings);
         }
-        picked.entries.extend(tools.into_iter().map(|tool| Entry::new(tool.spec().name, tool, Offer::BuiltIn)));
+        picked
+            .entries
+            .extend(tools.into_iter().map(|tool| ToolEntry::new(tool.spec().name, tool, Visibility::BuiltIn)));
     }
 
     fn pick_guests(&self, picked: &mut Picked) {
@@ -194,9 +197,9 @@ impl Toolkit {
         }
     }
 
-    fn declared_entry(&self, declared: ToolDeclaration, tool: Arc<dyn Tool>, is_hidden: bool) -> Entry {
-        let offer = if is_hidden { Offer::Hidden } else { Offer::Listed };
-        let mut entry = Entry::new(declared.name.clone(), self.tracked(tool), offer);
+    fn declared_entry(&self, declared: ToolDeclaration, tool: Arc<dyn Tool>, is_hidden: bool) -> ToolEntry {
+        let visibility = if is_hidden { Visibility::Hidden } else { Visibility::Listed };
+        let mut entry = ToolEntry::new(declared.name.clone(), self.tracked(tool), visibility);
         entry.declared = Some(declared);
         entry
     }
@@ -227,7 +230,7 @@ impl Toolkit {
             .then(|| format!("it is tagged {}, which needs --allow {}", tool.tag.as_str(), needed.as_str()))
     }
 
-    fn built_in(&self, name: &str, picked: &mut Picked) -> Option<Entry> {
+    fn built_in(&self, name: &str, picked: &mut Picked) -> Option<ToolEntry> {
         if (name == "edit" || name == "write") && self.level() == Level::Read {
             picked.withheld.push((name.into(), "the workspace is read-only; `--allow write` allows it".into()));
             return None;
@@ -239,7 +242,7 @@ impl Toolkit {
             return None;
         }
         let tool = tool::builtin(name, &self.context).unwrap_or_else(|| self.tracked(self.interpreter()));
-        Some(Entry::new(name.into(), tool, Offer::BuiltIn))
+        Some(ToolEntry::new(name.into(), tool, Visibility::BuiltIn))
     }
 }
 
@@ -264,5 +267,5 @@ fn is_named(item: &str, owner: &Extension, tool: &ToolDeclaration) -> bool {
 
 fn advice(owner: &Extension) -> Option<String> {
     let text = Some(owner.registration.instructions.trim()).filter(|text| !text.is_empty())?;
-    Some(format!("From the extension {}:\n{}", owner.name(), &text[..text.floor_char_boundary(MOST_INSTRUCTION_BYTES)]))
+    Some(format!("From the extension {}:\n{}", owner.name(), &text[..text.floor_char_boundary(MAX_INSTRUCTION_BYTES)]))
 }

@@ -57,7 +57,7 @@ impl Engine {
     }
 
     pub fn count_sessions(&self, filter: &SessionFilter) -> Result<usize> {
-        Ok(self.store()?.list_sessions(filter, None, None)?.len())
+        self.store()?.count_sessions(filter)
     }
 
     /// A process that died after this one opened the store has left its turn running.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Engine, Listener, Target, TurnRequest};
-use crate::ext::{Errand, Extensions, Freshness, Search};
+use crate::ext::{Extensions, Freshness, HostTask, Search};
 use crate::protocol::{Error, EventBody, Kind, Result};
 use crate::provider;
 use crate::settings::{Change, Declaration, Effective, Project, Scope, Setting, Settings, TrustedFile};
@@ -125,7 +125,7 @@ impl Engine {
         // A wrong value must not stand in the way of mending it.
         let (project, settings) = (self.project(), self.settings_declaring(Vec::new()).unwrap_or_default());
         let search = Search { skips_servers: true, ..Search::new(given, &project, &settings) };
-        let extensions = Extensions::load(&search, Freshness::Cached)?;
+        let extensions = Extensions::load(&crate::engine::HOSTS, &search, Freshness::Cached)?;
         extensions.require(&[]).map(|()| self.declaring.get_or_init(|| extensions))
     }
 
@@ -216,8 +216,8 @@ impl Engine {
         if let Ok(settings) = self.settings_in(Scope::Environment, owners)
             && let Some((old, new)) = old.zip(value_in(&settings)).filter(|(old, new)| old != new)
         {
-            let errand = Errand::SettingChanged { key: &key, old: &old, new: &new, scope: scope.as_str() };
-            if let Err(error) = self.run_errand(owner, errand, &settings) {
+            let task = HostTask::SettingChanged { key: &key, old: &old, new: &new, scope: scope.as_str() };
+            if let Err(error) = self.run_task(owner, task, &settings) {
                 self.console
                     .listener
                     .iter()

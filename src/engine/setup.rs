@@ -2,6 +2,7 @@
 
 use super::plan::Plan;
 use crate::protocol::{Cancel, Context, Error, Kind, Level, Result};
+use crate::settings::keys;
 use crate::tool::run_setup;
 
 const SHOWN_LINES: usize = 12;
@@ -11,7 +12,8 @@ const SHOWN_LINES: usize = 12;
 pub(super) async fn run(plan: &Plan, cancel: &Cancel) -> Result<()> {
     let Some(active) = plan.site.own_draft() else { return Ok(()) };
     let (draft, tools) = (&active.draft, &plan.tools);
-    let given = plan.request.setup.as_deref().or(tools.settings.text("draft.setup")).filter(|it| !it.trim().is_empty());
+    let given =
+        plan.request.setup.as_deref().or(tools.settings.get(keys::DRAFT_SETUP)).filter(|it| !it.trim().is_empty());
     let doing = || "cannot keep the record of the draft's setup".into();
     let Some(command) = draft.due_setup(given).or_kind(Kind::Io, doing)? else { return Ok(()) };
     let redactor = &tools.context.redactor;

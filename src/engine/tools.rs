@@ -10,11 +10,11 @@ use super::selection::Wishes;
 use super::services::EngineServices;
 use super::{Engine, TurnRequest, protection, reload, sandbox};
 use crate::ext::python::Interpreter;
-use crate::ext::{DraftPlace, Extensions, Freshness, Origin, Search, is_newer_generation, runtime};
+use crate::ext::{DraftRoot, Extensions, Freshness, Origin, Search, runtime};
 use crate::process::Sandbox;
 use crate::protocol::{Blocked, Error, Hook, Kind, Level, Result, Tool};
-use crate::sandbox::{Checkout, Hosts, Places};
-use crate::settings::{Declaration, Project, Settings};
+use crate::sandbox::{Checkout, Hosts, SandboxPaths};
+use crate::settings::{Declaration, Project, Settings, keys};
 use crate::store::Store;
 use crate::tool::{TimeLimits, ToolContext};
 use crate::workspace::Globs;
@@ -30,13 +30,13 @@ pub(super) struct Toolkit {
     pub wishes: Wishes,
     /// The files of the checks that the model is meant to change.
     pub may_change: Globs,
-    places: Places,
+    places: SandboxPaths,
     interpreter: Arc<OnceLock<Arc<dyn Tool>>>,
     pub proxies: Proxies,
     unused_hosts_warning: Option<String>,
     _heritage: Arc<(Extensions, Settings)>,
     project: Project,
-    draft: Option<DraftPlace>,
+    draft: Option<DraftRoot>,
     /// That of the extensions; 0 where there are none.
     pub generation: u64,
 }
@@ -51,7 +51,7 @@ impl Toolkit {
         load: impl FnOnce(Vec<Declaration>) -> Result<Settings>,
     ) -> Result<Self> {
         let project = engine.project();
-        let draft = site.draft.as_ref().map(|draft| DraftPlace {
+        let draft = site.draft.as_ref().map(|draft| DraftRoot {
             root: site.workspace.root().to_owned(),
             view: if let Checkout::Covered(view) = draft.checkout() { Some(view) } else { None },
         });
@@ -59,12 +59,12 @@ impl Toolkit {
         let (generation, (extensions, settings)) = match request.lineage.heritage.upgrade() {
             Some(heritage) => (generation_of(&heritage.0, &project), (*heritage).clone()),
             None => {
-                let mut extensions = Extensions::load(&search, Freshness::Cached)?;
+                let mut extensions = Extensions::load(&crate::engine::HOSTS, &search, Freshness::Cached)?;
                 let generation = generation_of(&extensions, &project);
-                if generation.is_some_and(is_newer_generation) {
-                    extensions = Extensions::load(&search, Freshness::Fresh)?;
+                if generation.is_some_and(|it| super::HOSTS.is_newer_generation(it)) {
+                    extensions = Extensions::load(&crate::engine::HOSTS, &search, Freshness::Fresh)?;
                 }
-                extensions.require(&settings.names("extensions.required"))?;
+                extensions.require(&settings.get(keys::EXTENSIONS_REQUIRED).unwrap_or_default())?;
                 let declared = extensions.declarations(&project.root);
                 let settings = if declared.is_empty() { settings.clone() } else { load(declared)? };
                 (generation, (extensions, settings))
@@ -86,14 +86,14 @@ impl Toolkit {
             child.host_ceiling = Some(hosts.clone());
         });
         let proxies = Proxies::new(&hosts, &hooks);
-        let mut places = Places { hosts, ..engine.places(site, &settings)? };
+        let mut places = SandboxPaths { hosts, ..engine.places(site, &settings)? };
         places.shown.extend(extensions.folders());
-        let limit = |key| settings.duration(key).unwrap_or(std::time::Duration::MAX);
+        let limit = |key| settings.get(key).unwrap_or(std::time::Duration::MAX);
         let context = ToolContext::new(
             site.workspace.clone(),
             sandbox::sandbox(level, places.clone(), &settings, proxies.at(level)),
             redactor,
-            TimeLimits { command: limit("command_timeout"), check: limit("check_timeout") },
+            TimeLimits { command: limit(keys::COMMAND_TIMEOUT), check: limit(keys::CHECK_TIMEOUT) },
         );
         let protected = protection::protected(request, &settings, &engine.workspace)?;
         services.bequeath(|child| {
@@ -130,15 +130,21 @@ impl Toolkit {
 
     /// Fails if an extension that this has no longer loads. Guards of files and of the network stay as they are.
     pub fn reloaded(&self, generation: u64, request: &TurnRequest) -> Result<Self> {
-        let freshness =
-            if is_newer_generation(generation) || self.draft.is_some() { Freshness::Fresh } else { Freshness::Cached };
-        let extensions =
-            Extensions::load(&search(request, &self.project, &self.settings, self.draft.as_ref()), freshness)?;
+        let freshness = if super::HOSTS.is_newer_generation(generation) || self.draft.is_some() {
+            Freshness::Fresh
+        } else {
+            Freshness::Cached
+        };
+        let extensions = Extensions::load(
+            &crate::engine::HOSTS,
+            &search(request, &self.project, &self.settings, self.draft.as_ref()),
+            freshness,
+        )?;
         let had = |path| self.extensions.loaded.iter().any(|it| it.source.path == path);
         if let Some(failure) = extensions.failures.iter().find(|failure| had(failure.source.path.clone())) {
             return Err(Error::new(Kind::Extension, failure.to_string()));
         }
-        extensions.require(&self.settings.names("extensions.required"))?;
+        extensions.require(&self.settings.get(keys::EXTENSIONS_REQUIRED).unwrap_or_default())?;
         extensions.flag_values(&request.flags)?;
         let hooks = extensions.hooks(&(self.services.clone() as _));
         let heritage = hand_down(&extensions, &self.settings, &self.services);
@@ -166,7 +172,7 @@ impl Toolkit {
     pub fn interpreter(&self) -> Arc<dyn Tool> {
         let make = || {
             let search = Search { draft: self.draft.as_ref(), ..Search::new(&[], &self.project, &self.settings) };
-            let tool = Interpreter::new(self.context.clone(), self.services.clone(), search.surroundings());
+            let tool = Interpreter::new(self.context.clone(), self.services.clone(), search.host_env());
             Arc::new(tool) as Arc<dyn Tool>
         };
         self.interpreter.get_or_init(make).clone()
@@ -185,7 +191,7 @@ fn search<'a>(
     request: &'a TurnRequest,
     project: &'a Project,
     settings: &'a Settings,
-    draft: Option<&'a DraftPlace>,
+    draft: Option<&'a DraftRoot>,
 ) -> Search<'a> {
     let last = if request.is_hermetic { Origin::Flag } else { Origin::User };
     Search { last, draft, branch: request.branch.as_deref(), ..Search::new(&request.extensions, project, settings) }

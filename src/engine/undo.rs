@@ -13,7 +13,7 @@ use super::draft::reclaim_applied;
 use super::{Engine, redaction};
 use crate::protocol::{ChangeSet, ChangedBy, Context, FileChange, FolderChange, Kind, Result, Version};
 use crate::store::{SecretCopies, SessionKey, Store, StoredChanges};
-use crate::workspace::{Draft, IfChanged, Transplant, restore_folders, restore_repository};
+use crate::workspace::{Draft, FilePlan, IfChanged, restore_folders, restore_repository};
 
 /// Which changes `undo` takes back.
 #[derive(Debug, Clone)]
@@ -48,7 +48,7 @@ pub struct Undone {
 /// What is to be done in one folder.
 struct Plan {
     folders: Vec<FolderChange>,
-    transplant: Transplant,
+    file_plan: FilePlan,
     /// Conflicts that do not stand in the way of the rest.
     left: Vec<Conflict>,
     /// The steps that replace what the store has no copy of.
@@ -64,7 +64,7 @@ impl Engine {
         let Some(&last) = chosen.last() else { return Ok(Undone::default()) };
         let sets = loaded(store, &chosen, SecretCopies::Decrypted)?;
         let plans = self.plan_undo(&sets, draft.as_ref(), on_conflict)?;
-        let conflicts: Vec<_> = plans.iter().flat_map(|plan| plan.transplant.conflicts.clone()).collect();
+        let conflicts: Vec<_> = plans.iter().flat_map(|plan| plan.file_plan.conflicts.clone()).collect();
         if on_conflict != OnConflict::Skip {
             let way_out = "--skip-conflicts leaves them as they are and undoes the rest, and --force undoes them too";
             refuse_conflicts(&conflicts, "nothing was undone", way_out)?;
@@ -92,11 +92,11 @@ impl Engine {
         let restored = store.write_durably(|| {
             self.idle_draft(store, session)?;
             if let Some(draft) = &draft {
-                reclaim_applied(draft, &sets, plans.iter().map(|plan| &plan.transplant))?;
+                reclaim_applied(draft, &sets, plans.iter().map(|plan| &plan.file_plan))?;
             }
             for plan in &plans {
-                plan.transplant.carry_out()?;
-                restore_folders(&plan.transplant.root, plan.folders.iter());
+                plan.file_plan.execute()?;
+                restore_folders(&plan.file_plan.root, plan.folders.iter());
             }
             let losses = sets.iter().rev().flat_map(|set| &set.repositories);
             let restored = losses.map(restore_repository).collect::<Result<Vec<_>>>()?;
@@ -107,7 +107,7 @@ impl Engine {
             |it: &&StoredChanges| (it.set.by == ChangedBy::DraftTurn) == (last.set.by == ChangedBy::DraftTurn);
         let is_chosen = |it: &&StoredChanges| chosen.iter().any(|chosen| std::ptr::eq(*chosen, *it));
         Ok(Undone {
-            files: listed(plans.iter().flat_map(|plan| &plan.transplant.steps)),
+            files: listed(plans.iter().flat_map(|plan| &plan.file_plan.steps)),
             skipped: conflicts.into_iter().chain(plans.into_iter().flat_map(|plan| plan.left)).collect(),
             turn_id: made_by_turn(last).map(|_| store.turn_summary(last.turn)).transpose()?.map(|turn| turn.turn_id),
             restored,
@@ -132,9 +132,9 @@ impl Engine {
         let files = sets.into_iter().flat_map(|set| set.set_aside).map(numbered).collect();
         let made = std::fs::create_dir_all(folder).and_then(|()| folder.canonicalize());
         let folder = made.or_kind(Kind::Io, || format!("cannot make {}", folder.display()))?;
-        let transplant = Transplant::plan(&folder, files, IfChanged::Refuse);
-        refuse_conflicts(&transplant.conflicts, "nothing was recovered", "name a new folder")?;
-        transplant.carry_out().map(|()| listed(&transplant.steps))
+        let file_plan = FilePlan::plan(&folder, files, IfChanged::Refuse);
+        refuse_conflicts(&file_plan.conflicts, "nothing was recovered", "name a new folder")?;
+        file_plan.execute().map(|()| listed(&file_plan.steps))
     }
 
     fn plan_undo(&self, sets: &[ChangeSet], draft: Option<&Draft>, on_conflict: OnConflict) -> Result<Vec<Plan>> {
@@ -210,19 +210,19 @@ fn plan_in(root: &Path, sets: &[&ChangeSet], is_forced: bool) -> Plan {
         .collect();
     let known: HashMap<_, _> = net.iter().map(|change| (change.path.clone(), change.after.clone())).collect();
     let if_changed = if is_forced { IfChanged::Force } else { IfChanged::Refuse };
-    let mut transplant = Transplant::plan(root, net.into_iter().map(FileChange::reversed).collect(), if_changed);
-    transplant.conflicts.extend(interrupted);
+    let mut file_plan = FilePlan::plan(root, net.into_iter().map(FileChange::reversed).collect(), if_changed);
+    file_plan.conflicts.extend(interrupted);
 
     // Programs rewrite ignored files all the time.
     let sources: HashSet<_> = sets.iter().flat_map(|set| &set.files).map(|change| &change.path).collect();
-    let mut left: Vec<_> = transplant.conflicts.extract_if(.., |(path, _)| !sources.contains(path)).collect();
+    let mut left: Vec<_> = file_plan.conflicts.extract_if(.., |(path, _)| !sources.contains(path)).collect();
     let overtaken = sets.iter().flat_map(|set| &set.overtaken).filter(|_| !is_forced);
     left.extend(overtaken.map(|change| (change.path.clone(), "someone else may have changed it after the turn did")));
     left.extend(moved_in.into_iter().map(|it| (it.path, "the turn moved it here from where no copy is kept")));
     let is_known = |step: &FileChange| {
         known.get(&step.path).is_some_and(|known| known.can_be_written() && known.matches(&step.before))
     };
-    let replaced = transplant.steps.iter().filter(|step| !is_known(step) && step.before != Version::Absent);
+    let replaced = file_plan.steps.iter().filter(|step| !is_known(step) && step.before != Version::Absent);
     let folders = sets.iter().flat_map(|set| set.folders.clone()).collect();
-    Plan { folders, replaced: replaced.cloned().collect(), transplant, left }
+    Plan { folders, replaced: replaced.cloned().collect(), file_plan, left }
 }

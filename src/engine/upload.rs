@@ -6,21 +6,21 @@ use std::path::Path;
 use crate::file;
 use crate::protocol::{AttachmentKind, Context, Error, Kind, Media, Result, Upload};
 
-pub const MOST_UPLOAD_BYTES: u64 = 32 << 20;
+pub const MAX_UPLOAD_BYTES: u64 = 32 << 20;
 
 /// Reads to the end, but refuses as soon as there is too much.
 pub fn read_limited(source: impl Read, name: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read = source.take(MOST_UPLOAD_BYTES + 1).read_to_end(&mut bytes);
+    let read = source.take(MAX_UPLOAD_BYTES + 1).read_to_end(&mut bytes);
     check_size(read.or_kind(Kind::InvalidInput, || format!("cannot read {name}"))? as u64, name)?;
     Ok(bytes)
 }
 
 fn check_size(size: u64, name: &str) -> Result<()> {
-    if size <= MOST_UPLOAD_BYTES {
+    if size <= MAX_UPLOAD_BYTES {
         return Ok(());
     }
-    Err(Error::new(Kind::InputTooLarge, format!("{name} is larger than the limit of {} MiB", MOST_UPLOAD_BYTES >> 20))
+    Err(Error::new(Kind::InputTooLarge, format!("{name} is larger than the limit of {} MiB", MAX_UPLOAD_BYTES >> 20))
         .with_hint("keep it in a file and name that in the prompt: the model can read and search it in parts"))
 }
 

@@ -13,7 +13,7 @@ use super::services::Reporter;
 use crate::protocol::{Error, EventBody, Kind, Result};
 
 const PATIENCE: Duration = Duration::from_secs(20);
-const MOST_OPEN: usize = 1024;
+const MAX_OPEN: usize = 1024;
 
 type Action = (Value, mpsc::Sender<Value>);
 
@@ -60,7 +60,7 @@ pub fn act_on_view(view_id: &str, action: Value) -> Result<Value> {
 pub(super) fn show(event: EventBody, session_id: Option<String>, reporter: &Reporter) -> Result<bool> {
     let mut open = open();
     let own = match &event {
-        EventBody::ViewOpen { kind, view_id, view } if open.len() < MOST_OPEN => {
+        EventBody::ViewOpen { kind, view_id, view } if open.len() < MAX_OPEN => {
             let view = OpenView { id: view_id.clone(), session_id, is_form: kind == "input", document: view.clone() };
             let (sender, actions) = unbounded_channel();
             let entry =
@@ -70,7 +70,7 @@ pub(super) fn show(event: EventBody, session_id: Option<String>, reporter: &Repo
         }
         EventBody::ViewPatch { view_id, .. } => open.get(view_id).map(|entry| entry.reporter.clone()),
         EventBody::ViewClose { view_id, .. } => open.remove(view_id).map(|entry| entry.reporter),
-        _ => return Err(Error::new(Kind::InvalidInput, format!("at most {MOST_OPEN} views may be open"))),
+        _ => return Err(Error::new(Kind::InvalidInput, format!("at most {MAX_OPEN} views may be open"))),
     };
     drop(open);
     Ok(own.map(|reporter| reporter.report(event)).is_some())

@@ -6,11 +6,11 @@ use std::sync::{Arc, OnceLock};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Host, Surroundings, mcp, pi, python};
+use super::{Host, HostEnv, mcp, pi, python};
 use crate::notebook::Branch;
 use crate::protocol::{Error, Kind, Result};
 use crate::sandbox::View;
-use crate::settings::{Project, Scope, Settings, Standing, TrustedFile};
+use crate::settings::{Project, Scope, Settings, TrustState, TrustedFile, keys};
 
 pub(super) const FOLDER: &str = "extensions";
 pub(super) const PROJECT_FOLDER: &str = ".vis/extensions";
@@ -20,7 +20,7 @@ const NODE_FILES: [&str; 4] = ["node_modules", "package.json", "package-lock.jso
 const KINDS: &str = "a Python file or package, a pi extension (.ts, .js) or package, an MCP configuration (.json)";
 
 #[derive(Clone)]
-pub struct DraftPlace {
+pub struct DraftRoot {
     /// As commands see it.
     pub root: PathBuf,
     pub view: Option<Arc<View>>,
@@ -35,7 +35,7 @@ pub struct Search<'a> {
     /// Places that come after this are left out.
     pub last: Origin,
     /// Where hosts run in place of the project.
-    pub draft: Option<&'a DraftPlace>,
+    pub draft: Option<&'a DraftRoot>,
     /// For those who look for settings and providers, which no MCP server has.
     pub skips_servers: bool,
     /// Of the notebook; by default the usual one.
@@ -48,12 +48,12 @@ impl<'a> Search<'a> {
         Self { given, project, settings, last: Origin::User, draft: None, skips_servers: false, branch: None }
     }
 
-    pub fn surroundings(&self) -> Arc<Surroundings> {
+    pub fn host_env(&self) -> Arc<HostEnv> {
         let checkout = self.project.root.clone();
         let view = self.draft.and_then(|draft| draft.view.clone());
         let given = self.given.iter().filter_map(|path| path.canonicalize().ok());
         let code = PROJECT_PARTS.iter().map(|part| checkout.join(part)).chain(given);
-        Arc::new(Surroundings {
+        Arc::new(HostEnv {
             home: self.project.home.clone(),
             root: self.draft.map_or(&checkout, |draft| &draft.root).clone(),
             code: if view.is_some() { code.collect() } else { Vec::new() },
@@ -112,8 +112,8 @@ pub(super) struct Candidate {
 /// One walk over the places.
 pub(super) struct Discovery<'a> {
     search: &'a Search<'a>,
-    surroundings: OnceLock<Arc<Surroundings>>,
-    troupe: OnceLock<Arc<pi::Troupe>>,
+    host_env: OnceLock<Arc<HostEnv>>,
+    extension_set: OnceLock<Arc<pi::PiExtensionSet>>,
     pub candidates: Vec<Candidate>,
     pub warnings: Vec<String>,
 }
@@ -122,8 +122,8 @@ impl<'a> Discovery<'a> {
     pub fn run(search: &'a Search<'a>) -> Result<Self> {
         let mut found = Self {
             search,
-            surroundings: OnceLock::new(),
-            troupe: OnceLock::new(),
+            host_env: OnceLock::new(),
+            extension_set: OnceLock::new(),
             candidates: Vec::new(),
             warnings: Vec::new(),
         };
@@ -137,11 +137,9 @@ impl<'a> Discovery<'a> {
         if search.last >= Origin::User {
             found.add_place(&search.project.home.join(FOLDER), Origin::User);
             if let Ok(branch) = Branch::find(&search.project.home, search.branch, &search.project.root) {
-                found
-                    .candidates
-                    .extend(python::script_tools::candidate(&branch.folder, || found.surroundings().clone()));
+                found.candidates.extend(python::script_tools::candidate(&branch.folder, || found.host_env().clone()));
             }
-            if search.settings.choice("pi.user_folder") == Some(true) {
+            if search.settings.get(keys::PI_USER_FOLDER) == Some(true) {
                 for path in pi::users_own() {
                     _ = found.add_extension(&path, Origin::User) || found.add_place(&path, Origin::User) > 0;
                 }
@@ -152,8 +150,8 @@ impl<'a> Discovery<'a> {
     }
 
     /// Made on first need, since most runs have no extension.
-    pub fn surroundings(&self) -> &Arc<Surroundings> {
-        self.surroundings.get_or_init(|| self.search.surroundings())
+    pub fn host_env(&self) -> &Arc<HostEnv> {
+        self.host_env.get_or_init(|| self.search.host_env())
     }
 
     fn add_given(&mut self, given: &Path) -> Result<()> {
@@ -178,11 +176,11 @@ impl<'a> Discovery<'a> {
     fn drop_servers_with_changed_scripts(&mut self) {
         self.candidates.retain(|candidate| {
             let (Origin::Project, Ok(host)) = (candidate.source.origin, &candidate.host) else { return true };
-            let standing = self.search.project.standing_of_scripts(host.scripts());
-            if standing != Standing::Trusted {
-                self.warnings.push(standing.ignored(&format!("the MCP server `{}`", candidate.source.name)));
+            let trust_state = self.search.project.trust_state_of_scripts(host.scripts());
+            if trust_state != TrustState::Trusted {
+                self.warnings.push(trust_state.ignored(&format!("the MCP server `{}`", candidate.source.name)));
             }
-            standing == Standing::Trusted
+            trust_state == TrustState::Trusted
         });
     }
 
@@ -192,7 +190,7 @@ impl<'a> Discovery<'a> {
         }
         for (name, server) in mcp::in_settings(self.search.settings, is_wanted) {
             let source = Source { name, ecosystem: Ecosystem::Mcp, origin, path: None };
-            self.candidates.extend(mcp::candidate(source, &server, self.surroundings()));
+            self.candidates.extend(mcp::candidate(source, &server, self.host_env()));
         }
     }
 
@@ -223,12 +221,14 @@ impl<'a> Discovery<'a> {
         let source = Source { name, ecosystem, origin, path: Some(path.to_owned()) };
         let found = match ecosystem {
             Ecosystem::Mcp if self.search.skips_servers => Vec::new(),
-            Ecosystem::Mcp => mcp::candidates(source, path, self.surroundings()),
+            Ecosystem::Mcp => mcp::candidates(source, path, self.host_env()),
             Ecosystem::Pi => {
-                vec![self.troupe.get_or_init(|| pi::Troupe::new(self.surroundings())).candidate(source, path)]
+                vec![
+                    self.extension_set.get_or_init(|| pi::PiExtensionSet::new(self.host_env())).candidate(source, path),
+                ]
             }
             Ecosystem::Python | Ecosystem::Script => {
-                python::candidate(source, path, self.surroundings()).into_iter().collect()
+                python::candidate(source, path, self.host_env()).into_iter().collect()
             }
         };
         self.candidates.extend(found);

@@ -16,11 +16,11 @@ use crate::secret::{Depth, MARK, MarkGuard, Redactor};
 use crate::tool::{self, cut_to_size, with_note};
 
 /// Tools and hooks may call tools, and so each other without end.
-const MOST_DEPTH: u32 = 8;
+const MAX_DEPTH: u32 = 8;
 
 /// The tools and hooks of one turn.
 pub struct Dispatcher {
-    entries: Vec<Entry>,
+    entries: Vec<ToolEntry>,
     /// Tools that exist but may not run, and why.
     withheld: Vec<(String, String)>,
     hooks: Vec<Arc<dyn Hook>>,
@@ -31,10 +31,10 @@ pub struct Dispatcher {
     services: Arc<dyn Services>,
 }
 
-pub struct Entry {
+pub struct ToolEntry {
     pub name: String,
     pub(super) tool: Arc<dyn Tool>,
-    pub(super) offer: Offer,
+    pub(super) visibility: Visibility,
     /// None for one of vis's own.
     pub declared: Option<ToolDeclaration>,
     /// Empty for one of vis's own.
@@ -44,7 +44,7 @@ pub struct Entry {
 
 /// How the model learns of a tool.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Offer {
+pub enum Visibility {
     /// One of vis's own, which reads its arguments itself, leniently.
     BuiltIn,
     /// An extension's. It is sent with each request, unless there are too many.
@@ -54,9 +54,9 @@ pub enum Offer {
     Hidden,
 }
 
-impl Entry {
-    pub fn new(name: String, tool: Arc<dyn Tool>, offer: Offer) -> Self {
-        Self { name, tool, offer, declared: None, ecosystem: "", validator: Validator::default() }
+impl ToolEntry {
+    pub fn new(name: String, tool: Arc<dyn Tool>, visibility: Visibility) -> Self {
+        Self { name, tool, visibility, declared: None, ecosystem: "", validator: Validator::default() }
     }
 
     fn begin(&self, log: &ActivityLog, id: &str, input: &Value) {
@@ -98,7 +98,7 @@ impl Entry {
 
 impl Dispatcher {
     pub fn new(
-        mut entries: Vec<Entry>,
+        mut entries: Vec<ToolEntry>,
         withheld: Vec<(String, String)>,
         hooks: Vec<Arc<dyn Hook>>,
         redactor: Redactor,
@@ -110,22 +110,27 @@ impl Dispatcher {
 
     /// What each request holds.
     pub fn specs(&self) -> Vec<ToolSpec> {
-        let sent = self.entries.iter().filter(|entry| matches!(entry.offer, Offer::BuiltIn | Offer::Listed));
+        let sent =
+            self.entries.iter().filter(|entry| matches!(entry.visibility, Visibility::BuiltIn | Visibility::Listed));
         sent.map(|entry| entry.tool.spec()).chain(self.has_search().then(tool_search::call_spec)).collect()
     }
 
     /// Those that the model must search for, too.
     pub fn all_specs(&self) -> Vec<ToolSpec> {
-        self.entries.iter().filter(|entry| entry.offer != Offer::Hidden).map(|entry| entry.tool.spec()).collect()
+        self.entries
+            .iter()
+            .filter(|entry| entry.visibility != Visibility::Hidden)
+            .map(|entry| entry.tool.spec())
+            .collect()
     }
 
     /// Every tool, for code that calls them.
     pub fn manuals(&self) -> Vec<Value> {
-        let manual = |entry: &Entry| {
+        let manual = |entry: &ToolEntry| {
             let (spec, declared) = (entry.tool.spec(), entry.declared.clone().unwrap_or_default());
             let signature = declared.signature.unwrap_or_else(|| signature(&spec.name, &spec.input_schema, None));
             let doc = format!("{signature}\n{}", declared.manual.unwrap_or(spec.description));
-            json!({"name": entry.name, "is_hidden": entry.offer == Offer::Hidden, "doc": doc})
+            json!({"name": entry.name, "is_hidden": entry.visibility == Visibility::Hidden, "doc": doc})
         };
         self.entries.iter().map(manual).collect()
     }
@@ -138,8 +143,8 @@ impl Dispatcher {
         id: &str,
         parent: &Call<'_>,
     ) -> Result<ToolOutput> {
-        if parent.depth == MOST_DEPTH {
-            return Err(Error::new(Kind::Blocked, format!("calls may be inside each other only {MOST_DEPTH} deep")));
+        if parent.depth == MAX_DEPTH {
+            return Err(Error::new(Kind::Blocked, format!("calls may be inside each other only {MAX_DEPTH} deep")));
         }
         let entry = self.entry(name)?;
         let rest = entry.declared.as_ref().and_then(|declared| declared.rest_parameter.as_deref());
@@ -149,14 +154,14 @@ impl Dispatcher {
     }
 
     fn has_search(&self) -> bool {
-        self.entries.iter().any(|entry| entry.offer == Offer::Searched)
+        self.entries.iter().any(|entry| entry.visibility == Visibility::Searched)
     }
 
     /// An error means that the tool did not run. Neither it nor what the model is given holds a secret.
     pub async fn dispatch(&self, name: &str, input: Value, call: &Call<'_>) -> Result<ToolOutput> {
         let mut output = self.run(name, input, call).await.map_err(|refusal| self.redactor.error(refusal))?;
         // Code may well write back what it has read. It could open the file itself, and its own output is redacted.
-        if call.depth > 0 && name == "read" && self.entry(name)?.offer == Offer::BuiltIn {
+        if call.depth > 0 && name == "read" && self.entry(name)?.visibility == Visibility::BuiltIn {
             return Ok(output);
         }
         for text in output.diff.iter_mut().chain([&mut output.text]) {
@@ -175,7 +180,7 @@ impl Dispatcher {
 
     async fn run(&self, name: &str, input: Value, call: &Call<'_>) -> Result<ToolOutput> {
         let entry = self.entry(name)?;
-        if entry.offer == Offer::BuiltIn && entry.tool.is_read_only() {
+        if entry.visibility == Visibility::BuiltIn && entry.tool.is_read_only() {
             // These learn the secrets of an env file as they open it.
             self.source_search.call_once(|| self.redactor.search_to(Depth::Sources));
         } else {
@@ -184,7 +189,8 @@ impl Dispatcher {
         let input = self.without_hidden_secrets(entry, input, call)?;
         let invalid = |fault| Error::new(Kind::InvalidInput, fault);
         if self.hooks.is_empty() {
-            let input = if entry.offer == Offer::BuiltIn { input } else { entry.validate(input).map_err(invalid)? };
+            let input =
+                if entry.visibility == Visibility::BuiltIn { input } else { entry.validate(input).map_err(invalid)? };
             return Ok(entry.run(input, call, &self.redactor).await);
         }
         let input = entry.validate(input).map_err(invalid)?;
@@ -209,7 +215,7 @@ impl Dispatcher {
     }
 
     /// Refuses a call that would put the mark where its maker meant the secret behind it.
-    fn without_hidden_secrets(&self, entry: &Entry, input: Value, call: &Call<'_>) -> Result<Value> {
+    fn without_hidden_secrets(&self, entry: &ToolEntry, input: Value, call: &Call<'_>) -> Result<Value> {
         let marks = self.redactor.marks();
         if marks.may_hide_secret(&input) && !entry.tool.only_keeps(MARK, &input) {
             let refusal = if call.depth == 0 { marks.refusal() } else { MarkGuard::refusal_to_code() };
@@ -218,7 +224,7 @@ impl Dispatcher {
         Ok(marks.with_literals(input))
     }
 
-    async fn clear_or_tell(&self, entry: &Entry, pending: &mut PendingCall, call: &Call<'_>) -> Result<()> {
+    async fn clear_or_tell(&self, entry: &ToolEntry, pending: &mut PendingCall, call: &Call<'_>) -> Result<()> {
         let cleared = self.clear(entry, pending, call).await;
         for hook in self.hooks.iter().filter(|_| cleared.is_err()) {
             hook.note_blocked_call(pending, call).await;
@@ -226,7 +232,7 @@ impl Dispatcher {
         cleared
     }
 
-    async fn clear(&self, entry: &Entry, pending: &mut PendingCall, call: &Call<'_>) -> Result<()> {
+    async fn clear(&self, entry: &ToolEntry, pending: &mut PendingCall, call: &Call<'_>) -> Result<()> {
         let blocked = |Blocked(reason)| Error::new(Kind::Blocked, reason);
         for hook in &self.hooks {
             hook.rewrite_call(pending, call).await.map_err(blocked)?;
@@ -240,7 +246,7 @@ impl Dispatcher {
     }
 
     /// No hook can rename a call, so one that is refused here need not wake any.
-    fn entry(&self, name: &str) -> Result<&Entry> {
+    fn entry(&self, name: &str) -> Result<&ToolEntry> {
         if let Some(entry) = self.entries.iter().find(|entry| entry.name == name) {
             return Ok(entry);
         }

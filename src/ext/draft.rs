@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{Fault, Surroundings};
+use super::{Fault, HostEnv};
 use crate::file::read_head;
 
 const MAX_COMPARED_BYTES: usize = 16 << 20;
@@ -20,7 +20,7 @@ impl Fault {
     }
 }
 
-impl Surroundings {
+impl HostEnv {
     /// Fails if the draft's version of the extension at `entry`, or of what it was found with, is not the checkout's.
     pub(super) fn require_code_unchanged(&self, entry: &Path) -> Result<(), Fault> {
         let Some(view) = &self.view else { return Ok(()) };

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::process::Unanswered;
-use super::{CommandOutcome, Errand, Fault, Host, Registration, Source, Tag, ToolDeclaration, WantedModel};
+use super::{CommandOutcome, Fault, Host, HostTask, Registration, Source, Tag, ToolDeclaration, WantedModel};
 use crate::protocol::{
     Call, Cancel, Error, EventBody, Hook, Kind, Provider, Result, Services, Tool, ToolOutput, ToolSpec,
 };
@@ -86,8 +86,8 @@ impl Extension {
     }
 
     /// An exception in the extension is an error too.
-    pub async fn run_errand(&self, errand: Errand<'_>, services: &Arc<dyn Services>) -> Result<Value> {
-        let outcome = self.try_ask(&**services, self.host.run_errand(&self.registration, errand, services)).await?;
+    pub async fn run_task(&self, task: HostTask<'_>, services: &Arc<dyn Services>) -> Result<Value> {
+        let outcome = self.try_ask(&**services, self.host.run_task(&self.registration, task, services)).await?;
         outcome.map_err(|cause| Error::new(Kind::Extension, format!("the extension `{}` failed: {cause}", self.name())))
     }
 

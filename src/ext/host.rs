@@ -15,6 +15,7 @@ use super::{Extension, ProviderDeclaration, Registration};
 use crate::protocol::{Call, Cancel, Error, Hook, Level, Provider, Services, ToolOutput};
 use crate::provider;
 use crate::sandbox::{Environment, View};
+use crate::settings::keys::{self, TypedKey};
 use crate::settings::{Settings, TrustedFile};
 
 /// Making one starts nothing. It starts when it is first asked, and again after it went down.
@@ -22,6 +23,11 @@ use crate::settings::{Settings, TrustedFile};
 pub trait Host: Send + Sync {
     /// Differs wherever the registration may, other than by its own dependencies.
     fn identity(&self) -> String;
+
+    /// Hosts that share a process have the same group, and are registered together.
+    fn group(&self) -> String {
+        self.identity()
+    }
 
     fn is_running(&self) -> bool;
 
@@ -57,7 +63,7 @@ pub trait Host: Send + Sync {
     }
 
     /// What only some ecosystems have. Null from a host that has no such thing.
-    async fn run_errand(&self, _: &Registration, _: Errand<'_>, _: &Arc<dyn Services>) -> Result<Value, Unanswered> {
+    async fn run_task(&self, _: &Registration, _: HostTask<'_>, _: &Arc<dyn Services>) -> Result<Value, Unanswered> {
         Ok(Value::Null)
     }
 
@@ -81,7 +87,7 @@ pub trait Host: Send + Sync {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Errand<'a> {
+pub enum HostTask<'a> {
     /// Fetches what it would otherwise fetch on first need.
     Prefetch,
     SettingChanged {
@@ -154,7 +160,7 @@ pub enum CommandOutcome {
 
 /// Where hosts run.
 #[derive(Debug, Clone)]
-pub struct Surroundings {
+pub struct HostEnv {
     pub home: PathBuf,
     /// The workspace, or the draft of it.
     pub root: PathBuf,
@@ -168,23 +174,23 @@ pub struct Surroundings {
     pub settings: Settings,
 }
 
-impl Surroundings {
+impl HostEnv {
     /// vis's own, less the providers' keys.
     pub fn variables(&self) -> BTreeMap<OsString, OsString> {
         let keys = provider::key_variables(&self.settings);
         Environment::new(move || keys, Vec::new()).variables(Level::All)
     }
 
-    /// One of the settings `extensions.start_timeout`, `.call_timeout` and `.cache_time`.
-    pub fn time(&self, key: &str) -> Duration {
-        self.settings.duration(key).unwrap_or_default()
+    /// The time that a setting gives a host, with the setting's name for the message when it runs out.
+    pub(super) fn limit(&self, key: TypedKey<Duration>) -> Limit {
+        Limit(self.settings.get(key).unwrap_or_default(), key.name)
     }
 
     pub(super) fn start_limit(&self) -> Limit {
-        Limit(self.time("extensions.start_timeout"), "extensions.start_timeout")
+        self.limit(keys::EXTENSIONS_START_TIMEOUT)
     }
 
     pub(super) fn call_limit(&self) -> Limit {
-        Limit(self.time("extensions.call_timeout"), "extensions.call_timeout")
+        self.limit(keys::EXTENSIONS_CALL_TIMEOUT)
     }
 }

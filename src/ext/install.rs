@@ -20,7 +20,7 @@ const LEFT_BEHIND: [&str; 3] = [".git", ".venv", "__pycache__"];
 const GIT_URLS: [&str; 6] = ["https://", "http://", "ssh://", "git://", "file://", "git@"];
 
 /// The user's folder of extensions, or the project's.
-pub struct Shelf {
+pub struct InstallFolder {
     folder: PathBuf,
 }
 
@@ -35,7 +35,7 @@ pub struct Installed {
     pub path: Option<PathBuf>,
 }
 
-impl Shelf {
+impl InstallFolder {
     pub fn new(project: &Project, origin: Origin) -> Self {
         Self {
             folder: if origin == Origin::User { project.home.join(FOLDER) } else { project.root.join(PROJECT_FOLDER) },
@@ -50,7 +50,7 @@ impl Shelf {
             .and_then(|()| tempfile::Builder::new().prefix(".stage-").tempdir_in(&self.folder))
             .or_kind(Kind::Io, doing)?;
         let name = match source.strip_prefix("npm:") {
-            Some(spec) => super::pi::fetch_package(spec, stage.path(), &search.surroundings())?,
+            Some(spec) => super::pi::fetch_package(spec, stage.path(), &search.host_env())?,
             None => fetch(source, stage.path())?,
         };
         let (staged, path) = ([stage.path().join(&name)], self.folder.join(&name));
@@ -62,12 +62,14 @@ impl Shelf {
             return Err(Error::new(Kind::Usage, format!("{} exists, and vis did not install it", path.display()))
                 .with_hint("move it away first"));
         }
-        let mut tried = Extensions::load(&Search { given: &staged, last: Origin::Flag, ..*search }, Freshness::Fresh)?;
+        let pool = super::HostPool::default();
+        let mut tried =
+            Extensions::load(&pool, &Search { given: &staged, last: Origin::Flag, ..*search }, Freshness::Fresh)?;
         tried.failures.iter_mut().for_each(|failure| failure.source.path = Some(source.into()));
         tried.require(&[])?;
         let own = tried.loaded.iter().filter(|extension| extension.source.path.is_some());
         let installed = Installed { extensions: own.map(|it| it.name().to_owned()).collect(), name, path: None };
-        super::shut_down();
+        pool.shut_down();
 
         let record = serde_json::to_string(&installed).or_kind(Kind::Io, doing)? + "\n";
         write_atomically(&self.record_path(&installed.name), record.as_bytes()).or_kind(Kind::Io, doing)?;

@@ -24,17 +24,17 @@ pub(crate) mod scripts;
 mod tool_search;
 
 pub use catalog::{BUILT_IN, Catalog, CatalogEntry, Described};
-pub use discovery::{DraftPlace, Ecosystem, Origin, Search, Source};
-pub use dispatch::{Dispatcher, Entry, Offer};
+pub use discovery::{DraftRoot, Ecosystem, Origin, Search, Source};
+pub use dispatch::{Dispatcher, ToolEntry, Visibility};
 pub use extension::Extension;
-pub use host::{CommandOutcome, Errand, Fault, Host, Surroundings, WantedModel};
-pub use install::{Installed, Shelf};
+pub use host::{CommandOutcome, Fault, Host, HostEnv, HostTask, WantedModel};
+pub use install::{InstallFolder, Installed};
 #[cfg(feature = "fuzzing")]
 pub use pi::{amended, read_history};
-pub use pool::{is_newer_generation, shut_down};
+pub use pool::{Freshness, HostPool};
 pub use registration::{
     ActivityDeclaration, CommandDeclaration, Dependencies, HookDeclaration, ProviderDeclaration, Registration,
     SettingDeclaration, ShortcutDeclaration, Tag, ToolDeclaration,
 };
-pub use registry::{Extensions, Failure, Freshness};
+pub use registry::{Extensions, Failure};
 pub use schema_words::{Field, fields, type_name};

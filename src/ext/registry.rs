@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 
 use super::discovery::{Candidate, Discovery};
 use super::{
-    CommandDeclaration, Ecosystem, Extension, Origin, ProviderDeclaration, Search, Source, ToolDeclaration, pool,
+    CommandDeclaration, Ecosystem, Extension, Freshness, HostPool, Origin, ProviderDeclaration, Search, Source,
+    ToolDeclaration,
 };
 use crate::protocol::{Error, Hook, Kind, Result, Services};
 use crate::settings::Declaration;
@@ -29,16 +30,9 @@ pub struct Failure {
     pub cause: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Freshness {
-    Cached,
-    /// Every host is asked.
-    Fresh,
-}
-
 impl Extensions {
     /// Blocks while hosts start. One that fails spares the others; see [`Self::require`].
-    pub fn load(search: &Search, freshness: Freshness) -> Result<Self> {
+    pub fn load(pool: &HostPool, search: &Search, freshness: Freshness) -> Result<Self> {
         let mut found = Discovery::run(search)?;
         let mut all = Self { notes: std::mem::take(&mut found.warnings), ..Self::default() };
         let (mut sources, mut hosts) = (Vec::<Source>::new(), Vec::new());
@@ -58,7 +52,7 @@ impl Extensions {
             }
         }
         if !hosts.is_empty() {
-            let outcomes = pool::register(hosts, found.surroundings(), freshness);
+            let outcomes = pool.register(hosts, found.host_env(), freshness);
             let registered: Vec<_> = outcomes.iter().flatten().map(|(registration, _)| registration.clone()).collect();
             let is_imported =
                 |path: &PathBuf| registered.iter().any(|it| !it.name.is_empty() && it.dependencies.has_file(path));

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 /// Schemas may refer to themselves, and nobody reads deeper than this.
-const MOST_DEPTH: usize = 5;
-const MOST_FIELDS: usize = 200;
-const MOST_TYPE_CHARS: usize = 400;
+const MAX_DEPTH: usize = 5;
+const MAX_FIELDS: usize = 200;
+const MAX_TYPE_CHARS: usize = 400;
 
 /// A parameter, or a field of a record. One that is nested has a name like `edits[].oldText`.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,7 +22,7 @@ pub fn type_name(schema: &Value) -> String {
 }
 
 fn name_at(schema: &Value, depth: usize) -> String {
-    let inner = |schema: &Value| if depth < MOST_DEPTH { name_at(schema, depth + 1) } else { "any".into() };
+    let inner = |schema: &Value| if depth < MAX_DEPTH { name_at(schema, depth + 1) } else { "any".into() };
     let named = |name: &str| match name {
         "array" if schema["items"].is_object() => format!("list[{}]", inner(&schema["items"])),
         "array" => "list".into(),
@@ -42,7 +42,7 @@ fn name_at(schema: &Value, depth: usize) -> String {
     };
     match choices.join(" | ") {
         name if name.is_empty() => "any".into(),
-        name if name.len() > MOST_TYPE_CHARS => format!("{name:.MOST_TYPE_CHARS$}…"),
+        name if name.len() > MAX_TYPE_CHARS => format!("{name:.MAX_TYPE_CHARS$}…"),
         name => name,
     }
 }
@@ -68,7 +68,7 @@ impl<'a> Walk<'a> {
     fn visit(&mut self, schema: &'a Value, path: &str) {
         self.steps += 1;
         let is_cycle = self.within.iter().any(|outer| std::ptr::eq(*outer, schema));
-        if is_cycle || self.within.len() > 2 * MOST_DEPTH || self.steps > 20 * MOST_FIELDS {
+        if is_cycle || self.within.len() > 2 * MAX_DEPTH || self.steps > 20 * MAX_FIELDS {
             return;
         }
         self.within.push(schema);
@@ -79,7 +79,7 @@ impl<'a> Walk<'a> {
         }
         for (name, property) in schema["properties"].as_object().into_iter().flatten() {
             let field = field(schema, name, if path.is_empty() { name.clone() } else { format!("{path}.{name}") });
-            if self.fields.len() < MOST_FIELDS && !self.fields.contains(&field) {
+            if self.fields.len() < MAX_FIELDS && !self.fields.contains(&field) {
                 let path = field.name.clone();
                 self.fields.push(field);
                 self.visit(property, &path);

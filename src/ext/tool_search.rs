@@ -8,25 +8,25 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::{Entry, Offer};
+use super::{ToolEntry, Visibility};
 use crate::protocol::{Call, Tool, ToolOutput, ToolSpec};
 
-const MOST_LISTED: usize = 40;
-const MOST_FOUND: usize = 8;
+const MAX_LISTED: usize = 40;
+const MAX_FOUND: usize = 8;
 const FIND: &str = "find_tools";
 pub(super) const CALL: &str = "call_tool";
 
-pub(super) fn take_over_if_many(entries: &mut Vec<Entry>) {
-    if entries.iter().filter(|entry| entry.offer == Offer::Listed).count() <= MOST_LISTED {
+pub(super) fn take_over_if_many(entries: &mut Vec<ToolEntry>) {
+    if entries.iter().filter(|entry| entry.visibility == Visibility::Listed).count() <= MAX_LISTED {
         return;
     }
-    let listed = entries.iter_mut().filter(|entry| entry.offer == Offer::Listed);
+    let listed = entries.iter_mut().filter(|entry| entry.visibility == Visibility::Listed);
     let specs = listed.map(|entry| {
-        entry.offer = Offer::Searched;
+        entry.visibility = Visibility::Searched;
         entry.tool.spec()
     });
     let finder = Finder { specs: specs.collect() };
-    entries.push(Entry::new(FIND.into(), Arc::new(finder), Offer::Listed));
+    entries.push(ToolEntry::new(FIND.into(), Arc::new(finder), Visibility::Listed));
 }
 
 pub(super) fn call_spec() -> ToolSpec {
@@ -77,7 +77,7 @@ impl Tool for Finder {
             let names: Vec<_> = self.specs.iter().map(|spec| spec.name.as_str()).collect();
             return ToolOutput::text(format!("Nothing matches. Search for one of these names: {}", names.join(", ")));
         }
-        let lines: Vec<_> = found.iter().take(MOST_FOUND).map(|(_, spec)| json!(spec).to_string()).collect();
+        let lines: Vec<_> = found.iter().take(MAX_FOUND).map(|(_, spec)| json!(spec).to_string()).collect();
         ToolOutput::text(lines.join("\n"))
     }
 }

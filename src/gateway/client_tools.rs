@@ -17,8 +17,8 @@ use crate::ext::Tag;
 use crate::ext::python::contract::{self, Symbol};
 use crate::protocol::{Call, Presentation, Tool, ToolOutput, ToolSpec, new_id};
 
-const MOST_TOOLS: usize = 256;
-const MOST_CALLS_PER_POLL: usize = 64;
+const MAX_TOOLS: usize = 256;
+const MAX_CALLS_PER_POLL: usize = 64;
 /// As long as the protocol's lease. Once a client has taken a call, it may run for as long as it likes.
 const PICKUP_TIME: Duration = Duration::from_secs(120);
 
@@ -104,8 +104,8 @@ impl Tool for ClientTool {
 
 pub(super) fn mount(gateway: &Gateway, request: &Request) -> Outcome {
     let (id, Mounted { extensions }) = (gateway.session(request)?.id, request.json()?);
-    if extensions.iter().map(|it| it.symbols.len()).sum::<usize>() > MOST_TOOLS {
-        return Err(Failure::new(413, "input-too-large", format!("a client may offer at most {MOST_TOOLS} tools")));
+    if extensions.iter().map(|it| it.symbols.len()).sum::<usize>() > MAX_TOOLS {
+        return Err(Failure::new(413, "input-too-large", format!("a client may offer at most {MAX_TOOLS} tools")));
     }
     desks().insert(id, Desk { extensions, waiting: Vec::new(), polled_at: None });
     json(200, json!({}))
@@ -122,7 +122,7 @@ pub(super) fn pending(gateway: &Gateway, request: &Request) -> Outcome {
     let calls = desks().get_mut(&id).map(|desk| {
         desk.polled_at = Some(Instant::now());
         desk.waiting.retain(|(_, caller)| !caller.is_closed());
-        desk.waiting.iter().take(MOST_CALLS_PER_POLL).map(|(call, _)| call.clone()).collect::<Vec<_>>()
+        desk.waiting.iter().take(MAX_CALLS_PER_POLL).map(|(call, _)| call.clone()).collect::<Vec<_>>()
     });
     json(200, json!({"calls": calls.unwrap_or_default()}))
 }

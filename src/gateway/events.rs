@@ -12,7 +12,7 @@ use crate::protocol::{Block, BlockId, Content, Event, EventBody, Status};
 
 const EVENTS_PER_PAGE: u32 = 1000;
 /// The SDK takes no frame above 1 MiB.
-const MOST_EVENT_BYTES: usize = 1_000_000;
+const MAX_EVENT_BYTES: usize = 1_000_000;
 
 /// Encodes one session's events, in order.
 pub(super) struct Encoder {
@@ -101,7 +101,7 @@ impl Encoder {
 /// A server-sent event. One that is too large goes without its content, which the turn's route has.
 pub(super) fn frame(mut event: Value) -> String {
     let mut data = event.to_string();
-    if data.len() > MOST_EVENT_BYTES {
+    if data.len() > MAX_EVENT_BYTES {
         for key in ["turn", "block", "text", "request"] {
             event.as_object_mut().map(|fields| fields.shift_remove(key));
         }

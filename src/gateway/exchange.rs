@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::protocol::{Error, Kind};
 
-pub(super) const MOST_BODY_BYTES: usize = 48 << 20;
+pub(super) const MAX_BODY_BYTES: usize = 48 << 20;
 
 pub(super) struct Request {
     pub method: String,
@@ -70,7 +70,7 @@ impl Failure {
     }
 
     pub fn too_large() -> Self {
-        Self::new(413, "input-too-large", format!("a body may have at most {} MiB", MOST_BODY_BYTES >> 20))
+        Self::new(413, "input-too-large", format!("a body may have at most {} MiB", MAX_BODY_BYTES >> 20))
     }
 
     /// Gives an error that something was not found the code that the protocol has for that thing.

@@ -6,13 +6,13 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::exchange::{Failure, MOST_BODY_BYTES, Outcome, Request};
+use super::exchange::{Failure, MAX_BODY_BYTES, Outcome, Request};
 use super::{Gateway, PROTOCOL};
 use crate::engine::{Asker, Engine};
 use crate::protocol::{Context, Kind, Result};
 
 /// Room for the largest body in base64.
-const MOST_LINE_BYTES: u64 = MOST_BODY_BYTES as u64 / 3 * 4;
+const MAX_LINE_BYTES: u64 = MAX_BODY_BYTES as u64 / 3 * 4;
 
 #[derive(Deserialize)]
 struct Frame {
@@ -46,9 +46,9 @@ pub fn serve_lines(gateway: &Gateway, mut input: impl BufRead, write_line: impl 
     write_line(&json!({"protocol": PROTOCOL}).to_string())?;
     loop {
         let mut line = Vec::new();
-        match input.by_ref().take(MOST_LINE_BYTES).read_until(b'\n', &mut line).or_kind(Kind::Io, doing)? as u64 {
+        match input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).or_kind(Kind::Io, doing)? as u64 {
             0 => return Ok(()),
-            MOST_LINE_BYTES if !line.ends_with(b"\n") => {
+            MAX_LINE_BYTES if !line.ends_with(b"\n") => {
                 write_line(&envelope(Err(Failure::too_large())))?;
                 input.skip_until(b'\n').or_kind(Kind::Io, doing)?;
             }

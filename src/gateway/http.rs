@@ -17,11 +17,11 @@ use tokio::time::{Instant, timeout};
 
 use super::Gateway;
 use super::events::{self, Encoder};
-use super::exchange::{Failure, MOST_BODY_BYTES, Reply, Request};
+use super::exchange::{Failure, MAX_BODY_BYTES, Reply, Request};
 use crate::protocol::{Cancel, Context, Kind, Result, new_runtime, sha256_hex};
 
-const MOST_CONNECTIONS: usize = 2048;
-const MOST_SESSIONS_PER_STREAM: usize = 256;
+const MAX_CONNECTIONS: usize = 2048;
+const MAX_SESSIONS_PER_STREAM: usize = 256;
 const HEARTBEAT: Duration = Duration::from_secs(15);
 
 type Chunks = LocalBoxStream<'static, Bytes>;
@@ -54,7 +54,7 @@ impl Server {
                 tokio::select! {
                     _ = cancel.cancelled() => {}
                     accepted = listener.accept() => match accepted {
-                        Ok((socket, _)) if Rc::strong_count(&server) <= MOST_CONNECTIONS => drop(tokio::task::spawn_local(server.clone().attend(socket))),
+                        Ok((socket, _)) if Rc::strong_count(&server) <= MAX_CONNECTIONS => drop(tokio::task::spawn_local(server.clone().attend(socket))),
                         // Out of descriptors, most likely, which passes.
                         _ => tokio::time::sleep(Duration::from_millis(10)).await,
                     }
@@ -107,10 +107,10 @@ impl Server {
     ) -> Result<(hyper::http::response::Builder, Chunks), Failure> {
         let (head, body) = request.into_parts();
         self.admit(&head.headers)?;
-        if body.size_hint().lower() > MOST_BODY_BYTES as u64 {
+        if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
             return Err(Failure::too_large());
         }
-        let body = timeout(self.patience, Limited::new(body, MOST_BODY_BYTES).collect()).await;
+        let body = timeout(self.patience, Limited::new(body, MAX_BODY_BYTES).collect()).await;
         let body = body
             .map_err(|_| Failure::new(408, "timeout", "the body came too slowly"))?
             .map_err(|_| Failure::too_large())?;
@@ -163,7 +163,7 @@ impl Server {
             Failure::new(
                 400,
                 "invalid-request",
-                format!("`sids` is SID:CURSOR, at most {MOST_SESSIONS_PER_STREAM} times"),
+                format!("`sids` is SID:CURSOR, at most {MAX_SESSIONS_PER_STREAM} times"),
             )
         };
         let wanted: Vec<_> = sids.split(',').collect();
@@ -190,7 +190,7 @@ impl Server {
             );
             Ok::<_, Failure>(stream::iter([ready]).chain(later).boxed_local())
         };
-        if sids.is_empty() || wanted.len() > MOST_SESSIONS_PER_STREAM {
+        if sids.is_empty() || wanted.len() > MAX_SESSIONS_PER_STREAM {
             return Err(refusal());
         }
         Ok(stream::select_all(wanted.iter().map(of_session).collect::<Result<Vec<_>, _>>()?).boxed_local())

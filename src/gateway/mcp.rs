@@ -17,7 +17,7 @@ use crate::ext::{Freshness, Origin, Tag};
 use crate::protocol::{Cancel, CancelReason, Context, Error, Kind, Result, ToolOutput, new_runtime};
 use crate::store::{Query, SessionFilter};
 
-const MOST_TRANSCRIPT_BYTES: usize = 200 << 10;
+const MAX_TRANSCRIPT_BYTES: usize = 200 << 10;
 
 /// Find past sessions of vis by the words in them. With no query, list the newest.
 #[derive(Deserialize, JsonSchema)]
@@ -117,8 +117,8 @@ impl Gateway {
                 let window = TranscriptWindow {
                     limit: limit.or(Some(20)),
                     offset,
-                    most_bytes: Some(MOST_TRANSCRIPT_BYTES),
-                    most_failures: Some(20),
+                    max_bytes: Some(MAX_TRANSCRIPT_BYTES),
+                    max_failures: Some(20),
                 };
                 Ok(of_value(json!(engine.read_session(&session, window)?)))
             }

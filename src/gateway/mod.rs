@@ -19,6 +19,7 @@ use self::exchange::{Failure, Outcome, Request};
 pub use self::frames::{answer_extension, serve_lines};
 use crate::engine::{Asker, Engine, TurnRequest};
 use crate::protocol::{Context, Kind, Level, Result, Session};
+use crate::settings::keys;
 
 const PROTOCOL: u32 = 19;
 
@@ -34,7 +35,8 @@ pub struct Gateway {
 
 impl Gateway {
     pub fn new(engine: Engine, mut base: TurnRequest, more_roots: &[PathBuf]) -> Result<Self> {
-        let by_default = || Ok::<_, crate::protocol::Error>(engine.settings()?.choice("allow").unwrap_or(Level::Write));
+        let by_default =
+            || Ok::<_, crate::protocol::Error>(engine.settings()?.get(keys::ALLOW).unwrap_or(Level::Write));
         base.ceiling = Some(base.ceiling.or(base.allow).map_or_else(by_default, Ok)?);
         if base.ceiling < Some(Level::Network) && base.host_ceiling.is_none() {
             base.host_ceiling = Some(base.listed_hosts(&engine.settings()?)?);

@@ -13,8 +13,8 @@ use crate::protocol::{Session, Status, sha256_hex};
 use crate::store::{Query, SessionFilter};
 
 const USUAL_PAGE: usize = 20;
-const MOST_PAGE: usize = 1000;
-const MOST_TRANSCRIPT_BYTES: usize = 8 << 20;
+const MAX_PAGE: usize = 1000;
+const MAX_TRANSCRIPT_BYTES: usize = 8 << 20;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -80,7 +80,7 @@ pub(super) fn read(gateway: &Gateway, request: &Request) -> Outcome {
 }
 
 fn window(request: &Request) -> Result<(SessionFilter, Paging), Failure> {
-    let limit = request.number("limit")?.unwrap_or(USUAL_PAGE).min(MOST_PAGE);
+    let limit = request.number("limit")?.unwrap_or(USUAL_PAGE).min(MAX_PAGE);
     let filter = SessionFilter { workspace: request.given("root").map(str::to_owned), ..SessionFilter::default() };
     Ok((filter, Paging { limit: Some(limit), after: request.given("after").map(str::to_owned) }))
 }
@@ -166,7 +166,7 @@ pub(super) fn slashes(gateway: &Gateway, request: &Request) -> Outcome {
 
 pub(super) fn transcript(gateway: &Gateway, request: &Request) -> Outcome {
     let (limit, offset) = (request.number("limit")?, request.number("offset")?);
-    let window = TranscriptWindow { limit, offset, most_bytes: Some(MOST_TRANSCRIPT_BYTES), most_failures: None };
+    let window = TranscriptWindow { limit, offset, max_bytes: Some(MAX_TRANSCRIPT_BYTES), max_failures: None };
     let transcript = gateway.engine.transcript(&gateway.session(request)?.id, window)?;
     let turns: Vec<_> = transcript.turns.iter().map(records::transcript_row).collect();
     json(

@@ -10,7 +10,7 @@ use crate::file::{TextFile, read_head};
 use crate::protocol::{Error, Kind, Level, Result};
 use crate::workspace::FrontMatter;
 
-const MOST_FILE_BYTES: usize = 1 << 20;
+const MAX_FILE_BYTES: usize = 1 << 20;
 const CHAIN_ENDING: &str = ".chain.md";
 const EXTENSION_FOLDER: &str = "agents/extensions/subagents";
 
@@ -33,7 +33,7 @@ const STOCK: [(&str, &str); 9] = stock![
 /// A saved scene has these fields too.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Agent {
+pub struct AgentDefinition {
     pub name: String,
     /// `extension`, `system` or `user`.
     pub kind: String,
@@ -61,8 +61,8 @@ pub struct Chain {
 
 /// The first of a name wins.
 #[derive(Debug, Default, Serialize)]
-pub struct Roster {
-    pub agents: Vec<Agent>,
+pub struct AgentCatalog {
+    pub agents: Vec<AgentDefinition>,
     pub chains: Vec<Chain>,
     pub warnings: Vec<String>,
 }
@@ -79,7 +79,7 @@ fn file_name(path: &Path) -> String {
 }
 
 fn read_text(path: &Path) -> Result<String, String> {
-    let (bytes, is_whole) = read_head(path, MOST_FILE_BYTES).map_err(|cause| cause.to_string())?;
+    let (bytes, is_whole) = read_head(path, MAX_FILE_BYTES).map_err(|cause| cause.to_string())?;
     let text = TextFile::new(bytes).filter(|_| is_whole).ok_or("it is not text of at most 1 MiB")?;
     Ok(text.text().to_owned())
 }
@@ -96,7 +96,7 @@ fn names(list: &str) -> Vec<String> {
     words.filter(|word| !word.is_empty() && *word != "-").map(str::to_owned).collect()
 }
 
-impl Roster {
+impl AgentCatalog {
     /// `project` is a trusted project's folder of agents.
     pub fn load(branch: &Branch, project: Option<&Path>) -> Self {
         let (mut roster, own) = (Self::default(), branch.folder.join(EXTENSION_FOLDER));
@@ -117,7 +117,7 @@ impl Roster {
         for path in scenes.chain(
             sorted(&branch.folder.join("agents")).into_iter().filter(|path| path.is_dir() && !own.starts_with(path)),
         ) {
-            let added = Agent::at(&path).map(|agent| roster.agents.push(agent));
+            let added = AgentDefinition::at(&path).map(|agent| roster.agents.push(agent));
             roster.note(&path, added);
         }
         let mut seen = std::collections::HashSet::new();
@@ -150,7 +150,7 @@ impl Roster {
             serde_json::from_value(level.to_lowercase().into())
                 .map_err(|_| "`allow` must be read, write, network or all")
         });
-        self.agents.push(Agent {
+        self.agents.push(AgentDefinition {
             name,
             kind: kind.into(),
             description,
@@ -159,7 +159,7 @@ impl Roster {
             allow: allow.transpose()?,
             max_iterations: max_iterations.transpose()?,
             system_prompt: body.trim().into(),
-            ..Agent::default()
+            ..AgentDefinition::default()
         });
         Ok(())
     }
@@ -170,7 +170,7 @@ impl Roster {
             .with_hint(hint.collect::<Vec<_>>().join("\n"))
     }
 
-    pub fn agent(&self, name: &str) -> Result<&Agent> {
+    pub fn agent(&self, name: &str) -> Result<&AgentDefinition> {
         let found = self
             .agents
             .iter()
@@ -198,7 +198,7 @@ fn steps(body: &str) -> Result<Vec<(String, String)>, String> {
     if steps.is_empty() { Err("it has no section `## AGENT`".into()) } else { Ok(steps) }
 }
 
-impl Agent {
+impl AgentDefinition {
     /// A scene, or a folder with `agent.json`, `system_prompt.md` and `tools_allow.txt`.
     fn at(path: &Path) -> Result<Self, String> {
         let part = |name: &str| Some(path.join(name)).filter(|it| it.exists()).map(|it| read_text(&it)).transpose();

@@ -5,15 +5,15 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::Url;
 
-use super::{MOST_NAME_BYTES, Notebook, invalid};
+use super::{MAX_NAME_BYTES, Notebook, invalid};
 use crate::protocol::{Context, Error, Kind, Result, new_runtime};
 use crate::provider::http;
 
-const MOST_FILE_BYTES: usize = 32 << 20;
+const MAX_FILE_BYTES: usize = 32 << 20;
 const DOWNLOAD_TIME: Duration = Duration::from_secs(300);
 
 fn too_large() -> Error {
-    Error::new(Kind::InputTooLarge, format!("a file of a branch may have at most {} MiB", MOST_FILE_BYTES >> 20))
+    Error::new(Kind::InputTooLarge, format!("a file of a branch may have at most {} MiB", MAX_FILE_BYTES >> 20))
 }
 
 impl Notebook {
@@ -21,10 +21,10 @@ impl Notebook {
     fn save(&self, given: &str, bytes: &[u8]) -> Result<String> {
         let base = given.rsplit(['/', '\\']).next().unwrap_or_default();
         let name = base.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "_");
-        if name.trim_matches('.').is_empty() || name.len() > MOST_NAME_BYTES {
+        if name.trim_matches('.').is_empty() || name.len() > MAX_NAME_BYTES {
             return Err(invalid(format!("`{given:.80}` cannot be the name of a file")).with_hint("give another name"));
         }
-        if bytes.len() > MOST_FILE_BYTES {
+        if bytes.len() > MAX_FILE_BYTES {
             return Err(too_large());
         }
         let folder = self.branch.folder.join("files");
@@ -52,7 +52,7 @@ impl Notebook {
                 (response.and_then(reqwest::Response::error_for_status).map_err(failed)?, Vec::new());
             while let Some(chunk) = response.chunk().await.map_err(failed)? {
                 bytes.extend(chunk);
-                if bytes.len() > MOST_FILE_BYTES {
+                if bytes.len() > MAX_FILE_BYTES {
                     return Err(too_large());
                 }
             }

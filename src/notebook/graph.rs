@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::settings::plain;
 
-const MOST_LABEL_CHARS: usize = 60;
+const MAX_LABEL_CHARS: usize = 60;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -26,7 +26,7 @@ pub(super) fn draw(format: Format, ideas: &[Value], edges: &[Value]) -> String {
     };
     let node = |idea: &Value| {
         let text = idea["title"].as_str().or(idea["content"].as_str()).unwrap_or_default();
-        let (id, label) = (plain(&idea["_id"]), text.chars().take(MOST_LABEL_CHARS).map(escape).collect::<String>());
+        let (id, label) = (plain(&idea["_id"]), text.chars().take(MAX_LABEL_CHARS).map(escape).collect::<String>());
         if format == Format::Dot {
             format!("  i{id} [label=\"{label}\"];\n")
         } else {

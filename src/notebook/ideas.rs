@@ -13,7 +13,7 @@ use crate::protocol::{Error, Kind, Result, new_id, now_ms};
 const EDGE_TYPES: [&str; 7] =
     ["extends", "supports", "references", "contradicts", "similar_to", "example_of", "parent_of"];
 const IDEA: &str = "SELECT _id, ideas.content, title, type, ideas.tags, parent, seq, created, color FROM";
-const MOST_IDEA_BYTES: usize = 1 << 20;
+const MAX_IDEA_BYTES: usize = 1 << 20;
 /// The index knows no shorter text.
 const TRIGRAM: usize = 3;
 
@@ -103,7 +103,7 @@ impl Notebook {
     pub(super) fn create_idea(&self, idea: NewIdea) -> Result<Value> {
         let (id, content, tags) = (short_id(), idea.content.trim(), distinct(idea.tags.into_iter()));
         let kind = idea.r#type.as_deref().unwrap_or("fleeting");
-        if content.is_empty() || content.len() > MOST_IDEA_BYTES {
+        if content.is_empty() || content.len() > MAX_IDEA_BYTES {
             return Err(invalid("an idea needs some text besides its tags, and at most 1 MiB"));
         }
         self.write(|| {

@@ -26,7 +26,7 @@ use crate::protocol::{Context, Error, Kind, Result, sha256_hex};
 use crate::settings::{create_private_folder, variable};
 
 const FORMAT: i64 = 1;
-const MOST_NAME_BYTES: usize = 200;
+const MAX_NAME_BYTES: usize = 200;
 
 /// Where a branch is, whether it has been made or not.
 #[derive(Debug, Clone)]
@@ -52,7 +52,7 @@ impl Branch {
 }
 
 fn is_word(name: &str) -> bool {
-    (1..=MOST_NAME_BYTES).contains(&name.len())
+    (1..=MAX_NAME_BYTES).contains(&name.len())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
 }
 

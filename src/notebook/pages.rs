@@ -8,13 +8,13 @@ use regex::RegexBuilder;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{MOST_NAME_BYTES, Notebook, invalid};
+use super::{MAX_NAME_BYTES, Notebook, invalid};
 use crate::file::{Replacement, TextFile, decode_text, read_head, write_atomically};
 use crate::protocol::{Context, Error, Kind, Result, now_ms};
 
 const FIRST_PAGE: &str = "home";
-const MOST_PAGE_BYTES: usize = 16 << 20;
-const MOST_QUERY_BYTES: usize = 4096;
+const MAX_PAGE_BYTES: usize = 16 << 20;
+const MAX_QUERY_BYTES: usize = 4096;
 
 #[derive(Debug, Clone, Serialize)]
 pub(super) struct Page {
@@ -28,7 +28,7 @@ pub(super) struct Page {
 }
 
 fn too_large(id: &str) -> Error {
-    Error::new(Kind::InputTooLarge, format!("the page `{id}` would be larger than {} MiB", MOST_PAGE_BYTES >> 20))
+    Error::new(Kind::InputTooLarge, format!("the page `{id}` would be larger than {} MiB", MAX_PAGE_BYTES >> 20))
         .with_hint("split it")
 }
 
@@ -87,7 +87,7 @@ impl Notebook {
             return Ok(self.pages()?.into_iter().find(|page| page.active).map_or(FIRST_PAGE.into(), |page| page.id));
         }
         if given.is_empty()
-            || given.len() > MOST_NAME_BYTES
+            || given.len() > MAX_NAME_BYTES
             || given.starts_with('.')
             || given.contains(['/', '\\'])
             || given.contains(char::is_control)
@@ -105,7 +105,7 @@ impl Notebook {
 
     fn load(&self, id: &str) -> Result<Option<TextFile>> {
         let path = self.path(id);
-        match read_head(&path, MOST_PAGE_BYTES) {
+        match read_head(&path, MAX_PAGE_BYTES) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
             read => match read.or_kind(Kind::Io, || format!("cannot read {}", path.display()))? {
                 (_, false) => Err(too_large(id)),
@@ -126,7 +126,7 @@ impl Notebook {
             let id = self.page_id(page)?;
             let old = self.load(&id)?;
             let Some(text) = change(old.as_ref().map_or("", TextFile::text)) else { return Ok(()) };
-            if text.len() > MOST_PAGE_BYTES {
+            if text.len() > MAX_PAGE_BYTES {
                 return Err(too_large(&id));
             }
             if text.contains('\0') {
@@ -194,7 +194,7 @@ impl Notebook {
         let words: Vec<_> =
             name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
         let slug = Some(words.join("-").to_lowercase()).filter(|slug| !slug.is_empty()).unwrap_or("page".into());
-        let slug = &slug[..slug.floor_char_boundary(MOST_NAME_BYTES / 2)];
+        let slug = &slug[..slug.floor_char_boundary(MAX_NAME_BYTES / 2)];
         self.write(|| {
             let given = parent.filter(|parent| !parent.is_empty());
             let parent =
@@ -238,8 +238,8 @@ impl Notebook {
 
     /// Reads the files themselves, so no index can be out of date.
     pub(super) fn search(&self, query: &str, limit: usize) -> Result<Vec<Value>> {
-        if query.len() > MOST_QUERY_BYTES {
-            return Err(Error::new(Kind::InputTooLarge, format!("a query may have at most {MOST_QUERY_BYTES} bytes")));
+        if query.len() > MAX_QUERY_BYTES {
+            return Err(Error::new(Kind::InputTooLarge, format!("a query may have at most {MAX_QUERY_BYTES} bytes")));
         }
         let pattern = RegexBuilder::new(&regex::escape(query))
             .case_insensitive(true)
@@ -252,7 +252,7 @@ impl Notebook {
                 bytes.clear();
                 crate::file::open_without_waiting(&folder.join(&page.file))
                     .ok()?
-                    .take(MOST_PAGE_BYTES as u64)
+                    .take(MAX_PAGE_BYTES as u64)
                     .read_to_end(&mut bytes)
                     .ok()?;
                 let text = decode_text(&bytes)?;

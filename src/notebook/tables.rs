@@ -9,9 +9,9 @@ use super::{Notebook, invalid, is_word};
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::settings::plain;
 
-const MOST_COLUMNS: usize = 2000;
+const MAX_COLUMNS: usize = 2000;
 /// Each row repeats the names of its columns, and each ref its value, so a small page can make a huge result.
-const MOST_REPEATED_BYTES: usize = 256 << 20;
+const MAX_REPEATED_BYTES: usize = 256 << 20;
 
 type Row = Map<String, Value>;
 
@@ -24,16 +24,16 @@ pub(super) fn size_of_rows(columns: impl IntoIterator<Item = impl AsRef<str>>, r
 }
 
 pub(super) fn check_repeated(bytes: usize) -> Result<()> {
-    if bytes > MOST_REPEATED_BYTES {
-        let message = format!("the rows would take more than {} MiB as JSON", MOST_REPEATED_BYTES >> 20);
+    if bytes > MAX_REPEATED_BYTES {
+        let message = format!("the rows would take more than {} MiB as JSON", MAX_REPEATED_BYTES >> 20);
         return Err(Error::new(Kind::InputTooLarge, message).with_hint("split the table, or the page"));
     }
     Ok(())
 }
 
 fn check_columns(count: usize) -> Result<()> {
-    if count > MOST_COLUMNS {
-        return Err(Error::new(Kind::InputTooLarge, format!("a table may have at most {MOST_COLUMNS} columns")));
+    if count > MAX_COLUMNS {
+        return Err(Error::new(Kind::InputTooLarge, format!("a table may have at most {MAX_COLUMNS} columns")));
     }
     Ok(())
 }

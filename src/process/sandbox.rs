@@ -15,7 +15,7 @@ use super::variables::{self, Variables};
 use crate::file::linkless;
 use crate::protocol::{DeniedHost, Level, Result};
 use crate::sandbox::{
-    Cache, Entered, Environment, Network, Places, Plan, Policy, Proxy, Refusal, TempFolder, View, availability,
+    Cache, Entered, Environment, Network, Plan, Policy, Proxy, Refusal, SandboxPaths, TempFolder, View, availability,
     servers_below, set_variable, unreached_hosts,
 };
 
@@ -48,7 +48,7 @@ pub(super) struct Started {
 }
 
 impl Sandbox {
-    pub fn new(level: Level, places: Places, environment: Arc<Environment>, proxy: Arc<Proxy>) -> Self {
+    pub fn new(level: Level, places: SandboxPaths, environment: Arc<Environment>, proxy: Arc<Proxy>) -> Self {
         let policy = Arc::new(Policy::new(level, places));
         Self { state: Mutex::default(), wider: Mutex::default(), policy, environment, proxy }
     }

@@ -9,10 +9,10 @@ use serde_json::{Number, Value};
 
 use super::{BlockId, EventBody, Verdict};
 
-const MOST_LINE_BYTES: usize = 512;
+const MAX_LINE_BYTES: usize = 512;
 /// The SDK's limit on an event is 256 KiB, with its envelope.
-const MOST_BYTES: usize = 250 << 10;
-const MOST_ROWS: usize = 64;
+const MAX_BYTES: usize = 250 << 10;
+const MAX_ROWS: usize = 64;
 
 /// A call and those that it made.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -161,7 +161,7 @@ impl Presentation {
         let sections = self.sections.iter_mut().chain([&mut self.main]);
         let lines = sections.flat_map(|section| [&mut section.headline, &mut section.summary]);
         for line in lines.chain(&mut self.outcome).chain(&mut self.aside).chain(&mut self.handle_id) {
-            line.truncate(line.floor_char_boundary(MOST_LINE_BYTES));
+            line.truncate(line.floor_char_boundary(MAX_LINE_BYTES));
             *line = line.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ");
         }
     }
@@ -176,7 +176,7 @@ impl Activity {
     /// Drops the content of the oldest rows until it fits an event.
     fn fit(&mut self) {
         let size = |row: &Receipt| serde_json::to_vec(row).map_or(0, |json| json.len());
-        let mut room = MOST_BYTES.saturating_sub(self.rows.len() * 3 * MOST_LINE_BYTES);
+        let mut room = MAX_BYTES.saturating_sub(self.rows.len() * 3 * MAX_LINE_BYTES);
         let has_content =
             |row: &Receipt| row.presentation.as_ref().is_some_and(|it| it.main.content.len() + it.sections.len() > 0);
         for row in self.rows.iter_mut().rev().filter(|row| has_content(row)) {
@@ -246,7 +246,7 @@ impl ActivityLog {
             let is_overruled = || later.iter().any(|(it, ..)| it.operation == row.operation && has_verdict(it));
             row.state != ActivityState::Running && (!has_verdict(row) || is_overruled())
         };
-        if let Some(place) = (1..rows.len()).find(is_spent).filter(|_| rows.len() > MOST_ROWS) {
+        if let Some(place) = (1..rows.len()).find(is_spent).filter(|_| rows.len() > MAX_ROWS) {
             rows.remove(place);
         }
     }

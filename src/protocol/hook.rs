@@ -6,7 +6,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::{Call, Follower, ToolOutput, Toolset};
+use super::{Call, StepHook, ToolOutput, Toolset};
 
 /// One extension's handlers, whatever its ecosystem. A hook reports its own faults.
 #[async_trait]
@@ -30,7 +30,7 @@ pub trait Hook: Send + Sync {
     async fn note_blocked_call(&self, _: &PendingCall, _: &Call<'_>) {}
 
     /// A turn has at most one.
-    fn follower(self: Arc<Self>) -> Option<Arc<dyn Follower>> {
+    fn step_hook(self: Arc<Self>) -> Option<Arc<dyn StepHook>> {
         None
     }
 

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 /// JSON is read to a depth of 127, and the records and exports around a value take some of that.
-pub const MOST_NESTING: usize = 120;
+pub const MAX_NESTING: usize = 120;
 
 pub fn is_too_deep(value: &Value) -> bool {
-    is_deeper(value, MOST_NESTING)
+    is_deeper(value, MAX_NESTING)
 }
 
 fn is_deeper(value: &Value, room: usize) -> bool {

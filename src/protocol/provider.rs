@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::{Error, Message, Model, Part, Result, Tap, ToolSpec, Usage};
+use super::{Error, Message, Model, Part, Result, ToolSpec, Usage, WireHook};
 
 #[async_trait]
 pub trait Provider: Send + Sync {
@@ -23,7 +23,7 @@ pub struct Request<'a> {
     pub cache_key: &'a str,
     /// The JSON Schema of the final reply. A provider enforces as much of it as it can, which may be none.
     pub output_schema: Option<&'a serde_json::Value>,
-    pub tap: Option<&'a dyn Tap>,
+    pub wire_hook: Option<&'a dyn WireHook>,
 }
 
 /// `part` is the index that the streamed part has in [`Reply::parts`].

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
-use super::MOST_NESTING;
+use super::MAX_NESTING;
 
-const MOST_VIOLATIONS: usize = 20;
+const MAX_VIOLATIONS: usize = 20;
 /// A message quotes the value at fault, unless that makes it longer than this.
-const MOST_MESSAGE_BYTES: usize = 300;
+const MAX_MESSAGE_BYTES: usize = 300;
 /// A few dozen references that each name the next twice would have one value checked for ever.
-const MOST_EXPANDED: usize = 500_000;
+const MAX_EXPANDED: usize = 500_000;
 
 /// A schema that is known to be valid. Clones are cheap.
 #[derive(Clone)]
@@ -33,7 +33,7 @@ impl Schema {
 
     /// The first ways in which `value` does not fit, each with its place. Empty if it fits.
     pub fn violations(&self, value: &Value) -> Vec<String> {
-        self.0.1.iter_errors(value).take(MOST_VIOLATIONS).map(|error| describe(&error)).collect()
+        self.0.1.iter_errors(value).take(MAX_VIOLATIONS).map(|error| describe(&error)).collect()
     }
 }
 
@@ -61,8 +61,8 @@ impl<'a> Expansion<'a> {
     fn follow_reference(&mut self, schema: &'a Value) -> Result<(), String> {
         let pointer = schema["$ref"].as_str().and_then(|it| it.strip_prefix('#')).filter(|it| !self.open.contains(it));
         let Some((pointer, target)) = pointer.and_then(|it| Some((it, self.root.pointer(it)?))) else { return Ok(()) };
-        if self.open.len() == MOST_NESTING {
-            return Err(format!("more than {MOST_NESTING} references lead one to the next"));
+        if self.open.len() == MAX_NESTING {
+            return Err(format!("more than {MAX_NESTING} references lead one to the next"));
         }
         self.open.push(pointer);
         self.add_in_place(target)?;
@@ -72,8 +72,8 @@ impl<'a> Expansion<'a> {
 
     fn add_in_place(&mut self, schema: &'a Value) -> Result<(), String> {
         self.count += 1;
-        if self.count > MOST_EXPANDED {
-            return Err(format!("its references expand to more than {MOST_EXPANDED} subschemas"));
+        if self.count > MAX_EXPANDED {
+            return Err(format!("its references expand to more than {MAX_EXPANDED} subschemas"));
         }
         self.follow_reference(schema)?;
         let lists = ["allOf", "anyOf", "oneOf"].into_iter().filter_map(|key| schema[key].as_array()).flatten();
@@ -83,7 +83,7 @@ impl<'a> Expansion<'a> {
 }
 
 fn describe(error: &ValidationError<'_>) -> String {
-    let quoting = Some(error.to_string()).filter(|message| message.len() <= MOST_MESSAGE_BYTES);
+    let quoting = Some(error.to_string()).filter(|message| message.len() <= MAX_MESSAGE_BYTES);
     let message = quoting.unwrap_or_else(|| error.masked().to_string());
     match error.instance_path().as_str() {
         "" => message,

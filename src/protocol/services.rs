@@ -10,7 +10,7 @@ use super::{Audience, Call, EventBody, Result, ToolOutput};
 
 #[async_trait]
 pub trait Services: Send + Sync {
-    fn place(&self) -> Place;
+    fn host_context(&self) -> HostContext;
 
     /// Takes the secrets out of what an extension made.
     fn redact(&self, value: Value) -> Value;
@@ -26,7 +26,7 @@ pub trait Services: Send + Sync {
 
 /// Where a turn or a command runs.
 #[derive(Debug, Clone, Serialize)]
-pub struct Place {
+pub struct HostContext {
     /// None outside a turn.
     pub session_id: Option<String>,
     pub channel: String,

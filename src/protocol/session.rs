@@ -34,10 +34,10 @@ pub struct Session {
 
 /// A title made from a session's first request: its first line of text, cut at a word.
 pub fn title_from(request: &str) -> String {
-    const MOST_CHARS: usize = 60;
+    const MAX_CHARS: usize = 60;
     let line = request.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-    let line = line.split_whitespace().take(MOST_CHARS).collect::<Vec<_>>().join(" ");
-    let Some((end, _)) = line.char_indices().nth(MOST_CHARS) else { return line };
+    let line = line.split_whitespace().take(MAX_CHARS).collect::<Vec<_>>().join(" ");
+    let Some((end, _)) = line.char_indices().nth(MAX_CHARS) else { return line };
     let end = line[..end].rfind(' ').filter(|&space| space > end / 2).unwrap_or(end);
     format!("{}…", &line[..end])
 }

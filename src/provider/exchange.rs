@@ -15,7 +15,7 @@ use super::retry::spell;
 use super::table::Preset;
 use super::wire::{Decoded, Decoder, Flow, Report};
 use super::{http, sse};
-use crate::protocol::{Error, Kind, Result, Tap};
+use crate::protocol::{Error, Kind, Result, WireHook};
 
 const MAX_ERROR_BYTES: usize = 64 * 1024;
 const ERROR_BODY_TIMEOUT: Duration = Duration::from_secs(2);
@@ -39,17 +39,17 @@ pub struct Exchange {
 pub struct Outgoing<'a> {
     pub body: Bytes,
     headers: HeaderMap,
-    tap: Option<&'a dyn Tap>,
+    wire_hook: Option<&'a dyn WireHook>,
 }
 
 impl<'a> Outgoing<'a> {
-    pub async fn new(mut body: Vec<u8>, tap: Option<&'a dyn Tap>) -> Self {
-        let added = match tap {
-            Some(tap) => tap.edit(&mut body).await,
+    pub async fn new(mut body: Vec<u8>, wire_hook: Option<&'a dyn WireHook>) -> Self {
+        let added = match wire_hook {
+            Some(wire_hook) => wire_hook.edit(&mut body).await,
             None => Vec::new(),
         };
         let headers = added.into_iter().filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
-        Self { body: body.into(), headers: headers.collect(), tap }
+        Self { body: body.into(), headers: headers.collect(), wire_hook }
     }
 }
 
@@ -76,13 +76,13 @@ impl Exchange {
             .await
             .map_err(|_| self.silence())?
             .map_err(|error| fault::unreachable(&self.endpoint.public_url(), &error))?;
-        if let Some(tap) = sent.tap {
+        if let Some(wire_hook) = sent.wire_hook {
             let headers =
                 response.headers().iter().map(|(name, value)| (name.as_str(), value.to_str().unwrap_or_default()));
-            tap.note_response(response.status().as_u16(), headers.collect());
+            wire_hook.note_response(response.status().as_u16(), headers.collect());
         }
         if response.status().is_success() {
-            return self.read_stream(response, decoder, sent.tap, report).await;
+            return self.read_stream(response, decoder, sent.wire_hook, report).await;
         }
         let (status, headers) = (response.status(), response.headers().clone());
         let deadline = Instant::now() + ERROR_BODY_TIMEOUT.min(self.idle_timeout);
@@ -111,10 +111,10 @@ impl Exchange {
         &self,
         response: Response,
         decoder: Box<dyn Decoder>,
-        tap: Option<&dyn Tap>,
+        wire_hook: Option<&dyn WireHook>,
         report: Report<'_>,
     ) -> Result<Decoded, Fault> {
-        let mut reader = Reader::new(&response, decoder, tap);
+        let mut reader = Reader::new(&response, decoder, wire_hook);
         let mut body = Body::new(response);
         let mut progressed_at = Instant::now();
         let mut deadline = progressed_at + self.idle_timeout;
@@ -161,7 +161,7 @@ fn cut(how: &str) -> Error {
 
 /// Turns a body's bytes into a reply, and tells a stream from what is none.
 struct Reader<'a> {
-    tap: Option<&'a dyn Tap>,
+    wire_hook: Option<&'a dyn WireHook>,
     parser: sse::Parser,
     decoder: Box<dyn Decoder>,
     is_labelled_stream: bool,
@@ -171,10 +171,10 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(response: &Response, decoder: Box<dyn Decoder>, tap: Option<&'a dyn Tap>) -> Self {
+    fn new(response: &Response, decoder: Box<dyn Decoder>, wire_hook: Option<&'a dyn WireHook>) -> Self {
         let label = response.headers().get(CONTENT_TYPE).and_then(|label| label.to_str().ok());
         let is_labelled_stream = label.is_some_and(|label| label.to_ascii_lowercase().contains("event-stream"));
-        Self { tap, parser: sse::Parser::default(), decoder, is_labelled_stream, head: Some(Vec::new()), size: 0 }
+        Self { wire_hook, parser: sse::Parser::default(), decoder, is_labelled_stream, head: Some(Vec::new()), size: 0 }
     }
 
     fn feed(&mut self, bytes: &[u8], report: Report<'_>) -> Result<Flow, Fault> {
@@ -185,7 +185,7 @@ impl<'a> Reader<'a> {
         let mut flow = Flow::KeepAlive;
         self.parser.feed(bytes, |data| {
             self.head = None;
-            self.tap.inspect(|tap| tap.note_event(data.as_ref()));
+            self.wire_hook.inspect(|wire_hook| wire_hook.note_event(data.as_ref()));
             if flow != Flow::Finished {
                 flow = flow.max(self.decoder.event(data, report)?);
             }

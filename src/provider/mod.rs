@@ -32,7 +32,7 @@ pub use self::wire::merge;
 #[cfg(feature = "fuzzing")]
 pub use self::{sse::Parser, wire::*};
 use crate::protocol::{Error, Kind, Model, Provider, Reasoning, Result};
-use crate::settings::{Settings, is_secret_header, variable};
+use crate::settings::{Settings, is_secret_header, keys, variable};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -113,7 +113,7 @@ pub fn check_tables(settings: &Settings) -> Result<()> {
 /// Every model in the table, and the one that the settings name.
 pub fn models(declared: &Map<String, Value>, settings: &Settings) -> Result<Vec<ModelRow>> {
     let table = Table::with_declared(declared, settings)?;
-    let default_name = settings.text("model").map(str::to_owned).or_else(|| first_with_key(&table));
+    let default_name = settings.get(keys::MODEL).map(str::to_owned).or_else(|| first_with_key(&table));
     let default = default_name.as_deref().and_then(|name| table.resolve(name).ok());
     let rows = table.0.iter().flat_map(|preset| {
         let default_id = default.filter(|(owner, _)| owner.name == preset.name).map(|(_, id)| id);
@@ -130,7 +130,7 @@ fn rows_of(preset: &Preset, default_id: Option<&str>, settings: &Settings) -> Ve
     ids.dedup();
     let key_variable =
         preset.key_variables.iter().find(|name| variable(name).is_some()).or(preset.key_variables.first());
-    let has_own_access = default_id.is_some() && settings.text("api_key").or(settings.text("base_url")).is_some();
+    let has_own_access = default_id.is_some() && settings.get(keys::API_KEY).or(settings.get(keys::BASE_URL)).is_some();
     let row = |id| {
         let model = preset.model(id);
         ModelRow {

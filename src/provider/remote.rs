@@ -17,14 +17,14 @@ use super::table::Preset;
 use super::think::ThinkTags;
 use super::wire::{Decoded, Format, Report, has_media, restore_calls};
 use crate::protocol::{Error, Kind, Message, Model, Progress, Provider, Reply, Request, Result, Stop, UserPart};
-use crate::settings::Settings;
+use crate::settings::{Settings, keys};
 
 /// As good as for ever, and small enough to add to an instant.
 const MAX_IDLE_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 /// Twice what text usually has.
 const IMPLAUSIBLE_BYTES_PER_TOKEN: u64 = 8;
 /// A lower count is no model's window. The server may have left out the tokens that it had cached.
-const LEAST_WINDOW: u64 = 512;
+const MIN_WINDOW: u64 = 512;
 /// After so many 500s for a request with files, the server is asked something plain.
 const INTERNAL_ERRORS_BEFORE_PROBE: u32 = 3;
 const LARGER_WINDOW: &str = "start Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768";
@@ -41,12 +41,13 @@ pub struct Remote {
 impl Remote {
     pub fn new(preset: &Preset, id: &str, settings: &Settings, options: &Options) -> Result<Self> {
         let own = Some(settings).filter(|_| !options.is_fallback);
-        let text = |key| own.and_then(|settings| settings.text(key));
-        let endpoint = Endpoint::new(preset, text("base_url"), text("api_key"))?;
+        let base_url = own.and_then(|settings| settings.get(keys::BASE_URL));
+        let api_key = own.and_then(|settings| settings.get(keys::API_KEY));
+        let endpoint = Endpoint::new(preset, base_url, api_key)?;
         let entry = preset.entry(id);
         let mut model = preset.model(id);
-        model.context_window = own.and_then(|settings| settings.count("context_window")).or(model.context_window);
-        let asked_limit = settings.count("max_output_tokens");
+        model.context_window = own.and_then(|settings| settings.get(keys::CONTEXT_WINDOW)).or(model.context_window);
+        let asked_limit = settings.get(keys::MAX_OUTPUT_TOKENS);
         model.max_output_tokens = asked_limit.into_iter().chain(model.max_output_tokens).min();
         let format = Format {
             wire: preset.wire,
@@ -72,7 +73,7 @@ impl Remote {
     }
 
     async fn ask(&self, request: &Request<'_>, progress: Report<'_>) -> Result<Reply> {
-        let sent = Outgoing::new(self.format.encode(request)?, request.tap).await;
+        let sent = Outgoing::new(self.format.encode(request)?, request.wire_hook).await;
         let think_tags = ThinkTags::new(progress);
         let mut reply = self.ask_until_whole(request, &sent, &|progress| think_tags.pass_on(progress)).await?;
         think_tags.split(&mut reply.parts);
@@ -151,7 +152,7 @@ impl Remote {
     /// Tells a server that is down from one that fails on this request's files.
     async fn answers_plain_request(&self, request: &Request<'_>) -> bool {
         let messages = &[Message::User(vec![UserPart::Text("Reply with OK.".into())])];
-        let plain = Request { system: "", tools: &[], messages, output_schema: None, tap: None, ..*request };
+        let plain = Request { system: "", tools: &[], messages, output_schema: None, wire_hook: None, ..*request };
         let Ok(body) = self.format.encode(&plain) else { return false };
         self.exchange.run(&Outgoing::new(body, None).await, self.format.wire.decoder(), &|_| {}).await.is_ok()
     }
@@ -194,7 +195,7 @@ impl Remote {
         }
         let finding = format!("read only {read} tokens of a longer prompt; {LARGER_WINDOW}");
         progress(Progress::Warning(&format!("{} {finding}", self.model.provider)));
-        (read >= LEAST_WINDOW).then(|| Error::new(Kind::ContextOverflow, format!("it {finding}")))
+        (read >= MIN_WINDOW).then(|| Error::new(Kind::ContextOverflow, format!("it {finding}")))
     }
 }
 
@@ -231,7 +232,7 @@ impl Provider for Remote {
 }
 
 fn idle_timeout(settings: &Settings) -> Result<Duration> {
-    match settings.duration("request.idle_timeout").unwrap_or(MAX_IDLE_TIMEOUT) {
+    match settings.get(keys::REQUEST_IDLE_TIMEOUT).unwrap_or(MAX_IDLE_TIMEOUT) {
         Duration::ZERO => Err(Error::new(Kind::Usage, "`request.idle_timeout` is zero")
             .with_hint("it must be a duration such as 90s or 5m")),
         timeout => Ok(timeout.min(MAX_IDLE_TIMEOUT)),

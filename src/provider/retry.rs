@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::fault::Fault;
 use crate::protocol::{Error, Kind, Result};
-use crate::settings::Settings;
+use crate::settings::{Settings, keys};
 
 /// For a fault that waiting does not mend, and before a fallback model takes over.
 pub const FEW_RETRIES: u64 = 3;
@@ -25,9 +25,9 @@ pub struct Policy {
 impl Policy {
     pub fn new(settings: &Settings, has_fallback: bool) -> Self {
         let policy = Self {
-            attempts: settings.count("retry.attempts"),
-            delay: settings.duration("retry.delay").unwrap_or_default(),
-            max_wait: settings.duration("retry.max_wait").unwrap_or_default(),
+            attempts: settings.get(keys::RETRY_ATTEMPTS),
+            delay: settings.get(keys::RETRY_DELAY).unwrap_or_default(),
+            max_wait: settings.get(keys::RETRY_MAX_WAIT).unwrap_or_default(),
         };
         if has_fallback && policy.attempts.is_none() {
             let max_wait = policy.max_wait.min(MAX_WAIT_BEFORE_FALLBACK);

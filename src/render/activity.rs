@@ -6,7 +6,7 @@ use crate::protocol::{ActivityState, Block, Content, Piece, Presentation, Receip
 use crate::tool::ALL_TOOLS;
 
 /// Of each piece, at a terminal.
-const MOST_LINES: usize = 12;
+const MAX_LINES: usize = 12;
 
 /// Those that say more than the call's own block does. Of those with one handle, only the last in `turn` is shown.
 fn shown<'a>(call: &'a ToolBlock, turn: &[Block]) -> Vec<&'a Receipt> {
@@ -53,8 +53,8 @@ pub fn lines(call: &ToolBlock, turn: &[Block]) -> Vec<String> {
         lines.push(format!("  {}", headline(row)));
         for text in parts(row).map(|part| part.map_or_else(|heading| heading, text)) {
             let own: Vec<_> = text.lines().collect();
-            lines.extend(own.iter().take(MOST_LINES).map(|line| format!("    {:.200}", harmless(line))));
-            lines.extend((own.len() > MOST_LINES).then(|| format!("    and {} more lines", own.len() - MOST_LINES)));
+            lines.extend(own.iter().take(MAX_LINES).map(|line| format!("    {:.200}", harmless(line))));
+            lines.extend((own.len() > MAX_LINES).then(|| format!("    and {} more lines", own.len() - MAX_LINES)));
         }
     }
     lines

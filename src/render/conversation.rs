@@ -12,7 +12,7 @@ use crate::protocol::{Block, Content, Session, ToolStatus, Turn};
 use crate::transcript::{Cause, Diagnosis, Loop};
 
 /// Of causes, and of loops. The JSON has them all.
-const MOST_FINDINGS: usize = 5;
+const MAX_FINDINGS: usize = 5;
 
 /// All stored text in it is harmless, so the result may go to a terminal as it is.
 pub fn session_text(report: &SessionReport) -> String {
@@ -57,8 +57,8 @@ fn diagnosis_lines(diagnosis: &Diagnosis) -> Vec<String> {
         let what = one_line(&format!("{} {}", found.tool, call_subject(&found.input)), 120);
         format!("{} {what} {}", style(format!("looped {}×", found.count)).yellow(), place("in", found.offset))
     };
-    let newest_loops = diagnosis.loops.iter().rev().take(MOST_FINDINGS).map(repeat);
-    let mut lines: Vec<_> = diagnosis.causes.iter().take(MOST_FINDINGS).map(cause).chain(newest_loops).collect();
+    let newest_loops = diagnosis.loops.iter().rev().take(MAX_FINDINGS).map(repeat);
+    let mut lines: Vec<_> = diagnosis.causes.iter().take(MAX_FINDINGS).map(cause).chain(newest_loops).collect();
     let others = diagnosis.causes.len() + diagnosis.loops.len() - lines.len();
     lines.extend((others > 0).then(|| format!("and {others} more; --jq .diagnosis shows them")));
     lines

@@ -121,9 +121,9 @@ fn table_of(names: &[&str], rows: Vec<Vec<Cell>>) -> String {
 /// The last text says the most, so any other gets only a share of the room. Where even so there is
 /// too little, columns that cannot be cut are left out, from the right.
 fn fit(rows: &[Vec<Cell>], widths: &[u16], room: u16) -> Vec<ColumnConstraint> {
-    const LEAST_TEXT: u16 = 12;
+    const MIN_TEXT: u16 = 12;
     let last_text = rows.iter().filter_map(|cells| cells.iter().rposition(|cell| matches!(cell, Cell::Text(_)))).max();
-    let share = (room.saturating_sub(40) / 3).max(LEAST_TEXT);
+    let share = (room.saturating_sub(40) / 3).max(MIN_TEXT);
     let column = |(index, &width): (usize, &u16)| {
         let known = || rows.iter().map(|cells| &cells[index]).filter(|cell| !matches!(cell, Cell::Unknown));
         let first = known().find(|cell| matches!(cell, Cell::Text(_))).or(known().next());
@@ -131,7 +131,7 @@ fn fit(rows: &[Vec<Cell>], widths: &[u16], room: u16) -> Vec<ColumnConstraint> {
             None => (ColumnConstraint::Hidden, 0),
             Some(Cell::Text(_)) => {
                 let most = if Some(index) == last_text { room } else { share };
-                (ColumnConstraint::UpperBoundary(Width::Fixed(most)), LEAST_TEXT.min(width + GAP))
+                (ColumnConstraint::UpperBoundary(Width::Fixed(most)), MIN_TEXT.min(width + GAP))
             }
             Some(_) => (ColumnConstraint::ContentWidth, width + GAP),
         }

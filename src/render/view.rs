@@ -6,7 +6,7 @@ use super::words::one_line;
 use crate::protocol::EventBody;
 use crate::settings::plain;
 
-const MOST_CHARS: usize = 200;
+const MAX_CHARS: usize = 200;
 const LISTS: [&str; 5] = ["lines", "rows", "stats", "steps", "links"];
 
 /// None for an event of another kind. A form's fields are left to its prompts.
@@ -21,13 +21,13 @@ pub fn view_lines(event: &EventBody) -> Vec<String> {
         }
         _ => Vec::new(),
     };
-    lines.iter().map(|line| format!("  │ {}", one_line(line, MOST_CHARS))).collect()
+    lines.iter().map(|line| format!("  │ {}", one_line(line, MAX_CHARS))).collect()
 }
 
 pub fn document_lines(view: &Value, is_form: bool) -> Vec<String> {
     let nodes = leaf_nodes(view).into_iter().filter(|node| !(is_form && node["name"].is_string())).flat_map(node_lines);
-    let title = format!("  ┌ {}", one_line(&words(view, &["title", "description"]), MOST_CHARS));
-    [title].into_iter().chain(nodes.map(|line| format!("  │ {}", one_line(&line, MOST_CHARS)))).collect()
+    let title = format!("  ┌ {}", one_line(&words(view, &["title", "description"]), MAX_CHARS));
+    [title].into_iter().chain(nodes.map(|line| format!("  │ {}", one_line(&line, MAX_CHARS)))).collect()
 }
 
 /// In order, without the groups that hold them.

@@ -95,11 +95,11 @@ pub fn call_subject(input: &Value) -> String {
 
 /// Tokens, cost, time and changed files.
 pub fn closing_line(turn: &Turn) -> String {
-    const MOST_FILES: usize = 5;
+    const MAX_FILES: usize = 5;
     let mut facts = vec![token_counts(turn.tokens)];
     facts.push(turn.cost_usd.map_or("cost unknown".into(), dollars));
     facts.extend(turn.duration_ms.map(duration));
-    let (named, others) = turn.files_changed.split_at(turn.files_changed.len().min(MOST_FILES));
+    let (named, others) = turn.files_changed.split_at(turn.files_changed.len().min(MAX_FILES));
     facts.push(match (named, others.len()) {
         ([], _) => "no files changed".into(),
         (_, 0) => format!("changed {}", named.join(", ")),

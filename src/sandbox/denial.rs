@@ -165,11 +165,12 @@ pub(super) fn paths_in(line: &str, cwd: &Path) -> Vec<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sandbox::Places;
+    use crate::sandbox::SandboxPaths;
 
     #[test]
     fn the_messages_of_common_programs_are_told_apart() {
-        let places = Places { workspace: "/no/work".into(), vis_home: "/no/vis".into(), ..Places::default() };
+        let places =
+            SandboxPaths { workspace: "/no/work".into(), vis_home: "/no/vis".into(), ..SandboxPaths::default() };
         for (level, output, expected) in [
             (Level::Read, "/bin/bash: line 1: notes: Permission denied", Some(Denial::ReadOnly)),
             (Level::Read, "touch: cannot touch '/no/else': Permission denied", Some(Denial::Outside)),

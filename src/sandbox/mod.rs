@@ -34,7 +34,7 @@ pub use macos::{PROBE_COMMAND, run_probe};
 pub use plan::{Entered, Network, Plan, Refusal};
 pub use platform::{Enforcer, ViewBuilder, availability, exclude, join_view, servers_below};
 pub(crate) use policy::Access;
-pub use policy::{Places, Policy};
+pub use policy::{Policy, SandboxPaths};
 pub use proxy::Proxy;
 pub(crate) use temp::TempFolder;
 pub(crate) use unreached::unreached_hosts;

@@ -21,7 +21,7 @@ pub(super) const TMP: &str = "/tmp";
 
 /// The folders that a policy is made from. All are absolute.
 #[derive(Debug, Clone, Default)]
-pub struct Places {
+pub struct SandboxPaths {
     /// Free of links.
     pub workspace: PathBuf,
     /// The workspace's git folder, if that lies outside it. Free of links.
@@ -52,7 +52,7 @@ type Rules = Vec<(PathBuf, Access)>;
 /// Paths that are asked about must be absolute and free of links.
 pub struct Policy {
     level: Level,
-    places: Places,
+    places: SandboxPaths,
     rules: OnceLock<Rules>,
     temp: TempFolder,
     /// The `/tmp` of the turn's commands, once they have one of their own.
@@ -72,25 +72,26 @@ impl<'de> Deserialize<'de> for Policy {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (level, rules) = <(Level, Vec<(OsString, Access)>)>::deserialize(deserializer)?;
         let rules: Rules = rules.into_iter().map(|(path, access)| (path.into(), access)).collect();
-        Ok(Self { rules: rules.into(), ..Self::new(level, Places::default()) })
+        Ok(Self { rules: rules.into(), ..Self::new(level, SandboxPaths::default()) })
     }
 }
 
 impl Policy {
-    pub fn new(level: Level, places: Places) -> Self {
+    pub fn new(level: Level, places: SandboxPaths) -> Self {
         Self { level, places, rules: OnceLock::new(), temp: TempFolder::default(), private_tmp: OnceLock::new() }
     }
 
     /// Its places, with these folders writable too, but for those that are hidden or hold the home folder.
     /// None if that adds nothing.
-    pub(crate) fn granting(&self, folders: &[PathBuf]) -> Option<Places> {
+    pub(crate) fn granting(&self, folders: &[PathBuf]) -> Option<SandboxPaths> {
         let home = dirs::home_dir().map(|home| resolved(&home));
         let is_fit = |path: &PathBuf| {
             self.access(path) == Access::Read && home.as_ref().is_none_or(|home| !home.starts_with(path))
         };
         let granted: Vec<_> = folders.iter().map(|path| resolved(path)).filter(is_fit).collect();
         let adds_any = self.level > Level::Read && !granted.is_empty();
-        adds_any.then(|| Places { writable: [&self.places.writable[..], &granted].concat(), ..self.places.clone() })
+        adds_any
+            .then(|| SandboxPaths { writable: [&self.places.writable[..], &granted].concat(), ..self.places.clone() })
     }
 
     pub fn hosts(&self) -> &Hosts {
@@ -151,7 +152,7 @@ impl Policy {
     /// The same policy, for the paths that a mounted draft has on the disk.
     pub(crate) fn for_disk(&self) -> Option<Self> {
         let workspace = self.view()?.draft.clone();
-        Some(Self::new(self.level, Places { workspace, checkout: None, ..self.places.clone() }))
+        Some(Self::new(self.level, SandboxPaths { workspace, checkout: None, ..self.places.clone() }))
     }
 
     /// Where a file that commands see at `path` lies on the disk, unless it is in a layer.
@@ -300,7 +301,7 @@ impl Policy {
     }
 }
 
-fn rules(level: Level, places: &Places) -> Rules {
+fn rules(level: Level, places: &SandboxPaths) -> Rules {
     let work = if level == Level::Read { Access::Read } else { Access::Write };
     let vis_home = resolved(&places.vis_home);
     let from_settings = |paths: &[PathBuf]| -> Vec<_> {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::registry::{Registry, Setting};
-use super::trust::{self, Project, Standing};
+use super::trust::{self, Project, TrustState};
 use super::{Key, Settings, file, home_files, secrets, splice};
 use crate::file::{Replacement, TextFile, write_atomically};
 use crate::protocol::{Context, Error, Kind, Result};
@@ -72,7 +72,7 @@ impl Change {
         // Locking the folder orders writers with other homes too, where the file system allows it.
         let _folder_lock = folder.is_dir().then(|| File::open(&folder).ok().filter(|folder| folder.lock().is_ok()));
         let old = file::read(&path)?;
-        let is_trusted = old.is_some() && project.standing(trust::SETTINGS, old.as_deref()) == Standing::Trusted;
+        let is_trusted = old.is_some() && project.trust_state(trust::SETTINGS, old.as_deref()) == TrustState::Trusted;
         if let Some(target) = target.filter(|_| !is_trusted && !project.is_trusted_for_run) {
             return Err(Error::new(Kind::Usage, format!("{} is a link to {}", path.display(), target.display()))
                 .with_hint("remove the link; or, if that file is the project's settings, run `vis trust` first"));
@@ -97,8 +97,8 @@ impl Change {
         let old = TextFile::new(old).ok_or_else(|| file::unreadable(path, "it is not text"))?;
         let new = old.replace(&[Replacement { range: 0..old.text().len(), text: &new }]);
         let bytes = new.or_kind(Kind::Usage, || format!("cannot change {}", path.display()))?.bytes().to_vec();
-        if bytes.len() > file::MOST_BYTES {
-            let message = format!("{} would pass its limit of {} KiB", path.display(), file::MOST_BYTES >> 10);
+        if bytes.len() > file::MAX_BYTES {
+            let message = format!("{} would pass its limit of {} KiB", path.display(), file::MAX_BYTES >> 10);
             return Err(Error::new(Kind::InputTooLarge, message).with_hint("give a shorter value"));
         }
         Ok(Some(bytes))

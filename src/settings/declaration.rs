@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Type;
+use super::{Type, keys};
 
 /// Where a value comes from. Each beats those before it, and a flag beats them all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -104,15 +104,23 @@ pub(super) fn core() -> Vec<Declaration> {
 }
 
 fn model() -> Vec<Declaration> {
-    let child = |key, value_type, description| Declaration::new(key, value_type, description).under("model");
+    let child = |key, value_type, description| Declaration::new(key, value_type, description).under(keys::MODEL.name);
     vec![
-        Declaration::new("model", Type::Text, "The model, as PROVIDER/MODEL"),
-        child("fallback_model", Type::Text, "The model that takes over when the first one's retries are spent"),
-        child("base_url", Type::Url, "Where to send the model's requests, in place of its provider's own URL"),
-        child("api_key", Type::Text, "The key for the model, in place of its provider's own").secret(),
-        child("reasoning", Type::choice(REASONING_LEVELS), "How hard the model thinks"),
-        child("context_window", Type::LIMIT, "The model's input limit in tokens, in place of the model table's"),
-        child("max_output_tokens", Type::LIMIT, "The most tokens in one reply"),
+        Declaration::new(keys::MODEL.name, Type::Text, "The model, as PROVIDER/MODEL"),
+        child(
+            keys::FALLBACK_MODEL.name,
+            Type::Text,
+            "The model that takes over when the first one's retries are spent",
+        ),
+        child(keys::BASE_URL.name, Type::Url, "Where to send the model's requests, in place of its provider's own URL"),
+        child(keys::API_KEY.name, Type::Text, "The key for the model, in place of its provider's own").secret(),
+        child(keys::REASONING.name, Type::choice(REASONING_LEVELS), "How hard the model thinks"),
+        child(
+            keys::CONTEXT_WINDOW.name,
+            Type::LIMIT,
+            "The model's input limit in tokens, in place of the model table's",
+        ),
+        child(keys::MAX_OUTPUT_TOKENS.name, Type::LIMIT, "The most tokens in one reply"),
     ]
 }
 
@@ -120,97 +128,132 @@ fn limits() -> Vec<Declaration> {
     const TIME_LIMIT: Type = Type::Duration { may_be_zero: false };
     let limit = |key, value_type, description| Declaration::new(key, value_type, description).safe();
     vec![
-        limit("max_steps", Type::LIMIT, "The most model replies in one turn").or(1000),
-        limit("timeout", TIME_LIMIT, "The longest that one turn may take"),
-        limit("max_cost", Type::Number { may_be_zero: false }, "The most that one turn may cost, in US dollars"),
-        limit("command_timeout", TIME_LIMIT, "The longest that a command may take, unless the model asks for more")
-            .or("5m"),
-        limit("check_timeout", TIME_LIMIT, "The longest that a command of --verify or --setup may take").or("1h"),
+        limit(keys::MAX_STEPS.name, Type::LIMIT, "The most model replies in one turn").or(1000),
+        limit(keys::TIMEOUT.name, TIME_LIMIT, "The longest that one turn may take"),
+        limit(
+            keys::MAX_COST.name,
+            Type::Number { may_be_zero: false },
+            "The most that one turn may cost, in US dollars",
+        ),
+        limit(
+            keys::COMMAND_TIMEOUT.name,
+            TIME_LIMIT,
+            "The longest that a command may take, unless the model asks for more",
+        )
+        .or("5m"),
+        limit(keys::CHECK_TIMEOUT.name, TIME_LIMIT, "The longest that a command of --verify or --setup may take")
+            .or("1h"),
     ]
 }
 
 fn sandbox() -> Vec<Declaration> {
     let child = |key, separator, description| {
-        Declaration::new(key, Type::Separated(separator), description).under("allow").in_files_only()
+        Declaration::new(key, Type::Separated(separator), description).under(keys::ALLOW.name).in_files_only()
     };
     vec![
-        Declaration::new("allow", Type::choice(LEVELS), "How much the tools may do").or("write").safe(),
-        child("sandbox.writable", ":", "More folders that tools may write to, separated as in PATH"),
-        child("sandbox.readable", ":", "Credential folders that tools may read, separated as in PATH"),
-        child("sandbox.pass_env", ",", "Secret variables that commands still get, separated by commas"),
-        Declaration::new("sandbox.hosts", Type::Hosts, "The hosts that commands may reach at `read` and `write`")
-            .under("allow")
-            .in_files_only(),
-        Declaration::new("protect", Type::Globs, "Paths that no tool or command may change; the scopes add up").safe(),
-        Declaration::new("draft.setup", Type::Text, "The command that prepares a new draft").in_files_only(),
+        Declaration::new(keys::ALLOW.name, Type::choice(LEVELS), "How much the tools may do").or("write").safe(),
+        child(keys::SANDBOX_WRITABLE.name, ":", "More folders that tools may write to, separated as in PATH"),
+        child(keys::SANDBOX_READABLE.name, ":", "Credential folders that tools may read, separated as in PATH"),
+        child(keys::SANDBOX_PASS_ENV.name, ",", "Secret variables that commands still get, separated by commas"),
+        Declaration::new(
+            keys::SANDBOX_HOSTS.name,
+            Type::Hosts,
+            "The hosts that commands may reach at `read` and `write`",
+        )
+        .under(keys::ALLOW.name)
+        .in_files_only(),
+        Declaration::new(
+            keys::PROTECT.name,
+            Type::Globs,
+            "Paths that no tool or command may change; the scopes add up",
+        )
+        .safe(),
+        Declaration::new(keys::DRAFT_SETUP.name, Type::Text, "The command that prepares a new draft").in_files_only(),
     ]
 }
 
 fn requests() -> Vec<Declaration> {
     let wait = |key, description| Declaration::new(key, Type::Duration { may_be_zero: true }, description);
     vec![
-        wait("request.idle_timeout", "How long a provider may stay silent").or("5m"),
+        wait(keys::REQUEST_IDLE_TIMEOUT.name, "How long a provider may stay silent").or("5m"),
         Declaration::new(
-            "retry.attempts",
+            keys::RETRY_ATTEMPTS.name,
             Type::Count { least: 0 },
             "How often a failed request is sent again, in an outage too",
         ),
-        wait("retry.delay", "The wait before the first retry; it doubles each time")
+        wait(keys::RETRY_DELAY.name, "The wait before the first retry; it doubles each time")
             .or("500ms")
-            .under("retry.attempts"),
-        wait("retry.max_wait", "How long an outage is waited out, and the longest Retry-After")
+            .under(keys::RETRY_ATTEMPTS.name),
+        wait(keys::RETRY_MAX_WAIT.name, "How long an outage is waited out, and the longest Retry-After")
             .or("5m")
-            .under("retry.attempts"),
+            .under(keys::RETRY_ATTEMPTS.name),
     ]
 }
 
 fn extensions() -> Vec<Declaration> {
     let time = |key, may_be_zero, description| Declaration::new(key, Type::Duration { may_be_zero }, description);
     vec![
-        Declaration::new("extensions.required", Type::Names, "The extensions without which no turn runs").safe(),
-        time("extensions.start_timeout", false, "How long an extension may take to start").or("30s"),
-        time("extensions.call_timeout", false, "How long an extension's tool may stay silent").or("60s"),
-        time("extensions.cache_time", true, "How long an MCP server's lists are remembered").or("1h"),
-        Declaration::new("python.program", Type::Text, "The Python that runs extensions").or("python3").in_files_only(),
-        Declaration::new("python.sdk", Type::Text, "A folder with vis-agent in it, in place of vis's own download")
+        Declaration::new(keys::EXTENSIONS_REQUIRED.name, Type::Names, "The extensions without which no turn runs")
+            .safe(),
+        time(keys::EXTENSIONS_START_TIMEOUT.name, false, "How long an extension may take to start").or("30s"),
+        time(keys::EXTENSIONS_CALL_TIMEOUT.name, false, "How long an extension's tool may stay silent").or("60s"),
+        time(keys::EXTENSIONS_CACHE_TIME.name, true, "How long an MCP server's lists are remembered").or("1h"),
+        Declaration::new(keys::PYTHON_PROGRAM.name, Type::Text, "The Python that runs extensions")
+            .or("python3")
             .in_files_only(),
         Declaration::new(
-            "python.environment",
+            keys::PYTHON_SDK.name,
+            Type::Text,
+            "A folder with vis-agent in it, in place of vis's own download",
+        )
+        .in_files_only(),
+        Declaration::new(
+            keys::PYTHON_ENVIRONMENT.name,
             Type::choice(&["project", "shared"]),
             "Whether the project's .venv is used",
         )
         .or("project"),
-        Declaration::new("pi.node", Type::Text, "The Node that runs pi's extensions").or("node").in_files_only(),
-        Declaration::new("pi.package", Type::Text, "The folder of pi's package, in place of the one that vis installs")
+        Declaration::new(keys::PI_NODE.name, Type::Text, "The Node that runs pi's extensions")
+            .or("node")
             .in_files_only(),
         Declaration::new(
-            "pi.user_folder",
+            keys::PI_PACKAGE.name,
+            Type::Text,
+            "The folder of pi's package, in place of the one that vis installs",
+        )
+        .in_files_only(),
+        Declaration::new(
+            keys::PI_USER_FOLDER.name,
             Type::Boolean,
             "Whether to load the extensions and packages in pi's own folder",
         )
         .or(false)
         .in_files_only(),
         Declaration::new(
-            "pi.hook_timeout",
+            keys::PI_HOOK_TIMEOUT.name,
             Type::Duration { may_be_zero: false },
             "How long pi's extensions may take over one event",
         )
         .or("30s"),
         Declaration::new(
-            "serve.patience",
+            keys::SERVE_PATIENCE.name,
             Type::Duration { may_be_zero: false },
             "How long `vis serve` waits for a client that neither sends nor reads",
         )
         .or("60s")
         .in_files_only(),
         Declaration::new(
-            "python.tool_timeout",
+            keys::PYTHON_TOOL_TIMEOUT.name,
             Type::Duration { may_be_zero: false },
             "How long a call of an @tool file may take",
         )
         .or("60s"),
-        Declaration::new("extra_tools", Type::Names, "Which of notes, ideas and subagent a turn has without --tools"),
-        Declaration::new("introspection", Type::Boolean, "Whether the model's Python may read other sessions")
+        Declaration::new(
+            keys::EXTRA_TOOLS.name,
+            Type::Names,
+            "Which of notes, ideas and subagent a turn has without --tools",
+        ),
+        Declaration::new(keys::INTROSPECTION.name, Type::Boolean, "Whether the model's Python may read other sessions")
             .or(false),
     ]
 }

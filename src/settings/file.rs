@@ -10,10 +10,10 @@ use toml_edit::{Document, Item, TableLike};
 use super::registry::{Registry, Setting};
 use super::{Key, Type, value};
 use crate::file::{decode_text, read_head};
-use crate::protocol::{Error, Kind, MOST_NESTING, Result};
+use crate::protocol::{Error, Kind, MAX_NESTING, Result};
 
 pub(super) const NAME: &str = "settings.toml";
-pub(super) const MOST_BYTES: usize = 256 << 10;
+pub(super) const MAX_BYTES: usize = 256 << 10;
 pub(super) const BACKSLASH: &str =
     "between double quotes a backslash starts an escape, so put a Windows path in single quotes";
 
@@ -28,10 +28,10 @@ pub(super) struct Entry {
 
 /// None if there is no such file.
 pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    let why = match read_head(path, MOST_BYTES) {
+    let why = match read_head(path, MAX_BYTES) {
         Ok((bytes, true)) => return Ok(Some(bytes)),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
-        Ok(_) => format!("it is larger than the limit of {} KiB", MOST_BYTES >> 10),
+        Ok(_) => format!("it is larger than the limit of {} KiB", MAX_BYTES >> 10),
         Err(error) => error.to_string(),
     };
     Err(unreadable(path, &why))
@@ -70,7 +70,7 @@ pub(super) fn parse<'a>(text: &'a str, path: &Path) -> Result<Document<&'a str>>
     let mut depth = KeyDepth::default();
     depth.visit_table(document.as_table());
     if depth.is_past_limit {
-        return Err(unreadable(path, &format!("its keys are nested more than {MOST_NESTING} deep")));
+        return Err(unreadable(path, &format!("its keys are nested more than {MAX_NESTING} deep")));
     }
     Ok(document)
 }
@@ -85,7 +85,7 @@ struct KeyDepth {
 impl<'doc> Visit<'doc> for KeyDepth {
     fn visit_table_like_kv(&mut self, key: &'doc str, item: &'doc Item) {
         self.present += 1;
-        self.is_past_limit |= self.present > MOST_NESTING;
+        self.is_past_limit |= self.present > MAX_NESTING;
         if !self.is_past_limit {
             visit_table_like_kv(self, key, item);
         }

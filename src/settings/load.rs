@@ -7,18 +7,18 @@ use serde_json::Value;
 use super::file::{self, Entry};
 use super::key::{as_in_variable, is_placeholder};
 use super::registry::{Setting, shortened};
-use super::trust::{self, Project, Standing};
+use super::trust::{self, Project, TrustState};
 use super::{Key, Scope, Settings, home_files, secrets, variable};
 use crate::protocol::{Error, Kind, Result};
 
 /// A file with more faults than this is no settings file, and naming them all would help nobody.
-const MOST_NAMED: usize = 10;
+const MAX_NAMED: usize = 10;
 
 /// A settings file that is being read.
 struct Source<'a> {
     path: &'a Path,
     scope: Scope,
-    standing: Standing,
+    trust_state: TrustState,
     /// It may be any file of the user's, so the keys that are no settings are not quoted.
     is_linked: bool,
 }
@@ -28,7 +28,8 @@ impl Settings {
     pub fn add_global(&mut self, home: &Path) -> Result<()> {
         let path = home.join(file::NAME);
         if let Some(bytes) = file::read(&path)? {
-            let source = Source { path: &path, scope: Scope::Global, standing: Standing::Trusted, is_linked: false };
+            let source =
+                Source { path: &path, scope: Scope::Global, trust_state: TrustState::Trusted, is_linked: false };
             self.add_file(&bytes, &source)?;
         }
         let secrets = secrets::read(home)?;
@@ -56,25 +57,25 @@ impl Settings {
         let path = project.settings_path();
         let read = || {
             let bytes = file::read(&path);
-            let standing = match &bytes {
-                _ if project.is_trusted_for_run => Standing::Trusted,
-                Ok(bytes) => project.standing(trust::SETTINGS, bytes.as_deref()),
-                Err(_) => Standing::Untrusted,
+            let trust_state = match &bytes {
+                _ if project.is_trusted_for_run => TrustState::Trusted,
+                Ok(bytes) => project.trust_state(trust::SETTINGS, bytes.as_deref()),
+                Err(_) => TrustState::Untrusted,
             };
-            (bytes, standing)
+            (bytes, trust_state)
         };
-        let (bytes, standing) = match read() {
-            trusted @ (_, Standing::Trusted) => trusted,
+        let (bytes, trust_state) = match read() {
+            trusted @ (_, TrustState::Trusted) => trusted,
             // A `settings set` may be between writing the file and writing the record.
             untrusted => home_files::lock_for_reading(&project.home).map_or(untrusted, |_lock| read()),
         };
         let is_linked = Project::link_target(&path).is_some();
-        if is_linked && standing != Standing::Trusted {
-            self.warnings.push(standing.ignored(&format!("{}, which is a link", path.display())));
+        if is_linked && trust_state != TrustState::Trusted {
+            self.warnings.push(trust_state.ignored(&format!("{}, which is a link", path.display())));
             return Ok(());
         }
         bytes?.map_or(Ok(()), |bytes| {
-            self.add_file(&bytes, &Source { path: &path, scope: Scope::Project, standing, is_linked })
+            self.add_file(&bytes, &Source { path: &path, scope: Scope::Project, trust_state, is_linked })
         })
     }
 
@@ -87,7 +88,7 @@ impl Settings {
             let is_linked = Project::link_target(&path).is_some();
             self.add_file(
                 bytes,
-                &Source { path: &path, scope: Scope::Project, standing: Standing::Trusted, is_linked },
+                &Source { path: &path, scope: Scope::Project, trust_state: TrustState::Trusted, is_linked },
             )?;
         }
         project.grant(bytes.as_deref())
@@ -146,7 +147,7 @@ impl Settings {
                 return Err(Error::new(Kind::Usage, format!("{place} is already set on line {first}"))
                     .with_hint("remove one of them; letter case does not count"));
             }
-            if source.standing != Standing::Trusted && !self.tightens(&setting, &value, &place)? {
+            if source.trust_state != TrustState::Trusted && !self.tightens(&setting, &value, &place)? {
                 ignored.push(format!("`{}`", shortened(&setting.key.to_string())));
                 continue;
             }
@@ -162,7 +163,7 @@ impl Settings {
             }
         }
         if !ignored.is_empty() {
-            self.warnings.push(source.standing.ignored(&format!("{} in {path}", some_of(&ignored))));
+            self.warnings.push(source.trust_state.ignored(&format!("{} in {path}", some_of(&ignored))));
         }
         Ok(())
     }
@@ -179,7 +180,7 @@ impl Settings {
     fn warn_of_unknown(&mut self, unknown: &[Entry], source: &Source) {
         let path = source.path.display();
         self.has_unknown_key |= !unknown.is_empty();
-        for Entry { written, line, .. } in unknown.iter().take(MOST_NAMED) {
+        for Entry { written, line, .. } in unknown.iter().take(MAX_NAMED) {
             self.warnings.push(if source.is_linked {
                 format!("ignored {path}:{line}: there is no such setting")
             } else {
@@ -187,14 +188,14 @@ impl Settings {
                 format!("ignored `{key}` at {path}:{line}: there is no such setting; {suggestion}")
             });
         }
-        if unknown.len() > MOST_NAMED {
-            self.warnings.push(format!("ignored {} more unknown keys in {path}", unknown.len() - MOST_NAMED));
+        if unknown.len() > MAX_NAMED {
+            self.warnings.push(format!("ignored {} more unknown keys in {path}", unknown.len() - MAX_NAMED));
         }
     }
 }
 
 fn some_of(names: &[String]) -> String {
-    match names.split_at(names.len().min(MOST_NAMED)) {
+    match names.split_at(names.len().min(MAX_NAMED)) {
         (named, []) => named.join(", "),
         (named, others) => format!("{} and {} more", named.join(", "), others.len()),
     }

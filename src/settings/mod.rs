@@ -6,6 +6,7 @@ mod file;
 mod home;
 mod home_files;
 mod key;
+pub mod keys;
 mod load;
 mod registry;
 mod secrets;
@@ -16,7 +17,6 @@ mod value;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::Value;
 
@@ -26,10 +26,11 @@ pub use home::{cache_dir, home_dir, variable};
 pub(crate) use home_files::{create_private_folder, lock as lock_home, write_private};
 pub use key::Key;
 pub use registry::{Setting, is_secret_header};
-pub use secrets::{FILE as SECRETS_FILE, MOST_SECRET_BYTES};
-pub use trust::{FOLDER as TRUST_FOLDER, Project, Standing, TrustedFile};
+pub use secrets::{FILE as SECRETS_FILE, MAX_SECRET_BYTES};
+pub use trust::{FOLDER as TRUST_FOLDER, Project, TrustState, TrustedFile};
 pub use value::{Type, parse_duration, plain};
 
+use self::keys::{FromSetting, TypedKey};
 use self::registry::Registry;
 use crate::protocol::Result;
 
@@ -92,39 +93,19 @@ impl Settings {
         }
     }
 
-    pub fn text(&self, key: &str) -> Option<&str> {
-        self.value(key)?.as_str()
+    /// None if the setting has neither a value nor a default.
+    pub fn get<'a, T: FromSetting<'a>>(&'a self, key: TypedKey<T>) -> Option<T> {
+        T::from_setting(self.declared(key.name)?.value.as_ref()?)
     }
 
-    pub fn count(&self, key: &str) -> Option<u64> {
-        self.value(key)?.as_u64()
-    }
-
-    pub fn number(&self, key: &str) -> Option<f64> {
-        self.value(key)?.as_f64()
-    }
-
-    pub fn names(&self, key: &str) -> Vec<String> {
-        self.choice(key).unwrap_or_default()
-    }
-
-    /// The settings whose keys begin with `table`.
-    pub fn under(&self, table: &str) -> impl Iterator<Item = &Effective> {
-        self.entries.iter().filter(move |entry| entry.setting.key.parts()[0] == table)
-    }
-
-    /// A choice, as the enum that has its names in JSON.
-    pub fn choice<T: serde::de::DeserializeOwned>(&self, key: &str) -> Option<T> {
-        T::deserialize(self.value(key)?).ok()
-    }
-
-    pub fn duration(&self, key: &str) -> Option<Duration> {
-        parse_duration(self.text(key)?)
+    /// The `[mcp.NAME]` settings.
+    pub fn mcp_servers(&self) -> impl Iterator<Item = &Effective> {
+        self.entries.iter().filter(|entry| entry.setting.key.parts()[0] == "mcp")
     }
 
     /// Whether the value was given for this run or this session, and so beats what the session last used.
-    pub fn overrides_session(&self, key: &str) -> bool {
-        self.declared(key).is_some_and(|entry| entry.scope >= Scope::Session)
+    pub fn overrides_session<T>(&self, key: TypedKey<T>) -> bool {
+        self.declared(key.name).is_some_and(|entry| entry.scope >= Scope::Session)
     }
 
     /// The `[providers.NAME]` tables, for the provider module to interpret; null if there are none.
@@ -170,7 +151,7 @@ impl Settings {
     pub fn is_reserved(name: &str) -> bool {
         let as_variable = |key: &str| key.replace('.', "_");
         let is_taken = |it: &Declaration| as_variable(&it.key) == name || it.key.split('.').next() == Some(name);
-        ["home", "cache_dir", "db_path"].contains(&name) || declaration::core().iter().any(is_taken)
+        ["home", "cache_dir", "db_path", "log"].contains(&name) || declaration::core().iter().any(is_taken)
     }
 
     /// The setting that a typed key names.
@@ -189,14 +170,8 @@ impl Settings {
         all
     }
 
-    fn value(&self, key: &str) -> Option<&Value> {
-        self.declared(key)?.value.as_ref()
-    }
-
     fn declared(&self, key: &str) -> Option<&Effective> {
-        let found = self.entries.iter().find(|entry| entry.setting.declared.key == key);
-        debug_assert!(found.is_some(), "{key} is not declared");
-        found
+        self.entries.iter().find(|entry| entry.setting.declared.key == key)
     }
 
     fn entry(&self, key: &Key) -> Option<&Effective> {

@@ -9,7 +9,7 @@ use super::{Declaration, Key, Scope, declaration, plain};
 use crate::protocol::{Error, Kind, Result};
 
 /// Of a wrong key or value, no more than this is compared or quoted.
-const MOST_QUOTED_CHARS: usize = 120;
+const MAX_QUOTED_CHARS: usize = 120;
 
 #[derive(Debug, Clone)]
 pub(super) struct Registry(Arc<[Declaration]>);
@@ -141,7 +141,7 @@ pub fn is_secret_header(name: &str) -> bool {
 }
 
 pub(super) fn shortened(text: &str) -> String {
-    text.chars().take(MOST_QUOTED_CHARS).collect()
+    text.chars().take(MAX_QUOTED_CHARS).collect()
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use super::{Key, file, home_files};
 use crate::protocol::{Error, Kind, Result};
 
 pub const FILE: &str = "secrets.json";
-pub const MOST_SECRET_BYTES: usize = 16 << 10;
+pub const MAX_SECRET_BYTES: usize = 16 << 10;
 
 pub(super) const VAULT_MARK: &str = " @";
 
@@ -37,8 +37,8 @@ pub(super) fn change(home: &Path, name: &str, value: Option<&str>) -> Result<boo
     if old.as_deref() == value {
         return Ok(false);
     }
-    if serde_json::to_vec_pretty(&secrets).is_ok_and(|json| json.len() > file::MOST_BYTES) {
-        let message = format!("the secrets would pass their limit of {} KiB", file::MOST_BYTES >> 10);
+    if serde_json::to_vec_pretty(&secrets).is_ok_and(|json| json.len() > file::MAX_BYTES) {
+        let message = format!("the secrets would pass their limit of {} KiB", file::MAX_BYTES >> 10);
         return Err(Error::new(Kind::InputTooLarge, message).with_hint("remove one with `vis settings unset KEY`"));
     }
     home_files::write_private(&home.join(FILE), &secrets).map(|()| true)

@@ -18,8 +18,8 @@ pub const FOLDER: &str = "trust";
 pub(super) const SETTINGS: &str = ".vis/settings.toml";
 const CODE: [&str; 4] = [".vis/extensions", ".vis/agents", ".mcp.json", ".pi/extensions"];
 /// For each of those, since a link may lead anywhere.
-const MOST_ENTRIES: usize = 10_000;
-const MOST_BYTES: usize = 64 << 20;
+const MAX_ENTRIES: usize = 10_000;
+const MAX_BYTES: usize = 64 << 20;
 
 /// A workspace, as far as trust goes.
 #[derive(Debug, Clone)]
@@ -33,7 +33,7 @@ pub struct Project {
 
 /// How one of a project's parts stands with the record.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Standing {
+pub enum TrustState {
     Trusted,
     Untrusted,
     /// It was trusted until this part changed.
@@ -61,16 +61,16 @@ struct Record {
 }
 
 impl Record {
-    fn standing(&self, part: &str, change: impl FnOnce() -> Option<String>) -> Standing {
+    fn trust_state(&self, part: &str, change: impl FnOnce() -> Option<String>) -> TrustState {
         if self.parts.contains_key(part) {
-            change().map_or(Standing::Trusted, Standing::Changed)
+            change().map_or(TrustState::Trusted, TrustState::Changed)
         } else {
-            Standing::Untrusted
+            TrustState::Untrusted
         }
     }
 }
 
-impl Standing {
+impl TrustState {
     /// The warning that `what` was ignored, for a part that is not trusted.
     pub fn ignored(&self, what: &str) -> String {
         let why = match self {
@@ -97,20 +97,20 @@ impl Project {
     }
 
     /// `settings` is the content of the settings file, so that the bytes that are judged are those that are parsed.
-    pub(super) fn standing(&self, part: &str, settings: Option<&[u8]>) -> Standing {
+    pub(super) fn trust_state(&self, part: &str, settings: Option<&[u8]>) -> TrustState {
         let record = self.record().unwrap_or_default();
-        record.standing(part, || self.change(&record, settings))
+        record.trust_state(part, || self.change(&record, settings))
     }
 
     /// Each part that the project has, by its path in the workspace, and whether this run may use it.
-    pub fn standings(&self) -> Vec<(&'static str, Standing)> {
+    pub fn trust_states(&self) -> Vec<(&'static str, TrustState)> {
         let parts = [SETTINGS].into_iter().chain(CODE).filter(|part| self.has(part));
         if self.is_trusted_for_run {
-            return parts.map(|part| (part, Standing::Trusted)).collect();
+            return parts.map(|part| (part, TrustState::Trusted)).collect();
         }
         let (record, change) = (self.record().unwrap_or_default(), OnceCell::new());
         let find_change = || self.change(&record, file::read(&self.settings_path()).ok().flatten().as_deref());
-        parts.map(|part| (part, record.standing(part, || change.get_or_init(find_change).clone()))).collect()
+        parts.map(|part| (part, record.trust_state(part, || change.get_or_init(find_change).clone()))).collect()
     }
 
     /// The first part that is no longer as it was trusted.
@@ -127,16 +127,16 @@ impl Project {
         if !self.has(part) {
             return Ok(None);
         }
-        let by_record = || self.standing(part, file::read(&self.settings_path()).ok().flatten().as_deref());
-        match if self.is_trusted_for_run { Standing::Trusted } else { by_record() } {
-            Standing::Trusted => Ok(Some(self.root.join(part))),
+        let by_record = || self.trust_state(part, file::read(&self.settings_path()).ok().flatten().as_deref());
+        match if self.is_trusted_for_run { TrustState::Trusted } else { by_record() } {
+            TrustState::Trusted => Ok(Some(self.root.join(part))),
             untrusted => Err(untrusted.ignored(part)),
         }
     }
 
     pub fn is_trusted(&self) -> bool {
         let settings = || file::read(&self.settings_path()).ok().flatten();
-        self.is_trusted_for_run || matches!(self.standing(SETTINGS, settings().as_deref()), Standing::Trusted)
+        self.is_trusted_for_run || matches!(self.trust_state(SETTINGS, settings().as_deref()), TrustState::Trusted)
     }
 
     pub(super) fn has(&self, part: &str) -> bool {
@@ -163,14 +163,14 @@ impl Project {
     }
 
     /// Whether a server may run these files. The record does not say whose a removed file was, so that stops each.
-    pub fn standing_of_scripts(&self, scripts: &[TrustedFile]) -> Standing {
+    pub fn trust_state_of_scripts(&self, scripts: &[TrustedFile]) -> TrustState {
         if self.is_trusted_for_run || scripts.is_empty() {
-            return Standing::Trusted;
+            return TrustState::Trusted;
         }
         let trusted = self.record().unwrap_or_default().scripts;
         let changed = scripts.iter().rfind(|file| trusted.get(&file.path) != Some(&file.sha256)).map(|file| &file.path);
         let removed = || trusted.keys().find(|path| !self.root.join(path).exists());
-        changed.or_else(removed).cloned().map_or(Standing::Trusted, Standing::Changed)
+        changed.or_else(removed).cloned().map_or(TrustState::Trusted, TrustState::Changed)
     }
 
     /// Trusts settings that the user has just written. Code stays trusted only if it all was, and
@@ -207,13 +207,13 @@ impl Project {
             Error::new(Kind::InvalidInput, format!("cannot trust {part}: {why}"))
                 .with_hint("move that elsewhere, or pass --trust on each run")
         };
-        let (mut files, mut room) = (Vec::new(), MOST_BYTES);
+        let (mut files, mut room) = (Vec::new(), MAX_BYTES);
         if !self.has(part) {
             return Ok(files);
         }
         for (count, entry) in WalkDir::new(self.root.join(part)).follow_links(true).into_iter().enumerate() {
             let path = match entry {
-                _ if count == MOST_ENTRIES => return Err(refusal(format!("it has more than {MOST_ENTRIES} entries"))),
+                _ if count == MAX_ENTRIES => return Err(refusal(format!("it has more than {MAX_ENTRIES} entries"))),
                 Ok(entry) if entry.file_type().is_dir() => continue,
                 Ok(entry) => entry.into_path(),
                 // A link to nothing runs nothing, and changes the digest once its target exists.
@@ -228,7 +228,7 @@ impl Project {
                     room -= bytes.len();
                     files.push(self.describe(&path, &bytes));
                 }
-                Ok(_) => return Err(refusal(format!("it is larger than {} MiB", MOST_BYTES >> 20))),
+                Ok(_) => return Err(refusal(format!("it is larger than {} MiB", MAX_BYTES >> 20))),
                 Err(error) => return Err(refusal(format!("{}: {error}", path.display()))),
             }
         }

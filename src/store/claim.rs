@@ -13,9 +13,9 @@ use super::{SessionKey, Store, TurnKey};
 use crate::protocol::{Context, Kind, Result};
 
 /// This process's hold on a turn. A turn in memory needs none.
-pub struct Claim(Option<Listener>);
+pub struct TurnLock(Option<Listener>);
 
-impl Claim {
+impl TurnLock {
     /// Becomes readable when another process asks for the turn to stop.
     pub fn stop_requests(&self) -> Option<BorrowedFd<'_>> {
         self.0.as_ref().map(|listener| listener.pipe.as_fd())
@@ -23,9 +23,9 @@ impl Claim {
 }
 
 /// A line to the live process that holds a turn.
-pub struct Claimant(File);
+pub struct TurnOwner(File);
 
-impl Claimant {
+impl TurnOwner {
     pub fn request_stop(&self) {
         // This fails only if the process is gone, or has been asked many times already.
         let _ = (&self.0).write(b"x");
@@ -47,20 +47,20 @@ impl Claimant {
 
 impl Store {
     /// Call this in the transaction that inserts the turn.
-    pub fn claim(&self, turn: TurnKey) -> Result<Claim> {
-        self.run_path(turn.0.to_string()).map(Listener::create).transpose().map(Claim)
+    pub fn lock_turn(&self, turn: TurnKey) -> Result<TurnLock> {
+        self.run_path(turn.0.to_string()).map(Listener::create).transpose().map(TurnLock)
     }
 
     /// None if no live process holds the turn.
-    pub fn claimant(&self, turn: TurnKey) -> Result<Option<Claimant>> {
+    pub fn turn_owner(&self, turn: TurnKey) -> Result<Option<TurnOwner>> {
         let Some(path) = self.run_path(turn.0.to_string()) else { return Ok(None) };
-        Ok(fifo::connect(&path).or_kind(Kind::Store, || format!("cannot open {}", path.display()))?.map(Claimant))
+        Ok(fifo::connect(&path).or_kind(Kind::Store, || format!("cannot open {}", path.display()))?.map(TurnOwner))
     }
 
     /// A turn whose process died stays unfinished for as long as the disk has no room to say so.
     pub fn has_live_turn(&self, session: SessionKey) -> Result<bool> {
         for turn in self.unfinished_turns(session)? {
-            if self.claimant(turn)?.is_some() {
+            if self.turn_owner(turn)?.is_some() {
                 return Ok(true);
             }
         }
@@ -68,7 +68,7 @@ impl Store {
     }
 
     /// Clears away the claim of a process that died.
-    pub fn remove_claim(&self, turn: TurnKey) {
+    pub fn remove_lock(&self, turn: TurnKey) {
         if let Some(path) = self.run_path(turn.0.to_string()) {
             let _ = std::fs::remove_file(path);
         }

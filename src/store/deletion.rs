@@ -15,7 +15,7 @@ const INDEX_PAGES_PER_TRANSACTION: i64 = 1000;
 /// Erasing one turn in place takes about as long as merging the index of this many.
 const MERGED_PER_ERASED: u32 = 500;
 /// Beyond this, erasing in place would hold the write lock for seconds.
-const MOST_TURNS_ERASED: u32 = 100;
+const MAX_TURNS_ERASED: u32 = 100;
 const TURNS_PER_TRANSACTION: u32 = 500;
 const READER_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -63,7 +63,7 @@ impl Store {
 
     fn cheapest_erasure(&self, turns: u32) -> Result<Erasure> {
         let sql = "SELECT 1 FROM turns LIMIT 1 OFFSET ?";
-        let is_few = turns <= MOST_TURNS_ERASED && self.value::<i64>(sql, [turns * MERGED_PER_ERASED])?.is_some();
+        let is_few = turns <= MAX_TURNS_ERASED && self.value::<i64>(sql, [turns * MERGED_PER_ERASED])?.is_some();
         Ok(if is_few { Erasure::InPlace } else { Erasure::Marked })
     }
 
@@ -91,7 +91,7 @@ impl Store {
     }
 
     fn delete_rows(&self, session: SessionKey) -> Result<()> {
-        self.unfinished_turns(session)?.into_iter().for_each(|dead| self.remove_claim(dead));
+        self.unfinished_turns(session)?.into_iter().for_each(|dead| self.remove_lock(dead));
         self.execute("DELETE FROM blocks WHERE turn_key BETWEEN ? AND ?", session.turn_range())?;
         self.execute("DELETE FROM change_sets WHERE turn_key BETWEEN ? AND ?", session.turn_range())?;
         self.execute("DELETE FROM turns WHERE key BETWEEN ? AND ?", session.turn_range())?;
@@ -106,7 +106,7 @@ impl Store {
         ] {
             self.execute(sql, [session])?;
         }
-        self.link().to_ring.borrow_mut().insert(session);
+        self.link().to_notify.borrow_mut().insert(session);
         Ok(())
     }
 

@@ -53,7 +53,7 @@ impl Store {
         (session_id, turn_id): (&str, &str),
         bodies: Vec<EventBody>,
     ) -> Result<Vec<Event>> {
-        self.link().to_ring.borrow_mut().insert(turn.session());
+        self.link().to_notify.borrow_mut().insert(turn.session());
         let numbered = (self.last_seq(turn.session())? + 1..).zip(bodies);
         numbered
             .map(|(seq, body)| {
@@ -65,7 +65,7 @@ impl Store {
 
     /// The least log that replays a turn which did not run here. Its row and blocks hold all the content.
     pub(super) fn log_finished_turn(&self, key: TurnKey, turn: &Turn) -> Result<()> {
-        self.link().to_ring.borrow_mut().insert(key.session());
+        self.link().to_notify.borrow_mut().insert(key.session());
         let began = turn.started_at.unwrap_or(turn.created_at);
         let ended = turn.completed_at.unwrap_or(began);
         let start = turn.started_at.map(|_| (began, Form::Start, None));
@@ -134,6 +134,33 @@ impl Store {
 
     /// Up to `limit` events that follow `seq`, of one turn or of all.
     pub fn events_after(&self, session: SessionKey, turn: Option<TurnKey>, seq: u64, limit: u32) -> Result<Vec<Event>> {
+        self.read_events(session, turn, seq, limit, |_| false)
+    }
+
+    /// Like [`Self::events_after`], and stops after the event that takes their JSON past `max_bytes`.
+    pub fn event_page(
+        &self,
+        session: SessionKey,
+        turn: Option<TurnKey>,
+        seq: u64,
+        limit: u32,
+        max_bytes: usize,
+    ) -> Result<Vec<Event>> {
+        let mut bytes = 0;
+        self.read_events(session, turn, seq, limit, |event| {
+            bytes += serde_json::to_vec(event).map_or(0, |json| json.len());
+            bytes > max_bytes
+        })
+    }
+
+    fn read_events(
+        &self,
+        session: SessionKey,
+        turn: Option<TurnKey>,
+        seq: u64,
+        limit: u32,
+        mut is_last: impl FnMut(&Event) -> bool,
+    ) -> Result<Vec<Event>> {
         self.read(|| {
             let session_id = self.session_id(session)?;
             let sql = format!(
@@ -142,11 +169,17 @@ impl Store {
             );
             let params = (session, i64::try_from(seq).unwrap_or(i64::MAX), turn, limit);
             let entries = self.rows(&sql, params, |row| Ok((read_entry(row)?, row.get(6)?)))?;
-            let event = |(entry, turn_id): (Entry, String)| {
-                let (seq, ts, session_id) = (entry.seq as u64, entry.ts, session_id.clone());
-                Ok(Event { seq, ts, session_id, turn_id, body: self.event_body(entry)? })
-            };
-            entries.into_iter().map(event).collect()
+            let mut events = Vec::new();
+            for (entry, turn_id) in entries {
+                let (seq, ts) = (entry.seq as u64, entry.ts);
+                let event = Event { seq, ts, session_id: session_id.clone(), turn_id, body: self.event_body(entry)? };
+                let is_last = is_last(&event);
+                events.push(event);
+                if is_last {
+                    break;
+                }
+            }
+            Ok(events)
         })
     }
 

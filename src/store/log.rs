@@ -9,9 +9,9 @@ use crate::protocol::{Context, Kind, Result};
 
 /// A checkpoint costs several syncs, while each process that opens the store alone reads the whole
 /// log. So the log is folded in at exit, and only once it has this many pages.
-const MOST_PAGES: i64 = 128;
+const MAX_PAGES: i64 = 128;
 /// A file up to this size is kept to be written over, which syncs in half the time that growing it does.
-const MOST_KEPT_BYTES: u64 = 4 << 20;
+const MAX_KEPT_BYTES: u64 = 4 << 20;
 
 impl Store {
     /// Like [`Self::write`], and syncs it and all before it to disk.
@@ -37,10 +37,10 @@ impl Store {
             db.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |row| Ok((row.get(0)?, row.get::<_, i64>(1)?)))
         };
         db.busy_timeout(Duration::ZERO)?;
-        if checkpoint("NOOP")?.1 <= MOST_PAGES {
+        if checkpoint("NOOP")?.1 <= MAX_PAGES {
             return Ok(());
         }
-        let is_kept = self.log_bytes() <= MOST_KEPT_BYTES;
+        let is_kept = self.log_bytes() <= MAX_KEPT_BYTES;
         let (is_busy, _): (bool, _) = checkpoint(if is_kept { "RESTART" } else { "TRUNCATE" })?;
         if !is_busy {
             self.release_extra_reserve();

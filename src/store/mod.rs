@@ -1,13 +1,13 @@
 //! The SQLite store, where all processes meet. All SQL lives here.
 
 mod attachments;
-mod bell;
 mod blobs;
 mod blocks;
 mod bulk;
 mod changes;
 mod claim;
 mod columns;
+mod commit_listener;
 mod deletion;
 mod encryption;
 mod error;
@@ -45,10 +45,10 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 
 pub use attachments::{Pending, StoredAttachment};
-pub use bell::Bell;
 pub use bulk::BulkWriter;
 pub use changes::{SecretCopies, StoredChanges};
-pub use claim::{Claim, Claimant};
+pub use claim::{TurnLock, TurnOwner};
+pub use commit_listener::CommitListener;
 pub use error::FREE_SPACE;
 pub use keys::{SessionKey, TurnKey};
 pub use ledger::{TurnFilter, UsageBy, UsageRow};

@@ -184,6 +184,12 @@ impl Store {
         self.rows(&sql, &*values, |row| row.get(0))
     }
 
+    pub fn count_sessions(&self, filter: &SessionFilter) -> Result<usize> {
+        let (condition, values) = filter.condition();
+        let count = self.value::<i64>(&format!("SELECT count(*) FROM sessions WHERE {condition}"), &*values)?;
+        Ok(count.unwrap_or(0) as usize)
+    }
+
     pub(super) fn is_session_in(&self, filter: &SessionFilter, key: SessionKey) -> Result<bool> {
         let (condition, mut values) = filter.condition();
         values.push(&key);
@@ -194,7 +200,7 @@ impl Store {
     pub fn idle_sessions(&self, before: i64) -> Result<Vec<SessionKey>> {
         let mut live = Vec::new();
         for turn in self.all_unfinished_turns()? {
-            live.extend(self.claimant(turn)?.map(|_| turn.session()));
+            live.extend(self.turn_owner(turn)?.map(|_| turn.session()));
         }
         let mut keys = self.rows("SELECT key FROM sessions WHERE modified_at < ?", [before], |row| row.get(0))?;
         keys.retain(|key| !live.contains(key));

@@ -29,7 +29,7 @@ impl Store {
     }
 
     /// Takes at most a quarter of what is free. A store works without its reserve, so this cannot fail.
-    pub(super) fn fill_reserve(&self) {
+    pub fn fill_reserve(&self) {
         let Some(path) = self.beside(RESERVE) else { return };
         let held = path.metadata().map_or(0, |file| file.blocks() * 512);
         if held >= MAX_RESERVE_BYTES {

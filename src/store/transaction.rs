@@ -17,7 +17,7 @@ use super::{SessionKey, Store};
 use crate::protocol::{Error, Kind, Result};
 
 /// Bounds how long the first writer, and other processes, wait.
-const MOST_WRITERS_PER_COMMIT: u32 = 64;
+const MAX_WRITERS_PER_COMMIT: u32 = 64;
 
 pub(super) struct Shared {
     link: ReentrantMutex<Link>,
@@ -27,7 +27,7 @@ pub(super) struct Shared {
 pub(super) struct Link {
     pub db: Connection,
     /// Sessions whose followers are woken when the open transaction commits.
-    pub to_ring: RefCell<BTreeSet<SessionKey>>,
+    pub to_notify: RefCell<BTreeSet<SessionKey>>,
     pub unindexed: RefCell<Unindexed>,
     /// Whether the thread that holds the link is in the body of a read or a write.
     is_in_body: Cell<bool>,
@@ -41,8 +41,8 @@ type Commit = Arc<OnceLock<Result<()>>>;
 
 impl Shared {
     pub fn new(db: Connection) -> Self {
-        let (to_ring, unindexed, is_in_body, writers, commit) = Default::default();
-        Self { link: Link { db, to_ring, unindexed, is_in_body, writers, commit }.into(), waiting_writers: 0.into() }
+        let (to_notify, unindexed, is_in_body, writers, commit) = Default::default();
+        Self { link: Link { db, to_notify, unindexed, is_in_body, writers, commit }.into(), waiting_writers: 0.into() }
     }
 }
 
@@ -113,7 +113,7 @@ impl Store {
         }
         link.writers.update(|writers| writers + 1);
         let is_last = self.shared.waiting_writers.load(Ordering::SeqCst) == 0;
-        if ended.is_err() || is_last || link.writers.get() == MOST_WRITERS_PER_COMMIT {
+        if ended.is_err() || is_last || link.writers.get() == MAX_WRITERS_PER_COMMIT {
             self.end_transaction(&link, ended);
         }
         drop(link);
@@ -129,9 +129,9 @@ impl Store {
             link.run("COMMIT")
         });
         let outcome = outcome.unwrap_or_else(|_| Err(Error::new(Kind::Store, "the search index could not be updated")));
-        let to_ring = link.to_ring.take();
+        let to_notify = link.to_notify.take();
         if outcome.is_ok() {
-            to_ring.into_iter().for_each(|session| self.ring(session));
+            to_notify.into_iter().for_each(|session| self.notify_listeners(session));
         } else {
             let _ = link.db.execute_batch("ROLLBACK");
             link.unindexed.take();

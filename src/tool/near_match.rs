@@ -7,11 +7,11 @@ use similar::{Algorithm, capture_diff_slices_deadline};
 
 use super::rewrite::DIFF_PATIENCE;
 
-const MOST_SHOWN_LINES: usize = 20;
+const MAX_SHOWN_LINES: usize = 20;
 /// Of one line, no more is compared or shown.
-const MOST_LINE_BYTES: usize = 300;
-const MOST_COMPARED_LINES: usize = 100_000;
-const LEAST_LIKENESS: f64 = 0.4;
+const MAX_LINE_BYTES: usize = 300;
+const MAX_COMPARED_LINES: usize = 100_000;
+const MIN_LIKENESS: f64 = 0.4;
 
 /// Each character that counts, in its plain form, with the offset of its end. Spaces at the end of a line do not count.
 fn plain_chars(text: &str) -> impl Iterator<Item = (char, usize)> {
@@ -82,14 +82,14 @@ fn with_own_ends(own: &str, new: &str) -> String {
 
 /// The number of the first of the lines that are most like `wanted`, and those lines.
 pub(super) fn nearest_lines(text: &str, wanted: &str) -> Option<(usize, String)> {
-    let cut = |line: &str| line[..line.floor_char_boundary(MOST_LINE_BYTES)].to_owned();
-    let longest = wanted.lines().take(MOST_SHOWN_LINES).enumerate().max_by_key(|(_, line)| line.trim().len())?;
+    let cut = |line: &str| line[..line.floor_char_boundary(MAX_LINE_BYTES)].to_owned();
+    let longest = wanted.lines().take(MAX_SHOWN_LINES).enumerate().max_by_key(|(_, line)| line.trim().len())?;
     let (above, anchor) = (longest.0, cut(longest.1));
-    let likeness = text.lines().take(MOST_COMPARED_LINES).map(|line| strsim::sorensen_dice(&cut(line), &anchor));
+    let likeness = text.lines().take(MAX_COMPARED_LINES).map(|line| strsim::sorensen_dice(&cut(line), &anchor));
     let (best, likeness) = likeness.enumerate().min_by(|(_, one), (_, other)| other.total_cmp(one))?;
-    let (first, count) = (best.saturating_sub(above + 1), wanted.lines().count().min(MOST_SHOWN_LINES) + 2);
+    let (first, count) = (best.saturating_sub(above + 1), wanted.lines().count().min(MAX_SHOWN_LINES) + 2);
     let lines: Vec<_> = text.lines().skip(first).take(count).map(cut).collect();
-    (likeness >= LEAST_LIKENESS).then(|| (first + 1, lines.join("\n")))
+    (likeness >= MIN_LIKENESS).then(|| (first + 1, lines.join("\n")))
 }
 
 #[cfg(test)]

@@ -9,10 +9,10 @@ use serde_json::Value;
 
 use crate::protocol::{BlockId, Content, Kind, Status, ToolBlock, ToolStatus, Turn};
 
-const MOST_MESSAGE_BYTES: usize = 500;
-const MOST_SUMMARY_BYTES: usize = 200;
+const MAX_MESSAGE_BYTES: usize = 500;
+const MAX_SUMMARY_BYTES: usize = 200;
 /// Twice is a second try.
-const LEAST_LOOP: usize = 3;
+const MIN_LOOP: usize = 3;
 
 /// A turn that failed or was interrupted, or a tool call that failed.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -69,16 +69,16 @@ pub struct Loop {
 
 /// Takes a transcript a turn at a time, so that no session need be in memory whole.
 #[derive(Default)]
-pub struct Examiner {
+pub struct Diagnoser {
     failures: Vec<Failure>,
     causes: HashMap<(Option<String>, String), Cause>,
     loops: Vec<Loop>,
 }
 
-impl Examiner {
+impl Diagnoser {
     pub fn examine(&mut self, offset: usize, turn: &Turn) {
         let failure = |kind, tool, block_id, message: &str| {
-            let message = tail(message, MOST_MESSAGE_BYTES);
+            let message = tail(message, MAX_MESSAGE_BYTES);
             Failure { turn_id: turn.turn_id.clone(), offset, kind, tool, block_id, message }
         };
         for (id, call) in calls(turn).filter(|(_, call)| call.status == ToolStatus::Failed) {
@@ -104,7 +104,7 @@ impl Examiner {
             kind: failure.kind,
             tool: failure.tool.clone(),
             count: self.causes.get(&key).map_or(0, |cause| cause.count) + 1,
-            message: line[..line.floor_char_boundary(MOST_SUMMARY_BYTES)].to_owned(),
+            message: line[..line.floor_char_boundary(MAX_SUMMARY_BYTES)].to_owned(),
             hint,
             turn_id: failure.turn_id.clone(),
             offset: failure.offset,
@@ -150,7 +150,7 @@ fn loops(offset: usize, turn: &Turn) -> Vec<Loop> {
 fn repeated<T: Copy, K: std::hash::Hash + Eq>(items: &[T], key: impl Fn(T) -> K) -> impl Iterator<Item = Vec<T>> {
     let mut groups: HashMap<K, Vec<T>> = HashMap::new();
     items.iter().for_each(|&item| groups.entry(key(item)).or_default().push(item));
-    groups.into_values().filter(|group| group.len() >= LEAST_LOOP)
+    groups.into_values().filter(|group| group.len() >= MIN_LOOP)
 }
 
 /// What a call's last words say apart from the path and the numbers that differ from call to call.
@@ -174,8 +174,8 @@ fn without_numbers(text: &str) -> String {
     rest
 }
 
-fn tail(text: &str, most_bytes: usize) -> String {
-    match text.ceil_char_boundary(text.len().saturating_sub(most_bytes)) {
+fn tail(text: &str, max_bytes: usize) -> String {
+    match text.ceil_char_boundary(text.len().saturating_sub(max_bytes)) {
         0 => text.to_owned(),
         start => format!("…{}", &text[start..]),
     }

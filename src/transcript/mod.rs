@@ -7,7 +7,7 @@ mod import;
 mod redacted_files;
 mod spending;
 
-pub use diagnosis::{Cause, Diagnosis, Examiner, Failure, Loop};
+pub use diagnosis::{Cause, Diagnoser, Diagnosis, Failure, Loop};
 pub use export::export;
 pub use format::ExportLine;
 pub use import::{ImportInput, ImportObserver, ImportSummary, Program, import};

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use super::transplant::{create_folders, is_work_file};
+use super::file_plan::{create_folders, is_work_file};
 use super::versions::is_direct;
 use crate::protocol::FolderChange;
 

@@ -2,6 +2,7 @@
 
 mod changes;
 mod draft;
+mod file_plan;
 mod file_state;
 mod files;
 mod folders;
@@ -24,7 +25,6 @@ mod saved;
 mod scan;
 mod secret_files;
 mod skills;
-mod transplant;
 mod versions;
 mod walk;
 
@@ -34,6 +34,7 @@ use std::path::{Path, PathBuf};
 
 pub use changes::{ChangeTracker, Changing, close_abandoned};
 pub use draft::{ActiveDraft, Applied, Draft, DraftSource};
+pub use file_plan::{FilePlan, IfChanged};
 pub use files::FileList;
 pub use folders::restore_folders;
 pub use front_matter::FrontMatter;
@@ -44,7 +45,6 @@ pub use journal::{Changes, Location, recover_changes, remove_unused_copies};
 pub use patch::FilePatch;
 pub use restoration::restore_repository;
 pub use secret_files::{SecretFiles, secrets_of_env_file};
-pub use transplant::{IfChanged, Transplant};
 pub(crate) use walk::{Entry, Walk};
 
 use crate::file::read_head;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use super::file_plan::put;
 use super::refs::{Refs, restored_branch};
-use super::transplant::put;
 use crate::file::linkless;
 use crate::protocol::{Context, FileChange, Kind, LostRef, RepositoryLoss, Result, Version};
 

@@ -9,7 +9,7 @@ use crate::file::{head_of, linkless};
 use crate::protocol::{KeptFile, Version};
 
 /// A larger file is kept out of the database, and of patches.
-pub const MOST_KEPT_BYTES: u64 = 32 << 20;
+pub const MAX_KEPT_BYTES: u64 = 32 << 20;
 
 /// What is at `path` now. Behind a link to a folder there is nothing, as git sees it.
 pub(super) fn current(path: &Path) -> Version {
@@ -22,7 +22,7 @@ pub(super) fn in_file(path: &Path, stat: &Stat) -> Version {
         return kept(stat, read(path, stat));
     }
     match linkless::open_regular(path).and_then(|file| KeptFile::hashed(stat.mode, file)) {
-        Ok(file) if file.size() <= MOST_KEPT_BYTES => Version::Kept(file.found_at(file.size(), path.to_owned())),
+        Ok(file) if file.size() <= MAX_KEPT_BYTES => Version::Kept(file.found_at(file.size(), path.to_owned())),
         Ok(file) => Version::Large(file.found_at(file.size(), path.to_owned())),
         Err(_) => Version::NotKept,
     }
@@ -45,6 +45,6 @@ pub(super) fn read(path: &Path, stat: &Stat) -> Option<Vec<u8>> {
     if stat.is_link {
         return Some(fs::read_link(path).ok()?.into_os_string().into_vec());
     }
-    let file = (stat.size <= MOST_KEPT_BYTES).then(|| linkless::open_regular(path).ok())??;
-    head_of(file, MOST_KEPT_BYTES as usize).ok().filter(|(_, is_whole)| *is_whole).map(|(bytes, _)| bytes)
+    let file = (stat.size <= MAX_KEPT_BYTES).then(|| linkless::open_regular(path).ok())??;
+    head_of(file, MAX_KEPT_BYTES as usize).ok().filter(|(_, is_whole)| *is_whole).map(|(bytes, _)| bytes)
 }

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use image::{ImageFormat, RgbImage};
 use serde_json::json;
 use vis::process::Sandbox;
-use vis::sandbox::{Environment, Places, Proxy};
+use vis::sandbox::{Environment, Proxy, SandboxPaths};
 
 use crate::support::Scratch;
 use crate::tools_driver::{call, numbered_lines, run, utf16};
@@ -21,7 +21,7 @@ fn image(width: u32, height: u32, format: ImageFormat) -> Vec<u8> {
 #[test]
 fn the_default_tools_are_cheap_to_offer() {
     let scratch = Scratch::new();
-    let places = Places { workspace: scratch.work(), vis_home: scratch.vis_home(), ..Places::default() };
+    let places = SandboxPaths { workspace: scratch.work(), vis_home: scratch.vis_home(), ..SandboxPaths::default() };
     let sandbox = Sandbox::new(
         vis::protocol::Level::Read,
         places,

@@ -13,7 +13,7 @@ use crate::engine::{Budget, Target, TurnRequest, read_schema, upload_file};
 use crate::protocol::{Error, Kind, Result, Schema, Upload, sha256_hex};
 
 /// A job that brings a schema of its own beyond these has it compiled anew.
-const MOST_KEPT_SCHEMAS: usize = 64;
+const MAX_KEPT_SCHEMAS: usize = 64;
 
 pub struct Job {
     pub line: usize,
@@ -137,7 +137,7 @@ impl Jobs {
 
     fn schema(&mut self, given: String) -> Result<Schema> {
         let schema = self.schemas.get(&given).cloned().map_or_else(|| read_schema(&given), Ok)?;
-        if self.schemas.len() < MOST_KEPT_SCHEMAS {
+        if self.schemas.len() < MAX_KEPT_SCHEMAS {
             self.schemas.insert(given, schema.clone());
         }
         Ok(schema)

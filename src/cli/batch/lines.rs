@@ -7,14 +7,14 @@ use std::path::Path;
 use serde_json::value::RawValue;
 
 use crate::cli::stdin;
-use crate::engine::MOST_UPLOAD_BYTES;
+use crate::engine::MAX_UPLOAD_BYTES;
 use crate::file::{decode_head, decode_text};
 use crate::protocol::{Context, Error, Kind, Result};
 
 /// A file up to this size is read at once, which shows its encoding best and gives the progress bar its length.
 const SMALL_BYTES: u64 = 16 << 20;
 /// For a file that cannot be read line by line.
-const MOST_WHOLE_BYTES: u64 = 512 << 20;
+const MAX_WHOLE_BYTES: u64 = 512 << 20;
 
 pub struct Line {
     /// From 1.
@@ -75,11 +75,11 @@ fn streamed(source: Source) -> impl Iterator<Item = Line> {
         let (reader, mut bytes) = (source.as_mut()?, Vec::new());
         // Only now, so that a line with no end has been refused.
         let _ = std::mem::take(&mut is_in_long_line) && reader.skip_until(b'\n').is_ok();
-        match reader.take(MOST_UPLOAD_BYTES + 1).read_until(b'\n', &mut bytes) {
+        match reader.take(MAX_UPLOAD_BYTES + 1).read_until(b'\n', &mut bytes) {
             Ok(0) => None,
-            Ok(size) if size as u64 > MOST_UPLOAD_BYTES => {
+            Ok(size) if size as u64 > MAX_UPLOAD_BYTES => {
                 is_in_long_line = !bytes.ends_with(b"\n");
-                failed(Kind::InputTooLarge, format!("it is longer than the limit of {} MiB", MOST_UPLOAD_BYTES >> 20))
+                failed(Kind::InputTooLarge, format!("it is longer than the limit of {} MiB", MAX_UPLOAD_BYTES >> 20))
             }
             Ok(_) => match decode_text(&bytes) {
                 Some(text) => Some(line(number, &text)),
@@ -96,12 +96,12 @@ fn streamed(source: Source) -> impl Iterator<Item = Line> {
 fn whole(source: Source, name: &str) -> Result<Vec<Line>> {
     let mut bytes = Vec::new();
     source
-        .take(MOST_WHOLE_BYTES + 1)
+        .take(MAX_WHOLE_BYTES + 1)
         .read_to_end(&mut bytes)
         .or_kind(Kind::InvalidInput, || format!("cannot read {name}"))?;
     let form = "save the jobs as UTF-8 text, one to a line";
-    if bytes.len() as u64 > MOST_WHOLE_BYTES {
-        let message = format!("{name} must be read at once, and is larger than {} MiB", MOST_WHOLE_BYTES >> 20);
+    if bytes.len() as u64 > MAX_WHOLE_BYTES {
+        let message = format!("{name} must be read at once, and is larger than {} MiB", MAX_WHOLE_BYTES >> 20);
         return Err(Error::new(Kind::InputTooLarge, message).with_hint(form));
     }
     let wrong = |fault: String| Error::new(Kind::InvalidInput, format!("{name} {fault}")).with_hint(form);

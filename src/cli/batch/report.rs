@@ -11,7 +11,7 @@ use crate::protocol::{Error, Kind, Result, Status, Turn};
 use crate::render::{self, words};
 
 /// Past this many different warnings, the records alone hold them.
-const MOST_WARNINGS: usize = 100;
+const MAX_WARNINGS: usize = 100;
 
 /// A job that did not become a turn.
 #[derive(Serialize, JsonSchema)]
@@ -49,7 +49,7 @@ impl<'a> Report<'a> {
     }
 
     pub fn warn(&mut self, message: &str) {
-        if self.told.len() < MOST_WARNINGS && self.told.insert(message.to_owned()) {
+        if self.told.len() < MAX_WARNINGS && self.told.insert(message.to_owned()) {
             self.bar.suspend(|| render::tell_warning(message));
         }
     }

@@ -9,7 +9,7 @@ use super::editor::Typed;
 use super::menu::{Action, Menu};
 use super::screen::Screen;
 use crate::engine::{Keyboard, open_views};
-use crate::ext::{Ecosystem, Errand};
+use crate::ext::{Ecosystem, HostTask};
 
 #[derive(Clone)]
 pub(super) struct Keys {
@@ -75,7 +75,7 @@ impl ConditionalEventHandler for Keys {
             _ if self.screen.forms.wants_secret() => return None,
             _ => {
                 let data = bytes_of(key)?;
-                return match keyboard.run(of_pi().next()?, Errand::TerminalInput(&data)).ok()?.get("data")?.as_str() {
+                return match keyboard.run(of_pi().next()?, HostTask::TerminalInput(&data)).ok()?.get("data")?.as_str() {
                     None => Some(Cmd::Noop),
                     Some(changed) => (changed != data).then(|| Cmd::Insert(1, changed.into())),
                 };

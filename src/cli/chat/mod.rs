@@ -16,7 +16,7 @@ use self::screen::Screen;
 use super::serve::ChannelArgs;
 use super::{App, forms, sessions};
 use crate::engine::{self, Console, Engine, Fork, Keyboard, Listener, Target, TranscriptWindow, TurnRequest};
-use crate::ext::Errand;
+use crate::ext::HostTask;
 use crate::protocol::{Cancel, CancelReason, Result, Session, title_from};
 use crate::render::{self, words::short_id};
 
@@ -74,7 +74,7 @@ pub fn run(app: &App, args: Args) -> Result<()> {
             Typed::Line(line) | Typed::Chosen(Action::Line(line)) if line.trim() == "/quit" => break,
             Typed::Line(line) | Typed::Chosen(Action::Line(line)) => chat.take(&line, &mut open, &mut editor),
             Typed::Chosen(Action::Shortcut(owner, place)) => {
-                chat.in_background(&open, move |keyboard| keyboard.run(&owner, Errand::Shortcut(place)));
+                chat.in_background(&open, move |keyboard| keyboard.run(&owner, HostTask::Shortcut(place)));
                 Ok(())
             }
         };
@@ -117,7 +117,7 @@ impl Chat {
                 .extensions()
                 .loaded
                 .iter()
-                .try_for_each(|it| keyboard.run(it, Errand::Wake).map(drop))
+                .try_for_each(|it| keyboard.run(it, HostTask::Wake).map(drop))
                 .map(|()| ().into())
         });
         Ok(open)

@@ -7,7 +7,7 @@ use crate::engine::Doomed;
 use crate::protocol::{CancelReason, Context, Error, Kind, Result};
 use crate::render::{self, words};
 
-const MOST_SHOWN: usize = 10;
+const MAX_SHOWN: usize = 10;
 
 /// Delete sessions for good, and list them
 #[derive(Debug, clap::Args)]
@@ -65,7 +65,7 @@ fn confirm(doomed: &Doomed) -> Result<()> {
     if sessions.is_empty() {
         return Ok(());
     }
-    let (shown, others) = sessions.split_at(sessions.len().min(MOST_SHOWN));
+    let (shown, others) = sessions.split_at(sessions.len().min(MAX_SHOWN));
     render::tell(render::table(shown).trim_end());
     if !others.is_empty() {
         render::tell(&format!("and {} more", words::count(others.len() as u64)));

@@ -13,7 +13,7 @@ use crate::render;
 use crate::store::SessionFilter;
 
 /// Older sessions are for `sessions search` to find.
-const MOST_OFFERED: usize = 1000;
+const MAX_OFFERED: usize = 1000;
 
 /// The id of the session that was picked.
 pub fn session(app: &App) -> Result<String> {
@@ -21,7 +21,7 @@ pub fn session(app: &App) -> Result<String> {
         return Err(Error::new(Kind::Usage, "SESSION is missing, and there is no terminal to pick one at")
             .with_hint("give an id or a name; `vis sessions list` shows them"));
     }
-    let paging = Paging { limit: Some(MOST_OFFERED), after: None };
+    let paging = Paging { limit: Some(MAX_OFFERED), after: None };
     let mut sessions = app.engine.list_sessions(&SessionFilter::default(), &paging)?.rows;
     if sessions.is_empty() {
         return Err(Error::new(Kind::NotFound, "there are no sessions yet").with_hint("`vis turn` starts one"));

@@ -38,8 +38,8 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     let window = TranscriptWindow {
         limit: bound(args.limit, DEFAULT_LIMIT),
         offset: args.offset,
-        most_bytes: bound(args.max_bytes, DEFAULT_BYTES),
-        most_failures: bound(None, DEFAULT_FAILURES),
+        max_bytes: bound(args.max_bytes, DEFAULT_BYTES),
+        max_failures: bound(None, DEFAULT_FAILURES),
     };
     let report = app.engine.read_session(&session, window)?;
     if app.printer.wants_json {

@@ -11,7 +11,7 @@ use crate::protocol::{Error, Kind, Result};
 use crate::render::{self, harmless};
 use crate::settings::{Effective, Type};
 
-const MOST_VALUE_COLUMNS: usize = 32;
+const MAX_VALUE_COLUMNS: usize = 32;
 
 enum Wish {
     Keep,
@@ -54,7 +54,7 @@ fn labels(entries: &[Effective]) -> Vec<String> {
     let columns = usize::from(console::Term::stderr().size().1).saturating_sub(3);
     let label = |row: &SettingValue| {
         let value = harmless(&shown(row)).into_owned();
-        let value = console::pad_str(&value, MOST_VALUE_COLUMNS, console::Alignment::Left, Some("…"));
+        let value = console::pad_str(&value, MAX_VALUE_COLUMNS, console::Alignment::Left, Some("…"));
         let label = format!("{:width$}  {value}  {}", harmless(&row.key), row.scope.as_str());
         console::truncate_str(&label, columns, "…").into_owned()
     };

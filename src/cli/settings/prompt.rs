@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use crate::cli::stdin::Blocking;
 use crate::file::decode_text;
 use crate::protocol::{Context, Error, Kind, Result};
-use crate::settings::{Key, MOST_SECRET_BYTES};
+use crate::settings::{Key, MAX_SECRET_BYTES};
 
 static MODES: OnceLock<libc::termios> = OnceLock::new();
 
@@ -27,9 +27,9 @@ pub fn hidden(key: &Key) -> Result<String> {
 
 fn piped() -> Result<String> {
     let mut bytes = Vec::new();
-    let read = Blocking.take(MOST_SECRET_BYTES as u64 + 1).read_to_end(&mut bytes);
-    if read.or_kind(Kind::InvalidInput, || "cannot read stdin".into())? > MOST_SECRET_BYTES {
-        let message = format!("a secret may be at most {} KiB", MOST_SECRET_BYTES >> 10);
+    let read = Blocking.take(MAX_SECRET_BYTES as u64 + 1).read_to_end(&mut bytes);
+    if read.or_kind(Kind::InvalidInput, || "cannot read stdin".into())? > MAX_SECRET_BYTES {
+        let message = format!("a secret may be at most {} KiB", MAX_SECRET_BYTES >> 10);
         return Err(Error::new(Kind::InputTooLarge, message).with_hint("pipe in the secret alone"));
     }
     decode_text(&bytes).ok_or_else(|| Error::new(Kind::InvalidInput, "the secret on stdin is not text"))

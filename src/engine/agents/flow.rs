@@ -10,11 +10,11 @@ use serde_json::{Value, json};
 
 use super::Delegation;
 use crate::engine::batch::STACK_BYTES;
-use crate::notebook::agents::Roster;
+use crate::notebook::agents::AgentCatalog;
 use crate::protocol::{Error, Kind, Result};
 
-const MOST_AT_ONCE: usize = 4;
-const MOST_STEPS: usize = 100;
+const MAX_AT_ONCE: usize = 4;
+const MAX_STEPS: usize = 100;
 
 #[derive(Debug, Deserialize, clap::Subcommand)]
 #[serde(tag = "call", rename_all = "snake_case")]
@@ -141,7 +141,7 @@ impl Delegation {
         }
     }
 
-    fn run(&self, roster: &Roster, agent: &str, task: String) -> Outcome {
+    fn run(&self, roster: &AgentCatalog, agent: &str, task: String) -> Outcome {
         let ran = roster.agent(agent).and_then(|found| self.run_turn(found, &task, self.base.target.clone()));
         let error = ran
             .as_ref()
@@ -161,7 +161,7 @@ impl Delegation {
         }
     }
 
-    fn run_all(&self, roster: &Roster, tasks: &[(&str, String)]) -> Vec<Outcome> {
+    fn run_all(&self, roster: &AgentCatalog, tasks: &[(&str, String)]) -> Vec<Outcome> {
         let (next, outcomes): (_, Vec<OnceLock<_>>) =
             (AtomicUsize::new(0), tasks.iter().map(|_| OnceLock::new()).collect());
         let work = || {
@@ -170,7 +170,7 @@ impl Delegation {
             places.for_each(|place| _ = outcomes[place].set(self.run(roster, tasks[place].0, tasks[place].1.clone())));
         };
         std::thread::scope(|scope| {
-            (1..tasks.len().min(MOST_AT_ONCE))
+            (1..tasks.len().min(MAX_AT_ONCE))
                 .for_each(|_| _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work));
             work();
         });
@@ -180,12 +180,12 @@ impl Delegation {
     /// Stops after a step that fails.
     fn run_steps(
         &self,
-        roster: &Roster,
+        roster: &AgentCatalog,
         steps: &[Step],
         values: &mut BTreeMap<String, String>,
     ) -> Result<Vec<Outcome>> {
-        if steps.iter().map(|step| step.members().len()).sum::<usize>() > MOST_STEPS {
-            return Err(Error::new(Kind::InputTooLarge, format!("one call may run at most {MOST_STEPS} agents")));
+        if steps.iter().map(|step| step.members().len()).sum::<usize>() > MAX_STEPS {
+            return Err(Error::new(Kind::InputTooLarge, format!("one call may run at most {MAX_STEPS} agents")));
         }
         let mut all = Vec::<Outcome>::new();
         for step in steps {
@@ -208,7 +208,7 @@ impl Delegation {
 
     fn chain(
         &self,
-        roster: &Roster,
+        roster: &AgentCatalog,
         steps: &[Step],
         synthesize: Option<Step>,
         mut values: BTreeMap<String, String>,
@@ -225,7 +225,7 @@ impl Delegation {
 
     fn conclude(
         &self,
-        roster: &Roster,
+        roster: &AgentCatalog,
         outcomes: Vec<Outcome>,
         synthesize: Option<Step>,
         last: Option<String>,

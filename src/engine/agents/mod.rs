@@ -12,14 +12,14 @@ pub use self::flow::AgentsCall;
 pub(super) use self::tool::SubagentTool;
 use super::{Engine, Target, TurnRequest};
 use crate::ext::Extensions;
-use crate::notebook::agents::{Agent, Roster};
+use crate::notebook::agents::{AgentCatalog, AgentDefinition};
 use crate::protocol::{Cancel, Content, Error, Kind, Result, ToolStatus, Turn, sha256_hex};
 use crate::secret::Redactor;
 use crate::settings::Settings;
 use crate::tool::ALL_TOOLS;
 use crate::workspace::{ActiveDraft, Globs};
 
-const MOST_DEPTH: u32 = 3;
+const MAX_DEPTH: u32 = 3;
 
 /// What a turn has from the one that delegated to it.
 #[derive(Debug, Clone, Default)]
@@ -62,9 +62,9 @@ pub struct Query {
 }
 
 impl Engine {
-    pub fn roster(&self, branch: Option<&str>) -> Result<Roster> {
+    pub fn roster(&self, branch: Option<&str>) -> Result<AgentCatalog> {
         let project = self.project().trusted_part(".vis/agents");
-        let mut roster = Roster::load(&self.branch(branch)?, project.clone().ok().flatten().as_deref());
+        let mut roster = AgentCatalog::load(&self.branch(branch)?, project.clone().ok().flatten().as_deref());
         roster.warnings.extend(project.err());
         Ok(roster)
     }
@@ -72,7 +72,7 @@ impl Engine {
 
 impl TurnRequest {
     /// What the request says itself beats the agent, unless it is a parent's.
-    pub fn for_agent(mut self, agent: &Agent) -> Self {
+    pub fn for_agent(mut self, agent: &AgentDefinition) -> Self {
         let spelled = |name: &String| {
             ALL_TOOLS.into_iter().find(|own| own.eq_ignore_ascii_case(name)).map_or(name.clone(), str::to_owned)
         };
@@ -93,7 +93,7 @@ impl TurnRequest {
 }
 
 impl Delegation {
-    fn run_turn(&self, agent: &Agent, task: &str, target: Target) -> Result<Turn> {
+    fn run_turn(&self, agent: &AgentDefinition, task: &str, target: Target) -> Result<Turn> {
         let mut request = TurnRequest {
             prompt: task.into(),
             target,
@@ -102,8 +102,8 @@ impl Delegation {
             ..self.base.clone()
         };
         request.lineage.depth += 1;
-        if request.lineage.depth > MOST_DEPTH {
-            return Err(Error::new(Kind::Blocked, format!("agents may delegate only {MOST_DEPTH} deep")));
+        if request.lineage.depth > MAX_DEPTH {
+            return Err(Error::new(Kind::Blocked, format!("agents may delegate only {MAX_DEPTH} deep")));
         }
         if task.trim().is_empty() {
             return Err(Error::new(Kind::InvalidInput, "the task is empty"));
@@ -115,12 +115,12 @@ impl Delegation {
         let given = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
         let agent = match (given(&query.agent_dir), given(&query.agent_name)) {
             (Some(folder), _) => {
-                Agent::in_folder(&self.engine.branch(self.base.branch.as_deref())?.folder.join(folder))?
+                AgentDefinition::in_folder(&self.engine.branch(self.base.branch.as_deref())?.folder.join(folder))?
             }
             (None, Some(name)) => self.engine.roster(self.base.branch.as_deref())?.agent(&name)?.clone(),
-            (None, None) => Agent::default(),
+            (None, None) => AgentDefinition::default(),
         };
-        let agent = Agent {
+        let agent = AgentDefinition {
             model: given(&query.provider)
                 .into_iter()
                 .chain(given(&query.model))

@@ -9,22 +9,22 @@ use serde_json::{Value, json};
 use super::{AgentsCall, Delegation};
 use crate::engine::batch::STACK_BYTES;
 use crate::engine::services::EngineServices;
-use crate::notebook::agents::{Agent, Roster};
+use crate::notebook::agents::{AgentCatalog, AgentDefinition};
 use crate::protocol::{Call, Context, Kind, Result, Tool, ToolOutput, ToolSpec};
 
 pub(in crate::engine) struct SubagentTool {
     spec: ToolSpec,
     /// The one agent that it stands for.
-    agent: Option<Agent>,
+    agent: Option<AgentDefinition>,
     services: Arc<EngineServices>,
 }
 
 impl SubagentTool {
-    pub fn for_all(roster: &Roster, services: Arc<EngineServices>) -> Self {
+    pub fn for_all(roster: &AgentCatalog, services: Arc<EngineServices>) -> Self {
         Self { spec: Self::describe(roster), agent: None, services }
     }
 
-    pub fn describe(roster: &Roster) -> ToolSpec {
+    pub fn describe(roster: &AgentCatalog) -> ToolSpec {
         let agents: String =
             roster.agents.iter().map(|agent| format!("\n{}: {}", agent.name, agent.description)).collect();
         let step = json!({"type": "object", "properties": {"agent": {"type": "string"}, "task": {"type": "string"}}, "required": ["agent", "task"]});
@@ -42,7 +42,7 @@ impl SubagentTool {
         }
     }
 
-    pub fn for_one(agent: &Agent, services: Arc<EngineServices>) -> Self {
+    pub fn for_one(agent: &AgentDefinition, services: Arc<EngineServices>) -> Self {
         let input_schema = json!({"type": "object", "properties": {agent.input_name(): {"type": "string"}}, "required": [agent.input_name()]});
         let spec =
             ToolSpec { name: format!("subagent.{}", agent.name), description: agent.description.clone(), input_schema };

@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::Engine;
 use super::Survey;
-use crate::ext::{Errand, Extensions, Freshness, Origin, Search};
+use crate::ext::{Extensions, Freshness, HostTask, Origin, Search};
 use crate::protocol::{Error, Kind, Result};
 use crate::provider::{self, Options};
-use crate::settings::{Settings, Standing};
+use crate::settings::{Settings, TrustState, keys};
 
 /// The outcome of one check.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -88,7 +88,7 @@ impl Engine {
         };
         found.require()?;
         for (extension, settings) in found.extensions.loaded.iter().zip(prefetching.into_iter().cycle()) {
-            self.run_errand(extension, Errand::Prefetch, settings)?;
+            self.run_task(extension, HostTask::Prefetch, settings)?;
         }
         Ok(match found.require_all() {
             Ok(()) => Verdict::ok(format!("{} loaded", found.extensions.loaded.len())),
@@ -98,26 +98,27 @@ impl Engine {
 
     fn check_trust(&self, settings: Option<&Settings>) -> Verdict {
         let project = self.project();
-        let mut standings: Vec<_> = project.standings().into_iter().map(|(part, it)| (part.to_owned(), it)).collect();
-        if standings.iter().all(|(_, standing)| *standing == Standing::Trusted) {
+        let mut trust_states: Vec<_> =
+            project.trust_states().into_iter().map(|(part, it)| (part.to_owned(), it)).collect();
+        if trust_states.iter().all(|(_, trust_state)| *trust_state == TrustState::Trusted) {
             let servers = settings.and_then(|settings| Search::server_scripts(&project, settings).ok());
             for (name, scripts) in servers.unwrap_or_default() {
-                if let changed @ Standing::Changed(_) = project.standing_of_scripts(&scripts) {
-                    standings.push((format!("the MCP server `{name}`"), changed));
+                if let changed @ TrustState::Changed(_) = project.trust_state_of_scripts(&scripts) {
+                    trust_states.push((format!("the MCP server `{name}`"), changed));
                 }
             }
         }
-        let describe = |(part, standing): &(String, Standing)| match standing {
+        let describe = |(part, trust_state): &(String, TrustState)| match trust_state {
             _ if self.is_trusted => format!("{part} is trusted for this run"),
-            Standing::Trusted => format!("{part} is trusted"),
-            Standing::Untrusted => format!("{part} is not trusted"),
-            Standing::Changed(changed) if changed == part => format!("{part} has changed since it was trusted"),
-            Standing::Changed(changed) => format!("{part} lost its trust when {changed} changed"),
+            TrustState::Trusted => format!("{part} is trusted"),
+            TrustState::Untrusted => format!("{part} is not trusted"),
+            TrustState::Changed(changed) if changed == part => format!("{part} has changed since it was trusted"),
+            TrustState::Changed(changed) => format!("{part} lost its trust when {changed} changed"),
         };
-        let detail = standings.iter().map(describe).collect::<Vec<_>>().join("; ");
-        if standings.is_empty() {
+        let detail = trust_states.iter().map(describe).collect::<Vec<_>>().join("; ");
+        if trust_states.is_empty() {
             Verdict::ok("the project has no file that needs trust")
-        } else if standings.iter().all(|(_, standing)| *standing == Standing::Trusted) {
+        } else if trust_states.iter().all(|(_, trust_state)| *trust_state == TrustState::Trusted) {
             Verdict::ok(detail)
         } else {
             Verdict::new(Health::Warning, detail, "read those files, then run `vis trust`; in CI, pass --trust")
@@ -137,7 +138,10 @@ fn check_keys(settings: Option<&Settings>, extensions: Option<&Extensions>) -> R
     let Some(settings) = settings else {
         return Ok(Verdict::new(Health::Warning, "not checked", "mend the settings first"));
     };
-    let model = match settings.text("model").map_or_else(|| provider::default_model(settings), |name| Ok(name.into())) {
+    let model = match settings
+        .get(keys::MODEL)
+        .map_or_else(|| provider::default_model(settings), |name| Ok(name.into()))
+    {
         // An image is built, and checked, before it has its keys.
         Err(error) if error.kind == Kind::MissingCredentials => return Ok(Verdict::of_error(Health::Warning, error)),
         model => model?,

@@ -9,26 +9,26 @@ use super::{Health, Verdict};
 use crate::engine::block_on;
 use crate::file::find_program;
 use crate::protocol::{Context, Kind, Result};
-use crate::settings::Settings;
+use crate::settings::{Settings, keys};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) struct Runtime {
     program: &'static str,
-    setting: &'static str,
+    setting: keys::TypedKey<&'static str>,
     name: &'static str,
     least: (u32, u32),
 }
 
 pub(super) const PYTHON: Runtime =
-    Runtime { program: "python3", setting: "python.program", name: "Python", least: (3, 10) };
-pub(super) const NODE: Runtime = Runtime { program: "node", setting: "pi.node", name: "Node", least: (22, 19) };
+    Runtime { program: "python3", setting: keys::PYTHON_PROGRAM, name: "Python", least: (3, 10) };
+pub(super) const NODE: Runtime = Runtime { program: "node", setting: keys::PI_NODE, name: "Node", least: (22, 19) };
 
 impl Runtime {
     /// Never a fault: only extensions need it.
     pub fn check(&self, settings: Option<&Settings>) -> Result<Verdict> {
         let Self { program, setting, name, least: (major, minor) } = self;
-        let program = settings.and_then(|settings| settings.text(setting)).unwrap_or(program);
+        let program = settings.and_then(|settings| settings.get(*setting)).unwrap_or(program);
         let lacking = |detail: String| {
             Verdict::new(
                 Health::Note,

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
 
 use super::EngineServices;
-use crate::engine::{MOST_UPLOAD_BYTES, attachments, redaction, upload};
+use crate::engine::{MAX_UPLOAD_BYTES, attachments, redaction, upload};
 use crate::protocol::{
     Attachment, AttachmentChoice, AttachmentKind, Audience, Caller, Context, Error, Kind, NewAttachment, Result, Upload,
 };
@@ -17,10 +17,10 @@ impl EngineServices {
     ) -> Result<Value> {
         let turn = self.bound()?;
         let bytes = BASE64_STANDARD.decode(base64).or_kind(Kind::InvalidInput, || format!("cannot read {filename}"))?;
-        if bytes.len() as u64 > MOST_UPLOAD_BYTES {
+        if bytes.len() as u64 > MAX_UPLOAD_BYTES {
             return Err(Error::new(
                 Kind::InputTooLarge,
-                format!("{filename} is larger than {} MiB", MOST_UPLOAD_BYTES >> 20),
+                format!("{filename} is larger than {} MiB", MAX_UPLOAD_BYTES >> 20),
             ));
         }
         let original = upload::original(&filename, bytes);

@@ -42,8 +42,11 @@ impl EngineServices {
     pub(super) async fn route(&self, extension: &str, frame: Value) -> Result<Value> {
         let router =
             self.engine.console.router.ok_or_else(|| Error::new(Kind::Usage, "this channel has no gateway"))?;
-        let asker =
-            Asker { extension: extension.into(), session_id: self.place().session_id, base: self.child_request() };
+        let asker = Asker {
+            extension: extension.into(),
+            session_id: self.host_context().session_id,
+            base: self.child_request(),
+        };
         let engine = self.engine.twin(Some(self.lasting_store()?.clone()));
         let reply = tokio::task::spawn_blocking(move || router(&engine, asker, &frame.to_string())).await;
         serde_json::from_str(&reply.unwrap_or_default()).or_kind(Kind::Io, || "the gateway failed".into())

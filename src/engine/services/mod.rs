@@ -15,7 +15,8 @@ use super::recorder::Inbox;
 use super::{Console, Engine, Listener, TurnRequest, reload, views};
 use crate::ext::Dispatcher;
 use crate::protocol::{
-    Arguments, Call, Caller, Context, Error, EventBody, Kind, Operation, Place, Result, Services, ToolOutput, new_id,
+    Arguments, Call, Caller, Context, Error, EventBody, HostContext, Kind, Operation, Result, Services, ToolOutput,
+    new_id,
 };
 use crate::secret::Redactor;
 use crate::settings::Settings;
@@ -125,7 +126,7 @@ impl EngineServices {
 
     fn situation(&self) -> Result<Value> {
         let mut situation = Value::Object(self.situation.lock().clone());
-        situation["place"] = json!(self.place());
+        situation["place"] = json!(self.host_context());
         situation["tools"] = json!(self.dispatcher.lock().upgrade().map(|tools| tools.all_specs()).unwrap_or_default());
         situation["built_in"] =
             tool::ALL_TOOLS.into_iter().filter_map(tool::describe).map(|(spec, _)| json!(spec)).collect();
@@ -157,7 +158,7 @@ impl EngineServices {
 
     fn describe(&self) -> Result<Value> {
         let tools = self.dispatcher.lock().upgrade().ok_or_else(ended)?.manuals();
-        let mut session = json!(self.place());
+        let mut session = json!(self.host_context());
         (session["id"], session["env"]) = (session["session_id"].clone(), json!({}));
         session.as_object_mut().into_iter().for_each(|fields| crate::provider::merge(fields, &self.facts.lock()));
         self.reporter.redactor.clean_record(&mut session)?;
@@ -200,7 +201,7 @@ impl EngineServices {
                 json!(tokio::task::spawn_blocking(move || tool::preview(&context, &tool, &input)).await.ok())
             }
             Operation::ShowView { event } => {
-                let is_open = views::show(*event, self.place().session_id, &self.reporter)?;
+                let is_open = views::show(*event, self.host_context().session_id, &self.reporter)?;
                 json!({"is_open": is_open, "is_attended": self.console.is_attended})
             }
             Operation::NextAction { view_id, timeout_ms } => {
@@ -214,8 +215,8 @@ impl EngineServices {
 
 #[async_trait]
 impl Services for EngineServices {
-    fn place(&self) -> Place {
-        Place {
+    fn host_context(&self) -> HostContext {
+        HostContext {
             session_id: self.turn.get().map(|turn| turn.session_id.clone()),
             channel: self.channel.clone(),
             workspace_root: self.workspace.root().to_string_lossy().into_owned(),

@@ -5,10 +5,11 @@ use serde_json::{Value, json};
 use super::EngineServices;
 use crate::engine::{Engine, Paging, TranscriptWindow};
 use crate::protocol::{Caller, Content, Error, Kind, Result, Turn};
+use crate::settings::keys;
 use crate::store::{Query, SessionFilter};
 
-const MOST_SESSIONS: usize = 200;
-const MOST_TRANSCRIPT_BYTES: usize = 16 << 20;
+const MAX_SESSIONS: usize = 200;
+const MAX_TRANSCRIPT_BYTES: usize = 16 << 20;
 
 impl EngineServices {
     fn reader(&self) -> &Engine {
@@ -25,13 +26,13 @@ impl EngineServices {
 
     /// The one session that the caller may see, if it may not see them all.
     fn confinement(&self, caller: Caller) -> Result<Option<&str>> {
-        let is_confined = caller == Caller::Model && self.settings.choice("introspection") != Some(true);
+        let is_confined = caller == Caller::Model && self.settings.get(keys::INTROSPECTION) != Some(true);
         is_confined.then(|| self.bound().map(|turn| &*turn.session_id)).transpose()
     }
 
     pub(super) fn list_sessions(&self, search: Option<&str>, caller: Caller) -> Result<Value> {
         let (engine, own) = (self.reader(), self.confinement(caller)?);
-        let (filter, paging) = (SessionFilter::default(), Paging { limit: Some(MOST_SESSIONS), after: None });
+        let (filter, paging) = (SessionFilter::default(), Paging { limit: Some(MAX_SESSIONS), after: None });
         let mut rows = match (search.filter(|text| !text.trim().is_empty()), own) {
             (Some(text), _) => json!(engine.search_sessions(&Query::parse(text)?, &filter, &paging)?.rows),
             (None, Some(own)) => json!([engine.session(own)?]),
@@ -52,7 +53,7 @@ impl EngineServices {
                 "only this session can be read, unless the setting `introspection` is on",
             ));
         }
-        let window = TranscriptWindow { most_bytes: Some(MOST_TRANSCRIPT_BYTES), ..TranscriptWindow::default() };
+        let window = TranscriptWindow { max_bytes: Some(MAX_TRANSCRIPT_BYTES), ..TranscriptWindow::default() };
         let report = self.reader().read_session(target, window)?;
         let mut record = json!(report);
         let outline = |turn: &Turn| {

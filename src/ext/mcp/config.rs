@@ -11,8 +11,8 @@ use crate::file::find_program;
 use crate::file::{decode_text, read_head};
 use crate::settings::{Scope, Settings, parse_duration, plain};
 
-const MOST_BYTES: usize = 1 << 20;
-const MOST_SERVERS: usize = 100;
+const MAX_BYTES: usize = 1 << 20;
+const MAX_SERVERS: usize = 100;
 const TABLES: [&str; 3] = ["mcpServers", "servers", "mcp"];
 const URLS: [&str; 3] = ["url", "serverUrl", "httpUrl"];
 const OTHER_JSON: [&str; 4] = ["package.json", "package-lock.json", "tsconfig.json", "jsconfig.json"];
@@ -42,9 +42,9 @@ pub(in crate::ext) fn configuration_at(path: &Path) -> Option<PathBuf> {
 /// Each server's name and entry.
 pub(super) fn read(path: &Path) -> Result<Map<String, Value>, String> {
     let path = configuration_at(path).unwrap_or_else(|| path.to_owned());
-    match read_head(&path, MOST_BYTES).map_err(|cause| cause.to_string())? {
+    match read_head(&path, MAX_BYTES).map_err(|cause| cause.to_string())? {
         (bytes, true) => servers_in(&decode_text(&bytes).ok_or("it is not text")?),
-        _ => Err(format!("it is larger than {} MiB", MOST_BYTES >> 20)),
+        _ => Err(format!("it is larger than {} MiB", MAX_BYTES >> 20)),
     }
 }
 
@@ -58,8 +58,8 @@ fn servers_in(text: &str) -> Result<Map<String, Value>, String> {
         (None, Value::Object(servers)) if servers.values().all(is_server) => servers,
         _ => return Err(r#"it must have the form {"mcpServers": {"NAME": {"command": …} or {"url": …}}}"#.into()),
     };
-    if servers.len() > MOST_SERVERS {
-        return Err(format!("it names more than {MOST_SERVERS} servers"));
+    if servers.len() > MAX_SERVERS {
+        return Err(format!("it names more than {MAX_SERVERS} servers"));
     }
     Ok(servers.clone())
 }
@@ -67,7 +67,7 @@ fn servers_in(text: &str) -> Result<Map<String, Value>, String> {
 /// The settings `mcp.NAME.…`. A server belongs to the highest scope that sets anything of it.
 pub(in crate::ext) fn in_settings(settings: &Settings, is_wanted: fn(Scope) -> bool) -> Vec<(String, Value)> {
     let mut servers: BTreeMap<&String, (Scope, Value)> = BTreeMap::new();
-    for entry in settings.under("mcp") {
+    for entry in settings.mcp_servers() {
         let ([_, name, path @ ..], Some(value)) = (entry.setting.key.parts(), &entry.value) else { continue };
         let (scope, server) = servers.entry(name).or_insert((entry.scope, Value::Null));
         *scope = entry.scope.max(*scope);
@@ -190,6 +190,6 @@ mod tests {
 
     #[test]
     fn nesting_without_end_is_refused() {
-        assert!(servers_in(&"[".repeat(MOST_BYTES)).is_err());
+        assert!(servers_in(&"[".repeat(MAX_BYTES)).is_err());
     }
 }

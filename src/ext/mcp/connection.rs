@@ -19,19 +19,18 @@ use tokio::sync::watch;
 
 use super::config::{Server, Transport};
 use super::stdio::{Noise, Stdio};
-use crate::ext::process::{Child, MOST_FRAME_BYTES, Unanswered};
-use crate::ext::{Fault, Surroundings};
+use crate::ext::process::{Child, MAX_FRAME_BYTES, Unanswered};
+use crate::ext::{Fault, HostEnv};
 use crate::process::Streams;
 use crate::protocol::Cancel;
 use crate::provider::http;
+use crate::settings::keys;
 
-const MOST_PAGES: usize = 200;
+const MAX_PAGES: usize = 200;
 const EXIT_GRACE: Duration = Duration::from_secs(1);
 /// A server that printed garbage and then nothing has most likely given the garbage as its answer.
 const PATIENCE_AFTER_NOISE: Duration = Duration::from_secs(5);
 const GOODBYE_TIME: Duration = Duration::from_millis(300);
-const START_SETTING: &str = "extensions.start_timeout";
-const CALL_SETTING: &str = "extensions.call_timeout";
 
 type Service = RunningService<RoleClient, ClientConfig>;
 
@@ -46,8 +45,8 @@ pub(super) struct Connection {
 
 impl Connection {
     /// Call this on the runtime of the hosts.
-    pub async fn open(server: Server, surroundings: Arc<Surroundings>) -> Result<Self, Fault> {
-        let ((sender, mut noise), limit) = (watch::channel(Noise::default()), surroundings.time(START_SETTING));
+    pub async fn open(server: Server, host_env: Arc<HostEnv>) -> Result<Self, Fault> {
+        let ((sender, mut noise), limit) = (watch::channel(Noise::default()), host_env.start_limit().0);
         let client = ClientConfig::new(Default::default(), Implementation::new("vis", env!("CARGO_PKG_VERSION")));
         let unstarted = |cause: String| Fault::Down(format!("could not be started: {cause}"));
         let (child, greeted) = match &server.transport {
@@ -56,10 +55,10 @@ impl Connection {
                 (None, tokio::time::timeout(limit, serve_client(client, transport)).await)
             }
             Transport::Stdio { program, arguments, variables, cwd } => {
-                let mut all = surroundings.variables();
+                let mut all = host_env.variables();
                 all.extend(variables.iter().map(|(name, value)| (name.into(), value.into())));
                 let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
-                let view = surroundings.view.as_deref();
+                let view = host_env.view.as_deref();
                 let spawned = over_pipes(sender, |streams| Child::spawn(program, &arguments, all, cwd, view, streams));
                 let (child, transport) = spawned.map_err(|cause| unstarted(cause.to_string()))?;
                 (Some(child), tokio::time::timeout(limit, serve_client(client, transport)).await)
@@ -69,12 +68,12 @@ impl Connection {
         let printed = noise.borrow_and_update().clone();
         let cause = match greeted {
             Ok(Ok(service)) => {
-                let timeout = server.timeout.unwrap_or(surroundings.time(CALL_SETTING));
+                let timeout = server.timeout.unwrap_or(host_env.call_limit().0);
                 let (peer, service) = (service.peer().clone(), Mutex::new(Some(service)));
                 return Ok(Self { peer, service, child, noise: noise.into(), timeout, has_hung: false.into() });
             }
             Ok(Err(error)) => greeting_fault(&error, child.as_ref()).await,
-            Err(_) => Fault::late(limit, START_SETTING).to_string(),
+            Err(_) => Fault::late(limit, keys::EXTENSIONS_START_TIMEOUT.name).to_string(),
         };
         if let Some(child) = child {
             child.stop(Duration::ZERO).await;
@@ -132,7 +131,7 @@ impl Connection {
     /// Every page of a list, whose items are under `key`.
     pub async fn list(&self, method: &str, key: &str, cancel: &Cancel) -> Result<Vec<Value>, Unanswered> {
         let (mut items, mut params) = (Vec::new(), json!({}));
-        for _ in 0..MOST_PAGES {
+        for _ in 0..MAX_PAGES {
             let mut page = self.request(method, params, cancel).await?;
             let Some(Value::Array(listed)) = page.get_mut(key) else {
                 return Err(Fault::Down(format!("gave an answer to {method} that has no `{key}`")).into());
@@ -143,7 +142,7 @@ impl Connection {
                 Some(cursor) => params = json!({"cursor": cursor}),
             }
         }
-        Err(Fault::Down(format!("gave more than {MOST_PAGES} pages for {method}")).into())
+        Err(Fault::Down(format!("gave more than {MAX_PAGES} pages for {method}")).into())
     }
 
     async fn withdraw(&self, id: Value) {
@@ -159,7 +158,7 @@ impl Connection {
             (ServiceError::McpError(refusal), ..) => return Unanswered::Refused(refusal.message.into()),
             (ServiceError::Timeout { timeout }, ..) => {
                 self.has_hung.store(true, Ordering::Relaxed);
-                Fault::late(timeout, CALL_SETTING)
+                Fault::late(timeout, keys::EXTENSIONS_CALL_TIMEOUT.name)
             }
             (ServiceError::TransportClosed | ServiceError::TransportSend(_), Some(child), breach) => {
                 let words = child.last_words().await;
@@ -210,8 +209,8 @@ fn over_http(
     };
     let config = StreamableHttpClientTransportConfig::with_uri(url)
         .custom_headers(headers.iter().map(header).collect::<Result<HashMap<_, _>, _>>()?)
-        .max_sse_event_size(MOST_FRAME_BYTES)
-        .max_json_response_size(MOST_FRAME_BYTES);
+        .max_sse_event_size(MAX_FRAME_BYTES)
+        .max_json_response_size(MAX_FRAME_BYTES);
     let url = reqwest::Url::parse(url).map_err(|cause| cause.to_string())?;
     let client = http::confined_client(&url).map_err(|error| error.message)?;
     Ok(StreamableHttpClientTransport::with_client(client, config))

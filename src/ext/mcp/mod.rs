@@ -21,13 +21,13 @@ use self::declarations::Details;
 use super::discovery::Candidate;
 use super::process::Unanswered;
 use super::scripts;
-use super::{CommandOutcome, Fault, Host, Origin, Registration, Source, Surroundings, runtime};
+use super::{CommandOutcome, Fault, Host, HostEnv, Origin, Registration, Source, runtime};
 use crate::protocol::{Call, Cancel, Services, ToolOutput, now_ms};
-use crate::settings::{TrustedFile, cache_dir};
+use crate::settings::{TrustedFile, cache_dir, keys};
 
 /// One for each server in a configuration file, or one that says why the file cannot be used.
-pub(super) fn candidates(source: Source, path: &Path, surroundings: &Arc<Surroundings>) -> Vec<Candidate> {
-    let server = |(name, entry)| candidate(Source { name, ..source.clone() }, &entry, surroundings);
+pub(super) fn candidates(source: Source, path: &Path, host_env: &Arc<HostEnv>) -> Vec<Candidate> {
+    let server = |(name, entry)| candidate(Source { name, ..source.clone() }, &entry, host_env);
     match config::read(path) {
         Ok(entries) => entries.into_iter().filter_map(server).collect(),
         Err(cause) => vec![Candidate { source, host: Err(cause) }],
@@ -35,14 +35,14 @@ pub(super) fn candidates(source: Source, path: &Path, surroundings: &Arc<Surroun
 }
 
 /// None for a server that is turned off.
-pub(super) fn candidate(source: Source, entry: &Value, surroundings: &Arc<Surroundings>) -> Option<Candidate> {
-    let server = Server::read(entry, source.path.as_deref(), &surroundings.root).transpose()?;
+pub(super) fn candidate(source: Source, entry: &Value, host_env: &Arc<HostEnv>) -> Option<Candidate> {
+    let server = Server::read(entry, source.path.as_deref(), &host_env.root).transpose()?;
     let host = server.and_then(|server| {
         // The user's own servers serve every workspace, and need no trust in any.
-        let scripts = (source.origin != Origin::User).then(|| scripts_of(&server, surroundings)).transpose()?;
-        let (name, surroundings) = (source.name.clone(), Arc::clone(surroundings));
+        let scripts = (source.origin != Origin::User).then(|| scripts_of(&server, host_env)).transpose()?;
+        let (name, host_env) = (source.name.clone(), Arc::clone(host_env));
         let (connection, connecting) = Default::default();
-        Ok(Arc::new(McpHost { name, server, scripts, surroundings, connection, connecting }) as Arc<dyn Host>)
+        Ok(Arc::new(McpHost { name, server, scripts, host_env, connection, connecting }) as Arc<dyn Host>)
     });
     Some(Candidate { source, host })
 }
@@ -52,7 +52,7 @@ struct McpHost {
     server: Server,
     /// As they were when the server was found. None if they are not watched.
     scripts: Option<Vec<TrustedFile>>,
-    surroundings: Arc<Surroundings>,
+    host_env: Arc<HostEnv>,
     connection: Mutex<Option<Arc<Connection>>>,
     connecting: tokio::sync::Mutex<()>,
 }
@@ -67,7 +67,7 @@ impl McpHost {
         if let Some(open) = self.held().clone().filter(|connection| connection.is_open()) {
             return Ok(open);
         }
-        let opened = runtime::run(Connection::open(self.checked_server()?, Arc::clone(&self.surroundings))).await?;
+        let opened = runtime::run(Connection::open(self.checked_server()?, Arc::clone(&self.host_env))).await?;
         Ok(Arc::clone(self.held().insert(Arc::new(opened))))
     }
 
@@ -76,17 +76,17 @@ impl McpHost {
         let mut server = self.server.clone();
         let Some(found) = &self.scripts else { return Ok(server) };
         let unstarted = |cause: String| Fault::Down(format!("could not be started: {cause}"));
-        let current = scripts_of(&server, &self.surroundings).map_err(unstarted)?;
+        let current = scripts_of(&server, &self.host_env).map_err(unstarted)?;
         if let Some(path) = scripts::first_change(found, &current) {
             return Err(Fault::edited(Path::new(path)));
         }
-        let in_draft = scripts_in_draft(&server, &self.surroundings).map_err(unstarted)?;
+        let in_draft = scripts_in_draft(&server, &self.host_env).map_err(unstarted)?;
         // A folder stands for the names of its modules.
         if let Some(folder) = in_draft.iter().find(|file| file.path.ends_with('/') && !found.contains(file)) {
             return Err(Fault::edited_in_draft(Path::new(&folder.path)));
         }
-        let paths = found.iter().chain(&in_draft).map(|file| self.surroundings.root.join(&file.path));
-        self.surroundings.require_unchanged(paths)?;
+        let paths = found.iter().chain(&in_draft).map(|file| self.host_env.root.join(&file.path));
+        self.host_env.require_unchanged(paths)?;
         // Python would prefer the workspace's `__pycache__`, which trust cannot cover, to the sources.
         if let Transport::Stdio { variables, .. } = &mut server.transport
             && found.iter().any(|file| file.path.ends_with(".py"))
@@ -149,10 +149,10 @@ impl Host for McpHost {
         let connection = self.connect().await?;
         let mut registration = declarations::register(&self.name, &connection).await?;
         let scripts = self.scripts().iter().filter(|file| !file.path.ends_with('/'));
-        for path in scripts.map(|file| self.surroundings.root.join(&file.path)).chain(self.server.files()) {
+        for path in scripts.map(|file| self.host_env.root.join(&file.path)).chain(self.server.files()) {
             registration.dependencies.add_file(path);
         }
-        let kept_for = self.surroundings.time("extensions.cache_time").as_millis();
+        let kept_for = self.host_env.limit(keys::EXTENSIONS_CACHE_TIME).0.as_millis();
         registration.dependencies.expires_at = Some(now_ms().saturating_add(kept_for.try_into().unwrap_or(i64::MAX)));
         Ok(registration)
     }
@@ -203,14 +203,14 @@ impl Host for McpHost {
 }
 
 /// A server that is reached by its URL runs none.
-fn scripts_of(server: &Server, surroundings: &Surroundings) -> Result<Vec<TrustedFile>, String> {
+fn scripts_of(server: &Server, host_env: &HostEnv) -> Result<Vec<TrustedFile>, String> {
     let Transport::Stdio { program, arguments, variables, cwd } = &server.transport else { return Ok(Vec::new()) };
-    scripts::find(program, arguments, variables, cwd, [&surroundings.root, &surroundings.checkout])
+    scripts::find(program, arguments, variables, cwd, [&host_env.root, &host_env.checkout])
 }
 
 /// The files that the server would run in a mounted draft, which may have added some.
-fn scripts_in_draft(server: &Server, surroundings: &Surroundings) -> Result<Vec<TrustedFile>, String> {
-    let (Some(view), Transport::Stdio { program, arguments, variables, cwd }) = (&surroundings.view, &server.transport)
+fn scripts_in_draft(server: &Server, host_env: &HostEnv) -> Result<Vec<TrustedFile>, String> {
+    let (Some(view), Transport::Stdio { program, arguments, variables, cwd }) = (&host_env.view, &server.transport)
     else {
         return Ok(Vec::new());
     };

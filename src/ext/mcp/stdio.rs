@@ -14,7 +14,7 @@ use tokio::sync::{Mutex, watch};
 use crate::ext::process::Frames;
 
 /// Stray lines are read past, since servers do log to stdout by mistake, but not without end.
-const MOST_STRAY_LINES: usize = 1000;
+const MAX_STRAY_LINES: usize = 1000;
 
 /// What a server has printed that is no message.
 #[derive(Debug, Clone, Default)]
@@ -66,7 +66,7 @@ impl Transport<RoleClient> for Stdio {
                     self.stray_lines += 1;
                     let is_broken_reply = text.starts_with('{') && text.contains("\"jsonrpc\"");
                     let complaint = format!("printed what is no MCP message: {:?}", format!("{text:.120}"));
-                    (complaint, is_broken_reply || self.stray_lines > MOST_STRAY_LINES)
+                    (complaint, is_broken_reply || self.stray_lines > MAX_STRAY_LINES)
                 }
             };
             self.noise.send_replace(Noise { complaint: Some(complaint), is_fatal });

@@ -6,29 +6,29 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::follower::PiFollower;
-use super::stage::{Serving, hook_limit};
-use super::troupe::Troupe;
+use super::extension_set::PiExtensionSet;
+use super::process::{Serving, hook_limit};
+use super::step_hook::PiStepHook;
 use super::{messages, provider};
 use crate::ext::process::{Channel, Limit, Unanswered};
-use crate::ext::{CommandOutcome, Errand, Extension, Fault, Host, Registration, WantedModel};
+use crate::ext::{CommandOutcome, Extension, Fault, Host, HostTask, Registration, WantedModel};
 use crate::protocol::{Call, Cancel, Error, Hook, Provider, Services, ToolOutput};
 
 /// Typing must not wait for an extension.
 const KEY_LIMIT: Limit = Limit(Duration::from_millis(4), "none");
 
 pub(super) struct PiHost {
-    pub troupe: Arc<Troupe>,
+    pub extension_set: Arc<PiExtensionSet>,
     pub place: usize,
 }
 
 impl PiHost {
     /// A host that runs stays with the turn that it is in, or was in last.
     async fn between_turns(&self, services: &Arc<dyn Services>) -> Result<(Arc<Channel>, Arc<dyn Services>), Fault> {
-        let stage = self.troupe.stage(&**services);
-        match stage.channel().zip(stage.audience()) {
+        let process = self.extension_set.process(&**services);
+        match process.channel().zip(process.audience()) {
             Some(running) => Ok(running),
-            None => Ok((stage.enter(&self.troupe, services).await?, services.clone())),
+            None => Ok((process.enter(&self.extension_set, services).await?, services.clone())),
         }
     }
 
@@ -40,7 +40,8 @@ impl PiHost {
         serving: Serving<'_>,
     ) -> Result<Value, Unanswered> {
         let answer = async {
-            let channel = self.troupe.stage(&**serving.services).enter(&self.troupe, serving.services).await?;
+            let channel =
+                self.extension_set.process(&**serving.services).enter(&self.extension_set, serving.services).await?;
             channel.request(method, params, limit, &serving).await
         };
         tokio::select! {
@@ -54,15 +55,19 @@ impl PiHost {
 #[async_trait]
 impl Host for PiHost {
     fn identity(&self) -> String {
-        format!("pi {} {}", self.place, self.troupe.identity())
+        format!("pi {} {}", self.place, self.extension_set.identity())
+    }
+
+    fn group(&self) -> String {
+        format!("pi {}", self.extension_set.identity())
     }
 
     fn is_running(&self) -> bool {
-        self.troupe.is_running()
+        self.extension_set.is_running()
     }
 
     async fn register(&self) -> Result<Registration, Fault> {
-        self.troupe.registration(self.place).await
+        self.extension_set.registration(self.place).await
     }
 
     async fn call_tool(
@@ -87,7 +92,7 @@ impl Host for PiHost {
         _: &Cancel,
         services: &Arc<dyn Services>,
     ) -> Result<CommandOutcome, Fault> {
-        let (params, limit) = (json!({"name": name, "text": arguments}), self.troupe.surroundings.call_limit());
+        let (params, limit) = (json!({"name": name, "text": arguments}), self.extension_set.host_env.call_limit());
         let result = self.request("command", params, Some(limit), Serving::new(services)).await;
         Ok(Unanswered::split(result)?.map_or_else(CommandOutcome::Failed, |result| match result["prompt"].as_str() {
             Some(prompt) => CommandOutcome::Prompt(prompt.into()),
@@ -96,32 +101,32 @@ impl Host for PiHost {
     }
 
     fn hook(self: Arc<Self>, owner: &Arc<Extension>, services: &Arc<dyn Services>) -> Option<Arc<dyn Hook>> {
-        self.troupe.dependencies.get_or_init(|| owner.registration.dependencies.clone());
-        Some(Arc::new(PiFollower::new(self.troupe.clone(), owner, services)))
+        self.extension_set.dependencies.get_or_init(|| owner.registration.dependencies.clone());
+        Some(Arc::new(PiStepHook::new(self.extension_set.clone(), owner, services)))
     }
 
-    async fn run_errand(
+    async fn run_task(
         &self,
         own: &Registration,
-        errand: Errand<'_>,
+        task: HostTask<'_>,
         services: &Arc<dyn Services>,
     ) -> Result<Value, Unanswered> {
-        let (limit, serving) = (Some(hook_limit(&self.troupe.surroundings)), Serving::new(services));
+        let (limit, serving) = (Some(hook_limit(&self.extension_set.host_env)), Serving::new(services));
         let is_handled = |event| own.details["events"].as_array().is_some_and(|all| all.iter().any(|it| it == event));
-        match errand {
-            Errand::Wake if own.details["events"] != json!([]) => {
+        match task {
+            HostTask::Wake if own.details["events"] != json!([]) => {
                 Ok(self.between_turns(services).await.map(|_| Value::Null)?)
             }
-            Errand::Shortcut(index) => {
+            HostTask::Shortcut(index) => {
                 let (channel, audience) = self.between_turns(services).await?;
                 channel
                     .request("shortcut", json!({"key": own.shortcuts[index].key}), limit, &Serving::new(&audience))
                     .await
             }
-            Errand::BeforeFork if is_handled("session_before_fork") => {
+            HostTask::BeforeFork if is_handled("session_before_fork") => {
                 self.request("before_fork", json!({}), limit, serving).await
             }
-            Errand::TerminalInput(data) => match self.troupe.stage(&**services).channel() {
+            HostTask::TerminalInput(data) => match self.extension_set.process(&**services).channel() {
                 Some(channel) => {
                     let reply =
                         channel.request("terminal_input", json!({"data": data}), Some(KEY_LIMIT), &serving).await;
@@ -144,9 +149,9 @@ impl Host for PiHost {
 
     /// One that failed to load must not take the others' process with it.
     async fn shut_down(&self) {
-        if self.troupe.has_failed(self.place) {
+        if self.extension_set.has_failed(self.place) {
             return;
         }
-        self.troupe.shut_down().await;
+        self.extension_set.shut_down().await;
     }
 }

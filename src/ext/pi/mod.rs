@@ -1,24 +1,24 @@
 //! pi's TypeScript extensions. All of a turn's run in one Node process, whose code is in `host/`.
 
-mod follower;
+mod extension_set;
 mod host;
 mod messages;
+mod process;
 mod provider;
-mod stage;
+mod step_hook;
 mod toolchain;
-mod troupe;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+pub(super) use self::extension_set::PiExtensionSet;
 #[cfg(feature = "fuzzing")]
 pub use self::messages::{amended, read_history};
 pub(super) use self::toolchain::fetch_package;
-pub(super) use self::troupe::Troupe;
 
 const RESOURCE_FOLDERS: [&str; 2] = ["extensions", "prompts"];
-const MOST_MANIFEST_BYTES: usize = 4 << 20;
+const MAX_MANIFEST_BYTES: usize = 4 << 20;
 
 pub(super) fn is_extension(path: &Path) -> bool {
     if path.is_file() {
@@ -32,7 +32,7 @@ pub(super) fn is_extension(path: &Path) -> bool {
 }
 
 fn manifest(folder: &Path) -> Option<Value> {
-    let (bytes, _) = crate::file::read_head(&folder.join("package.json"), MOST_MANIFEST_BYTES).ok()?;
+    let (bytes, _) = crate::file::read_head(&folder.join("package.json"), MAX_MANIFEST_BYTES).ok()?;
     let text = String::from_utf8(bytes).ok()?;
     serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()
 }

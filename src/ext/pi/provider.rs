@@ -9,11 +9,12 @@ use serde_json::json;
 
 use super::host::PiHost;
 use super::messages;
-use super::stage::Serving;
+use super::process::Serving;
 use crate::ext::{Extension, WantedModel, runtime};
 use crate::process::{Exit, Launch, Streams, Supervisor};
 use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result, Services, Stop, Usage};
 use crate::provider;
+use crate::settings::keys;
 
 /// One with `streamSimple`.
 struct Hosted {
@@ -35,7 +36,7 @@ pub(super) fn open(
     }
     let mut options = options.clone();
     if let Some(command) = provider.table["api_key"].as_str().and_then(|key| key.strip_prefix('!')) {
-        let limit = host.troupe.surroundings.time("extensions.call_timeout");
+        let limit = host.extension_set.host_env.limit(keys::EXTENSIONS_CALL_TIMEOUT).0;
         let key = runtime::wait_for(printed_key(command.to_owned(), limit)).map_err(|cause| {
             Error::new(
                 Kind::MissingCredentials,
@@ -77,7 +78,8 @@ impl Provider for Hosted {
         let history = messages::history(request.messages);
         let params = json!({"provider": provider, "id": id, "system": request.system, "messages": history, "tools": request.tools});
         let serving = Serving { progress: Some(progress), ..Serving::new(&self.services) };
-        let streamed = self.host.request("stream", params, Some(self.host.troupe.surroundings.call_limit()), serving);
+        let streamed =
+            self.host.request("stream", params, Some(self.host.extension_set.host_env.call_limit()), serving);
         let failure = |kind, cause: &str| Error::new(kind, format!("{provider}: {cause}"));
         let message =
             self.owner.try_ask(&*self.services, streamed).await?.map_err(|it| failure(Kind::Extension, &it))?;

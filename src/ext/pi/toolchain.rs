@@ -5,33 +5,31 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use crate::ext::process::{Callbacks, Channel, Child, Streams, last_lines};
-use crate::ext::{Fault, Surroundings, cached_folder};
+use crate::ext::{Fault, HostEnv, cached_folder};
 use crate::file::find_program;
 use crate::protocol::{Context, Error, Kind, Result};
+use crate::settings::keys;
 
 const PACKAGE: &str = "@earendil-works/pi-coding-agent";
 /// Exact, since the host uses a file that the package does not export.
 const VERSION: &str = "1.10.0";
-const LEAST_NODE: (u32, u32) = (22, 19);
+const MIN_NODE: (u32, u32) = (22, 19);
 const QUIET_INSTALL: [&str; 5] = ["install", "--no-audit", "--no-fund", "--loglevel=error", "--ignore-scripts"];
 
 macro_rules! scripts {
     ($($name:literal),*) => { [$((concat!($name, ".mjs"), include_str!(concat!("host/", $name, ".mjs")))),*] };
 }
 
-pub(super) fn node(surroundings: &Surroundings) -> Result<PathBuf, Fault> {
-    let name = surroundings.settings.text("pi.node").unwrap_or("node");
+pub(super) fn node(host_env: &HostEnv) -> Result<PathBuf, Fault> {
+    let name = host_env.settings.get(keys::PI_NODE).unwrap_or("node");
     find_program(name, std::env::var_os("PATH").as_deref(), Path::new("/")).ok_or_else(|| {
         Fault::Down(format!("needs Node, and `{name}` was not found; install it, or name it in the setting `pi.node`"))
     })
 }
 
 /// A host that has yet to load anything, and the folder of pi's package.
-pub(super) async fn start(
-    surroundings: &Surroundings,
-    callbacks: Arc<dyn Callbacks>,
-) -> Result<(Arc<Channel>, PathBuf), Fault> {
-    let node = node(surroundings)?;
+pub(super) async fn start(host_env: &HostEnv, callbacks: Arc<dyn Callbacks>) -> Result<(Arc<Channel>, PathBuf), Fault> {
+    let node = node(host_env)?;
     let scripts = scripts![
         "main",
         "channel",
@@ -48,30 +46,30 @@ pub(super) async fn start(
     let folder = cached_folder::of_scripts("pi-host", &scripts)?;
     let command = [&node, &folder.join("main.mjs"), &folder.with_file_name("node-code")];
     let command = command.map(|path| path.to_string_lossy().into_owned()).into();
-    let mut variables = surroundings.variables();
+    let mut variables = host_env.variables();
     variables.entry("PI_OFFLINE".into()).or_insert("1".into());
-    let view = surroundings.view.clone();
+    let view = host_env.view.clone();
     let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
         Child::spawn(program, arguments, variables, "/".as_ref(), view.as_deref(), streams)
     };
-    let (channel, hello) = Channel::start(command, spawn, callbacks, surroundings.start_limit()).await?;
+    let (channel, hello) = Channel::start(command, spawn, callbacks, host_env.start_limit()).await?;
     check_version(hello["node"].as_str().unwrap_or_default(), &node)?;
-    Ok((channel, package(surroundings, node).await?))
+    Ok((channel, package(host_env, node).await?))
 }
 
 fn check_version(version: &str, node: &Path) -> Result<(), Fault> {
     let mut numbers = version.split('.').map(|number| number.parse().unwrap_or(0));
-    if (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)) >= LEAST_NODE {
+    if (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)) >= MIN_NODE {
         return Ok(());
     }
-    let ((major, minor), node) = (LEAST_NODE, node.display());
+    let ((major, minor), node) = (MIN_NODE, node.display());
     Err(Fault::Down(format!(
         "needs Node {major}.{minor}, and {node} is {version}; name a newer one in the setting `pi.node`"
     )))
 }
 
-async fn package(surroundings: &Surroundings, node: PathBuf) -> Result<PathBuf, Fault> {
-    if let Some(own) = surroundings.settings.text("pi.package") {
+async fn package(host_env: &HostEnv, node: PathBuf) -> Result<PathBuf, Fault> {
+    if let Some(own) = host_env.settings.get(keys::PI_PACKAGE) {
         return Ok(own.into());
     }
     let install = move |folder: &Path| {
@@ -92,11 +90,11 @@ fn npm(node: &Path, prefix: &Path) -> Command {
     command
 }
 
-/// Brings a package into `stage` with its dependencies inside it, and gives its name there.
-pub(in crate::ext) fn fetch_package(spec: &str, stage: &Path, surroundings: &Surroundings) -> Result<String> {
+/// Brings a package into `process` with its dependencies inside it, and gives its name there.
+pub(in crate::ext) fn fetch_package(spec: &str, process: &Path, host_env: &HostEnv) -> Result<String> {
     let failure = |cause: String| Error::new(Kind::Extension, format!("cannot install npm:{spec}: {cause}"));
-    let node = node(surroundings).map_err(|fault| failure(format!("it {fault}")))?;
-    let prefix = stage.join(".npm");
+    let node = node(host_env).map_err(|fault| failure(format!("it {fault}")))?;
+    let prefix = process.join(".npm");
     std::fs::create_dir(&prefix).or_kind(Kind::Io, || format!("cannot make {}", prefix.display()))?;
     let options = ["--install-strategy=nested", "--legacy-peer-deps", "--install-links", "--", spec];
     let output = npm(&node, &prefix).args(options).stdin(Stdio::null()).output();
@@ -106,7 +104,7 @@ pub(in crate::ext) fn fetch_package(spec: &str, stage: &Path, surroundings: &Sur
     let name =
         name.ok_or_else(|| failure(last_lines(&output.stderr)).with_hint("give npm:NAME or npm:NAME@VERSION"))?;
     let entry = name.trim_start_matches('@').replace('/', "-");
-    std::fs::rename(prefix.join("node_modules").join(name), stage.join(&entry))
+    std::fs::rename(prefix.join("node_modules").join(name), process.join(&entry))
         .map_err(|it| failure(it.to_string()))?;
     Ok(entry)
 }

@@ -2,7 +2,7 @@
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 
-pub const MOST_FRAME_BYTES: usize = 64 << 20;
+pub const MAX_FRAME_BYTES: usize = 64 << 20;
 
 pub struct Frames<R> {
     reader: BufReader<R>,
@@ -17,10 +17,10 @@ impl<R: AsyncRead + Unpin> Frames<R> {
     /// The next line that is not blank; None at the end of the stream. Cancel-safe.
     pub async fn next(&mut self) -> Result<Option<Vec<u8>>, String> {
         loop {
-            let room = (MOST_FRAME_BYTES + 1).saturating_sub(self.line.len()) as u64;
+            let room = (MAX_FRAME_BYTES + 1).saturating_sub(self.line.len()) as u64;
             let read = (&mut self.reader).take(room).read_until(b'\n', &mut self.line).await.unwrap_or(0);
-            if self.line.len() > MOST_FRAME_BYTES {
-                return Err(format!("sent a message of more than {} MiB", MOST_FRAME_BYTES >> 20));
+            if self.line.len() > MAX_FRAME_BYTES {
+                return Err(format!("sent a message of more than {} MiB", MAX_FRAME_BYTES >> 20));
             }
             let line = std::mem::take(&mut self.line);
             match (line.trim_ascii().is_empty(), read) {

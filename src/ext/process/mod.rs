@@ -9,7 +9,7 @@ mod resident;
 pub use channel::Frame;
 pub use channel::{Callbacks, Channel, Limit, Unanswered};
 pub use child::{Child, last_lines};
-pub use frames::{Frames, MOST_FRAME_BYTES};
+pub use frames::{Frames, MAX_FRAME_BYTES};
 pub use resident::Resident;
 
 pub use crate::process::Streams;

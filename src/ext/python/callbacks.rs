@@ -9,14 +9,14 @@ use serde_json::{Value, json};
 
 use super::declarations::Details;
 use super::toolchain::Python;
-use crate::ext::Surroundings;
+use crate::ext::HostEnv;
 use crate::ext::process::Callbacks;
 use crate::protocol::{Arguments, Call, Caller, EventBody, Operation, Presentation, Services};
-use crate::settings::variable;
+use crate::settings::{keys, variable};
 
 /// What a host knows, whoever it serves.
 pub(super) struct Knowledge {
-    pub surroundings: Arc<Surroundings>,
+    pub host_env: Arc<HostEnv>,
     pub python: OnceLock<Python>,
     /// The extension's name and details, once it has registered.
     pub registered: OnceLock<(String, Details)>,
@@ -34,14 +34,14 @@ pub(super) struct Serving<'a> {
 }
 
 impl Knowledge {
-    pub fn new(surroundings: Arc<Surroundings>) -> Self {
-        Self { surroundings, python: OnceLock::new(), registered: OnceLock::new(), latest: Mutex::default() }
+    pub fn new(host_env: Arc<HostEnv>) -> Self {
+        Self { host_env, python: OnceLock::new(), registered: OnceLock::new(), latest: Mutex::default() }
     }
 
     pub fn note_served(&self, services: &Arc<dyn Services>) {
         let mut latest = self.latest.lock();
         let is_other = |old: &Arc<dyn Services>| {
-            !Arc::ptr_eq(old, services) && old.place().session_id != services.place().session_id
+            !Arc::ptr_eq(old, services) && old.host_context().session_id != services.host_context().session_id
         };
         *latest = Some((services.clone(), latest.as_ref().is_some_and(|(old, is_mixed)| *is_mixed || is_other(old))));
     }
@@ -75,7 +75,7 @@ impl Callbacks for Knowledge {
 #[async_trait]
 impl Callbacks for Serving<'_> {
     async fn answer(&self, method: &str, mut params: Value) -> Result<Value, String> {
-        let Knowledge { surroundings, python, registered, .. } = self.knowledge;
+        let Knowledge { host_env, python, registered, .. } = self.knowledge;
         match (method, self.services.zip(registered.get())) {
             ("declare_env", _) => {
                 let names = Vec::<String>::deserialize(&params["names"]).unwrap_or_default();
@@ -83,11 +83,11 @@ impl Callbacks for Serving<'_> {
             }
             ("install_support", _) => {
                 let python = python.get().ok_or("the host has not started")?;
-                Ok(json!(python.support(surroundings).await.map_err(|fault| fault.to_string())?))
+                Ok(json!(python.support(host_env).await.map_err(|fault| fault.to_string())?))
             }
-            ("python_environment", _) => Ok(json!(surroundings.settings.text("python.environment"))),
-            ("place", Some((services, _))) => Ok(json!(services.place())),
-            ("place", None) => Ok(json!({"session_id": null, "workspace_root": surroundings.root})),
+            ("python_environment", _) => Ok(json!(host_env.settings.get(keys::PYTHON_ENVIRONMENT))),
+            ("place", Some((services, _))) => Ok(json!(services.host_context())),
+            ("place", None) => Ok(json!({"session_id": null, "workspace_root": host_env.root})),
             ("setting", None) => Ok(Value::Null),
             (_, None) => Err(format!("`{method}` cannot be used before the extension has registered")),
             (_, Some((services, (name, details)))) => {

@@ -14,11 +14,12 @@ use super::manifest::{Manifest, same_name};
 use super::toolchain::{self, Python};
 use super::{contract, provider};
 use crate::ext::process::{Channel, Child, Resident, Streams, Unanswered};
-use crate::ext::{CommandOutcome, Errand, Extension, Fault, Host, Registration, Surroundings, WantedModel};
+use crate::ext::{CommandOutcome, Extension, Fault, Host, HostEnv, HostTask, Registration, WantedModel};
 use crate::protocol::{Call, Cancel, Error, Hook, Provider, Services, ToolOutput, new_id};
+use crate::settings::keys;
 
 /// Of a package's files, this many are watched for changes, besides those that it has imported.
-const MOST_WATCHED_FILES: usize = 2000;
+const MAX_WATCHED_FILES: usize = 2000;
 
 pub(super) struct PythonHost {
     entry: PathBuf,
@@ -35,8 +36,8 @@ pub(super) struct Client<'a> {
 }
 
 impl PythonHost {
-    pub fn new(entry: PathBuf, surroundings: Arc<Surroundings>) -> Self {
-        Self { entry, knowledge: Arc::new(Knowledge::new(surroundings)), process: Resident::default() }
+    pub fn new(entry: PathBuf, host_env: Arc<HostEnv>) -> Self {
+        Self { entry, knowledge: Arc::new(Knowledge::new(host_env)), process: Resident::default() }
     }
 
     pub fn details(&self, registration: &Registration) -> &Details {
@@ -48,13 +49,13 @@ impl PythonHost {
     pub async fn request(&self, client: Client<'_>, method: &str, mut params: Value) -> Result<Value, Unanswered> {
         self.details(client.registration);
         self.knowledge.note_served(client.services);
-        params["place"] = json!(client.services.place());
+        params["place"] = json!(client.services.host_context());
         let answer = async {
             let start = async { Ok(self.start(Some(&**client.services)).await?.0) };
             let channel = self.process.get_or(start).await?;
             let serving = Serving { knowledge: &self.knowledge, services: Some(&**client.services), call: client.call };
             // A person who logs in takes their time.
-            let limit = (params["function"] != "auth_fn").then(|| self.knowledge.surroundings.call_limit());
+            let limit = (params["function"] != "auth_fn").then(|| self.knowledge.host_env.call_limit());
             channel.request(method, params, limit, &serving).await
         };
         tokio::select! {
@@ -68,30 +69,29 @@ impl PythonHost {
         &self,
         services: Option<&dyn Services>,
     ) -> Result<(Arc<Channel>, Option<Declared>, Manifest), Fault> {
-        let surroundings = &self.knowledge.surroundings;
-        surroundings.require_code_unchanged(&self.entry)?;
+        let host_env = &self.knowledge.host_env;
+        host_env.require_code_unchanged(&self.entry)?;
         let manifest = Manifest::of(&self.entry).map_err(Fault::Down)?;
-        let command = toolchain::command(&toolchain::program(surroundings)?, "host")?;
-        let (variables, root) = (surroundings.variables(), surroundings.root.clone());
-        let view = surroundings.view.clone();
+        let command = toolchain::command(&toolchain::program(host_env)?, "host")?;
+        let (variables, root) = (host_env.variables(), host_env.root.clone());
+        let view = host_env.view.clone();
         // A version manager's shim obeys files in the working folder, so the host enters that itself.
         let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
             Child::spawn(program, arguments, variables, "/".as_ref(), view.as_deref(), streams)
         };
-        let (channel, hello) =
-            Channel::start(command, spawn, self.knowledge.clone(), surroundings.start_limit()).await?;
+        let (channel, hello) = Channel::start(command, spawn, self.knowledge.clone(), host_env.start_limit()).await?;
         let python = Python::deserialize(hello).map_err(unreadable)?;
         let python = self.knowledge.python.get_or_init(|| python);
         let packages = match &manifest.requirements[..] {
             [] => None,
-            requirements => Some(python.packages(requirements, surroundings).await?),
+            requirements => Some(python.packages(requirements, host_env).await?),
         };
         let params = json!({
-            "entry": self.entry.to_string_lossy(), "cwd": root.to_string_lossy(), "sdk_folder": python.sdk(surroundings).await?,
-            "roots": manifest.roots, "packages": packages, "vis_home": surroundings.home.to_string_lossy(),
+            "entry": self.entry.to_string_lossy(), "cwd": root.to_string_lossy(), "sdk_folder": python.sdk(host_env).await?,
+            "roots": manifest.roots, "packages": packages, "vis_home": host_env.home.to_string_lossy(),
         });
         let serving = Serving { knowledge: &self.knowledge, services, call: None };
-        let loaded = channel.request("load", params, Some(surroundings.start_limit()), &serving).await;
+        let loaded = channel.request("load", params, Some(host_env.start_limit()), &serving).await;
         let loaded = Unanswered::split(loaded)?.map_err(|exception| {
             let doubts: String = manifest.doubts(&python.version).iter().map(|doubt| format!("; it {doubt}")).collect();
             Fault::Down(format!("raised {exception}{doubts}"))
@@ -107,16 +107,16 @@ fn unreadable(cause: serde_json::Error) -> Fault {
 /// A module may be imported only in a call, and must not have been edited by then either.
 fn sources_under(root: &Path) -> impl Iterator<Item = PathBuf> {
     let is_own = |it: &walkdir::DirEntry| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".");
-    let entries = walkdir::WalkDir::new(root).into_iter().filter_entry(is_own).take(MOST_WATCHED_FILES).flatten();
+    let entries = walkdir::WalkDir::new(root).into_iter().filter_entry(is_own).take(MAX_WATCHED_FILES).flatten();
     entries.map(walkdir::DirEntry::into_path).filter(|path| path.extension().is_some_and(|ending| ending == "py"))
 }
 
 #[async_trait]
 impl Host for PythonHost {
     fn identity(&self) -> String {
-        let settings = &self.knowledge.surroundings.settings;
-        let program = toolchain::program(&self.knowledge.surroundings).ok();
-        format!("python {:?} {program:?} {:?}", self.entry, settings.text("python.sdk"))
+        let settings = &self.knowledge.host_env.settings;
+        let program = toolchain::program(&self.knowledge.host_env).ok();
+        format!("python {:?} {program:?} {:?}", self.entry, settings.get(keys::PYTHON_SDK))
     }
 
     fn is_running(&self) -> bool {
@@ -174,18 +174,18 @@ impl Host for PythonHost {
             .then(|| Arc::new(PythonHook::new(self, owner, services)) as Arc<dyn Hook>)
     }
 
-    async fn run_errand(
+    async fn run_task(
         &self,
         registration: &Registration,
-        errand: Errand<'_>,
+        task: HostTask<'_>,
         services: &Arc<dyn Services>,
     ) -> Result<Value, Unanswered> {
         let (client, details) = (Client { registration, services, call: None }, self.details(registration));
-        match errand {
-            Errand::TerminalInput(_) | Errand::BeforeFork | Errand::Wake => Ok(Value::Null),
-            Errand::Prefetch if self.knowledge.surroundings.settings.text("python.sdk").is_some() => Ok(Value::Null),
-            Errand::Prefetch => self.request(client, "prefetch", json!({})).await,
-            Errand::SettingChanged { key, old, new, scope } => match details
+        match task {
+            HostTask::TerminalInput(_) | HostTask::BeforeFork | HostTask::Wake => Ok(Value::Null),
+            HostTask::Prefetch if self.knowledge.host_env.settings.get(keys::PYTHON_SDK).is_some() => Ok(Value::Null),
+            HostTask::Prefetch => self.request(client, "prefetch", json!({})).await,
+            HostTask::SettingChanged { key, old, new, scope } => match details
                 .watched
                 .iter()
                 .find(|id| details.keys[*id] == key)
@@ -196,10 +196,10 @@ impl Host for PythonHost {
                 }
                 None => Ok(Value::Null),
             },
-            Errand::Provider { name, function } => {
+            HostTask::Provider { name, function } => {
                 self.request(client, "run_provider", json!({"id": name, "function": function, "args": []})).await
             }
-            Errand::Shortcut(index) => {
+            HostTask::Shortcut(index) => {
                 match outcome(self.request(client, "run_keybinding", json!({"index": index})).await?) {
                     CommandOutcome::Answer(text, _) => Ok(text.into()),
                     CommandOutcome::Failed(text) | CommandOutcome::Prompt(text) | CommandOutcome::WrongUsage(text) => {

@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use super::callbacks::pass_on;
 use super::toolchain;
 use crate::ext::process::{Callbacks, Channel, Child, Resident, Streams, Unanswered};
-use crate::ext::{Fault, Surroundings};
+use crate::ext::{Fault, HostEnv};
 use crate::protocol::{Call, Caller, Operation, Services, Tool, ToolOutput, ToolSpec};
+use crate::settings::keys;
 use crate::tool::{ToolContext, with_note};
 
 const DESCRIPTION: &str = "Run Python. Variables last for the turn, and you get what is printed. Every tool is an async \
@@ -21,7 +22,7 @@ const TAIL_BYTES: usize = 48 << 10;
 pub struct Interpreter {
     context: Arc<ToolContext>,
     services: Arc<dyn Services>,
-    surroundings: Arc<Surroundings>,
+    host_env: Arc<HostEnv>,
     process: Resident,
 }
 
@@ -44,8 +45,8 @@ impl Callbacks for Asking<'_> {
 impl Interpreter {
     pub const NAME: &str = "python_execution";
 
-    pub fn new(context: Arc<ToolContext>, services: Arc<dyn Services>, surroundings: Arc<Surroundings>) -> Self {
-        Self { context, services, surroundings, process: Resident::default() }
+    pub fn new(context: Arc<ToolContext>, services: Arc<dyn Services>, host_env: Arc<HostEnv>) -> Self {
+        Self { context, services, host_env, process: Resident::default() }
     }
 
     pub fn describe() -> ToolSpec {
@@ -56,16 +57,16 @@ impl Interpreter {
 
     /// The project's Python is the model's to change, so it runs only inside the sandbox.
     async fn start(&self) -> Result<Arc<Channel>, Fault> {
-        let (context, shared) = (self.context.clone(), toolchain::program(&self.surroundings)?);
-        let sdk = toolchain::sdk(&shared, &self.surroundings).await?;
-        let is_own_wanted = self.surroundings.settings.text("python.environment") == Some("project");
+        let (context, shared) = (self.context.clone(), toolchain::program(&self.host_env)?);
+        let sdk = toolchain::sdk(&shared, &self.host_env).await?;
+        let is_own_wanted = self.host_env.settings.get(keys::PYTHON_ENVIRONMENT) == Some("project");
         let own = Some(context.workspace.root().join(".venv/bin/python"));
         let own = own.filter(|it| is_own_wanted && context.sandbox().policy().locate(it).exists());
         let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
             Ok(Child::watch(context.sandbox().spawn(program, arguments, context.workspace.cwd(), streams.input)?, ()))
         };
         let (command, limit) =
-            (toolchain::command(&own.unwrap_or(shared), "interpreter")?, self.surroundings.start_limit());
+            (toolchain::command(&own.unwrap_or(shared), "interpreter")?, self.host_env.start_limit());
         let (channel, _) = Channel::start(command, spawn, Arc::new(Asking(None)), limit).await?;
         let described = self.services.perform(Caller::Model, Operation::Describe {}).await;
         let mut params = described.map_err(|error| Fault::Down(error.message))?;

@@ -10,8 +10,8 @@ use super::PACKAGE_ENTRY;
 use super::toolchain::SDK_VERSION;
 use crate::file::{decode_text, read_head};
 
-const MOST_BYTES: usize = 4 << 20;
-const MOST_SOURCE_PATHS: usize = 16;
+const MAX_BYTES: usize = 4 << 20;
+const MAX_SOURCE_PATHS: usize = 16;
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Manifest {
@@ -101,8 +101,8 @@ impl Manifest {
         let faulty = |cause: &dyn ToString| format!("has a faulty {what}: {}", cause.to_string().trim());
         let Document { project, script, tool: Tools { vis, uv } } =
             toml_edit::de::from_str(toml).map_err(|it| faulty(&it))?;
-        if vis.source_paths.len() > MOST_SOURCE_PATHS {
-            return Err(faulty(&format!("it may have at most {MOST_SOURCE_PATHS} source_paths")));
+        if vis.source_paths.len() > MAX_SOURCE_PATHS {
+            return Err(faulty(&format!("it may have at most {MAX_SOURCE_PATHS} source_paths")));
         }
         let project = project.unwrap_or(script);
         (self.name, self.python) = (project.name, project.requires_python);
@@ -143,7 +143,7 @@ pub(super) fn same_name(one: &str, other: &str) -> bool {
 
 fn text_of(path: &Path) -> Result<String, String> {
     let (bytes, _) =
-        read_head(path, MOST_BYTES).map_err(|cause| format!("cannot be read: {}: {cause}", path.display()))?;
+        read_head(path, MAX_BYTES).map_err(|cause| format!("cannot be read: {}: {cause}", path.display()))?;
     decode_text(&bytes).ok_or_else(|| format!("cannot be read: {} is not text", path.display()))
 }
 

@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub use self::declarations::Declared;
 pub use self::interpreter::Interpreter;
 use super::discovery::Candidate;
-use super::{Source, Surroundings};
+use super::{HostEnv, Source};
 use crate::protocol::{Error, Kind, Result};
 
 const PACKAGE_ENTRY: &str = "extension.py";
@@ -36,8 +36,8 @@ pub(super) fn is_auxiliary(path: &Path) -> bool {
     stem.is_some_and(|it| it.starts_with('_') || it.starts_with("test_") || it.ends_with("_test") || it == "conftest")
 }
 
-pub(super) fn candidate(source: Source, path: &Path, surroundings: &Arc<Surroundings>) -> Option<Candidate> {
-    let host = host::PythonHost::new(entry_of(path)?, Arc::clone(surroundings));
+pub(super) fn candidate(source: Source, path: &Path, host_env: &Arc<HostEnv>) -> Option<Candidate> {
+    let host = host::PythonHost::new(entry_of(path)?, Arc::clone(host_env));
     Some(Candidate { source, host: Ok(Arc::new(host)) })
 }
 

@@ -11,7 +11,7 @@ use super::host::{Client, PythonHost};
 use crate::ext::{Extension, ProviderDeclaration, WantedModel, runtime};
 use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result, Services};
 use crate::provider::{self, Options};
-use crate::settings::Settings;
+use crate::settings::{Settings, keys};
 
 #[derive(Deserialize)]
 pub(super) struct Declared {
@@ -122,7 +122,7 @@ impl Account {
             credential = self.run("detect_fn", json!([])).await?;
         }
         let has_own_key =
-            self.settings.text("api_key").is_some() || self.settings.providers()[&name]["api_key"].is_string();
+            self.settings.get(keys::API_KEY).is_some() || self.settings.providers()[&name]["api_key"].is_string();
         if credential.is_null() && (self.has("get_token_fn") || self.has("detect_fn")) && !has_own_key {
             return Err(Error::new(Kind::MissingCredentials, format!("you are not logged in to {name}"))
                 .with_hint(format!("run `vis models login {name}`")));

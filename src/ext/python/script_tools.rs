@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 use super::{contract, toolchain};
 use crate::ext::discovery::Candidate;
 use crate::ext::process::{Callbacks, Channel, Child, Limit, Streams, Unanswered};
-use crate::ext::{CommandOutcome, Ecosystem, Fault, Host, Origin, Registration, Source, Surroundings, cached_folder};
+use crate::ext::{CommandOutcome, Ecosystem, Fault, Host, HostEnv, Origin, Registration, Source, cached_folder};
 use crate::protocol::{Call, Cancel, Services, ToolOutput};
+use crate::settings::keys;
 
 macro_rules! modules {
     ($($name:literal),*) => { [$((concat!("agent_sdk/", $name, ".py"), include_str!(concat!("../../../sdk/agent_sdk/src/agent_sdk/", $name, ".py")))),*] };
@@ -22,7 +23,7 @@ const SDK: [(&str, &str); 7] = modules!["__init__", "_server", "agents", "ideas"
 
 struct ScriptHost {
     branch: PathBuf,
-    surroundings: Arc<Surroundings>,
+    host_env: Arc<HostEnv>,
 }
 
 /// The host asks nothing of vis.
@@ -37,7 +38,7 @@ impl Callbacks for Silence {
     fn notice(&self, _: &str, _: Value) {}
 }
 
-pub(in crate::ext) fn candidate(branch: &Path, surroundings: impl FnOnce() -> Arc<Surroundings>) -> Option<Candidate> {
+pub(in crate::ext) fn candidate(branch: &Path, host_env: impl FnOnce() -> Arc<HostEnv>) -> Option<Candidate> {
     (branch.exists() && ["scripts", "scenes"].iter().any(|name| branch.join(name).is_dir())).then(|| Candidate {
         source: Source {
             name: "tool".into(),
@@ -45,26 +46,26 @@ pub(in crate::ext) fn candidate(branch: &Path, surroundings: impl FnOnce() -> Ar
             origin: Origin::User,
             path: Some(branch.join("scripts")),
         },
-        host: Ok(Arc::new(ScriptHost { branch: branch.into(), surroundings: surroundings() })),
+        host: Ok(Arc::new(ScriptHost { branch: branch.into(), host_env: host_env() })),
     })
 }
 
 /// The names of the tools in `folder`.
-pub async fn discover(branch: PathBuf, folder: String, surroundings: Arc<Surroundings>) -> Result<Vec<String>, Fault> {
-    let limit = surroundings.start_limit();
-    let found = ScriptHost { branch, surroundings }.request("discover", json!({"folder": folder}), limit).await?;
+pub async fn discover(branch: PathBuf, folder: String, host_env: Arc<HostEnv>) -> Result<Vec<String>, Fault> {
+    let limit = host_env.start_limit();
+    let found = ScriptHost { branch, host_env }.request("discover", json!({"folder": folder}), limit).await?;
     Ok(Vec::deserialize(found).unwrap_or_default())
 }
 
 impl ScriptHost {
     async fn request(&self, method: &str, mut params: Value, limit: Limit) -> Result<Value, Unanswered> {
         let (command, variables) =
-            (toolchain::command(&toolchain::program(&self.surroundings)?, "scripts")?, self.surroundings.variables());
-        let view = self.surroundings.view.clone();
+            (toolchain::command(&toolchain::program(&self.host_env)?, "scripts")?, self.host_env.variables());
+        let view = self.host_env.view.clone();
         let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
             Child::spawn(program, arguments, variables, "/".as_ref(), view.as_deref(), streams)
         };
-        let (channel, _) = Channel::start(command, spawn, Arc::new(Silence), self.surroundings.start_limit()).await?;
+        let (channel, _) = Channel::start(command, spawn, Arc::new(Silence), self.host_env.start_limit()).await?;
         params["branch"] = json!(self.branch.to_string_lossy());
         let answer = channel.request(method, params, Some(limit), &Silence).await;
         channel.close().await;
@@ -75,7 +76,7 @@ impl ScriptHost {
 #[async_trait]
 impl Host for ScriptHost {
     fn identity(&self) -> String {
-        format!("scripts {:?} {:?}", self.branch, self.surroundings.root)
+        format!("scripts {:?} {:?}", self.branch, self.host_env.root)
     }
 
     fn is_running(&self) -> bool {
@@ -83,7 +84,7 @@ impl Host for ScriptHost {
     }
 
     async fn register(&self) -> Result<Registration, Fault> {
-        let described = self.request("describe", json!({}), self.surroundings.start_limit()).await?;
+        let described = self.request("describe", json!({}), self.host_env.start_limit()).await?;
         let mut registration =
             Registration::deserialize(&described).map_err(|cause| Fault::Down(format!("cannot be read: {cause}")))?;
         Vec::deserialize(&described["files"])
@@ -101,8 +102,8 @@ impl Host for ScriptHost {
         call: &Call<'_>,
         _: &Arc<dyn Services>,
     ) -> Result<ToolOutput, Fault> {
-        let (sdk, cwd) = (cached_folder::of_scripts("agent-sdk", &SDK)?, self.surroundings.root.to_string_lossy());
-        let limit = Limit(self.surroundings.time("python.tool_timeout"), "python.tool_timeout");
+        let (sdk, cwd) = (cached_folder::of_scripts("agent-sdk", &SDK)?, self.host_env.root.to_string_lossy());
+        let limit = self.host_env.limit(keys::PYTHON_TOOL_TIMEOUT);
         let result = tokio::select! {
             _ = call.cancel.cancelled() => Err(Unanswered::cancelled()),
             result = self.request("call", json!({"name": name, "inputs": input, "sdk": sdk.to_string_lossy(), "cwd": cwd}), limit) => result,

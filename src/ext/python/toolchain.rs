@@ -5,8 +5,9 @@ use std::process::Command;
 
 use serde::Deserialize;
 
-use crate::ext::{Fault, Surroundings, cached_folder};
+use crate::ext::{Fault, HostEnv, cached_folder};
 use crate::file::find_program;
+use crate::settings::keys;
 
 pub(super) const SDK_VERSION: &str = "0.3.4";
 const SDK_SHA256: &str = "39ab6dd3627997bc80282f4bc5cbb0f8afb81cea276491fb6d67392cda874bd7";
@@ -52,9 +53,9 @@ pub(super) struct Python {
     pub version: String,
 }
 
-pub(super) fn program(surroundings: &Surroundings) -> Result<PathBuf, Fault> {
-    let name = surroundings.settings.text("python.program").unwrap_or_default();
-    find_program(name, std::env::var_os("PATH").as_deref(), &surroundings.root).ok_or_else(|| {
+pub(super) fn program(host_env: &HostEnv) -> Result<PathBuf, Fault> {
+    let name = host_env.settings.get(keys::PYTHON_PROGRAM).unwrap_or_default();
+    find_program(name, std::env::var_os("PATH").as_deref(), &host_env.root).ok_or_else(|| {
         Fault::Down(format!(
             "needs Python, and `{name}` was not found; install it, or change the setting `python.program`"
         ))
@@ -69,30 +70,30 @@ pub(super) fn command(program: &Path, module: &str) -> Result<Vec<String>, Fault
 }
 
 /// The folder that holds the package. It runs on older Pythons than its metadata says.
-pub(super) async fn sdk(python: &Path, surroundings: &Surroundings) -> Result<PathBuf, Fault> {
-    if let Some(folder) = surroundings.settings.text("python.sdk") {
-        return Ok(surroundings.root.join(folder));
+pub(super) async fn sdk(python: &Path, host_env: &HostEnv) -> Result<PathBuf, Fault> {
+    if let Some(folder) = host_env.settings.get(keys::PYTHON_SDK) {
+        return Ok(host_env.root.join(folder));
     }
     let line = format!("vis-agent=={SDK_VERSION} --hash=sha256:{SDK_SHA256}");
     let what = format!("vis-agent {SDK_VERSION} (or the setting `python.sdk`)");
-    install(format!("vis-agent-{SDK_VERSION}"), what, python, Wanted::Sdk(line), surroundings).await
+    install(format!("vis-agent-{SDK_VERSION}"), what, python, Wanted::Sdk(line), host_env).await
 }
 
 impl Python {
-    pub async fn sdk(&self, surroundings: &Surroundings) -> Result<PathBuf, Fault> {
-        sdk(&self.executable, surroundings).await
+    pub async fn sdk(&self, host_env: &HostEnv) -> Result<PathBuf, Fault> {
+        sdk(&self.executable, host_env).await
     }
 
     /// What the SDK needs for sessions and views.
-    pub async fn support(&self, surroundings: &Surroundings) -> Result<PathBuf, Fault> {
-        if surroundings.settings.text("python.sdk").is_some() {
+    pub async fn support(&self, host_env: &HostEnv) -> Result<PathBuf, Fault> {
+        if host_env.settings.get(keys::PYTHON_SDK).is_some() {
             return Err(Fault::Down("it is not in the folder of the setting `python.sdk`".into()));
         }
-        self.packages(&SUPPORT.map(String::from), surroundings).await
+        self.packages(&SUPPORT.map(String::from), host_env).await
     }
 
     /// A folder with these, and no others. Equal lists share one.
-    pub async fn packages(&self, requirements: &[String], surroundings: &Surroundings) -> Result<PathBuf, Fault> {
+    pub async fn packages(&self, requirements: &[String], host_env: &HostEnv) -> Result<PathBuf, Fault> {
         if let Some(odd) = requirements.iter().find(|it| it.trim().starts_with('-') || it.contains(['\n', '\r'])) {
             return Err(Fault::Down(format!("has the dependency {odd:?}, which is no requirement")));
         }
@@ -102,7 +103,7 @@ impl Python {
             requirements.join(", "),
             &self.executable,
             Wanted::Requirements(requirements.join("\n")),
-            surroundings,
+            host_env,
         )
         .await
     }
@@ -120,9 +121,9 @@ async fn install(
     what: String,
     python: &Path,
     wanted: Wanted,
-    surroundings: &Surroundings,
+    host_env: &HostEnv,
 ) -> Result<PathBuf, Fault> {
-    let (python, variables) = (python.to_owned(), surroundings.variables());
+    let (python, variables) = (python.to_owned(), host_env.variables());
     let installer = move |folder: &Path| {
         let uv = find_program("uv", std::env::var_os("PATH").as_deref(), folder);
         let has_pip = || Command::new(&python).args(["-Ic", "import pip"]).output().is_ok_and(|it| it.status.success());

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use super::off_thread;
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::provider::http;
-use crate::settings::{Settings, variable};
+use crate::settings::{Settings, keys, variable};
 
 const LONGEST_STALL: Duration = Duration::from_secs(60);
 /// Smaller downloads are over too soon to be worth a word.
@@ -30,9 +30,9 @@ pub(super) struct Patience {
 impl Patience {
     pub fn new(settings: &Settings) -> Self {
         Self {
-            stall: settings.duration("request.idle_timeout").map_or(LONGEST_STALL, |idle| idle.min(LONGEST_STALL)),
-            retries: settings.count("retry.attempts").unwrap_or(crate::provider::retry::FEW_RETRIES),
-            delay: settings.duration("retry.delay").unwrap_or_default(),
+            stall: settings.get(keys::REQUEST_IDLE_TIMEOUT).map_or(LONGEST_STALL, |idle| idle.min(LONGEST_STALL)),
+            retries: settings.get(keys::RETRY_ATTEMPTS).unwrap_or(crate::provider::retry::FEW_RETRIES),
+            delay: settings.get(keys::RETRY_DELAY).unwrap_or_default(),
         }
     }
 

@@ -29,7 +29,7 @@ use super::ModelRow;
 use crate::protocol::{
     Context, Error, GIVE_UP, Kind, Message, Model, Price, Progress, Provider, Reply, Request, Result,
 };
-use crate::settings::{Settings, variable};
+use crate::settings::{Settings, keys, variable};
 
 const PINNED_WINDOW: u64 = 8192;
 const MAX_OUTPUT_TOKENS: u64 = 512;
@@ -38,7 +38,7 @@ const MAX_THREADS: usize = 8;
 /// The row of the model table for `-m local`.
 pub(super) fn row(settings: &Settings) -> ModelRow {
     let model = pinned_model();
-    let is_default = settings.text("model").is_some_and(|name| name == model.provider || name == model.name());
+    let is_default = settings.get(keys::MODEL).is_some_and(|name| name == model.provider || name == model.name());
     ModelRow { name: model.name(), model, is_default, is_ready: true, key_variable: None }
 }
 
@@ -54,7 +54,7 @@ pub async fn fetch(settings: &Settings) -> Result<PathBuf> {
 
 /// The local model that the settings name, or else the one that `-m local` stands for.
 fn chosen_source(settings: &Settings) -> Result<Source> {
-    let named = settings.text("model").and_then(|name| name.split_once('/'));
+    let named = settings.get(keys::MODEL).and_then(|name| name.split_once('/'));
     let local = named.filter(|(provider, spec)| provider.eq_ignore_ascii_case("local") && !spec.is_empty());
     Source::parse(local.map(|(_, spec)| spec))
 }
@@ -82,8 +82,8 @@ pub(super) fn open(spec: Option<&str>, settings: &Settings) -> Result<Box<dyn Pr
     };
     let model = Model {
         id: spec.unwrap_or(PINNED_REPO).into(),
-        context_window: window.into_iter().chain(settings.count("context_window")).min(),
-        max_output_tokens: settings.count("max_output_tokens").or(Some(MAX_OUTPUT_TOKENS)),
+        context_window: window.into_iter().chain(settings.get(keys::CONTEXT_WINDOW)).min(),
+        max_output_tokens: settings.get(keys::MAX_OUTPUT_TOKENS).or(Some(MAX_OUTPUT_TOKENS)),
         ..pinned_model()
     };
     Ok(Box::new(Local { model, source, patience: Patience::new(settings), loaded: Arc::default() }))

@@ -81,7 +81,7 @@ fn encode(wire: Wire, tools: &[ToolSpec], messages: &[Message]) -> Value {
     };
     serde_json::from_slice(
         &format
-            .encode(&Request { system: "s", tools, messages, cache_key: "k", output_schema: None, tap: None })
+            .encode(&Request { system: "s", tools, messages, cache_key: "k", output_schema: None, wire_hook: None })
             .unwrap(),
     )
     .unwrap()

@@ -10,7 +10,7 @@ use std::{fs, ptr};
 
 use super::Enforcer;
 use crate::protocol::{Error, Kind, Level, Result};
-use crate::sandbox::{Hosts, Network, Places, Plan, Policy, Refusal, TempFolder};
+use crate::sandbox::{Hosts, Network, Plan, Policy, Refusal, SandboxPaths, TempFolder};
 
 /// The first argument that makes vis the probe. It is no part of the command line's contract.
 pub const PROBE_COMMAND: &str = "--probe-sandbox";
@@ -95,7 +95,7 @@ fn probe() -> io::Result<()> {
 }
 
 fn enforcer(workspace: &Path, vis_home: &Path, folder: &Path) -> io::Result<Enforcer> {
-    let places = Places { workspace: workspace.into(), vis_home: vis_home.into(), ..Places::default() };
+    let places = SandboxPaths { workspace: workspace.into(), vis_home: vis_home.into(), ..SandboxPaths::default() };
     let plan = Plan {
         policy: Arc::new(Policy::new(Level::Write, places)),
         network: Network::Private(Hosts::default()),

@@ -146,14 +146,14 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::sandbox::{Places, Policy};
+    use crate::sandbox::{Policy, SandboxPaths};
 
     fn plan(level: Level, workspace: &Path, network: Network) -> Plan {
-        let places = Places {
+        let places = SandboxPaths {
             workspace: workspace.into(),
             vis_home: workspace.join("deep/vis"),
             cache: Some(workspace.join("cache")),
-            ..Places::default()
+            ..SandboxPaths::default()
         };
         let policy = Arc::new(Policy::new(level, places));
         Plan { policy, network, caches: Vec::new(), folder: "/no/turn".into(), abi: 0, view_mounts: Vec::new() }

@@ -15,7 +15,7 @@ use crate::store::error::damaged;
 use crate::store::keys::PLACE_BITS;
 use crate::store::{SessionKey, Store, TurnKey};
 
-const MOST_GATHERED_BYTES: usize = 8 << 20;
+const MAX_GATHERED_BYTES: usize = 8 << 20;
 /// A row of `search_rows` with this id says that the index was dropped, and is yet to be filled again.
 const INCOMPLETE: i64 = -1;
 const TURNS_PER_REFILL: usize = 50;
@@ -69,7 +69,7 @@ impl Store {
             let rows = rows?;
             bytes += rows.values().map(String::len).sum::<usize>();
             gathered.extend(rows);
-            if bytes > MOST_GATHERED_BYTES {
+            if bytes > MAX_GATHERED_BYTES {
                 self.add_rows(std::mem::take(&mut gathered))?;
                 bytes = 0;
             }

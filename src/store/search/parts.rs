@@ -7,10 +7,10 @@ use crate::store::keys::TURN_KEY_BITS;
 use crate::store::{SessionKey, Store, TurnKey};
 
 // These bound what indexing adds to a turn and to the store.
-const MOST_PART_BYTES: usize = 1 << 20;
-const MOST_FILE_BYTES: i64 = 32 << 10;
-const MOST_ARGUMENT_BYTES: usize = 16 << 10;
-const MOST_OUTPUT_BYTES: usize = 8 << 10;
+const MAX_PART_BYTES: usize = 1 << 20;
+const MAX_FILE_BYTES: i64 = 32 << 10;
+const MAX_ARGUMENT_BYTES: usize = 16 << 10;
+const MAX_OUTPUT_BYTES: usize = 8 << 10;
 
 const LAST_TURN_KEY: i64 = (1 << TURN_KEY_BITS) - 1;
 
@@ -50,24 +50,24 @@ impl Store {
     pub fn searched_text(&self, turn: &Turn, rank: Rank) -> Result<String> {
         let mut text = String::new();
         if rank == Rank::Request {
-            turn.display_text.iter().chain([&turn.request]).for_each(|said| add(&mut text, said, MOST_PART_BYTES));
+            turn.display_text.iter().chain([&turn.request]).for_each(|said| add(&mut text, said, MAX_PART_BYTES));
             for attachment in &turn.attachments {
-                add(&mut text, &attachment.media.filename, MOST_PART_BYTES);
+                add(&mut text, &attachment.media.filename, MAX_PART_BYTES);
                 if let Some(sent) = attachment.for_model.as_ref().filter(|sent| sent.kind() == AttachmentKind::Text) {
                     let sql = "SELECT substr(data, 1, ?) FROM blobs WHERE sha256 = ?";
-                    let start: Vec<u8> = self.value(sql, (MOST_FILE_BYTES, &sent.sha256))?.unwrap_or_default();
-                    add(&mut text, &String::from_utf8_lossy(&start), MOST_PART_BYTES);
+                    let start: Vec<u8> = self.value(sql, (MAX_FILE_BYTES, &sent.sha256))?.unwrap_or_default();
+                    add(&mut text, &String::from_utf8_lossy(&start), MAX_PART_BYTES);
                 }
             }
         }
         for block in &turn.content {
             match (rank, &block.content) {
                 (Rank::Reply, Content::Prose { markdown: said })
-                | (Rank::Thinking, Content::Reasoning { text: said }) => add(&mut text, said, MOST_PART_BYTES),
+                | (Rank::Thinking, Content::Reasoning { text: said }) => add(&mut text, said, MAX_PART_BYTES),
                 (Rank::Tool, Content::Tool(call)) => {
-                    add(&mut text, &call.tool, MOST_ARGUMENT_BYTES);
+                    add(&mut text, &call.tool, MAX_ARGUMENT_BYTES);
                     add_values(&mut text, &call.input);
-                    add(&mut text, call.output.as_deref().unwrap_or_default(), MOST_OUTPUT_BYTES);
+                    add(&mut text, call.output.as_deref().unwrap_or_default(), MAX_OUTPUT_BYTES);
                 }
                 _ => {}
             }
@@ -77,20 +77,20 @@ impl Store {
 }
 
 /// Of a longer piece, adds the start and the end, where a command's verdict mostly is.
-fn add(text: &mut String, piece: &str, most_bytes: usize) {
-    if piece.len() <= most_bytes {
+fn add(text: &mut String, piece: &str, max_bytes: usize) {
+    if piece.len() <= max_bytes {
         return text.extend([piece, "\n"]);
     }
-    let head = &piece[..piece.floor_char_boundary(most_bytes / 2)];
-    let tail = &piece[piece.ceil_char_boundary(piece.len() - most_bytes / 2)..];
+    let head = &piece[..piece.floor_char_boundary(max_bytes / 2)];
+    let tail = &piece[piece.ceil_char_boundary(piece.len() - max_bytes / 2)..];
     text.extend([head, " … ", tail, "\n"]);
 }
 
 /// Not as JSON, whose `\n` would stick to the word after it.
 fn add_values(text: &mut String, value: &Value) {
     match value {
-        Value::String(string) => add(text, string, MOST_ARGUMENT_BYTES),
-        Value::Number(number) => add(text, &number.to_string(), MOST_ARGUMENT_BYTES),
+        Value::String(string) => add(text, string, MAX_ARGUMENT_BYTES),
+        Value::Number(number) => add(text, &number.to_string(), MAX_ARGUMENT_BYTES),
         Value::Array(items) => items.iter().for_each(|item| add_values(text, item)),
         Value::Object(fields) => fields.values().for_each(|field| add_values(text, field)),
         Value::Null | Value::Bool(_) => {}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::words::{for_each_word, spaced_words};
 use crate::protocol::{Error, Kind, Result};
 
-const MOST_WORDS: usize = 256;
+const MAX_WORDS: usize = 256;
 const CHARS_BEFORE: usize = 40;
 const SNIPPET_CHARS: usize = 160;
 
@@ -25,8 +25,8 @@ impl Query {
         });
         let phrases = phrases.map(|phrase| spaced_words(phrase).split_terminator(' ').map(str::to_owned).collect());
         let phrases: Vec<Vec<_>> = phrases.filter(|words: &Vec<_>| !words.is_empty()).collect();
-        if phrases.iter().map(Vec::len).sum::<usize>() > MOST_WORDS {
-            return Err(Error::new(Kind::InputTooLarge, format!("a query has at most {MOST_WORDS} words"))
+        if phrases.iter().map(Vec::len).sum::<usize>() > MAX_WORDS {
+            return Err(Error::new(Kind::InputTooLarge, format!("a query has at most {MAX_WORDS} words"))
                 .with_hint("search for a few of the rarest"));
         }
         Ok(Self { phrases })

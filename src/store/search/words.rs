@@ -8,7 +8,7 @@ use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 
 /// A SHA-256 in hex. Anything longer is known by its start.
-const MOST_WORD_BYTES: usize = 64;
+const MAX_WORD_BYTES: usize = 64;
 
 enum Role {
     Letter,
@@ -69,7 +69,7 @@ impl<F: FnMut(&str, Range<usize>)> Cutter<F> {
         if self.word.is_empty() {
             (self.span.start, self.is_alone) = (span.start, matches!(role, Role::Alone));
         }
-        if self.word.len() < MOST_WORD_BYTES {
+        if self.word.len() < MAX_WORD_BYTES {
             self.word.push(c);
         }
         self.span.end = span.end;
@@ -79,7 +79,7 @@ impl<F: FnMut(&str, Range<usize>)> Cutter<F> {
     fn add_ascii(&mut self, run: &str, span: Range<usize>) {
         self.add(run.as_bytes()[0].to_ascii_lowercase().into(), Role::Letter, span);
         let known = self.word.len();
-        self.word.push_str(&run[1..run.len().min(1 + MOST_WORD_BYTES.saturating_sub(known))]);
+        self.word.push_str(&run[1..run.len().min(1 + MAX_WORD_BYTES.saturating_sub(known))]);
         self.word[known..].make_ascii_lowercase();
     }
 

@@ -8,7 +8,7 @@ use super::{Item, Report, Sink};
 use crate::protocol::Result;
 use crate::store::{BulkWriter, Store};
 
-const MOST_BYTES: usize = 8 << 20;
+const MAX_BYTES: usize = 8 << 20;
 /// How long a transaction goes on taking items. With their indexing, a live turn waits about twice that.
 const LONGEST_HOLD: Duration = Duration::from_millis(250);
 /// SQLite's lock is not fair: those who wait get it only if they find it free.
@@ -67,6 +67,6 @@ impl Sink for Batch<'_> {
     fn push(&mut self, item: Item, bytes: usize) -> Result<()> {
         self.items.push_back(item);
         self.bytes += bytes + size_of::<Item>();
-        if self.bytes > MOST_BYTES { self.flush() } else { Ok(()) }
+        if self.bytes > MAX_BYTES { self.flush() } else { Ok(()) }
     }
 }

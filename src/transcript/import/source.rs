@@ -13,11 +13,11 @@ use super::line::{Format, Line, Place, is_padding, parse};
 use crate::protocol::{Context, Kind, Result};
 use crate::secret::Redactor;
 
-const MOST_LINE_BYTES: u64 = 256 << 20;
+const MAX_LINE_BYTES: u64 = 256 << 20;
 /// A longer line is skipped, unless it is this long: then it may have no end.
-const MOST_SKIPPED_BYTES: u64 = 1 << 30;
+const MAX_SKIPPED_BYTES: u64 = 1 << 30;
 /// An input is given up if none of this many first lines is of a known format.
-const MOST_UNKNOWN_LINES: u64 = 100;
+const MAX_UNKNOWN_LINES: u64 = 100;
 
 pub(super) struct Source<'a> {
     pub name: String,
@@ -92,7 +92,7 @@ impl<'a> Source<'a> {
     /// Damage is told only once the input has proved to be a transcript.
     fn find_first_transcript(&mut self) {
         let mut damage = Vec::new();
-        for _ in 0..MOST_UNKNOWN_LINES {
+        for _ in 0..MAX_UNKNOWN_LINES {
             match self.read_line() {
                 Some(Ok(line)) if line.format.is_some() => {
                     damage.into_iter().for_each(|(place, cause): (_, String)| self.damaged(place, &cause));
@@ -133,9 +133,9 @@ impl<'a> Source<'a> {
             if length == 0 {
                 break;
             }
-            if length > MOST_LINE_BYTES {
+            if length > MAX_LINE_BYTES {
                 self.has_text = true;
-                let cause = format!("it is longer than the limit of {} MiB", MOST_LINE_BYTES >> 20);
+                let cause = format!("it is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20);
                 return Some(Err(Fault { place, cause, is_unterminated: false }));
             }
             if bytes[0] == b'{' || !String::from_utf8_lossy(&bytes).chars().all(is_padding) {
@@ -149,12 +149,12 @@ impl<'a> Source<'a> {
 
     /// Gives the whole length of the line, though no more than the limit is kept.
     fn read_bounded(&mut self, bytes: &mut Vec<u8>) -> io::Result<u64> {
-        let kept = self.text.by_ref().take(MOST_LINE_BYTES).read_until(b'\n', bytes)? as u64;
-        let is_cut = kept == MOST_LINE_BYTES && !bytes.ends_with(b"\n");
-        let room = if is_cut { MOST_SKIPPED_BYTES - kept } else { 0 };
+        let kept = self.text.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', bytes)? as u64;
+        let is_cut = kept == MAX_LINE_BYTES && !bytes.ends_with(b"\n");
+        let room = if is_cut { MAX_SKIPPED_BYTES - kept } else { 0 };
         match kept + self.text.by_ref().take(room).skip_until(b'\n')? as u64 {
-            MOST_SKIPPED_BYTES => {
-                Err(io::Error::other(format!("a line is longer than the limit of {} MiB", MOST_LINE_BYTES >> 20)))
+            MAX_SKIPPED_BYTES => {
+                Err(io::Error::other(format!("a line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)))
             }
             length => Ok(length),
         }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::protocol::{Cancel, Error, Kind, Result};
+use crate::workspace::file_plan::is_work_file;
 use crate::workspace::file_state::Stat;
 use crate::workspace::git_index::submodules;
 use crate::workspace::scan::{Class, Scope, Tree, scan};
-use crate::workspace::transplant::is_work_file;
 
 /// All paths but `root` are relative to it.
 pub struct DraftSource {

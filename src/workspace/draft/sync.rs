@@ -12,10 +12,10 @@ use super::base::{Base, Entry, Index, Stamp};
 use super::copy::{self, cannot_copy};
 use super::{Draft, DraftSource, ignored, written};
 use crate::protocol::{FileChange, Version};
+use crate::workspace::file_plan::put;
 use crate::workspace::file_state::Stat;
 use crate::workspace::parallel::map_in_parallel;
-use crate::workspace::transplant::put;
-use crate::workspace::{IfChanged, Transplant, versions};
+use crate::workspace::{FilePlan, IfChanged, versions};
 
 /// Written before the draft is changed, and removed after, so that whoever comes next can finish the work.
 const PENDING: &str = "pending";
@@ -61,13 +61,13 @@ pub(super) fn take_in(
     let removed = base.entries().filter(|(path, _)| source.stat(path).is_none());
     theirs.extend(removed.map(|(path, _)| (path.to_owned(), None)));
 
-    let transplant = Transplant::plan(&root, incoming(draft, &base, &theirs, applied.offered)?, IfChanged::Merge);
-    if !transplant.conflicts.is_empty() {
+    let file_plan = FilePlan::plan(&root, incoming(draft, &base, &theirs, applied.offered)?, IfChanged::Merge);
+    if !file_plan.conflicts.is_empty() {
         theirs.values().flatten().for_each(|entry| base.discard(entry.content));
-        return Ok(transplant.conflicts);
+        return Ok(file_plan.conflicts);
     }
     let mut steps = Vec::new();
-    for step in transplant.steps {
+    for step in file_plan.steps {
         let entry = match (theirs[&step.path].clone(), &step.after) {
             // Lines or modes may have been merged.
             (Some(entry), Version::Kept(file)) if base.version(&entry) != step.after => Some(base.add_version(file)?),
@@ -95,7 +95,7 @@ pub(super) fn take_in(
     if !steps.is_empty() {
         let pending = Pending { steps, index: std::mem::take(&mut base.index) };
         draft.save(PENDING, &pending)?;
-        base = carry_out(draft, pending)?;
+        base = execute(draft, pending)?;
     }
     for (path, in_draft) in touch_changed(&base, &root)? {
         base.index.entries.entry(path).and_modify(|entry| entry.in_draft = in_draft);
@@ -140,10 +140,10 @@ pub(super) fn is_unfinished(draft: &Draft) -> bool {
 
 /// Does what a killed process had begun. Call this with the draft's lock.
 pub(super) fn finish(draft: &Draft) -> io::Result<()> {
-    draft.load(PENDING)?.map_or(Ok(()), |pending| carry_out(draft, pending).map(drop))
+    draft.load(PENDING)?.map_or(Ok(()), |pending| execute(draft, pending).map(drop))
 }
 
-fn carry_out(draft: &Draft, Pending { steps, index }: Pending) -> io::Result<Base> {
+fn execute(draft: &Draft, Pending { steps, index }: Pending) -> io::Result<Base> {
     let (root, base) = (draft.root(), Base::with_index(draft, index)?);
     for (path, entry) in &steps {
         let path = Path::new(path);

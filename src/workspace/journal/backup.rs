@@ -16,7 +16,7 @@ use crate::protocol::{Cancel, KeptFile, Version};
 use crate::secret::{Cipher, is_env_file};
 use crate::workspace::file_state::Stat;
 use crate::workspace::scan::{Class, FileState, Origin};
-use crate::workspace::versions::{self, MOST_KEPT_BYTES};
+use crate::workspace::versions::{self, MAX_KEPT_BYTES};
 
 const COPIES: &str = "copies";
 /// Has a folder for each turn that may still need the copies, with the links that it made.
@@ -83,10 +83,10 @@ impl Backup {
         if size == 0 {
             return Ok(Some(Origin::Empty));
         }
-        if size <= MOST_KEPT_BYTES && spend(&mut left.bytes, size + FILE_COST) {
+        if size <= MAX_KEPT_BYTES && spend(&mut left.bytes, size + FILE_COST) {
             return self.copy(path, state).or_else(|cause| self.link(path, state, left).map(Some).ok_or(cause));
         }
-        let is_large = size > MOST_KEPT_BYTES && !state.is_racy;
+        let is_large = size > MAX_KEPT_BYTES && !state.is_racy;
         if is_large && spend(&mut left.large_bytes, size) && self.copy_large(path, &state.stat).is_ok() {
             return Ok(Some(Origin::LargeCopy));
         }
@@ -96,7 +96,7 @@ impl Backup {
     /// The last resort: gzip refuses a file that has a link, and git reads a tracked one again.
     fn link(&self, path: &Path, state: &FileState, left: &mut Allowance) -> Option<Origin> {
         let is_bulk = state.class != Class::Source
-            || state.stat.size > MOST_KEPT_BYTES
+            || state.stat.size > MAX_KEPT_BYTES
             || left.bytes < state.stat.size + FILE_COST;
         left.links = left.links.checked_sub(1).filter(|_| is_bulk && state.origin == Origin::Undecided)?;
         let failure = fs::hard_link(path, self.link_path(&state.stat)).err().map(|cause| cause.kind());

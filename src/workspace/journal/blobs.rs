@@ -14,7 +14,7 @@ use super::scratch_repository::ScratchRepository;
 use crate::protocol::{KeptFile, Version};
 use crate::workspace::git_index::ObjectId;
 use crate::workspace::scan::{FileState, Origin};
-use crate::workspace::versions::{self, MOST_KEPT_BYTES};
+use crate::workspace::versions::{self, MAX_KEPT_BYTES};
 
 /// A blob is read whole.
 const MAX_BLOB_BYTES: u64 = 1 << 30;
@@ -44,7 +44,7 @@ impl Blobs {
         let blobs = self.clone();
         let load = move || blobs.checked_out(id, stat.size);
         let file = KeptFile::new(stat.is_link, stat.mode, (stat.size <= MAX_BLOB_BYTES).then(&load)?.ok()?);
-        let version = if stat.size <= MOST_KEPT_BYTES { Version::Kept } else { Version::Large };
+        let version = if stat.size <= MAX_KEPT_BYTES { Version::Kept } else { Version::Large };
         Some(version(file.loaded_by(stat.size, load)))
     }
 
@@ -58,8 +58,7 @@ impl Blobs {
         for state in files {
             let (Origin::Text(id), size) = (state.origin, state.stat.size) else { continue };
             let is_known = remembered.contains(&mark(id, size));
-            if is_known || self.size(id) == Some(size) || size <= MOST_KEPT_BYTES && self.checked_out(id, size).is_ok()
-            {
+            if is_known || self.size(id) == Some(size) || size <= MAX_KEPT_BYTES && self.checked_out(id, size).is_ok() {
                 exact.extend(mark(id, size).to_le_bytes());
                 has_news |= !is_known;
             } else {

@@ -9,8 +9,8 @@ use super::mirror::Mirror;
 use super::scratch_repository::ScratchRepository;
 use crate::file::read_head;
 use crate::protocol::{FileChange, LostRef, RepositoryLoss, Stash, Version};
+use crate::workspace::file_plan::put;
 use crate::workspace::refs::{Refs, restored_branch};
-use crate::workspace::transplant::put;
 use crate::workspace::{git_config, versions};
 
 const REF_PLACES: [&str; 4] = ["refs", "packed-refs", "reftable", "logs/refs/stash"];

@@ -33,9 +33,9 @@ pub use self::location::{Location, remove_unused_copies};
 use self::mirror::Mirror;
 pub use self::outcome::Changes;
 pub use self::recovery::recover_changes;
+use super::file_plan::is_work_file;
 use super::parallel::drop_aside;
 use super::scan::{self, Change, Class, FileState, Name, Origin, Scope, Tree, Updates};
-use super::transplant::is_work_file;
 use super::versions::direct_stat;
 use crate::protocol::Cancel;
 

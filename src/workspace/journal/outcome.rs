@@ -8,8 +8,8 @@ use super::blobs::Blobs;
 use super::{Journal, losses};
 use crate::protocol::{Cancel, ChangeSet, ChangedBy, Error, FileChange, FolderChange, RepositoryLoss, Version};
 use crate::secret::is_env_file;
+use crate::workspace::file_plan::merged;
 use crate::workspace::scan::{Change, Class, FileState, Name, Scope, Tree, scan};
-use crate::workspace::transplant::merged;
 use crate::workspace::{git_dir, versions};
 
 /// What a turn's own output may add to the database. The rest is known by its hash. Earlier versions have no limit.

@@ -11,7 +11,7 @@ use crate::protocol::{Error, FileChange, Kind};
 use crate::workspace::refs::Refs;
 use crate::workspace::scan::{Change, Class, Name};
 use crate::workspace::versions::is_direct;
-use crate::workspace::{IfChanged, Transplant, git_dir};
+use crate::workspace::{FilePlan, IfChanged, git_dir};
 
 /// The mode and blob of each protected path: in `HEAD`, and in the index.
 pub(super) type GitEntries = [BTreeMap<PathBuf, String>; 2];
@@ -30,7 +30,7 @@ impl Journal {
         let is_due = |path: &Path| protected.matches(path) || paths.iter().any(|below| below.starts_with(path));
         let due = self.net(changes().filter(|change| is_due(change.path.path()))).into_iter();
         let due: Vec<_> = due.map(|net| net.change.reversed()).filter(FileChange::may_differ).collect();
-        let plan = Transplant::plan(&self.scope.root, due, if is_live { IfChanged::Force } else { IfChanged::Refuse });
+        let plan = FilePlan::plan(&self.scope.root, due, if is_live { IfChanged::Force } else { IfChanged::Refuse });
         if plan.steps.is_empty() {
             return None;
         }
@@ -42,7 +42,7 @@ impl Journal {
         let mut step = Step { named: named_now, ..self.empty_step() };
         step.open.files.extend(reverted.iter().map(|change| change.path.clone()));
         let _ = self.commit(Step { reverted, ..step });
-        let outcome = plan.carry_out();
+        let outcome = plan.execute();
         self.close_files();
 
         let names = named(plan.steps.iter().map(|step| &step.path));

@@ -18,7 +18,7 @@ Handler = Callable[..., Any]
 
 PROTOCOL = 1
 DESCRIPTOR = 3
-MOST_FRAME_BYTES = 64 << 20
+MAX_FRAME_BYTES = 64 << 20
 
 
 class Cancelled(BaseException):
@@ -161,8 +161,8 @@ def _cancel(number: int) -> None:
 
 def _send(frame: Json) -> None:
     line = memoryview(json.dumps(frame, ensure_ascii=False, allow_nan=False).encode(errors="replace") + b"\n")
-    if len(line) > MOST_FRAME_BYTES:
-        raise ValueError(f"it is larger than {MOST_FRAME_BYTES >> 20} MiB")
+    if len(line) > MAX_FRAME_BYTES:
+        raise ValueError(f"it is larger than {MAX_FRAME_BYTES >> 20} MiB")
     with _writing:
         while line:
             line = line[os.write(DESCRIPTOR, line) :]

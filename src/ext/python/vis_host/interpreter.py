@@ -18,7 +18,7 @@ from . import channel, sdk
 from .channel import Json
 from .operations import SessionOperations
 
-MOST_OUTPUT_BYTES = 1 << 20
+MAX_OUTPUT_BYTES = 1 << 20
 FUNCTIONS = "attach list_attachments get_attachment read_attachment show_attachment read_session list_sessions"
 
 
@@ -39,7 +39,7 @@ class Output:
             if (end := kept.find(self._mark, max(0, len(kept) - len(piece) - len(self._mark)))) >= 0:
                 self._taken.put(bytes(kept[:end]))
                 del kept[: end + len(self._mark)]
-            del kept[:-MOST_OUTPUT_BYTES]
+            del kept[:-MAX_OUTPUT_BYTES]
 
     def take(self) -> str:
         os.write(self._writer, self._mark)

@@ -6,9 +6,9 @@ from typing import Any
 from . import components
 from .channel import Json
 
-MOST_NODES = 64
-MOST_PER_OPERATION = 200
-MOST_ITEMS = {"stats": 32, "links": 32, "steps": 200}
+MAX_NODES = 64
+MAX_PER_OPERATION = 200
+MAX_ITEMS = {"stats": 32, "links": 32, "steps": 200}
 
 
 def settle_nodes(given: list[Any]) -> list[Json]:
@@ -20,8 +20,8 @@ def settle_nodes(given: list[Any]) -> list[Json]:
 
 
 def check_nodes(nodes: list[Json]) -> None:
-    if len(list(components.walk(nodes))) > MOST_NODES:
-        raise RuntimeError(f"a live view holds at most {MOST_NODES} nodes")
+    if len(list(components.walk(nodes))) > MAX_NODES:
+        raise RuntimeError(f"a live view holds at most {MAX_NODES} nodes")
     components.check_ids(nodes)
 
 
@@ -36,8 +36,8 @@ def settle(operation: Json) -> Iterator[Json]:
         yield operation
         return
     items = components.items(key, operation[key])
-    for start in range(0, len(items), MOST_PER_OPERATION):
-        yield operation | {key: items[start : start + MOST_PER_OPERATION]}
+    for start in range(0, len(items), MAX_PER_OPERATION):
+        yield operation | {key: items[start : start + MAX_PER_OPERATION]}
 
 
 def siblings(nodes: list[Json], node_id: str) -> tuple[list[Json], int]:
@@ -73,7 +73,7 @@ def apply(nodes: list[Json], operation: Json) -> None:
             node[key] = [*node[key], *operation[key]][-node["window_lines"] :]
         case "append" if key:
             merged = {item["id"]: item for item in [*node[key], *operation.get(key, [])]}
-            node[key] = list(merged.values())[-MOST_ITEMS.get(key, int(node.get("max_rows", 0))) :]
+            node[key] = list(merged.values())[-MAX_ITEMS.get(key, int(node.get("max_rows", 0))) :]
             for added in operation.get("groups", []):
                 known = {one["id"]: one for one in node.get("groups", [])}
                 node["groups"] = list((known | {added["id"]: known.get(added["id"], {}) | added}).values())

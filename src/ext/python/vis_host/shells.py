@@ -18,8 +18,8 @@ from .channel import Json
 
 # How long `run` waits where no `timeout_secs` is given. The handle can wait longer.
 RUN_SECONDS = 10
-MOST_READ_BYTES = 8 << 20
-MOST_ENDED_JOBS = 256
+MAX_READ_BYTES = 8 << 20
+MAX_ENDED_JOBS = 256
 UNMEASURED = ("cpu_ms", "cpu_percent", "rss_bytes", "attach", "keys", "note")
 
 _jobs: dict[str, "Job"] = {}
@@ -92,8 +92,8 @@ class Job:
         """The place and the bytes that were asked for, and the size of all. With no offset, the end."""
         with open(self.log, "rb") as log:
             size = log.seek(0, os.SEEK_END)
-            start = log.seek(max(0, size - MOST_READ_BYTES) if offset is None or offset < 0 else min(offset, size))
-            data = log.read(min(size - start, MOST_READ_BYTES))
+            start = log.seek(max(0, size - MAX_READ_BYTES) if offset is None or offset < 0 else min(offset, size))
+            data = log.read(min(size - start, MAX_READ_BYTES))
         if offset is not None and offset < 0:
             last = b"".join(data.splitlines(keepends=True)[offset:])
             start, data = size - len(last), last
@@ -148,7 +148,7 @@ def perform(options: Mapping[str, Any], declared: Json | None) -> Json:
 
 
 def _start(options: Mapping[str, Any], declared: Json | None) -> Job:
-    for old in [job for job in list(_jobs.values()) if job.has_ended.is_set()][:-MOST_ENDED_JOBS]:
+    for old in [job for job in list(_jobs.values()) if job.has_ended.is_set()][:-MAX_ENDED_JOBS]:
         if _jobs.pop(old.id, None):
             os.unlink(old.log)
     job = Job(options, declared)

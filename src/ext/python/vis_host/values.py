@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping, Set
 from typing import Any
 
-MOST_DEPTH = 40
+MAX_DEPTH = 40
 
 
 def plain(value: Any) -> Any:
@@ -21,8 +21,8 @@ def typed(value: Any) -> Any:
 
 
 def _encode(value: Any, is_typed: bool, depth: int) -> Any:
-    if depth > MOST_DEPTH:
-        raise ValueError(f"a value is nested more than {MOST_DEPTH} deep, or holds itself")
+    if depth > MAX_DEPTH:
+        raise ValueError(f"a value is nested more than {MAX_DEPTH} deep, or holds itself")
     if isinstance(value, enum.Enum):
         return _encode(value.value, is_typed, depth + 1)
     if value is None or isinstance(value, str | int):

@@ -12,8 +12,8 @@ from typing import Any
 from . import channel, components, forms, patches
 from .channel import Json
 
-MOST_CLOSED_VIEWS = 64
-MOST_EVENTS = 1000
+MAX_CLOSED_VIEWS = 64
+MAX_EVENTS = 1000
 
 _views: dict[str, "View"] = {}
 
@@ -35,7 +35,7 @@ class View:
         for other in list(_views.values()):
             if "key" in self.document and other.document.get("key") == self.document["key"]:
                 other.close({"reason": "superseded"})
-        for closed in [view.id for view in list(_views.values()) if view.result][:-MOST_CLOSED_VIEWS]:
+        for closed in [view.id for view in list(_views.values()) if view.result][:-MAX_CLOSED_VIEWS]:
             _views.pop(closed, None)
         _views[self.id] = self
         if components.show("open", **event)["is_attended"]:
@@ -143,7 +143,7 @@ class View:
 
     def _publish(self, event: Json) -> None:
         with self.changed:
-            self.events = [*self.events[-MOST_EVENTS:], event | {"seq": self.cursor() + 1}]
+            self.events = [*self.events[-MAX_EVENTS:], event | {"seq": self.cursor() + 1}]
             self.changed.notify_all()
         try:
             if self.listener:

@@ -16,7 +16,7 @@ use crate::transcript::import::{Program, Sink};
 use rollout::Rollout;
 
 /// Ends a chain of forks that leads in a circle.
-const MOST_ANCESTORS: usize = 64;
+const MAX_ANCESTORS: usize = 64;
 
 pub(in crate::transcript::import) fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
     let mut next_header = next_value(source);
@@ -26,7 +26,7 @@ pub(in crate::transcript::import) fn read(source: &mut Source, sink: &mut dyn Si
         let forked_at = meta["forked_from_id"].is_string().then_some(session.created_at);
         let mut rollout = Rollout::new(Turns::new(Program::Codex, session, sink), forked_at);
         rollout.turns.provider = text(&meta["model_provider"]).into();
-        if !inherit(&mut rollout, &meta["history_base"], source.path, MOST_ANCESTORS)? {
+        if !inherit(&mut rollout, &meta["history_base"], source.path, MAX_ANCESTORS)? {
             source
                 .report
                 .warn(&format!("{}: the session that it was forked from was not found beside it", source.name));

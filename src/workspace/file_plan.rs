@@ -27,7 +27,7 @@ pub enum IfChanged {
     Force,
 }
 
-pub struct Transplant {
+pub struct FilePlan {
     pub root: PathBuf,
     /// What a turn did is taken back even in a folder that it made read-only.
     opens_folders: bool,
@@ -37,7 +37,7 @@ pub struct Transplant {
     pub conflicts: Vec<(PathBuf, &'static str)>,
 }
 
-impl Transplant {
+impl FilePlan {
     /// `root` is free of links. Nothing is written yet.
     pub fn plan(root: &Path, changes: Vec<FileChange>, if_changed: IfChanged) -> Self {
         let (mut steps, mut conflicts) = (Vec::new(), Vec::new());
@@ -61,7 +61,7 @@ impl Transplant {
     }
 
     /// If a step fails, those before it are taken back.
-    pub fn carry_out(&self) -> Result<()> {
+    pub fn execute(&self) -> Result<()> {
         // Removals come first, since a file may give way to a folder of its name, or the reverse.
         let mut steps: Vec<_> = self.steps.iter().collect();
         steps.sort_by_key(|step| step.after != Version::Absent);

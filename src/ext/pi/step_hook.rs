@@ -6,36 +6,36 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::extension_set::PiExtensionSet;
 use super::messages;
-use super::stage::{Serving, Stage, hook_limit};
-use super::troupe::Troupe;
+use super::process::{PiProcess, Serving, hook_limit};
 use crate::ext::process::Unanswered;
 use crate::ext::{Extension, ToolDeclaration};
 use crate::protocol::{
-    Additions, Blocked, Call, Follower, Hook, PendingCall, Preparation, Progress, Provider, Reply, Request, Result,
-    Services, Status, Tap, ToolOutput, ToolSpec, Toolbox, Toolset, Turning,
+    Additions, Blocked, Call, Hook, PendingCall, Preparation, Progress, Provider, Reply, Request, Result, Services,
+    Status, StepChanges, StepHook, ToolOutput, ToolSpec, Toolbox, Toolset, WireHook,
 };
 
-pub(super) struct PiFollower {
-    troupe: Arc<Troupe>,
+pub(super) struct PiStepHook {
+    extension_set: Arc<PiExtensionSet>,
     /// Faults of the shared process are told under its name.
     lead: Arc<Extension>,
     services: Arc<dyn Services>,
-    stage: OnceLock<Arc<Stage>>,
+    process: OnceLock<Arc<PiProcess>>,
     events: Vec<String>,
 }
 
-impl PiFollower {
-    pub fn new(troupe: Arc<Troupe>, lead: &Arc<Extension>, services: &Arc<dyn Services>) -> Self {
+impl PiStepHook {
+    pub fn new(extension_set: Arc<PiExtensionSet>, lead: &Arc<Extension>, services: &Arc<dyn Services>) -> Self {
         let events = Vec::deserialize(&lead.registration.details["events"]).unwrap_or_default();
-        Self { troupe, lead: lead.clone(), services: services.clone(), stage: OnceLock::new(), events }
+        Self { extension_set, lead: lead.clone(), services: services.clone(), process: OnceLock::new(), events }
     }
 
-    fn stage(&self) -> &Arc<Stage> {
-        self.stage.get_or_init(|| {
-            let stage = self.troupe.stage(&*self.services);
-            stage.set_in_turn(true);
-            stage
+    fn process(&self) -> &Arc<PiProcess> {
+        self.process.get_or_init(|| {
+            let process = self.extension_set.process(&*self.services);
+            process.set_in_turn(true);
+            process
         })
     }
 
@@ -44,7 +44,7 @@ impl PiFollower {
     }
 
     fn is_wanted(&self) -> bool {
-        !self.events.is_empty() || self.stage().serving(&self.services).is_some()
+        !self.events.is_empty() || self.process().serving(&self.services).is_some()
     }
 
     /// Null where the host need not hear of it. An error says why there is no answer, which has been reported if it is the host's fault.
@@ -53,9 +53,14 @@ impl PiFollower {
             return Ok(Value::Null);
         }
         let request = async {
-            let channel = self.stage().enter(&self.troupe, &self.services).await?;
+            let channel = self.process().enter(&self.extension_set, &self.services).await?;
             channel
-                .request(method, params(), Some(hook_limit(&self.troupe.surroundings)), &Serving::new(&self.services))
+                .request(
+                    method,
+                    params(),
+                    Some(hook_limit(&self.extension_set.host_env)),
+                    &Serving::new(&self.services),
+                )
                 .await
         };
         self.lead.try_ask(&*self.services, request).await.map_err(|error| error.message)?
@@ -68,7 +73,7 @@ impl PiFollower {
     }
 
     fn notify(&self, event: &str, method: &str, params: impl FnOnce() -> Value) {
-        if let Some(channel) = self.stage().serving(&self.services).filter(|_| self.handles(&[event])) {
+        if let Some(channel) = self.process().serving(&self.services).filter(|_| self.handles(&[event])) {
             channel.notify(method, params());
         }
     }
@@ -79,30 +84,30 @@ impl PiFollower {
         Some(Toolset { late, active: Vec::deserialize(&reply["toolset"]["active"]).ok() })
     }
 
-    fn turning(&self, reply: Value) -> Turning {
-        Turning {
+    fn changes(&self, reply: Value) -> StepChanges {
+        StepChanges {
             additions: Additions::deserialize(&reply).unwrap_or_default(),
             toolset: self.toolset(&reply),
             system: reply["system"].as_str().map(str::to_owned),
-            goes_on: reply["goes_on"].as_bool(),
+            continues: reply["goes_on"].as_bool(),
             is_aborted: reply["is_aborted"] == true,
             output: reply.get("output").cloned(),
         }
     }
 
     async fn retire(&self, reason: &str) -> Additions {
-        self.troupe.forget(self.stage());
-        let retired = Unanswered::split(self.stage().retire(&self.troupe.surroundings, reason).await);
+        self.extension_set.forget(self.process());
+        let retired = Unanswered::split(self.process().retire(&self.extension_set.host_env, reason).await);
         let retired = self.lead.ask(&*self.services, async { retired }).await;
         Additions::deserialize(retired.ok().and_then(Result::ok).unwrap_or_default()).unwrap_or_default()
     }
 }
 
 #[async_trait]
-impl Hook for PiFollower {
+impl Hook for PiStepHook {
     async fn prepare_turn(&self, preparation: &mut Preparation) {
         let is_reload = preparation.prompt.is_none();
-        *self.stage().run.lock() = json!({"is_reload": is_reload, "is_running": is_reload});
+        *self.process().run.lock() = json!({"is_reload": is_reload, "is_running": is_reload});
         let reply = self.request("input", || json!({"text": preparation.prompt})).await;
         preparation.prompt = reply["prompt"].as_str().map(str::to_owned).or(preparation.prompt.take());
         preparation.is_handled |= reply["is_handled"] == true;
@@ -132,17 +137,17 @@ impl Hook for PiFollower {
         }
     }
 
-    fn follower(self: Arc<Self>) -> Option<Arc<dyn Follower>> {
+    fn step_hook(self: Arc<Self>) -> Option<Arc<dyn StepHook>> {
         Some(self)
     }
 }
 
 #[async_trait]
-impl Follower for PiFollower {
-    async fn begin(&self, prompt: &str, system: &str, tools: &[ToolSpec]) -> Turning {
+impl StepHook for PiStepHook {
+    async fn begin(&self, prompt: &str, system: &str, tools: &[ToolSpec]) -> StepChanges {
         let reply = self.request("begin", || json!({"prompt": prompt, "system": system, "tools": tools})).await;
-        *self.stage().run.lock() = json!({"system": system, "is_running": true});
-        self.turning(reply)
+        *self.process().run.lock() = json!({"system": system, "is_running": true});
+        self.changes(reply)
     }
 
     async fn ask(
@@ -166,7 +171,8 @@ impl Follower for PiFollower {
             }
             report(progress);
         };
-        let mut reply = provider.reply(&Request { system, messages, tap: Some(self), ..*request }, &pass_on).await?;
+        let mut reply =
+            provider.reply(&Request { system, messages, wire_hook: Some(self), ..*request }, &pass_on).await?;
         if changed.is_some() {
             // Its reasoning is signed against a history that no later request need hold.
             reply.parts.iter_mut().for_each(|part| part.native = None);
@@ -184,7 +190,7 @@ impl Follower for PiFollower {
 
     async fn call(&self, tools: &dyn Toolbox, name: &str, input: Value, call: &Call<'_>) -> ToolOutput {
         if !self.is_wanted() && tools.is_of(name, "pi") {
-            let _ = self.lead.ask(&*self.services, self.stage().enter(&self.troupe, &self.services)).await;
+            let _ = self.lead.ask(&*self.services, self.process().enter(&self.extension_set, &self.services)).await;
         }
         let about = json!({"id": call.id, "name": name, "input": input});
         let prepared = tokio::select! {
@@ -204,13 +210,13 @@ impl Follower for PiFollower {
         }
     }
 
-    async fn end_step(&self, has_answered: bool) -> Turning {
-        self.turning(self.request("end_step", || json!({"has_answered": has_answered})).await)
+    async fn end_step(&self, has_answered: bool) -> StepChanges {
+        self.changes(self.request("end_step", || json!({"has_answered": has_answered})).await)
     }
 
     async fn end(&self, status: Status, keeps_host: bool) -> Additions {
         let mut added = Additions::default();
-        if self.stage().serving(&self.services).is_some() {
+        if self.process().serving(&self.services).is_some() {
             let outcome = match status {
                 Status::Completed => "completed",
                 Status::Cancelled => "aborted",
@@ -219,21 +225,21 @@ impl Follower for PiFollower {
             added =
                 Additions::deserialize(self.request("end", || json!({"outcome": outcome})).await).unwrap_or_default();
         }
-        *self.stage().run.lock() = Value::Null;
-        self.stage().set_in_turn(false);
+        *self.process().run.lock() = Value::Null;
+        self.process().set_in_turn(false);
         if !keeps_host {
             added.extend(self.retire("quit").await);
         }
         added
     }
 
-    async fn give_way(&self) -> Additions {
+    async fn hand_over(&self) -> Additions {
         self.retire("reload").await
     }
 }
 
 #[async_trait]
-impl Tap for PiFollower {
+impl WireHook for PiStepHook {
     async fn edit(&self, body: &mut Vec<u8>) -> Vec<(String, String)> {
         if !self.handles(&["before_provider_headers", "before_provider_request"]) {
             return Vec::new();

@@ -11,23 +11,24 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 
 use super::host::PiHost;
-use super::stage::Stage;
+use super::process::PiProcess;
 use super::toolchain;
 use crate::ext::discovery::Candidate;
-use crate::ext::{Dependencies, Fault, Registration, Source, Surroundings, runtime};
+use crate::ext::{Dependencies, Fault, HostEnv, Registration, Source, runtime};
 use crate::protocol::Services;
+use crate::settings::keys;
 
 /// Each holds a Node process of about 100 MiB.
-const MOST_IDLE_STAGES: usize = 4;
+const MAX_IDLE_PROCESSES: usize = 4;
 
-pub(in crate::ext) struct Troupe {
-    pub(super) surroundings: Arc<Surroundings>,
+pub(in crate::ext) struct PiExtensionSet {
+    pub(super) host_env: Arc<HostEnv>,
     /// As they were when the extensions registered.
     pub(super) dependencies: OnceLock<Dependencies>,
     members: Mutex<Vec<Member>>,
     descriptions: OnceCell<Result<Vec<Description>, Fault>>,
     /// The one that was used last is last.
-    stages: Mutex<Vec<Arc<Stage>>>,
+    processes: Mutex<Vec<Arc<PiProcess>>>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -45,10 +46,10 @@ struct Description {
     error: Option<String>,
 }
 
-impl Troupe {
-    pub fn new(surroundings: &Arc<Surroundings>) -> Arc<Self> {
-        let (dependencies, members, descriptions, stages) = Default::default();
-        Arc::new(Self { surroundings: surroundings.clone(), dependencies, members, descriptions, stages })
+impl PiExtensionSet {
+    pub fn new(host_env: &Arc<HostEnv>) -> Arc<Self> {
+        let (dependencies, members, descriptions, processes) = Default::default();
+        Arc::new(Self { host_env: host_env.clone(), dependencies, members, descriptions, processes })
     }
 
     /// One whose name is taken does not join: it will lose the clash.
@@ -60,22 +61,22 @@ impl Troupe {
             members.push(Member { name: source.name.clone(), path: path.components().collect() });
             members.len() - 1
         });
-        Candidate { source, host: Ok(Arc::new(PiHost { troupe: self.clone(), place })) }
+        Candidate { source, host: Ok(Arc::new(PiHost { extension_set: self.clone(), place })) }
     }
 
     pub(super) fn identity(&self) -> String {
-        let (node, package) = (toolchain::node(&self.surroundings).ok(), self.surroundings.settings.text("pi.package"));
-        format!("{:?} {node:?} {package:?} {:?}", self.members.lock(), self.surroundings.root)
+        let (node, package) = (toolchain::node(&self.host_env).ok(), self.host_env.settings.get(keys::PI_PACKAGE));
+        format!("{:?} {node:?} {package:?} {:?}", self.members.lock(), self.host_env.root)
     }
 
     pub(super) fn require_code_unchanged(&self) -> Result<(), Fault> {
-        self.members.lock().iter().try_for_each(|member| self.surroundings.require_code_unchanged(&member.path))
+        self.members.lock().iter().try_for_each(|member| self.host_env.require_code_unchanged(&member.path))
     }
 
     pub(super) fn load_params(&self, package: &Path) -> serde_json::Value {
         let sources: Vec<_> =
             self.members.lock().iter().map(|it| json!({"name": it.name, "path": it.path.to_string_lossy()})).collect();
-        json!({"folder": package.to_string_lossy(), "cwd": self.surroundings.root.to_string_lossy(), "sources": sources})
+        json!({"folder": package.to_string_lossy(), "cwd": self.host_env.root.to_string_lossy(), "sources": sources})
     }
 
     /// Each depends on the files of them all, since all are loaded as one.
@@ -99,38 +100,38 @@ impl Troupe {
 
     /// The process that tells is kept for the first session.
     async fn describe(&self) -> Result<Vec<Description>, Fault> {
-        let stage = Stage::new();
-        let described = Vec::deserialize(stage.load(self).await?.1);
-        self.stages.lock().push(stage);
+        let process = PiProcess::new();
+        let described = Vec::deserialize(process.load(self).await?.1);
+        self.processes.lock().push(process);
         described.map_err(|cause| Fault::Down(format!("declares something that cannot be read: {cause}")))
     }
 
     /// That of the session which `services` are for. Extensions keep state in their modules, so no two sessions share one.
-    pub(super) fn stage(&self, services: &dyn Services) -> Arc<Stage> {
-        let (session, mut stages) = (services.place().session_id.unwrap_or_default(), self.stages.lock());
-        let place = stages.iter().position(|stage| stage.session.get() == Some(&session));
-        let place = place.or_else(|| stages.iter().position(|stage| stage.session.get().is_none()));
-        let stage = place.map_or_else(Stage::new, |place| stages.remove(place));
-        stage.session.get_or_init(|| session);
-        let excess = stages.iter().filter(|stage| stage.is_idle()).count().saturating_sub(MOST_IDLE_STAGES);
-        for oldest in stages.extract_if(.., |stage| stage.is_idle()).take(excess) {
-            let surroundings = self.surroundings.clone();
-            runtime::spawn(async move { oldest.retire(&surroundings, "quit").await });
+    pub(super) fn process(&self, services: &dyn Services) -> Arc<PiProcess> {
+        let (session, mut processes) = (services.host_context().session_id.unwrap_or_default(), self.processes.lock());
+        let place = processes.iter().position(|process| process.session.get() == Some(&session));
+        let place = place.or_else(|| processes.iter().position(|process| process.session.get().is_none()));
+        let process = place.map_or_else(PiProcess::new, |place| processes.remove(place));
+        process.session.get_or_init(|| session);
+        let excess = processes.iter().filter(|process| process.is_idle()).count().saturating_sub(MAX_IDLE_PROCESSES);
+        for oldest in processes.extract_if(.., |process| process.is_idle()).take(excess) {
+            let host_env = self.host_env.clone();
+            runtime::spawn(async move { oldest.retire(&host_env, "quit").await });
         }
-        stages.push(stage.clone());
-        stage
+        processes.push(process.clone());
+        process
     }
 
-    pub(super) fn forget(&self, stage: &Arc<Stage>) {
-        self.stages.lock().retain(|other| !Arc::ptr_eq(other, stage));
+    pub(super) fn forget(&self, process: &Arc<PiProcess>) {
+        self.processes.lock().retain(|other| !Arc::ptr_eq(other, process));
     }
 
     pub(super) fn is_running(&self) -> bool {
-        self.stages.lock().iter().any(|stage| stage.channel().is_some())
+        self.processes.lock().iter().any(|process| process.channel().is_some())
     }
 
     pub(super) async fn shut_down(&self) {
-        let stages = std::mem::take(&mut *self.stages.lock());
-        join_all(stages.iter().map(|stage| stage.retire(&self.surroundings, "quit"))).await;
+        let processes = std::mem::take(&mut *self.processes.lock());
+        join_all(processes.iter().map(|process| process.retire(&self.host_env, "quit"))).await;
     }
 }

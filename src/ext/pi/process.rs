@@ -8,15 +8,16 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::troupe::Troupe;
+use super::extension_set::PiExtensionSet;
 use super::{messages, toolchain};
 use crate::ext::process::{Callbacks, Channel, Limit, Unanswered};
-use crate::ext::{Fault, Surroundings};
+use crate::ext::{Fault, HostEnv};
 use crate::protocol::{
     Arguments, Call, Caller, Error, EventBody, Kind, Operation, Piece, Presentation, Progress, Section, Services,
 };
+use crate::settings::keys;
 
-pub(super) struct Stage {
+pub(super) struct PiProcess {
     pub session: OnceLock<String>,
     channel: Mutex<Option<Arc<Channel>>>,
     entering: tokio::sync::Mutex<()>,
@@ -44,11 +45,11 @@ impl<'a> Serving<'a> {
     }
 }
 
-pub(super) fn hook_limit(surroundings: &Surroundings) -> Limit {
-    Limit(surroundings.time("pi.hook_timeout"), "pi.hook_timeout")
+pub(super) fn hook_limit(host_env: &HostEnv) -> Limit {
+    host_env.limit(keys::PI_HOOK_TIMEOUT)
 }
 
-impl Stage {
+impl PiProcess {
     pub fn new() -> Arc<Self> {
         let (session, channel, entering, audience, is_in_turn, run) = Default::default();
         Arc::new(Self { session, channel, entering, audience, is_in_turn, run })
@@ -77,29 +78,33 @@ impl Stage {
     }
 
     /// Gives what the extensions declare, too.
-    pub async fn load(&self, troupe: &Troupe) -> Result<(Arc<Channel>, Value), Fault> {
+    pub async fn load(&self, extension_set: &PiExtensionSet) -> Result<(Arc<Channel>, Value), Fault> {
         // Another session's process may be running, so the core cannot tell that this is a late start.
-        if let Some(path) = troupe.dependencies.get().and_then(|all| all.changed_file()) {
+        if let Some(path) = extension_set.dependencies.get().and_then(|all| all.changed_file()) {
             return Err(Fault::edited(path));
         }
-        troupe.require_code_unchanged()?;
+        extension_set.require_code_unchanged()?;
         let unprompted = Arc::new(Unprompted(Arc::downgrade(&self.audience)));
-        let (channel, package) = toolchain::start(&troupe.surroundings, unprompted.clone()).await?;
-        let limit = Some(troupe.surroundings.start_limit());
-        let described = channel.request("load", troupe.load_params(&package), limit, &*unprompted).await?;
+        let (channel, package) = toolchain::start(&extension_set.host_env, unprompted.clone()).await?;
+        let limit = Some(extension_set.host_env.start_limit());
+        let described = channel.request("load", extension_set.load_params(&package), limit, &*unprompted).await?;
         *self.channel.lock() = Some(channel.clone());
         Ok((channel, described))
     }
 
     /// Starts the host if need be, and brings it up to date with the turn.
-    pub async fn enter(&self, troupe: &Troupe, services: &Arc<dyn Services>) -> Result<Arc<Channel>, Fault> {
+    pub async fn enter(
+        &self,
+        extension_set: &PiExtensionSet,
+        services: &Arc<dyn Services>,
+    ) -> Result<Arc<Channel>, Fault> {
         let _alone = self.entering.lock().await;
         if let Some(channel) = self.serving(services) {
             return Ok(channel);
         }
         let channel = match self.channel() {
             Some(channel) => channel,
-            None => self.load(troupe).await?.0,
+            None => self.load(extension_set).await?.0,
         };
         let situation = services.perform(Caller::Extension("pi"), Operation::Situation {}).await;
         let mut situation =
@@ -108,18 +113,18 @@ impl Stage {
             situation[key] = value.clone();
         }
         *self.audience.0.lock() = Some(services.clone());
-        channel.request("enter", situation, Some(hook_limit(&troupe.surroundings)), &Serving::new(services)).await?;
+        channel.request("enter", situation, Some(hook_limit(&extension_set.host_env)), &Serving::new(services)).await?;
         Ok(channel)
     }
 
     /// Ends the session for the extensions, and then the process. Gives what they added at that.
-    pub async fn retire(&self, surroundings: &Surroundings, reason: &str) -> Result<Value, Unanswered> {
+    pub async fn retire(&self, host_env: &HostEnv, reason: &str) -> Result<Value, Unanswered> {
         let Some(channel) = self.channel.lock().take().filter(|channel| channel.is_open()) else {
             return Ok(Value::Null);
         };
         let unprompted = Unprompted(Arc::downgrade(&self.audience));
         let added =
-            channel.request("shut_down", json!({"reason": reason}), Some(hook_limit(surroundings)), &unprompted).await;
+            channel.request("shut_down", json!({"reason": reason}), Some(hook_limit(host_env)), &unprompted).await;
         channel.close().await;
         added
     }

@@ -10,8 +10,8 @@ use super::{Call, Content, Progress, Provider, Reply, Request, Result, Status, T
 
 /// Like a hook, it reports its own faults, and the turn goes on without it.
 #[async_trait]
-pub trait Follower: Send + Sync {
-    async fn begin(&self, prompt: &str, system: &str, tools: &[ToolSpec]) -> Turning;
+pub trait StepHook: Send + Sync {
+    async fn begin(&self, prompt: &str, system: &str, tools: &[ToolSpec]) -> StepChanges;
 
     /// Stands between the loop and its provider.
     async fn ask(
@@ -24,18 +24,18 @@ pub trait Follower: Send + Sync {
     /// Stands between the loop and its tools.
     async fn call(&self, tools: &dyn Toolbox, name: &str, input: Value, call: &Call<'_>) -> ToolOutput;
 
-    async fn end_step(&self, has_answered: bool) -> Turning;
+    async fn end_step(&self, has_answered: bool) -> StepChanges;
 
     /// Runs for every turn, even one that never began.
     async fn end(&self, status: Status, keeps_host: bool) -> Additions;
 
     /// In place of `end`, once a reload has brought another.
-    async fn give_way(&self) -> Additions;
+    async fn hand_over(&self) -> Additions;
 }
 
 /// Sees a request on the wire.
 #[async_trait]
-pub trait Tap: Sync {
+pub trait WireHook: Sync {
     /// Gives headers to add.
     async fn edit(&self, body: &mut Vec<u8>) -> Vec<(String, String)>;
 
@@ -46,11 +46,11 @@ pub trait Tap: Sync {
 
 /// What a follower wants before the next step. None leaves a thing as it is.
 #[derive(Default)]
-pub struct Turning {
+pub struct StepChanges {
     pub additions: Additions,
     pub toolset: Option<Toolset>,
     pub system: Option<String>,
-    pub goes_on: Option<bool>,
+    pub continues: Option<bool>,
     pub is_aborted: bool,
     /// The value of a tool that ended the turn.
     pub output: Option<Value>,

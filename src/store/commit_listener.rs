@@ -8,7 +8,7 @@ use super::{SessionKey, Store};
 use crate::protocol::{Error, Kind, Result, new_id};
 
 /// Make this first, then read the log, then wait: no commit can slip between the three.
-pub struct Bell {
+pub struct CommitListener {
     listener: Listener,
     _folder: RemovedIfEmpty,
 }
@@ -21,25 +21,26 @@ impl Drop for RemovedIfEmpty {
     }
 }
 
-impl Bell {
-    pub async fn rung(&self) -> Result<()> {
+impl CommitListener {
+    pub async fn next_commit(&self) -> Result<()> {
         self.listener.signalled().await
     }
 }
 
 impl Store {
-    pub fn bell(&self, session: SessionKey) -> Result<Bell> {
-        let folder = self.bell_folder(session).ok_or_else(|| Error::new(Kind::Store, "nothing is stored to follow"))?;
+    pub fn listen_for_commits(&self, session: SessionKey) -> Result<CommitListener> {
+        let folder =
+            self.listener_folder(session).ok_or_else(|| Error::new(Kind::Store, "nothing is stored to follow"))?;
         // A ringer removes pipes that nobody reads, which ours is for a moment. So it gets the
         // name that ringers look for only once it is open.
         let id = new_id();
         let listener = Listener::create(folder.join(format!("{id}.new")))?.renamed(folder.join(id))?;
-        Ok(Bell { listener, _folder: RemovedIfEmpty(folder) })
+        Ok(CommitListener { listener, _folder: RemovedIfEmpty(folder) })
     }
 
     /// Costs one failed system call when nobody follows.
-    pub(super) fn ring(&self, session: SessionKey) {
-        let Some(Ok(entries)) = self.bell_folder(session).map(std::fs::read_dir) else { return };
+    pub(super) fn notify_listeners(&self, session: SessionKey) {
+        let Some(Ok(entries)) = self.listener_folder(session).map(std::fs::read_dir) else { return };
         for path in entries.flatten().map(|entry| entry.path()).filter(|path| path.extension().is_none()) {
             // A follower that cannot be told must not fail the turn, and a full pipe has rung already.
             let _ = match fifo::connect(&path) {
@@ -50,7 +51,7 @@ impl Store {
         }
     }
 
-    fn bell_folder(&self, session: SessionKey) -> Option<PathBuf> {
+    fn listener_folder(&self, session: SessionKey) -> Option<PathBuf> {
         self.run_path(format!("followers-{}", session.0))
     }
 }
