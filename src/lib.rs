@@ -1,9 +1,11 @@
 //! vis, the coding agent for scripts and CI. `docs/architecture.md` maps the modules.
 
+pub mod admin;
 pub mod agent;
+pub mod app;
+pub mod batch;
 pub mod check;
 pub mod cli;
-pub mod engine;
 pub mod ext;
 pub mod file;
 pub mod gateway;
@@ -15,10 +17,12 @@ pub mod provider;
 pub mod render;
 pub mod sandbox;
 pub mod secret;
+pub mod session;
 pub mod settings;
 pub mod store;
 pub mod tool;
 pub mod transcript;
+pub mod turn;
 pub mod workspace;
 
 /// Property tests try the same cases on every run.

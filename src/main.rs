@@ -1,5 +1,7 @@
 //! The `vis` binary.
 
+#![allow(unsafe_code)]
+
 // Not in the library, since `scripts/release` gives `crt-static` to the binary alone.
 #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
 mod static_glibc;

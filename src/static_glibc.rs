@@ -1,5 +1,7 @@
 //! The two things that glibc leaves to its loader, which a static binary lacks.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{CStr, c_char, c_int, c_void};
 
 /// glibc would load the modules that `nsswitch.conf` names, and crash in them.

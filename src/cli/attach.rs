@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::attachments::{self, AddOptions};
 use super::events::{Format, OutputArgs, TurnOutput};
 use super::{App, ExitCode};
-use crate::engine::Follow;
 use crate::protocol::Result;
+use crate::session::follow::{self, Follow};
 
 /// Follow a turn that another process runs, and exit as it does
 ///
@@ -45,7 +45,8 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
         return attachments::add(app, &args.session, &args.files, args.add).map(|()| 0);
     }
     let follow = Follow { turn: args.turn, from: args.from };
-    let started_at = app.engine.followed_turn(&args.session, &follow)?.filter(|turn| !turn.status.is_final());
+    let session = app.session(&args.session)?;
+    let started_at = follow::peek(&session, &follow)?.filter(|turn| !turn.status.is_final());
     let format = match args.output.format(&app.printer)? {
         // A session has no last record to print, so its JSON is its events.
         Format::Json if args.follow => Format::Jsonl,
@@ -53,8 +54,8 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     };
     let mut output = TurnOutput::new(&app.printer, format, args.follow, started_at.and_then(|turn| turn.started_at));
     if args.follow {
-        return app.engine.follow_session(&args.session, &follow, &mut |event| output.show(event)).map(|()| 0);
+        return follow::all_turns(&session, &follow, &mut |event| output.show(event)).map(|()| 0);
     }
-    let turn = app.engine.follow_turn(&args.session, &follow, &mut |event| output.show(event))?;
+    let turn = follow::turn(&session, &follow, &mut |event| output.show(event))?;
     Ok(output.finish(&turn))
 }

@@ -7,10 +7,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{App, stdin, values};
-use crate::engine::{NewFile, read_file};
 use crate::file::decode_text;
 use crate::protocol::{Attachment, AttachmentKind, Audience, Error, Kind, Result};
 use crate::render;
+use crate::session::attachments::{self, NewFile};
+use crate::session::upload::read_file;
 
 /// Add, list and read the files kept with a session
 #[derive(Debug, clap::Subcommand)]
@@ -80,13 +81,13 @@ pub struct AttachmentContent {
 }
 
 pub fn run(app: &App, command: Command) -> Result<()> {
-    let App { engine, printer, .. } = app;
+    let printer = &app.printer;
     match command {
         Command::Add { session, files, options } => add(app, &session, &files, options),
-        Command::List { session, name } => printer.list(&engine.list_attachments(&session, name.as_deref())?),
-        Command::Get(it) => printer.record(&engine.attachment(&it.session, &it.target, it.version)?),
-        Command::Read(it) => print_content(app, engine.read_attachment(&it.session, &it.target, it.version)?),
-        Command::Show(it) => printer.record(&engine.show_attachment(&it.session, &it.target, it.version)?),
+        Command::List { session, name } => printer.list(&attachments::list(&app.session(&session)?, name.as_deref())?),
+        Command::Get(it) => printer.record(&attachments::get(&app.session(&it.session)?, &it.target, it.version)?),
+        Command::Read(it) => print_content(app, attachments::read(&app.session(&it.session)?, &it.target, it.version)?),
+        Command::Show(it) => printer.record(&attachments::show(&app.session(&it.session)?, &it.target, it.version)?),
     }
 }
 
@@ -99,9 +100,10 @@ pub fn add(app: &App, session: &str, paths: &[PathBuf], options: AddOptions) -> 
     let files = paths.iter().map(|path| {
         let (name, bytes) =
             if is_stdin(path) { ("stdin".into(), stdin::read()?) } else { (path.to_string_lossy(), read_file(path)?) };
-        Ok(NewFile { path: options.filename.clone().unwrap_or_else(|| name.into_owned()), bytes })
+        Ok(NewFile { path: options.filename.clone().unwrap_or_else(|| name.into_owned()), bytes, media_type: None })
     });
-    let (added, warnings) = app.engine.add_attachments(session, files, options.audience.unwrap_or(Audience::Both))?;
+    let (added, warnings) =
+        attachments::add(&app.session(session)?, files, options.audience.unwrap_or(Audience::Both))?;
     warnings.iter().for_each(|warning| render::tell_warning(warning));
     app.printer.list(&added)
 }

@@ -2,6 +2,7 @@
 
 use super::App;
 use crate::protocol::Result;
+use crate::session::queue;
 
 /// Stop a session's running turn, and print its record once it has ended
 #[derive(Debug, clap::Args)]
@@ -15,5 +16,5 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    app.printer.record(&app.engine.cancel(&args.session, args.turn.as_deref())?)
+    app.printer.record(&queue::cancel(&app.session(&args.session)?, args.turn.as_deref())?)
 }

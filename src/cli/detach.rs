@@ -1,5 +1,7 @@
 //! Moves a command to the background once it has printed its result.
 
+#![allow(unsafe_code)]
+
 use std::io::{PipeWriter, Read, Write};
 use std::os::fd::RawFd;
 

@@ -1,7 +1,7 @@
 //! `vis doctor`
 
 use super::{App, ExitCode};
-use crate::engine::{Finding, Health};
+use crate::admin::{self, Finding, Health};
 use crate::protocol::Result;
 use crate::render::{self, Cell, Tabular};
 
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<ExitCode> {
-    let findings = app.engine.doctor(args.fix);
+    let findings = admin::doctor(&app.settings, args.fix);
     if app.printer.stdout.is_terminal() {
         // A table would cut off the fixes.
         app.printer.value(&findings, || findings.iter().map(paragraph).collect())?;

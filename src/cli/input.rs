@@ -6,51 +6,45 @@ use std::path::{Path, PathBuf};
 use rustix::fs::FileType;
 
 use super::stdin;
-use crate::engine::{upload, upload_file};
 use crate::file::decode_text;
-use crate::protocol::{Error, Kind, Result, Upload};
+use crate::protocol::{Error, Kind, Result};
+use crate::session::upload;
+use crate::turn::TurnInput;
 
 #[derive(Debug, clap::Args)]
 pub struct InputArgs {
     /// What to do; `-` reads it from stdin
     #[arg(value_name = "PROMPT")]
     prompt: Option<String>,
-    /// Send a text file, image or PDF with the prompt; `-` waits for stdin. Repeats
-    #[arg(short = 'f', long = "file", value_name = "FILE")]
-    files: Vec<PathBuf>,
     /// Never read stdin
     #[arg(long)]
     no_stdin: bool,
 }
 
-#[derive(Default)]
-pub struct Input {
-    pub prompt: String,
-    pub uploads: Vec<Upload>,
-    pub warnings: Vec<String>,
-}
-
 impl InputArgs {
     /// Whether the input may come from another program.
-    pub fn may_wait(&self) -> bool {
+    pub fn may_wait(&self, files: &[PathBuf]) -> bool {
         let kind = rustix::fs::fstat(std::io::stdin()).map(|stdin| FileType::from_raw_mode(stdin.st_mode));
-        !self.files.is_empty() || !self.no_stdin && matches!(kind, Ok(FileType::Fifo | FileType::Socket))
+        !files.is_empty() || !self.no_stdin && matches!(kind, Ok(FileType::Fifo | FileType::Socket))
     }
 
-    pub fn gather(&self) -> Result<Input> {
+    pub fn gather(&self, files: &[PathBuf]) -> Result<TurnInput> {
         let is_stdin = |path: &&PathBuf| path.as_path() == Path::new("-");
         let is_prompt_on_stdin = self.prompt.as_deref() == Some("-");
-        let stdin_uses = self.files.iter().filter(is_stdin).count() + usize::from(is_prompt_on_stdin);
+        let stdin_uses = files.iter().filter(is_stdin).count() + usize::from(is_prompt_on_stdin);
         if stdin_uses + usize::from(self.no_stdin) > 1 {
             return Err(Error::new(Kind::Usage, "stdin can serve only one of `-`, `-f -` and --no-stdin")
                 .with_hint("give the prompt as an argument, or the data as a file"));
         }
-        let read_file = |path| if is_stdin(&path) { upload("stdin", required_stdin()?) } else { upload_file(path) };
-        let mut input = Input { uploads: self.files.iter().map(read_file).collect::<Result<_>>()?, ..Input::default() };
+        let read_file = |path| {
+            if is_stdin(&path) { upload::from_bytes("stdin", required_stdin()?) } else { upload::from_file(path) }
+        };
+        let mut input =
+            TurnInput { uploads: files.iter().map(read_file).collect::<Result<_>>()?, ..TurnInput::default() };
         input.prompt =
             if is_prompt_on_stdin { prompt_from(&required_stdin()?)? } else { self.prompt.clone().unwrap_or_default() };
         if stdin_uses == 0 && !self.no_stdin && !std::io::stdin().is_terminal() {
-            input.add_piped(self.prompt.is_some())?;
+            add_piped(&mut input, self.prompt.is_some())?;
         }
         if input.prompt.trim().is_empty() {
             return Err(Error::new(Kind::Usage, "there is no prompt").with_hint(
@@ -61,21 +55,19 @@ impl InputArgs {
     }
 }
 
-impl Input {
-    /// Beside a prompt, what is piped is data. With none, it is the prompt.
-    fn add_piped(&mut self, has_prompt: bool) -> Result<()> {
-        match stdin::read_unless_left_open()? {
-            None => self.warnings.push(format!(
-                "stdin was left open and stayed silent for {} s, so it was not read; \
-                 --no-stdin saves the wait, and `-f -` waits for input",
-                stdin::PATIENCE_SECONDS
-            )),
-            Some(bytes) if bytes.is_empty() => {}
-            Some(bytes) if has_prompt => self.uploads.insert(0, upload("stdin", bytes)?),
-            Some(bytes) => self.prompt = prompt_from(&bytes)?,
-        }
-        Ok(())
+/// Beside a prompt, what is piped is data. With none, it is the prompt.
+fn add_piped(input: &mut TurnInput, has_prompt: bool) -> Result<()> {
+    match stdin::read_unless_left_open()? {
+        None => input.warnings.push(format!(
+            "stdin was left open and stayed silent for {} s, so it was not read; \
+             --no-stdin saves the wait, and `-f -` waits for input",
+            stdin::WAIT_SECONDS
+        )),
+        Some(bytes) if bytes.is_empty() => {}
+        Some(bytes) if has_prompt => input.uploads.insert(0, upload::from_bytes("stdin", bytes)?),
+        Some(bytes) => input.prompt = prompt_from(&bytes)?,
     }
+    Ok(())
 }
 
 fn required_stdin() -> Result<Vec<u8>> {

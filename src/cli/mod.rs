@@ -1,5 +1,6 @@
 //! The command line. Each command parses its arguments, makes one call, and renders the value.
 
+mod app;
 mod attach;
 mod attachments;
 mod batch;
@@ -13,6 +14,7 @@ mod ext;
 mod forms;
 mod input;
 mod jq;
+mod log;
 mod models;
 mod notebook;
 mod printer;
@@ -21,6 +23,7 @@ mod schema;
 mod serve;
 mod sessions;
 mod settings;
+mod shared_args;
 mod signals;
 mod stdin;
 mod trust;
@@ -32,11 +35,13 @@ use std::path::PathBuf;
 
 use clap::{Args, FromArgMatches, Parser, Subcommand};
 
-use crate::engine::Engine;
+use self::app::App;
+use self::printer::{ExitCode, Printer};
+use crate::admin::SettingsEditor;
+use crate::app::Vis;
 use crate::process;
 use crate::protocol::{Cancel, Context, Error, Kind, Result};
 use crate::render::{self, Stdout};
-use printer::Printer;
 
 /// A coding agent for scripts and CI
 #[derive(Debug, Parser)]
@@ -73,7 +78,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(Debug, Subcommand)]
 enum Command {
     Turn(Box<turn::Args>),
-    Batch(batch::Args),
+    Batch(Box<batch::Args>),
     Attach(attach::Args),
     #[command(subcommand)]
     Attachments(attachments::Command),
@@ -112,16 +117,8 @@ impl Cli {
     }
 }
 
-type ExitCode = u8;
-
-/// What every command works with.
-struct App {
-    engine: Engine,
-    printer: Printer,
-    cancel: Cancel,
-}
-
-pub fn main() -> ExitCode {
+/// Runs the `vis` command of this process, and gives its exit code.
+pub fn main() -> u8 {
     let mut arguments = std::env::args_os().skip(1);
     let first = arguments.next().unwrap_or_default();
     if first == process::SUPERVISOR_COMMAND {
@@ -146,15 +143,16 @@ pub fn main() -> ExitCode {
     };
     let wants_json = globals.json || globals.jq.is_some() || command.output().is_some_and(events::Format::is_json);
     let mut printer = Printer::new(stdout, wants_json);
-    let outcome = printer.set_filter(globals.jq.as_deref()).and_then(|()| {
-        let engine = Engine::new(&enter(globals.directory)?)?.trusting(globals.trust).with_console(forms::console());
-        let app = App { engine, printer: printer.clone(), cancel };
-        command.run(&app).map_err(|error| app.engine.redactor().error(error))
-    });
-    let code = outcome.unwrap_or_else(|error| printer.fail(&error));
+    let opened = printer.set_filter(globals.jq.as_deref()).and_then(|()| Vis::new(&enter(globals.directory)?));
+    let vis = match opened.map(|vis| vis.trusting(globals.trust)).and_then(|vis| log::start(&vis).map(|()| vis)) {
+        Ok(vis) => vis,
+        Err(error) => return printer.fail(&error),
+    };
+    let origin = forms::terminal_origin(&vis);
+    let app = App { settings: SettingsEditor::new(&vis, &origin), vis, origin, printer, cancel };
+    let code = command.run(&app).unwrap_or_else(|error| app.printer.fail(&app.vis.redactor().error(error)));
     forms::restore_terminal();
-    crate::engine::stop_background_turns();
-    crate::engine::HOSTS.shut_down();
+    app.vis.shut_down();
     code
 }
 
@@ -170,7 +168,7 @@ impl Command {
     fn run(self, app: &App) -> Result<ExitCode> {
         match self {
             Self::Turn(args) => return turn::run(app, *args),
-            Self::Batch(args) => return batch::run(app, args),
+            Self::Batch(args) => return batch::run(app, *args),
             Self::Attach(args) => return attach::run(app, args),
             Self::Attachments(command) => attachments::run(app, command)?,
             Self::Cancel(args) => cancel::run(app, &args)?,
@@ -217,7 +215,7 @@ fn usage_exit(error: &clap::Error, stdout: Stdout) -> ExitCode {
         return 0;
     }
     // The parser quotes a wrong argument, which may be a stranger's text or hold a secret.
-    let redactor = Engine::new(".".as_ref()).map(|engine| engine.redactor()).unwrap_or_default();
+    let redactor = Vis::new(".".as_ref()).map(|vis| vis.redactor()).unwrap_or_default();
     let text = redactor.text(&error.render().to_string()).into_owned();
     if arguments.iter().all(|argument| render::harmless(argument) == *argument && !redactor.is_in(argument)) {
         let _ = error.print();

@@ -1,9 +1,9 @@
 //! `vis models`
 
-use super::ext::Given;
 use super::settings::warned;
+use super::shared_args::ExtensionArgs;
 use super::{App, ExitCode};
-use crate::engine::ProviderTask;
+use crate::admin::{ProviderTask, Providers};
 use crate::protocol::{Error, Kind, Result};
 use crate::provider::ModelRow;
 use crate::render::{self, Cell, Tabular};
@@ -17,7 +17,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    given: Given,
+    given: ExtensionArgs,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -40,30 +40,33 @@ enum Command {
 struct Named {
     provider: String,
     #[command(flatten)]
-    given: Given,
+    given: ExtensionArgs,
 }
 
 pub fn run(app: &App, args: &Args) -> Result<ExitCode> {
+    let providers = Providers(&app.settings);
     let (named, task) = match &args.command {
         Some(Command::Login(named)) => (named, Some(ProviderTask::Login)),
         Some(Command::Logout(named)) => (named, Some(ProviderTask::Logout)),
         Some(Command::Status(named)) => (named, Some(ProviderTask::Status)),
         Some(Command::Limits(named)) => (named, None),
         None => {
-            app.engine.learn_settings(&args.given.extensions)?;
-            return app.printer.list(&app.engine.models(&warned(app.engine.settings()?))?).map(|()| 0);
+            app.settings.load_extensions(&args.given.extensions)?;
+            return app.printer.list(&providers.models(&warned(app.settings.settings()?))?).map(|()| 0);
         }
     };
-    app.engine.learn_settings(&[&args.given.extensions[..], &named.given.extensions].concat())?;
+    app.settings.load_extensions(&[&args.given.extensions[..], &named.given.extensions].concat())?;
     let Some(task) = task else {
-        let report = app.engine.provider_limits(&named.provider)?;
+        let report = providers.limits(&named.provider)?;
         return app.printer.value(&report, || format!("{report:#}")).map(|()| 0);
     };
-    let status = app.engine.provider_status(&named.provider, task)?;
+    let status = providers.status(&named.provider, task)?;
     let words = if status.is_authenticated { "ready" } else { "not logged in" };
     app.printer.value(&status, || format!("{}: {words}", status.provider))?;
     if status.is_authenticated || task == ProviderTask::Logout {
-        status.message.as_deref().into_iter().for_each(render::tell);
+        if let Some(message) = &status.message {
+            render::tell(message);
+        }
         return Ok(0);
     }
     let error =

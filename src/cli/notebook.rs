@@ -1,17 +1,18 @@
 //! `vis notes`, `vis ideas` and `vis agents`
 
-use std::sync::Arc;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
-use super::serve::ChannelArgs;
-use super::{App, ExitCode, forms, signals, stdin};
-use crate::engine::{AgentsCall, Budget, Console, Delegation, TurnRequest};
+use super::shared_args::ChannelArgs;
+use super::{App, ExitCode, signals, stdin};
+use crate::admin::extensions;
+use crate::agent::Budget;
 use crate::notebook::{IdeasCall, NotesCall};
 use crate::protocol::{Error, Kind, Result};
 use crate::render::{self, tell_warning};
+use crate::session::Sessions;
 use crate::settings::plain;
+use crate::turn::{self, AgentsCall, TurnOptions, TurnOrigin, notebook};
 
 #[derive(Debug, clap::Args)]
 pub struct BranchArg {
@@ -102,8 +103,8 @@ fn print(app: &App, value: &Value) -> Result<()> {
 
 pub fn notes(app: &App, NotesArgs { branch: BranchArg { branch }, command }: NotesArgs) -> Result<ExitCode> {
     let NotesCommand::Call(mut call) = command else {
-        app.engine.notes(branch.as_deref(), NotesCall::Read { page: "home".into() })?;
-        return print(app, &app.engine.branch(branch.as_deref())?.folder.to_string_lossy().into()).map(|()| 0);
+        notebook::notes(&app.vis, branch.as_deref(), NotesCall::Read { page: "home".into() })?;
+        return print(app, &app.vis.branch(branch.as_deref())?.folder.to_string_lossy().into()).map(|()| 0);
     };
     match &mut call {
         NotesCall::Write { content: text, .. } | NotesCall::Append { text, .. } => fill_from_stdin(text)?,
@@ -111,13 +112,14 @@ pub fn notes(app: &App, NotesArgs { branch: BranchArg { branch }, command }: Not
             fill_from_stdin(text)?
         }
         NotesCall::SaveFile { data, base64: is_base64 @ false, .. } if data == "-" => {
-            (*data, *is_base64) = (BASE64_STANDARD.encode(stdin::read()?), true)
+            *data = BASE64_STANDARD.encode(stdin::read()?);
+            *is_base64 = true;
         }
         NotesCall::SaveFile { data, .. } => fill_from_stdin(data)?,
         _ => {}
     }
     let is_run = matches!(call, NotesCall::Run { .. });
-    let result = app.engine.notes(branch.as_deref(), call)?;
+    let result = notebook::notes(&app.vis, branch.as_deref(), call)?;
     if is_run && !app.printer.wants_json {
         plain(&result["stderr"]).lines().for_each(render::tell);
         print(app, &result["stdout"])?;
@@ -133,7 +135,7 @@ pub fn ideas(app: &App, IdeasArgs { branch, mut call }: IdeasArgs) -> Result<()>
         IdeasCall::Ingest { text, .. } | IdeasCall::ParseTags { text } => fill_from_stdin(text)?,
         _ => {}
     }
-    match app.engine.ideas(branch.branch.as_deref(), call)? {
+    match notebook::ideas(&app.vis, branch.branch.as_deref(), call)? {
         Value::Null => Err(Error::new(Kind::NotFound, "there is no such idea").with_hint("`vis ideas find` gives ids")),
         made if made["id"].is_string() && !app.printer.wants_json => print(app, &made["id"]),
         other => print(app, &other),
@@ -146,23 +148,23 @@ pub fn agents(
 ) -> Result<ExitCode> {
     let result = match command {
         AgentsCommand::DiscoverTools { scripts_subdir } => {
-            app.engine.discover_tools(branch.as_deref(), &scripts_subdir, true)?.into()
+            extensions::discover_tools(&app.vis, branch.as_deref(), &scripts_subdir, true)?.into()
         }
-        AgentsCommand::AddRequirements { packages } => app.engine.add_requirements(branch.as_deref(), &packages)?,
-        AgentsCommand::Call(AgentsCall::List {}) => serde_json::json!(app.engine.roster(branch.as_deref())?),
+        AgentsCommand::AddRequirements { packages } => {
+            extensions::add_requirements(&app.vis, branch.as_deref(), &packages)?
+        }
+        AgentsCommand::Call(AgentsCall::List {}) => serde_json::json!(app.vis.agents(branch.as_deref())?),
         AgentsCommand::Call(mut call) => {
             if let AgentsCall::Run { task: text, .. } | AgentsCall::RunChain { input: text, .. } = &mut call {
                 fill_from_stdin(text)?;
             }
-            let request = channel.into_request("subagent", Console { is_attended: false, ..forms::console() });
-            let base = TurnRequest {
-                branch,
-                budgets: max_cost.map(Budget::of_family).into_iter().collect(),
-                ..request.for_child("subagent")
-            };
+            let options = TurnOptions { branch, ..channel.into_options()? };
+            let budgets = max_cost.map(Budget::of_family).into_iter().collect();
+            let origin = TurnOrigin { budgets, ..app.origin.clone() };
             signals::cancel_on_signals(app.cancel.clone())?;
-            Delegation { engine: Arc::new(app.engine.sharing_store(None)?), base, cancel: app.cancel.clone() }
-                .call(call)?
+            // A store that cannot be used fails the command, and not each of its agents.
+            Sessions::open_or_create(&app.vis)?;
+            turn::delegation(&app.vis, &options, &origin, app.cancel.clone()).call(call)?
         }
     };
     let list = |key: &str| result[key].as_array().into_iter().flatten();

@@ -4,12 +4,19 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::ExitCode;
 use super::jq::Filter;
-use super::schema::Failure;
-use crate::engine::Page;
+
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::render::{self, Stdout, Tabular};
+use crate::session::Page;
+
+pub type ExitCode = u8;
+
+/// A command's failure.
+#[derive(schemars::JsonSchema, Serialize)]
+pub struct Failure<'a> {
+    pub error: &'a Error,
+}
 
 #[derive(Clone)]
 pub struct Printer {

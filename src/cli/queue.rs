@@ -2,6 +2,7 @@
 
 use super::{App, values};
 use crate::protocol::Result;
+use crate::session::queue;
 
 /// List, edit or remove the turns that wait for a busy session
 #[derive(Debug, clap::Subcommand)]
@@ -35,10 +36,10 @@ pub enum Command {
 
 pub fn run(app: &App, command: Command) -> Result<()> {
     match command {
-        Command::List { session } => app.printer.list(&app.engine.queued_turns(&session)?),
+        Command::List { session } => app.printer.list(&queue::list(&app.session(&session)?)?),
         Command::Edit { session, turn, text } => {
-            app.printer.record(&app.engine.edit_queued_turn(&session, &turn, &text)?)
+            app.printer.record(&queue::edit(&app.session(&session)?, &turn, &text)?)
         }
-        Command::Remove { session, turn } => app.printer.record(&app.engine.remove_queued_turn(&session, &turn)?),
+        Command::Remove { session, turn } => app.printer.record(&queue::remove(&app.session(&session)?, &turn)?),
     }
 }

@@ -6,9 +6,10 @@ use schemars::{JsonSchema, Schema};
 
 use super::App;
 use super::attachments::AttachmentContent;
-use crate::engine::SessionReport;
-use crate::protocol::{Attachment, Block, Error, Event, Result, Session, Turn};
+use super::printer::Failure;
+use crate::protocol::{Attachment, Block, Event, Result, Session, Turn};
 use crate::provider::ModelRow;
+use crate::session::SessionReport;
 use crate::transcript::{ExportLine, ImportSummary};
 
 /// Print the JSON Schema of a record, or list the records
@@ -76,12 +77,6 @@ enum Record {
     ProviderStatus,
 }
 
-/// A command's failure.
-#[derive(JsonSchema, serde::Serialize)]
-pub struct Failure<'a> {
-    pub error: &'a Error,
-}
-
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let Some(record) = args.name else {
         let names = Record::value_variants().iter().filter_map(Record::to_possible_value);
@@ -94,27 +89,27 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Record::Block => of::<Block>(),
         Record::Error => of::<Failure>(),
         Record::Session => of::<Session>(),
-        Record::SearchMatch => of::<crate::engine::SearchMatch>(),
+        Record::SearchMatch => of::<crate::session::SearchMatch>(),
         Record::Usage => of::<crate::store::UsageRow>(),
         Record::SessionRead => of::<SessionReport>(),
         Record::Export => of::<ExportLine>(),
         Record::Import => of::<ImportSummary>(),
         Record::Diff => of::<super::sessions::DiffReport>(),
-        Record::FileStat => of::<crate::engine::FileStat>(),
-        Record::ChangedFile => of::<crate::engine::ChangedFile>(),
+        Record::FileStat => of::<crate::session::FileStat>(),
+        Record::ChangedFile => of::<crate::session::ChangedFile>(),
         Record::JobFailure => of::<super::batch::JobFailure>(),
         Record::Attachment => of::<Attachment>(),
         Record::AttachmentRead => of::<AttachmentContent>(),
-        Record::Setting => of::<crate::engine::SettingValue>(),
+        Record::Setting => of::<crate::admin::SettingValue>(),
         Record::SettingRow => of::<super::settings::SettingRow>(),
-        Record::Trust => of::<crate::engine::TrustReport>(),
-        Record::Doctor => of::<crate::engine::Finding>(),
+        Record::Trust => of::<crate::admin::TrustReport>(),
+        Record::Doctor => of::<crate::admin::Finding>(),
         Record::CatalogEntry => of::<crate::ext::CatalogEntry>(),
-        Record::Extension => of::<crate::engine::ExtensionRow>(),
+        Record::Extension => of::<crate::admin::extensions::ExtensionRow>(),
         Record::Call => of::<super::ext::CallResult>(),
         Record::Installed => of::<crate::ext::Installed>(),
         Record::Model => of::<ModelRow>(),
-        Record::ProviderStatus => of::<crate::engine::ProviderStatus>(),
+        Record::ProviderStatus => of::<crate::admin::ProviderStatus>(),
     };
     app.printer.value(&schema, || format!("{:#}", schema.as_value()))
 }

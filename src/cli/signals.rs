@@ -1,5 +1,7 @@
 //! SIGINT, SIGTERM and SIGHUP: they end most commands at once, and cancel a turn.
 
+#![allow(unsafe_code)]
+
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;

@@ -7,11 +7,11 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{FileType, Stat};
 use rustix::io::Errno;
 
-use crate::engine::read_limited;
 use crate::protocol::Result;
 use crate::render;
+use crate::session::upload::read_limited;
 
-pub const PATIENCE_SECONDS: i64 = 2;
+pub const WAIT_SECONDS: i64 = 2;
 /// After this long, a job's log should say why nothing happens.
 const SECONDS_UNTIL_NOTE: i64 = 30;
 
@@ -22,7 +22,7 @@ pub fn read() -> Result<Vec<u8>> {
 
 /// None if stdin stays silent and it is the caller who holds its other end.
 pub fn read_unless_left_open() -> Result<Option<Vec<u8>>> {
-    if !is_ready_within(Some(PATIENCE_SECONDS)) {
+    if !is_ready_within(Some(WAIT_SECONDS)) {
         if is_held_by_caller() {
             return Ok(None);
         }

@@ -2,7 +2,7 @@
 
 use super::App;
 use super::settings::shown;
-use crate::engine::TrustReport;
+use crate::admin::{self, TrustReport};
 use crate::protocol::Result;
 use crate::render;
 
@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    let report = if args.revoke { app.engine.revoke_trust()? } else { app.engine.trust()? };
+    let report = if args.revoke { admin::revoke_trust(&app.vis)? } else { admin::trust(&app.settings)? };
     report.warnings.iter().for_each(|warning| render::tell_warning(warning));
     app.printer.value(&report, || text(&report))
 }

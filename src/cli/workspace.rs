@@ -24,13 +24,13 @@ pub enum Command {
 }
 
 pub fn run(app: &App, command: &Command) -> Result<()> {
-    let workspace = app.engine.workspace();
+    let workspace = app.vis.workspace();
     match *command {
         Command::Root => {
             if !workspace.is_git() {
                 render::tell("not in a git repository, so the workspace is the working folder");
             }
-            app.printer.value(&app.engine.workspace_name(), || app.engine.workspace_name())
+            app.printer.value(&app.vis.workspace_name(), || app.vis.workspace_name())
         }
         Command::Files { all, null } => {
             print_files(app, &if all { workspace.all_files() } else { workspace.git_files()? }, null)

@@ -11,12 +11,15 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::Gateway;
-use crate::engine::{Paging, Survey, Target, TranscriptWindow, TurnRequest};
+use super::state::Gateway;
+use crate::admin::extensions::Inventory;
 use crate::ext::{Freshness, Origin, Tag};
 use crate::protocol::{Cancel, CancelReason, Context, Error, Kind, Result, ToolOutput, new_runtime};
+use crate::session::{self, Paging, TranscriptWindow};
 use crate::store::{Query, SessionFilter};
+use crate::turn::{self, TurnInput, TurnOptions};
 
+const DEFAULT_LIMIT: usize = 20;
 const MAX_TRANSCRIPT_BYTES: usize = 200 << 10;
 
 /// Find past sessions of vis by the words in them. With no query, list the newest.
@@ -74,73 +77,74 @@ fn declare<T: JsonSchema>(name: &str, only_reads: bool) -> Value {
     json!({"name": name, "description": schema["description"], "inputSchema": schema, "annotations": {"readOnlyHint": only_reads}})
 }
 
-impl Gateway {
-    fn mcp_tools(&self) -> Result<Vec<Value>> {
-        let found = self.engine.survey(&Survey {
-            given: &self.base.extensions,
-            last: Origin::User,
-            freshness: Freshness::Cached,
-        })?;
-        let offered = found.extensions.tools().filter(|(_, it)| !it.is_hidden && Some(it.tag.level()) <= self.base.ceiling).map(|(_, it)| {
-            json!({"name": it.name, "description": it.description, "inputSchema": it.input_schema, "annotations": {"readOnlyHint": it.tag == Tag::Observation}})
-        });
-        let own = [
-            declare::<SearchSessions>("search_sessions", true),
-            declare::<ReadSession>("read_session", true),
-            declare::<RunTurn>("run_turn", false),
-        ];
-        Ok(own.into_iter().chain(offered).collect())
+fn list_tools(gateway: &Gateway) -> Result<Vec<Value>> {
+    let mut tools = vec![
+        declare::<SearchSessions>("search_sessions", true),
+        declare::<ReadSession>("read_session", true),
+        declare::<RunTurn>("run_turn", false),
+    ];
+    let found = Inventory::load(&gateway.vis, &gateway.options.extension, Origin::User, Freshness::Cached)?;
+    for (_, tool) in found.extensions.tools() {
+        if !tool.is_hidden && Some(tool.tag.level()) <= gateway.origin.max_level {
+            tools.push(json!({
+                "name": tool.name,
+                "description": tool.description,
+                "inputSchema": tool.input_schema,
+                "annotations": {"readOnlyHint": tool.tag == Tag::Observation},
+            }));
+        }
     }
+    Ok(tools)
+}
 
-    fn mcp_call(&self, name: &str, input: Value, cancel: &Cancel) -> Result<ToolOutput> {
-        fn read<T: DeserializeOwned>(input: Value) -> Result<T> {
-            serde_json::from_value(input).or_kind(Kind::InvalidInput, || "the arguments do not fit".into())
-        }
-        let (engine, of_value) = (&self.engine, |value: Value| ToolOutput {
-            value: Some(value.clone()),
-            ..ToolOutput::text(value.to_string())
-        });
-        match name {
-            "search_sessions" => {
-                let SearchSessions { query, limit } = read(input)?;
-                let (filter, paging) =
-                    (SessionFilter::default(), Paging { limit: Some(limit.unwrap_or(20)), after: None });
-                Ok(of_value(match query.filter(|query| !query.trim().is_empty()) {
-                    Some(query) => {
-                        json!({"sessions": engine.search_sessions(&Query::parse(&query)?, &filter, &paging)?.rows})
-                    }
-                    None => json!({"sessions": engine.list_sessions(&filter, &paging)?.rows}),
-                }))
-            }
-            "read_session" => {
-                let ReadSession { session, limit, offset } = read(input)?;
-                let window = TranscriptWindow {
-                    limit: limit.or(Some(20)),
-                    offset,
-                    max_bytes: Some(MAX_TRANSCRIPT_BYTES),
-                    max_failures: Some(20),
-                };
-                Ok(of_value(json!(engine.read_session(&session, window)?)))
-            }
-            "run_turn" => {
-                let RunTurn { prompt, session } = read(input)?;
-                let known = session.map(|reference| engine.session(&reference)).transpose()?;
-                let folder = known.as_ref().map_or(engine.workspace().root(), |known| known.workspace.as_ref());
-                let engine = self.engine_in(folder).map_err(|refusal| Error::new(Kind::Blocked, refusal.message))?;
-                let model = self.base.model.clone().filter(|_| known.as_ref().is_none_or(|it| it.model.is_none()));
-                let target = known.map_or(Target::New, |known| Target::Existing(known.id));
-                let request = TurnRequest { prompt, target, model, ..self.base.clone() };
-                let turn = engine.run_job(request, cancel, &mut |_| Ok(()))?;
-                let text =
-                    turn.error.as_ref().map(|error| error.message.clone()).or(turn.answer.clone()).unwrap_or_default();
-                Ok(ToolOutput { is_error: turn.error.is_some(), text, ..of_value(json!(turn)) })
-            }
-            _ if self.mcp_tools()?.iter().any(|tool| tool["name"] == name) => {
-                Ok(engine.call_tool(name, input, self.base.clone(), cancel)?.1)
-            }
-            _ => Err(Error::new(Kind::NotFound, format!("there is no tool named `{name}`"))),
-        }
+fn call_tool(gateway: &Gateway, name: &str, input: Value, cancel: &Cancel) -> Result<ToolOutput> {
+    fn read<T: DeserializeOwned>(input: Value) -> Result<T> {
+        serde_json::from_value(input).or_kind(Kind::InvalidInput, || "the arguments do not fit".into())
     }
+    match name {
+        "search_sessions" => search_sessions(gateway, read(input)?),
+        "read_session" => read_session(gateway, &read(input)?),
+        "run_turn" => run_turn(gateway, read(input)?, cancel),
+        _ if list_tools(gateway)?.iter().any(|tool| tool["name"] == name) => {
+            Ok(turn::call_tool(&gateway.vis, name, input, &gateway.options, &gateway.origin, cancel)?.1)
+        }
+        _ => Err(Error::new(Kind::NotFound, format!("there is no tool named `{name}`"))),
+    }
+}
+
+fn output(value: Value) -> ToolOutput {
+    ToolOutput { text: value.to_string(), value: Some(value), ..ToolOutput::default() }
+}
+
+fn search_sessions(gateway: &Gateway, SearchSessions { query, limit }: SearchSessions) -> Result<ToolOutput> {
+    let (filter, paging) = (SessionFilter::default(), Paging { limit: limit.or(Some(DEFAULT_LIMIT)), after: None });
+    let rows = match query.filter(|query| !query.trim().is_empty()) {
+        Some(query) => json!(session::search(&gateway.sessions, &Query::parse(&query)?, &filter, &paging)?.rows),
+        None => json!(gateway.sessions.list(&filter, &paging)?.rows),
+    };
+    Ok(output(json!({"sessions": rows})))
+}
+
+fn read_session(gateway: &Gateway, wanted: &ReadSession) -> Result<ToolOutput> {
+    let window = TranscriptWindow {
+        limit: wanted.limit.or(Some(DEFAULT_LIMIT)),
+        offset: wanted.offset,
+        max_bytes: Some(MAX_TRANSCRIPT_BYTES),
+        max_failures: Some(DEFAULT_LIMIT),
+    };
+    Ok(output(json!(session::report(&gateway.sessions.find(&wanted.session)?, window)?)))
+}
+
+fn run_turn(gateway: &Gateway, RunTurn { prompt, session }: RunTurn, cancel: &Cancel) -> Result<ToolOutput> {
+    let known = session.map(|reference| gateway.sessions.find(&reference)?.record()).transpose()?;
+    let folder = known.as_ref().map_or(gateway.vis.workspace().root(), |known| known.workspace.as_ref());
+    let vis = gateway.vis_in(folder).map_err(|refusal| Error::new(Kind::Blocked, refusal.message))?;
+    let model = gateway.options.model.clone().filter(|_| known.as_ref().is_none_or(|known| known.model.is_none()));
+    let options = TurnOptions { session: known.map(|known| known.id), model, ..gateway.options.clone() };
+    let input = TurnInput::from_origin(prompt, gateway.origin.clone());
+    let turn = turn::run(&vis, input, &options, cancel, &mut |_| Ok(()))?;
+    let text = turn.error.as_ref().map(|error| error.message.clone()).or(turn.answer.clone()).unwrap_or_default();
+    Ok(ToolOutput { is_error: turn.error.is_some(), text, ..output(json!(turn)) })
 }
 
 impl ServerHandler for Handler {
@@ -157,7 +161,7 @@ impl ServerHandler for Handler {
     ) -> Result<ListToolsResult, ErrorData> {
         let (gateway, failure) = (self.gateway.clone(), |cause: String| ErrorData::internal_error(cause, None));
         let tools =
-            tokio::task::spawn_blocking(move || gateway.mcp_tools()).await.map_err(|it| failure(it.to_string()))?;
+            tokio::task::spawn_blocking(move || list_tools(&gateway)).await.map_err(|it| failure(it.to_string()))?;
         Ok(ListToolsResult::with_all_items(typed(json!(tools.map_err(|error| failure(error.message))?))?))
     }
 
@@ -169,8 +173,8 @@ impl ServerHandler for Handler {
         let (gateway, cancel) = (self.gateway.clone(), self.cancel.child());
         let (input, watched) = (Value::Object(request.arguments.unwrap_or_default()), cancel.clone());
         let called = tokio::task::spawn_blocking(move || {
-            let failed = |error| ToolOutput::error(gateway.engine.redactor().error(error).message);
-            gateway.mcp_call(&request.name, input, &watched).unwrap_or_else(failed)
+            let failed = |error| ToolOutput::error(gateway.vis.redactor().error(error).message);
+            call_tool(&gateway, &request.name, input, &watched).unwrap_or_else(failed)
         });
         let Some(output) = context.ct.run_until_cancelled(called).await.and_then(Result::ok) else {
             cancel.cancel(CancelReason::Interrupt);
@@ -181,7 +185,8 @@ impl ServerHandler for Handler {
             .map(|it| json!({"type": "image", "mimeType": it.media_type, "data": BASE64_STANDARD.encode(&it.bytes)}));
         let content: Vec<_> = [json!({"type": "text", "text": output.text})].into_iter().chain(images).collect();
         let mut result = rmcp::model::CallToolResult::success(typed(json!(content))?);
-        (result.is_error, result.structured_content) = (Some(output.is_error), output.value.filter(Value::is_object));
+        result.is_error = Some(output.is_error);
+        result.structured_content = output.value.filter(Value::is_object);
         Ok(CallToolResponse::Complete(result))
     }
 }

@@ -1,8 +1,7 @@
-//! Sessions, turns and blocks as the protocol has them. Our own fields stay beside its.
+//! Sessions, turns and blocks as the protocol has them. vis's own fields stay beside the protocol's.
 
 use serde_json::{Value, json};
 
-use crate::engine::open_views;
 use crate::protocol::{Block, Content, Session, Status, Turn, now_ms};
 
 pub(super) fn extended(mut record: Value, fields: Value) -> Value {
@@ -13,13 +12,13 @@ pub(super) fn extended(mut record: Value, fields: Value) -> Value {
 }
 
 /// The protocol's `goal` is a plan with a budget, which vis does not have.
-pub(super) fn session(session: &Session, running: Option<&Turn>) -> Value {
+pub(super) fn session(session: &Session, running: Option<&Turn>, is_awaiting_input: bool) -> Value {
     let is_live = session.status.is_some_and(|status| !status.is_final());
     extended(
         json!(session),
         json!({
             "goal": null, "status": if is_live { "running" } else { "idle" }, "last_status": session.status, "live": is_live,
-            "is_awaiting_input": open_views(&session.id).iter().any(|view| view.is_form),
+            "is_awaiting_input": is_awaiting_input,
             "current_turn_id": running.map(|turn| &turn.turn_id), "server_time_ms": now_ms(), "workspace": {"root": session.workspace},
         }),
     )

@@ -1,132 +1,132 @@
-//! The table of routes, which both dispatches and describes them.
+//! The table of routes, from which both the router and the OpenAPI file are made.
 
-use percent_encoding::percent_decode_str;
-use serde_json::{Map, Value, json};
+use std::sync::Arc;
 
-use super::exchange::{Failure, Outcome, Request, json};
-use super::{Gateway, PROTOCOL, client_tools, events, notebook, sessions, turns};
+use axum::Router;
+use axum::http::{Method, Uri};
+use schemars::generate::SchemaSettings;
+use serde_json::json;
+
+use super::reply::{Failure, Outcome, json};
+use super::request::Request;
+use super::route::Route;
+use super::state::Gateway;
+use super::{client_tools, events, notebook, sessions, turns};
 use crate::protocol::new_id;
 
-const SESSION: &str = "/v1/sessions/{sid}";
+pub(super) const PROTOCOL: u32 = 19;
 
-/// The method and the path, where `S` stands for [`SESSION`]; the query's names after `?`, or the body's after a
-/// space; what it does; and its handler.
-type Route = (&'static str, &'static str, fn(&Gateway, &Request) -> Outcome);
+const GET: Method = Method::GET;
+const POST: Method = Method::POST;
+const PUT: Method = Method::PUT;
+const PATCH: Method = Method::PATCH;
+const DELETE: Method = Method::DELETE;
 
 #[rustfmt::skip]
-const ROUTES: &[Route] = &[
-    ("GET /v1/capabilities", "The protocol's version", capabilities),
-    ("GET /v1/openapi.json", "This description", |_, _| json(200, openapi())),
-    ("POST /v1/clients kind,pid", "Take a lease, which vis does not need", |_, _| json(201, json!({"client_id": new_id()}))),
-    ("DELETE /v1/clients/{cid}", "Give a lease back", |_, _| json(200, json!({}))),
-    ("GET /v1/events?sids", "Server-sent events of SID:CURSOR, or several with commas between; over HTTP only", events::unavailable),
-    ("POST /v1/sessions root,channel,title,provider,model,tools,idempotency_key", "Make a session", sessions::create),
-    ("GET /v1/sessions?limit,after,root,id_prefix,include_empty", "List sessions, newest first", sessions::list),
-    ("GET /v1/sessions/actions/search?q,limit,after,root", "Search sessions", sessions::search),
-    ("GET S", "Read a session", sessions::read),
-    ("PATCH S title", "Retitle it", sessions::retitle),
-    ("DELETE S", "Delete it", sessions::delete),
-    ("POST S/forks through_turn_id", "Fork it", sessions::fork),
-    ("GET S/model", "The model of its next turn", sessions::model),
-    ("PATCH S/model provider,model", "Choose that model", sessions::set_model),
-    ("GET S/slashes", "Its slash commands", sessions::slashes),
-    ("GET S/transcript?limit,offset", "A window on its turns", sessions::transcript),
-    ("GET S/transcript.md", "All its turns as Markdown", sessions::markdown),
-    ("GET S/artifacts", "Its attachments", sessions::artifacts),
-    ("GET S/iterations/{iid}/attachments/{idx}", "The bytes of an attachment", sessions::download),
-    ("POST S/attachments?filename,media_type", "Upload the body, for a turn to name", turns::upload),
-    ("POST S/turns request,idempotency_key,provider,model,attachments,display_request,extra_body,allow,allow_hosts,protect,attended", "Start or queue a turn", turns::submit),
-    ("GET S/turns?status", "Its turns, oldest first", turns::list),
-    ("GET S/turns/{tid}", "Read a turn", turns::read),
-    ("PATCH S/turns/{tid} request", "Edit a queued turn", turns::edit),
-    ("DELETE S/turns/{tid}", "Drop a queued turn", turns::remove),
-    ("POST S/turns/{tid}/cancel", "Cancel a turn", turns::cancel),
-    ("POST S/cancel-current idempotency_key", "Cancel the running turn, if it has this key", turns::cancel_current),
-    ("POST S/drain-queue", "The next turn; the queue never pauses", turns::next),
-    ("POST S/resume-queue", "The same", turns::next),
-    ("GET S/seq", "The number of its last event", events::seq),
-    ("GET S/events-since?cursor", "Its next events, at most 1,000", events::since),
-    ("GET S/views/input", "The forms that wait for an answer", events::forms),
-    ("GET S/views/live?placement", "Its live views", events::live_views),
-    ("POST S/views/{view}/actions action,values", "Answer a form, or act on a view", events::act),
-    ("PUT S/client-extensions extensions", "Offer the model tools that the client runs", client_tools::mount),
-    ("DELETE S/client-extensions", "Withdraw them", client_tools::unmount),
-    ("GET S/client-calls", "The calls of them that wait", client_tools::pending),
-    ("POST S/client-calls/{id}/result status,result,error", "End such a call", client_tools::finish),
-    ("POST S/client-calls/{id}/activity headline,summary,content", "Say how it presents itself", client_tools::present),
-    ("POST /notes/{call} branch", "A call of `vis notes`, with its arguments by name", notebook::notes_or_ideas),
-    ("POST /ideas/{call} branch", "A call of `vis ideas`", notebook::notes_or_ideas),
-    ("GET /subagents/list?branch", "The agents and the chains", notebook::subagents),
-    ("POST /subagents/{call} branch", "run, parallel, chain or run_chain", notebook::subagents),
-    ("POST /pi/query prompt,branch,allowed_tools,system_prompt,provider,model,max_iterations,thread,agent_dir,agent_name", "Ask an agent once", notebook::query),
-    ("POST /tools/{call} branch,scripts_subdir,reload,packages", "reload, discover or add_requirements", notebook::tools),
-];
-
-struct Signature {
-    method: &'static str,
-    path: String,
-    query: &'static str,
-    fields: &'static str,
+fn routes() -> Vec<Route> {
+    vec![
+        Route::new(GET, "/v1/capabilities", "The protocol's version", capabilities),
+        Route::new(GET, "/v1/openapi.json", "This description", openapi),
+        Route::new(POST, "/v1/clients", "Take a lease, which vis does not need", take_lease),
+        Route::new(DELETE, "/v1/clients/{cid}", "Give a lease back", return_lease),
+        Route::new(GET, "/v1/events", "Server-sent events of SID:CURSOR, or several with commas between; over HTTP only", events::unavailable),
+        Route::new(POST, "/v1/sessions", "Make a session", sessions::create),
+        Route::new(GET, "/v1/sessions", "List sessions, newest first", sessions::list),
+        Route::new(GET, "/v1/sessions/actions/search", "Search sessions", sessions::search),
+        Route::new(GET, "/v1/sessions/{sid}", "Read a session", sessions::read),
+        Route::new(PATCH, "/v1/sessions/{sid}", "Retitle it", sessions::retitle),
+        Route::new(DELETE, "/v1/sessions/{sid}", "Delete it", sessions::delete),
+        Route::new(POST, "/v1/sessions/{sid}/forks", "Fork it", sessions::fork),
+        Route::new(GET, "/v1/sessions/{sid}/model", "The model of its next turn", sessions::model),
+        Route::new(PATCH, "/v1/sessions/{sid}/model", "Choose that model", sessions::set_model),
+        Route::new(GET, "/v1/sessions/{sid}/slashes", "Its slash commands", sessions::slashes),
+        Route::new(GET, "/v1/sessions/{sid}/transcript", "A window on its turns", sessions::transcript),
+        Route::new(GET, "/v1/sessions/{sid}/transcript.md", "All its turns as Markdown", sessions::markdown),
+        Route::new(GET, "/v1/sessions/{sid}/artifacts", "Its attachments", sessions::artifacts),
+        Route::new(GET, "/v1/sessions/{sid}/iterations/{iid}/attachments/{idx}", "The bytes of an attachment", sessions::download),
+        Route::new(POST, "/v1/sessions/{sid}/attachments", "Upload the body, for a turn to name", turns::upload),
+        Route::new(POST, "/v1/sessions/{sid}/turns", "Start or queue a turn", turns::submit),
+        Route::new(GET, "/v1/sessions/{sid}/turns", "Its turns, oldest first", turns::list),
+        Route::new(GET, "/v1/sessions/{sid}/turns/{tid}", "Read a turn", turns::read),
+        Route::new(PATCH, "/v1/sessions/{sid}/turns/{tid}", "Edit a queued turn", turns::edit),
+        Route::new(DELETE, "/v1/sessions/{sid}/turns/{tid}", "Drop a queued turn", turns::remove),
+        Route::new(POST, "/v1/sessions/{sid}/turns/{tid}/cancel", "Cancel a turn", turns::cancel),
+        Route::new(POST, "/v1/sessions/{sid}/cancel-current", "Cancel the running turn, if it has this key", turns::cancel_current),
+        Route::new(POST, "/v1/sessions/{sid}/drain-queue", "The next turn; the queue never pauses", turns::next),
+        Route::new(POST, "/v1/sessions/{sid}/resume-queue", "The same", turns::next),
+        Route::new(GET, "/v1/sessions/{sid}/seq", "The number of its last event", events::seq),
+        Route::new(GET, "/v1/sessions/{sid}/events-since", "Its next events, at most 1,000", events::since),
+        Route::new(GET, "/v1/sessions/{sid}/views/input", "The forms that wait for an answer", events::forms),
+        Route::new(GET, "/v1/sessions/{sid}/views/live", "Its live views", events::live_views),
+        Route::new(POST, "/v1/sessions/{sid}/views/{view}/actions", "Answer a form, or act on a view", events::act),
+        Route::new(PUT, "/v1/sessions/{sid}/client-extensions", "Offer the model tools that the client runs", client_tools::register),
+        Route::new(DELETE, "/v1/sessions/{sid}/client-extensions", "Withdraw them", client_tools::withdraw),
+        Route::new(GET, "/v1/sessions/{sid}/client-calls", "The calls of them that wait", client_tools::pending),
+        Route::new(POST, "/v1/sessions/{sid}/client-calls/{id}/result", "End such a call", client_tools::finish),
+        Route::new(POST, "/v1/sessions/{sid}/client-calls/{id}/activity", "Say how it presents itself", client_tools::present),
+        Route::new(POST, "/notes/{call}", "A call of `vis notes`, with its arguments by name", notebook::notes),
+        Route::new(POST, "/ideas/{call}", "A call of `vis ideas`", notebook::ideas),
+        Route::new(GET, "/subagents/list", "The agents and the chains", notebook::list_agents),
+        Route::new(POST, "/subagents/list", "The same", notebook::subagents),
+        Route::new(POST, "/subagents/{call}", "run, parallel, chain or run_chain", notebook::subagents),
+        Route::new(POST, "/pi/query", "Ask an agent once", notebook::query),
+        Route::new(POST, "/tools/{call}", "reload, discover or add_requirements", notebook::tools),
+    ]
 }
 
-fn signature(route: &Route) -> Signature {
-    let mut words = route.0.split(' ');
-    let (method, target) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-    let (path, query) = target.split_once('?').unwrap_or((target, ""));
-    let path = path.strip_prefix('S').map_or(path.to_owned(), |rest| format!("{SESSION}{rest}"));
-    Signature { method, path, query, fields: words.next().unwrap_or_default() }
-}
-
-fn variable(segment: &str) -> Option<&str> {
-    segment.strip_prefix('{')?.strip_suffix('}')
-}
-
-pub(super) fn dispatch(gateway: &Gateway, mut request: Request) -> Outcome {
-    let given: Vec<_> = request.path.split('/').collect();
-    for route in ROUTES.iter().filter(|route| route.0.split(' ').next() == Some(&request.method)) {
-        let path = signature(route).path;
-        let pairs = || path.split('/').zip(&given);
-        if path.split('/').count() == given.len()
-            && pairs().all(|(own, given)| own == *given || variable(own).is_some())
-        {
-            let decoded = |(own, given): (&str, &&str)| {
-                Some((variable(own)?.to_owned(), percent_decode_str(given).decode_utf8_lossy().into()))
-            };
-            request.parts.extend(pairs().filter_map(decoded));
-            return route.2(gateway, &request);
-        }
+pub(super) fn router(gateway: Arc<Gateway>) -> Router {
+    let mut router = Router::new();
+    for route in routes() {
+        router = router.route(route.path, route.handler);
     }
-    let message =
-        format!("{} {:.200} is not supported by vis; GET /v1/openapi.json lists what is", request.method, request.path);
-    Err(Failure::new(501, "not-supported", message))
+    let vis = gateway.vis.clone();
+    let unsupported = move |method: Method, uri: Uri| async move {
+        let message =
+            format!("{method} {:.200} is not supported by vis; GET /v1/openapi.json lists what is", uri.path());
+        Failure::unsupported(vis.redactor().text(&message))
+    };
+    router.method_not_allowed_fallback(unsupported.clone()).fallback(unsupported).with_state(gateway)
 }
 
-fn capabilities(_: &Gateway, _: &Request) -> Outcome {
-    let version = env!("CARGO_PKG_VERSION");
-    let protocol = json!({"protocol": PROTOCOL, "min_client": PROTOCOL, "min_gateway": PROTOCOL, "version": version, "build": null});
+fn capabilities(_: &Gateway, _: Request) -> Outcome {
+    let protocol = json!({
+        "protocol": PROTOCOL,
+        "min_client": PROTOCOL,
+        "min_gateway": PROTOCOL,
+        "version": env!("CARGO_PKG_VERSION"),
+        "build": null,
+    });
     json(200, json!({"protocol": protocol}))
 }
 
-fn openapi() -> Value {
+fn take_lease(_: &Gateway, _: Request) -> Outcome {
+    json(201, json!({"client_id": new_id()}))
+}
+
+fn return_lease(_: &Gateway, _: Request) -> Outcome {
+    json(200, json!({}))
+}
+
+fn openapi(_: &Gateway, _: Request) -> Outcome {
+    let settings = SchemaSettings::draft2020_12().with(|it| it.definitions_path = "/components/schemas".into());
+    let mut schemas = settings.into_generator();
     let mut paths = json!({});
-    for route in ROUTES {
-        let Signature { method, path, query, fields } = signature(route);
-        let parameter =
-            |name, place| json!({"name": name, "in": place, "required": place == "path", "schema": {"type": "string"}});
-        let in_path = path.split('/').filter_map(variable).map(|name| parameter(name, "path"));
-        let parameters: Vec<_> =
-            in_path.chain(query.split_terminator(',').map(|name| parameter(name, "query"))).collect();
-        let responses = json!({"2XX": {"description": "Done"}, "default": {"description": "{error: {type, message}}"}});
-        let mut operation = json!({"summary": route.1, "parameters": parameters, "responses": responses});
-        if !fields.is_empty() {
-            let properties: Map<_, _> = fields.split(',').map(|name| (name.to_owned(), json!({}))).collect();
-            operation["requestBody"] =
-                json!({"content": {"application/json": {"schema": {"type": "object", "properties": properties}}}});
-        }
-        paths[&path][method.to_lowercase()] = operation;
+    for route in routes() {
+        let mut operation = (route.describe)(route.path, &mut schemas);
+        operation["summary"] = route.summary.into();
+        operation["responses"] =
+            json!({"2XX": {"description": "Done"}, "default": {"description": "{error: {type, message}}"}});
+        paths[route.path][route.method.as_str().to_lowercase()] = operation;
     }
-    json!({
-        "openapi": "3.1.0", "info": {"title": "vis", "version": env!("CARGO_PKG_VERSION")}, "paths": paths,
-        "security": [{"token": []}], "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
-    })
+    let description = json!({
+        "openapi": "3.1.0",
+        "info": {"title": "vis", "version": env!("CARGO_PKG_VERSION")},
+        "paths": paths,
+        "security": [{"token": []}],
+        "components": {
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+            "schemas": schemas.take_definitions(true),
+        },
+    });
+    json(200, description)
 }

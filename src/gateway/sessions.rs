@@ -2,25 +2,30 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Gateway;
-use super::exchange::{Failure, Outcome, Reply, Request, json};
 use super::records::{self, extended};
-use crate::engine::{Fork, Images, Page, Paging, SessionMarks, TranscriptWindow};
+use super::reply::{Failure, Outcome, json, reply};
+use super::request::{Request, WithBody};
+use super::state::Gateway;
+use crate::admin::{self, Providers, SettingsEditor};
 use crate::protocol::{Session, Status, sha256_hex};
+use crate::session::{
+    self, Fork, Images, Page, Paging, PendingDeletion, SessionMarks, Sessions, TranscriptWindow, attachments,
+};
 use crate::store::{Query, SessionFilter};
+use crate::turn::SessionExtensions;
 
-const USUAL_PAGE: usize = 20;
-const MAX_PAGE: usize = 1000;
+const DEFAULT_PAGE_SIZE: usize = 20;
+const MAX_PAGE_SIZE: usize = 1000;
 const MAX_TRANSCRIPT_BYTES: usize = 8 << 20;
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Deserialize, JsonSchema)]
 pub(super) struct ModelChoice {
-    provider: Option<String>,
-    model: Option<String>,
+    pub provider: Option<String>,
+    pub model: Option<String>,
 }
 
 impl ModelChoice {
@@ -30,170 +35,201 @@ impl ModelChoice {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct NewSession {
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct NewSession {
+    /// Its workspace; by default the server's.
     root: Option<PathBuf>,
     channel: Option<String>,
     title: Option<String>,
     #[serde(flatten)]
     model: ModelChoice,
     tools: Option<Vec<String>>,
+    #[schemars(skip)]
     extensions: Option<Vec<Value>>,
     idempotency_key: Option<String>,
 }
 
-impl Gateway {
-    fn described(&self, session: &Session) -> Result<Value, Failure> {
-        let is_live = session.status.is_some_and(|status| !status.is_final());
-        let unfinished = if is_live { self.engine.unfinished_turns(&session.id)? } else { Vec::new() };
-        Ok(records::session(session, unfinished.iter().find(|turn| turn.status == Status::Running)))
-    }
-
-    fn made_by(&self) -> Option<String> {
-        self.asker.as_ref().map(|asker| asker.extension.clone())
-    }
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ListQuery {
+    limit: Option<usize>,
+    /// The `next_cursor` of the page before.
+    after: Option<String>,
+    /// Only the sessions of this workspace.
+    root: Option<String>,
+    id_prefix: Option<String>,
+    /// `true` or `1` includes the sessions that have no turn.
+    include_empty: Option<String>,
 }
 
-pub(super) fn create(gateway: &Gateway, request: &Request) -> Outcome {
-    let new: NewSession = request.json()?;
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct SearchQuery {
+    #[serde(default)]
+    q: String,
+    limit: Option<usize>,
+    /// The `next_cursor` of the page before.
+    after: Option<String>,
+    /// Only the sessions of this workspace.
+    root: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct TranscriptQuery {
+    limit: Option<usize>,
+    /// Counted from the oldest turn. Without it, the newest turns are given.
+    offset: Option<usize>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct NewTitle {
+    title: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct NewFork {
+    /// The last turn to keep; by default all that have ended.
+    through_turn_id: Option<String>,
+}
+
+fn describe(gateway: &Gateway, session: &Session) -> Result<Value, Failure> {
+    let is_live = session.status.is_some_and(|status| !status.is_final());
+    let unfinished = if is_live { gateway.sessions.find(&session.id)?.unfinished_turns()? } else { Vec::new() };
+    let running = unfinished.iter().find(|turn| turn.status == Status::Running);
+    let has_form = gateway.vis.views().of_session(&session.id).iter().any(|view| view.is_form);
+    Ok(records::session(session, running, has_form))
+}
+
+pub(super) fn create(gateway: &Gateway, request: WithBody<NewSession>) -> Outcome {
+    let new = request.body.0;
     if new.extensions.is_some_and(|list| !list.is_empty()) {
-        return Err(Failure::new(501, "not-supported", "a request cannot choose extensions; start vis with -e"));
+        return Err(Failure::unsupported("a request cannot choose extensions; start vis with -e"));
     }
-    let engine = gateway.engine_in(new.root.as_deref().unwrap_or(gateway.engine.workspace().root()))?;
+    let vis = gateway.vis_in(new.root.as_deref().unwrap_or(gateway.vis.workspace().root()))?;
     let wanted = Session {
         name: new.idempotency_key.map(|key| format!("key-{:.24}", sha256_hex(key.as_bytes()))),
-        channel: new.channel.unwrap_or_else(|| gateway.base.channel.clone()),
+        channel: new.channel.unwrap_or_else(|| gateway.origin.channel.clone()),
         title: new.title.unwrap_or_default(),
         ..Session::default()
     };
-    let marks = SessionMarks { model: new.model.name(), tools: new.tools, made_by: gateway.made_by() };
-    json(201, gateway.described(&engine.create_session(wanted, &marks)?)?)
+    let marks = SessionMarks { model: new.model.name(), tools: new.tools, made_by: gateway.extension.clone() };
+    let session = Sessions::in_store(&vis, vis.store()?).add(wanted, &marks)?;
+    json(201, describe(gateway, &session.record()?)?)
 }
 
-pub(super) fn read(gateway: &Gateway, request: &Request) -> Outcome {
-    let session = gateway.session(request)?;
-    json(
-        200,
-        extended(gateway.described(&session)?, json!({"made_by": gateway.engine.session_marks(&session.id)?.made_by})),
-    )
+pub(super) fn read(gateway: &Gateway, request: Request) -> Outcome {
+    let session = gateway.session(&request)?;
+    json(200, extended(describe(gateway, &session.record()?)?, json!({"made_by": session.marks()?.made_by})))
 }
 
-fn window(request: &Request) -> Result<(SessionFilter, Paging), Failure> {
-    let limit = request.number("limit")?.unwrap_or(USUAL_PAGE).min(MAX_PAGE);
-    let filter = SessionFilter { workspace: request.given("root").map(str::to_owned), ..SessionFilter::default() };
-    Ok((filter, Paging { limit: Some(limit), after: request.given("after").map(str::to_owned) }))
+fn paging(limit: Option<usize>, after: Option<String>) -> Paging {
+    Paging { limit: Some(limit.unwrap_or(DEFAULT_PAGE_SIZE).min(MAX_PAGE_SIZE)), after }
 }
 
 fn page(rows: Vec<Value>, last: Option<&String>, has_more: bool, total: usize) -> Outcome {
     json(200, json!({"sessions": rows, "total": total, "next_cursor": last.filter(|_| has_more), "has_more": has_more}))
 }
 
-pub(super) fn list(gateway: &Gateway, request: &Request) -> Outcome {
-    let (mut filter, paging) = window(request)?;
-    filter.id_prefix = request.given("id_prefix").map(str::to_owned);
-    filter.needs_turn = !["true", "1"].contains(&&*request.part("include_empty").to_lowercase());
-    let Page { rows, has_more } = gateway.engine.list_sessions(&filter, &paging)?;
-    let described = rows.iter().map(|session| gateway.described(session)).collect::<Result<_, _>>()?;
-    page(described, rows.last().map(|last| &last.id), has_more, gateway.engine.count_sessions(&filter)?)
+pub(super) fn list(gateway: &Gateway, request: Request<ListQuery>) -> Outcome {
+    let ListQuery { limit, after, root, id_prefix, include_empty } = request.query;
+    let needs_turn = !include_empty.is_some_and(|text| text == "1" || text.eq_ignore_ascii_case("true"));
+    let filter = SessionFilter { workspace: root, id_prefix, needs_turn, ..SessionFilter::default() };
+    let Page { rows, has_more } = gateway.sessions.list(&filter, &paging(limit, after))?;
+    let described = rows.iter().map(|session| describe(gateway, session)).collect::<Result<_, _>>()?;
+    page(described, rows.last().map(|last| &last.id), has_more, gateway.sessions.count(&filter)?)
 }
 
-pub(super) fn search(gateway: &Gateway, request: &Request) -> Outcome {
-    let (filter, paging) = window(request)?;
+pub(super) fn search(gateway: &Gateway, request: Request<SearchQuery>) -> Outcome {
+    let SearchQuery { q, limit, after, root } = request.query;
+    let filter = SessionFilter { workspace: root, ..SessionFilter::default() };
     let Page { rows, has_more } =
-        gateway.engine.search_sessions(&Query::parse(request.part("q"))?, &filter, &paging)?;
-    let described = rows.iter().map(|row| {
-        let mut found = json!(row);
-        found.as_object_mut().into_iter().for_each(|it| it.retain(|key, _| json!(row.session).get(key).is_none()));
-        Ok(extended(gateway.described(&row.session)?, json!({"match": found})))
-    });
-    page(described.collect::<Result<_, Failure>>()?, rows.last().map(|last| &last.session.id), has_more, rows.len())
+        session::search(&gateway.sessions, &Query::parse(&q)?, &filter, &paging(limit, after))?;
+    let mut described = Vec::new();
+    for row in &rows {
+        let (mut found, session) = (json!(row), json!(row.session));
+        if let Some(fields) = found.as_object_mut() {
+            fields.retain(|key, _| session.get(key).is_none());
+        }
+        described.push(extended(describe(gateway, &row.session)?, json!({"match": found})));
+    }
+    page(described, rows.last().map(|last| &last.session.id), has_more, rows.len())
 }
 
-pub(super) fn retitle(gateway: &Gateway, request: &Request) -> Outcome {
-    let (session, body) = (gateway.session(request)?, request.json::<Value>()?);
-    json(200, gateway.described(&gateway.engine.rename_session(&session.id, body["title"].as_str(), None)?)?)
+pub(super) fn retitle(gateway: &Gateway, request: WithBody<NewTitle>) -> Outcome {
+    let renamed = gateway.session(&request)?.rename(request.body.0.title.as_deref(), None)?;
+    json(200, describe(gateway, &renamed)?)
 }
 
-pub(super) fn delete(gateway: &Gateway, request: &Request) -> Outcome {
-    let id = gateway.session(request)?.id;
-    if !gateway.engine.unfinished_turns(&id)?.is_empty() {
+pub(super) fn delete(gateway: &Gateway, request: Request) -> Outcome {
+    let session = gateway.session(&request)?;
+    if !session.unfinished_turns()?.is_empty() {
         return Err(Failure::new(409, "session-busy", "the session has a turn running; cancel that first"));
     }
-    gateway.engine.choose_sessions(std::slice::from_ref(&id))?.delete()?;
+    let id = session.id()?;
+    PendingDeletion::of(&gateway.sessions, std::slice::from_ref(&id))?.delete()?;
     json(200, json!({"id": id, "deleted": true}))
 }
 
-pub(super) fn fork(gateway: &Gateway, request: &Request) -> Outcome {
-    let turn = request.json::<Value>()?["through_turn_id"].as_str().map(str::to_owned);
-    let id = gateway.session(request)?.id;
-    let fork = gateway.engine.fork_session(&id, &Fork { turn, ..Fork::default() })?;
-    gateway
-        .engine
-        .mark_session(&fork.id, &SessionMarks { made_by: gateway.made_by(), ..gateway.engine.session_marks(&id)? })?;
-    json(201, json!({"session": gateway.described(&fork)?}))
+pub(super) fn fork(gateway: &Gateway, request: WithBody<NewFork>) -> Outcome {
+    let session = gateway.session(&request)?;
+    let wanted = Fork { turn: request.body.0.through_turn_id, ..Fork::default() };
+    let fork = admin::extensions::fork_session(&gateway.vis, &gateway.origin, &session, &wanted)?;
+    fork.set_marks(&SessionMarks { made_by: gateway.extension.clone(), ..session.marks()? })?;
+    json(201, json!({"session": describe(gateway, &fork.record()?)?}))
 }
 
-pub(super) fn model(gateway: &Gateway, request: &Request) -> Outcome {
-    let session = gateway.session(request)?;
-    let described = |name: Option<String>| {
-        name.as_ref()
-            .and_then(|name| name.split_once('/'))
-            .map(|(provider, model)| json!({"provider": provider, "model": model}))
+pub(super) fn model(gateway: &Gateway, request: Request) -> Outcome {
+    describe_model(gateway, &gateway.session(&request)?)
+}
+
+pub(super) fn set_model(gateway: &Gateway, request: WithBody<ModelChoice>) -> Outcome {
+    let session = gateway.session(&request)?;
+    session.set_marks(&SessionMarks { model: request.body.0.name(), ..session.marks()? })?;
+    describe_model(gateway, &session)
+}
+
+fn describe_model(gateway: &Gateway, session: &session::SessionHandle) -> Outcome {
+    let split = |name: Option<String>| {
+        let (provider, model) = name.as_ref()?.split_once('/')?;
+        Some(json!({"provider": provider, "model": model}))
     };
-    let default =
-        gateway.engine.models(&gateway.engine.settings()?)?.into_iter().find(|row| row.is_default).map(|row| row.name);
-    let chosen = gateway.engine.session_marks(&session.id)?.model.or(session.model);
-    json(200, json!({"model": described(chosen), "default": described(gateway.base.model.clone().or(default))}))
+    let editor = SettingsEditor::new(&gateway.vis, &gateway.origin);
+    let models = Providers(&editor).models(&editor.settings()?)?;
+    let default = gateway.options.model.clone().or(models.into_iter().find(|row| row.is_default).map(|row| row.name));
+    let chosen = session.marks()?.model.or(session.record()?.model);
+    json(200, json!({"model": split(chosen), "default": split(default)}))
 }
 
-pub(super) fn set_model(gateway: &Gateway, request: &Request) -> Outcome {
-    let id = gateway.session(request)?.id;
-    let marks = SessionMarks { model: request.json::<ModelChoice>()?.name(), ..gateway.engine.session_marks(&id)? };
-    gateway.engine.mark_session(&id, &marks)?;
-    model(gateway, request)
-}
-
-pub(super) fn slashes(gateway: &Gateway, request: &Request) -> Outcome {
-    let session = gateway.session(request)?;
-    let keyboard = gateway.engine_in(session.workspace.as_ref())?.keyboard(&session.id, &gateway.base)?;
-    let commands = keyboard
-        .extensions()
-        .commands()
-        .map(|(_, it)| json!({"name": it.name, "doc": it.description, "usage": it.usage}));
+pub(super) fn slashes(gateway: &Gateway, request: Request) -> Outcome {
+    let session = gateway.session(&request)?.record()?;
+    let vis = gateway.vis_in(session.workspace.as_ref())?;
+    let extensions = SessionExtensions::load(&vis, &session.id, &gateway.options, &gateway.origin)?;
+    let commands =
+        extensions.all().commands().map(|(_, it)| json!({"name": it.name, "doc": it.description, "usage": it.usage}));
     json(200, json!({"commands": commands.collect::<Vec<_>>()}))
 }
 
-pub(super) fn transcript(gateway: &Gateway, request: &Request) -> Outcome {
-    let (limit, offset) = (request.number("limit")?, request.number("offset")?);
+pub(super) fn transcript(gateway: &Gateway, request: Request<TranscriptQuery>) -> Outcome {
+    let TranscriptQuery { limit, offset } = request.query;
     let window = TranscriptWindow { limit, offset, max_bytes: Some(MAX_TRANSCRIPT_BYTES), max_failures: None };
-    let transcript = gateway.engine.transcript(&gateway.session(request)?.id, window)?;
-    let turns: Vec<_> = transcript.turns.iter().map(records::transcript_row).collect();
-    json(
-        200,
-        json!({"turns": turns, "total": transcript.total, "offset": transcript.offset, "has_more": transcript.has_more}),
-    )
+    let found = session::transcript(&gateway.session(&request)?, window)?;
+    let turns: Vec<_> = found.turns.iter().map(records::transcript_row).collect();
+    json(200, json!({"turns": turns, "total": found.total, "offset": found.offset, "has_more": found.has_more}))
 }
 
-pub(super) fn markdown(gateway: &Gateway, request: &Request) -> Outcome {
-    let document = gateway.engine.document(&gateway.session(request)?.id, Images::Named, &gateway.engine.redactor())?;
-    Ok(Reply {
-        status: 200,
-        media_type: "text/markdown; charset=utf-8".into(),
-        body: crate::render::session_markdown(&document).into(),
-    })
+pub(super) fn markdown(gateway: &Gateway, request: Request) -> Outcome {
+    let document = session::document(&gateway.session(&request)?, Images::Named, &gateway.vis.redactor())?;
+    Ok(reply(200, "text/markdown; charset=utf-8", crate::render::session_markdown(&document).into()))
 }
 
 /// vis keeps attachments by session and not by step, so each is the first of an iteration that has its id.
-pub(super) fn artifacts(gateway: &Gateway, request: &Request) -> Outcome {
-    let all = gateway.engine.list_attachments(&gateway.session(request)?.id, None)?;
+pub(super) fn artifacts(gateway: &Gateway, request: Request) -> Outcome {
+    let all = attachments::list(&gateway.session(&request)?, None)?;
     let rows =
         all.iter().map(|it| extended(json!(it), json!({"name": it.media.filename, "iteration_id": it.id, "index": 0})));
     json(200, json!({"artifacts": rows.collect::<Vec<_>>()}))
 }
 
-pub(super) fn download(gateway: &Gateway, request: &Request) -> Outcome {
-    let id = if request.part("idx") == "0" { request.part("iid") } else { "" };
-    let media = gateway.engine.read_attachment(&gateway.session(request)?.id, id, None)?.media;
-    Ok(Reply { status: 200, media_type: media.media_type, body: media.bytes.to_vec() })
+pub(super) fn download(gateway: &Gateway, request: Request) -> Outcome {
+    let id = if request.path("idx") == "0" { request.path("iid") } else { "" };
+    let media = attachments::read(&gateway.session(&request)?, id, None)?.media;
+    Ok(reply(200, &media.media_type, media.bytes.to_vec()))
 }

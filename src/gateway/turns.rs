@@ -1,144 +1,228 @@
 //! The routes of turns and of their queue.
 
+use bytes::Bytes;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::exchange::{Failure, Outcome, Request, json};
+use super::records;
+use super::reply::{Failure, Outcome, json};
+use super::request::{Request, WithBody};
 use super::sessions::ModelChoice;
-use super::{Gateway, client_tools, records};
-use crate::engine::{self, NewFile, SessionMarks, Target, TranscriptWindow, TurnRequest};
+use super::state::Gateway;
 use crate::protocol::{Audience, Level, Status, Turn, title_from};
 use crate::sandbox::Hosts;
+use crate::session::attachments::{self, NewFile};
+use crate::session::{self, SessionHandle, SessionMarks, TranscriptWindow, queue, upload};
+use crate::turn::{self, TurnInput, TurnOptions, TurnOrigin};
 
-#[derive(Deserialize)]
-struct NewTurn {
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct NewTurn {
+    /// The prompt.
     request: String,
-    idempotency_key: Option<String>,
-    #[serde(flatten)]
-    model: ModelChoice,
+    /// With `model`, as `PROVIDER/MODEL`.
+    provider: Option<String>,
     attachments: Option<Vec<Uploaded>>,
+    /// The protocol's name for `display_text`.
     display_request: Option<String>,
-    extra_body: Option<Map<String, Value>>,
-    allow: Option<Level>,
-    allow_hosts: Option<Hosts>,
-    protect: Option<Vec<String>>,
+    /// Adds to `allow_host`.
+    allow_hosts: Option<Vec<String>>,
+    /// False has extensions ask no questions.
     attended: Option<bool>,
+    #[serde(flatten)]
+    #[schemars(with = "TurnOptions")]
+    options: Map<String, Value>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Uploaded {
     upload_id: String,
 }
 
-/// It is kept with the session at once, for its user alone until a turn names it.
-pub(super) fn upload(gateway: &Gateway, request: &Request) -> Outcome {
-    let file = NewFile { path: request.given("filename").unwrap_or("upload").into(), bytes: request.body.clone() };
-    let (added, _) = gateway.engine.add_attachments(&gateway.session(request)?.id, [Ok(file)], Audience::User)?;
-    json(201, json!({"upload_id": added[0].id, "size": request.body.len()}))
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct UploadQuery {
+    filename: Option<String>,
+    /// By default the content decides. Only its bytes make a file an image or a PDF.
+    media_type: Option<String>,
 }
 
-pub(super) fn submit(gateway: &Gateway, request: &Request) -> Outcome {
-    let (session, new) = (gateway.session(request)?, request.json::<NewTurn>()?);
-    if new.allow > gateway.base.ceiling {
-        return Err(Failure::new(403, "not-allowed", "a request cannot widen the --allow that vis was started with"));
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct StatusQuery {
+    status: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct NewPrompt {
+    request: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct OwnTurn {
+    idempotency_key: Option<String>,
+}
+
+/// The file is kept with the session at once, for its user alone until a turn names it.
+pub(super) fn upload(gateway: &Gateway, request: Request<UploadQuery, Bytes>) -> Outcome {
+    let session = gateway.session(&request)?;
+    let (UploadQuery { filename, media_type }, size) = (request.query, request.body.len());
+    let file = NewFile { path: filename.unwrap_or("upload".into()), bytes: request.body.into(), media_type };
+    let (added, _) = attachments::add(&session, [Ok(file)], Audience::User)?;
+    json(201, json!({"upload_id": added[0].id, "size": size}))
+}
+
+pub(super) fn submit(gateway: &Gateway, request: WithBody<NewTurn>) -> Outcome {
+    let session = gateway.session(&request)?;
+    let (record, marks, new) = (session.record()?, session.marks()?, request.body.0);
+    // The protocol has fields that vis has no use for.
+    let mut asked = TurnOptions::default().with_fields(new.options, |_, _| Ok(()))?;
+    asked.allow_host.extend(new.allow_hosts.unwrap_or_default());
+    check_bounds(&asked, &gateway.origin)?;
+    let vis = gateway.vis_in(record.workspace.as_ref())?;
+
+    let is_attended = gateway.origin.is_attended && new.attended != Some(false);
+    let mut input = TurnInput::from_origin(new.request, TurnOrigin { is_attended, ..gateway.origin.clone() });
+    for Uploaded { upload_id } in new.attachments.unwrap_or_default() {
+        let media = attachments::read(&session, &upload_id, None)?.media;
+        let mut upload = upload::from_bytes(&media.filename, media.bytes.to_vec())?;
+        upload::set_media_type(&mut upload, &media.media_type);
+        input.uploads.push(upload);
     }
-    let hosts = new.allow_hosts.unwrap_or_default();
-    if gateway.base.host_ceiling.as_ref().is_some_and(|ceiling| hosts.within(ceiling) != hosts) {
-        return Err(Failure::new(403, "not-allowed", "a request cannot add to the hosts that vis was started with"));
+    if input.prompt.trim().is_empty() && input.uploads.is_empty() {
+        return Err(Failure::invalid("`request` is empty"));
     }
-    let (engine, base) = (gateway.engine_in(session.workspace.as_ref())?, gateway.base.clone());
-    let read = |Uploaded { upload_id }| {
-        let media = engine.read_attachment(&session.id, &upload_id, None)?.media;
-        engine::upload(&media.filename, media.bytes.to_vec())
+
+    let display_text = asked.display_text.take().or(new.display_request);
+    let first_title = || record.title.is_empty().then(|| title_from(display_text.as_ref().unwrap_or(&input.prompt)));
+    let servers_model = gateway.options.model.clone().filter(|_| record.model.is_none());
+    let options = TurnOptions {
+        session: Some(record.id.clone()),
+        title: asked.title.take().or_else(first_title),
+        display_text,
+        model: ModelChoice { provider: new.provider, model: asked.model.take() }
+            .name()
+            .or(marks.model.clone())
+            .or(servers_model),
+        tools: asked.tools.take().or(marks.tools.clone()),
+        ..within(asked, &gateway.options)
     };
-    let uploads: Vec<_> = new.attachments.into_iter().flatten().map(read).collect::<Result<_, _>>()?;
-    if new.request.trim().is_empty() && uploads.is_empty() {
-        return Err(Failure::new(400, "invalid-request", "`request` is empty"));
-    }
-    let marks = engine.session_marks(&session.id)?;
-    let wanted = TurnRequest {
-        target: Target::Existing(session.id.clone()),
-        title: session.title.is_empty().then(|| title_from(new.display_request.as_ref().unwrap_or(&new.request))),
-        prompt: new.request,
-        uploads,
-        display_text: new.display_request,
-        idempotency_key: new.idempotency_key,
-        model: new.model.name().or(marks.model.clone()).or(base.model.filter(|_| session.model.is_none())),
-        tools: marks.tools.clone(),
-        extra_body: new.extra_body,
-        allow: new.allow.or(base.allow),
-        hosts: [base.hosts.clone(), hosts].into_iter().collect(),
-        protect: [base.protect.clone(), new.protect.unwrap_or_default()].concat(),
-        guests: client_tools::of(&session.id),
-        console: engine::Console {
-            is_attended: base.console.is_attended && new.attended != Some(false),
-            ..base.console
-        },
-        ..base
-    };
-    let turn = engine.start_turn(wanted)?;
+    let turn = turn::start(&vis, input, options)?;
     if marks.model.is_some() && !turn.model.is_empty() {
-        engine.mark_session(&session.id, &SessionMarks { model: None, ..marks })?;
+        session.set_marks(&SessionMarks { model: None, ..marks })?;
     }
     json(if turn.replayed { 200 } else { 202 }, records::turn(&turn))
 }
 
-fn named(gateway: &Gateway, request: &Request) -> Result<Turn, Failure> {
-    gateway.engine.turn(&gateway.session(request)?.id, request.part("tid")).map_err(Failure::missing("turn-not-found"))
+/// Refuses the options that would take a turn past what the server was started with.
+fn check_bounds(asked: &TurnOptions, origin: &TurnOrigin) -> Result<(), Failure> {
+    let servers_own = [
+        ("session", asked.session.is_some()),
+        ("name", asked.name.is_some()),
+        ("continue", asked.latest),
+        ("ephemeral", asked.ephemeral),
+        ("file", !asked.file.is_empty()),
+        ("extension", !asked.extension.is_empty()),
+        ("flag", !asked.flag.is_empty()),
+        ("hermetic", asked.hermetic),
+    ];
+    if let Some((field, _)) = servers_own.iter().find(|(_, is_given)| *is_given) {
+        return Err(Failure::invalid(format!("a request cannot set `{field}`")));
+    }
+    if asked.schema.as_ref().is_some_and(|schema| !schema.trim_start().starts_with('{')) {
+        return Err(Failure::invalid("`schema` must be the schema itself, and not a file"));
+    }
+    let refuse = |message| Err(Failure::new(403, "not-allowed", message));
+    // The command of `setup` may write to its draft.
+    let levels = [asked.allow, asked.verify_allow, asked.setup.as_ref().map(|_| Level::Write)];
+    if levels.into_iter().any(|level| level > origin.max_level) {
+        return refuse("a request cannot widen the --allow that vis was started with");
+    }
+    let hosts = Hosts::parse(&asked.allow_host)?;
+    if origin.max_hosts.as_ref().is_some_and(|max_hosts| hosts.within(max_hosts) != hosts) {
+        return refuse("a request cannot add to the hosts that vis was started with");
+    }
+    Ok(())
 }
 
-pub(super) fn read(gateway: &Gateway, request: &Request) -> Outcome {
-    json(200, records::turn(&named(gateway, request)?))
+/// A request's options on top of the server's, whose restrictions all stay.
+fn within(asked: TurnOptions, server: &TurnOptions) -> TurnOptions {
+    let server = server.clone();
+    TurnOptions {
+        reasoning: asked.reasoning.or(server.reasoning),
+        allow: asked.allow.or(server.allow),
+        branch: asked.branch.or(server.branch),
+        allow_host: [server.allow_host, asked.allow_host].concat(),
+        protect: [server.protect, asked.protect].concat(),
+        deny_tools: [server.deny_tools, asked.deny_tools].concat(),
+        max_steps: server.max_steps.into_iter().chain(asked.max_steps).min(),
+        extension: server.extension,
+        flag: server.flag,
+        hermetic: server.hermetic,
+        ..asked
+    }
 }
 
-pub(super) fn list(gateway: &Gateway, request: &Request) -> Outcome {
-    let (id, wanted) = (gateway.session(request)?.id, request.given("status"));
-    let mut turns = gateway.engine.queued_turns(&id)?;
+fn named_turn<Q, B>(gateway: &Gateway, request: &Request<Q, B>) -> Result<(SessionHandle, Turn), Failure> {
+    let session = gateway.session(request)?;
+    let turn = session.turn(request.path("tid")).map_err(Failure::missing("turn-not-found"))?;
+    Ok((session, turn))
+}
+
+fn queued_turn<Q, B>(gateway: &Gateway, request: &Request<Q, B>) -> Result<(SessionHandle, Turn), Failure> {
+    let (session, turn) = named_turn(gateway, request)?;
+    if turn.status != Status::Queued {
+        return Err(Failure::new(409, "not-queued", "the turn is not in the queue"));
+    }
+    Ok((session, turn))
+}
+
+pub(super) fn read(gateway: &Gateway, request: Request) -> Outcome {
+    json(200, records::turn(&named_turn(gateway, &request)?.1))
+}
+
+pub(super) fn list(gateway: &Gateway, request: Request<StatusQuery>) -> Outcome {
+    let (session, wanted) = (gateway.session(&request)?, request.query.status.as_deref());
+    let mut turns = queue::list(&session)?;
     if wanted != Some("queued") {
-        turns.splice(..0, gateway.engine.transcript(&id, TranscriptWindow::default())?.turns);
+        turns.splice(..0, session::transcript(&session, TranscriptWindow::default())?.turns);
     }
     let turns = turns.iter().filter(|turn| wanted.is_none_or(|wanted| wanted == records::status(turn.status)));
     json(200, json!({"turns": turns.map(records::turn).collect::<Vec<_>>(), "queue_paused": false}))
 }
 
-fn queued(gateway: &Gateway, request: &Request) -> Result<Turn, Failure> {
-    let turn = Some(named(gateway, request)?).filter(|turn| turn.status == Status::Queued);
-    turn.ok_or_else(|| Failure::new(409, "not-queued", "the turn is not in the queue"))
+pub(super) fn edit(gateway: &Gateway, request: WithBody<NewPrompt>) -> Outcome {
+    let (session, turn) = queued_turn(gateway, &request)?;
+    json(200, records::turn(&queue::edit(&session, &turn.turn_id, &request.body.0.request)?))
 }
 
-pub(super) fn edit(gateway: &Gateway, request: &Request) -> Outcome {
-    let (turn, new) = (queued(gateway, request)?, request.json::<NewTurn>()?);
-    json(200, records::turn(&gateway.engine.edit_queued_turn(&turn.session_id, &turn.turn_id, &new.request)?))
+pub(super) fn remove(gateway: &Gateway, request: Request) -> Outcome {
+    let (session, turn) = queued_turn(gateway, &request)?;
+    json(200, records::turn(&queue::remove(&session, &turn.turn_id)?))
 }
 
-pub(super) fn remove(gateway: &Gateway, request: &Request) -> Outcome {
-    let turn = queued(gateway, request)?;
-    json(200, records::turn(&gateway.engine.remove_queued_turn(&turn.session_id, &turn.turn_id)?))
-}
-
-fn stop(gateway: &Gateway, turn: &Turn) -> Outcome {
+fn stop(session: &SessionHandle, turn: &Turn) -> Outcome {
     if turn.status.is_final() {
         return Err(Failure::new(409, "not-running", "the turn has ended"));
     }
-    gateway.engine.request_stop(&turn.session_id, &turn.turn_id)?;
+    queue::request_stop(session, &turn.turn_id)?;
     json(202, json!({"status": "cancelling", "turn_id": turn.turn_id}))
 }
 
-pub(super) fn cancel(gateway: &Gateway, request: &Request) -> Outcome {
-    stop(gateway, &named(gateway, request)?)
+pub(super) fn cancel(gateway: &Gateway, request: Request) -> Outcome {
+    let (session, turn) = named_turn(gateway, &request)?;
+    stop(&session, &turn)
 }
 
-pub(super) fn cancel_current(gateway: &Gateway, request: &Request) -> Outcome {
-    let running = gateway.engine.unfinished_turns(&gateway.session(request)?.id)?.into_iter().next();
+pub(super) fn cancel_current(gateway: &Gateway, request: WithBody<OwnTurn>) -> Outcome {
+    let session = gateway.session(&request)?;
+    let running = session.unfinished_turns()?.into_iter().next();
     let running = running.ok_or_else(|| Failure::new(409, "no-running-turn", "no turn is running"))?;
-    let owned =
-        gateway.engine.turn_with_key(request.json::<Value>()?["idempotency_key"].as_str().unwrap_or_default())?;
+    let owned = gateway.sessions.turn_with_idempotency_key(&request.body.0.idempotency_key.unwrap_or_default())?;
     if owned.is_none_or(|owned| owned.turn_id != running.turn_id) {
         return Err(Failure::new(409, "not-owner", "the running turn has another idempotency key"));
     }
-    stop(gateway, &running)
+    stop(&session, &running)
 }
 
-pub(super) fn next(gateway: &Gateway, request: &Request) -> Outcome {
-    json(200, json!({"turn": gateway.engine.queued_turns(&gateway.session(request)?.id)?.first().map(records::turn)}))
+pub(super) fn next(gateway: &Gateway, request: Request) -> Outcome {
+    json(200, json!({"turn": queue::list(&gateway.session(&request)?)?.first().map(records::turn)}))
 }

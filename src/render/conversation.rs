@@ -7,8 +7,8 @@ use super::words::{
     call_line, call_subject, check_line, closing_line, counted, dollars, harmless, local_time, one_line, short_id,
     token_counts,
 };
-use crate::engine::SessionReport;
 use crate::protocol::{Block, Content, Session, ToolStatus, Turn};
+use crate::session::SessionReport;
 use crate::transcript::{Cause, Diagnosis, Loop};
 
 /// Of causes, and of loops. The JSON has them all.

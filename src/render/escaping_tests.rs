@@ -7,8 +7,8 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 use regex::Regex;
 
 use super::{harmless, page_session, page_start, session_markdown};
-use crate::engine::Document;
 use crate::protocol::*;
+use crate::session::Document;
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[

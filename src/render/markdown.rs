@@ -5,8 +5,8 @@ use pulldown_cmark::{Event, LinkType, Parser, Tag};
 use super::activity;
 use super::outline::{self, PROSE_OPTIONS};
 use super::words::{call_line, harmless, one_line, utc_time};
-use crate::engine::Document;
 use crate::protocol::{Attachment, Block, Content, ToolBlock, Turn};
+use crate::session::Document;
 
 /// Ends in a blank line, so that the next session may follow.
 pub fn session_markdown(document: &Document) -> String {

@@ -1,8 +1,8 @@
 //! The columns of the core records.
 
 use super::{Cell, Tabular};
-use crate::engine::ChangedFile;
 use crate::protocol::{Attachment, Session, Turn};
+use crate::session::ChangedFile;
 
 impl Tabular for Session {
     const COLUMNS: &'static [&'static str] = &["id", "modified", "status", "turns", "cost", "name", "title"];

@@ -7,9 +7,9 @@ use std::path::Path;
 use serde_json::value::RawValue;
 
 use crate::cli::stdin;
-use crate::engine::MAX_UPLOAD_BYTES;
 use crate::file::{decode_head, decode_text};
 use crate::protocol::{Context, Error, Kind, Result};
+use crate::session::upload::MAX_UPLOAD_BYTES;
 
 /// A file up to this size is read at once, which shows its encoding best and gives the progress bar its length.
 const SMALL_BYTES: u64 = 16 << 20;

@@ -1,9 +1,7 @@
 //! `vis batch`
 
-mod job;
 mod lines;
-mod options;
-mod refusals;
+
 mod report;
 
 use std::path::PathBuf;
@@ -12,15 +10,14 @@ use std::sync::OnceLock;
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
-use self::job::{Job, Jobs, Run, Shard};
-use self::options::Options;
-use self::refusals::Refusals;
 pub use self::report::JobFailure;
 use self::report::{Report, error_of};
 use super::{App, ExitCode, signals, values};
-use crate::engine::{Budget, Engine};
+use crate::agent::Budget;
+use crate::batch::{self, BatchRun, Job, JobParser, Refusals, Shard};
 use crate::protocol::{CancelReason, Error, Event, Kind, Result, new_id};
 use crate::render;
+use crate::turn::{self, TurnOptions, TurnOrigin};
 
 /// Run a turn for each line of a file, and print each record as its turn ends
 ///
@@ -47,14 +44,15 @@ pub struct Args {
     #[arg(long, value_name = "USD", value_parser = values::dollars)]
     max_cost: Option<f64>,
     #[command(flatten)]
-    defaults: Options,
+    defaults: TurnOptions,
 }
 
 pub fn run(app: &App, args: Args) -> Result<ExitCode> {
-    let (budget, is_stored) = (args.max_cost.map(Budget::new), !args.defaults.0.contains_key("ephemeral"));
+    let (budget, is_stored) = (args.max_cost.map(Budget::new), !args.defaults.ephemeral);
     let id = args.run_id.clone().unwrap_or_else(new_id);
-    let mut jobs =
-        Jobs::new(Run { id: id.clone(), defaults: args.defaults, shard: args.shard, budget: budget.clone() })?;
+    let budgets = budget.iter().cloned().collect();
+    let origin = TurnOrigin { only_reads_by_default: true, budgets, ..app.origin.unattended("batch") };
+    let mut parser = JobParser::new(BatchRun { id: id.clone(), defaults: args.defaults, origin, shard: args.shard })?;
     let (lines, count) = lines::open(args.jobs_file.as_deref())?;
     if args.run_id.is_none() && is_stored {
         render::tell(&format!("this run is new; to go on with it later, pass --run-id {id}"));
@@ -63,7 +61,7 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     let report = Mutex::new(Report::new(&app.printer, bar.clone()));
     let report = || report.lock();
     let jobs = lines.filter_map(move |line| {
-        let job = jobs.job(line);
+        let job = parser.parse(line.number, line.text);
         bar.dec_length(job.is_none().into());
         job
     });
@@ -71,23 +69,25 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     signals::cancel_on_signals(app.cancel.clone())?;
     let unprinted = OnceLock::new();
     let spent = || budget.as_ref().and_then(|budget| budget.check().err());
-    let width = Engine::affordable_width(args.jobs.into());
+    let width = batch::affordable_width(args.jobs.into());
     if width < args.jobs.into() {
         report()
             .warn(&format!("the limit on open files lets only {width} of the jobs run at once; `ulimit -n` raises it"));
     }
     let refusals = Refusals::default();
-    app.engine.work_through(jobs, width, &app.cancel, |Job { line, id, request }| {
+    batch::run_jobs(jobs, width, &app.cancel, |Job { line, id, turn }| {
         let mut tell_notice = |event: &Event| {
             if let Some(message) = event.body.warning() {
                 report().warn(message);
             }
             Ok(())
         };
-        let model = request.as_ref().ok().map(|request| request.model.clone());
+        let model = turn.as_ref().ok().map(|(_, options)| options.model.clone());
         let refusal = model.as_ref().and_then(|model| refusals.stop_of(model));
         let is_withheld = refusal.is_some();
-        let outcome = refusal.map_or(request, Err).and_then(|it| app.engine.run_job(it, &app.cancel, &mut tell_notice));
+        let outcome = refusal
+            .map_or(turn, Err)
+            .and_then(|(input, options)| turn::run(&app.vis, input, &options, &app.cancel, &mut tell_notice));
         if let Some(model) = model {
             refusals.note(model, error_of(&outcome));
         }

@@ -1,7 +1,7 @@
 //! The line editor: history, completion, and lines that go on.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustyline::completion::Completer;
@@ -12,24 +12,16 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{Cmd, ColorMode, CompletionType, Config, Event, EventHandler, KeyCode, KeyEvent, Modifiers};
 
 use super::form::Forms;
-use super::keys::Keys;
-use super::menu::{Action, VERBS};
+use super::keys::{Keys, Typed};
+use super::menu::VERBS;
 use super::screen::Screen;
-use crate::engine::Keyboard;
+use crate::app::Vis;
 use crate::protocol::{Context, Kind, Result};
+use crate::turn::SessionExtensions;
 
 const HISTORY_FILE: &str = "chat-history";
 /// A lone Escape is told from the start of a key's sequence by this much silence.
 const ESCAPE_MS: u16 = 50;
-
-pub(super) enum Typed {
-    Line(String),
-    Chosen(Action),
-    /// With what had been typed.
-    Escape(String),
-    Interrupt,
-    End,
-}
 
 pub(super) struct Editor {
     lines: rustyline::Editor<Helper, FileHistory>,
@@ -47,7 +39,7 @@ struct Helper {
 }
 
 impl Editor {
-    pub fn new(home: &Path) -> Result<(Self, Screen)> {
+    pub fn new(vis: &Vis) -> Result<(Self, Screen)> {
         // Without colour the editor skips its highlighter, which is what hides a password.
         let config = Config::builder()
             .color_mode(ColorMode::Forced)
@@ -56,8 +48,8 @@ impl Editor {
             .build();
         let mut lines =
             rustyline::Editor::with_config(config).or_kind(Kind::Io, || "cannot use the terminal".into())?;
-        let screen = Screen::new(lines.create_external_printer().ok());
-        let (keys, forms, history) = (Keys::new(screen.clone()), screen.forms.clone(), home.join(HISTORY_FILE));
+        let screen = Screen::new(vis.views(), lines.create_external_printer().ok());
+        let (keys, forms, history) = (Keys::new(screen.clone()), screen.forms.clone(), vis.home().join(HISTORY_FILE));
         lines.set_helper(Some(Helper { commands: Vec::new(), forms: forms.clone() }));
         lines.bind_sequence(KeyEvent(KeyCode::Enter, Modifiers::ALT), Cmd::Newline);
         lines.bind_sequence(Event::Any, EventHandler::Conditional(Box::new(keys.clone())));
@@ -65,12 +57,12 @@ impl Editor {
         Ok((Self { lines, keys, forms, history, kept: String::new(), redactor: Default::default() }, screen))
     }
 
-    pub fn serve(&mut self, session_id: &str, keyboard: &Arc<Keyboard>) {
-        let names = VERBS.iter().map(|verb| verb.name).chain(keyboard.extensions().commands().map(|(_, it)| &*it.name));
+    pub fn serve(&mut self, session_id: &str, extensions: &Arc<SessionExtensions>) {
+        let names = VERBS.iter().map(|verb| verb.name).chain(extensions.all().commands().map(|(_, it)| &*it.name));
         let commands = names.map(|name| format!("/{}", crate::render::harmless(name))).collect();
         self.lines.set_helper(Some(Helper { commands, forms: self.forms.clone() }));
-        self.redactor = keyboard.redactor();
-        self.keys.serve(session_id, keyboard);
+        self.redactor = extensions.redactor().clone();
+        self.keys.serve(session_id, extensions);
     }
 
     pub fn read(&mut self) -> Typed {

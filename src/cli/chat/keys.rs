@@ -5,11 +5,20 @@ use std::sync::Arc;
 use parking_lot::{Mutex, MutexGuard};
 use rustyline::{Cmd, ConditionalEventHandler, Event, EventContext, KeyCode, KeyEvent, Modifiers, RepeatCount};
 
-use super::editor::Typed;
 use super::menu::{Action, Menu};
 use super::screen::Screen;
-use crate::engine::{Keyboard, open_views};
 use crate::ext::{Ecosystem, HostTask};
+use crate::turn::SessionExtensions;
+
+/// What ended a line.
+pub(super) enum Typed {
+    Line(String),
+    Chosen(Action),
+    /// With what had been typed.
+    Escape(String),
+    Interrupt,
+    End,
+}
 
 #[derive(Clone)]
 pub(super) struct Keys {
@@ -19,7 +28,7 @@ pub(super) struct Keys {
 
 #[derive(Default)]
 struct State {
-    session: Option<(String, Arc<Keyboard>)>,
+    session: Option<(String, Arc<SessionExtensions>)>,
     /// The menu that waits for its key.
     open: Option<Menu>,
     pressed: Option<Typed>,
@@ -34,8 +43,8 @@ impl Keys {
         self.state.lock()
     }
 
-    pub fn serve(&self, session_id: &str, keyboard: &Arc<Keyboard>) {
-        self.state().session = Some((session_id.into(), keyboard.clone()));
+    pub fn serve(&self, session_id: &str, extensions: &Arc<SessionExtensions>) {
+        self.state().session = Some((session_id.into(), extensions.clone()));
     }
 
     /// What ended the line, if Enter did not.
@@ -48,7 +57,9 @@ impl Keys {
             state.pressed = Some(Typed::Chosen(action));
             return Cmd::AcceptLine;
         }
-        item.iter().for_each(|menu| self.screen.say(&menu.text()));
+        if let Some(menu) = &item {
+            self.screen.printer.say(&menu.text());
+        }
         state.open = item;
         Cmd::Noop
     }
@@ -57,25 +68,26 @@ impl Keys {
 impl ConditionalEventHandler for Keys {
     fn handle(&self, event: &Event, _: RepeatCount, _: bool, _: &EventContext) -> Option<Cmd> {
         let (key, state) = (*event.get(0)?, &mut *self.state());
-        let (session_id, keyboard) = state.session.clone()?;
+        let (session_id, extensions) = state.session.clone()?;
         if let Some(mut menu) = state.open.take() {
             return Some(self.enter(state, if let KeyCode::Char(key) = key.0 { menu.keys.remove(&key) } else { None }));
         }
-        let of_pi = || keyboard.extensions().loaded.iter().filter(|it| it.source.ecosystem == Ecosystem::Pi);
+        let of_pi = || extensions.all().loaded.iter().filter(|it| it.source.ecosystem == Ecosystem::Pi);
         let bound = of_pi().rev().find_map(|owner| {
             let place = owner.registration.shortcuts.iter().rposition(|it| is_key(&it.key, key))?;
             Some(Action::Shortcut(owner.clone(), place))
         });
         state.pressed = match key {
-            _ if key == KeyEvent::ctrl('X') => return Some(self.enter(state, Some(Menu::new(keyboard.extensions())))),
+            _ if key == KeyEvent::ctrl('X') => return Some(self.enter(state, Some(Menu::new(extensions.all())))),
             _ if bound.is_some() => bound.map(Typed::Chosen),
-            KeyEvent(KeyCode::Esc, _) if open_views(&session_id).iter().any(|view| !view.is_form) => {
+            KeyEvent(KeyCode::Esc, _) if self.screen.views.of_session(&session_id).iter().any(|view| !view.is_form) => {
                 Some(Typed::Escape(String::new()))
             }
             _ if self.screen.forms.wants_secret() => return None,
             _ => {
                 let data = bytes_of(key)?;
-                return match keyboard.run(of_pi().next()?, HostTask::TerminalInput(&data)).ok()?.get("data")?.as_str() {
+                return match extensions.run(of_pi().next()?, HostTask::TerminalInput(&data)).ok()?.get("data")?.as_str()
+                {
                     None => Some(Cmd::Noop),
                     Some(changed) => (changed != data).then(|| Cmd::Insert(1, changed.into())),
                 };

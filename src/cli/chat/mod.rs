@@ -4,21 +4,26 @@ mod editor;
 mod form;
 mod keys;
 mod menu;
+mod printer;
 mod screen;
 mod views;
 
 use std::io::IsTerminal;
 use std::sync::Arc;
 
-use self::editor::{Editor, Typed};
+use self::editor::Editor;
+use self::keys::Typed;
 use self::menu::{Action, VERBS};
 use self::screen::Screen;
-use super::serve::ChannelArgs;
-use super::{App, forms, sessions};
-use crate::engine::{self, Console, Engine, Fork, Keyboard, Listener, Target, TranscriptWindow, TurnRequest};
+use super::shared_args::ChannelArgs;
+use super::{App, sessions};
+use crate::admin;
+use crate::app::Vis;
 use crate::ext::HostTask;
 use crate::protocol::{Cancel, CancelReason, Result, Session, title_from};
 use crate::render::{self, words::short_id};
+use crate::session::{self, Fork, Paging, PendingDeletion, SessionHandle, Sessions, TranscriptWindow, follow, queue};
+use crate::turn::{self, SessionExtensions, TurnInput, TurnOptions, TurnOrigin};
 
 const TURNS_PER_PAGE: usize = 3;
 
@@ -37,17 +42,21 @@ pub struct Args {
 }
 
 struct Chat {
-    engine: Arc<Engine>,
-    base: TurnRequest,
+    vis: Vis,
+    sessions: Sessions,
+    /// What each turn starts from.
+    options: TurnOptions,
+    origin: TurnOrigin,
     screen: Screen,
 }
 
 /// The session that is open.
-struct Open {
+struct OpenSession {
     id: String,
+    handle: SessionHandle,
     /// Whether this chat made it, and so removes it if it stays empty.
     is_own: bool,
-    keyboard: Arc<Keyboard>,
+    extensions: Arc<SessionExtensions>,
     /// The place of the oldest turn that was shown.
     shown_from: usize,
     following: Cancel,
@@ -55,38 +64,41 @@ struct Open {
 
 pub fn run(app: &App, args: Args) -> Result<()> {
     let reference = if args.resume { Some(sessions::pick_session(app)?) } else { args.session_id };
-    let (mut editor, screen) = Editor::new(app.engine.home())?;
+    let (mut editor, screen) = Editor::new(&app.vis)?;
     let listening = screen.clone();
-    let listener = Some(Listener(Arc::new(move |event| listening.show_aside(event))));
-    let console = Console { is_attended: true, keeps_panels: true, listener, ..forms::console() };
-    let mut chat = Chat {
-        engine: Arc::new(app.engine.sharing_store(None)?),
-        base: args.channel.into_request("chat", console),
-        screen,
+    let origin = TurnOrigin {
+        is_attended: true,
+        keeps_panels: true,
+        keeps_hosts: true,
+        listener: Some(Arc::new(move |event| listening.show_aside(event))),
+        ..app.origin.unattended("chat")
     };
+    app.vis.background().prepare();
+    let (sessions, options) = (Sessions::open_or_create(&app.vis)?, args.channel.into_options()?);
+    let mut chat = Chat { vis: app.vis.clone(), sessions, options, origin, screen };
     let mut open = chat.open(reference.as_deref(), &mut editor)?;
     loop {
         let done = match editor.read() {
             Typed::End => break,
             Typed::Interrupt => chat.interrupt(&open),
-            Typed::Escape(note) => views::interrupt(&open.id, &note),
-            Typed::Line(line) if chat.screen.forms.answer(&line, &chat.screen) || line.trim().is_empty() => Ok(()),
+            Typed::Escape(note) => views::interrupt(app.vis.views(), &open.id, &note),
+            Typed::Line(line) if chat.screen.forms.answer(&line) || line.trim().is_empty() => Ok(()),
             Typed::Line(line) | Typed::Chosen(Action::Line(line)) if line.trim() == "/quit" => break,
             Typed::Line(line) | Typed::Chosen(Action::Line(line)) => chat.take(&line, &mut open, &mut editor),
             Typed::Chosen(Action::Shortcut(owner, place)) => {
-                chat.in_background(&open, move |keyboard| keyboard.run(&owner, HostTask::Shortcut(place)));
+                chat.in_background(&open, move |extensions| extensions.run(&owner, HostTask::Shortcut(place)));
                 Ok(())
             }
         };
-        done.unwrap_or_else(|error| chat.screen.fail(&error));
+        done.unwrap_or_else(|error| chat.screen.printer.fail(&error));
     }
     // A text that waits for the editor to print it would wait for ever.
     drop(editor);
     // Piped prompts all come at once, and their answers are still wanted.
     if std::io::stdin().is_terminal() {
-        engine::stop_background_turns()
+        app.vis.background().stop()
     } else {
-        engine::wait_for_background_turns()
+        app.vis.background().wait()
     }
     chat.close(&open)?;
     chat.screen.finish();
@@ -94,128 +106,131 @@ pub fn run(app: &App, args: Args) -> Result<()> {
 }
 
 impl Chat {
-    fn open(&self, reference: Option<&str>, editor: &mut Editor) -> Result<Open> {
-        let fresh = || {
-            self.engine.create_session(Session { channel: "chat".into(), ..Session::default() }, &Default::default())
+    fn open(&self, reference: Option<&str>, editor: &mut Editor) -> Result<OpenSession> {
+        let handle = match reference {
+            Some(reference) => self.sessions.find(reference)?,
+            None => self.sessions.add(Session { channel: "chat".into(), ..Session::default() }, &Default::default())?,
         };
-        let session = reference.map_or_else(fresh, |reference| self.engine.session(reference))?;
-        let keyboard = Arc::new(self.engine.keyboard(&session.id, &self.base)?);
-        keyboard.extensions().warnings().iter().for_each(|warning| self.screen.say(&format!("warning: {warning}")));
-        self.screen.say(&format!(
+        let session = handle.record()?;
+        let extensions = Arc::new(SessionExtensions::load(&self.vis, &session.id, &self.options, &self.origin)?);
+        extensions.all().warnings().iter().for_each(|warning| self.screen.printer.say(&format!("warning: {warning}")));
+        self.screen.printer.say(&format!(
             "session {} {} · /help lists commands, and C-x opens the key menu",
             short_id(&session.id),
             session.title
         ));
-        let after = self.engine.seq_before_unfinished(&session.id)?;
+        let after = handle.seq_before_unfinished()?;
         let (id, is_own, following) = (session.id, reference.is_none(), Cancel::default());
-        let mut open = Open { id, is_own, keyboard, shown_from: session.turn_count as usize, following };
+        let mut open =
+            OpenSession { id, handle, is_own, extensions, shown_from: session.turn_count as usize, following };
         self.show_older(&mut open)?;
-        self.screen.follow(self.engine.feed(&open.id, after)?, open.following.clone());
-        editor.serve(&open.id, &open.keyboard);
-        self.in_background(&open, |keyboard| {
-            keyboard
-                .extensions()
+        self.screen.follow(follow::feed(&open.handle, after)?, open.following.clone());
+        editor.serve(&open.id, &open.extensions);
+        self.in_background(&open, |extensions| {
+            extensions
+                .all()
                 .loaded
                 .iter()
-                .try_for_each(|it| keyboard.run(it, HostTask::Wake).map(drop))
+                .try_for_each(|it| extensions.run(it, HostTask::Wake).map(drop))
                 .map(|()| ().into())
         });
         Ok(open)
     }
 
-    fn close(&self, open: &Open) -> Result<()> {
+    fn close(&self, open: &OpenSession) -> Result<()> {
         open.following.cancel(CancelReason::Terminate);
-        if open.is_own && self.engine.last_seq(&open.id)? == 0 {
-            self.engine.choose_sessions(std::slice::from_ref(&open.id))?.delete()?;
+        if open.is_own && open.handle.last_seq()? == 0 {
+            PendingDeletion::of(&self.sessions, std::slice::from_ref(&open.id))?.delete()?;
         }
         Ok(())
     }
 
     /// An extension may open a dialog, which the editor must be free to answer.
-    fn in_background(&self, open: &Open, work: impl FnOnce(&Keyboard) -> Result<serde_json::Value> + Send + 'static) {
-        let (keyboard, screen) = (open.keyboard.clone(), self.screen.clone());
-        std::thread::spawn(move || match work(&keyboard) {
-            Ok(said) => said.as_str().into_iter().filter(|text| !text.is_empty()).for_each(|text| screen.say(text)),
-            Err(error) => screen.fail(&error),
+    fn in_background(
+        &self,
+        open: &OpenSession,
+        work: impl FnOnce(&SessionExtensions) -> Result<serde_json::Value> + Send + 'static,
+    ) {
+        let (extensions, screen) = (open.extensions.clone(), self.screen.clone());
+        std::thread::spawn(move || match work(&extensions) {
+            Ok(serde_json::Value::String(text)) if !text.is_empty() => screen.printer.say(&text),
+            Ok(_) => {}
+            Err(error) => screen.printer.fail(&error),
         });
     }
 
-    fn show_older(&self, open: &mut Open) -> Result<()> {
+    fn show_older(&self, open: &mut OpenSession) -> Result<()> {
         let offset = open.shown_from.saturating_sub(TURNS_PER_PAGE);
         let window = TranscriptWindow {
             offset: Some(offset),
             limit: Some(open.shown_from - offset),
             ..TranscriptWindow::default()
         };
-        let turns = self.engine.transcript(&open.id, window)?.turns;
+        let turns = session::transcript(&open.handle, window)?.turns;
         if offset > 0 {
-            self.screen.say(&format!("/older shows the {offset} before these"));
+            self.screen.printer.say(&format!("/older shows the {offset} before these"));
         }
         let ended = (offset + 1..).zip(&turns).filter(|(_, turn)| turn.status.is_final());
-        ended.for_each(|(number, turn)| self.screen.print(render::turn_text(number, turn)));
+        ended.for_each(|(number, turn)| self.screen.printer.print(render::turn_text(number, turn)));
         open.shown_from = offset;
         Ok(())
     }
 
-    fn interrupt(&self, open: &Open) -> Result<()> {
-        match self.engine.unfinished_turns(&open.id)?.first() {
+    fn interrupt(&self, open: &OpenSession) -> Result<()> {
+        match open.handle.unfinished_turns()?.first() {
             _ if self.screen.forms.cancel() => {}
-            Some(running) => self.engine.request_stop(&open.id, &running.turn_id)?,
-            None => self.screen.say("nothing is running; C-d leaves"),
+            Some(running) => queue::request_stop(&open.handle, &running.turn_id)?,
+            None => self.screen.printer.say("nothing is running; C-d leaves"),
         }
         Ok(())
     }
 
-    fn take(&mut self, line: &str, open: &mut Open, editor: &mut Editor) -> Result<()> {
+    fn take(&mut self, line: &str, open: &mut OpenSession, editor: &mut Editor) -> Result<()> {
         let (word, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
-        let is_extensions = open.keyboard.extensions().command_in(line).is_some();
+        let is_extensions = open.extensions.all().command_in(line).is_some();
         match word.strip_prefix('/').filter(|_| !is_extensions).unwrap_or_default() {
             "new-session" => self.switch(None, open, editor)?,
             "fork-session" => {
-                self.switch(Some(&self.engine.fork_session(&open.id, &Fork::default())?.id), open, editor)?
+                let fork = admin::extensions::fork_session(&self.vis, &self.origin, &open.handle, &Fork::default())?;
+                self.switch(Some(&fork.id()?), open, editor)?
             }
             "switch-session" if !rest.is_empty() => self.switch(Some(rest), open, editor)?,
             "switch-session" => {
-                let newest =
-                    self.engine.list_sessions(&Default::default(), &engine::Paging { limit: Some(10), after: None })?;
-                newest.rows.iter().for_each(|session| self.screen.print(render::session_line(session)));
-                self.screen.say("/switch-session ID opens one");
+                let newest = self.sessions.list(&Default::default(), &Paging { limit: Some(10), after: None })?;
+                newest.rows.iter().for_each(|session| self.screen.printer.print(render::session_line(session)));
+                self.screen.printer.say("/switch-session ID opens one");
             }
             "older" => self.show_older(open)?,
             "cancel-turn" => self.interrupt(open)?,
-            "model" => self.base.model = Some(rest.to_owned()).filter(|name| !name.is_empty()),
+            "model" => self.options.model = Some(rest.to_owned()).filter(|name| !name.is_empty()),
             "view" => views::act(&open.id, rest, &self.screen)?,
             "help" => {
-                let theirs = open.keyboard.extensions().commands().map(|(_, it)| (&*it.name, &*it.description));
+                let theirs = open.extensions.all().commands().map(|(_, it)| (&*it.name, &*it.description));
                 VERBS
                     .iter()
                     .map(|verb| (verb.name, verb.label))
                     .chain(theirs)
-                    .for_each(|(name, text)| self.screen.say(&format!("/{name}  {text}")));
+                    .for_each(|(name, text)| self.screen.printer.say(&format!("/{name}  {text}")));
             }
             "reload" => {
-                self.screen.say(&format!(
+                self.screen.printer.say(&format!(
                     "the extensions are at generation {}",
-                    self.engine.reload_extensions(&self.base.extensions)?.1
+                    admin::extensions::reload(&self.vis, &self.options.extension)?.1
                 ));
-                open.keyboard = Arc::new(self.engine.keyboard(&open.id, &self.base)?);
-                editor.serve(&open.id, &open.keyboard);
+                open.extensions = Arc::new(SessionExtensions::load(&self.vis, &open.id, &self.options, &self.origin)?);
+                editor.serve(&open.id, &open.extensions);
             }
             _ => {
-                let title = self.engine.session(&open.id)?.title.is_empty().then(|| title_from(line));
-                self.engine.start_turn(TurnRequest {
-                    target: Target::Existing(open.id.clone()),
-                    prompt: line.into(),
-                    title,
-                    ..self.base.clone()
-                })?;
+                let title = open.handle.record()?.title.is_empty().then(|| title_from(line));
+                let options = TurnOptions { session: Some(open.id.clone()), title, ..self.options.clone() };
+                turn::start(&self.vis, TurnInput::from_origin(line, self.origin.clone()), options)?;
             }
         }
         Ok(())
     }
 
-    fn switch(&self, reference: Option<&str>, open: &mut Open, editor: &mut Editor) -> Result<()> {
+    fn switch(&self, reference: Option<&str>, open: &mut OpenSession, editor: &mut Editor) -> Result<()> {
         let old = std::mem::replace(open, self.open(reference, editor)?);
-        self.close(&Open { is_own: old.is_own && old.id != open.id, ..old })
+        self.close(&OpenSession { is_own: old.is_own && old.id != open.id, ..old })
     }
 }

@@ -1,62 +1,40 @@
-//! What the chat prints above its prompt.
+//! Shows a session's events in the chat, and the forms that its extensions open.
 
-use std::io::Write;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use parking_lot::Mutex;
 use rustyline::ExternalPrinter;
 
 use super::form::Forms;
-use crate::engine::{Feed, open_views};
-use crate::protocol::{Cancel, Error, EventBody};
-use crate::render::{Dialogue, aside_lines, harmless};
+use super::printer::ChatPrinter;
+use crate::app::Views;
+use crate::protocol::{Cancel, EventBody};
+use crate::render::{Dialogue, aside_lines};
+use crate::session::follow::Feed;
 
 #[derive(Clone)]
 pub(super) struct Screen {
-    /// None ends the printing.
-    texts: mpsc::Sender<Option<String>>,
-    threads: Arc<Mutex<Vec<JoinHandle<()>>>>,
+    pub printer: ChatPrinter,
     pub forms: Forms,
+    pub views: Views,
+    /// The thread that prints, and then those that follow sessions.
+    threads: Arc<Mutex<Vec<JoinHandle<()>>>>,
 }
 
 impl Screen {
-    /// The printer waits for the editor, whose own thread prints too, so it gets a thread.
-    pub fn new(mut printer: Option<impl ExternalPrinter + Send + 'static>) -> Self {
-        let (texts, to_print) = mpsc::channel::<Option<String>>();
-        let printing = std::thread::spawn(move || {
-            for text in to_print.iter().map_while(|text| text) {
-                if printer.as_mut().is_none_or(|printer| printer.print(format!("{text}\n")).is_err()) {
-                    let _ = writeln!(std::io::stdout(), "{text}");
-                }
-            }
-        });
-        Self { texts, threads: Arc::new(Mutex::new(vec![printing])), forms: Forms::default() }
-    }
-
-    /// For text that is harmless already, and may have styles.
-    pub fn print(&self, text: String) {
-        let _ = self.texts.send(Some(text));
-    }
-
-    pub fn say(&self, text: &str) {
-        self.print(harmless(text).into_owned());
-    }
-
-    pub fn fail(&self, error: &Error) {
-        self.say(&format!(
-            "error: {}{}",
-            error.message,
-            error.hint.as_ref().map(|hint| format!("\nhint: {hint}")).unwrap_or_default()
-        ));
+    pub fn new(views: &Views, printer: Option<impl ExternalPrinter + Send + 'static>) -> Self {
+        let (printer, printing) = ChatPrinter::start(printer);
+        let threads = Arc::new(Mutex::new(vec![printing]));
+        Self { forms: Forms::new(views, &printer), printer, views: views.clone(), threads }
     }
 
     /// For what extensions report, in a turn or between turns.
     pub fn show_aside(&self, event: &EventBody) {
         match event {
-            EventBody::ViewOpen { kind, view, .. } if kind == "input" => self.forms.open(view, self),
-            EventBody::ViewClose { kind, view_id, .. } if kind == "input" => self.forms.close(view_id, self),
-            _ => aside_lines(event).into_iter().for_each(|line| self.print(line)),
+            EventBody::ViewOpen { kind, view, .. } if kind == "input" => self.forms.open(view),
+            EventBody::ViewClose { kind, view_id, .. } if kind == "input" => self.forms.close(view_id),
+            _ => aside_lines(event).into_iter().for_each(|line| self.printer.print(line)),
         }
     }
 
@@ -65,15 +43,16 @@ impl Screen {
         let (screen, mut dialogue) = (self.clone(), Dialogue::default());
         let following = std::thread::spawn(move || {
             let followed = feed.follow(&cancel, |event| {
-                dialogue.lines(event).into_iter().for_each(|line| screen.print(line));
+                dialogue.lines(event).into_iter().for_each(|line| screen.printer.print(line));
                 match &event.body {
                     // Only the process that runs a turn can answer its forms.
                     EventBody::ViewOpen { kind, view_id, .. }
-                        if kind == "input" && open_views(&event.session_id).iter().all(|it| it.id != *view_id) => {}
+                        if kind == "input"
+                            && screen.views.of_session(&event.session_id).iter().all(|it| it.id != *view_id) => {}
                     body => screen.show_aside(body),
                 }
             });
-            followed.unwrap_or_else(|error| screen.fail(&error));
+            followed.unwrap_or_else(|error| screen.printer.fail(&error));
         });
         self.threads.lock().push(following);
     }
@@ -81,7 +60,7 @@ impl Screen {
     pub fn finish(&self) {
         let mut threads = std::mem::take(&mut *self.threads.lock());
         threads.drain(1..).for_each(|following| drop(following.join()));
-        let _ = self.texts.send(None);
+        self.printer.stop();
         threads.into_iter().for_each(|printing| drop(printing.join()));
     }
 }

@@ -6,13 +6,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Given;
+use crate::cli::shared_args::ExtensionArgs;
 use crate::cli::{App, ExitCode, signals, values};
-use crate::engine::{TurnRequest, read_limited};
 use crate::file::decode_text;
 use crate::protocol::{Error, Kind, Level, Media, Result};
 use crate::render::tell_error;
-use crate::sandbox::Hosts;
+use crate::session::upload::read_limited;
+use crate::turn::{self, TurnOptions};
+
 use crate::settings::LEVELS;
 
 /// Run one tool, with no model
@@ -29,13 +30,13 @@ pub struct Args {
     #[arg(value_name = "JSON", default_value = "{}")]
     input: String,
     #[command(flatten)]
-    given: Given,
+    given: ExtensionArgs,
     /// How much the tool may do [default: write]
     #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(LEVELS))]
     allow: Option<Level>,
     /// Let the tool's commands reach this host without opening the network. Repeats
-    #[arg(long, value_name = "HOST[:PORT]", value_parser = values::hosts)]
-    allow_host: Vec<Hosts>,
+    #[arg(long, value_name = "HOST[:PORT]")]
+    allow_host: Vec<String>,
 }
 
 /// What a tool gave.
@@ -61,13 +62,13 @@ struct MediaContent {
 pub fn run(app: &App, args: &Args) -> Result<ExitCode> {
     let input = arguments(&args.input)?;
     signals::cancel_on_signals(app.cancel.clone())?;
-    let request = TurnRequest {
-        extensions: args.given.extensions.clone(),
+    let options = TurnOptions {
+        extension: args.given.extensions.clone(),
         allow: args.allow,
-        hosts: args.allow_host.iter().cloned().collect(),
-        ..TurnRequest::default()
+        allow_host: args.allow_host.clone(),
+        ..TurnOptions::default()
     };
-    let (tool, output) = app.engine.call_tool(&args.tool, input, request, &app.cancel)?;
+    let (tool, output) = turn::call_tool(&app.vis, &args.tool, input, &options, &app.origin, &app.cancel)?;
     let error =
         output.is_error.then(|| Error::new(Kind::ToolFailed, format!("`{tool}` failed: {}", output.text.trim())));
     let media = output.media.into_iter().map(|media| MediaContent { base64: STANDARD.encode(&media.bytes), media });

@@ -3,13 +3,14 @@
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use super::Given;
+use crate::admin::extensions::Inventory;
 use crate::cli::App;
-use crate::engine::{Survey, read_file};
+use crate::cli::shared_args::ExtensionArgs;
 use crate::ext::{Catalog, Freshness, Origin};
 use crate::file::decode_text;
 use crate::protocol::{Error, Kind, Result};
 use crate::render::{catalog_markdown, catalog_text, tell_warning};
+use crate::session::upload::read_file;
 
 /// Print the reference of every tool, command, setting and hook
 ///
@@ -23,7 +24,7 @@ pub struct Args {
     /// Only this extension, tool or command; vis's own tools are `built-in`
     name: Option<String>,
     #[command(flatten)]
-    given: Given,
+    given: ExtensionArgs,
     /// What to print [default: text, and md with --check]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
@@ -56,7 +57,7 @@ enum Scope {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let last = if args.scope == Scope::Project { Origin::Project } else { Origin::User };
     let freshness = if args.refresh || args.check.is_some() { Freshness::Fresh } else { Freshness::Cached };
-    let found = app.engine.survey(&Survey { given: &args.given.extensions, last, freshness })?;
+    let found = Inventory::load(&app.vis, &args.given.extensions, last, freshness)?;
     if args.check.is_some() { found.require_all() } else { found.require() }?;
     found.extensions.warnings().iter().for_each(|warning| tell_warning(warning));
     let catalog = match &args.name {
@@ -80,7 +81,7 @@ fn page(app: &App, catalog: &Catalog, format: Format) -> String {
         return catalog_text(catalog);
     }
     // Servers put their folders in descriptions and defaults.
-    let places = [(Some(app.engine.workspace().root().to_owned()), "."), (dirs::home_dir(), "~")];
+    let places = [(Some(app.vis.workspace().root().to_owned()), "."), (dirs::home_dir(), "~")];
     let places =
         places.into_iter().filter_map(|(path, mark)| Some((path.filter(|path| path.parent().is_some())?, mark)));
     places.fold(catalog_markdown(catalog), |page, (path, mark)| without_path(&page, &path.to_string_lossy(), mark))

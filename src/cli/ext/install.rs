@@ -1,5 +1,6 @@
 //! `vis ext new`, `vis ext install` and `vis ext remove`
 
+use crate::admin::extensions;
 use crate::cli::App;
 use crate::ext::{Installed, Origin};
 use crate::protocol::Result;
@@ -16,7 +17,7 @@ pub struct InstallArgs {
     /// A git URL may end in #BRANCH, #TAG or #COMMIT
     source: String,
     #[command(flatten)]
-    place: Place,
+    place: ScopeArg,
 }
 
 /// Remove an extension that `vis ext install` installed
@@ -25,7 +26,7 @@ pub struct InstallArgs {
 pub struct RemoveArgs {
     name: String,
     #[command(flatten)]
-    place: Place,
+    place: ScopeArg,
 }
 
 /// Write a working Python extension to start from, and print its path
@@ -34,11 +35,11 @@ pub struct RemoveArgs {
 pub struct NewArgs {
     name: String,
     #[command(flatten)]
-    place: Place,
+    place: ScopeArg,
 }
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Place {
+pub(super) struct ScopeArg {
     /// Whose extension it is
     #[arg(long, ignore_case = true, default_value = "global")]
     scope: Scope,
@@ -52,25 +53,25 @@ enum Scope {
     Project,
 }
 
-impl Place {
+impl ScopeArg {
     pub fn origin(&self) -> Origin {
         if self.scope == Scope::Project { Origin::Project } else { Origin::User }
     }
 }
 
 pub fn install(app: &App, args: &InstallArgs) -> Result<()> {
-    print(app, &app.engine.install_extension(&args.source, args.place.origin())?, &args.place)
+    print(app, &extensions::install(&app.vis, &args.source, args.place.origin())?, &args.place)
 }
 
 pub fn new(app: &App, args: &NewArgs) -> Result<()> {
-    print(app, &app.engine.new_extension(&args.name, args.place.origin())?, &args.place)
+    print(app, &extensions::scaffold(&app.vis, &args.name, args.place.origin())?, &args.place)
 }
 
 pub fn remove(app: &App, args: &RemoveArgs) -> Result<()> {
-    print(app, &app.engine.remove_extension(&args.name, args.place.origin())?, &args.place)
+    print(app, &extensions::remove(&app.vis, &args.name, args.place.origin())?, &args.place)
 }
 
-fn print(app: &App, installed: &Installed, place: &Place) -> Result<()> {
+fn print(app: &App, installed: &Installed, place: &ScopeArg) -> Result<()> {
     if place.scope == Scope::Project {
         tell("the project's extensions have changed: run `vis trust` to use them");
     }

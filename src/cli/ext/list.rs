@@ -1,8 +1,8 @@
 //! `vis ext list` and `vis ext check`
 
-use super::Given;
+use crate::admin::extensions::{self, ExtensionRow, Inventory};
+use crate::cli::shared_args::ExtensionArgs;
 use crate::cli::{App, ExitCode};
-use crate::engine::{ExtensionRow, Survey, Surveyed};
 use crate::ext::{Freshness, Origin};
 use crate::protocol::Result;
 use crate::render::{Cell, Tabular, tell_error, tell_warning};
@@ -12,7 +12,7 @@ use crate::render::{Cell, Tabular, tell_error, tell_warning};
 #[command(after_help = "Example:\n  vis ext list --jq '.[] | select(.error) | .name'")]
 pub struct ListArgs {
     #[command(flatten)]
-    given: Given,
+    given: ExtensionArgs,
     /// Ask every host anew
     #[arg(long)]
     refresh: bool,
@@ -23,7 +23,7 @@ pub struct ListArgs {
 #[command(after_help = "Example:\n  vis ext check --trust")]
 pub struct CheckArgs {
     #[command(flatten)]
-    given: Given,
+    given: ExtensionArgs,
 }
 
 /// Load every extension anew, and have running turns and servers do so at their next step
@@ -31,11 +31,11 @@ pub struct CheckArgs {
 #[command(after_help = "Example:\n  vis ext reload")]
 pub struct ReloadArgs {
     #[command(flatten)]
-    given: Given,
+    given: ExtensionArgs,
 }
 
 pub fn reload(app: &App, args: &ReloadArgs) -> Result<()> {
-    let (found, generation) = app.engine.reload_extensions(&args.given.extensions)?;
+    let (found, generation) = extensions::reload(&app.vis, &args.given.extensions)?;
     found.extensions.notes.iter().for_each(|note| tell_warning(note));
     let reloaded = serde_json::json!({"generation": generation, "extensions": found.rows()});
     app.printer.value(&reloaded, || format!("The extensions are at generation {generation}."))
@@ -52,8 +52,8 @@ pub fn check(app: &App, args: &CheckArgs) -> Result<ExitCode> {
     Ok(outcome.inspect_err(tell_error).map_or_else(|error| error.kind.exit_code(), |()| 0))
 }
 
-fn print(app: &App, given: &Given, freshness: Freshness) -> Result<Surveyed> {
-    let found = app.engine.survey(&Survey { given: &given.extensions, last: Origin::User, freshness })?;
+fn print(app: &App, given: &ExtensionArgs, freshness: Freshness) -> Result<Inventory> {
+    let found = Inventory::load(&app.vis, &given.extensions, Origin::User, freshness)?;
     found.extensions.notes.iter().for_each(|note| tell_warning(note));
     app.printer.list(&found.rows()).map(|()| found)
 }

@@ -5,8 +5,6 @@ mod catalog;
 mod install;
 mod list;
 
-use std::path::PathBuf;
-
 use super::{App, ExitCode};
 use crate::protocol::Result;
 pub(super) use call::CallResult;
@@ -23,13 +21,6 @@ pub enum Command {
     New(install::NewArgs),
     Install(install::InstallArgs),
     Remove(install::RemoveArgs),
-}
-
-#[derive(Debug, clap::Args)]
-pub struct Given {
-    /// Load this extension too: a file or a folder. It must load. Repeats
-    #[arg(short = 'e', long = "extension", value_name = "EXTENSION")]
-    pub extensions: Vec<PathBuf>,
 }
 
 pub fn run(app: &App, command: Command) -> Result<ExitCode> {

@@ -1,6 +1,6 @@
 //! Extensions' forms, asked at the terminal.
 
-mod filling;
+mod open_form;
 
 use std::io::IsTerminal;
 use std::sync::{Arc, OnceLock};
@@ -10,41 +10,44 @@ use parking_lot::Mutex;
 use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
 use serde_json::{Value, json};
 
-pub use self::filling::{Filling, options};
-use crate::engine::{Console, Listener};
+pub use self::open_form::{OpenForm, options};
+use crate::app::{Views, Vis};
 use crate::protocol::EventBody;
 use crate::render;
 use crate::render::words::one_line;
+use crate::turn::TurnOrigin;
 
 /// The terminal's modes before the first form.
 static MODES: OnceLock<Option<Termios>> = OnceLock::new();
 static ASKING: Mutex<()> = Mutex::new(());
 
-pub fn console() -> Console {
+/// The origin of what runs at this terminal: a person is there if stdin and stderr both are one.
+pub fn terminal_origin(vis: &Vis) -> TurnOrigin {
     let is_attended = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+    let views = vis.views().clone();
     let listen = move |event: &EventBody| {
         render::tell_notice(event);
         if is_attended {
             render::view_lines(event).iter().for_each(|line| render::tell(line));
-            answer_in_background(event);
+            answer_in_background(&views, event);
         }
     };
-    Console {
+    TurnOrigin {
+        channel: "cli".into(),
         is_attended,
-        keeps_panels: false,
-        keeps_hosts: false,
-        router: Some(crate::gateway::answer_extension),
-        listener: Some(Listener(Arc::new(listen))),
+        listener: Some(Arc::new(listen)),
+        gateway: Some(crate::gateway::answer_extension),
+        ..TurnOrigin::default()
     }
 }
 
-/// If the event opens a form. Its validators run in the turn, which therefore must not wait for this.
-pub fn answer_in_background(event: &EventBody) {
+/// Asks the form that the event opens, if it opens one. Its validators run in the turn, which must not wait for this.
+pub fn answer_in_background(views: &Views, event: &EventBody) {
     if let EventBody::ViewOpen { kind, view, .. } = event
         && kind == "input"
     {
-        let form = view.clone();
-        std::thread::spawn(move || answer(&form));
+        let form = OpenForm::new(views, view);
+        std::thread::spawn(move || answer(form));
     }
 }
 
@@ -56,13 +59,15 @@ pub fn restore_terminal() {
     }
 }
 
-fn answer(document: &Value) {
+fn answer(form: OpenForm) {
     let _alone = ASKING.lock();
     MODES.get_or_init(|| tcgetattr(std::io::stdin()).ok());
-    let mut open = Some(Filling::new(document));
+    let mut open = Some(form);
     while let Some(mut form) = open {
         while let Some(field) = form.next_field() {
-            form.complaints().next().inspect(|complaint| render::tell_warning(complaint));
+            if let Some(complaint) = form.complaints().next() {
+                render::tell_warning(&complaint);
+            }
             let Some(value) = ask(field) else {
                 form.cancel();
                 return;
@@ -79,7 +84,9 @@ fn text<'a>(node: &'a Value, key: &str) -> &'a str {
 
 /// None if the person backs out.
 fn ask(field: &Value) -> Option<Value> {
-    field["description"].as_str().into_iter().for_each(render::tell);
+    if let Some(description) = field["description"].as_str() {
+        render::tell(description);
+    }
     let (label, default) = (one_line(text(field, "label"), 200), &field["default"]);
     let options = options(field);
     let labels = options.iter().map(|option| one_line(text(option, "label"), 200));

@@ -2,6 +2,7 @@
 
 use crate::cli::{App, signals};
 use crate::protocol::Result;
+use crate::session;
 
 /// Bring a session's changes into your files, all or none, and list them
 ///
@@ -20,6 +21,6 @@ pub struct Args {
 pub fn run(app: &App, args: &Args) -> Result<()> {
     // A signal must not stop it between two files.
     signals::cancel_on_signals(app.cancel.clone())?;
-    let session = app.engine.given_or_latest(args.session.as_deref())?;
-    app.printer.list(&app.engine.apply(&session, args.here)?)
+    let session = app.sessions()?.find_or_latest(args.session.as_deref())?;
+    app.printer.list(&session::apply(&session, args.here)?)
 }

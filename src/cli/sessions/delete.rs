@@ -3,9 +3,9 @@
 use std::io::IsTerminal;
 
 use crate::cli::App;
-use crate::engine::Doomed;
 use crate::protocol::{CancelReason, Context, Error, Kind, Result};
 use crate::render::{self, words};
+use crate::session::PendingDeletion;
 
 const MAX_SHOWN: usize = 10;
 
@@ -22,14 +22,14 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    confirm_and_delete(app, app.engine.choose_sessions(&args.sessions)?, args.yes)
+    confirm_and_delete(app, PendingDeletion::of(&app.sessions()?, &args.sessions)?, args.yes)
 }
 
-pub fn confirm_and_delete(app: &App, doomed: Doomed, is_confirmed: bool) -> Result<()> {
+pub fn confirm_and_delete(app: &App, chosen: PendingDeletion, is_confirmed: bool) -> Result<()> {
     if !is_confirmed {
-        confirm(&doomed)?;
+        confirm(&chosen)?;
     }
-    let deleted = doomed.delete()?;
+    let deleted = chosen.delete()?;
     for session in &deleted.spared {
         render::tell_warning(&format!("session {} was kept: it has come back into use", session.id));
     }
@@ -55,8 +55,8 @@ pub fn confirm_and_delete(app: &App, doomed: Doomed, is_confirmed: bool) -> Resu
 }
 
 /// A script without `--yes` fails even when there is nothing to delete, not on the first day that there is.
-fn confirm(doomed: &Doomed) -> Result<()> {
-    let (sessions, count) = (&doomed.sessions, words::counted(doomed.sessions.len() as u64, "session"));
+fn confirm(chosen: &PendingDeletion) -> Result<()> {
+    let (sessions, count) = (&chosen.sessions, words::counted(chosen.sessions.len() as u64, "session"));
     if !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
         return Err(
             Error::new(Kind::Usage, format!("there is no terminal to confirm deleting {count}")).with_hint("add --yes")

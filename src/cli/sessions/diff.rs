@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::cli::{App, ExitCode, values};
-use crate::engine::{ChangedFile, Diff, FileStat};
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::render::{self, Cell, Stdout, Tabular};
+use crate::session::{self, ChangedFile, Diff, FileStat};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -39,8 +39,8 @@ pub struct DiffReport {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<ExitCode> {
-    let session = app.engine.given_or_latest(args.session.as_deref())?;
-    let diff = app.engine.diff(&session, args.turn.as_deref())?;
+    let session = app.sessions()?.find_or_latest(args.session.as_deref())?;
+    let diff = session::diff(&session, args.turn.as_deref())?;
     if args.stat {
         return app.printer.list(&diff.stat()?).map(|()| 0);
     }

@@ -1,9 +1,9 @@
 //! `vis sessions export`
 
 use crate::cli::App;
-use crate::engine::Images;
 use crate::protocol::{Error, Kind, Result};
 use crate::render;
+use crate::session::{self, Images};
 
 /// Write sessions to stdout, whole and with their files
 #[derive(Debug, clap::Args)]
@@ -47,7 +47,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
 }
 
 fn json_lines(app: &App, sessions: Option<&[String]>) -> Result<()> {
-    let unfinished = app.engine.export_sessions(sessions, &mut |line| app.printer.json_line(line))?;
+    let unfinished = session::export(&app.sessions()?, sessions, &mut |line| app.printer.json_line(line))?;
     if unfinished > 0 {
         render::tell_warning(&format!(
             "turns that have not ended were exported as interrupted ({unfinished}); importing a later export completes them"
@@ -57,10 +57,10 @@ fn json_lines(app: &App, sessions: Option<&[String]>) -> Result<()> {
 }
 
 fn markdown(app: &App, sessions: Option<&[String]>) -> Result<()> {
-    let redactor = app.engine.redactor();
-    app.engine.sessions_to_show(sessions, &redactor)?.iter().try_for_each(|session| {
-        app.printer.stdout.text(&render::session_markdown(&app.engine.document(
-            &session.id,
+    let (all, redactor) = (app.sessions()?, app.vis.redactor());
+    session::sessions_to_show(&all, sessions, &redactor)?.iter().try_for_each(|session| {
+        app.printer.stdout.text(&render::session_markdown(&session::document(
+            &all.find(&session.id)?,
             Images::Named,
             &redactor,
         )?))
@@ -68,11 +68,14 @@ fn markdown(app: &App, sessions: Option<&[String]>) -> Result<()> {
 }
 
 fn html(app: &App, sessions: Option<&[String]>) -> Result<()> {
-    let redactor = app.engine.redactor();
-    let (stdout, sessions) = (&app.printer.stdout, app.engine.sessions_to_show(sessions, &redactor)?);
+    let (all, redactor) = (app.sessions()?, app.vis.redactor());
+    let (stdout, sessions) = (&app.printer.stdout, session::sessions_to_show(&all, sessions, &redactor)?);
     stdout.text(&render::page_start(&sessions))?;
     for (number, session) in (1..).zip(&sessions) {
-        stdout.text(&render::page_session(number, &app.engine.document(&session.id, Images::Loaded, &redactor)?))?;
+        stdout.text(&render::page_session(
+            number,
+            &session::document(&all.find(&session.id)?, Images::Loaded, &redactor)?,
+        ))?;
     }
     stdout.text(render::PAGE_END)
 }

@@ -1,7 +1,7 @@
 //! The flags that choose sessions and page through a list.
 
 use crate::cli::{App, values};
-use crate::engine::Paging;
+use crate::session::Paging;
 use crate::store::SessionFilter;
 
 pub const DEFAULT_LIMIT: usize = 20;
@@ -24,7 +24,7 @@ pub struct FilterArgs {
 
 impl FilterArgs {
     pub fn filter(&self, app: &App) -> SessionFilter {
-        let workspace = self.here.then(|| app.engine.workspace_name());
+        let workspace = self.here.then(|| app.vis.workspace_name());
         SessionFilter {
             since: self.since,
             channel: self.channel.clone(),

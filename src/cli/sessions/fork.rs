@@ -1,8 +1,9 @@
 //! `vis sessions fork`
 
+use crate::admin::extensions;
 use crate::cli::{App, values};
-use crate::engine::Fork;
 use crate::protocol::Result;
+use crate::session::Fork;
 
 /// Copy a session, up to any turn, into a new one; prints the new id
 #[derive(Debug, clap::Args)]
@@ -24,6 +25,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, Args { session, turn, name, title }: Args) -> Result<()> {
-    let fork = app.engine.fork_session(&session, &Fork { turn, name, title })?;
+    let fork = extensions::fork_session(&app.vis, &app.origin, &app.session(&session)?, &Fork { turn, name, title })?
+        .record()?;
     app.printer.value(&fork, || fork.id.clone())
 }

@@ -8,6 +8,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use crate::cli::{App, ExitCode, stdin};
 use crate::protocol::{Error, Kind, Result};
 use crate::render::{self, Cell, Tabular};
+use crate::session;
 use crate::transcript::{ImportInput, ImportObserver, ImportSummary, Program};
 
 /// Add sessions from an export of vis, or from the transcripts of Claude Code, Codex and pi
@@ -29,7 +30,7 @@ pub struct Args {
 pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     let inputs = inputs(args)?;
     let progress = Progress(ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr()));
-    let summary = app.engine.import_sessions(inputs, &progress);
+    let summary = session::import(&app.vis, inputs, &progress);
     progress.0.finish_and_clear();
     let summary = summary?;
     app.printer.record(&summary)?;

@@ -15,6 +15,6 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    let page = app.engine.list_sessions(&args.filter.filter(app), &args.page.paging())?;
+    let page = app.sessions()?.list(&args.filter.filter(app), &args.page.paging())?;
     app.printer.page(&page, args.page.is_default_limit(), |session| &session.id)
 }

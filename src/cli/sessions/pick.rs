@@ -7,9 +7,9 @@ use dialoguer::FuzzySelect;
 use dialoguer::theme::ColorfulTheme;
 
 use crate::cli::{App, signals};
-use crate::engine::Paging;
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::render;
+use crate::session::Paging;
 use crate::store::SessionFilter;
 
 /// Older sessions are for `sessions search` to find.
@@ -22,7 +22,7 @@ pub fn session(app: &App) -> Result<String> {
             .with_hint("give an id or a name; `vis sessions list` shows them"));
     }
     let paging = Paging { limit: Some(MAX_OFFERED), after: None };
-    let mut sessions = app.engine.list_sessions(&SessionFilter::default(), &paging)?.rows;
+    let mut sessions = app.sessions()?.list(&SessionFilter::default(), &paging)?.rows;
     if sessions.is_empty() {
         return Err(Error::new(Kind::NotFound, "there are no sessions yet").with_hint("`vis turn` starts one"));
     }

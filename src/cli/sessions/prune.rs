@@ -3,6 +3,7 @@
 use super::delete::confirm_and_delete;
 use crate::cli::{App, values};
 use crate::protocol::Result;
+use crate::session::PendingDeletion;
 
 /// Delete the sessions that have been idle since a time, and list them
 #[derive(Debug, clap::Args)]
@@ -20,6 +21,6 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    let doomed = app.engine.choose_idle_sessions(args.older_than)?;
-    if args.dry_run { app.printer.list(&doomed.sessions) } else { confirm_and_delete(app, doomed, args.yes) }
+    let chosen = PendingDeletion::of_idle(&app.sessions()?, args.older_than)?;
+    if args.dry_run { app.printer.list(&chosen.sessions) } else { confirm_and_delete(app, chosen, args.yes) }
 }

@@ -3,9 +3,9 @@
 use super::filter::DEFAULT_LIMIT;
 use super::pick;
 use crate::cli::App;
-use crate::engine::{SessionReport, TranscriptWindow};
 use crate::protocol::Result;
 use crate::render;
+use crate::session::{self, SessionReport, TranscriptWindow};
 
 const DEFAULT_BYTES: usize = 1 << 20;
 const DEFAULT_FAILURES: usize = 100;
@@ -41,7 +41,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         max_bytes: bound(args.max_bytes, DEFAULT_BYTES),
         max_failures: bound(None, DEFAULT_FAILURES),
     };
-    let report = app.engine.read_session(&session, window)?;
+    let report = session::report(&app.session(&session)?, window)?;
     if app.printer.wants_json {
         app.printer.json(&report)?;
     } else {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::cli::App;
 use crate::protocol::Result;
+use crate::session;
 
 /// Write every version of a file that `undo` or `--protect` replaced into a folder, and list them
 ///
@@ -18,5 +19,5 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    app.printer.list(&app.engine.recover_replaced(&args.session, &args.folder)?)
+    app.printer.list(&session::recover_replaced(&app.session(&args.session)?, &args.folder)?)
 }

@@ -18,5 +18,5 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    app.printer.record(&app.engine.rename_session(&args.session, args.title.as_deref(), args.name.as_deref())?)
+    app.printer.record(&app.session(&args.session)?.rename(args.title.as_deref(), args.name.as_deref())?)
 }

@@ -2,9 +2,9 @@
 
 use super::filter::{FilterArgs, PageArgs};
 use crate::cli::App;
-use crate::engine::SearchMatch;
 use crate::protocol::Result;
 use crate::render::{Cell, Tabular};
+use crate::session::{self, SearchMatch};
 use crate::store::Query;
 
 /// Find sessions by the words in their titles, requests, replies, thinking and tool calls
@@ -25,7 +25,7 @@ pub struct Args {
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let query = Query::parse(&args.query.join(" "))?;
-    let mut page = app.engine.search_sessions(&query, &args.filter.filter(app), &args.page.paging())?;
+    let mut page = session::search(&app.sessions()?, &query, &args.filter.filter(app), &args.page.paging())?;
     if app.printer.stdout.is_terminal() && !app.printer.wants_json {
         // The table cuts a snippet's end, which must not take the match with it.
         page.rows.iter_mut().for_each(|row| row.snippet = query.snippet_with_lead(&row.snippet, 10));

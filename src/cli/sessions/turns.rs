@@ -2,9 +2,9 @@
 
 use super::filter::PageArgs;
 use crate::cli::{App, printer, values};
-use crate::engine::TurnChoice;
 use crate::protocol::{Context, Kind, Result, Status, Turn};
 use crate::render;
+use crate::session::{self, TurnChoice};
 
 /// List turns across sessions, newest first
 ///
@@ -35,7 +35,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     }
     let (printer, mut count, mut turns) = (&app.printer, 0, Vec::new());
     let needs_all = printer.has_filter() || printer.stdout.is_terminal();
-    let go_on = app.engine.each_turn(&choice, &paging, |turn| {
+    let go_on = session::each_turn(&app.sessions()?, &choice, &paging, |turn| {
         count += 1;
         match (needs_all, printer.wants_json) {
             (true, true) => turns.push(turn),

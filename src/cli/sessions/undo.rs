@@ -1,9 +1,9 @@
 //! `vis sessions undo`
 
 use crate::cli::{App, signals, values};
-use crate::engine::{OnConflict, Undo};
 use crate::protocol::Result;
 use crate::render::{self, words};
+use crate::session::{self, OnConflict, Undo};
 
 const MAX_NAMED: usize = 50;
 
@@ -39,7 +39,7 @@ pub fn run(app: &App, args: Args) -> Result<()> {
         (_, true) => OnConflict::Skip,
         _ => OnConflict::Refuse,
     };
-    let undone = app.engine.undo(&args.session, &which, on_conflict)?;
+    let undone = session::undo(&app.session(&args.session)?, &which, on_conflict)?;
     for (path, reason) in undone.skipped.iter().take(MAX_NAMED) {
         render::tell_warning(&format!("left {} as it is: {reason}", path.display()));
     }

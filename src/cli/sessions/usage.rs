@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
-    app.printer.list(&app.engine.usage(args.by, args.since)?)
+    app.printer.list(&app.sessions()?.usage(args.by, args.since)?)
 }
 
 impl Tabular for UsageRow {

@@ -4,16 +4,17 @@ use std::io::IsTerminal;
 
 use dialoguer::{Input, Select};
 
+use super::list;
 use super::prompt::{self, answer};
-use super::{Scoped, list, shown, warned};
-use crate::engine::SettingValue;
+use super::scoped::{Scoped, shown, warned};
+use crate::admin::SettingValue;
 use crate::protocol::{Error, Kind, Result};
 use crate::render::{self, harmless};
 use crate::settings::{Effective, Type};
 
 const MAX_VALUE_COLUMNS: usize = 32;
 
-enum Wish {
+enum Choice {
     Keep,
     Set(String),
     Unset,
@@ -26,12 +27,12 @@ pub fn run(scoped: &Scoped) -> Result<()> {
             .with_hint("use `vis settings set KEY VALUE`"));
     }
     prompt::restore_terminal_on_interrupt();
-    let (mut settings, mut place) = (warned(scoped.settings()?), 0);
+    let (mut settings, mut scope_args) = (warned(scoped.settings()?), 0);
     loop {
         let mut offered = settings.all();
         offered.retain(|entry| entry.setting.declared.scopes.contains(&scoped.scope));
         let title = format!("Settings in the {} scope (Enter changes one, Esc ends)", scoped.scope.as_str());
-        let menu = Select::new().with_prompt(title).items(labels(&offered)).default(place.min(offered.len() - 1));
+        let menu = Select::new().with_prompt(title).items(labels(&offered)).default(scope_args.min(offered.len() - 1));
         let Some(chosen) = answer(menu.report(false).interact_opt())? else {
             let own = offered.iter().filter(|entry| entry.scope == scoped.scope).map(SettingValue::from);
             let printer = &scoped.app.printer;
@@ -39,12 +40,12 @@ pub fn run(scoped: &Scoped) -> Result<()> {
         };
         let setting = &offered[chosen].setting;
         let outcome = match ask(&offered[chosen], offered[chosen].scope == scoped.scope)? {
-            Wish::Keep => Ok(()),
-            Wish::Set(text) => scoped.set(setting, &text).map(drop),
-            Wish::Unset => scoped.unset(&setting.key.to_string()),
+            Choice::Keep => Ok(()),
+            Choice::Set(text) => scoped.set(setting, &text).map(drop),
+            Choice::Unset => scoped.unset(&setting.key.to_string()),
         };
         outcome.unwrap_or_else(|error| render::tell_error(&error));
-        (settings, place) = (scoped.settings()?, chosen);
+        (settings, scope_args) = (scoped.settings()?, chosen);
     }
 }
 
@@ -61,7 +62,7 @@ fn labels(entries: &[Effective]) -> Vec<String> {
     rows.iter().map(label).collect()
 }
 
-fn ask(entry: &Effective, is_set_here: bool) -> Result<Wish> {
+fn ask(entry: &Effective, is_set_here: bool) -> Result<Choice> {
     let (key, declared) = (&entry.setting.key, &entry.setting.declared);
     let (name, current) = (harmless(&key.to_string()).into_owned(), shown(&entry.into()));
     let mut items = match &declared.value_type {
@@ -76,14 +77,14 @@ fn ask(entry: &Effective, is_set_here: bool) -> Result<Wish> {
     let start = items.iter().position(|item| *item == current).unwrap_or_default();
     let menu = Select::new().with_prompt(&name).items(&items).default(start).report(choices > 0);
     Ok(match if items.len() == 1 { Some(0) } else { answer(menu.interact_opt())? } {
-        None => Wish::Keep,
-        Some(chosen) if is_set_here && chosen == items.len() - 1 => Wish::Unset,
-        Some(chosen) if chosen < choices => Wish::Set(items.swap_remove(chosen)),
+        None => Choice::Keep,
+        Some(chosen) if is_set_here && chosen == items.len() - 1 => Choice::Unset,
+        Some(chosen) if chosen < choices => Choice::Set(items.swap_remove(chosen)),
         Some(_) => {
             let question = format!("{name} ({}; empty keeps it)", declared.value_type);
             let typed = || answer(Input::<String>::new().with_prompt(question).allow_empty(true).interact_text());
             let text = if declared.is_secret { prompt::hidden(key)? } else { typed()? };
-            if text.trim().is_empty() { Wish::Keep } else { Wish::Set(text) }
+            if text.trim().is_empty() { Choice::Keep } else { Choice::Set(text) }
         }
     })
 }

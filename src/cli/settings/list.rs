@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::shown;
+use super::scoped::shown;
+use crate::admin::SettingValue;
 use crate::cli::App;
-use crate::engine::SettingValue;
 use crate::protocol::Result;
 use crate::render::{Cell, Tabular};
 use crate::settings::{Effective, Scope, Settings};
@@ -32,11 +32,11 @@ pub fn print(app: &App, settings: &Settings) -> Result<()> {
 
 /// Rows whose keys are drawn as branches under their parents.
 pub fn tree(all: &[Effective]) -> Vec<SettingRow> {
-    let parent = |place: usize| all.get(place).and_then(|entry| entry.setting.declared.parent.as_ref());
-    let branch = |(place, entry)| {
+    let parent = |scope_args: usize| all.get(scope_args).and_then(|entry| entry.setting.declared.parent.as_ref());
+    let branch = |(scope_args, entry)| {
         let mut row = row(entry);
-        if parent(place).is_some() {
-            row.current.key.insert_str(0, if parent(place + 1) == parent(place) { "├ " } else { "└ " });
+        if parent(scope_args).is_some() {
+            row.current.key.insert_str(0, if parent(scope_args + 1) == parent(scope_args) { "├ " } else { "└ " });
         }
         row
     };

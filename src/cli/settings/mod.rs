@@ -3,15 +3,17 @@
 mod edit;
 mod list;
 mod prompt;
+mod scoped;
 
+use self::scoped::Scoped;
 pub use list::SettingRow;
+pub(super) use scoped::{shown, warned};
 
 use super::{App, values};
-use crate::engine::{Owners, SettingValue};
+use crate::admin::SettingValue;
 use crate::protocol::{Error, Kind, Result};
 use crate::provider;
-use crate::render;
-use crate::settings::{Scope, Setting, Settings, plain};
+use crate::settings::{Scope, Setting, Settings};
 
 /// Show and change settings
 ///
@@ -21,14 +23,14 @@ use crate::settings::{Scope, Setting, Settings, plain};
 pub enum Command {
     /// List the settings, with each value and where it comes from
     #[command(after_help = "Example:\n  vis settings list --jq '.[] | select(.scope != \"default\")'")]
-    List(Place),
+    List(ScopeArgs),
     /// Print a setting's value; of a secret, only whether it is set
     #[command(after_help = "Example:\n  vis settings get model -s nightly")]
     Get {
         /// Such as model or retry.attempts
         key: String,
         #[command(flatten)]
-        place: Place,
+        scope_args: ScopeArgs,
     },
     /// Store a value
     #[command(after_help = "Examples:
@@ -45,7 +47,7 @@ pub enum Command {
         #[arg(hide = true)]
         surplus: Vec<String>,
         #[command(flatten)]
-        place: Place,
+        scope_args: ScopeArgs,
     },
     /// Remove a value, so that the scope inherits one again
     #[command(after_help = "Example:\n  vis settings unset model --group nightly")]
@@ -53,15 +55,15 @@ pub enum Command {
         /// Such as model or retry.attempts
         key: String,
         #[command(flatten)]
-        place: Place,
+        scope_args: ScopeArgs,
     },
     /// Change settings in a menu
     #[command(after_help = "Example:\n  vis settings edit --scope project")]
-    Edit(Place),
+    Edit(ScopeArgs),
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Place {
+pub struct ScopeArgs {
     /// The scope to change [default: that of -s or --group, else global], or to read from, without those above it
     #[arg(long, ignore_case = true, value_parser = values::choice::<Scope>(&["global", "project", "group", "session"]))]
     scope: Option<Scope>,
@@ -72,17 +74,10 @@ pub struct Place {
     #[arg(long, value_name = "NAME", value_parser = values::not_blank)]
     group: Option<String>,
     #[command(flatten)]
-    given: super::ext::Given,
+    given: crate::cli::shared_args::ExtensionArgs,
 }
 
-/// One scope, with the session and the group that go with it.
-struct Scoped<'a> {
-    app: &'a App,
-    scope: Scope,
-    owners: Owners,
-}
-
-impl Place {
+impl ScopeArgs {
     fn to_read<'a>(&self, app: &'a App) -> Result<Scoped<'a>> {
         self.or(Scope::Environment, app)
     }
@@ -99,36 +94,36 @@ impl Place {
 
     fn or<'a>(&self, default: Scope, app: &'a App) -> Result<Scoped<'a>> {
         let scope = self.scope.unwrap_or(default);
-        let owners = app.engine.owners(self.session.as_deref(), self.group.as_deref())?;
+        let owners = app.settings.owners(self.session.as_deref(), self.group.as_deref())?;
         owners.check(scope).map(|()| Scoped { app, scope, owners })
     }
 }
 
 pub fn run(app: &App, command: Command) -> Result<()> {
-    let (Command::List(place)
-    | Command::Edit(place)
-    | Command::Get { place, .. }
-    | Command::Set { place, .. }
-    | Command::Unset { place, .. }) = &command;
-    if !place.given.extensions.is_empty() || matches!(command, Command::List(_) | Command::Edit(_)) {
-        app.engine.learn_settings(&place.given.extensions)?;
+    let (Command::List(scope_args)
+    | Command::Edit(scope_args)
+    | Command::Get { scope_args, .. }
+    | Command::Set { scope_args, .. }
+    | Command::Unset { scope_args, .. }) = &command;
+    if !scope_args.given.extensions.is_empty() || matches!(command, Command::List(_) | Command::Edit(_)) {
+        app.settings.load_extensions(&scope_args.given.extensions)?;
     }
-    let setting = |key: &str| app.engine.setting(key);
+    let setting = |key: &str| app.settings.setting(key);
     match command {
-        Command::List(place) => list::print(app, &warned(place.to_read(app)?.settings()?)),
-        Command::Get { key, place } => {
-            let value = value_of(&setting(&key)?, &warned(place.to_read(app)?.settings()?));
+        Command::List(scope_args) => list::print(app, &warned(scope_args.to_read(app)?.settings()?)),
+        Command::Get { key, scope_args } => {
+            let value = value_of(&setting(&key)?, &warned(scope_args.to_read(app)?.settings()?));
             app.printer.value(&value, || shown(&value))
         }
-        Command::Set { key, value, surplus, place } => {
+        Command::Set { key, value, surplus, scope_args } => {
             let setting = setting(&key)?;
-            let scoped = place.to_change(app, Some(&setting))?;
+            let scoped = scope_args.to_change(app, Some(&setting))?;
             setting.check_scope(scoped.scope)?;
             let stored = scoped.set(&setting, &given_value(&setting, value, &surplus)?)?;
             if app.printer.wants_json { app.printer.json(&stored) } else { Ok(()) }
         }
-        Command::Unset { key, place } => {
-            let scoped = place.to_change(app, setting(&key).ok().as_ref())?;
+        Command::Unset { key, scope_args } => {
+            let scoped = scope_args.to_change(app, setting(&key).ok().as_ref())?;
             scoped.unset(&key)?;
             if !app.printer.wants_json {
                 return Ok(());
@@ -138,35 +133,7 @@ pub fn run(app: &App, command: Command) -> Result<()> {
                 Err(_) => SettingValue { key, value: Some(().into()), is_set: None, scope: Scope::Default },
             })
         }
-        Command::Edit(place) => edit::run(&place.to_change(app, None)?),
-    }
-}
-
-impl Scoped<'_> {
-    fn settings(&self) -> Result<Settings> {
-        self.app.engine.settings_in(self.scope, &self.owners)
-    }
-
-    /// Warns if a turn would not get the value.
-    fn set(&self, setting: &Setting, text: &str) -> Result<SettingValue> {
-        let stored = self.app.engine.set(setting, text, self.scope, &self.owners)?;
-        let winner = self.app.engine.settings_in(Scope::Environment, &self.owners);
-        match winner.map(|settings| warned(settings).effective(setting)) {
-            Ok(winner) if winner.scope > self.scope && winner.value != stored.value => {
-                let (key, scope) = (&setting.key, winner.scope.as_str());
-                render::tell_warning(&format!("`{key}` was stored, but its value in the {scope} wins"));
-            }
-            Ok(_) => {}
-            Err(error) => render::tell_warning(&self.app.engine.redactor().text(&error.message)),
-        }
-        Ok((&stored).into())
-    }
-
-    fn unset(&self, key: &str) -> Result<()> {
-        if !self.app.engine.unset(key, self.scope, &self.owners)? {
-            render::tell(&format!("`{key}` was not set in the {} scope", self.scope.as_str()));
-        }
-        Ok(())
+        Command::Edit(scope_args) => edit::run(&scope_args.to_change(app, None)?),
     }
 }
 
@@ -192,19 +159,4 @@ fn value_of(setting: &Setting, settings: &Settings) -> SettingValue {
     let mut effective = settings.effective(setting);
     effective.value = effective.value.or_else(|| provider::built_in_value(&setting.key));
     (&effective).into()
-}
-
-/// Tells what was ignored in loading them.
-pub(super) fn warned(settings: Settings) -> Settings {
-    settings.warnings().iter().for_each(|warning| render::tell_warning(warning));
-    settings
-}
-
-/// Empty where there is no value.
-pub(super) fn shown(setting: &SettingValue) -> String {
-    match (&setting.value, setting.is_set) {
-        (_, Some(true)) => "(set)".into(),
-        (Some(value), _) if !value.is_null() => plain(value),
-        _ => String::new(),
-    }
 }

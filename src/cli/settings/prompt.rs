@@ -1,5 +1,7 @@
 //! Reads a secret without showing it, and keeps the terminal usable if a prompt is interrupted.
 
+#![allow(unsafe_code)]
+
 use std::io::{IsTerminal, Read};
 use std::sync::OnceLock;
 

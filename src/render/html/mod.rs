@@ -10,8 +10,8 @@ use sha2::{Digest, Sha256};
 use self::text::text;
 use super::outline;
 use super::words::{counted, dollars, one_line, utc_time};
-use crate::engine::Document;
 use crate::protocol::{Session, Status, Turn};
+use crate::session::Document;
 
 const STYLE: &str = include_str!("page.css");
 pub const PAGE_END: &str = "</main>\n</body>\n</html>\n";

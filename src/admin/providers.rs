@@ -1,0 +1,107 @@
+//! The models that can be named, and the accounts behind extensions' providers.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::settings::SettingsEditor;
+use crate::ext::HostTask;
+use crate::protocol::{Error, EventBody, Kind, Result, now_ms};
+use crate::provider::{self, ModelRow, Options};
+use crate::settings::Settings;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ProviderTask {
+    Login,
+    Logout,
+    Status,
+}
+
+/// Whether a provider can be used.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ProviderStatus {
+    pub provider: String,
+    pub is_authenticated: bool,
+    /// Why not, or what the provider said to a login.
+    pub message: Option<String>,
+    /// All that an extension's provider tells of itself.
+    pub details: Value,
+}
+
+/// The built-in providers, and those that the extensions declare.
+pub struct Providers<'a>(pub &'a SettingsEditor);
+
+impl Providers<'_> {
+    pub fn models(&self, settings: &Settings) -> Result<Vec<ModelRow>> {
+        provider::models(&self.0.load_extensions(&[])?.provider_tables(), settings)
+    }
+
+    /// Does the task, and gives the status after it.
+    pub fn status(&self, name: &str, task: ProviderTask) -> Result<ProviderStatus> {
+        let mut status =
+            ProviderStatus { provider: name.into(), is_authenticated: true, message: None, details: Value::Null };
+        if self.0.load_extensions(&[])?.provider_of(name).is_none() {
+            let error = provider::open(&format!("{name}/any"), &self.0.settings()?, &Options::default()).err();
+            return match (error, task) {
+                (Some(error), _) if error.kind != Kind::MissingCredentials => Err(error),
+                (missing_key, ProviderTask::Status) => Ok(ProviderStatus {
+                    is_authenticated: missing_key.is_none(),
+                    message: missing_key.map(|it| it.message),
+                    ..status
+                }),
+                _ => Err(Error::new(Kind::Usage, format!("{name} takes a key, and has no login"))
+                    .with_hint(format!("use `vis settings set providers.{name}.api_key`, or `unset`"))),
+            };
+        }
+        let mut has_failed = false;
+        if task != ProviderTask::Status {
+            let said = self.log_in_or_out(name, task)?;
+            has_failed = said == false;
+            status.message = said.as_str().map(str::to_owned);
+        }
+        status.details = self.ask_provider(name, "status_fn")?.unwrap_or_default();
+        if let Some(is_authenticated) = status.details["is_authenticated"].as_bool() {
+            status.is_authenticated = is_authenticated;
+            status.message = status.message.or(status.details["error"].as_str().map(str::to_owned));
+        } else {
+            let credentials = [self.ask_provider(name, "get_token_fn")?, self.ask_provider(name, "detect_fn")?];
+            status.is_authenticated = credentials == [None, None] || credentials.iter().flatten().any(Value::is_object);
+        }
+        status.is_authenticated &= !has_failed;
+        Ok(status)
+    }
+
+    fn log_in_or_out(&self, name: &str, task: ProviderTask) -> Result<Value> {
+        let (function, what) = if task == ProviderTask::Login { ("auth_fn", "login") } else { ("logout_fn", "logout") };
+        let prompt = if task == ProviderTask::Login { self.ask_provider(name, "auth_prompt_fn")? } else { None };
+        let lines = prompt.iter().flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
+        for line in lines.filter_map(Value::as_str) {
+            self.0.origin.tell(&EventBody::notice("info", line));
+        }
+        let said = self.ask_provider(name, function)?.or(prompt.map(|_| Value::Null));
+        said.ok_or_else(|| {
+            Error::new(Kind::Usage, format!("{name} has no {what}")).with_hint("see its extension's docs")
+        })
+    }
+
+    /// In the form of the Vis SDK's `provider.json`.
+    pub fn limits(&self, name: &str) -> Result<Value> {
+        if self.0.load_extensions(&[])?.provider_of(name).is_none() {
+            self.status(name, ProviderTask::Status)?;
+        }
+        let mut report = json!({"provider_id": name, "status": "unsupported", "fetched_at_ms": now_ms(), "static": {}, "dynamic": {"limits": []}});
+        for (key, value) in self.ask_provider(name, "limits_fn")?.iter().filter_map(Value::as_object).flatten() {
+            report[key] = value.clone();
+        }
+        Ok(report)
+    }
+
+    /// None if the provider has no such function.
+    fn ask_provider(&self, name: &str, function: &str) -> Result<Option<Value>> {
+        let Some((owner, provider)) = self.0.load_extensions(&[])?.provider_of(name) else { return Ok(None) };
+        if !provider.functions.iter().any(|own| own == function) {
+            return Ok(None);
+        }
+        self.0.run_task(&self.0.settings()?, owner, HostTask::Provider { name: &provider.name, function }).map(Some)
+    }
+}

@@ -1,0 +1,234 @@
+//! vis in one workspace.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Once};
+
+use parking_lot::Mutex;
+
+use super::background::BackgroundWork;
+use super::client_tools::ClientTools;
+use super::settings::SettingsOwners;
+use super::views::Views;
+use crate::ext::HostPool;
+use crate::notebook::Branch;
+use crate::notebook::agents::AgentCatalog;
+use crate::protocol::Result;
+use crate::provider;
+use crate::secret::{self, Redactor, Secret};
+use crate::settings::{Declaration, Project, Scope, Settings, home_dir, variable};
+use crate::store::Store;
+use crate::workspace::{HeadCommit, SecretFiles, Workspace};
+
+/// Where the reload generation is kept among the extensions' state. No extension has an empty name.
+const GENERATION: (&str, &str) = ("", "generation");
+
+/// vis in one workspace. Clones share one connection to the store, the extension hosts and the running turns.
+/// Nothing is opened or started until it is needed.
+#[derive(Clone)]
+pub struct Vis {
+    workspace: Arc<Workspace>,
+    /// By `--trust`.
+    is_trusted: bool,
+    /// Holds the sessions in place of the home's store.
+    other_store: Option<Store>,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    home: PathBuf,
+    store: Mutex<Option<Store>>,
+    reserve_filled: Once,
+    hosts: HostPool,
+    background: Arc<BackgroundWork>,
+    views: Views,
+    client_tools: Arc<ClientTools>,
+}
+
+impl Vis {
+    /// Works in the git checkout around `folder`, or else in `folder` itself. Its home is `$VIS_HOME`, or `~/.vis`.
+    pub fn new(folder: &Path) -> Result<Self> {
+        let shared = Shared {
+            home: home_dir()?,
+            store: Mutex::default(),
+            reserve_filled: Once::new(),
+            hosts: HostPool::default(),
+            background: Arc::default(),
+            views: Views::default(),
+            client_tools: Arc::default(),
+        };
+        let workspace = Arc::new(Workspace::discover(folder)?);
+        Ok(Self { workspace, is_trusted: false, other_store: None, shared: Arc::new(shared) })
+    }
+
+    /// Trusts the project's settings and extensions, as `--trust` does. Nothing is stored.
+    pub fn trusting(self, is_trusted: bool) -> Self {
+        Self { is_trusted, ..self }
+    }
+
+    /// Cancels the turns that run in the background, and ends the extension hosts. Returns once all have ended.
+    pub fn shut_down(&self) {
+        self.shared.background.stop();
+        self.shared.hosts.shut_down();
+    }
+
+    pub(crate) fn with_database(self, path: &Path) -> Result<Self> {
+        Ok(Self { other_store: Some(Store::open_file(path)?), ..self })
+    }
+
+    /// `--trust` was given for one project, and does not carry over to another.
+    pub(crate) fn in_folder(&self, folder: &Path) -> Result<Self> {
+        let workspace = Arc::new(Workspace::discover(folder)?);
+        let is_trusted = self.is_trusted && workspace.root() == self.workspace.root();
+        Ok(Self { workspace, is_trusted, ..self.clone() })
+    }
+
+    pub(crate) fn home(&self) -> &Path {
+        &self.shared.home
+    }
+
+    pub(crate) fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    /// The workspace as sessions record it.
+    pub(crate) fn workspace_name(&self) -> String {
+        self.workspace.root().to_string_lossy().into_owned()
+    }
+
+    pub(crate) fn is_trusted_for_run(&self) -> bool {
+        self.is_trusted
+    }
+
+    pub(crate) fn project(&self) -> Project {
+        let (root, home) = (self.workspace.root().to_owned(), self.home().to_owned());
+        Project { root, home, is_trusted_for_run: self.is_trusted }
+    }
+
+    pub(crate) fn hosts(&self) -> &HostPool {
+        &self.shared.hosts
+    }
+
+    pub(crate) fn background(&self) -> &Arc<BackgroundWork> {
+        &self.shared.background
+    }
+
+    pub(crate) fn views(&self) -> &Views {
+        &self.shared.views
+    }
+
+    pub(crate) fn client_tools(&self) -> &Arc<ClientTools> {
+        &self.shared.client_tools
+    }
+
+    /// The store, which is made if there is none.
+    pub(crate) fn store(&self) -> Result<Store> {
+        self.other_store.clone().map_or_else(|| self.home_store(), Ok)
+    }
+
+    /// For work that adds nothing: where there is no store it sees an empty one, and leaves none behind.
+    pub(crate) fn existing_store(&self) -> Result<Store> {
+        match &self.other_store {
+            Some(store) => Ok(store.clone()),
+            None => self.existing_home_store()?.map_or_else(Store::in_memory, Ok),
+        }
+    }
+
+    fn home_store(&self) -> Result<Store> {
+        let store = self.connect()?;
+        self.shared.reserve_filled.call_once(|| store.fill_reserve());
+        Ok(store)
+    }
+
+    fn existing_home_store(&self) -> Result<Option<Store>> {
+        let is_open = self.shared.store.lock().is_some();
+        if !is_open && matches!(self.database_path().try_exists(), Ok(false)) {
+            return Ok(None);
+        }
+        self.connect().map(Some)
+    }
+
+    fn connect(&self) -> Result<Store> {
+        match &mut *self.shared.store.lock() {
+            Some(store) => Ok(store.clone()),
+            unopened => Ok(unopened.insert(Store::open_file(&self.database_path())?).clone()),
+        }
+    }
+
+    pub(crate) fn database_path(&self) -> PathBuf {
+        self.home().join("vis.db")
+    }
+
+    /// Rises at each `vis ext reload`. Running turns and servers then load their extensions anew.
+    pub(crate) fn reload_generation(&self) -> Result<u64> {
+        let Some(store) = self.existing_home_store()? else { return Ok(1) };
+        Ok(store.state(GENERATION.0, GENERATION.1)?.as_u64().unwrap_or(1))
+    }
+
+    pub(crate) fn raise_reload_generation(&self) -> Result<u64> {
+        let store = self.home_store()?;
+        store.write(|| {
+            let next = self.reload_generation()? + 1;
+            store.put_state(GENERATION.0, GENERATION.1, &next.into())?;
+            Ok(next)
+        })
+    }
+
+    /// The settings of a new session, without those that extensions declare.
+    pub(crate) fn core_settings(&self) -> Result<Settings> {
+        self.settings(Vec::new(), Scope::Environment, &SettingsOwners::default())
+    }
+
+    /// Gathers the scopes up to and including `top`. `declared` are the extensions' settings.
+    pub(crate) fn settings(&self, declared: Vec<Declaration>, top: Scope, owners: &SettingsOwners) -> Result<Settings> {
+        let mut settings = Settings::declaring(declared);
+        settings.add_global(self.home())?;
+        if top >= Scope::Project {
+            settings.add_project(&self.project())?;
+        }
+        for scope in [Scope::Group, Scope::Session] {
+            if let Some(owner) = owners.of(scope).filter(|_| top >= scope) {
+                settings.add_stored(scope, self.existing_store()?.settings(owner)?)?;
+            }
+        }
+        if top == Scope::Environment {
+            settings.add_environment()?;
+        }
+        Ok(settings)
+    }
+
+    /// For commands that need no settings, and so must work when those are broken.
+    pub(crate) fn redactor(&self) -> Redactor {
+        self.redactor_with(&self.core_settings().unwrap_or_else(|_| {
+            let mut settings = Settings::default();
+            settings.know_stored_secrets(self.home());
+            settings
+        }))
+    }
+
+    /// Knows the stored secrets, the provider keys, and the secrets in the variables and in the workspace.
+    pub(crate) fn redactor_with(&self, settings: &Settings) -> Redactor {
+        let root = self.workspace.root();
+        let redactor = Redactor::new(self.workspace.is_git().then(|| Box::new(HeadCommit::new(root)) as _));
+        let mut keys = settings.secret_values();
+        for value in provider::key_variables(settings).iter().filter_map(|name| variable(name)) {
+            keys.extend(provider::secrets_in(&value).map(str::to_owned));
+        }
+        redactor.learn(keys.iter().filter_map(|key| Secret::own(key)));
+        redactor.learn(secret::in_environment());
+        redactor.watch(root, Box::new(SecretFiles::new(self.workspace().clone())));
+        redactor
+    }
+
+    /// The notebook's branch of this id, or else the usual one.
+    pub(crate) fn branch(&self, id: Option<&str>) -> Result<Branch> {
+        Branch::find(self.home(), id, self.workspace.root())
+    }
+
+    /// The sub-agents that the branch and a trusted project define.
+    pub(crate) fn agents(&self, branch: Option<&str>) -> Result<AgentCatalog> {
+        let project = self.project().trusted_part(".vis/agents");
+        let mut agents = AgentCatalog::load(&self.branch(branch)?, project.clone().ok().flatten().as_deref());
+        agents.warnings.extend(project.err());
+        Ok(agents)
+    }
+}

@@ -1,0 +1,9 @@
+//! Many turns at once in one process: jobs, the workers that run them, and when to stop sending them.
+
+mod job;
+mod refusals;
+mod workers;
+
+pub use job::{BatchRun, Job, JobParser, Shard};
+pub use refusals::Refusals;
+pub use workers::{affordable_width, run_jobs};

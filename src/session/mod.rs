@@ -1,0 +1,41 @@
+//! Stored sessions: listing, reading, following, changing and moving them. Nothing here runs a turn.
+//!
+//! [`Sessions`] finds a [`SessionHandle`], and each module below does one job with it.
+
+mod apply;
+pub mod attachments;
+mod changes;
+pub mod closing;
+mod delete;
+mod deltas;
+mod diff;
+mod document;
+pub mod follow;
+mod fork;
+mod handle;
+pub mod journal;
+mod paging;
+pub mod queue;
+pub mod redaction;
+mod report;
+mod search;
+mod sessions;
+mod transfer;
+mod turns;
+mod undo;
+pub mod upload;
+
+pub use apply::apply;
+pub use changes::{ChangedFile, net_changes, refuse_conflicts};
+pub use delete::PendingDeletion;
+pub use diff::{Diff, FileStat, diff};
+pub use document::{Document, Images, document, sessions_to_show};
+pub use fork::{Fork, fork};
+pub use handle::{SessionHandle, SessionMarks};
+pub use paging::{Page, Paging};
+pub use report::{SessionReport, TranscriptWindow, report, transcript};
+pub use search::{SearchMatch, search};
+pub use sessions::Sessions;
+pub use transfer::{export, import};
+pub use turns::{TurnChoice, each_turn};
+pub use undo::{OnConflict, Undo, recover_replaced, undo};

@@ -1,0 +1,129 @@
+//! What a turn is asked, and by whom.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde_json::json;
+
+use super::options::TurnOptions;
+use crate::agent::Budget;
+use crate::app::Vis;
+use crate::ext::Extensions;
+use crate::notebook::agents::AgentDefinition;
+use crate::protocol::{Cancel, EventBody, Level, Result, Schema, Turn, Upload, sha256_hex};
+use crate::sandbox::Hosts;
+use crate::secret::Redactor;
+use crate::settings::Settings;
+use crate::workspace::{ActiveDraft, Globs};
+
+/// What a turn is asked. The files and the schema that its options name are read when it is submitted.
+#[derive(Clone, Default)]
+pub struct TurnInput {
+    pub(crate) prompt: String,
+    pub(crate) uploads: Vec<Upload>,
+    pub(crate) schema: Option<Schema>,
+    /// What went wrong in gathering the input, for the turn's record.
+    pub(crate) warnings: Vec<String>,
+    /// What the time limit counts from; by default, the submission.
+    pub(crate) began: Option<Instant>,
+    /// The sub-agent that the turn is run as.
+    pub(crate) agent: Option<AgentDefinition>,
+    pub(crate) origin: TurnOrigin,
+}
+
+impl TurnInput {
+    /// A prompt from a program that uses vis as a library. Its session has the channel `api`.
+    pub fn new(prompt: impl Into<String>) -> Self {
+        Self::from_origin(prompt, TurnOrigin { channel: "api".into(), ..TurnOrigin::default() })
+    }
+
+    pub(crate) fn from_origin(prompt: impl Into<String>, origin: TurnOrigin) -> Self {
+        Self { prompt: prompt.into(), origin, ..Self::default() }
+    }
+
+    /// Identifies what is asked, but not how: a failed turn may be tried again with another model or wider limits
+    /// under the same idempotency key. Stores hold these hashes, so the form must not change.
+    pub(crate) fn hash(&self, options: &TurnOptions) -> String {
+        let uploads: Vec<_> = self.uploads.iter().map(|upload| &upload.original.sha256).collect();
+        let mut asked = vec![json!(self.prompt), json!(uploads), json!(options.system), json!(options.append_system)];
+        asked.extend(self.schema.iter().map(|schema| json!({"schema": schema.as_value()})));
+        asked.extend(options.verify.iter().map(|command| json!({"verify": command})));
+        asked.extend(options.agent.iter().map(|agent| json!({"agent": agent})));
+        asked.extend(options.draft.then(|| json!("draft")));
+        sha256_hex(json!(asked).to_string().as_bytes())
+    }
+}
+
+/// Who submits a turn: what that caller offers it, and the bounds that no option or setting can widen.
+#[derive(Clone, Default)]
+pub struct TurnOrigin {
+    pub channel: String,
+    /// Whether a person can answer extensions' forms.
+    pub is_attended: bool,
+    /// Whether views that are panels outlast their turn.
+    pub keeps_panels: bool,
+    /// Whether a session's hosts wait for its next turn.
+    pub keeps_hosts: bool,
+    pub listener: Option<Listener>,
+    /// Answers a request that an extension makes of the gateway.
+    pub gateway: Option<fn(&Vis, ExtensionCaller, &str) -> String>,
+    pub max_level: Option<Level>,
+    pub max_hosts: Option<Hosts>,
+    /// Outside a draft, and unless a level is given for this run, the tools may only read.
+    pub only_reads_by_default: bool,
+    /// Limits on cost that the turn shares with others.
+    pub budgets: Vec<Budget>,
+    pub inherited: Inherited,
+}
+
+/// Is told what extensions report before a turn has started, or after it has ended.
+pub type Listener = Arc<dyn Fn(&EventBody) + Send + Sync>;
+
+impl TurnOrigin {
+    /// For turns with the same bounds that nobody attends or listens to.
+    pub fn unattended(&self, channel: &str) -> Self {
+        Self {
+            channel: channel.into(),
+            gateway: self.gateway,
+            max_level: self.max_level,
+            max_hosts: self.max_hosts.clone(),
+            budgets: self.budgets.clone(),
+            inherited: self.inherited.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn tell(&self, event: &EventBody) {
+        if let Some(listen) = &self.listener {
+            listen(event);
+        }
+    }
+}
+
+/// What a turn has from the turn that started it.
+#[derive(Clone, Default)]
+pub struct Inherited {
+    pub(super) parent_session_id: Option<String>,
+    /// How many delegations lead to this turn.
+    pub(super) depth: u32,
+    /// The turn gets no tool that is not among these.
+    pub(super) tools: Option<Vec<String>>,
+    /// Loading these anew could run what the parent's model has written since.
+    pub(super) extensions: Option<(Extensions, Settings)>,
+    /// Shared, so that what the parent has committed since it began does not pass as a fixture.
+    pub(super) redactor: Option<Redactor>,
+    pub(super) protected: Globs,
+    pub(super) draft: Option<Arc<ActiveDraft>>,
+}
+
+/// An extension that makes a request of the gateway.
+pub struct ExtensionCaller {
+    pub extension: String,
+    pub session_id: Option<String>,
+    /// What the turns that it submits start from.
+    pub options: TurnOptions,
+    pub origin: TurnOrigin,
+}
+
+/// Runs a turn to its end. The tools are handed this from above, since they start turns and are a part of one.
+pub(super) type RunTurn = fn(&Vis, TurnInput, &TurnOptions, &Cancel) -> Result<Turn>;

@@ -1,0 +1,74 @@
+//! Opens a turn's model and its fallback, each behind the turn's redactor and budgets.
+
+use super::command::NoModel;
+use super::redacting_provider::RedactingProvider;
+use super::tools::TurnTools;
+use crate::ext::WantedModel;
+use crate::protocol::{Error, Kind, Provider, Result};
+use crate::provider::{self, Options};
+
+pub(super) struct Providers {
+    pub main: Box<dyn Provider>,
+    pub fallback: Option<Box<dyn Provider>>,
+}
+
+impl Providers {
+    /// A turn that `is_command` may need no model, so a missing key fails it only once the model is asked.
+    pub fn open(tools: &TurnTools, is_command: bool) -> Result<Self> {
+        let config = &tools.config.model;
+        let options = Options {
+            has_fallback: config.fallback.is_some(),
+            reasoning: config.reasoning,
+            extra_body: config.extra_body.clone(),
+            is_fallback: false,
+            declared: tools.extensions.all.provider_tables(),
+        };
+        let name = config.name.clone().map_or_else(|| provider::default_model(&tools.settings), Ok);
+        let main = match name.and_then(|name| open(&name, tools, &options)) {
+            Err(error) if is_command && error.kind == Kind::MissingCredentials => Box::new(NoModel::new(error)),
+            opened => opened?,
+        };
+        let options = Options { has_fallback: false, ..options };
+        let fallback = config.fallback.as_ref().map(|name| open_fallback(name, &*main, tools, options)).transpose()?;
+        Ok(Self { main: wrap(main, tools)?, fallback: fallback.map(|provider| wrap(provider, tools)).transpose()? })
+    }
+}
+
+fn open(name: &str, tools: &TurnTools, options: &Options) -> Result<Box<dyn Provider>> {
+    let settings = &tools.settings;
+    match tools.extensions.all.provider_of(name) {
+        Some((owner, provider)) => {
+            owner.open_provider(WantedModel { name, provider, settings, options }, &tools.shared_services())
+        }
+        None => provider::open(name, settings, options),
+    }
+}
+
+fn wrap(provider: Box<dyn Provider>, tools: &TurnTools) -> Result<Box<dyn Provider>> {
+    let mut wrapped: Box<dyn Provider> =
+        Box::new(RedactingProvider { provider, redactor: tools.context.redactor.clone() });
+    for budget in &tools.config.budgets {
+        check_priced(&*wrapped)?;
+        wrapped = budget.charging(wrapped);
+    }
+    Ok(wrapped)
+}
+
+/// The URL, key and extra body that were given for one provider must not reach another.
+fn open_fallback(name: &str, first: &dyn Provider, tools: &TurnTools, options: Options) -> Result<Box<dyn Provider>> {
+    let is_same_provider = name.split('/').next() == Some(&first.model().provider);
+    let options = if is_same_provider { options } else { Options { is_fallback: true, extra_body: None, ..options } };
+    open(name, tools, &options)
+}
+
+fn check_priced(provider: &dyn Provider) -> Result<()> {
+    let model = provider.model();
+    if model.price.is_some() {
+        return Ok(());
+    }
+    Err(Error::new(Kind::Usage, format!("a limit on cost cannot be kept: the price of {} is unknown", model.name()))
+        .with_hint(format!(
+            "give its prices under [providers.{}.models.\"{}\"] in settings.toml, or use --max-steps",
+            model.provider, model.id
+        )))
+}

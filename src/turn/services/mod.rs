@@ -1,0 +1,8 @@
+//! What extensions, and the model's own code, may ask of the turn or the command that they serve.
+
+mod attachments;
+mod sessions;
+mod turn_services;
+
+pub(super) use sessions::ServedSession;
+pub(super) use turn_services::{ToolsInUse, TurnServices};

@@ -1,0 +1,161 @@
+//! What a turn's tools work with: its sandbox, its extensions with their hooks, and its services.
+
+use std::sync::{Arc, OnceLock};
+
+use super::config::TurnConfig;
+use super::extensions::{ExtensionLoader, LoadedExtensions};
+use super::input::RunTurn;
+use super::network::Proxies;
+use super::sandbox;
+use super::services::{ServedSession, TurnServices};
+use super::workspace::TurnWorkspace;
+use crate::app::{OfferedTools, Vis};
+use crate::ext::python::Interpreter;
+use crate::ext::{Extensions, runtime};
+use crate::process::Sandbox;
+use crate::protocol::{Blocked, Hook, Level, Result, Services, Tool};
+use crate::sandbox::{Environment, SandboxPaths};
+use crate::settings::Settings;
+use crate::tool::ToolContext;
+use crate::workspace::SecretFiles;
+
+pub(super) struct TurnTools {
+    pub vis: Vis,
+    pub config: Arc<TurnConfig>,
+    pub workspace: TurnWorkspace,
+    /// With those that the extensions declare.
+    pub settings: Settings,
+    /// As the turn began with them. Guards of files and of the network stay these, also after a reload.
+    pub extensions: ExtensionSet,
+    pub context: Arc<ToolContext>,
+    pub services: Arc<TurnServices>,
+    pub proxies: Proxies,
+    pub client_tools: OfferedTools,
+    paths: SandboxPaths,
+    environment: Arc<Environment>,
+    interpreter: OnceLock<Arc<dyn Tool>>,
+}
+
+/// Extensions with their hooks for one turn. A reload makes another set.
+#[derive(Clone)]
+pub(super) struct ExtensionSet {
+    pub all: Extensions,
+    pub hooks: Vec<Arc<dyn Hook>>,
+    /// The reload generation that they were loaded at, or None with no extensions.
+    pub generation: Option<u64>,
+}
+
+impl TurnTools {
+    /// `session` is None outside one, as for `vis ext call`.
+    pub fn new(
+        vis: &Vis,
+        config: Arc<TurnConfig>,
+        workspace: TurnWorkspace,
+        LoadedExtensions { extensions, settings, generation }: LoadedExtensions,
+        session: Option<ServedSession>,
+        run_turn: RunTurn,
+    ) -> Result<Self> {
+        extensions.flag_values(&config.extensions.flags)?;
+        let redactor = config.origin.inherited.redactor.clone().unwrap_or_else(|| vis.redactor_with(&settings));
+        if workspace.draft.is_some() {
+            let on_disk = workspace.on_disk();
+            redactor.watch(on_disk.root(), Box::new(SecretFiles::new(on_disk.clone())));
+        }
+        let client_tools = session.as_ref().map(|session| vis.client_tools().offered_in(&session.id));
+        let services = TurnServices::new(vis, &config, &workspace, &settings, &redactor, session, run_turn);
+        let hooks = extensions.hooks(&(services.clone() as _));
+
+        let access = &config.access;
+        let proxies = Proxies::new(&access.hosts, &hooks);
+        let mut paths = sandbox::paths(vis, access, &workspace);
+        paths.shown.extend(extensions.folders());
+        let environment = sandbox::environment(access, &settings);
+        let sandbox = Sandbox::new(access.level, paths.clone(), environment.clone(), proxies.at(access.level));
+        let context = ToolContext::new(workspace.visible.clone(), sandbox, redactor, config.tools.time_limits);
+        context.protect(access.protected.clone());
+        guard_files(&context, &hooks);
+
+        Ok(Self {
+            vis: vis.clone(),
+            config,
+            workspace,
+            settings,
+            extensions: ExtensionSet { all: extensions, hooks, generation },
+            context,
+            services,
+            proxies,
+            client_tools: client_tools.unwrap_or_default(),
+            paths,
+            environment,
+            interpreter: OnceLock::new(),
+        })
+    }
+
+    pub fn reload(&self, old: &ExtensionSet, generation: u64) -> Result<ExtensionSet> {
+        let all = self.loader().reload(&old.all, &self.settings, generation)?;
+        Ok(ExtensionSet { hooks: all.hooks(&self.shared_services()), all, generation: Some(generation) })
+    }
+
+    fn loader(&self) -> ExtensionLoader<'_> {
+        ExtensionLoader::new(&self.vis, &self.config, &self.workspace)
+    }
+
+    pub fn shared_services(&self) -> Arc<dyn Services> {
+        self.services.clone()
+    }
+
+    pub fn level(&self) -> Level {
+        self.config.access.level
+    }
+
+    /// The turn's sandbox at another level, with the same folders and the same filters.
+    pub fn sandbox_at(&self, level: Level) -> Sandbox {
+        Sandbox::new(level, self.paths.clone(), self.environment.clone(), self.proxies.at(level))
+    }
+
+    /// The turn has one, whose variables outlast a reload.
+    pub fn interpreter(&self) -> Arc<dyn Tool> {
+        let make = || {
+            let host_env = self.loader().search(&self.settings).host_env();
+            Arc::new(Interpreter::new(self.context.clone(), self.services.clone(), host_env)) as Arc<dyn Tool>
+        };
+        self.interpreter.get_or_init(make).clone()
+    }
+
+    /// What was ignored or did not load, and what does not hold at this level.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.settings.warnings().to_vec();
+        warnings.extend(self.extensions.all.warnings());
+        if self.level() == Level::All && self.extensions.has_network_filter() {
+            warnings.push("at --allow all, network filters are advisory: a command can go round their proxy".into());
+        }
+        warnings.extend(self.config.warnings.clone());
+        warnings
+    }
+}
+
+/// The tools hold the services, which hold the tools in use. Nothing of the turn would be freed without this.
+impl Drop for TurnTools {
+    fn drop(&mut self) {
+        self.services.set_tools(None);
+    }
+}
+
+impl ExtensionSet {
+    pub fn has_network_filter(&self) -> bool {
+        self.hooks.iter().any(|hook| hook.guards_network())
+    }
+}
+
+fn guard_files(context: &ToolContext, hooks: &[Arc<dyn Hook>]) {
+    let guards: Vec<_> = hooks.iter().filter(|hook| hook.guards_files()).cloned().collect();
+    if guards.is_empty() {
+        return;
+    }
+    let _ = context.guard.set(Box::new(move |path, is_write| {
+        guards.iter().cloned().try_for_each(|guard| {
+            let path = path.to_owned();
+            runtime::wait_for(async move { guard.guard_file(&path, is_write).await }).map_err(|Blocked(why)| why)
+        })
+    }));
+}
