@@ -18,7 +18,6 @@ use super::launch::{Exit, Launch};
 use super::message;
 use super::sandbox::Sandbox;
 use crate::protocol::Level;
-use crate::sandbox::TempFolder;
 
 /// The first argument that makes vis do this. It is no part of the command line's contract.
 pub const JAIL_COMMAND: &str = "--jail";
@@ -39,7 +38,7 @@ impl Sandbox {
         if self.policy().level() == Level::All {
             return Ok(json!({"command": [], "variables": variables}));
         }
-        let folder = TempFolder::beyond(sandbox.policy())?;
+        let folder = sandbox.policy().create_protected_temp()?;
         let socket = folder.create()?.join("s");
         let (listener, sandbox) = (UnixListener::bind(&socket)?, Arc::downgrade(&sandbox));
         std::thread::Builder::new().spawn(move || {

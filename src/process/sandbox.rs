@@ -269,7 +269,7 @@ impl Sandbox {
             policy: self.policy.clone(),
             network,
             caches: Cache::all(&self.policy, level >= Level::Network || !hosts.is_empty()),
-            folder: folder.insert(TempFolder::beyond(&self.policy)?).create()?.into(),
+            folder: folder.insert(self.policy.create_protected_temp()?).create()?.into(),
             abi: availability(&self.policy).map_err(io::Error::other)?,
             view_mounts: self
                 .policy

@@ -5,64 +5,63 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use globset::{GlobBuilder, GlobSetBuilder};
-use rustix::fs::{CWD, RenameFlags};
 use serde::{Deserialize, Serialize};
-use walkdir::{DirEntry, WalkDir};
 
-use super::{Access, Plan, Policy};
+use super::{Access, Policy};
 use crate::file::real_path;
 
-struct Kind {
+/// Where one toolchain keeps its cache, and how that is copied.
+pub(super) struct CacheKind {
     /// What points the toolchain at another folder: a variable, or a Java property after `-D`.
-    setting: &'static str,
+    pub setting: &'static str,
     /// Under the home folder. `.cache` stands for `$XDG_CACHE_HOME`. Empty if it has no default of its own.
     default: &'static str,
     /// The copy is made when one of these first starts. With none, it is made at once.
-    programs: &'static [&'static str],
+    pub programs: &'static [&'static str],
     /// What the copy only links to.
-    linked: &'static [&'static str],
+    pub linked: &'static [&'static str],
     /// Whether the toolchain takes a link for a folder. If not, only files are linked.
-    follows_folders: bool,
+    pub follows_folders: bool,
     /// Whether the toolchain can build from it read-only. A copy would then only make it compile all again.
     is_for_downloads: bool,
 }
 
-const fn kind(setting: &'static str, default: &'static str) -> Kind {
-    Kind { setting, default, programs: &[], linked: &[], follows_folders: true, is_for_downloads: false }
+const fn kind(setting: &'static str, default: &'static str) -> CacheKind {
+    CacheKind { setting, default, programs: &[], linked: &[], follows_folders: true, is_for_downloads: false }
 }
 
 const CARGO_LINKS: &[&str] = &["bin/*", "registry/{src,cache}/*/*", "git/checkouts/*/*", "git/db/*/objects/pack/*"];
 const GO_LINKS: &[&str] = &["src", "bin/*", "**/?*@?*", "**/*.zip"];
 const JAVA_LINKS: &[&str] = &["**/*.{jar,zip}", "wrapper/dists/*", "jdks/*"];
 
-const KINDS: [Kind; 10] = [
-    Kind { linked: &["*"], ..kind("XDG_CACHE_HOME", ".cache") },
-    Kind { programs: &["go"], linked: &["*/*-d"], ..kind("GOCACHE", GO_CACHE) },
-    Kind { programs: &["go"], linked: GO_LINKS, is_for_downloads: true, ..kind("GOPATH", "go") },
-    Kind { programs: &["go"], linked: GO_LINKS, is_for_downloads: true, ..kind("GOMODCACHE", "") },
-    Kind {
+const KINDS: [CacheKind; 10] = [
+    CacheKind { linked: &["*"], ..kind("XDG_CACHE_HOME", ".cache") },
+    CacheKind { programs: &["go"], linked: &["*/*-d"], ..kind("GOCACHE", GO_CACHE) },
+    CacheKind { programs: &["go"], linked: GO_LINKS, is_for_downloads: true, ..kind("GOPATH", "go") },
+    CacheKind { programs: &["go"], linked: GO_LINKS, is_for_downloads: true, ..kind("GOMODCACHE", "") },
+    CacheKind {
         programs: &["uv", "uvx"],
         linked: &["archive-v*/**"],
         follows_folders: false,
         ..kind("UV_CACHE_DIR", ".cache/uv")
     },
-    Kind { programs: &["pip", "pip3"], linked: &["**/*.{body,whl}"], ..kind("PIP_CACHE_DIR", PIP_CACHE) },
-    Kind { programs: &["npm", "npx"], linked: &["_cacache/content-v2/*/*/*/*", "_npx/*"], ..kind(NPM, ".npm") },
-    Kind { programs: &["cargo"], linked: CARGO_LINKS, is_for_downloads: true, ..kind("CARGO_HOME", ".cargo") },
-    Kind { programs: &["gradle", "gradlew"], linked: JAVA_LINKS, ..kind("GRADLE_USER_HOME", ".gradle") },
-    Kind { programs: &["mvn", "mvnw"], linked: JAVA_LINKS, is_for_downloads: true, ..kind(MAVEN, ".m2/repository") },
+    CacheKind { programs: &["pip", "pip3"], linked: &["**/*.{body,whl}"], ..kind("PIP_CACHE_DIR", PIP_CACHE) },
+    CacheKind { programs: &["npm", "npx"], linked: &["_cacache/content-v2/*/*/*/*", "_npx/*"], ..kind(NPM, ".npm") },
+    CacheKind { programs: &["cargo"], linked: CARGO_LINKS, is_for_downloads: true, ..kind("CARGO_HOME", ".cargo") },
+    CacheKind { programs: &["gradle", "gradlew"], linked: JAVA_LINKS, ..kind("GRADLE_USER_HOME", ".gradle") },
+    CacheKind {
+        programs: &["mvn", "mvnw"],
+        linked: JAVA_LINKS,
+        is_for_downloads: true,
+        ..kind(MAVEN, ".m2/repository")
+    },
 ];
 const GO_CACHE: &str = if cfg!(target_os = "macos") { "Library/Caches/go-build" } else { ".cache/go-build" };
 const PIP_CACHE: &str = if cfg!(target_os = "macos") { "Library/Caches/pip" } else { ".cache/pip" };
 const NPM: &str = "npm_config_cache";
 const MAVEN: &str = "-Dmaven.repo.local";
-/// These npm commands leave its cache alone, so they do not wait for a copy.
-const NPM_SCRIPT_COMMANDS: [&str; 5] = ["test", "t", "run", "run-script", "start"];
 
 /// Caches that get a layer where they exist, but no copy: their tools record the path, or take no variable.
 const LAYER_ONLY: [&str; 9] =
@@ -102,11 +101,9 @@ impl Cache {
         self.folder.as_ref()
     }
 
-    /// None if no copy can stand in for it.
-    pub(super) fn copy(&self, plan: &Plan) -> Option<CacheCopy> {
-        let kind = &KINDS[self.copied_as?];
-        let name = kind.setting.trim_start_matches("-D").to_lowercase();
-        Some(CacheCopy { kind, original: self.folder().to_owned(), path: plan.copies().join(name) })
+    /// None if no copy can stand in for this cache.
+    pub(super) fn copied_kind(&self) -> Option<&'static CacheKind> {
+        Some(&KINDS[self.copied_as?])
     }
 }
 
@@ -117,71 +114,6 @@ fn has_packed_crates(cargo_home: &Path) -> bool {
         registries.map(|registry| registry.path().read_dir().map_or(0, Iterator::count)).sum::<usize>()
     };
     count("cache") > count("src")
-}
-
-pub(super) struct CacheCopy {
-    kind: &'static Kind,
-    original: PathBuf,
-    path: PathBuf,
-}
-
-impl CacheCopy {
-    /// The variable or Java property that points the toolchain here, with its value.
-    pub fn setting(&self) -> (String, OsString) {
-        (self.kind.setting.into(), self.path.clone().into())
-    }
-
-    pub fn has_content(&self) -> bool {
-        self.original.is_dir()
-    }
-
-    pub fn can_wait(&self) -> bool {
-        !self.kind.programs.is_empty()
-    }
-
-    pub fn is_needed_by(&self, program: &OsStr, first_argument: &OsStr) -> bool {
-        let runs_script = program == "npm" && NPM_SCRIPT_COMMANDS.iter().any(|command| first_argument == *command);
-        !runs_script && self.kind.programs.iter().any(|name| program == *name)
-    }
-
-    /// It is put together where commands cannot write, since a link of theirs would lead us anywhere.
-    pub fn make(&self, plan: &Plan) -> io::Result<()> {
-        let staging = plan.folder().join(self.path.file_name().unwrap_or_default());
-        let mut linked = GlobSetBuilder::new();
-        for pattern in self.kind.linked {
-            linked.add(GlobBuilder::new(pattern).literal_separator(true).build().map_err(io::Error::other)?);
-        }
-        let linked = linked.build().map_err(io::Error::other)?;
-        fs::create_dir(&staging)?;
-        let mut entries = WalkDir::new(&self.original).min_depth(1).into_iter();
-        while let Some(entry) = entries.next() {
-            // What cannot be read or copied is downloaded or built again.
-            let Ok(entry) = entry else { continue };
-            let (from, kind) = (entry.path(), entry.file_type());
-            let name = from.strip_prefix(&self.original).unwrap_or(from);
-            let to = staging.join(name);
-            let is_hidden = plan.policy.access(from) == Access::Hidden;
-            let is_linked = linked.is_match(name) && (self.kind.follows_folders || !kind.is_dir());
-            if kind.is_dir() && (is_hidden || is_linked) {
-                entries.skip_current_dir();
-            }
-            if !is_hidden {
-                let _ = if is_linked { symlink(from, to) } else { copy_entry(&entry, &to) };
-            }
-        }
-        // A program that needed no copy, such as `npm test`, may have left its logs there.
-        let exchanged = rustix::fs::renameat_with(CWD, &staging, CWD, &self.path, RenameFlags::EXCHANGE);
-        exchanged.or_else(|_| fs::rename(&staging, &self.path))
-    }
-}
-
-fn copy_entry(entry: &DirEntry, to: &Path) -> io::Result<()> {
-    match entry.file_type() {
-        kind if kind.is_symlink() => symlink(entry.path().read_link()?, to),
-        kind if kind.is_dir() => fs::create_dir(to),
-        kind if kind.is_file() => fs::copy(entry.path(), to).map(drop),
-        _ => Ok(()),
-    }
 }
 
 /// Sets a variable or, for a name that starts with `-D`, a property of every Java program.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::denial::{ACCESS_REFUSED, mentions, names_checkout, names_socket, paths_in};
+use super::denial_guess::{ACCESS_REFUSED, mentions, names_checkout, names_socket, paths_in};
 use super::{Access, Denial, Policy, unreached_hosts};
 use crate::protocol::{DeniedHost, Level};
 

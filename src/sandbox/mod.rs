@@ -1,9 +1,11 @@
 //! What a turn's tools may touch, and how each platform holds commands to that.
 
+mod cache_copy;
 mod caches;
 mod checkout;
 mod credentials;
 mod denial;
+mod denial_guess;
 mod environment;
 pub(crate) mod evidence;
 mod hosts;

@@ -10,8 +10,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Cache, Hosts, Policy};
-#[cfg(target_os = "linux")]
-use crate::protocol::{Error, Kind};
 
 #[derive(Serialize, Deserialize)]
 pub struct Plan {
@@ -73,10 +71,4 @@ impl From<io::Error> for Refusal {
     fn from(cause: io::Error) -> Self {
         Self::Other(cause.to_string())
     }
-}
-
-#[cfg(target_os = "linux")]
-pub(super) fn no_sandbox(cause: &str) -> Error {
-    Error::new(Kind::Io, format!("this system has no sandbox ({cause})"))
-        .with_hint("use Linux 5.13 or later with Landlock enabled, or pass `--allow all` to run commands unconfined")
 }

@@ -10,14 +10,13 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::temp::TMP;
 use super::{Checkout, Denial, Exclusion, Hosts, TempFolder, View, credentials};
 use crate::file::{linkless, real_path, real_path_with};
 use crate::protocol::Level;
 
 /// The rest of `/dev` is hidden: disks, and the user's terminals.
 const DEVICES: [&str; 6] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"];
-
-pub(super) const TMP: &str = "/tmp";
 
 /// The folders that a policy is made from. All are absolute.
 #[derive(Debug, Clone, Default)]
@@ -172,6 +171,15 @@ impl Policy {
 
     pub(crate) fn temp(&self) -> &TempFolder {
         &self.temp
+    }
+
+    /// Makes a temporary folder that no command under this policy can change.
+    pub(crate) fn create_protected_temp(&self) -> io::Result<TempFolder> {
+        let parents = [std::env::temp_dir(), TMP.into(), "/var/tmp".into(), self.vis_home().into()];
+        let is_protected = |parent: &PathBuf| real_path(parent).is_ok_and(|real| self.access(&real) < Access::Write);
+        let folder = TempFolder::default();
+        folder.create_in(parents.into_iter().filter(is_protected))?;
+        Ok(folder)
     }
 
     pub(crate) fn access(&self, path: &Path) -> Access {

@@ -10,10 +10,9 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use rustix::fs::OFlags;
 
-use super::policy::TMP;
-use super::{Access, Policy};
 use crate::file::{linkless, open_up, real_path, remove_all};
 
+pub(super) const TMP: &str = "/tmp";
 const PREFIX: &str = "vis-turn-";
 /// How long the folder of a turn that has ended is left alone.
 const KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
@@ -39,16 +38,8 @@ impl TempFolder {
         self.create_in(if is_too_long { [TMP.into(), usual] } else { [usual, TMP.into()] })
     }
 
-    /// A folder that no command under `policy` can change.
-    pub fn beyond(policy: &Policy) -> io::Result<Self> {
-        let parents = [std::env::temp_dir(), TMP.into(), "/var/tmp".into(), policy.vis_home().into()].into_iter();
-        let folder = Self::default();
-        folder.create_in(parents.filter(|it| real_path(it).is_ok_and(|it| policy.access(&it) < Access::Write)))?;
-        Ok(folder)
-    }
-
     /// Takes the first of `parents` that will do.
-    fn create_in(&self, parents: impl IntoIterator<Item = PathBuf>) -> io::Result<&Path> {
+    pub(super) fn create_in(&self, parents: impl IntoIterator<Item = PathBuf>) -> io::Result<&Path> {
         let _one_at_a_time = self.lasting();
         if let Some(path) = self.path() {
             return Ok(path);

@@ -1,39 +1,18 @@
-//! Credentials inside a longer value: JSON, a URL, a connection string or an HTTP header.
+//! Credentials inside a longer value: a URL, a connection string or an HTTP header.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
-use serde_json::Value;
 
 use super::Secret;
 use super::known::MIN_SECRET_BYTES;
 use super::name::{Strength, strength};
 use super::value::{is_generated, is_location, is_secret, is_stand_in};
-use super::variable::in_assignment;
 
 /// Anything shorter is a switch or a count, as in `ASK_PASS=1`.
 const MIN_PASSWORD_BYTES: usize = 4;
 
-pub(super) fn embedded_in(text: &str) -> Vec<Secret> {
-    if text.trim_start().starts_with(['{', '['])
-        && let Ok(json) = serde_json::from_str(text)
-    {
-        return in_json("", &json);
-    }
+pub(super) fn credentials_in(text: &str) -> Vec<Secret> {
     [in_urls(text), in_parameters(text), in_authorization(text)].concat()
-}
-
-/// `name` is that of the field which holds `value`.
-fn in_json(name: &str, value: &Value) -> Vec<Secret> {
-    match value {
-        Value::Object(fields) => fields.iter().flat_map(|(name, field)| in_json(name, field)).collect(),
-        Value::Array(items) => items.iter().flat_map(|item| in_json(name, item)).collect(),
-        Value::String(text) => {
-            // In data, `key` mostly names an entry.
-            let strength = if strength(name) == Strength::Weak { Strength::Label } else { strength(name) };
-            in_assignment(&format!("{name}="), text, strength)
-        }
-        _ => Vec::new(),
-    }
 }
 
 /// A password that is too short or too ordinary to be replaced everywhere is replaced only in its context.

@@ -1,9 +1,9 @@
 //! The secrets in a `.env` file. No one grammar defines these, so this reads what dotenv libraries and shells share.
 
 use super::Secret;
+use super::assignment::{after_name, in_assignment};
 use super::name::{Strength, ends_in_secret_word, is_public_name, strength};
 use super::value::is_secret;
-use super::variable::{after_name, in_assignment};
 
 const EXAMPLE_PARTS: [&str; 5] = ["example", "sample", "template", "dist", "tpl"];
 

@@ -1,10 +1,9 @@
 //! The secrets in an entry of git's configuration.
 
 use super::Secret;
-use super::embedded::embedded_in;
+use super::assignment::{embedded_in, in_assignment};
 use super::name::{Strength, strength};
 use super::value::is_secret;
-use super::variable::in_assignment;
 
 /// `key` is as git prints it. It may hold a URL itself, as `url.BASE.insteadOf` does.
 pub fn in_git_entry(key: &str, value: &str) -> Vec<Secret> {

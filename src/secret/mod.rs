@@ -1,5 +1,6 @@
 //! Finding secrets, by their place, their name and their shape, and taking them out of text.
 
+mod assignment;
 mod cipher;
 mod committed;
 mod embedded;

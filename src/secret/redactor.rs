@@ -15,7 +15,7 @@ use serde_json::Value;
 use super::committed::Committed;
 use super::known::Needle;
 use super::shape::Scanner;
-use super::{Commit, LineRedactor, MARK, MarkGuard, RedactingStream, Secret};
+use super::{Commit, MARK, MarkGuard, Secret};
 use crate::protocol::{Context, Error, Kind, Result};
 
 /// The files of a workspace that may hold secrets.
@@ -103,7 +103,7 @@ impl Redactor {
     }
 
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.lines().clean(text)
+        self.text_after(text, &mut Scanner::default())
     }
 
     pub fn bytes(&self, bytes: &[u8]) -> Vec<u8> {
@@ -150,12 +150,12 @@ impl Redactor {
         }
     }
 
-    pub fn stream(&self) -> RedactingStream {
-        RedactingStream::new(self.clone())
-    }
-
-    pub fn lines(&self) -> LineRedactor<'_> {
-        LineRedactor::new(self)
+    /// Redacts all of `text`. `scanner` carries an open private key over from the text before.
+    pub(super) fn text_after<'a>(&self, text: &'a str, scanner: &mut Scanner) -> Cow<'a, str> {
+        match self.piece(text.as_bytes(), scanner, true).0 {
+            Cow::Borrowed(_) => text.into(),
+            Cow::Owned(clean) => String::from_utf8_lossy(&clean).into_owned().into(),
+        }
     }
 
     /// Redacts as much of `bytes` as can be judged without what follows, and says how much that is.

@@ -5,7 +5,17 @@ use std::borrow::Cow;
 use super::Redactor;
 use super::shape::Scanner;
 
-/// It holds back only what may be the start of a secret, and cuts only there, so pieces of UTF-8 stay UTF-8.
+impl Redactor {
+    pub fn stream(&self) -> RedactingStream {
+        RedactingStream { redactor: self.clone(), scanner: Scanner::default(), held: Vec::new() }
+    }
+
+    pub fn lines(&self) -> LineRedactor<'_> {
+        LineRedactor { redactor: self, scanner: Scanner::default() }
+    }
+}
+
+/// Holds back only what may be the start of a secret, and cuts only there, so pieces of UTF-8 stay UTF-8.
 pub struct RedactingStream {
     redactor: Redactor,
     scanner: Scanner,
@@ -13,10 +23,6 @@ pub struct RedactingStream {
 }
 
 impl RedactingStream {
-    pub(super) fn new(redactor: Redactor) -> Self {
-        Self { redactor, scanner: Scanner::default(), held: Vec::new() }
-    }
-
     /// Gives what is now safe to pass on.
     pub fn push<'a>(&mut self, piece: &'a [u8]) -> Cow<'a, [u8]> {
         if self.held.is_empty() {
@@ -43,17 +49,10 @@ pub struct LineRedactor<'r> {
     scanner: Scanner,
 }
 
-impl<'r> LineRedactor<'r> {
-    pub(super) fn new(redactor: &'r Redactor) -> Self {
-        Self { redactor, scanner: Scanner::default() }
-    }
-
+impl LineRedactor<'_> {
     /// `line` has its line end.
     pub fn clean<'a>(&mut self, line: &'a str) -> Cow<'a, str> {
-        match self.redactor.piece(line.as_bytes(), &mut self.scanner, true).0 {
-            Cow::Borrowed(_) => line.into(),
-            Cow::Owned(clean) => String::from_utf8_lossy(&clean).into_owned().into(),
-        }
+        self.redactor.text_after(line, &mut self.scanner)
     }
 
     /// For a line that nobody will see.

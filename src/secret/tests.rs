@@ -1,9 +1,8 @@
 use proptest::prelude::*;
 use serde_json::json;
 
-use super::embedded::embedded_in;
+use super::assignment::{embedded_in, in_assignment};
 use super::name::{Strength, strength};
-use super::variable::in_assignment;
 use super::*;
 
 fn random(seed: u64, length: usize) -> String {

@@ -16,6 +16,7 @@ mod head_commit;
 mod ignore_file;
 mod instructions;
 mod journal;
+mod markdown_file;
 mod parallel;
 mod patch;
 mod refs;

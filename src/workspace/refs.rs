@@ -26,6 +26,9 @@ pub(super) fn restored_branch(commit: &str) -> String {
     format!("refs/heads/restored-{}", &commit[..commit.len().min(12)])
 }
 
+/// The mode and blob of each path: in `HEAD`, and in the index.
+pub(super) type GitEntries = [BTreeMap<PathBuf, String>; 2];
+
 pub(super) struct Refs<'a>(pub &'a Path);
 
 impl Refs<'_> {
@@ -49,8 +52,7 @@ impl Refs<'_> {
         pairs.map(|(id, message)| Stash { id: id.into(), message: message.into() }).collect()
     }
 
-    /// The mode and blob of each path: in `HEAD`, and in the index.
-    pub fn entries(&self) -> [BTreeMap<PathBuf, String>; 2] {
+    pub fn entries(&self) -> GitEntries {
         let entry = |line: &[u8]| {
             let (fields, path) = line.split_at(memchr::memchr(b'\t', line)?);
             // One list also has the kind of each object, and the other its stage.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use super::front_matter::FrontMatter;
-use super::instructions::{files_named, read_markdown};
+use super::markdown_file::{files_named, read_markdown};
 use crate::sandbox::Policy;
 
 const PROJECT_FOLDERS: [&str; 3] = [".vis/skills", ".agents/skills", ".claude/skills"];

@@ -5,6 +5,8 @@ use std::net::{IpAddr, SocketAddr};
 
 use rustix::net::{AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType, netlink};
 
+use super::raw::bytes_at;
+
 pub(super) const LOOPBACK_INTERFACE: u32 = 1;
 
 const BY_FAMILY: u16 = 20;
@@ -75,11 +77,6 @@ fn ask(family: i32, transport: Transport, id: Option<&[u8]>) -> io::Result<Vec<(
             return Ok(found);
         }
     }
-}
-
-pub(super) fn bytes_at<const N: usize>(bytes: &[u8], offset: usize) -> io::Result<[u8; N]> {
-    let found = bytes.get(offset..).and_then(<[u8]>::first_chunk);
-    found.copied().ok_or_else(|| io::Error::from_raw_os_error(libc::EINVAL))
 }
 
 #[cfg(test)]

@@ -14,11 +14,13 @@ use rustix::mount::{
     fsconfig_set_flag, fsconfig_set_string, fsmount, fsopen, move_mount, open_tree, unmount,
 };
 
-use super::{SHARED_MEMORY, path_of, procfs, succeeded};
+use super::procfs;
+use super::raw::{path_of, succeeded};
 use crate::file::linkless;
-use crate::sandbox::policy::TMP;
+use crate::sandbox::temp::TMP;
 use crate::sandbox::{Access, Plan, Policy};
 
+pub(super) const SHARED_MEMORY: &str = "/dev/shm";
 const TERMINALS: &str = "/dev/pts";
 /// Stands in for a hidden folder. A process under Landlock may not look into another's descriptors, so even root is
 /// told "Permission denied" there, which no mode could do.

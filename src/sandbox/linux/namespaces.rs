@@ -8,7 +8,7 @@ use rustix::net::{AddressFamily, SocketType};
 use rustix::process::{getegid, geteuid};
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
-use super::succeeded;
+use super::raw::succeeded;
 
 /// Changes nothing if it fails. In the view of a draft, the process has its user namespace already.
 pub(super) fn unshare(has_own_network: bool, is_in_view: bool) -> io::Result<Option<Identity>> {

@@ -14,8 +14,9 @@ use landlock::{
 };
 use rustix::fs::OFlags;
 
-use super::syscalls::Brokered;
-use super::{SHARED_MEMORY, succeeded};
+use super::broker::Brokered;
+use super::mounts::SHARED_MEMORY;
+use super::raw::succeeded;
 use crate::file::linkless;
 use crate::protocol::Level;
 use crate::sandbox::{Access, Exclusion, Plan};

@@ -11,42 +11,20 @@ use seccompiler::{
     SeccompRule, sock_filter,
 };
 
-use super::broker::{RENAME, metadata_calls};
-use super::succeeded;
+use super::broker::{Brokered, RENAME, metadata_calls};
+use super::raw::{SOCKET_TYPE_MASK, succeeded};
 use crate::sandbox::Plan;
 
 /// The versions of Landlock that first govern these.
 const ABI_TRUNCATE: i32 = 3;
 const ABI_SIGNALS: i32 = 6;
 
-pub(super) const SOCKET_TYPE_MASK: i32 = 0xF;
 /// `setxattrat`. From there on calls may change files in ways that the broker does not know, and programs fall back.
 const FIRST_UNKNOWN_CALL: u32 = 463;
 /// x86-64 has each call again under a number with this bit set, which seccompiler would let through.
 const FIRST_X32_CALL: u32 = 1 << 30;
 /// `FS_IOC_SETFLAGS`, `FS_IOC_FSSETXATTR` and `FS_IOC_SETVERSION`, which need only a file opened for reading.
 const ATTRIBUTE_IOCTLS: [i32; 3] = [0x4008_6602, 0x401C_5820, 0x4008_7602];
-
-/// What the broker does for commands.
-#[derive(Clone, Copy)]
-pub(super) struct Brokered {
-    /// Changing modes, owners, times and attributes, opening the turn's own terminals, and Java's attach socket.
-    pub files: bool,
-    /// Keeping TCP and UDP to the turn's own servers.
-    pub network: bool,
-    /// Judging Unix sockets, which Landlock cannot before ABI 9, nor ever by who made them.
-    pub unix_sockets: bool,
-    /// Copying a cache before its toolchain starts.
-    pub programs: bool,
-    /// Making every socket and keeping a copy, where it cannot take one from a command.
-    pub keeps_sockets: bool,
-}
-
-impl Brokered {
-    fn has_sockets(self) -> bool {
-        self.network || self.unix_sockets
-    }
-}
 
 /// A call with no rules always matches.
 type Calls = BTreeMap<i64, Vec<SeccompRule>>;

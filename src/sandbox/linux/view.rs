@@ -15,7 +15,8 @@ use rustix::process::{getegid, geteuid};
 use rustix::thread::{UnshareFlags, move_into_link_name_space, unshare_unsafe};
 
 use super::mounts::{Mount, attach, clone_tree, new_file_system, overlay, read_only};
-use super::{namespaces, path_of, procfs};
+use super::raw::path_of;
+use super::{namespaces, procfs};
 use crate::file::linkless;
 use crate::sandbox::ViewStep;
 

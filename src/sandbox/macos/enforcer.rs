@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::profile::Profile;
 use super::{libproc, listeners, seatbelt, toolchains};
-use crate::sandbox::caches::CacheCopy;
+use crate::sandbox::cache_copy::CacheCopy;
 use crate::sandbox::{Entered, Plan, Refusal};
 
 /// A process may fork while it is being found.
@@ -29,7 +29,7 @@ impl Enforcer {
         let mut profile = Profile::new(&plan, &services);
         profile.paths = profile.paths.into_iter().map(as_on_disk).collect();
 
-        let copies: Vec<_> = plan.caches.iter().filter_map(|cache| cache.copy(&plan)).collect();
+        let copies: Vec<_> = plan.caches.iter().filter_map(|cache| CacheCopy::of(cache, &plan)).collect();
         let mut settings: Vec<_> = copies.iter().map(CacheCopy::setting).collect();
         settings.push(("UV_LINK_MODE".into(), "copy".into()));
         settings.push(("CLANG_MODULE_CACHE_PATH".into(), plan.copies().join("clang").into()));

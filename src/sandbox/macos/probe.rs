@@ -10,7 +10,7 @@ use std::{fs, ptr};
 
 use super::Enforcer;
 use crate::protocol::{Error, Kind, Level, Result};
-use crate::sandbox::{Hosts, Network, Plan, Policy, Refusal, SandboxPaths, TempFolder};
+use crate::sandbox::{Hosts, Network, Plan, Policy, Refusal, SandboxPaths};
 
 /// The first argument that makes vis the probe. It is no part of the command line's contract.
 pub const PROBE_COMMAND: &str = "--probe-sandbox";
@@ -34,7 +34,7 @@ fn probe_unless_recorded(policy: &Policy) -> io::Result<()> {
     if policy.cache().is_some_and(|cache| fs::read(cache.join(RECORD)).is_ok_and(|it| it == versions.as_bytes())) {
         return Ok(());
     }
-    let folder = TempFolder::beyond(policy)?;
+    let folder = policy.create_protected_temp()?;
     let mut command = Command::new(std::env::current_exe()?);
     let output = command.arg(PROBE_COMMAND).current_dir(folder.create()?).env_clear().stdin(Stdio::null()).output()?;
     let report = String::from_utf8_lossy(&output.stdout);

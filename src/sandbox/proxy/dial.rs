@@ -20,7 +20,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tower_service::Service;
 
-use super::gate::{Failure, Target};
+use super::error::Failure;
+use super::target::Target;
 use crate::net::tls;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);

@@ -7,43 +7,12 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::dial::{Route, UserProxy};
+use super::error::Failure;
+use super::target::Target;
 use crate::protocol::{Blocked, DeniedHost, Hook};
 use crate::sandbox::hosts::{Host, Hosts, is_restricted};
 
 const MAX_DENIED_HOSTS: usize = 50;
-
-/// Where a client asks to go.
-pub struct Target {
-    pub host: Host,
-    pub port: u16,
-    /// The host as the client wrote it.
-    spelling: String,
-}
-
-impl Target {
-    pub fn parse(spelling: &str, port: u16) -> Option<Self> {
-        Some(Self { host: Host::parse(spelling).filter(|_| port != 0)?, port, spelling: spelling.to_owned() })
-    }
-
-    pub fn authority(&self) -> String {
-        self.host.with_port(Some(self.port))
-    }
-}
-
-/// Why a request got no answer from its server, in words for the client.
-pub enum Failure {
-    Malformed(&'static str),
-    Unlisted(String),
-    Filtered(String),
-    Unreachable(String),
-}
-
-impl Failure {
-    pub fn unreachable(cause: impl std::error::Error) -> Self {
-        let causes = std::iter::successors(Some(&cause as &dyn std::error::Error), |cause| cause.source());
-        Self::Unreachable(causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
-    }
-}
 
 pub struct Gate {
     /// None if every host is open.

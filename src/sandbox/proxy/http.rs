@@ -14,7 +14,9 @@ use tokio::io::copy_bidirectional;
 use tokio::net::TcpStream;
 
 use super::dial::Route;
-use super::gate::{Failure, Gate, Target};
+use super::error::Failure;
+use super::gate::Gate;
+use super::target::Target;
 
 /// The headers that concern one connection only. hyper sees to `Transfer-Encoding`.
 const HOP_BY_HOP: [&str; 6] = ["connection", "keep-alive", "proxy-authorization", "proxy-connection", "te", "upgrade"];

@@ -1,9 +1,11 @@
 //! The way to the network for a turn's commands: HTTP, HTTP tunnels and SOCKS5, to listed hosts and past filters.
 
 mod dial;
+mod error;
 mod gate;
 mod http;
 mod socks;
+mod target;
 
 use std::io;
 use std::net::SocketAddr;

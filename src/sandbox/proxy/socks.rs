@@ -8,7 +8,9 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
 use tokio::net::TcpStream;
 
 use super::dial::Stream;
-use super::gate::{Failure, Gate, Target};
+use super::error::Failure;
+use super::gate::Gate;
+use super::target::Target;
 
 pub const VERSION: u8 = 5;
 const NO_AUTHENTICATION: u8 = 0;

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
-use super::{Applied, BORROWED, Draft, DraftSource, ignored, repository, sync, upgrade, written};
+use super::layout::BORROWED;
+use super::{Applied, Draft, DraftSource, ignored, repository, sync, upgrade, written};
 use crate::file::linkless;
 use crate::process::ViewMounts;
 use crate::protocol::{Context, Error, Kind, Result};
@@ -39,7 +40,7 @@ impl Draft {
         if git_dir(&self.origin).is_some() {
             return Ok(());
         }
-        let base = self.base(here.root()).or_kind(Kind::Io, || self.unreadable())?;
+        let base = upgrade::load_base(self, here.root()).or_kind(Kind::Io, || self.unreadable())?;
         let found = base.entries().filter(|(path, _)| here.root().join(path).symlink_metadata().is_ok()).count();
         if !here.is_git() || 2 * found < base.entries().count() {
             let message = format!("the draft's checkout is no longer at {}", self.origin.display());

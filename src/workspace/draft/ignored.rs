@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::copy::{self, Writer, cannot_copy, in_batches};
-use super::{Draft, DraftSource, name_for, relocate, setup};
+use super::layout::name_for;
+use super::{Draft, DraftSource, relocate, setup};
 use crate::file::{linkless, remove_all};
 use crate::process::ViewMounts;
 use crate::secret::is_env_file;

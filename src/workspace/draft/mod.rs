@@ -8,6 +8,7 @@ mod base;
 mod copy;
 mod git_state;
 mod ignored;
+mod layout;
 mod relocate;
 mod repository;
 mod setup;
@@ -17,46 +18,26 @@ mod upgrade;
 mod written;
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-
 pub use self::active::ActiveDraft;
 use self::base::Base;
+pub use self::layout::Draft;
+use self::layout::{BASE, FACTS};
 pub use self::source::DraftSource;
 pub use self::sync::Applied;
 use super::versions;
-use crate::file::{remove_all, write_atomically};
+use crate::file::remove_all;
 use crate::protocol::{Context, Error, FileChange, Kind, Result, Version, new_id, sha256_hex};
 
 const FOLDER: &str = "worktrees";
-/// In a draft's folder, beside the tree and out of the tools' reach.
-const FACTS: &str = ".vis-draft.json";
-const BASE: &str = ".vis-base";
-/// Leads to the user's git objects, by a path that a mounted draft does not cover.
-const BORROWED: &str = ".vis-git";
 /// A draft is made just before its session is stored.
 const ORPHAN_AGE: Duration = Duration::from_secs(24 * 3600);
 const MAX_LFS_POINTER_BYTES: u64 = 1024;
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Draft {
-    #[serde(skip)]
-    folder: PathBuf,
-    /// The root of the checkout that it follows.
-    pub origin: PathBuf,
-    /// The name of the tree, once the checkout has moved.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    name: Option<String>,
-    /// The links to the checkout's folders that a draft of the first release has, until its next turn.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    shared: Vec<PathBuf>,
-}
 
 impl Draft {
     pub fn open(home: &Path, session_id: &str) -> Result<Option<Self>> {
@@ -106,57 +87,10 @@ impl Draft {
         copy::copy_sources(self, source)
     }
 
-    fn save_facts(&self) -> io::Result<()> {
-        write_atomically(&self.folder.join(FACTS), &serde_json::to_vec(self)?)
-    }
-
-    /// It has the name of the checkout that it was made from, which some build tools go by.
-    pub fn root(&self) -> PathBuf {
-        let name = self.name.as_deref().map(AsRef::as_ref).or(self.origin.file_name());
-        self.folder.join(name.unwrap_or("root".as_ref()))
-    }
-
-    /// A file or folder in which vis keeps what it knows of the draft.
-    fn record(&self, name: &str) -> PathBuf {
-        self.folder.join(BASE).join(name)
-    }
-
-    fn load<T: DeserializeOwned>(&self, name: &str) -> io::Result<Option<T>> {
-        match fs::read(self.record(name)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            read => {
-                postcard::from_bytes(&read?).map(Some).map_err(|_| io::Error::other(format!("`{name}` is damaged")))
-            }
-        }
-    }
-
-    fn save(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
-        write_atomically(&self.record(name), &postcard::to_stdvec(value).map_err(io::Error::other)?)
-    }
-
-    /// Held while a turn uses the draft. None if another has it.
-    fn try_lock(&self) -> io::Result<Option<File>> {
-        let lock = File::open(&self.folder)?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Some(lock)),
-            Err(fs::TryLockError::WouldBlock) => Ok(None),
-            Err(fs::TryLockError::Error(cause)) => Err(cause),
-        }
-    }
-
-    /// `here` may be where the checkout has moved to.
-    fn base(&self, here: &Path) -> io::Result<Base> {
-        Base::load(self)?.map_or_else(|| upgrade::base_of_first_release(self, here), Ok)
-    }
-
-    fn unreadable(&self) -> String {
-        format!("cannot read the draft in {}", self.root().display())
-    }
-
     /// How its files differ from the checkout's as it last took those in, whoever changed them.
     pub fn changes(&self, here: &Path) -> Result<Vec<FileChange>> {
         let root = self.root();
-        let base = self.base(here).or_kind(Kind::Io, || self.unreadable())?;
+        let base = upgrade::load_base(self, here).or_kind(Kind::Io, || self.unreadable())?;
         let links = self.shared.iter().map(|folder| root.join(folder)).collect();
         let listed = DraftSource::read(&root, links)?;
         let mut changes = Vec::new();
@@ -211,11 +145,6 @@ impl Draft {
 fn folder(home: &Path, session_id: &str) -> PathBuf {
     let is_plain = uuid::Uuid::try_parse(session_id).is_ok();
     home.join(FOLDER).join(if is_plain { session_id.to_owned() } else { sha256_hex(session_id.as_bytes()) })
-}
-
-/// A file name that stands for a path.
-fn name_for(path: &Path) -> String {
-    sha256_hex(path.as_os_str().as_encoded_bytes())[..16].to_owned()
 }
 
 /// Where Git LFS is told not to fetch, restoring a file gives the pointer to the content that it had.

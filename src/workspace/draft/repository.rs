@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 
 use super::copy;
 use super::git_state::{GitState, Refs, parse_refs};
-use super::{BORROWED, Draft, DraftSource, name_for};
+use super::layout::{BORROWED, name_for};
+use super::{Draft, DraftSource};
 use crate::file::{linkless, remove_all};
 use crate::workspace::versions::is_direct;
 use crate::workspace::{common_git_dir, git_dir};

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::base::{Base, Entry, Index, Stamp};
 use super::copy::{self, cannot_copy};
-use super::{Draft, DraftSource, ignored, written};
+use super::{Draft, DraftSource, ignored, upgrade, written};
 use crate::protocol::{FileChange, Version};
 use crate::workspace::file_plan::put;
 use crate::workspace::file_state::Stat;
@@ -42,7 +42,7 @@ pub(super) fn take_in(
     source: &DraftSource,
     applied: Applied,
 ) -> io::Result<Vec<(PathBuf, &'static str)>> {
-    let (root, mut base) = (draft.root(), draft.base(&source.root)?);
+    let (root, mut base) = (draft.root(), upgrade::load_base(draft, &source.root)?);
     let mut theirs = HashMap::new();
     let mut retouched = Vec::new();
     for (path, stat) in &source.files {
@@ -178,7 +178,7 @@ fn touch_changed(base: &Base, root: &Path) -> io::Result<Vec<(OsString, Stamp)>>
 
 /// The same for a turn under way, during which the user may have changed files and built them.
 pub(super) fn touch_differing(draft: &Draft) -> io::Result<()> {
-    let (root, base) = (draft.root(), draft.base(&draft.origin)?);
+    let (root, base) = (draft.root(), upgrade::load_base(draft, &draft.origin)?);
     touch_changed(&base, &root)?;
     map_in_parallel(&base.entries().collect::<Vec<_>>(), |&(path, entry)| {
         if !Stat::of(&draft.origin.join(path)).is_some_and(|stat| entry.in_checkout.matches(&stat)) {

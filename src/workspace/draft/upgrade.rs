@@ -16,8 +16,14 @@ use crate::workspace::{common_git_dir, git_dir, versions};
 /// A record for each file, ended by NUL: its mode, its blob or `-`, its fingerprint and its path.
 const LIST: &str = "files";
 
+/// The draft's base, which is built first if the draft is of the first release. `here` may be where the checkout has
+/// moved to.
+pub(super) fn load_base(draft: &Draft, here: &Path) -> io::Result<Base> {
+    Base::load(draft)?.map_or_else(|| base_of_first_release(draft, here), Ok)
+}
+
 /// Copies the contents from wherever they are found. `here` may be a clone that has them.
-pub(super) fn base_of_first_release(draft: &Draft, here: &Path) -> io::Result<Base> {
+fn base_of_first_release(draft: &Draft, here: &Path) -> io::Result<Base> {
     let list = File::open(draft.record(LIST))?;
     list.lock()?;
     if let Some(upgraded_meanwhile) = Base::load(draft)? {

@@ -10,10 +10,13 @@ mod location;
 mod log;
 mod losses;
 mod mirror;
+mod net_change;
 mod outcome;
 mod protection;
 mod recovery;
 mod scratch_repository;
+mod step;
+mod storage;
 mod times;
 mod warnings;
 
@@ -24,18 +27,19 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use serde::{Deserialize, Serialize};
-
 use self::backup::Allowance;
 use self::blobs::Blobs;
-use self::location::Storage;
 pub use self::location::{Location, remove_unused_copies};
 use self::mirror::Mirror;
 pub use self::outcome::Changes;
 pub use self::recovery::recover_changes;
+use self::step::{Open, Step};
+use self::storage::{Storage, located};
 use super::file_plan::is_work_file;
+use super::git_dir;
 use super::parallel::drop_aside;
-use super::scan::{self, Change, Class, FileState, Name, Origin, Scope, Tree, Updates};
+use super::refs::{GitEntries, Refs};
+use super::scan::{self, Change, Class, FileState, Name, Origin, Scope, Tree};
 use super::versions::direct_stat;
 use crate::protocol::Cancel;
 
@@ -47,36 +51,6 @@ const IN_GIT: Allowance = Allowance { bytes: 256 << 20, large_bytes: 1 << 30, li
 const OUTSIDE_GIT: Allowance = Allowance { bytes: 64 << 20, large_bytes: 0, links: 0 };
 /// For what the turn itself has made.
 const FOR_OUTPUT: Allowance = Allowance { bytes: 128 << 20, large_bytes: 0, links: 0 };
-
-/// What one look found, and what may happen next.
-#[derive(Default, Serialize, Deserialize)]
-struct Step {
-    folders: Updates,
-    named: Vec<(Name, Option<FileState>)>,
-    /// The turn's own.
-    changes: Vec<Change>,
-    /// Those of a killed turn that came after it was last known to be alive.
-    late: Vec<Change>,
-    /// Those in protected paths that are about to be taken back.
-    reverted: Vec<Change>,
-    folder_changes: Vec<(Name, Option<u32>)>,
-    unseen: Vec<(Name, Class)>,
-    /// When the journal was opened.
-    opened: Option<SystemTime>,
-    /// Git folders that are mirrored from now on, each with whether wholly.
-    mirrored: Vec<(Name, bool)>,
-    /// Git folders that the turn has removed or replaced.
-    destroyed: Vec<Name>,
-    is_past_limit: bool,
-    open: Open,
-}
-
-/// What the turn could be changing.
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Open {
-    all: bool,
-    files: BTreeSet<Name>,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Author {
@@ -104,7 +78,7 @@ pub(super) struct Journal {
     folder_changes: Vec<(Name, Option<u32>)>,
     unseen: BTreeMap<Name, Class>,
     first_opened: Option<SystemTime>,
-    git_entries_at_first: Option<protection::GitEntries>,
+    git_entries_at_first: Option<GitEntries>,
     mirrored: BTreeMap<Name, bool>,
     destroyed: BTreeSet<Name>,
     is_past_limit: bool,
@@ -241,6 +215,14 @@ impl Journal {
         let current = (!self.tree.folders.is_empty()).then(|| in_tree.chain(self.named.values().flatten()));
         self.storage.remove(current);
         drop_aside(self.tree.folders.len(), self.tree);
+    }
+
+    /// What git holds of the protected paths. None for a draft, whose commits nobody takes.
+    fn git_entries(&self) -> Option<GitEntries> {
+        let is_wanted = !self.scope.protected.is_empty() && !self.storage.is_draft;
+        let mut entries = Refs(&git_dir(&self.scope.root).filter(|_| is_wanted)?).entries();
+        entries.iter_mut().for_each(|entries| entries.retain(|path, _| self.scope.protected.matches(path)));
+        Some(entries)
     }
 
     fn empty_step(&self) -> Step {
@@ -402,8 +384,4 @@ impl Journal {
 /// A file that a tool names counts even if git ignores it.
 fn class_of_named(path: &Path) -> Class {
     if is_work_file(path) { Class::Source } else { Class::Git }
-}
-
-fn located(cause: io::Error, path: &Path) -> io::Error {
-    io::Error::new(cause.kind(), format!("{}: {cause}", path.display()))
 }

@@ -5,16 +5,13 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use super::step::Step;
 use super::warnings::named;
-use super::{Journal, Position, Step};
+use super::{Journal, Position};
 use crate::protocol::{Error, FileChange, Kind};
-use crate::workspace::refs::Refs;
 use crate::workspace::scan::{Change, Class, Name};
 use crate::workspace::versions::is_direct;
-use crate::workspace::{FilePlan, IfChanged, git_dir};
-
-/// The mode and blob of each protected path: in `HEAD`, and in the index.
-pub(super) type GitEntries = [BTreeMap<PathBuf, String>; 2];
+use crate::workspace::{FilePlan, IfChanged};
 
 impl Journal {
     /// Takes back the changes to protected paths `since` then, and says so. `is_live` if they have just happened.
@@ -67,14 +64,6 @@ impl Journal {
         };
         let folders = self.folder_changes[since.folders..].iter();
         folders.filter(|(folder, _)| self.scope.protected.may_match_below(folder.path())).filter(restore).count() > 0
-    }
-
-    /// None for a draft, whose commits nobody takes.
-    pub(super) fn git_entries(&self) -> Option<GitEntries> {
-        let is_wanted = !self.scope.protected.is_empty() && !self.storage.is_draft;
-        let mut entries = Refs(&git_dir(&self.scope.root).filter(|_| is_wanted)?).entries();
-        entries.iter_mut().for_each(|entries| entries.retain(|path, _| self.scope.protected.matches(path)));
-        Some(entries)
     }
 
     /// The reverted paths whose change was staged or committed, from where it would be pushed.

@@ -5,9 +5,11 @@ use std::io;
 use std::os::fd::OwnedFd;
 use std::time::{Duration, SystemTime};
 
-use super::location::{Location, Storage};
+use super::location::Location;
 use super::log::Log;
-use super::{Author, Changes, Journal, Step};
+use super::step::Step;
+use super::storage::Storage;
+use super::{Author, Changes, Journal};
 use crate::file::linkless;
 use crate::protocol::Cancel;
 use crate::workspace::scan::Change;

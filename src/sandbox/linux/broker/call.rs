@@ -12,8 +12,8 @@ use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use rustix::process::Pid;
 
-use super::super::listeners::bytes_at;
-use super::super::{procfs, succeeded};
+use super::super::procfs;
+use super::super::raw::{bytes_at, succeeded};
 
 /// The smallest that any processor has.
 const PAGE_BYTES: usize = 4096;

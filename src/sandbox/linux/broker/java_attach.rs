@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 use rustix::net::SocketAddrUnix;
 
+use super::address::read_address;
 use super::call::{Answer, Call};
-use super::network::read_address;
 use super::sockets::Sockets;
 
 const PREFIX: &str = "/tmp/.java_pid";

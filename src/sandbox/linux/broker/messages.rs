@@ -9,11 +9,10 @@ use rustix::io::Errno;
 use rustix::net::SocketType;
 use rustix::net::sockopt::socket_type;
 
-use super::super::listeners::bytes_at;
-use super::super::succeeded;
-use super::Broker;
+use super::super::raw::{bytes_at, succeeded};
+use super::address::read_address;
 use super::call::{Answer, Call};
-use super::network::{Destination, is_blocking, read_address};
+use super::network::{Destination, NetworkBroker, is_blocking};
 
 /// More than any datagram can hold.
 const MAX_DATA_BYTES: usize = 8 << 20;
@@ -34,42 +33,40 @@ enum Pieces {
     Listed(u64, u64),
 }
 
-impl Broker {
-    /// Of several messages only the first is sent. Callers of `sendmmsg` go on from the count that they get.
-    pub(super) fn send(&self, call: &Call) -> io::Result<Answer> {
-        let is_batch = call.number == libc::SYS_sendmmsg;
-        if is_batch && call.int(2) == 0 {
-            return Ok(Answer::Value(0));
+/// Of several messages only the first is sent. Callers of `sendmmsg` go on from the count that they get.
+pub(super) fn send(call: &Call, network: &NetworkBroker) -> io::Result<Answer> {
+    let is_batch = call.number == libc::SYS_sendmmsg;
+    if is_batch && call.int(2) == 0 {
+        return Ok(Answer::Value(0));
+    }
+    let header = Header::of(call)?;
+    let has_name = header.name.0 != 0 && header.name.1 != 0;
+    let socket = network.sockets.of(call);
+    let is_udp = |socket: &OwnedFd| Ok(network.judges(socket)? && socket_type(socket)? == SocketType::DGRAM);
+    let is_udp = socket.as_ref().map_or(Ok::<_, io::Error>(false), |socket| is_udp(socket))?;
+    if !(has_name || is_udp || is_batch) {
+        // It may pass descriptors, which only the kernel can. Landlock stops a command that makes it a datagram
+        // with a name meanwhile, where it is new enough.
+        return Ok(Answer::Continue);
+    }
+    let socket = socket?;
+    let judge = || network.judge(call, &socket, read_address(call, header.name.0, header.name.1)?);
+    let destination = has_name.then(judge).transpose()?;
+    let message = Message { destination, data: header.data(call)?, control: header.control(call)? };
+    let (caller, flags) = (call.clone(), header.flags | libc::MSG_NOSIGNAL);
+    let report = move |sent: i64| {
+        if !is_batch {
+            return Ok(Answer::Value(sent));
         }
-        let header = Header::of(call)?;
-        let has_name = header.name.0 != 0 && header.name.1 != 0;
-        let socket = self.sockets.of(call);
-        let is_udp = |socket: &OwnedFd| Ok(self.judges(socket)? && socket_type(socket)? == SocketType::DGRAM);
-        let is_udp = socket.as_ref().map_or(Ok::<_, io::Error>(false), |socket| is_udp(socket))?;
-        if !(has_name || is_udp || is_batch) {
-            // It may pass descriptors, which only the kernel can. Landlock stops a command that makes it a datagram
-            // with a name meanwhile, where it is new enough.
-            return Ok(Answer::Continue);
+        let length = caller.arguments[1] + offset_of!(mmsghdr, msg_len) as u64;
+        caller.write(length, &(sent as u32).to_ne_bytes()).map(|()| Answer::Value(1))
+    };
+    let may_block = flags & libc::MSG_DONTWAIT == 0 && is_blocking(&socket)?;
+    match message.send(&socket, flags | libc::MSG_DONTWAIT) {
+        Err(error) if may_block && error.kind() == io::ErrorKind::WouldBlock => {
+            Ok(Answer::later(move || report(message.send(&socket, flags)?)))
         }
-        let socket = socket?;
-        let judge = || self.judge(call, &socket, read_address(call, header.name.0, header.name.1)?);
-        let destination = has_name.then(judge).transpose()?;
-        let message = Message { destination, data: header.data(call)?, control: header.control(call)? };
-        let (caller, flags) = (call.clone(), header.flags | libc::MSG_NOSIGNAL);
-        let report = move |sent: i64| {
-            if !is_batch {
-                return Ok(Answer::Value(sent));
-            }
-            let length = caller.arguments[1] + offset_of!(mmsghdr, msg_len) as u64;
-            caller.write(length, &(sent as u32).to_ne_bytes()).map(|()| Answer::Value(1))
-        };
-        let may_block = flags & libc::MSG_DONTWAIT == 0 && is_blocking(&socket)?;
-        match message.send(&socket, flags | libc::MSG_DONTWAIT) {
-            Err(error) if may_block && error.kind() == io::ErrorKind::WouldBlock => {
-                Ok(Answer::later(move || report(message.send(&socket, flags)?)))
-            }
-            sent => report(sent?),
-        }
+        sent => report(sent?),
     }
 }
 

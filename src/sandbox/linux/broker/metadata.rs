@@ -9,9 +9,9 @@ use libc::{AT_EMPTY_PATH, AT_FDCWD, AT_SYMLINK_NOFOLLOW, timespec};
 use rustix::fs::{FileType, Mode, XattrFlags};
 use rustix::io::Errno;
 
-use super::super::{path_of, succeeded};
-use super::Broker;
+use super::super::raw::{path_of, succeeded};
 use super::call::{Answer, Call};
+use super::writable::WritableFiles;
 
 const SYS_FCHMODAT2: i64 = 452;
 const MAX_ATTRIBUTE_BYTES: u64 = 64 << 10;
@@ -67,14 +67,12 @@ pub(crate) fn metadata_calls() -> impl Iterator<Item = i64> {
     CALLS.iter().map(|&(number, ..)| number)
 }
 
-impl Broker {
-    pub(super) fn change_metadata(&self, call: &Call) -> io::Result<Answer> {
-        let &(_, target, change) = CALLS.iter().find(|(number, ..)| *number == call.number).ok_or(Errno::NOSYS)?;
-        let file = open(call, target, change)?;
-        self.require_writable(&file)?;
-        let values = &call.arguments[if matches!(target, Target::At(_)) { 2 } else { 1 }..];
-        apply(call, &file, change, values).map(|()| Answer::Value(0))
-    }
+pub(super) fn change(call: &Call, writable: &WritableFiles) -> io::Result<Answer> {
+    let &(_, target, change) = CALLS.iter().find(|(number, ..)| *number == call.number).ok_or(Errno::NOSYS)?;
+    let file = open(call, target, change)?;
+    writable.require(&file)?;
+    let values = &call.arguments[if matches!(target, Target::At(_)) { 2 } else { 1 }..];
+    apply(call, &file, change, values).map(|()| Answer::Value(0))
 }
 
 fn open(call: &Call, target: Target, change: Change) -> io::Result<OwnedFd> {

@@ -3,6 +3,7 @@
 //! Another thread of a command can change a call's arguments after they were read. So whatever is judged is copied
 //! first, and the broker makes the call itself, on its copies.
 
+mod address;
 mod call;
 mod java_attach;
 mod messages;
@@ -10,16 +11,14 @@ mod metadata;
 mod network;
 mod sockets;
 mod terminals;
+mod writable;
 
-use std::ffi::OsStr;
 use std::io;
 use std::net::TcpListener;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
-use std::time::SystemTime;
 
-use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::CapabilitySet;
 
@@ -27,43 +26,58 @@ use self::call::{Answer, Call};
 use self::java_attach::AttachSockets;
 pub(super) use self::java_attach::RENAME;
 pub(super) use self::metadata::metadata_calls;
+use self::network::NetworkBroker;
 use self::sockets::Sockets;
 pub(super) use self::sockets::can_take_descriptors;
-use super::syscalls::Brokered;
-use super::{keep_capabilities, path_of};
-use crate::file::linkless;
-use crate::sandbox::caches::CacheCopy;
-use crate::sandbox::{Access, Plan};
+use self::writable::WritableFiles;
+use super::capabilities::keep_capabilities;
+use crate::sandbox::Plan;
+use crate::sandbox::cache_copy::CacheCopy;
+
+/// What the broker does for commands.
+#[derive(Clone, Copy)]
+pub(super) struct Brokered {
+    /// Changing modes, owners, times and attributes, opening the turn's own terminals, and Java's attach socket.
+    pub files: bool,
+    /// Keeping TCP and UDP to the turn's own servers.
+    pub network: bool,
+    /// Judging Unix sockets, which Landlock cannot before ABI 9, nor ever by who made them.
+    pub unix_sockets: bool,
+    /// Copying a cache before its toolchain starts.
+    pub programs: bool,
+    /// Making every socket and keeping a copy, where it cannot take one from a command.
+    pub keeps_sockets: bool,
+}
+
+impl Brokered {
+    pub fn has_sockets(self) -> bool {
+        self.network || self.unix_sockets
+    }
+}
 
 pub(super) struct Broker {
     plan: Arc<Plan>,
     brokered: Brokered,
-    /// The turn's own mounts.
-    private: Vec<PathBuf>,
-    /// By the clock that stamps files.
-    began: SystemTime,
-    sockets: Sockets,
-    attach_sockets: AttachSockets,
+    network: Arc<NetworkBroker>,
+    writable: Arc<WritableFiles>,
+    attach_sockets: Arc<AttachSockets>,
+    /// The caches that are copied when their toolchain first starts.
     copies: Vec<(CacheCopy, Once)>,
 }
 
 impl Broker {
+    /// `private` are the turn's own mounts.
     pub fn new(plan: Arc<Plan>, brokered: Brokered, private: Vec<PathBuf>, copies: Vec<CacheCopy>) -> io::Result<Self> {
-        let began = birth(&plan.copies().metadata()?)?;
+        let attach_sockets = Arc::new(AttachSockets::default());
+        let writable = Arc::new(WritableFiles::new(plan.clone(), private, attach_sockets.clone()));
+        let sockets = Sockets::new(brokered.keeps_sockets);
+        let network = Arc::new(NetworkBroker::new(plan.clone(), brokered.network, sockets, writable.clone())?);
         let copies = copies.into_iter().map(|copy| (copy, Once::new())).collect();
-        Ok(Self {
-            plan,
-            brokered,
-            private,
-            began,
-            sockets: Sockets::new(brokered.keeps_sockets),
-            attach_sockets: AttachSockets::default(),
-            copies,
-        })
+        Ok(Self { plan, brokered, network, writable, attach_sockets, copies })
     }
 
     pub fn admit(&self, listener: &TcpListener) -> io::Result<()> {
-        self.sockets.admit(listener)
+        self.network.sockets.admit(listener)
     }
 
     /// Removes what it made outside the turn's folders.
@@ -89,21 +103,21 @@ impl Broker {
 
     fn answer(self: &Arc<Self>, call: &Call) -> io::Result<Answer> {
         match call.number {
-            libc::SYS_socket => self.socket(call),
+            libc::SYS_socket => self.network.socket(call),
             libc::SYS_bind => {
-                let attach = self.brokered.files.then(|| self.attach_sockets.bind(call, &self.sockets));
-                attach.flatten().unwrap_or_else(|| self.sockets.before_bind())
+                let attach = self.brokered.files.then(|| self.attach_sockets.bind(call, &self.network.sockets));
+                attach.flatten().unwrap_or_else(|| self.network.sockets.before_bind())
             }
             number if number == RENAME.0 => self.attach_sockets.rename(call),
-            libc::SYS_listen => self.sockets.before_listen(call),
-            libc::SYS_connect => self.connect(call),
-            libc::SYS_sendto | libc::SYS_sendmsg | libc::SYS_sendmmsg => self.send(call),
+            libc::SYS_listen => self.network.sockets.before_listen(call),
+            libc::SYS_connect => self.network.connect(call),
+            libc::SYS_sendto | libc::SYS_sendmsg | libc::SYS_sendmmsg => messages::send(call, &self.network),
             libc::SYS_ioctl => terminals::open_peer(call),
             libc::SYS_openat => terminals::open(call, 1),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_open => terminals::open(call, 0),
             libc::SYS_execve => Ok(self.before_program(call).unwrap_or(Answer::Continue)),
-            _ => self.change_metadata(call),
+            _ => metadata::change(call, &self.writable),
         }
     }
 
@@ -125,25 +139,4 @@ impl Broker {
             Ok(Answer::Continue)
         }))
     }
-
-    /// Fails unless `file` lies where commands may write, or has no name in any folder.
-    fn require_writable(&self, file: &OwnedFd) -> io::Result<()> {
-        let (path, stat) = (path_of(file).read_link()?, rustix::fs::fstat(file)?);
-        if !path.is_absolute() || stat.st_nlink == 0 {
-            return Ok(());
-        }
-        let is_own = self.private.iter().chain([&self.plan.copies()]).any(|folder| path.starts_with(folder));
-        let is_device = path.parent() == Some(OsStr::new("/dev").as_ref());
-        let is_own = is_own || self.attach_sockets.contains(&path);
-        let is_writable = is_own || self.plan.policy.access(&path) == Access::Write && !is_device;
-        // The path may be that of a mount which the command made for itself.
-        let named = linkless::open(&path, rustix::fs::OFlags::PATH | rustix::fs::OFlags::NOFOLLOW);
-        let named = named.and_then(|named| Ok(rustix::fs::fstat(named)?));
-        let is_there = named.is_ok_and(|named| (named.st_dev, named.st_ino) == (stat.st_dev, stat.st_ino));
-        if is_writable && is_there { Ok(()) } else { Err(Errno::ACCESS.into()) }
-    }
-}
-
-fn birth(file: &std::fs::Metadata) -> io::Result<SystemTime> {
-    file.created().or_else(|_| file.modified())
 }

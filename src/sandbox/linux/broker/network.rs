@@ -2,22 +2,25 @@
 
 use std::ffi::OsStr;
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::sync::{Arc, LazyLock};
+use std::time::SystemTime;
 
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 use rustix::net::sockopt::{socket_domain, socket_type};
-use rustix::net::{AddressFamily, SocketAddrAny, SocketType};
+use rustix::net::{AddressFamily, SocketType};
 
-use super::super::listeners::{self, LOOPBACK_INTERFACE, Transport, bytes_at};
-use super::super::syscalls::SOCKET_TYPE_MASK;
-use super::super::{path_of, procfs, succeeded};
+use super::super::listeners::{self, LOOPBACK_INTERFACE, Transport};
+use super::super::procfs;
+use super::super::raw::{SOCKET_TYPE_MASK, path_of, succeeded};
+use super::address::{family_of, internet_address, read_address, with_ip};
 use super::call::{Answer, Call};
-use super::{Broker, birth};
-use crate::sandbox::Network;
+use super::sockets::Sockets;
+use super::writable::WritableFiles;
+use crate::sandbox::{Network, Plan};
 
 const SO_BINDTOIFINDEX: i32 = 62;
 
@@ -40,10 +43,31 @@ impl Destination {
     }
 }
 
-impl Broker {
-    pub(super) fn socket(&self, call: &Call) -> io::Result<Answer> {
+/// Makes sockets and connections for commands, and judges where they lead.
+pub(super) struct NetworkBroker {
+    plan: Arc<Plan>,
+    /// Whether TCP and UDP are judged here, for want of a network namespace.
+    judges_internet: bool,
+    /// When the turn began, by the clock that stamps files.
+    began: SystemTime,
+    pub sockets: Sockets,
+    writable: Arc<WritableFiles>,
+}
+
+impl NetworkBroker {
+    pub fn new(
+        plan: Arc<Plan>,
+        judges_internet: bool,
+        sockets: Sockets,
+        writable: Arc<WritableFiles>,
+    ) -> io::Result<Self> {
+        let began = creation_time(&plan.copies().metadata()?)?;
+        Ok(Self { plan, judges_internet, began, sockets, writable })
+    }
+
+    pub fn socket(&self, call: &Call) -> io::Result<Answer> {
         let (family, kind, protocol) = (call.int(0), call.int(1), call.int(2));
-        let is_judged = self.brokered.network && matches!(family, libc::AF_INET | libc::AF_INET6);
+        let is_judged = self.judges_internet && matches!(family, libc::AF_INET | libc::AF_INET6);
         let is_plain = matches!(
             (kind & SOCKET_TYPE_MASK, protocol),
             (libc::SOCK_STREAM, 0 | libc::IPPROTO_TCP) | (libc::SOCK_DGRAM, 0 | libc::IPPROTO_UDP)
@@ -63,7 +87,7 @@ impl Broker {
         Ok(Answer::Descriptor(socket, kind))
     }
 
-    pub(super) fn connect(self: &Arc<Self>, call: &Call) -> io::Result<Answer> {
+    pub fn connect(self: &Arc<Self>, call: &Call) -> io::Result<Answer> {
         let socket = self.sockets.of(call)?;
         let address = read_address(call, call.arguments[1], call.arguments[2])?;
         let is_disconnect = family_of(&address)? == libc::AF_UNSPEC;
@@ -89,11 +113,11 @@ impl Broker {
     }
 
     /// Whether this is a TCP or UDP socket that only the broker keeps from the machine's network.
-    pub(super) fn judges(&self, socket: &OwnedFd) -> io::Result<bool> {
-        Ok(self.brokered.network && matches!(socket_domain(socket)?, AddressFamily::INET | AddressFamily::INET6))
+    pub fn judges(&self, socket: &OwnedFd) -> io::Result<bool> {
+        Ok(self.judges_internet && matches!(socket_domain(socket)?, AddressFamily::INET | AddressFamily::INET6))
     }
 
-    pub(super) fn judge(&self, call: &Call, socket: &OwnedFd, mut address: Vec<u8>) -> io::Result<Destination> {
+    pub fn judge(&self, call: &Call, socket: &OwnedFd, mut address: Vec<u8>) -> io::Result<Destination> {
         if self.judges(socket)? {
             let transport = if socket_type(socket)? == SocketType::DGRAM { Transport::Udp } else { Transport::Tcp };
             let target = internet_address(&address)?;
@@ -148,9 +172,9 @@ impl Broker {
     fn judge_path(&self, call: &Call, path: &[u8]) -> io::Result<Destination> {
         let path = path.split(|&byte| byte == 0).next().unwrap_or_default();
         let file = call.resolve(libc::AT_FDCWD, OsStr::from_bytes(path), true)?;
-        self.require_writable(&file)?;
+        self.writable.require(&file)?;
         // A socket that was there before the turn is one of the machine's services.
-        if self.plan.is_private() && birth(&path_of(&file).metadata()?)? < self.began {
+        if self.plan.is_private() && creation_time(&path_of(&file).metadata()?)? < self.began {
             return Err(Errno::CONNREFUSED.into());
         }
         let address = [&(libc::AF_UNIX as u16).to_ne_bytes(), path_of(&file).as_os_str().as_bytes()].concat();
@@ -171,41 +195,6 @@ pub(super) fn is_blocking(socket: &OwnedFd) -> io::Result<bool> {
     Ok(!rustix::fs::fcntl_getfl(socket)?.contains(OFlags::NONBLOCK))
 }
 
-pub(super) fn read_address(call: &Call, pointer: u64, length: u64) -> io::Result<Vec<u8>> {
-    let length = Some(length as u32 as usize).filter(|&length| length <= size_of::<libc::sockaddr_storage>());
-    call.bytes(pointer, length.ok_or(Errno::INVAL)?)
-}
-
-pub(super) fn address_bytes(address: &SocketAddrAny) -> &[u8] {
-    // SAFETY: that many bytes of it are filled in.
-    unsafe { std::slice::from_raw_parts(address.as_ptr().cast(), address.addr_len() as usize) }
-}
-
-fn family_of(address: &[u8]) -> io::Result<i32> {
-    Ok(u16::from_ne_bytes(bytes_at(address, 0)?).into())
-}
-
-/// Where the kernel would send to: the unspecified address means loopback.
-fn internet_address(address: &[u8]) -> io::Result<SocketAddr> {
-    let ip = match family_of(address)? {
-        libc::AF_INET => IpAddr::from(bytes_at::<4>(address, 4)?),
-        libc::AF_INET6 => IpAddr::from(bytes_at::<16>(address, 8)?).to_canonical(),
-        _ => return Err(Errno::AFNOSUPPORT.into()),
-    };
-    let ip = match ip {
-        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
-        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
-        ip => ip,
-    };
-    Ok(SocketAddr::new(ip, u16::from_be_bytes(bytes_at(address, 2)?)))
-}
-
-/// `address` with `ip` in it, so that the kernel cannot take an unspecified one for the socket's own.
-fn with_ip(mut address: Vec<u8>, ip: IpAddr) -> io::Result<Vec<u8>> {
-    match (family_of(&address)?, ip) {
-        (libc::AF_INET, IpAddr::V4(ip)) => address[4..8].copy_from_slice(&ip.octets()),
-        (_, IpAddr::V4(ip)) => address[8..24].copy_from_slice(&ip.to_ipv6_mapped().octets()),
-        (_, IpAddr::V6(ip)) => address[8..24].copy_from_slice(&ip.octets()),
-    }
-    Ok(address)
+fn creation_time(file: &std::fs::Metadata) -> io::Result<SystemTime> {
+    file.created().or_else(|_| file.modified())
 }

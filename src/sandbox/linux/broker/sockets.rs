@@ -13,6 +13,7 @@ use rustix::io::Errno;
 use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, getpid, pidfd_getfd, pidfd_open};
 
 use super::super::procfs;
+use super::address::address_bytes;
 use super::call::{Answer, Call};
 
 /// How many copies may be added before those of closed sockets are looked for.
@@ -107,7 +108,7 @@ impl Sockets {
         // An address is unset if all after its family is zero.
         let is_bound = |socket: &Arc<OwnedFd>| {
             let address = rustix::net::getsockname(socket);
-            address.is_ok_and(|address| super::network::address_bytes(&address).iter().skip(2).any(|&byte| byte != 0))
+            address.is_ok_and(|address| address_bytes(&address).iter().skip(2).any(|&byte| byte != 0))
         };
         if let Some(mut copies) = self.copies.as_ref().map(Mutex::lock)
             && copies.by_inode.values().any(is_bound)

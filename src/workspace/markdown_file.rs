@@ -1,0 +1,35 @@
+//! Finds and reads the Markdown files that instruct the model, as far as the sandbox's policy allows.
+
+use std::path::{Path, PathBuf};
+
+use crate::file::{decode_head, head_of};
+use crate::sandbox::{Access, Policy};
+
+/// Instructions are paid for on every request.
+pub(super) const MAX_TEXT_BYTES: usize = 64 * 1024;
+/// Enough for that much text in UTF-32.
+const MAX_FILE_BYTES: usize = 4 * MAX_TEXT_BYTES + 8;
+
+/// The entries of a folder with one of these names in any letter case: by name, the exact spelling first.
+pub(super) fn files_named(policy: &Policy, folder: &Path, names: &[&str]) -> Vec<PathBuf> {
+    let ranked = policy.locate(folder).read_dir().into_iter().flatten().flatten().filter_map(|entry| {
+        let found = entry.file_name();
+        let rank = names.iter().position(|name| found.eq_ignore_ascii_case(name))?;
+        Some((rank, found != names[rank], folder.join(&found)))
+    });
+    let mut ranked: Vec<_> = ranked.collect();
+    ranked.sort();
+    ranked.into_iter().map(|(.., path)| path).collect()
+}
+
+/// The start of a regular text file that the tools may read, with LF line ends.
+pub(super) fn read_markdown(policy: &Policy, path: &Path) -> Result<String, String> {
+    let path = policy.real_path(path).map_err(|cause| cause.to_string())?;
+    policy.check(&path, Access::Read).map_err(|denial| format!("it leads to {}: {denial}", path.display()))?;
+    let head = policy.open(&path).and_then(|file| head_of(file, MAX_FILE_BYTES));
+    let (bytes, is_whole) = head.map_err(|cause| cause.to_string())?;
+    let text = decode_head(&bytes, is_whole).ok_or("it is not text")?;
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    // A doubled BOM, padding and the DOS end-of-file mark are no part of the text.
+    Ok(text.replace(['\u{FEFF}', '\0', '\x1A'], ""))
+}
