@@ -1,5 +1,7 @@
 //! One running command: reading its output, and ending it.
 
+#![allow(unsafe_code)]
+
 use std::io::{self, PipeReader};
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;

@@ -3,6 +3,8 @@
 //! On Linux the supervisor and the reapers adopt orphans, so `setsid` and double forks do not escape them. They signal
 //! only their own unreaped children and the groups that those lead, whose ids cannot have been reused.
 
+#![allow(unsafe_code)]
+
 use std::ffi::CStr;
 use std::mem::ManuallyDrop;
 use std::os::fd::{FromRawFd, RawFd};

@@ -1,5 +1,7 @@
 //! The one process of a turn that is confined. It forks a reaper for each command, so all share its confinement.
 
+#![allow(unsafe_code)]
+
 use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;

@@ -1,6 +1,8 @@
 //! Starts a command with `posix_spawn`, which does not copy the reaper's memory. The standard library forks to give a
 //! child a session of its own.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{CString, OsStr, OsString};
 use std::fs::File;
 use std::os::fd::{AsRawFd, OwnedFd};

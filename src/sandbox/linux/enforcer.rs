@@ -1,5 +1,7 @@
 //! What the supervisor does on Linux: it enters namespaces or sets up the broker, and confines each launcher.
 
+#![allow(unsafe_code)]
+
 use std::ffi::OsString;
 use std::io;
 use std::net::{IpAddr, SocketAddr, TcpListener};

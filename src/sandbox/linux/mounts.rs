@@ -1,6 +1,8 @@
 //! What commands see in their mount namespace: all is read-only but for the writable places, and `/tmp` and the
 //! caches have a layer that is thrown away. A read-only mount also keeps modes, owners and times, as Landlock does not.
 
+#![allow(unsafe_code)]
+
 use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File};
 use std::io;

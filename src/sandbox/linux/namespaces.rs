@@ -1,5 +1,7 @@
 //! Entering new mount, IPC and network namespaces, and for anyone but root a user namespace that allows those.
 
+#![allow(unsafe_code)]
+
 use std::os::fd::AsRawFd;
 use std::{fs, io};
 

@@ -3,6 +3,8 @@
 //! Landlock can only grant, and a grant covers all that is below it. So a folder that holds something
 //! which must not be granted is granted entry by entry.
 
+#![allow(unsafe_code)]
+
 use std::collections::BTreeSet;
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};

@@ -1,6 +1,8 @@
 //! The seccomp filters: one refuses what Landlock does not see, or not yet in this kernel, and one hands calls to
 //! the broker.
 
+#![allow(unsafe_code)]
+
 use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};

@@ -2,6 +2,8 @@
 //!
 //! All of a turn's sandboxes and hosts start from this one namespace, since a layer cannot be mounted twice.
 
+#![allow(unsafe_code)]
+
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;

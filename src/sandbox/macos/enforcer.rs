@@ -1,5 +1,7 @@
 //! What the supervisor does on macOS: it writes the profile, copies caches, and ends the processes that got away.
 
+#![allow(unsafe_code)]
+
 use std::collections::BTreeSet;
 use std::io;
 use std::net::TcpListener;

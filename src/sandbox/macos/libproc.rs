@@ -1,5 +1,7 @@
 //! What libproc says of processes and their sockets. It answers only for this user's, unless that is root.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{c_int, c_void};
 use std::time::{Duration, SystemTime};
 use std::{mem, ptr};

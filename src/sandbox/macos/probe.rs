@@ -1,5 +1,7 @@
 //! Seeing the profile work before any command is trusted to it. Apple documents neither its language nor its calls.
 
+#![allow(unsafe_code)]
+
 use std::ffi::c_int;
 use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};

@@ -1,5 +1,7 @@
 //! The calls into Seatbelt. libSystem exports them, but its headers leave them out.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;

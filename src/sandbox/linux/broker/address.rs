@@ -1,5 +1,7 @@
 //! Socket addresses, as the bytes that system calls take.
 
+#![allow(unsafe_code)]
+
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 

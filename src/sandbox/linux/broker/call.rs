@@ -1,5 +1,7 @@
 //! One system call of a command, held by the kernel until it is answered.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};

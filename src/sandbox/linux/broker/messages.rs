@@ -1,5 +1,7 @@
 //! Sending for a command: a datagram can name its own destination, so it is judged as a connection is.
 
+#![allow(unsafe_code)]
+
 use std::io;
 use std::mem::offset_of;
 use std::os::fd::{AsRawFd, OwnedFd};

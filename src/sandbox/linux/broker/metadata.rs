@@ -1,5 +1,7 @@
 //! Changing a file's mode, owner, times or attributes, which Landlock does not govern.
 
+#![allow(unsafe_code)]
+
 use std::ffi::CString;
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};

@@ -1,5 +1,7 @@
 //! Where a command's socket may lead: to the turn's own sockets, and to the listed loopback addresses.
 
+#![allow(unsafe_code)]
+
 use std::ffi::OsStr;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
