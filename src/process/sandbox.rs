@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use tracing::debug;
 
 use super::launch::Launch;
 use super::running::Running;
@@ -59,12 +60,25 @@ impl Sandbox {
 
     /// A quick look that starts nothing.
     pub fn can_run_commands(&self) -> Result<()> {
-        if self.policy.level() == Level::All { Ok(()) } else { availability(&self.policy).map(drop) }
+        if self.policy.level() == Level::All {
+            return Ok(());
+        }
+        if let Err(cause) = availability(&self.policy) {
+            debug!(%cause, "commands are withheld");
+            return Err(cause);
+        }
+        Ok(())
     }
 
     /// Whether commands in a draft are kept from its checkout, which at `--allow all` they may run without.
     pub fn can_close_checkout(&self) -> Result<()> {
-        self.policy.closed_checkout().map_or(Ok(()), |_| availability(&self.policy).map(drop))
+        if self.policy.closed_checkout().is_some()
+            && let Err(cause) = availability(&self.policy)
+        {
+            debug!(%cause, "commands cannot be kept from the draft's checkout");
+            return Err(cause);
+        }
+        Ok(())
     }
 
     /// Sets the sandbox up, unless that is done, and says in words what enforces it. Blocks for a few milliseconds.
@@ -152,6 +166,7 @@ impl Sandbox {
     pub fn denied_hosts(&self, failure: Option<(&str, &str)>) -> Vec<DeniedHost> {
         let refused = self.state.lock().started.as_mut().map(|started| started.supervisor.take_refusals());
         for address in refused.unwrap_or_default() {
+            debug!(host = %address.ip(), port = address.port(), "the broker denied a connection");
             self.proxy.note_denied(&address.ip().to_string(), Some(address.port()));
         }
         if let Some((command, output)) = failure.filter(|_| self.policy.level() < Level::Network) {
@@ -160,6 +175,8 @@ impl Sandbox {
                 let is_known =
                     |denied: &DeniedHost| if port.is_some() { denied.port == port } else { denied.host == host };
                 if !known.iter().any(is_known) && !self.policy.hosts().lists(&host, port) {
+                    // The name is not logged: it is a part of the output, in a letter case that the redactor may miss.
+                    debug!("a command's output names a host that is not listed");
                     self.proxy.note_denied(&host, port);
                 }
             }
@@ -184,7 +201,9 @@ impl Sandbox {
         let mut state = self.state.lock();
         let started = match state.started.take() {
             Some(started) => started,
-            None => self.set_up(&mut state)?,
+            None => self
+                .set_up(&mut state)
+                .inspect_err(|cause| debug!(%cause, "the sandbox failed to start, so the command is withheld"))?,
         };
         Ok(MutexGuard::map(state, |state| state.started.insert(started)))
     }
@@ -229,7 +248,27 @@ impl Sandbox {
             variables::remove_proxy(&mut variables);
         }
         supervisor.launcher().map_err(|cause| cannot_confine(&cause.to_string()))?;
+        debug!(
+            level = level.as_str(),
+            enforced_by = if level < Level::All { &mechanism } else { "nothing" },
+            writable = ?self.policy.writable_folders(),
+            closed_checkout = self.policy.closed_checkout().map(|(checkout, _)| tracing::field::debug(checkout)),
+            network = self.describe_network(has_proxy),
+            "started a sandbox"
+        );
         Ok(Started { supervisor, variables, mechanism, _folder: folder })
+    }
+
+    fn describe_network(&self, has_proxy: bool) -> String {
+        match (self.policy.level(), has_proxy) {
+            (Level::Read | Level::Write, false) => "only the turn's own servers".into(),
+            (Level::Read | Level::Write, true) => {
+                format!("the turn's own servers, and through the proxy {}", self.policy.hosts())
+            }
+            (Level::Network, true) => "only through the proxy and its filters".into(),
+            (Level::All, true) => "open, with variables that point at the proxy and its filters".into(),
+            (Level::Network | Level::All, false) => "open".into(),
+        }
     }
 
     fn supervisor(&self, state: &mut State) -> io::Result<Supervisor> {
@@ -249,6 +288,7 @@ impl Sandbox {
     ) -> io::Result<Entered> {
         let mut entered = supervisor.enter(self.plan(folder)?, true);
         if matches!(entered, Err(Refusal::Namespaces)) {
+            debug!("namespaces do not work, so the sandbox starts again without them");
             *supervisor = self.supervisor(state)?;
             entered = supervisor.enter(self.plan(folder)?, false);
         }

@@ -3,6 +3,8 @@
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
+use tracing::debug;
+
 use super::{Access, Denial, Policy};
 use crate::file::real_path;
 use crate::protocol::Level;
@@ -36,8 +38,14 @@ const MAX_PATHS: usize = 16;
 const MAX_REFUSALS: usize = 50;
 
 impl Denial {
-    /// The kernel does not say what it refused, so this is a guess.
+    /// What the sandbox most likely refused to the command that printed `output`.
     pub fn in_output(command: &str, output: &str, has_failed: bool, policy: &Policy, cwd: &Path) -> Option<Self> {
+        let denial = Self::guess(command, output, has_failed, policy, cwd)?;
+        debug!(?denial, "a command's output suggests a denial");
+        Some(denial)
+    }
+
+    fn guess(command: &str, output: &str, has_failed: bool, policy: &Policy, cwd: &Path) -> Option<Self> {
         let lines = output.lines().rev().take(if has_failed { usize::MAX } else { LINES_AFTER_SUCCESS });
         if names_checkout(lines.clone(), policy, cwd) {
             return Some(Self::Checkout);

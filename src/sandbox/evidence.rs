@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use tracing::debug;
+
 use super::denial_guess::{ACCESS_REFUSED, mentions, names_checkout, names_socket, paths_in};
 use super::{Access, Denial, Policy, unreached_hosts};
 use crate::protocol::{DeniedHost, Level};
@@ -39,6 +41,12 @@ pub(crate) fn lacked_host(command: &str, output: &str, refused: &[DeniedHost], p
 
 /// The refusal of a file or a socket that `output` reports, if the policy bears it out.
 pub(crate) fn refusal(command: &str, output: &str, policy: &Policy, cwd: &Path) -> Option<Denial> {
+    let denial = find_refusal(command, output, policy, cwd)?;
+    debug!(?denial, "a command's output reports a denial that the policy confirms");
+    Some(denial)
+}
+
+fn find_refusal(command: &str, output: &str, policy: &Policy, cwd: &Path) -> Option<Denial> {
     let reports = reports(output);
     if names_checkout(reports.iter().copied(), policy, cwd) {
         return Some(Denial::Checkout);

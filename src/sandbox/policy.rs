@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use tracing::debug;
 
 use super::temp::TMP;
 use super::{Checkout, Denial, Exclusion, Hosts, TempFolder, View, credentials};
@@ -235,13 +236,15 @@ impl Policy {
     pub(crate) fn check(&self, path: &Path, wanted: Access) -> Result<(), Denial> {
         let is_in_reach = self.access(path) >= wanted || self.is_in_private_tmp(path);
         let is_granted = is_in_reach && (wanted == Access::Read || self.level > Level::Read);
-        if !is_granted || self.is_closed(path) {
-            Err(self.denial_at(path))
+        let denial = if !is_granted || self.is_closed(path) {
+            self.denial_at(path)
         } else if self.level < Level::All && path.starts_with("/proc") {
-            Err(Denial::Processes)
+            Denial::Processes
         } else {
-            Ok(())
-        }
+            return Ok(());
+        };
+        debug!(?path, ?wanted, ?denial, "the policy refused a path");
+        Err(denial)
     }
 
     /// Opens a regular file that has passed [`Self::check`], or that a walk found below one.
@@ -250,6 +253,7 @@ impl Policy {
         // vis is not confined, so there it would read its own keys and those of other processes.
         let holds_keys = path.ends_with("environ") || path.ends_with("mem");
         if (self.level < Level::All || holds_keys) && is_in_procfs(&file) {
+            debug!(?path, wanted = ?Access::Read, denial = ?Denial::Processes, "the policy refused a path");
             return Err(io::Error::other("the file tools do not read the state of processes"));
         }
         Ok(file)
@@ -295,6 +299,15 @@ impl Policy {
             && self.level < Level::All
             && self.access(folder) == Access::Write
             && self.places_where(|access| access < Access::Write).any(|place| place.starts_with(folder))
+    }
+
+    /// The top folders of what commands may write to, less devices and the turn's own mounts.
+    pub(crate) fn writable_folders(&self) -> Vec<&Path> {
+        if self.level == Level::All {
+            return vec![Path::new("/")];
+        }
+        let is_device = |path: &Path| DEVICES.iter().any(|device| path == Path::new(device));
+        self.places_where(|access| access == Access::Write).filter(|path| !is_device(path)).collect()
     }
 
     /// The places that have a rule of their own, chosen by their access.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::Value;
+use tracing::debug;
 
 use super::dial::{Route, UserProxy};
 use super::error::Failure;
@@ -30,9 +31,26 @@ impl Gate {
         !self.filters.is_empty()
     }
 
-    /// Judges the host, then asks the filters about `event`, and only then looks a name up: a query is a message too.
-    /// `scheme` chooses among the user's proxies.
+    /// Gives the route to a target that is allowed. `event` is for the filters, and `scheme` chooses among the user's
+    /// proxies.
     pub async fn admit(&self, target: &Target, scheme: &str, event: &Value) -> Result<Route, Failure> {
+        let route = self.find_route(target, scheme, event).await;
+        let verdict = match &route {
+            Ok(_) => "allowed a host",
+            Err(Failure::Unlisted(_)) => "denied a host, since it or its address is not listed",
+            Err(Failure::Filtered(_)) => "denied a host, since a filter blocked the request",
+            Err(Failure::Unreachable(_) | Failure::Malformed(_)) => "could not resolve a host",
+        };
+        debug!(
+            host = recorded(&target.spelling).map(tracing::field::display),
+            port = target.port,
+            "the proxy {verdict}"
+        );
+        route
+    }
+
+    /// Judges the host, then asks the filters, and only then looks a name up, since a DNS query can leak data too.
+    async fn find_route(&self, target: &Target, scheme: &str, event: &Value) -> Result<Route, Failure> {
         if self.hosts.as_ref().is_some_and(|hosts| !hosts.allows(&target.host, target.port)) {
             return Err(self.deny(&target.spelling, target.port, "is not listed"));
         }

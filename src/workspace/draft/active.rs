@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
+use tracing::debug;
 
 use super::layout::BORROWED;
 use super::{Applied, Draft, DraftSource, ignored, repository, sync, upgrade, written};
@@ -53,13 +54,13 @@ impl Draft {
 }
 
 impl ActiveDraft {
-    /// A draft is not mounted over a checkout that holds private folders: it would cover vis's own home.
+    /// Mounts the draft over its checkout if it can. `private` are the folders there that are no part of the work.
     pub fn new(mut draft: Draft, private: Vec<PathBuf>) -> Result<Self> {
         let borrowed = draft.folder.join(BORROWED);
         let prepared = upgrade::remove_shared_links(&mut draft).and_then(|()| fs::create_dir_all(&borrowed));
         prepared.or_kind(Kind::Io, || draft.unreadable())?;
-        let mounts = private.is_empty().then(|| ViewMounts::bind(&draft.root(), &draft.origin, &borrowed).ok());
-        Ok(Self { draft, private, mounts: mounts.flatten(), lease: Mutex::default() })
+        let mounts = mount(&draft, &private, &borrowed);
+        Ok(Self { draft, private, mounts, lease: Mutex::default() })
     }
 
     pub fn checkout(&self) -> Checkout {
@@ -158,6 +159,26 @@ impl ActiveDraft {
         }
         ignored::clear_work_folders(&self.draft);
         let _ = ignored::remove_env_files(&self.draft);
+    }
+}
+
+/// None if commands must use the draft where it lies.
+fn mount(draft: &Draft, private: &[PathBuf], borrowed: &Path) -> Option<ViewMounts> {
+    let root = draft.root();
+    if !private.is_empty() {
+        // The mount would cover vis's own home.
+        debug!(draft = ?root, ?private, "the draft is not mounted, since its checkout holds private folders");
+        return None;
+    }
+    match ViewMounts::bind(&root, &draft.origin, borrowed) {
+        Ok(mounts) => {
+            debug!(draft = ?root, checkout = ?draft.origin, "mounted a draft over its checkout");
+            Some(mounts)
+        }
+        Err(cause) => {
+            debug!(draft = ?root, %cause, "the draft cannot be mounted");
+            None
+        }
     }
 }
 

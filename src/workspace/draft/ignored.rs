@@ -9,6 +9,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use tracing::debug;
 use walkdir::WalkDir;
 
 use super::copy::{self, Writer, cannot_copy, in_batches};
@@ -219,8 +220,10 @@ impl Provider<'_> {
             }
         }
         if self.mount_layer(mounts, place, has_layer)? {
+            debug!(folder = ?place, "mounted a layer over an ignored folder");
             return Ok(None);
         }
+        debug!(folder = ?place, "an ignored folder cannot have a layer, so it is copied");
         self.record.unlayered.insert(name.to_owned());
         Ok(Some(walk().collect()))
     }
@@ -268,6 +271,7 @@ impl Provider<'_> {
         if wanted.is_empty() {
             return Ok(());
         }
+        debug!(entries = wanted.len(), "copying ignored files into the draft");
         // If this is cut short, the next turn knows what to clear away.
         self.record.copies.extend(wanted.iter().map(|(path, original)| (path.into(), *original)));
         self.draft.save(RECORD, &self.record)?;

@@ -24,6 +24,8 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use tracing::debug;
+
 pub use self::active::ActiveDraft;
 use self::base::Base;
 pub use self::layout::Draft;
@@ -77,7 +79,9 @@ impl Draft {
             Self::open(home, session_id)?.ok_or_else(|| renamed.err().unwrap_or(Error::new(Kind::Io, doing())))
         });
         let _ = remove_all(&unfinished);
-        made
+        let draft = made?;
+        debug!(checkout = ?source.root, draft = ?draft.root(), copied_files = source.files.len(), "made a draft");
+        Ok(draft)
     }
 
     fn fill(&self, source: &DraftSource) -> io::Result<()> {

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
+use tracing::debug;
 
 use super::base::{Base, Entry, Index, Stamp};
 use super::copy::{self, cannot_copy};
@@ -93,6 +94,7 @@ pub(super) fn take_in(
     base.index.sets_taken_in = applied.sets;
     written::forget_applied(draft)?;
     if !steps.is_empty() {
+        debug!(files = steps.len(), "copying the checkout's changes into the draft");
         let pending = Pending { steps, index: std::mem::take(&mut base.index) };
         draft.save(PENDING, &pending)?;
         base = execute(draft, pending)?;
