@@ -71,9 +71,17 @@ impl CheckGuard {
         let standing: BTreeSet<_> =
             left.into_iter().filter(|(path, version)| disk.read(path).matches(version)).map(|(path, _)| path).collect();
         earlier.retain(|change| standing.contains(&change.path));
-        let (commands, originals) = (commands.to_vec(), BTreeMap::new());
         let so_far = EarlierChanges { changes: Vec::new(), completed };
-        let mut guard = Self { context, disk, commands, may_change, programs, versions, earlier: so_far, originals };
+        let mut guard = Self {
+            context,
+            disk,
+            commands: commands.to_vec(),
+            may_change,
+            programs,
+            versions,
+            earlier: so_far,
+            originals: BTreeMap::new(),
+        };
         for change in &earlier {
             guard.note(change);
         }
@@ -110,7 +118,9 @@ impl CheckGuard {
                 Role::RunnerModule if change.before != Version::Absent || self.is_in_python_package(path) => {}
                 Role::Manifest(manifest) => {
                     change.before = manifest.with_original_check(&change.before, &change.after);
-                    changes.changed.extend((change.before != change.after).then_some(change));
+                    if change.before != change.after {
+                        changes.changed.push(change);
+                    }
                 }
                 _ => changes.changed.push(change),
             }

@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use super::launch::{Exit, Launch};
+use super::launch::{Exit, Launch, StartOutcome};
 use super::message;
 use super::sandbox::Sandbox;
 use crate::protocol::Level;
@@ -40,7 +40,8 @@ impl Sandbox {
         }
         let folder = sandbox.policy().create_protected_temp()?;
         let socket = folder.create()?.join("s");
-        let (listener, sandbox) = (UnixListener::bind(&socket)?, Arc::downgrade(&sandbox));
+        let listener = UnixListener::bind(&socket)?;
+        let sandbox = Arc::downgrade(&sandbox);
         std::thread::Builder::new().spawn(move || {
             let client = accept(&listener)?;
             drop(folder);
@@ -66,12 +67,18 @@ pub fn run_jailed(mut arguments: impl Iterator<Item = OsString>) -> io::Result<u
     let mut lifeline = borrow_reaper(&arguments.next().unwrap_or_default())
         .map_err(|cause| io::Error::other(format!("the turn's sandbox has ended: {cause}")))?;
     let program = arguments.next().unwrap_or_default();
-    let (variables, cwd) = (std::env::vars_os().collect(), std::env::current_dir()?.into());
+    let variables = std::env::vars_os().collect();
+    let cwd = std::env::current_dir()?.into();
     let launch = Launch { program, arguments: arguments.collect(), variables, cwd };
-    let cannot_run = |cause| io::Error::other(format!("cannot run {}: {cause}", launch.program.display()));
-    launch.start(&lifeline)?.map_err(cannot_run)?;
+    if let StartOutcome::Failed(cause) = launch.start(&lifeline)? {
+        return Err(io::Error::other(format!("cannot run {}: {cause}", launch.program.display())));
+    }
     let stop = lifeline.try_clone()?;
-    std::thread::spawn(move || signals.forever().next().map(|_| stop.shutdown(Shutdown::Write)));
+    std::thread::spawn(move || {
+        if signals.forever().next().is_some() {
+            let _ = stop.shutdown(Shutdown::Write);
+        }
+    });
     let mut report = [0; 2];
     match lifeline.read_exact(&mut report).map_or(Exit::KILLED, |()| Exit::from_bytes(report)) {
         Exit::Code(code) => Ok(code),

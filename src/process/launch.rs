@@ -26,8 +26,16 @@ pub struct Launch {
     pub(super) cwd: OsString,
 }
 
-/// The reaper's process id, or the number and the words of the error.
+/// The reaper's process id, or the code and the message of the error.
 pub(super) type Start = Result<u32, (Option<i32>, String)>;
+
+pub(super) enum StartOutcome {
+    /// With the process id of the command's reaper.
+    Running {
+        reaper: u32,
+    },
+    Failed(io::Error),
+}
 
 impl Launch {
     pub fn new(program: &Path, arguments: &[&str], variables: BTreeMap<OsString, OsString>, cwd: &Path) -> Self {
@@ -35,15 +43,19 @@ impl Launch {
         Self { program: program.into(), arguments, variables, cwd: cwd.into() }
     }
 
-    /// The outer error is the reaper's absence, and the inner one the command's own. Gives the reaper's process id.
-    pub(super) fn start(&self, lifeline: &UnixStream) -> io::Result<io::Result<u32>> {
+    /// Fails only if the reaper does not answer.
+    pub(super) fn start(&self, lifeline: &UnixStream) -> io::Result<StartOutcome> {
         lifeline.set_write_timeout(Some(START_LIMIT))?;
         lifeline.set_read_timeout(Some(START_LIMIT))?;
         message::send(lifeline, self, &[])?;
         let (start, _) = message::receive::<Start>(lifeline)?;
         // macOS refuses this once the other end has closed, when nothing is left to wait for.
         let _ = lifeline.set_read_timeout(None);
-        Ok(start.map_err(|(code, words)| code.map_or_else(|| io::Error::other(words), io::Error::from_raw_os_error)))
+        Ok(match start {
+            Ok(reaper) => StartOutcome::Running { reaper },
+            Err((Some(code), _)) => StartOutcome::Failed(io::Error::from_raw_os_error(code)),
+            Err((None, message)) => StartOutcome::Failed(io::Error::other(message)),
+        })
     }
 }
 

@@ -106,7 +106,10 @@ impl Sandbox {
         state.cleanup = Some((cleanup, file));
         match state.started.as_ref().map(|started| &started.supervisor).or(state.idle.as_ref()) {
             Some(supervisor) => supervisor.set_cleanup(state.cleanup.as_ref()),
-            None => state.take_supervisor().map(|supervisor| state.idle = Some(supervisor)),
+            None => {
+                state.idle = Some(state.take_supervisor()?);
+                Ok(())
+            }
         }
     }
 
@@ -217,7 +220,8 @@ impl Sandbox {
         if self.policy.draft().is_some_and(|draft| variables::shares_cargo_target(&variables, draft)) {
             variables.insert("CARGO_TARGET_DIR".into(), self.policy.temp().create()?.join("cargo-target").into());
         }
-        let (mut folder, mut mechanism) = (None, String::new());
+        let mut folder = None;
+        let mut mechanism = String::new();
         if level < Level::All {
             let temp = self.policy.temp().create()?;
             let entered = self.enter(&mut supervisor, state, &mut folder)?;
@@ -236,7 +240,9 @@ impl Sandbox {
         } else if self.policy.closed_checkout().is_some() && self.can_close_checkout().is_ok() {
             // Nothing can be added to the folders above the checkout, of which /tmp may be one.
             variables::point_at_temp(&mut variables, self.policy.temp().create()?, false);
-            self.policy.exclusion().map_or(Ok(()), |exclusion| supervisor.exclude(exclusion))?;
+            if let Some(exclusion) = self.policy.exclusion() {
+                supervisor.exclude(exclusion)?;
+            }
         }
         // Proxy variables break tests that mock HTTP, so a turn that can reach no host gets none.
         let has_proxy = if level < Level::Network { !self.policy.hosts().is_empty() } else { self.proxy.has_filters() };
@@ -305,19 +311,17 @@ impl Sandbox {
             _ if self.proxy.has_filters() => Network::Private(Default::default()),
             _ => Network::Open,
         };
+        let view_mounts = match self.policy.view() {
+            Some(view) => vec![view.checkout.clone().into(), view.borrowed.clone().into()],
+            None => Vec::new(),
+        };
         Ok(Plan {
             policy: self.policy.clone(),
             network,
             caches: Cache::all(&self.policy, level >= Level::Network || !hosts.is_empty()),
             folder: folder.insert(self.policy.create_protected_temp()?).create()?.into(),
             abi: availability(&self.policy).map_err(io::Error::other)?,
-            view_mounts: self
-                .policy
-                .view()
-                .iter()
-                .flat_map(|it| [&it.checkout, &it.borrowed])
-                .map(Into::into)
-                .collect(),
+            view_mounts,
         })
     }
 }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, poll};
 
-use super::launch::{END_LIMIT, Launch};
+use super::launch::{END_LIMIT, Launch, StartOutcome};
 use super::message::{self, Outcome, Request, Setup};
 use super::running::Running;
 use crate::sandbox::{Entered, Exclusion, Plan, Refusal, View, ViewStep};
@@ -147,17 +147,24 @@ impl Supervisor {
         let life = self.fork_reaper(&its_end, &streams)?;
         drop(its_end);
         let started = launch.start(&lifeline).map_err(|cause| {
-            self.launcher = None;
             io::Error::other(format!(
                 "the process that starts commands was stopped ({cause}), so this one may not have run"
             ))
         });
+        if started.is_err() {
+            self.launcher = None;
+        }
         // A command can kill its reaper before that has reported the start, and is running all the same.
-        let pid = started.as_ref().ok().and_then(|started| started.as_ref().ok().copied());
+        let pid = match started {
+            Ok(StartOutcome::Running { reaper }) => Some(reaper),
+            Ok(StartOutcome::Failed(_)) | Err(_) => None,
+        };
         self.reapers.push(Reaper { pid, lifeline: lifeline.try_clone()?, life });
         self.has_new_reaper = true;
-        started??;
-        Running::new(reader, lifeline)
+        match started? {
+            StartOutcome::Running { .. } => Running::new(reader, lifeline),
+            StartOutcome::Failed(cause) => Err(cause),
+        }
     }
 
     /// Sends the lifeline of a new reaper to another process.
@@ -192,7 +199,9 @@ impl Supervisor {
 
     /// Whether anything that a command started may still be running.
     pub(super) fn has_commands(&mut self) -> bool {
-        if let Some(newest) = self.reapers.last().filter(|_| std::mem::take(&mut self.has_new_reaper)) {
+        if let Some(newest) = self.reapers.last()
+            && std::mem::take(&mut self.has_new_reaper)
+        {
             newest.has_ended_within(REAPER_EXIT_TIME);
         }
         self.forget_ended();

@@ -64,8 +64,9 @@ impl TempFolder {
     /// An owner-only file that outlasts the turn. Whoever adds one removes the old ones, so they do not pile up.
     pub fn create_lasting_file(&self) -> io::Result<(File, PathBuf)> {
         let folder = self.create()?;
-        if self.lasting().is_empty() {
-            folder.parent().into_iter().for_each(remove_abandoned);
+        let is_first = self.lasting().is_empty();
+        if is_first && let Some(parent) = folder.parent() {
+            remove_abandoned(parent);
         }
         let path = folder.join(format!("vis-bash-{:08x}.log", fastrand::u32(..)));
         let file = linkless::create_private(&path)?;
@@ -85,7 +86,9 @@ impl TempFolder {
         open_up(folder);
         let lasting = self.lasting();
         let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        entries.filter(|path| !lasting.contains(path)).for_each(|path| _ = remove_all(&path));
+        for path in entries.filter(|path| !lasting.contains(path)) {
+            let _ = remove_all(&path);
+        }
         let _ = std::fs::remove_dir(folder);
     }
 

@@ -118,7 +118,10 @@ impl Redactor {
     }
 
     pub fn error(&self, mut error: Error) -> Error {
-        error.hint.iter_mut().chain([&mut error.message]).for_each(|text| _ = self.clean(text));
+        if let Some(hint) = &mut error.hint {
+            self.clean(hint);
+        }
+        self.clean(&mut error.message);
         error
     }
 

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::os::fd::OwnedFd;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -49,9 +49,15 @@ impl ChangeTracker {
         policy: Arc<Policy>,
         has_commands: impl Fn() -> bool + Send + Sync + 'static,
     ) -> Arc<Self> {
-        let (guard, has_commands) = (GitGuard::new(Arc::clone(&policy)), Box::new(has_commands));
-        let (location, protected, state) = Default::default();
-        Arc::new(Self { workspace, policy, guard, has_commands, location, protected, state })
+        Arc::new(Self {
+            workspace,
+            guard: GitGuard::new(Arc::clone(&policy)),
+            policy,
+            has_commands: Box::new(has_commands),
+            location: OnceLock::new(),
+            protected: OnceLock::new(),
+            state: Mutex::default(),
+        })
     }
 
     /// Has the journal outlast this process. Call before any tool runs.
@@ -93,7 +99,10 @@ impl ChangeTracker {
         if !state.journal.as_ref().is_some_and(Journal::is_open) {
             let is_handed_over = state.is_handed_over;
             let checkouts = self.record(state, |journal| journal.open(is_handed_over, cancel))?;
-            checkouts.iter().map(PathBuf::as_path).chain([self.workspace.root()]).for_each(|it| self.guard.watch(it));
+            for checkout in &checkouts {
+                self.guard.watch(checkout);
+            }
+            self.guard.watch(self.workspace.root());
         }
         if !state.has_heartbeat {
             let tracker = Arc::downgrade(self);
@@ -174,7 +183,9 @@ impl ChangeTracker {
 
     /// Has builds see that. Call while a [`Changing`] lives.
     pub(crate) fn correct_times(&self) {
-        self.state.lock().journal.iter().for_each(Journal::correct_times);
+        if let Some(journal) = &self.state.lock().journal {
+            journal.correct_times();
+        }
     }
 
     /// The files whose content, mode or existence the turn has changed. Also reverts what would make git run a
@@ -182,7 +193,9 @@ impl ChangeTracker {
     pub fn finish(&self) -> Changes {
         let state = &mut *self.state.lock();
         self.update(state, true);
-        state.journal.iter_mut().for_each(Journal::close_files);
+        if let Some(journal) = &mut state.journal {
+            journal.close_files();
+        }
         let reverted = self.guard.revert(state.journal.as_ref());
         let mut changes = state.journal.take().map(Journal::finish).unwrap_or_default();
         changes.warnings.splice(..0, reverted.into_iter().chain(state.reverted.drain(..)));
@@ -227,7 +240,9 @@ impl Changing {
 impl Drop for Changing {
     /// The heartbeat closes the journal.
     fn drop(&mut self) {
-        self.0.iter().for_each(|tracker| tracker.state.lock().commands -= 1);
+        if let Some(tracker) = &self.0 {
+            tracker.state.lock().commands -= 1;
+        }
     }
 }
 
@@ -237,7 +252,11 @@ impl Drop for Writing<'_> {
     fn drop(&mut self) {
         let state = &mut *self.0.state.lock();
         state.writers -= 1;
-        state.journal.iter_mut().filter(|_| state.writers == 0).for_each(Journal::close_files);
+        if state.writers == 0
+            && let Some(journal) = &mut state.journal
+        {
+            journal.close_files();
+        }
     }
 }
 

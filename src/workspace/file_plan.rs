@@ -114,7 +114,9 @@ fn give_to_folders_owner(path: &Path) {
 pub(super) fn create_folders(path: &Path) -> io::Result<()> {
     let missing: Vec<_> = path.ancestors().take_while(|folder| folder.symlink_metadata().is_err()).collect();
     linkless::create_folders(path)?;
-    missing.into_iter().rev().for_each(give_to_folders_owner);
+    for folder in missing.into_iter().rev() {
+        give_to_folders_owner(folder);
+    }
     Ok(())
 }
 
@@ -215,7 +217,9 @@ pub(super) fn merged(before: &KeptFile, ours: &KeptFile, after: &KeptFile) -> Op
         return None;
     } else {
         let mut inputs = sides.map(|_| MergeFileInput::new());
-        inputs.iter_mut().zip(&contents).for_each(|(input, bytes)| _ = input.content(bytes));
+        for (input, bytes) in inputs.iter_mut().zip(&contents) {
+            input.content(bytes);
+        }
         // Any object starts libgit2, which the merge does not do for itself.
         let _started = git2::Odb::new().ok()?;
         let result = git2::merge_file(&inputs[0], &inputs[1], &inputs[2], None).ok()?;

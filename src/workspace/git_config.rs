@@ -108,7 +108,10 @@ fn parse(bytes: &[u8]) -> Option<Vec<Entry>> {
         match byte {
             b' ' | b'\t' | b'\r' | b'\n' => reader.at += 1,
             b'#' | b';' => _ = reader.take_while(|byte| byte != b'\n'),
-            b'[' => (section, header) = (reader.section()?, start..reader.at),
+            b'[' => {
+                section = reader.section()?;
+                header = start..reader.at;
+            }
             _ if byte.is_ascii_alphabetic() => {
                 let name = reader.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'-').to_ascii_lowercase();
                 let (key, value) = (format!("{section}.{}", name.escape_ascii()), reader.value()?);

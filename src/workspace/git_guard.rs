@@ -62,7 +62,9 @@ impl GitGuard {
     pub fn before_write(&self, root: &Path, path: &Path) {
         let dot_gits =
             path.ancestors().filter(|it| it.file_name().is_some_and(|name| name.eq_ignore_ascii_case(".git")));
-        dot_gits.filter_map(Path::parent).for_each(|checkout| self.watch(checkout));
+        for checkout in dot_gits.filter_map(Path::parent) {
+            self.watch(checkout);
+        }
         // A git folder can have any name.
         let is_guarded = |name| ["hooks", "commondir"].iter().chain(&CONFIGS).any(|guarded| name == *guarded);
         if path.iter().any(is_guarded) {
@@ -245,7 +247,9 @@ impl GitGuard {
         for name in ["modules", "worktrees"] {
             add_nested(&dir.join(name), MAX_NESTING, &mut related);
         }
-        related.iter().filter_map(|dir| dir.canonicalize().ok()).for_each(|dir| self.add_git_dirs(dir, found));
+        for dir in related.iter().filter_map(|dir| dir.canonicalize().ok()) {
+            self.add_git_dirs(dir, found);
+        }
     }
 
     /// vis is not confined, so a link that the turn laid must not lead it out of the sandbox.

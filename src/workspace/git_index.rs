@@ -70,6 +70,14 @@ pub(super) struct GitIndex {
     only_mode: Option<u32>,
 }
 
+enum IndexKind {
+    Whole,
+    /// More entries are in the shared index that `base` names.
+    Split {
+        base: ObjectId,
+    },
+}
+
 impl GitIndex {
     /// One that is missing or damaged tracks nothing.
     pub fn read(git_dir: &Path, is_sha256: bool, only_mode: Option<u32>) -> Self {
@@ -77,9 +85,11 @@ impl GitIndex {
         let read = || {
             let mut index = Self { only_mode, ..Self::default() };
             // What a split index has removed from its base still says truly what a file with that stat held.
-            if let Some(base) = index.add_file(&git_dir.join("index"), id_length)? {
+            if let IndexKind::Split { base } = index.add_file(&git_dir.join("index"), id_length)? {
                 index.add_file(&git_dir.join(format!("sharedindex.{}", base.hex())), id_length);
-                index.folders.values_mut().for_each(|entries| entries.sort_by(|a, b| a.name.cmp(&b.name)));
+                for entries in index.folders.values_mut() {
+                    entries.sort_by(|a, b| a.name.cmp(&b.name));
+                }
             }
             Some(index)
         };
@@ -91,13 +101,13 @@ impl GitIndex {
         self.folders.get(folder).map(Vec::as_slice)
     }
 
-    fn add_file(&mut self, path: &Path, id_length: usize) -> Option<Option<ObjectId>> {
+    fn add_file(&mut self, path: &Path, id_length: usize) -> Option<IndexKind> {
         let written = Stat::of(path)?.modified;
         self.add(&read_head(path, MAX_BYTES).ok()?.0, id_length, written)
     }
 
-    /// Gives the base that a split index names.
-    fn add(&mut self, bytes: &[u8], id_length: usize, written: Timestamp) -> Option<Option<ObjectId>> {
+    /// None if the index is damaged.
+    fn add(&mut self, bytes: &[u8], id_length: usize, written: Timestamp) -> Option<IndexKind> {
         let mut input = Input(bytes.strip_prefix(b"DIRC")?);
         let (version, count) = (input.number().filter(|version| (2..=4).contains(version))?, input.number()?);
         let (mut path, mut folder, mut entries) = (Vec::new(), Vec::new(), Vec::new());
@@ -134,10 +144,10 @@ impl GitIndex {
             let (name, length) = (input.take(4)?, input.number()?);
             let extension = input.take(length as usize)?;
             if name == b"link" {
-                return Some(Some(ObjectId::new(extension.get(..id_length)?)));
+                return Some(IndexKind::Split { base: ObjectId::new(extension.get(..id_length)?) });
             }
         }
-        Some(None)
+        Some(IndexKind::Whole)
     }
 
     fn extend(&mut self, folder: Vec<u8>, entries: Vec<IndexEntry>) {

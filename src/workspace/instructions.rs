@@ -28,8 +28,13 @@ pub fn instructions(workspace: &Workspace, policy: &Policy, skill_folders: &[Pat
 fn folder_section(workspace: &Workspace, policy: &Policy, folder: &Path, warnings: &mut Vec<String>) -> Option<String> {
     files_named(policy, folder, &NAMES).iter().find_map(|path| {
         let name = workspace.display(path);
-        let text =
-            read_markdown(policy, path).map_err(|cause| warnings.push(format!("ignored {name}: {cause}"))).ok()?;
+        let text = match read_markdown(policy, path) {
+            Ok(text) => text,
+            Err(cause) => {
+                warnings.push(format!("ignored {name}: {cause}"));
+                return None;
+            }
+        };
         if text.len() > MAX_TEXT_BYTES {
             warnings.push(format!("{name} is too long: the model was given its first {} KiB", MAX_TEXT_BYTES / 1024));
         }

@@ -84,7 +84,9 @@ impl Listed {
                 is_skipped |= SKIPPING_FILES.contains(&&*name) && !is_root;
             }
         }
-        listed.subfolders.retain(|_| !is_skipped);
+        if is_skipped {
+            listed.subfolders.clear();
+        }
         listed
     }
 }
@@ -122,7 +124,9 @@ impl SecretFiles {
         let listed = map_in_parallel(folders, |folder| Listed::of(folder, folder == root, max_entries));
         let note = |listed: Listed| {
             self.add_git_configs(listed.git_configs, pending);
-            listed.env_files.into_iter().for_each(|path| self.add_file(path, Format::Env, pending));
+            for path in listed.env_files {
+                self.add_file(path, Format::Env, pending);
+            }
             (listed.subfolders, listed.entries)
         };
         listed.into_iter().map(note).collect()
@@ -142,8 +146,8 @@ impl SecretFiles {
             while batch.len() < self.batch_size(max_entries)
                 && let Some(folder) = pending.folders.pop_front()
             {
-                let (is_new, waiting) =
-                    (!self.folders.contains(folder.as_os_str()), pending.folders.len() + batch.len());
+                let is_new = !self.folders.contains(folder.as_os_str());
+                let waiting = pending.folders.len() + batch.len();
                 if is_new && self.entries_seen >= max_entries {
                     continue;
                 }
@@ -158,7 +162,9 @@ impl SecretFiles {
                 let is_new =
                     |it: &PathBuf| !self.folders.contains(it.as_os_str()) && !self.unwatched.contains(it.as_os_str());
                 pending.folders.extend(subfolders.into_iter().filter(is_new));
-                self.entries_seen += if self.folders.insert(folder.into()) { entries } else { 0 };
+                if self.folders.insert(folder.into()) {
+                    self.entries_seen += entries;
+                }
             }
         }
         while depth == Depth::Whole && self.entries_seen < max_entries && !self.deferred.is_empty() {

@@ -43,7 +43,9 @@ pub(super) fn install(plan: &Plan, brokered: Brokered) -> io::Result<Option<Owne
         match listen(&program(handed_over(brokered), libc::SECCOMP_RET_USER_NOTIF)?) {
             Ok(descriptor) => listener = Some(descriptor),
             // A process may have one listener only, and WSL's has one. Namespaces then do all but Unix sockets.
-            Err(_) if !brokered.files => _ = refuse(unix_sockets(), FIRST_X32_CALL)?,
+            Err(_) if !brokered.files => {
+                refuse(unix_sockets(), FIRST_X32_CALL)?;
+            }
             Err(cause) => {
                 let lack = format!("this machine allows neither namespaces nor seccomp notification ({cause})");
                 return Err(io::Error::other(lack));
@@ -78,11 +80,17 @@ fn program(calls: Result<Calls, BackendError>, action: u32) -> io::Result<BpfPro
         BpfProgram::try_from(SeccompFilter::new(calls?, SeccompAction::Allow, placeholder.clone(), processor)?)
     };
     let mut program = build().map_err(io::Error::other)?;
-    let (answer, placeholder) = ((libc::BPF_RET | libc::BPF_K) as u16, u32::from(placeholder));
-    program.iter_mut().filter(|step| step.code == answer && step.k == placeholder).for_each(|step| step.k = action);
+    let return_code = (libc::BPF_RET | libc::BPF_K) as u16;
+    let placeholder = u32::from(placeholder);
+    for step in &mut program {
+        if step.code == return_code && step.k == placeholder {
+            step.k = action;
+        }
+    }
     Ok(program)
 }
 
+/// Instructions that answer ENOSYS to every call from the number `first` on.
 fn absent_from(first: u32) -> [sock_filter; 3] {
     let step = |code: u32, k, jf| sock_filter { code: code as u16, jt: 0, jf, k };
     [

@@ -26,7 +26,8 @@ const MAX_THREADS: usize = 8;
 
 /// Fills a new draft and its base.
 pub(super) fn copy_sources(draft: &Draft, source: &DraftSource) -> io::Result<()> {
-    let (root, mut base) = (draft.root(), Base::with_index(draft, Index::default())?);
+    let root = draft.root();
+    let mut base = Base::with_index(draft, Index::default())?;
     let entries = in_batches(&source.files, |files| {
         let mut batch =
             Batch { base: &base, writer: Writer::default(), bytes: Vec::new(), held: 0, entries: Vec::new() };
@@ -125,7 +126,13 @@ pub(super) fn in_batches<T: Sync, R: Send>(
     let take_batches = || -> io::Result<Vec<R>> {
         let mut results = Vec::new();
         while let Some(batch) = items.chunks(FILES_PER_BATCH).nth(next.fetch_add(1, Ordering::Relaxed)) {
-            results.extend(work(batch).inspect_err(|_| next.store(items.len(), Ordering::Relaxed))?);
+            match work(batch) {
+                Ok(done) => results.extend(done),
+                Err(cause) => {
+                    next.store(items.len(), Ordering::Relaxed);
+                    return Err(cause);
+                }
+            }
         }
         Ok(results)
     };

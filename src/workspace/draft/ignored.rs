@@ -108,7 +108,9 @@ pub(super) fn provide(draft: &Draft, source: &DraftSource, mounts: Option<&ViewM
         provider.start_afresh()?;
     }
     let mut places = Vec::new();
-    source.ignored.iter().for_each(|path| add_places(source, path.clone(), &mut places));
+    for path in &source.ignored {
+        add_places(source, path.clone(), &mut places);
+    }
     let (mut wanted, mut layered) = (Vec::new(), BTreeSet::new());
     for place in places {
         match provider.entries_to_copy(&place, wanted.len())? {
@@ -116,7 +118,8 @@ pub(super) fn provide(draft: &Draft, source: &DraftSource, mounts: Option<&ViewM
             None => _ = layered.insert(place.into_os_string()),
         }
     }
-    for gone in std::mem::replace(&mut provider.record.layers, layered).difference(&provider.record.layers) {
+    let earlier_layers = std::mem::replace(&mut provider.record.layers, layered);
+    for gone in earlier_layers.difference(&provider.record.layers) {
         // What is left of the folder is only the draft's changes to it.
         setup::forget_success(draft)?;
         remove_all(&provider.layer_place(gone.as_ref()).with_extension("upper"))?;
@@ -130,12 +133,15 @@ pub(super) fn provide(draft: &Draft, source: &DraftSource, mounts: Option<&ViewM
 /// The kernel leaves a folder in each layer that not even its owner can read, and so no archive either.
 pub(super) fn clear_work_folders(draft: &Draft) {
     let entries = draft.record(LAYERS).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    entries.filter(|path| path.extension().is_some_and(|it| it == "work")).for_each(|path| _ = remove_all(&path));
+    for work_folder in entries.filter(|path| path.extension().is_some_and(|it| it == "work")) {
+        let _ = remove_all(&work_folder);
+    }
 }
 
 /// A home may go into a CI cache, so between turns it holds no copy of the user's env files.
 pub(super) fn remove_env_files(draft: &Draft) -> io::Result<()> {
-    let (root, mut record) = (draft.root(), Record::load(draft)?);
+    let root = draft.root();
+    let mut record = Record::load(draft)?;
     let is_env = |path: &&Path| path.file_name().is_some_and(|name| is_env_file(&name.to_string_lossy()));
     let copies = record.copies.keys().map(Path::new).filter(is_env);
     let unchanged: Vec<_> = copies.filter(|path| record.has_unchanged_copy(&root, path)).map(Path::to_owned).collect();
@@ -143,7 +149,9 @@ pub(super) fn remove_env_files(draft: &Draft) -> io::Result<()> {
         return Ok(());
     }
     // The record comes first, since a file that it lists and the draft lacks counts as deleted by a turn.
-    unchanged.iter().for_each(|path| _ = record.copies.remove(path.as_os_str()));
+    for path in &unchanged {
+        record.copies.remove(path.as_os_str());
+    }
     draft.save(RECORD, &record)?;
     unchanged.iter().try_for_each(|path| fs::remove_file(root.join(path)))
 }
@@ -168,7 +176,9 @@ impl Provider<'_> {
     fn start_afresh(&mut self) -> io::Result<()> {
         setup::forget_success(self.draft)?;
         let copies: BTreeSet<_> = std::mem::take(&mut self.record).copies.into_keys().map(PathBuf::from).collect();
-        copies.iter().rev().for_each(|path| self.remove_copy(path));
+        for path in copies.iter().rev() {
+            self.remove_copy(path);
+        }
         remove_all(&self.draft.record(LAYERS))
     }
 

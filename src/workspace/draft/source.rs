@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::protocol::{Cancel, Error, Kind, Result};
+use crate::workspace::Globs;
 use crate::workspace::file_plan::is_work_file;
 use crate::workspace::file_state::Stat;
 use crate::workspace::git_index::submodules;
@@ -29,8 +30,14 @@ impl DraftSource {
     /// `private` are absolute.
     pub fn read(root: &Path, private: Vec<PathBuf>) -> Result<Self> {
         let taken = SystemTime::now();
-        let (protected, outer_git_dir) = Default::default();
-        let scope = Scope { root: root.into(), is_git: true, outer_git_dir, private, protected, is_sources_only: true };
+        let scope = Scope {
+            root: root.into(),
+            is_git: true,
+            outer_git_dir: None,
+            private,
+            protected: Globs::default(),
+            is_sources_only: true,
+        };
         let Some((folders, false)) = scan(&scope, &Tree::default(), &Cancel::default()) else {
             return Err(Error::new(Kind::InputTooLarge, format!("{} has too many files for a draft", root.display()))
                 .with_hint("have git ignore those that are no part of the work"));
@@ -43,7 +50,9 @@ impl DraftSource {
             if folder.class == Class::Source {
                 in_sources.insert(key.as_os_str());
                 let is_empty = folder.files.is_empty() && folder.subfolders.is_empty() && !folder.marks.is_checkout;
-                ignored.extend(is_empty.then(|| key.to_owned()));
+                if is_empty {
+                    ignored.push(key.to_owned());
+                }
             } else if key.parent().is_some_and(|above| in_sources.contains(above.as_os_str())) {
                 ignored.push(key.to_owned());
             }

@@ -43,7 +43,8 @@ pub(super) fn take_in(
     source: &DraftSource,
     applied: Applied,
 ) -> io::Result<Vec<(PathBuf, &'static str)>> {
-    let (root, mut base) = (draft.root(), upgrade::load_base(draft, &source.root)?);
+    let root = draft.root();
+    let mut base = upgrade::load_base(draft, &source.root)?;
     let mut theirs = HashMap::new();
     let mut retouched = Vec::new();
     for (path, stat) in &source.files {
@@ -64,7 +65,9 @@ pub(super) fn take_in(
 
     let file_plan = FilePlan::plan(&root, incoming(draft, &base, &theirs, applied.offered)?, IfChanged::Merge);
     if !file_plan.conflicts.is_empty() {
-        theirs.values().flatten().for_each(|entry| base.discard(entry.content));
+        for entry in theirs.values().flatten() {
+            base.discard(entry.content);
+        }
         return Ok(file_plan.conflicts);
     }
     let mut steps = Vec::new();
@@ -103,7 +106,9 @@ pub(super) fn take_in(
         base.index.entries.entry(path).and_modify(|entry| entry.in_draft = in_draft);
     }
     base.save(draft)?;
-    outdated.iter().for_each(|entry| base.discard(entry.content));
+    for entry in &outdated {
+        base.discard(entry.content);
+    }
     Ok(Vec::new())
 }
 
@@ -117,7 +122,8 @@ fn incoming(
     if theirs.is_empty() {
         return Ok(Vec::new());
     }
-    let (root, ignored) = (draft.root(), ignored::Record::load(draft)?);
+    let root = draft.root();
+    let ignored = ignored::Record::load(draft)?;
     let mut offered: HashMap<_, _> = offered.into_iter().map(|change| (change.path, change.after)).collect();
     let mut changes = Vec::new();
     for (path, entry) in theirs {
@@ -146,7 +152,8 @@ pub(super) fn finish(draft: &Draft) -> io::Result<()> {
 }
 
 fn execute(draft: &Draft, Pending { steps, index }: Pending) -> io::Result<Base> {
-    let (root, base) = (draft.root(), Base::with_index(draft, index)?);
+    let root = draft.root();
+    let base = Base::with_index(draft, index)?;
     for (path, entry) in &steps {
         let path = Path::new(path);
         let version = entry.as_ref().map_or(Version::Absent, |entry| base.version(entry));
@@ -180,7 +187,8 @@ fn touch_changed(base: &Base, root: &Path) -> io::Result<Vec<(OsString, Stamp)>>
 
 /// The same for a turn under way, during which the user may have changed files and built them.
 pub(super) fn touch_differing(draft: &Draft) -> io::Result<()> {
-    let (root, base) = (draft.root(), upgrade::load_base(draft, &draft.origin)?);
+    let root = draft.root();
+    let base = upgrade::load_base(draft, &draft.origin)?;
     touch_changed(&base, &root)?;
     map_in_parallel(&base.entries().collect::<Vec<_>>(), |&(path, entry)| {
         if !Stat::of(&draft.origin.join(path)).is_some_and(|stat| entry.in_checkout.matches(&stat)) {

@@ -34,7 +34,8 @@ fn base_of_first_release(draft: &Draft, here: &Path) -> io::Result<Base> {
     for folder in clones.chain([draft.record("objects")]) {
         let _ = objects.add_disk_alternate(&folder.to_string_lossy());
     }
-    let (root, mut base) = (draft.root(), Base::with_index(draft, Index::default())?);
+    let root = draft.root();
+    let mut base = Base::with_index(draft, Index::default())?;
     for record in fs::read(draft.record(LIST))?.split(|&byte| byte == 0).filter(|record| !record.is_empty()) {
         let (mode, blob, as_copied, path) = parse(record).ok_or_else(|| io::Error::other("its list is damaged"))?;
         let file = root.join(path);

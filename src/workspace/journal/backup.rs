@@ -52,7 +52,8 @@ impl Backup {
         let create = |folder: &Path| DirBuilder::new().recursive(true).mode(0o700).create(folder);
         create(&folder.join(COPIES))?;
         let folder = folder.canonicalize()?;
-        let (lock, turn) = (File::open(&folder)?, folder.join(TURNS).join(turn));
+        let lock = File::open(&folder)?;
+        let turn = folder.join(TURNS).join(turn);
         let _ = lock.lock_shared();
         create(&turn)?;
         let known = folder.join(COPIES).read_dir()?.flatten().map(|entry| entry.file_name()).collect();
@@ -73,7 +74,13 @@ impl Backup {
             let is_wanted = failure.is_none() && cancel.reason().is_none();
             let kept = if is_wanted { self.keep_one(&path, state, &mut allowance) } else { Ok(None) };
             let without_copy = if state.origin == Origin::Undecided { Origin::Nowhere } else { state.origin };
-            state.origin = kept.map_err(|cause| failure = Some(cause)).ok().flatten().unwrap_or(without_copy);
+            state.origin = match kept {
+                Ok(origin) => origin.unwrap_or(without_copy),
+                Err(cause) => {
+                    failure = Some(cause);
+                    without_copy
+                }
+            };
         }
         failure.map_or(Ok(()), Err)
     }
@@ -98,7 +105,10 @@ impl Backup {
         let is_bulk = state.class != Class::Source
             || state.stat.size > MAX_KEPT_BYTES
             || left.bytes < state.stat.size + FILE_COST;
-        left.links = left.links.checked_sub(1).filter(|_| is_bulk && state.origin == Origin::Undecided)?;
+        if !is_bulk || state.origin != Origin::Undecided {
+            return None;
+        }
+        left.links = left.links.checked_sub(1)?;
         let failure = fs::hard_link(path, self.link_path(&state.stat)).err().map(|cause| cause.kind());
         matches!(failure, None | Some(io::ErrorKind::AlreadyExists)).then_some(Origin::Link)
     }
@@ -199,7 +209,11 @@ impl Backup {
             None => self.made.iter().cloned().collect(),
         };
         if !stale.is_empty() {
-            self.if_alone(|| stale.iter().for_each(|name| _ = fs::remove_file(self.folder.join(COPIES).join(name))));
+            self.if_alone(|| {
+                for name in &stale {
+                    let _ = fs::remove_file(self.folder.join(COPIES).join(name));
+                }
+            });
         }
         let _ = remove_all(&self.turn);
     }
@@ -225,8 +239,11 @@ fn age(path: &Path) -> Duration {
     modified.elapsed().unwrap_or_default()
 }
 
+/// Takes `cost` from `left`, unless it is more than that. Says whether it did.
 fn spend(left: &mut u64, cost: u64) -> bool {
-    left.checked_sub(cost).map(|rest| *left = rest).is_some()
+    let Some(rest) = left.checked_sub(cost) else { return false };
+    *left = rest;
+    true
 }
 
 fn copy_name(Stat { inode, size, modified, status_changed, .. }: &Stat, number: u64) -> OsString {

@@ -101,7 +101,9 @@ impl Blobs {
     fn with_odb<T>(&self, work: impl FnOnce(&Odb) -> Result<T, git2::Error>) -> io::Result<T> {
         let open = || {
             let odb = Odb::new()?;
-            self.stores().iter().filter_map(|store| store.to_str()).for_each(|store| _ = odb.add_disk_alternate(store));
+            for store in self.stores().iter().filter_map(|store| store.to_str()) {
+                let _ = odb.add_disk_alternate(store);
+            }
             Ok(odb)
         };
         let mut slot = self.sha1.lock();

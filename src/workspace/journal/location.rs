@@ -31,7 +31,9 @@ pub fn remove_unused_copies(home: &Path, is_unfinished: impl Fn(&str) -> bool) {
     for journal in entries(JOURNALS) {
         let turn = journal.file_name().to_string_lossy().into_owned();
         if !is_unfinished(&turn) && File::open(journal.path()).is_ok_and(|file| file.try_lock().is_ok()) {
-            entries(BACKUPS).for_each(|folder| backup::forget_turn(&folder.path(), &turn));
+            for folder in entries(BACKUPS) {
+                backup::forget_turn(&folder.path(), &turn);
+            }
             let _ = fs::remove_file(journal.path());
         }
     }

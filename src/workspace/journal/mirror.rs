@@ -41,16 +41,20 @@ impl Mirror {
         }
         if prunes {
             let gone = leaves(&self.folder).into_iter().filter(|relative| !self.git_dir.join(relative).is_dir());
-            gone.for_each(|relative| _ = fs::remove_dir_all(self.folder.join(relative)));
+            for relative in gone {
+                let _ = fs::remove_dir_all(self.folder.join(relative));
+            }
         }
         Ok(is_whole)
     }
 
     fn update_leaf(&self, relative: &Path, prunes: bool, room: &mut Option<u64>) -> io::Result<bool> {
-        let (from, to, began) = (self.git_dir.join(relative), self.folder.join(relative), SystemTime::now());
+        let (from, to) = (self.git_dir.join(relative), self.folder.join(relative));
+        let began = SystemTime::now();
         let Ok(found) = from.symlink_metadata() else { return Ok(true) };
         fs::create_dir_all(&to)?;
-        let (objects, mirrored, mut is_whole) = (objects_in(&from), objects_in(&to), true);
+        let (objects, mirrored) = (objects_in(&from), objects_in(&to));
+        let mut is_whole = true;
         for name in objects.difference(&mirrored) {
             match fs::hard_link(from.join(name), to.join(name)) {
                 Err(cause) if !matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::AlreadyExists) => {
@@ -60,7 +64,11 @@ impl Mirror {
                 _ => {}
             }
         }
-        mirrored.difference(&objects).filter(|_| prunes).for_each(|name| _ = fs::remove_file(to.join(name)));
+        if prunes {
+            for name in mirrored.difference(&objects) {
+                let _ = fs::remove_file(to.join(name));
+            }
+        }
         let modified = found.modified()?;
         if is_whole && (prunes || mirrored.is_subset(&objects)) && !Stat::from(found).is_touched_since(began) {
             File::open(&to)?.set_modified(modified)?;

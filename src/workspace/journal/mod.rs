@@ -92,24 +92,22 @@ impl Journal {
     }
 
     fn new(scope: Scope, storage: Storage) -> Self {
-        let (tree, named, changes, late, unseen, mirrored, destroyed, is_past_limit, open) = Default::default();
-        let (reverted, folder_changes, first_opened, git_entries_at_first) = Default::default();
         Self {
             scope,
             storage,
-            tree,
-            named,
-            changes,
-            late,
-            reverted,
-            folder_changes,
-            first_opened,
-            git_entries_at_first,
-            unseen,
-            mirrored,
-            destroyed,
-            is_past_limit,
-            open,
+            tree: Tree::default(),
+            named: BTreeMap::new(),
+            changes: Vec::new(),
+            late: Vec::new(),
+            reverted: Vec::new(),
+            folder_changes: Vec::new(),
+            unseen: BTreeMap::new(),
+            first_opened: None,
+            git_entries_at_first: None,
+            mirrored: BTreeMap::new(),
+            destroyed: BTreeSet::new(),
+            is_past_limit: false,
+            open: Open::default(),
         }
     }
 
@@ -133,7 +131,8 @@ impl Journal {
         if is_first {
             self.git_entries_at_first = self.git_entries();
         }
-        (step.open.all, step.opened) = (is_handed_over, Some(SystemTime::now()));
+        step.open.all = is_handed_over;
+        step.opened = Some(SystemTime::now());
         let written = self.commit(step);
         self.open.all = written.is_ok();
         written.map(|()| checkouts)
@@ -145,8 +144,8 @@ impl Journal {
 
     /// Takes what has changed since the last look as the turn's. Gives where those changes begin.
     pub fn update(&mut self, stays_open: bool) -> Position {
-        let (known, cancel) =
-            (Position { files: self.changes.len(), folders: self.folder_changes.len() }, Cancel::default());
+        let known = Position { files: self.changes.len(), folders: self.folder_changes.len() };
+        let cancel = Cancel::default();
         let mut step = self.look(Author::Turn, &cancel).unwrap_or_default();
         // Without these copies, only the files as the turn left them are read later.
         let _ = self.keep(&mut step, Author::Turn, &cancel);
@@ -158,7 +157,8 @@ impl Journal {
 
     /// Call before a tool writes one file. `path` is relative to the root.
     pub fn open_file(&mut self, path: &Path) -> io::Result<()> {
-        let (name, mut step) = (Name::from(&path), self.empty_step());
+        let name = Name::from(&path);
+        let mut step = self.empty_step();
         let known = self.named.get(&name).copied().or_else(|| self.tree.file(path).copied().map(Some));
         let class = class_of_named(path);
         let state = match known {
@@ -184,7 +184,9 @@ impl Journal {
 
     /// Shows that the turn is alive.
     pub fn touch(&self) {
-        self.storage.log.iter().for_each(log::Log::touch);
+        if let Some(log) = &self.storage.log {
+            log.touch();
+        }
     }
 
     /// For the supervisor, which closes the journal of a turn that is killed. Nobody else edits a draft.
@@ -221,7 +223,9 @@ impl Journal {
     fn git_entries(&self) -> Option<GitEntries> {
         let is_wanted = !self.scope.protected.is_empty() && !self.storage.is_draft;
         let mut entries = Refs(&git_dir(&self.scope.root).filter(|_| is_wanted)?).entries();
-        entries.iter_mut().for_each(|entries| entries.retain(|path, _| self.scope.protected.matches(path)));
+        for entries in &mut entries {
+            entries.retain(|path, _| self.scope.protected.matches(path));
+        }
         Some(entries)
     }
 
@@ -246,7 +250,8 @@ impl Journal {
     }
 
     fn state_of(&self, name: &Name, known: Option<FileState>, class: Class) -> Option<FileState> {
-        let (began, stat) = (SystemTime::now(), direct_stat(&self.scope.absolute(name.path()))?);
+        let began = SystemTime::now();
+        let stat = direct_stat(&self.scope.absolute(name.path()))?;
         let new = FileState { stat, class, origin: Origin::Undecided, is_racy: stat.is_touched_since(began) };
         Some(known.filter(|known| known.is_current(&stat)).unwrap_or(new))
     }
@@ -260,7 +265,8 @@ impl Journal {
         let is_changed = |dir: &&Name| changed.iter().any(|(key, _)| key.path().starts_with(dir.path()));
         for dir in new.chain(self.mirrored.keys().filter(is_changed)).collect::<BTreeSet<_>>() {
             let mirror = Mirror::new(&backup.folder, self.scope.absolute(dir.path()));
-            let is_whole = match is_first.then(|| backup.if_alone(|| mirror.update(true))).flatten() {
+            let pruned = if is_first { backup.if_alone(|| mirror.update(true)) } else { None };
+            let is_whole = match pruned {
                 _ if !self.storage.is_lasting() => false,
                 Some(updated) => updated?,
                 None => mirror.update(false)?,
@@ -316,7 +322,9 @@ impl Journal {
             Author::Other => OUTSIDE_GIT,
         };
         let Some(backup) = backup else {
-            wanted.into_iter().for_each(|(_, state)| state.origin = Origin::Nowhere);
+            for (_, state) in wanted {
+                state.origin = Origin::Nowhere;
+            }
             return Ok(());
         };
         let kept = backup.keep(wanted, allowance, cancel).map_err(|cause| located(cause, &backup.folder));

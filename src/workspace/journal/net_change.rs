@@ -31,7 +31,10 @@ impl Journal {
             let runs = by_path.entry(change.path.path()).or_default();
             let is_same = |one: Option<FileState>| one.map(|it| it.stat) == change.before.map(|it| it.stat);
             match runs.last_mut().filter(|run| is_same(run.after)) {
-                Some(run) => (run.after, run.is_moved_in) = (change.after, run.is_moved_in || change.is_moved_in),
+                Some(run) => {
+                    run.after = change.after;
+                    run.is_moved_in |= change.is_moved_in;
+                }
                 None => runs.push(change.clone()),
             }
         }

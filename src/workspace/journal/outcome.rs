@@ -30,7 +30,9 @@ pub struct Changes {
 impl Changes {
     /// Call once the set is stored. Until then its files are read from the journal's copies.
     pub fn remove_journal(self) {
-        self.journal.into_iter().for_each(Journal::remove);
+        if let Some(journal) = self.journal {
+            journal.remove();
+        }
     }
 }
 
@@ -99,7 +101,8 @@ impl Journal {
         let mut set = ChangeSet { ignored, overtaken, set_aside, moved_in, folders, repositories, ..set };
         // What a test run leaves behind is not worth an `undo` of its own.
         set.is_undone = listed.is_empty() && set.overtaken.is_empty() && set.repositories.is_empty();
-        let (warnings, failure) = (self.warnings(&set), self.protection_failure());
+        let warnings = self.warnings(&set);
+        let failure = self.protection_failure();
         if set.is_undone {
             set = ChangeSet { set_aside: set.set_aside, is_undone: true, ..ChangeSet::new(by, root, Vec::new()) };
         }

@@ -9,7 +9,7 @@ use super::step::Step;
 use super::warnings::named;
 use super::{Journal, Position};
 use crate::protocol::{Error, FileChange, Kind};
-use crate::workspace::scan::{Change, Class, Name};
+use crate::workspace::scan::{Change, Class};
 use crate::workspace::versions::is_direct;
 use crate::workspace::{FilePlan, IfChanged};
 
@@ -56,14 +56,19 @@ impl Journal {
 
     /// Says whether there were any to restore.
     fn restore_protected_modes(&self, since: Position) -> bool {
-        let restore = |(folder, mode): &&(Name, Option<u32>)| {
+        let mut has_restored = false;
+        for (folder, mode) in &self.folder_changes[since.folders..] {
+            if !self.scope.protected.may_match_below(folder.path()) {
+                continue;
+            }
             let path = self.scope.absolute(folder.path());
             let now = path.symlink_metadata().ok().filter(|found| found.is_dir() && is_direct(&path));
             let differs = |mode: &u32| now.as_ref().is_some_and(|now| now.permissions().mode() & 0o7777 != *mode);
-            mode.filter(differs).is_some_and(|mode| fs::set_permissions(&path, PermissionsExt::from_mode(mode)).is_ok())
-        };
-        let folders = self.folder_changes[since.folders..].iter();
-        folders.filter(|(folder, _)| self.scope.protected.may_match_below(folder.path())).filter(restore).count() > 0
+            if let Some(mode) = mode.filter(differs) {
+                has_restored |= fs::set_permissions(&path, PermissionsExt::from_mode(mode)).is_ok();
+            }
+        }
+        has_restored
     }
 
     /// The reverted paths whose change was staged or committed, from where it would be pushed.

@@ -21,7 +21,9 @@ impl Journal {
     fn read(file: File, location: Option<&Location>) -> io::Result<Option<Self>> {
         Ok(Storage::read(file, location)?.map(|(scope, storage, steps)| {
             let mut journal = Self::new(scope, storage);
-            steps.into_iter().for_each(|step| journal.apply(step));
+            for step in steps {
+                journal.apply(step);
+            }
             journal
         }))
     }

@@ -54,11 +54,14 @@ impl Storage {
             backup: in_home(&backup.folder),
             origin: location.origin.as_ref().map(Name::from),
         };
-        let log = Log::create(&path, &header).map_err(|cause| {
-            backup.release(None::<std::iter::Empty<_>>);
-            let _ = fs::remove_file(&path);
-            located(cause, &path)
-        })?;
+        let log = match Log::create(&path, &header) {
+            Ok(log) => log,
+            Err(cause) => {
+                backup.release(None::<std::iter::Empty<_>>);
+                let _ = fs::remove_file(&path);
+                return Err(located(cause, &path));
+            }
+        };
         Ok(Self::lasting(log, Some(path), Some(backup), location.origin.clone()))
     }
 
@@ -102,7 +105,9 @@ impl Storage {
     }
 
     pub fn remove<'a>(&self, current: Option<impl Iterator<Item = &'a FileState>>) {
-        self.path.iter().for_each(|path| _ = fs::remove_file(path));
+        if let Some(path) = &self.path {
+            let _ = fs::remove_file(path);
+        }
         match &self.backup {
             Some(backup) if self.is_draft => _ = remove_all(&backup.folder),
             Some(backup) if self.is_lasting() => backup.release(current),

@@ -12,7 +12,9 @@ impl Journal {
     pub(super) fn warnings(&self, set: &ChangeSet) -> Vec<String> {
         let mut warnings = Vec::new();
         let mut add = |start: &str, paths: Vec<&Path>, end: &str| {
-            warnings.extend((!paths.is_empty()).then(|| format!("{start} {}{end}", named(paths.into_iter()))));
+            if !paths.is_empty() {
+                warnings.push(format!("{start} {}{end}", named(paths.into_iter())));
+            }
         };
         let why = ", of which no copy is kept: it is unreadable, moved, or has too many files";
         add("files_changed may miss what commands did in", self.unseen(Class::Unwatched), why);

@@ -34,10 +34,16 @@ impl Chain {
         if !(marks.is_checkout || marks.has_ignore_rules || marks.has_attributes) {
             return above.cloned();
         }
-        let (ignores, attributes, checkout) = Default::default();
         // Rules from above a checkout do not reach into it.
         let above = above.filter(|_| !marks.is_checkout).cloned();
-        Some(Arc::new(Self { above, folder: folder.to_owned(), marks, ignores, attributes, checkout }))
+        Some(Arc::new(Self {
+            above,
+            folder: folder.to_owned(),
+            marks,
+            ignores: OnceLock::new(),
+            attributes: OnceLock::new(),
+            checkout: OnceLock::new(),
+        }))
     }
 
     fn upwards(&self) -> impl Iterator<Item = &Self> {

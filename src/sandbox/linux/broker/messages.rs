@@ -55,7 +55,8 @@ pub(super) fn send(call: &Call, network: &NetworkBroker) -> io::Result<Answer> {
     let judge = || network.judge(call, &socket, read_address(call, header.name.0, header.name.1)?);
     let destination = has_name.then(judge).transpose()?;
     let message = Message { destination, data: header.data(call)?, control: header.control(call)? };
-    let (caller, flags) = (call.clone(), header.flags | libc::MSG_NOSIGNAL);
+    let caller = call.clone();
+    let flags = header.flags | libc::MSG_NOSIGNAL;
     let report = move |sent: i64| {
         if !is_batch {
             return Ok(Answer::Value(sent));

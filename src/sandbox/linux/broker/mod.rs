@@ -105,8 +105,12 @@ impl Broker {
         match call.number {
             libc::SYS_socket => self.network.socket(call),
             libc::SYS_bind => {
-                let attach = self.brokered.files.then(|| self.attach_sockets.bind(call, &self.network.sockets));
-                attach.flatten().unwrap_or_else(|| self.network.sockets.before_bind())
+                if self.brokered.files
+                    && let Some(answer) = self.attach_sockets.bind(call, &self.network.sockets)
+                {
+                    return answer;
+                }
+                self.network.sockets.before_bind()
             }
             number if number == RENAME.0 => self.attach_sockets.rename(call),
             libc::SYS_listen => self.network.sockets.before_listen(call),
@@ -129,7 +133,9 @@ impl Broker {
         let first = first.unwrap_or_default();
         let is_due = |(copy, made): &(CacheCopy, Once)| !made.is_completed() && copy.is_needed_by(program, &first);
         let due: Vec<_> = (0..self.copies.len()).filter(|&index| is_due(&self.copies[index])).collect();
-        due.first()?;
+        if due.is_empty() {
+            return None;
+        }
         let broker = self.clone();
         Some(Answer::later(move || {
             for (copy, made) in due.into_iter().map(|index| &broker.copies[index]) {

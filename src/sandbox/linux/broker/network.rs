@@ -96,7 +96,8 @@ impl NetworkBroker {
         let is_datagram = socket_type(&socket)? == SocketType::DGRAM;
         let destination =
             if is_disconnect { Destination { address, _file: None } } else { self.judge(call, &socket, address)? };
-        let (broker, may_block) = (self.clone(), !is_datagram && is_blocking(&socket)?);
+        let broker = self.clone();
+        let may_block = !is_datagram && is_blocking(&socket)?;
         let connect = move || {
             let address = destination.address();
             // SAFETY: the pointer and the length are those of `address`.
