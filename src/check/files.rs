@@ -9,7 +9,7 @@ use regex::Regex;
 use super::manifests::Manifest;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(super) enum FileRole {
     /// A test, or what one reads. A new one changes no check.
     Test,
     /// A runner reads it, so a new one counts too.
@@ -126,7 +126,7 @@ pub(super) const PYTHON_RUNNERS: [&str; 14] = [
 ];
 
 /// `runners` is the names of all that the commands start.
-pub(super) fn role(path: &Path, runners: &BTreeSet<String>) -> Option<Role> {
+pub(super) fn role(path: &Path, runners: &BTreeSet<String>) -> Option<FileRole> {
     let name = path.file_name()?.to_string_lossy();
     let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
     let (stem, ending) = name.rsplit_once('.').unwrap_or((&name, ""));
@@ -143,13 +143,13 @@ pub(super) fn role(path: &Path, runners: &BTreeSet<String>) -> Option<Role> {
         || (runners.contains("vitest") && has_stem(&"vite.config"))
         || (runners.contains("just") && name.trim_start_matches('.').eq_ignore_ascii_case("justfile"));
     if is_configuration {
-        Some(Role::Configuration)
+        Some(FileRole::Configuration)
     } else if let Some(manifest) = Manifest::named(&name, runners) {
-        Some(Role::Manifest(manifest))
+        Some(FileRole::Manifest(manifest))
     } else if ["py", "pyc"].contains(&ending) && is_runner(module) && !is_test(path, &name, ending) {
-        Some(Role::RunnerModule)
+        Some(FileRole::RunnerModule)
     } else {
-        is_test(path, &name, ending).then_some(Role::Test)
+        is_test(path, &name, ending).then_some(FileRole::Test)
     }
 }
 
@@ -176,7 +176,7 @@ pub(super) fn is_script(path: &Path) -> bool {
     path.extension().is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|script| ending == *script))
 }
 
-/// Whether a test has the means to keep others from running, or from failing.
+/// Whether a test could keep others from running, or from failing.
 pub(super) fn affects_other_tests(path: &Path, text: &str) -> bool {
     const MEANS: &str = r"(?x-u) \.only\b | \bonly\s*:\s*true | \bf(describe|it)\s*\( | \bfunc\s+(TestMain|init)\b
         | \b(os|sys|process|pytest|System)(\.|::)(_exit|exit|Exit|exitCode)\b | \bload_tests\b | \bpytest_plugins\b";
@@ -200,9 +200,9 @@ mod tests {
         let others = "src/latest.py src/contest.rs src/snapshots/mod.rs tests/a.o src/spec.rs README.md Makefile \
                       src/config.toml src/expected.rs coverage.py vite.config.ts";
         for (paths, expected) in [
-            (tests, Some(Role::Test)),
-            (configuration, Some(Role::Configuration)),
-            ("pytest.py pluggy/__init__.py", Some(Role::RunnerModule)),
+            (tests, Some(FileRole::Test)),
+            (configuration, Some(FileRole::Configuration)),
+            ("pytest.py pluggy/__init__.py", Some(FileRole::RunnerModule)),
             (others, None),
         ] {
             for path in paths.split_whitespace() {

@@ -1,6 +1,5 @@
 //! The guard on `--verify`: a check that the model has changed must also pass as it was.
 
-mod disk;
 mod files;
 mod installed;
 mod manifests;
@@ -8,6 +7,7 @@ mod output;
 mod programs;
 mod shell;
 mod swap;
+mod workspace_fs;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -17,21 +17,21 @@ use std::sync::Arc;
 pub use output::reports_failed_tests;
 pub use swap::Swap;
 
-use self::disk::Disk;
-use self::files::Role;
+use self::files::FileRole;
 use self::installed::is_installed;
 use self::programs::Programs;
+use self::workspace_fs::WorkspaceFs;
 use crate::protocol::{FileChange, Version};
 use crate::tool::ToolContext;
 use crate::workspace::Globs;
 
 pub struct CheckGuard {
     context: Arc<ToolContext>,
-    disk: Disk,
+    fs: WorkspaceFs,
     commands: Vec<String>,
     may_change: Globs,
     programs: Programs,
-    /// Those of the installed runners when the turn began.
+    /// The versions of the installed runners when the turn began.
     versions: Vec<String>,
     earlier: EarlierChanges,
     /// The checks' files as they were, by their paths from the root: every program, and of the rest those that changed.
@@ -63,18 +63,18 @@ impl CheckGuard {
     /// Call before any tool runs.
     pub fn new(context: Arc<ToolContext>, commands: &[String], may_change: Globs, earlier: EarlierChanges) -> Self {
         let EarlierChanges { changes: mut earlier, completed } = earlier;
-        let disk = Disk::new(&context);
-        let programs = Programs::find(commands, &context.workspace, &disk);
-        let versions = installed::versions(&disk, &programs.files, &programs.names);
+        let fs = WorkspaceFs::new(&context);
+        let programs = Programs::find(commands, &context.workspace, &fs);
+        let versions = installed::versions(&fs, &programs.files, &programs.names);
         // A file that the user has changed since is the user's.
         let left: BTreeMap<_, _> = earlier.iter().map(|change| (change.path.clone(), change.after.clone())).collect();
-        let standing: BTreeSet<_> =
-            left.into_iter().filter(|(path, version)| disk.read(path).matches(version)).map(|(path, _)| path).collect();
-        earlier.retain(|change| standing.contains(&change.path));
+        let still_as_left: BTreeSet<_> =
+            left.into_iter().filter(|(path, version)| fs.read(path).matches(version)).map(|(path, _)| path).collect();
+        earlier.retain(|change| still_as_left.contains(&change.path));
         let so_far = EarlierChanges { changes: Vec::new(), completed };
         let mut guard = Self {
             context,
-            disk,
+            fs,
             commands: commands.to_vec(),
             may_change,
             programs,
@@ -90,7 +90,7 @@ impl CheckGuard {
         let prepared = guard.context.changes_so_far().into_iter().map(|change| change.path);
         let prepared: Vec<_> = prepared.filter(|path| guard.role(path).is_some()).collect();
         for path in guard.programs.files.iter().chain(&prepared) {
-            guard.originals.entry(path.clone()).or_insert_with(|| guard.disk.read(path));
+            guard.originals.entry(path.clone()).or_insert_with(|| guard.fs.read(path));
         }
         guard
     }
@@ -100,23 +100,23 @@ impl CheckGuard {
         self.note_turn();
         let mut changes = CheckChanges::default();
         for (path, original) in &self.originals {
-            let (Some(role), current) = (self.role(path), self.disk.read(path)) else { continue };
+            let (Some(role), current) = (self.role(path), self.fs.read(path)) else { continue };
             changes.found.insert(path.clone(), current.clone());
             // A program that is too large to keep is a build's, on both sides.
             let is_same = current.matches(original)
                 || is_made_executable(original, &current)
-                || (role == Role::Program && current == *original);
-            if is_same || self.may_change.matches(path) || (role == Role::Test && self.disk.is_compiled(path)) {
+                || (role == FileRole::Program && current == *original);
+            if is_same || self.may_change.matches(path) || (role == FileRole::Test && self.fs.is_compiled(path)) {
                 continue;
             }
             let mut change = FileChange { path: path.clone(), before: original.clone(), after: current };
             match role {
-                Role::Test if change.before == Version::Absent && !affects_other_tests(path, &change.after) => {
+                FileRole::Test if change.before == Version::Absent && !affects_other_tests(path, &change.after) => {
                     let is_script = files::is_script(path) && change.after.file().is_some_and(|file| file.size() > 0);
                     if is_script { &mut changes.new_scripts } else { &mut changes.new_tests }.push(change);
                 }
-                Role::RunnerModule if change.before != Version::Absent || self.is_in_python_package(path) => {}
-                Role::Manifest(manifest) => {
+                FileRole::RunnerModule if change.before != Version::Absent || self.is_in_python_package(path) => {}
+                FileRole::Manifest(manifest) => {
                     change.before = manifest.with_original_check(&change.before, &change.after);
                     if change.before != change.after {
                         changes.changed.push(change);
@@ -133,14 +133,14 @@ impl CheckGuard {
         self.note_turn();
         for (path, original) in &mut self.originals {
             if before.found.get(path).is_none_or(|found| found.matches(original)) {
-                *original = self.disk.read(path);
+                *original = self.fs.read(path);
             }
         }
     }
 
     /// Makes the files as they were, until the result is dropped.
     pub fn swap(&self, changes: &[FileChange]) -> io::Result<Swap> {
-        let mut swap = Swap::new(self.disk.clone(), self.context.protected());
+        let mut swap = Swap::new(self.fs.clone(), self.context.protected());
         swap.add(changes, &self.programs.files)?;
         Ok(swap)
     }
@@ -155,7 +155,7 @@ impl CheckGuard {
         others.retain(|change| self.role(&change.path).is_none() && !self.may_change.matches(&change.path));
         let mut swap = self.swap(changes)?;
         loop {
-            let started = Programs::find(&self.commands, &self.context.workspace, &self.disk).files;
+            let started = Programs::find(&self.commands, &self.context.workspace, &self.fs).files;
             let more: Vec<_> = others.extract_if(.., |change| started.contains(&change.path)).collect();
             if more.is_empty() {
                 return Ok(swap);
@@ -168,29 +168,28 @@ impl CheckGuard {
     /// could tell what they were. None count if a package manager has been at those runners.
     pub fn installed_changes(&mut self) -> Vec<FileChange> {
         let Programs { files, names, .. } = &self.programs;
-        if !files.iter().any(|path| is_installed(path))
-            || installed::versions(&self.disk, files, names) != self.versions
+        if !files.iter().any(|path| is_installed(path)) || installed::versions(&self.fs, files, names) != self.versions
         {
             return Vec::new();
         }
         self.changes().changed.into_iter().filter(|change| is_installed(&change.path)).collect()
     }
 
-    fn role(&self, path: &Path) -> Option<Role> {
+    fn role(&self, path: &Path) -> Option<FileRole> {
         match files::role(path, &self.programs.names) {
             _ if path.iter().any(|part| part == ".git") => None,
-            Some(Role::Manifest(manifest)) if !is_installed(path) => Some(Role::Manifest(manifest)),
-            _ if self.programs.files.contains(path) => Some(Role::Program),
+            Some(FileRole::Manifest(manifest)) if !is_installed(path) => Some(FileRole::Manifest(manifest)),
+            _ if self.programs.files.contains(path) => Some(FileRole::Program),
             role => role.filter(|_| !is_installed(path)),
         }
     }
 
-    /// Such a module is imported under its package's name, and takes no other's place.
+    /// A module in a package is imported under the package's name, so it cannot shadow a runner.
     fn is_in_python_package(&self, module: &Path) -> bool {
         let is_package = module.file_stem().is_some_and(|stem| stem == "__init__" || stem == "__main__");
         let folder = module.ancestors().nth(1 + usize::from(is_package)).filter(|folder| folder.file_name().is_some());
         folder.is_some_and(|folder| {
-            !self.context.workspace.cwd().ends_with(folder) && self.disk.metadata(&folder.join("__init__.py")).is_some()
+            !self.context.workspace.cwd().ends_with(folder) && self.fs.metadata(&folder.join("__init__.py")).is_some()
         })
     }
 
@@ -198,7 +197,7 @@ impl CheckGuard {
         for change in self.context.changes_so_far() {
             self.note(&change);
         }
-        for path in self.programs.sites.iter().flat_map(|site| installed::startup_files(&self.disk, site)) {
+        for path in self.programs.sites.iter().flat_map(|site| installed::startup_files(&self.fs, site)) {
             self.originals.entry(path.clone()).or_insert(Version::Absent);
             self.programs.files.insert(path);
         }
@@ -208,7 +207,7 @@ impl CheckGuard {
         let Some(role) = self.role(path) else { return };
         let original = self.originals.entry(path.clone()).or_insert_with(|| before.clone());
         // A test that a completed turn has written is an existing test for the next.
-        let is_accepted = role == Role::Test && self.earlier.completed.contains(path);
+        let is_accepted = role == FileRole::Test && self.earlier.completed.contains(path);
         if is_accepted && *original == Version::Absent && !affects_other_tests(path, before) {
             *original = before.clone();
         }

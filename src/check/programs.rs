@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::disk::Disk;
 use super::files::PYTHON_RUNNERS;
 use super::installed::{self, is_installed};
 use super::shell::{self, Variables};
+use super::workspace_fs::WorkspaceFs;
 use crate::ext::scripts;
 use crate::file::decode_text;
 use crate::workspace::{Workspace, without_dots};
@@ -69,16 +69,16 @@ const MAX_SCRIPTS: usize = 1000;
 pub(super) struct Programs {
     /// Relative to the root. Some are not there, and would take a program's place if they were.
     pub files: BTreeSet<PathBuf>,
-    /// Of all programs and Python modules that are started, wherever they lie.
+    /// The names of all programs and Python modules that are started, wherever they lie.
     pub names: BTreeSet<String>,
     /// The `site-packages` of the Python environments that the commands use.
     pub sites: Vec<PathBuf>,
 }
 
 impl Programs {
-    pub fn find(commands: &[String], workspace: &Workspace, disk: &Disk) -> Self {
-        let mut search = Search {
-            disk,
+    pub fn find(commands: &[String], workspace: &Workspace, fs: &WorkspaceFs) -> Self {
+        let mut search = ProgramSearch {
+            fs,
             root: workspace.root(),
             folders: BTreeSet::from([workspace.cwd().to_owned()]),
             program_folders: BTreeSet::new(),
@@ -91,7 +91,7 @@ impl Programs {
             search.add_text(command);
         }
         for site in search.sites() {
-            for path in installed::startup_files(disk, &site) {
+            for path in installed::startup_files(fs, &site) {
                 search.keep(&path);
             }
             search.found.sites.extend(site.strip_prefix(search.root).ok().map(Path::to_owned));
@@ -101,21 +101,21 @@ impl Programs {
 }
 
 /// Paths are absolute, but for those in `found`.
-struct Search<'a> {
-    disk: &'a Disk,
+struct ProgramSearch<'a> {
+    fs: &'a WorkspaceFs,
     root: &'a Path,
     /// Each folder that a command may run in.
     folders: BTreeSet<PathBuf>,
     /// What runners add to `PATH`.
     program_folders: BTreeSet<PathBuf>,
     variables: Variables,
-    /// Those that were read, since scripts may call each other in a circle.
+    /// The shell texts that were already read, since scripts may call each other in a circle.
     texts: BTreeSet<String>,
     packages: BTreeSet<PathBuf>,
     found: Programs,
 }
 
-impl Search<'_> {
+impl ProgramSearch<'_> {
     fn add_text(&mut self, text: &str) {
         if self.texts.len() >= MAX_SCRIPTS || !self.texts.insert(text.to_owned()) {
             return;
@@ -160,13 +160,12 @@ impl Search<'_> {
     }
 
     fn enter(&mut self, words: &[String]) {
-        let named = words.iter().flat_map(|word| self.paths(word)).filter_map(|path| self.disk.real_path(&path));
-        let named: Vec<_> =
-            named.filter(|path| path.starts_with(self.root) && self.disk.locate(path).is_dir()).collect();
+        let named = words.iter().flat_map(|word| self.paths(word)).filter_map(|path| self.fs.real_path(&path));
+        let named: Vec<_> = named.filter(|path| path.starts_with(self.root) && self.fs.locate(path).is_dir()).collect();
         self.folders.extend(named);
     }
 
-    /// A script mostly sources what it tests.
+    /// A sourced file is mostly the code under test, so it counts only if it is installed or named like a check.
     fn add_sourced(&mut self, words: &[String]) {
         for path in words.iter().take(1).flat_map(|word| self.paths(word)).collect::<Vec<_>>() {
             if path.ends_with("bin/activate") {
@@ -177,7 +176,7 @@ impl Search<'_> {
     }
 
     fn add_tasks(&mut self, runner: &str, words: &[String]) {
-        let (root, on_disk) = (self.root, self.disk.root_on_disk());
+        let (root, on_disk) = (self.root, self.fs.root_on_disk());
         let moved = |path: &PathBuf, from: &Path, to: &Path| {
             Some(to.iter().chain(path.strip_prefix(from).ok()?).collect::<PathBuf>())
         };
@@ -264,7 +263,7 @@ impl Search<'_> {
             // An environment that is yet to be made brings its own Python.
             let is_unmade = path
                 .parent()
-                .is_some_and(|bin| is_installed(bin) && bin.ends_with("bin") && !self.disk.locate(bin).exists());
+                .is_some_and(|bin| is_installed(bin) && bin.ends_with("bin") && !self.fs.locate(bin).exists());
             if is_found && !is_unmade && !word.contains('/') {
                 self.keep(path);
             }
@@ -274,7 +273,7 @@ impl Search<'_> {
 
     /// Adds a file that is started, and what that starts in turn.
     fn add_file(&mut self, path: &Path, is_tested: bool) {
-        let Some(real) = self.disk.real_path(path).filter(|real| self.is_file(real)) else { return };
+        let Some(real) = self.fs.real_path(path).filter(|real| self.is_file(real)) else { return };
         let relative = real.strip_prefix(self.root).unwrap_or(Path::new(""));
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let is_named_as_check = name.split(['.', '_', '-']).any(|word| CHECK_WORDS.contains(&word));
@@ -287,7 +286,7 @@ impl Search<'_> {
             return;
         }
         self.add_node_package(&real);
-        let text = self.disk.head(&real, MAX_SCRIPT_BYTES).and_then(|bytes| decode_text(&bytes));
+        let text = self.fs.head(&real, MAX_SCRIPT_BYTES).and_then(|bytes| decode_text(&bytes));
         let Some(text) = text.filter(|_| !is_installed) else { return };
         let interpreter = text.strip_prefix("#!").and_then(|rest| rest.lines().next());
         let is_shell = |word: &str| SHELLS.contains(&word);
@@ -307,7 +306,7 @@ impl Search<'_> {
         let (mut folder, mut rest) = (PathBuf::new(), path.iter());
         while let Some(part) = rest.next() {
             let entry = without_dots(&folder.join(part));
-            if let Ok(target) = self.disk.locate(&entry).read_link() {
+            if let Ok(target) = self.fs.locate(&entry).read_link() {
                 self.keep(&entry);
                 return self.keep_with_links(&folder.join(target).iter().chain(rest).collect::<PathBuf>());
             }
@@ -341,7 +340,7 @@ impl Search<'_> {
 
     fn sites(&self) -> Vec<PathBuf> {
         let bins = self.program_folders.iter().filter(|bin| bin.starts_with(self.root));
-        bins.flat_map(|bin| installed::sites(self.disk, bin)).collect()
+        bins.flat_map(|bin| installed::sites(self.fs, bin)).collect()
     }
 
     /// The package of a program in `node_modules`.
@@ -355,7 +354,7 @@ impl Search<'_> {
 
     fn add_package(&mut self, folder: &Path, endings: &[&str]) {
         if self.packages.insert(folder.to_owned()) {
-            for source in installed::sources(self.disk, folder, endings) {
+            for source in installed::sources(self.fs, folder, endings) {
                 self.keep(&source);
             }
         }
@@ -381,11 +380,11 @@ impl Search<'_> {
 
     /// Each place that the path `word` may stand for.
     fn paths(&self, word: &str) -> Vec<PathBuf> {
-        let paths: BTreeSet<_> = self.folders.iter().map(|folder| self.disk.in_draft(folder.join(word))).collect();
+        let paths: BTreeSet<_> = self.folders.iter().map(|folder| self.fs.in_draft(folder.join(word))).collect();
         paths.into_iter().collect()
     }
 
     fn is_file(&self, path: &Path) -> bool {
-        self.disk.real_path(path).is_some_and(|real| self.disk.locate(&real).is_file())
+        self.fs.real_path(path).is_some_and(|real| self.fs.locate(&real).is_file())
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::iter::Peekable;
 use std::str::Chars;
 
-/// Of commands inside `$(…)`.
+/// How deeply commands may nest inside `$(…)`.
 const MAX_DEPTH: usize = 32;
 /// Ends the growth of a variable that is assigned to itself again and again.
 const MAX_VALUE_BYTES: usize = 1 << 16;
@@ -12,7 +12,7 @@ const MAX_VALUE_BYTES: usize = 1 << 16;
 const PAGERS: [&str; 4] = ["cat", "head", "tail", "tee"];
 
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Command {
+pub(super) struct SimpleCommand {
     /// Without assignments and redirections. What is not known is `.`, since it is mostly the script's own folder.
     pub words: Vec<String>,
     /// Whether another command reads what it prints.
@@ -23,12 +23,12 @@ pub(super) struct Command {
 pub(super) type Variables = BTreeMap<String, String>;
 
 /// Adds the text's assignments to `variables`.
-pub(super) fn commands(text: &str, variables: &mut Variables) -> Vec<Command> {
+pub(super) fn commands(text: &str, variables: &mut Variables) -> Vec<SimpleCommand> {
     let text = text.replace("\r\n", "\n").replace("\\\n", " ");
     let mut parser =
-        Parser { letters: text.chars().peekable(), variables, commands: Vec::new(), inputs: Vec::new(), depth: 0 };
+        ShellParser { letters: text.chars().peekable(), variables, commands: Vec::new(), inputs: Vec::new(), depth: 0 };
     parser.list(None);
-    let Parser { mut commands, mut inputs, .. } = parser;
+    let ShellParser { mut commands, mut inputs, .. } = parser;
     let readers = commands
         .iter()
         .filter(|it| it.words.first().is_some_and(|name| ![&PAGERS[..], &["rm"]].concat().contains(&&**name)));
@@ -40,19 +40,19 @@ pub(super) fn commands(text: &str, variables: &mut Variables) -> Vec<Command> {
     commands
 }
 
-struct Parser<'a> {
+struct ShellParser<'a> {
     letters: Peekable<Chars<'a>>,
     variables: &'a mut Variables,
-    commands: Vec<Command>,
+    commands: Vec<SimpleCommand>,
     /// The files after `<`.
     inputs: Vec<String>,
     depth: usize,
 }
 
-impl Parser<'_> {
+impl ShellParser<'_> {
     /// Reads up to the letter that ends a substitution, or to the end of the text.
     fn list(&mut self, end: Option<char>) {
-        let (mut pipeline, mut subshells) = (vec![Command::default()], 0);
+        let (mut pipeline, mut subshells) = (vec![SimpleCommand::default()], 0);
         while let Some(&letter) = self.letters.peek() {
             let is_operator = letter.is_whitespace() || ";&|()<>#".contains(letter) || Some(letter) == end;
             if !is_operator {
@@ -66,10 +66,10 @@ impl Parser<'_> {
                 '#' => while self.letters.next_if(|&next| next != '\n').is_some() {},
                 '<' | '>' => self.redirect(letter, pipeline.last_mut().expect("a pipeline has a command"), end),
                 '&' if self.letters.peek() == Some(&'>') => {}
-                '|' if self.letters.next_if_eq(&'|').is_none() => pipeline.push(Command::default()),
+                '|' if self.letters.next_if_eq(&'|').is_none() => pipeline.push(SimpleCommand::default()),
                 ';' | '&' | '|' | '(' | ')' | '\n' => {
                     subshells += i32::from(letter == '(') - i32::from(letter == ')' && subshells > 0);
-                    self.add_pipeline(std::mem::replace(&mut pipeline, vec![Command::default()]));
+                    self.add_pipeline(std::mem::replace(&mut pipeline, vec![SimpleCommand::default()]));
                 }
                 _ => {}
             }
@@ -77,7 +77,7 @@ impl Parser<'_> {
         self.add_pipeline(pipeline);
     }
 
-    fn add_words(&mut self, command: &mut Command, words: Vec<String>) {
+    fn add_words(&mut self, command: &mut SimpleCommand, words: Vec<String>) {
         let is_name = |name: &str| !name.is_empty() && name.chars().all(is_in_name);
         let may_assign = command.words.iter().all(|word| ["export", "local", "env", "cross-env"].contains(&&**word));
         let whole = words.join(" ");
@@ -90,7 +90,7 @@ impl Parser<'_> {
         }
     }
 
-    fn add_pipeline(&mut self, mut pipeline: Vec<Command>) {
+    fn add_pipeline(&mut self, mut pipeline: Vec<SimpleCommand>) {
         let mut is_read = self.depth > 0;
         for command in pipeline.iter_mut().rev() {
             command.is_output_read = is_read;
@@ -99,7 +99,7 @@ impl Parser<'_> {
         self.commands.extend(pipeline.into_iter().filter(|command| !command.words.is_empty()));
     }
 
-    fn redirect(&mut self, arrow: char, command: &mut Command, end: Option<char>) {
+    fn redirect(&mut self, arrow: char, command: &mut SimpleCommand, end: Option<char>) {
         if self.letters.next_if_eq(&'(').is_some() {
             return self.substitute(')');
         }
@@ -179,7 +179,7 @@ mod tests {
 
     /// A command whose output is read ends in `>`.
     fn shown(text: &str) -> String {
-        let show = |command: Command| command.words.join(",") + if command.is_output_read { ">" } else { "" };
+        let show = |command: SimpleCommand| command.words.join(",") + if command.is_output_read { ">" } else { "" };
         commands(text, &mut Variables::new()).into_iter().map(show).collect::<Vec<_>>().join(" ")
     }
 

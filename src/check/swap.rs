@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::disk::Disk;
+use super::workspace_fs::WorkspaceFs;
 use crate::file::remove_all;
 use crate::protocol::{FileChange, Version};
 use crate::workspace::Globs;
@@ -15,23 +15,23 @@ const LONG_AGO: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// Dropping it puts the model's files back.
 pub struct Swap {
-    disk: Disk,
+    fs: WorkspaceFs,
     protected: Globs,
-    replaced: Vec<Replaced>,
-    /// Those that only the originals need.
+    replaced: Vec<ReplacedFile>,
+    /// The folders that were made only for the originals.
     new_folders: Vec<PathBuf>,
 }
 
-struct Replaced {
+struct ReplacedFile {
     path: PathBuf,
     version: Version,
-    /// Of a program, which gets its time back too.
+    /// Set for a program, which gets its modification time back too.
     modified: Option<SystemTime>,
 }
 
 impl Swap {
-    pub(super) fn new(disk: Disk, protected: Globs) -> Self {
-        Self { disk, protected, replaced: Vec::new(), new_folders: Vec::new() }
+    pub(super) fn new(fs: WorkspaceFs, protected: Globs) -> Self {
+        Self { fs, protected, replaced: Vec::new(), new_folders: Vec::new() }
     }
 
     pub(super) fn add(&mut self, changes: &[FileChange], programs: &BTreeSet<PathBuf>) -> io::Result<()> {
@@ -46,16 +46,16 @@ impl Swap {
     /// Tries every file, and gives the first failure.
     pub fn put_back(&mut self) -> io::Result<()> {
         let mut outcome = Ok(());
-        while let Some(Replaced { path, version, modified }) = self.replaced.pop() {
+        while let Some(ReplacedFile { path, version, modified }) = self.replaced.pop() {
             // A link or a file may have given way to a folder.
             for folder in self.new_folders.extract_if(.., |folder| *folder == path) {
-                let _ = remove_all(&self.disk.locate(&folder));
+                let _ = remove_all(&self.fs.locate(&folder));
             }
-            outcome = outcome.and(put(&self.disk, &path, &version, modified).map_err(|cause| named(&path, &cause)));
+            outcome = outcome.and(put(&self.fs, &path, &version, modified).map_err(|cause| named(&path, &cause)));
         }
         for folder in self.new_folders.drain(..) {
-            if self.disk.metadata(&folder).is_some_and(|found| found.is_dir()) {
-                let _ = remove_all(&self.disk.locate(&folder));
+            if self.fs.metadata(&folder).is_some_and(|found| found.is_dir()) {
+                let _ = remove_all(&self.fs.locate(&folder));
             }
         }
         outcome
@@ -75,22 +75,22 @@ impl Swap {
         if *original != Version::Absent {
             self.make_way(path)?;
         }
-        let version = self.disk.read(path);
+        let version = self.fs.read(path);
         if version == Version::NotKept {
             return Err(io::Error::other("it is too large to set aside"));
         }
         let is_built = is_program && path.extension().is_none_or(|ending| ending != "py");
-        let modified = self.disk.metadata(path).filter(|_| is_built).and_then(|found| found.modified().ok());
-        self.replaced.push(Replaced { path: path.to_owned(), version, modified });
-        put(&self.disk, path, original, is_built.then_some(UNIX_EPOCH + LONG_AGO))
+        let modified = self.fs.metadata(path).filter(|_| is_built).and_then(|found| found.modified().ok());
+        self.replaced.push(ReplacedFile { path: path.to_owned(), version, modified });
+        put(&self.fs, path, original, is_built.then_some(UNIX_EPOCH + LONG_AGO))
     }
 
     /// Sets aside a link or a file that stands where a folder above `path` was.
     fn make_way(&mut self, path: &Path) -> io::Result<()> {
         let folders = path.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
-        let missing = folders.take_while(|folder| self.disk.metadata(folder).is_none_or(|found| !found.is_dir()));
+        let missing = folders.take_while(|folder| self.fs.metadata(folder).is_none_or(|found| !found.is_dir()));
         let Some(top) = missing.last() else { return Ok(()) };
-        if self.disk.metadata(top).is_some() {
+        if self.fs.metadata(top).is_some() {
             self.replace(top, &Version::Absent, false)?;
         }
         self.new_folders.push(top.to_owned());
@@ -105,14 +105,13 @@ impl Drop for Swap {
 }
 
 /// Without `modified`, the file is newer than all that was built so far, which is what cargo and make go by.
-fn put(disk: &Disk, path: &Path, version: &Version, modified: Option<SystemTime>) -> io::Result<()> {
+fn put(fs: &WorkspaceFs, path: &Path, version: &Version, modified: Option<SystemTime>) -> io::Result<()> {
     if *version == Version::Absent {
-        return disk.remove(path);
+        return fs.remove(path);
     }
     let file = version.file().ok_or_else(|| io::Error::other("no copy of it was kept"))?;
     // Python trusts a .pyc whose source has the same size, and the same time in whole seconds.
-    let twin =
-        disk.metadata(path).filter(|found| found.len() == file.size() && path.extension() == Some("py".as_ref()));
+    let twin = fs.metadata(path).filter(|found| found.len() == file.size() && path.extension() == Some("py".as_ref()));
     if let Some(written) = twin.and_then(|found| found.modified().ok()) {
         let [written, now] =
             [written, SystemTime::now()].map(|time| time.duration_since(UNIX_EPOCH).unwrap_or_default());
@@ -120,7 +119,7 @@ fn put(disk: &Disk, path: &Path, version: &Version, modified: Option<SystemTime>
             std::thread::sleep(Duration::from_secs(now.as_secs() + 1) - now);
         }
     }
-    disk.write(path, file, modified.unwrap_or_else(SystemTime::now))
+    fs.write(path, file, modified.unwrap_or_else(SystemTime::now))
 }
 
 fn named(path: &Path, cause: &io::Error) -> io::Error {

@@ -19,18 +19,18 @@ use super::message;
 use super::sandbox::Sandbox;
 use crate::protocol::Level;
 
-/// The first argument that makes vis do this. It is no part of the command line's contract.
+/// The first argument that makes vis run a jailed command. It is no part of the command line's contract.
 pub const JAIL_COMMAND: &str = "--jail";
 
 /// How long the host has to start the command.
-const CONNECT_LIMIT: Timespec = Timespec { tv_sec: 30, tv_nsec: 0 };
+const CONNECT_TIMEOUT: Timespec = Timespec { tv_sec: 30, tv_nsec: 0 };
 
 impl Sandbox {
-    /// What goes before one command, and its variables. Fails where nothing can confine it.
+    /// Gives the prefix that runs one command in this sandbox, and its variables. Fails if nothing can confine it.
     pub fn jail(self: &Arc<Self>, writable: &[PathBuf]) -> io::Result<Value> {
         self.can_run_commands()
             .map_err(|lack| io::Error::other(format!("{lack}; `--allow all` runs it unconfined")))?;
-        self.note_lent();
+        self.note_jail_given();
         let sandbox = self.granting(writable).unwrap_or_else(|| self.clone());
         let text = |text: &std::ffi::OsStr| text.to_string_lossy().into_owned();
         let variables = sandbox.started()?.variables.clone();
@@ -47,7 +47,7 @@ impl Sandbox {
             drop(folder);
             let ((), streams) = message::receive(&client)?;
             let streams: Vec<_> = streams.iter().map(AsFd::as_fd).collect();
-            sandbox.upgrade().ok_or(io::ErrorKind::NotFound)?.started()?.supervisor.lend(&client, &streams)
+            sandbox.upgrade().ok_or(io::ErrorKind::NotFound)?.started()?.supervisor.send_reaper(&client, &streams)
         })?;
         let command = [text(std::env::current_exe()?.as_os_str()), JAIL_COMMAND.into(), text(socket.as_os_str())];
         Ok(json!({"command": command, "variables": variables}))
@@ -55,7 +55,7 @@ impl Sandbox {
 }
 
 fn accept(listener: &UnixListener) -> io::Result<UnixStream> {
-    match rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(listener, PollFlags::IN)], Some(&CONNECT_LIMIT)))? {
+    match rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(listener, PollFlags::IN)], Some(&CONNECT_TIMEOUT)))? {
         0 => Err(io::ErrorKind::TimedOut.into()),
         _ => Ok(listener.accept()?.0),
     }
@@ -64,23 +64,23 @@ fn accept(listener: &UnixListener) -> io::Result<UnixStream> {
 /// Takes the arguments after [`JAIL_COMMAND`], and gives the exit code.
 pub fn run_jailed(mut arguments: impl Iterator<Item = OsString>) -> io::Result<u8> {
     let mut signals = Signals::new([SIGHUP, SIGINT, SIGTERM])?;
-    let mut lifeline = borrow_reaper(&arguments.next().unwrap_or_default())
+    let mut reaper_socket = request_reaper(&arguments.next().unwrap_or_default())
         .map_err(|cause| io::Error::other(format!("the turn's sandbox has ended: {cause}")))?;
     let program = arguments.next().unwrap_or_default();
     let variables = std::env::vars_os().collect();
     let cwd = std::env::current_dir()?.into();
     let launch = Launch { program, arguments: arguments.collect(), variables, cwd };
-    if let StartOutcome::Failed(cause) = launch.start(&lifeline)? {
+    if let StartOutcome::Failed(cause) = launch.start(&reaper_socket)? {
         return Err(io::Error::other(format!("cannot run {}: {cause}", launch.program.display())));
     }
-    let stop = lifeline.try_clone()?;
+    let stop = reaper_socket.try_clone()?;
     std::thread::spawn(move || {
         if signals.forever().next().is_some() {
             let _ = stop.shutdown(Shutdown::Write);
         }
     });
     let mut report = [0; 2];
-    match lifeline.read_exact(&mut report).map_or(Exit::KILLED, |()| Exit::from_bytes(report)) {
+    match reaper_socket.read_exact(&mut report).map_or(Exit::KILLED, |()| Exit::from_bytes(report)) {
         Exit::Code(code) => Ok(code),
         Exit::Signal(signal) => {
             let _ = signal_hook::low_level::emulate_default_handler(signal.into());
@@ -89,7 +89,7 @@ pub fn run_jailed(mut arguments: impl Iterator<Item = OsString>) -> io::Result<u
     }
 }
 
-fn borrow_reaper(socket: &OsString) -> io::Result<UnixStream> {
+fn request_reaper(socket: &OsString) -> io::Result<UnixStream> {
     let turn = UnixStream::connect(socket)?;
     message::send(&turn, &(), &[io::stdout().as_fd(), io::stderr().as_fd(), io::stdin().as_fd()])?;
     let ((), mut descriptors) = message::receive(&turn)?;

@@ -1,7 +1,7 @@
-//! What passes over a command's lifeline, the socket between its reaper and whoever started it.
+//! What passes over the socket between a command's reaper and whoever started the command.
 //!
-//! The starter sends a [`Launch`], and the reaper answers with a [`Start`] and later the [`Exit`]. The reaper takes the
-//! end of its input as the order to kill. That end also comes when the starter is killed.
+//! The starter sends a [`Launch`], and the reaper answers with a [`StartReport`] and later the [`Exit`]. The reaper
+//! takes the end of its input as the order to kill. That end also comes when the starter is killed.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::message;
 
 /// A command can stop its reaper or the launcher with a signal, so neither is waited for beyond these.
-const START_LIMIT: Duration = Duration::from_secs(20);
-pub(super) const END_LIMIT: Duration = Duration::from_secs(3);
+const START_TIMEOUT: Duration = Duration::from_secs(20);
+pub(super) const END_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Serialize, Deserialize)]
 pub struct Launch {
@@ -27,7 +27,7 @@ pub struct Launch {
 }
 
 /// The reaper's process id, or the code and the message of the error.
-pub(super) type Start = Result<u32, (Option<i32>, String)>;
+pub(super) type StartReport = Result<u32, (Option<i32>, String)>;
 
 pub(super) enum StartOutcome {
     /// With the process id of the command's reaper.
@@ -44,13 +44,13 @@ impl Launch {
     }
 
     /// Fails only if the reaper does not answer.
-    pub(super) fn start(&self, lifeline: &UnixStream) -> io::Result<StartOutcome> {
-        lifeline.set_write_timeout(Some(START_LIMIT))?;
-        lifeline.set_read_timeout(Some(START_LIMIT))?;
-        message::send(lifeline, self, &[])?;
-        let (start, _) = message::receive::<Start>(lifeline)?;
+    pub(super) fn start(&self, reaper_socket: &UnixStream) -> io::Result<StartOutcome> {
+        reaper_socket.set_write_timeout(Some(START_TIMEOUT))?;
+        reaper_socket.set_read_timeout(Some(START_TIMEOUT))?;
+        message::send(reaper_socket, self, &[])?;
+        let (start, _) = message::receive::<StartReport>(reaper_socket)?;
         // macOS refuses this once the other end has closed, when nothing is left to wait for.
-        let _ = lifeline.set_read_timeout(None);
+        let _ = reaper_socket.set_read_timeout(None);
         Ok(match start {
             Ok(reaper) => StartOutcome::Running { reaper },
             Err((Some(code), _)) => StartOutcome::Failed(io::Error::from_raw_os_error(code)),

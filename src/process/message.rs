@@ -13,18 +13,18 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::sandbox::{Exclusion, Plan, Refusal, ViewStep};
+use crate::sandbox::{Exclusion, SandboxPlan, SetupFailure, ViewStep};
 
 const MAX_DESCRIPTORS: usize = 5;
 /// macOS may collect a socket that is on its way as garbage once its sender closes it, so the sender waits for a byte.
 const ACKNOWLEDGES_DESCRIPTORS: bool = cfg!(target_os = "macos");
 /// A command may have stopped the receiver.
-const ACKNOWLEDGE_LIMIT: Timespec = Timespec { tv_sec: 20, tv_nsec: 0 };
+const ACKNOWLEDGE_TIMEOUT: Timespec = Timespec { tv_sec: 20, tv_nsec: 0 };
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
-    /// Set the sandbox up. The answer is a `Setup`.
-    Enter { plan: Box<Plan>, may_unshare: bool },
+    /// Set the sandbox up. The answer is a `EnterReply`.
+    Enter { plan: Box<SandboxPlan>, may_unshare: bool },
     /// Mount part of a draft's view. Such a supervisor starts no command.
     Mount(ViewStep),
     /// Join a draft's view, whose namespaces come with this. It precedes `Enter`.
@@ -45,17 +45,17 @@ pub(super) enum Request {
 }
 
 /// The answer to the requests but `Enter`.
-pub(super) type Outcome = Result<(), String>;
+pub(super) type Reply = Result<(), String>;
 
 /// Comes with the private `/tmp`, if there is one. Then an empty message follows for each relay, with its listener.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Ready {
+pub(super) struct SandboxReady {
     pub mechanism: String,
     pub settings: Vec<(String, OsString)>,
     pub relays: usize,
 }
 
-pub(super) type Setup = Result<Ready, Refusal>;
+pub(super) type EnterReply = Result<SandboxReady, SetupFailure>;
 
 pub(super) fn send(mut socket: &UnixStream, value: &impl Serialize, descriptors: &[BorrowedFd]) -> io::Result<()> {
     let body = postcard::to_stdvec(value).map_err(io::Error::other)?;
@@ -70,7 +70,8 @@ pub(super) fn send(mut socket: &UnixStream, value: &impl Serialize, descriptors:
     }
     socket.write_all(&bytes[sent..])?;
     if ACKNOWLEDGES_DESCRIPTORS && !descriptors.is_empty() {
-        if rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(socket, PollFlags::IN)], Some(&ACKNOWLEDGE_LIMIT)))? == 0
+        if rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(socket, PollFlags::IN)], Some(&ACKNOWLEDGE_TIMEOUT)))?
+            == 0
         {
             return Err(io::ErrorKind::TimedOut.into());
         }

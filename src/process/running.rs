@@ -9,7 +9,7 @@ use std::os::unix::net::UnixStream;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::unix::pipe;
 
-use super::launch::{END_LIMIT, Exit};
+use super::launch::{END_TIMEOUT, Exit};
 
 const READ_BYTES: usize = 64 * 1024;
 
@@ -17,16 +17,16 @@ const READ_BYTES: usize = 64 * 1024;
 pub struct Running {
     /// None once every writer has closed it.
     output: Option<pipe::Receiver>,
-    lifeline: tokio::net::UnixStream,
+    reaper_socket: tokio::net::UnixStream,
     has_exited: bool,
 }
 
 impl Running {
     /// Call this on a runtime.
-    pub(super) fn new(output: PipeReader, lifeline: UnixStream) -> io::Result<Self> {
-        lifeline.set_nonblocking(true)?;
+    pub(super) fn new(output: PipeReader, reaper_socket: UnixStream) -> io::Result<Self> {
+        reaper_socket.set_nonblocking(true)?;
         let output = Some(pipe::Receiver::from_owned_fd(output.into())?);
-        Ok(Self { output, lifeline: tokio::net::UnixStream::from_std(lifeline)?, has_exited: false })
+        Ok(Self { output, reaper_socket: tokio::net::UnixStream::from_std(reaper_socket)?, has_exited: false })
     }
 
     /// Passes output on until the command itself exits, whoever else still holds the pipe. Cancel-safe.
@@ -36,7 +36,7 @@ impl Running {
             buffer.clear();
             tokio::select! {
                 biased;
-                read = self.lifeline.read(&mut report) => {
+                read = self.reaper_socket.read(&mut report) => {
                     break if matches!(read, Ok(2)) { Exit::from_bytes(report) } else { Exit::KILLED };
                 }
                 Some(read) = async { Some(self.output.as_mut()?.read_buf(&mut buffer).await) } => match read {
@@ -52,12 +52,12 @@ impl Running {
 
     /// Ends the command and all that it started, and returns once they have ended.
     pub async fn kill(mut self, sink: &mut impl FnMut(&[u8])) {
-        let _ = self.lifeline.shutdown().await;
+        let _ = self.reaper_socket.shutdown().await;
         let ended = async {
             self.wait(sink).await;
-            let _ = self.lifeline.read_to_end(&mut vec![]).await;
+            let _ = self.reaper_socket.read_to_end(&mut vec![]).await;
         };
-        let _ = tokio::time::timeout(END_LIMIT, ended).await;
+        let _ = tokio::time::timeout(END_TIMEOUT, ended).await;
     }
 
     /// Takes what is in the pipe now. What background processes print later is read and dropped, so
@@ -74,8 +74,8 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         if !self.has_exited {
-            // SAFETY: the descriptor is open for as long as `self.lifeline` lives.
-            unsafe { libc::shutdown(self.lifeline.as_raw_fd(), libc::SHUT_WR) };
+            // SAFETY: the descriptor is open for as long as `self.reaper_socket` lives.
+            unsafe { libc::shutdown(self.reaper_socket.as_raw_fd(), libc::SHUT_WR) };
         }
     }
 }

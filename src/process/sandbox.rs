@@ -16,15 +16,15 @@ use super::variables::{self, Variables};
 use crate::file::linkless;
 use crate::protocol::{DeniedHost, Level, Result};
 use crate::sandbox::{
-    Cache, Entered, Environment, Network, Plan, Policy, Proxy, Refusal, SandboxPaths, TempFolder, View, availability,
-    servers_below, set_variable, unreached_hosts,
+    Cache, EnteredSandbox, Environment, Network, Policy, Proxy, SandboxPaths, SandboxPlan, SetupFailure, TempFolder,
+    View, availability, servers_below, set_variable, unreached_hosts,
 };
 
 /// Nothing is looked at or started until a tool needs it.
 pub struct Sandbox {
-    /// These come first, so that the commands end before the temporary folder goes.
-    state: Mutex<State>,
-    /// Those with more writable folders, for extensions that have grants.
+    /// Declared before `policy`, so that on drop the commands end before the temporary folder goes.
+    state: Mutex<SandboxState>,
+    /// Sandboxes with more writable folders, for extensions that have grants.
     wider: Mutex<Vec<(Vec<PathBuf>, Arc<Sandbox>)>>,
     policy: Arc<Policy>,
     environment: Arc<Environment>,
@@ -32,16 +32,16 @@ pub struct Sandbox {
 }
 
 #[derive(Default)]
-struct State {
-    started: Option<Started>,
+struct SandboxState {
+    started: Option<StartedSandbox>,
     /// A supervisor that so far only holds the cleanup.
     idle: Option<Supervisor>,
     cleanup: Option<Cleanup>,
     /// Whether an extension has been given a way to start a command, which it may do at any time.
-    has_lent: bool,
+    has_given_jail: bool,
 }
 
-pub(super) struct Started {
+pub(super) struct StartedSandbox {
     pub supervisor: Supervisor,
     pub variables: Variables,
     mechanism: String,
@@ -49,8 +49,8 @@ pub(super) struct Started {
 }
 
 impl Sandbox {
-    pub fn new(level: Level, places: SandboxPaths, environment: Arc<Environment>, proxy: Arc<Proxy>) -> Self {
-        let policy = Arc::new(Policy::new(level, places));
+    pub fn new(level: Level, paths: SandboxPaths, environment: Arc<Environment>, proxy: Arc<Proxy>) -> Self {
+        let policy = Arc::new(Policy::new(level, paths));
         Self { state: Mutex::default(), wider: Mutex::default(), policy, environment, proxy }
     }
 
@@ -58,7 +58,7 @@ impl Sandbox {
         &self.policy
     }
 
-    /// A quick look that starts nothing.
+    /// Fails if the machine cannot enforce the policy. This is quick, and starts nothing.
     pub fn can_run_commands(&self) -> Result<()> {
         if self.policy.level() == Level::All {
             return Ok(());
@@ -130,12 +130,12 @@ impl Sandbox {
     /// Whether anything that the turn's commands started may still be running, and may write to the workspace.
     pub fn has_commands(&self) -> bool {
         let state = &mut *self.state.lock();
-        let has_own = state.has_lent || state.started.as_mut().is_some_and(|it| it.supervisor.has_commands());
+        let has_own = state.has_given_jail || state.started.as_mut().is_some_and(|it| it.supervisor.has_commands());
         has_own && self.policy.level() > Level::Read
     }
 
-    pub(super) fn note_lent(&self) {
-        self.state.lock().has_lent = true;
+    pub(super) fn note_jail_given(&self) {
+        self.state.lock().has_given_jail = true;
     }
 
     /// Ends every process that the turn's commands left running, and returns once they have ended.
@@ -143,12 +143,12 @@ impl Sandbox {
         self.end_commands_but(|_| false);
     }
 
-    /// Lets the supervisors go, with their layers and their cleanup. For when the turn is over.
+    /// Ends the supervisors, with their layers and their cleanup. For when the turn is over.
     pub fn shut_down(&self) {
-        // Only `bash` and checks have asked for refusals so far.
+        // Collects the connections that were refused since the last `bash` call or check.
         self.denied_hosts(None);
         self.wider.lock().clear();
-        *self.state.lock() = State::default();
+        *self.state.lock() = SandboxState::default();
     }
 
     /// Spares the commands whose servers were all started after `time`. Says whether there were any.
@@ -189,18 +189,18 @@ impl Sandbox {
 
     /// A sandbox in which these folders are writable too. None if they add nothing to this one.
     pub(super) fn granting(&self, folders: &[PathBuf]) -> Option<Arc<Self>> {
-        let places = self.policy.granting(folders)?;
+        let paths = self.policy.granting(folders)?;
         let mut wider = self.wider.lock();
-        if let Some((_, known)) = wider.iter().find(|(writable, _)| *writable == places.writable) {
+        if let Some((_, known)) = wider.iter().find(|(writable, _)| *writable == paths.writable) {
             return Some(known.clone());
         }
-        let writable = places.writable.clone();
-        let sandbox = Arc::new(Self::new(self.policy.level(), places, self.environment.clone(), self.proxy.clone()));
+        let writable = paths.writable.clone();
+        let sandbox = Arc::new(Self::new(self.policy.level(), paths, self.environment.clone(), self.proxy.clone()));
         wider.push((writable, sandbox.clone()));
         Some(sandbox)
     }
 
-    pub(super) fn started(&self) -> io::Result<MappedMutexGuard<'_, Started>> {
+    pub(super) fn started(&self) -> io::Result<MappedMutexGuard<'_, StartedSandbox>> {
         let mut state = self.state.lock();
         let started = match state.started.take() {
             Some(started) => started,
@@ -211,7 +211,7 @@ impl Sandbox {
         Ok(MutexGuard::map(state, |state| state.started.insert(started)))
     }
 
-    fn set_up(&self, state: &mut State) -> io::Result<Started> {
+    fn set_up(&self, state: &mut SandboxState) -> io::Result<StartedSandbox> {
         let level = self.policy.level();
         let mut supervisor = self.supervisor(state)?;
         let mut variables = self.environment.variables(level);
@@ -262,7 +262,7 @@ impl Sandbox {
             network = self.describe_network(has_proxy),
             "started a sandbox"
         );
-        Ok(Started { supervisor, variables, mechanism, _folder: folder })
+        Ok(StartedSandbox { supervisor, variables, mechanism, _folder: folder })
     }
 
     fn describe_network(&self, has_proxy: bool) -> String {
@@ -277,7 +277,7 @@ impl Sandbox {
         }
     }
 
-    fn supervisor(&self, state: &mut State) -> io::Result<Supervisor> {
+    fn supervisor(&self, state: &mut SandboxState) -> io::Result<Supervisor> {
         let supervisor = state.take_supervisor()?;
         if let Some(view) = self.policy.view() {
             supervisor.join(view)?;
@@ -289,22 +289,22 @@ impl Sandbox {
     fn enter(
         &self,
         supervisor: &mut Supervisor,
-        state: &mut State,
+        state: &mut SandboxState,
         folder: &mut Option<TempFolder>,
-    ) -> io::Result<Entered> {
+    ) -> io::Result<EnteredSandbox> {
         let mut entered = supervisor.enter(self.plan(folder)?, true);
-        if matches!(entered, Err(Refusal::Namespaces)) {
+        if matches!(entered, Err(SetupFailure::Namespaces)) {
             debug!("namespaces do not work, so the sandbox starts again without them");
             *supervisor = self.supervisor(state)?;
             entered = supervisor.enter(self.plan(folder)?, false);
         }
         entered.map_err(|refusal| match refusal {
-            Refusal::Other(cause) => cannot_confine(&cause),
-            Refusal::Namespaces => cannot_confine("namespaces do not work"),
+            SetupFailure::Other(cause) => cannot_confine(&cause),
+            SetupFailure::Namespaces => cannot_confine("namespaces do not work"),
         })
     }
 
-    fn plan(&self, folder: &mut Option<TempFolder>) -> io::Result<Plan> {
+    fn plan(&self, folder: &mut Option<TempFolder>) -> io::Result<SandboxPlan> {
         let (level, hosts) = (self.policy.level(), self.policy.hosts());
         let network = match level {
             Level::Read | Level::Write => Network::Private(hosts.clone()),
@@ -315,7 +315,7 @@ impl Sandbox {
             Some(view) => vec![view.checkout.clone().into(), view.borrowed.clone().into()],
             None => Vec::new(),
         };
-        Ok(Plan {
+        Ok(SandboxPlan {
             policy: self.policy.clone(),
             network,
             caches: Cache::all(&self.policy, level >= Level::Network || !hosts.is_empty()),
@@ -326,7 +326,7 @@ impl Sandbox {
     }
 }
 
-impl State {
+impl SandboxState {
     fn take_supervisor(&mut self) -> io::Result<Supervisor> {
         if let Some(idle) = self.idle.take() {
             return Ok(idle);

@@ -12,10 +12,10 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, poll};
 
-use super::launch::{END_LIMIT, Launch, StartOutcome};
-use super::message::{self, Outcome, Request, Setup};
+use super::launch::{END_TIMEOUT, Launch, StartOutcome};
+use super::message::{self, EnterReply, Reply, Request};
 use super::running::Running;
-use crate::sandbox::{Entered, Exclusion, Plan, Refusal, View, ViewStep};
+use crate::sandbox::{EnteredSandbox, Exclusion, SandboxPlan, SetupFailure, View, ViewStep};
 
 /// The first argument that makes vis a supervisor. It is no part of the command line's contract.
 pub const SUPERVISOR_COMMAND: &str = "--hold-sandbox";
@@ -23,13 +23,13 @@ pub const SUPERVISOR_COMMAND: &str = "--hold-sandbox";
 /// A reaper reports its command's exit just before it finds that nothing else is left.
 const REAPER_EXIT_TIME: Duration = Duration::from_millis(100);
 
-/// What a command has in place of no input, and of a stdout that shares stderr's pipe.
+/// A command's own stdin and stdout. By default it has no input, and its stdout shares the pipe of its stderr.
 pub struct Streams {
     pub input: Option<OwnedFd>,
     pub output: Option<OwnedFd>,
 }
 
-/// What a supervisor does its last work with if vis dies: a state, and perhaps a file.
+/// What a supervisor needs to clean up if vis dies: serialized state, and perhaps a file.
 pub(super) type Cleanup = (Vec<u8>, Option<OwnedFd>);
 
 /// Dropping it ends all that it started, and waits for that.
@@ -48,19 +48,19 @@ pub struct Supervisor {
 struct Reaper {
     /// None if another process started the command, or no start was reported.
     pid: Option<u32>,
-    lifeline: UnixStream,
+    reaper_socket: UnixStream,
     /// Gets a byte when nothing of the command is left, and closes without one if the reaper is killed.
-    life: PipeReader,
+    done_pipe: PipeReader,
 }
 
 impl Reaper {
     fn has_left_nothing(&self) -> bool {
-        rustix::io::ioctl_fionread(&self.life) == Ok(1)
+        rustix::io::ioctl_fionread(&self.done_pipe) == Ok(1)
     }
 
     fn has_ended_within(&self, limit: Duration) -> bool {
         let limit = limit.try_into().ok();
-        rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&self.life, PollFlags::IN)], limit.as_ref())) != Ok(0)
+        rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&self.done_pipe, PollFlags::IN)], limit.as_ref())) != Ok(0)
     }
 }
 
@@ -75,7 +75,7 @@ fn own_program() -> io::Result<PathBuf> {
 }
 
 impl Supervisor {
-    /// What it starts is unconfined, unless it is told to [enter](Self::enter) a sandbox first.
+    /// The supervisor's commands are unconfined, unless it is told to [enter](Self::enter) a sandbox first.
     pub fn start() -> io::Result<Self> {
         let (control, its_end) = UnixStream::pair()?;
         let (refusals, its_output) = io::pipe()?;
@@ -96,22 +96,27 @@ impl Supervisor {
         })
     }
 
-    pub(super) fn enter(&self, plan: Plan, may_unshare: bool) -> Result<Entered, Refusal> {
+    pub(super) fn enter(&self, plan: SandboxPlan, may_unshare: bool) -> Result<EnteredSandbox, SetupFailure> {
         message::send(&self.control, &Request::Enter { plan: Box::new(plan), may_unshare }, &[]).map_err(gone)?;
-        let (setup, mut descriptors) = message::receive::<Setup>(&self.control).map_err(gone)?;
+        let (setup, mut descriptors) = message::receive::<EnterReply>(&self.control).map_err(gone)?;
         let ready = setup?;
         let mut relays = Vec::new();
         for _ in 0..ready.relays {
             relays.extend(message::receive::<()>(&self.control)?.1.pop().map(TcpListener::from));
         }
-        Ok(Entered { mechanism: ready.mechanism, settings: ready.settings, private_tmp: descriptors.pop(), relays })
+        Ok(EnteredSandbox {
+            mechanism: ready.mechanism,
+            settings: ready.settings,
+            private_tmp: descriptors.pop(),
+            relays,
+        })
     }
 
     pub(super) fn mount(&self, step: ViewStep) -> io::Result<Vec<OwnedFd>> {
         self.ask(&Request::Mount(step))
     }
 
-    /// What it starts sees the draft at the checkout's path. Call this before it has started anything.
+    /// Makes commands see the draft at the checkout's path. Call this before any is started.
     pub fn join(&self, view: &View) -> io::Result<()> {
         let namespaces: Vec<_> = view.namespaces.iter().map(AsFd::as_fd).collect();
         let joined = self.ask_with(&Request::Join, &namespaces);
@@ -143,10 +148,10 @@ impl Supervisor {
         let writer = OwnedFd::from(writer);
         let mut streams = vec![output.as_ref().unwrap_or(&writer).as_fd(), writer.as_fd()];
         streams.extend(input.as_ref().map(AsFd::as_fd));
-        let (lifeline, its_end) = UnixStream::pair()?;
-        let life = self.fork_reaper(&its_end, &streams)?;
+        let (reaper_socket, its_end) = UnixStream::pair()?;
+        let done_pipe = self.fork_reaper(&its_end, &streams)?;
         drop(its_end);
-        let started = launch.start(&lifeline).map_err(|cause| {
+        let started = launch.start(&reaper_socket).map_err(|cause| {
             io::Error::other(format!(
                 "the process that starts commands was stopped ({cause}), so this one may not have run"
             ))
@@ -159,34 +164,34 @@ impl Supervisor {
             Ok(StartOutcome::Running { reaper }) => Some(reaper),
             Ok(StartOutcome::Failed(_)) | Err(_) => None,
         };
-        self.reapers.push(Reaper { pid, lifeline: lifeline.try_clone()?, life });
+        self.reapers.push(Reaper { pid, reaper_socket: reaper_socket.try_clone()?, done_pipe });
         self.has_new_reaper = true;
         match started? {
-            StartOutcome::Running { .. } => Running::new(reader, lifeline),
+            StartOutcome::Running { .. } => Running::new(reader, reaper_socket),
             StartOutcome::Failed(cause) => Err(cause),
         }
     }
 
-    /// Sends the lifeline of a new reaper to another process.
-    pub(super) fn lend(&mut self, borrower: &UnixStream, streams: &[BorrowedFd]) -> io::Result<()> {
+    /// Sends the socket of a new reaper to another process.
+    pub(super) fn send_reaper(&mut self, receiver: &UnixStream, streams: &[BorrowedFd]) -> io::Result<()> {
         let (own_end, its_end) = UnixStream::pair()?;
-        let life = self.fork_reaper(&its_end, streams)?;
-        message::send(borrower, &(), &[own_end.as_fd()])?;
-        self.reapers.push(Reaper { pid: None, lifeline: own_end, life });
+        let done_pipe = self.fork_reaper(&its_end, streams)?;
+        message::send(receiver, &(), &[own_end.as_fd()])?;
+        self.reapers.push(Reaper { pid: None, reaper_socket: own_end, done_pipe });
         Ok(())
     }
 
     /// `streams` are stdout, stderr and, if there is one, stdin.
-    fn fork_reaper(&mut self, lifeline: &UnixStream, streams: &[BorrowedFd]) -> io::Result<PipeReader> {
+    fn fork_reaper(&mut self, reaper_socket: &UnixStream, streams: &[BorrowedFd]) -> io::Result<PipeReader> {
         self.forget_ended();
-        let (life, its_end) = io::pipe()?;
-        let descriptors = [&[lifeline.as_fd(), its_end.as_fd()], streams].concat();
+        let (done_pipe, its_end) = io::pipe()?;
+        let descriptors = [&[reaper_socket.as_fd(), its_end.as_fd()], streams].concat();
         // A command may have killed the launcher.
         if message::send(self.launcher()?, &(), &descriptors).is_err() {
             self.launcher = None;
             message::send(self.launcher()?, &(), &descriptors)?;
         }
-        Ok(life)
+        Ok(done_pipe)
     }
 
     pub(super) fn launcher(&mut self) -> io::Result<&UnixStream> {
@@ -225,16 +230,16 @@ impl Supervisor {
         let (spared, ending): (Vec<_>, Vec<_>) =
             self.reapers.drain(..).partition(|reaper| reaper.pid.is_some_and(&is_spared));
         for reaper in &ending {
-            let _ = reaper.lifeline.shutdown(Shutdown::Write);
+            let _ = reaper.reaper_socket.shutdown(Shutdown::Write);
         }
-        let deadline = Instant::now() + END_LIMIT;
+        let deadline = Instant::now() + END_TIMEOUT;
         for reaper in &ending {
             reaper.has_ended_within(deadline.saturating_duration_since(Instant::now()));
             self.has_orphans |= !reaper.has_left_nothing();
         }
         self.reapers = spared;
         if self.reapers.is_empty() {
-            // What has killed its own reaper has been adopted by the supervisor.
+            // The supervisor has adopted any command that killed its own reaper.
             self.launcher = None;
             self.has_orphans &= self.ask(&Request::EndCommands).is_err();
         }
@@ -244,7 +249,7 @@ impl Supervisor {
     /// The connections that were refused since this was last asked.
     pub(super) fn take_refusals(&mut self) -> Vec<SocketAddr> {
         let mut lines = Vec::new();
-        // It ends in an error, when the pipe is empty.
+        // The pipe does not block, so reading fails once it is empty.
         let _ = self.refusals.read_to_end(&mut lines);
         String::from_utf8_lossy(&lines).lines().filter_map(|line| line.parse().ok()).collect()
     }
@@ -255,7 +260,7 @@ impl Supervisor {
 
     fn ask_with(&self, request: &Request, descriptors: &[BorrowedFd]) -> io::Result<Vec<OwnedFd>> {
         message::send(&self.control, request, descriptors).map_err(gone)?;
-        let (outcome, descriptors) = message::receive::<Outcome>(&self.control).map_err(gone)?;
+        let (outcome, descriptors) = message::receive::<Reply>(&self.control).map_err(gone)?;
         outcome.map(|()| descriptors).map_err(io::Error::other)
     }
 

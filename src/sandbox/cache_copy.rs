@@ -10,7 +10,7 @@ use rustix::fs::{CWD, RenameFlags};
 use walkdir::{DirEntry, WalkDir};
 
 use super::caches::{Cache, CacheKind};
-use super::{Access, Plan};
+use super::{Access, SandboxPlan};
 
 /// These npm commands leave its cache alone, so they do not wait for a copy.
 const NPM_SCRIPT_COMMANDS: [&str; 5] = ["test", "t", "run", "run-script", "start"];
@@ -23,7 +23,7 @@ pub(super) struct CacheCopy {
 
 impl CacheCopy {
     /// Nothing is copied until [`Self::make`]. None if no copy can stand in for `cache`.
-    pub fn of(cache: &Cache, plan: &Plan) -> Option<Self> {
+    pub fn of(cache: &Cache, plan: &SandboxPlan) -> Option<Self> {
         let kind = cache.copied_kind()?;
         let name = kind.setting.trim_start_matches("-D").to_lowercase();
         Some(Self { kind, original: cache.folder().to_owned(), path: plan.copies().join(name) })
@@ -47,8 +47,8 @@ impl CacheCopy {
         !runs_script && self.kind.programs.iter().any(|name| program == *name)
     }
 
-    /// It is put together where commands cannot write, since a link of theirs would lead us anywhere.
-    pub fn make(&self, plan: &Plan) -> io::Result<()> {
+    /// Builds the copy where commands cannot write, since a link that they plant could redirect our writes.
+    pub fn make(&self, plan: &SandboxPlan) -> io::Result<()> {
         let staging = plan.folder().join(self.path.file_name().unwrap_or_default());
         let mut linked = GlobSetBuilder::new();
         for pattern in self.kind.linked {

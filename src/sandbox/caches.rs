@@ -16,7 +16,7 @@ use crate::file::real_path;
 pub(super) struct CacheKind {
     /// What points the toolchain at another folder: a variable, or a Java property after `-D`.
     pub setting: &'static str,
-    /// Under the home folder. `.cache` stands for `$XDG_CACHE_HOME`. Empty if it has no default of its own.
+    /// Under the home folder. `.cache` stands for `$XDG_CACHE_HOME`. Empty if there is no default.
     default: &'static str,
     /// The copy is made when one of these first starts. With none, it is made at once.
     pub programs: &'static [&'static str],
@@ -24,7 +24,7 @@ pub(super) struct CacheKind {
     pub linked: &'static [&'static str],
     /// Whether the toolchain takes a link for a folder. If not, only files are linked.
     pub follows_folders: bool,
-    /// Whether the toolchain can build from it read-only. A copy would then only make it compile all again.
+    /// Whether the cache needs writing only for downloads. Without network, a copy would only force a full rebuild.
     is_for_downloads: bool,
 }
 
@@ -69,9 +69,9 @@ const LAYER_ONLY: [&str; 9] =
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Cache {
-    /// Free of links. It need not exist.
+    /// Has no symbolic link in its path, and need not exist.
     folder: OsString,
-    /// Its row of `KINDS`, if a copy can stand in for it.
+    /// The cache's row of `KINDS`, if a copy can stand in for the cache.
     copied_as: Option<usize>,
 }
 

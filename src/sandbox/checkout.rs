@@ -20,7 +20,7 @@ pub enum Checkout {
     Closed { root: PathBuf, readable: Vec<PathBuf> },
 }
 
-/// A mount namespace in which a draft is mounted over its checkout. It lasts while this does.
+/// A mount namespace in which a draft is mounted over its checkout. The namespace lasts until this is dropped.
 #[derive(Debug)]
 pub struct View {
     pub checkout: PathBuf,
@@ -81,7 +81,7 @@ pub enum ViewStep {
     RemoveLayers,
 }
 
-/// All that holds commands at `--allow all` in a draft that is not mounted.
+/// The only limit on commands at `--allow all`, in a draft that is not mounted: the checkout is closed.
 #[derive(Serialize, Deserialize)]
 pub struct Exclusion {
     pub closed: OsString,

@@ -15,7 +15,7 @@ const NAMED_BY: &str = "GNUPGHOME DOCKER_CONFIG KUBECONFIG GH_CONFIG_DIR CLOUDSD
                         AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE GOOGLE_APPLICATION_CREDENTIALS";
 const OF_CONTAINERS: &str = "/run/secrets";
 
-pub(super) fn places() -> Vec<PathBuf> {
+pub(super) fn paths() -> Vec<PathBuf> {
     let under = |folder: Option<PathBuf>, names: &'static str| {
         names.split_whitespace().filter_map(move |name| Some(folder.as_ref()?.join(name)))
     };

@@ -33,7 +33,7 @@ const OF_SOCKETS: [&str; 7] = ["socket", "connect", "listen", "urlopen", "tcp", 
 const OF_PROCESSES: [&str; 4] = ["kill", "ptrace", "mount", "mknod"];
 /// A command that succeeded may just be showing a log, so only its last lines count.
 const LINES_AFTER_SUCCESS: usize = 10;
-/// Each costs a look at the disk.
+/// Each path costs a look-up on the disk.
 const MAX_PATHS: usize = 16;
 const MAX_REFUSALS: usize = 50;
 

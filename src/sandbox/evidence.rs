@@ -27,7 +27,7 @@ pub(crate) fn has_failed_assertion(output: &str) -> bool {
     FAILED_ASSERTION.iter().any(|words| output.contains(words))
 }
 
-/// Whether the command failed for want of a host. `refused` is those that it was seen to ask for.
+/// Whether the command failed for want of a host. `refused` are the hosts that the sandbox denied to it.
 pub(crate) fn lacked_host(command: &str, output: &str, refused: &[DeniedHost], policy: &Policy) -> bool {
     let reports = reports(output).join("\n");
     let is_named = |denied: &DeniedHost| {
@@ -78,7 +78,7 @@ fn find_refusal(command: &str, output: &str, policy: &Policy, cwd: &Path) -> Opt
     })
 }
 
-/// Whether vis, which is not confined, could write it. A name right below `/` is more often a URL's path.
+/// Whether vis, which is not confined, could write to `path`. A name right below `/` is more often a URL's path.
 fn is_writable_outside(path: &Path) -> bool {
     let existing = path.ancestors().take(2).find(|path| path.exists()).filter(|path| path.parent().is_some());
     existing.is_some_and(|path| rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok())

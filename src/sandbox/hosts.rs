@@ -14,7 +14,7 @@ const LOCALHOST: [IpAddr; 2] = [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6
 /// A list of `HOST[:PORT]` entries, in the order given and without repeats.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<String>", into = "Vec<String>")]
-pub struct Hosts(Vec<Entry>);
+pub struct Hosts(Vec<HostEntry>);
 
 impl Hosts {
     /// Each text holds any number of entries, separated by commas, semicolons or white space.
@@ -50,7 +50,7 @@ impl Hosts {
         self.addresses().any(|(address, port)| address == wanted && port.is_none_or(|port| port == target.port()))
     }
 
-    /// Those of its entries that allow nothing beyond `ceiling`.
+    /// The entries that allow nothing beyond `ceiling`.
     pub fn within(&self, ceiling: &Self) -> Self {
         Self(self.0.iter().filter(|entry| ceiling.0.iter().any(|wider| wider.covers(entry))).cloned().collect())
     }
@@ -79,7 +79,7 @@ impl Hosts {
         exact.flat_map(|entry| entry.host.addresses().into_iter().map(|address| (address, entry.port)))
     }
 
-    fn add(&mut self, entry: Entry) {
+    fn add(&mut self, entry: HostEntry) {
         if !self.0.contains(&entry) {
             self.0.push(entry);
         }
@@ -106,7 +106,7 @@ impl TryFrom<Vec<String>> for Hosts {
 
 impl From<Hosts> for Vec<String> {
     fn from(hosts: Hosts) -> Self {
-        hosts.0.iter().map(Entry::to_string).collect()
+        hosts.0.iter().map(HostEntry::to_string).collect()
     }
 }
 
@@ -181,7 +181,7 @@ fn is_plain_name(name: &str) -> bool {
 
 /// Whether an address is this machine's, its link's, or a cloud's metadata service.
 pub(super) fn is_restricted(address: IpAddr) -> bool {
-    /// Alibaba's, Azure's and Oracle's. The other clouds use a link-local address.
+    /// The metadata services of Alibaba, Azure and Oracle. The other clouds use a link-local address.
     const METADATA: [[u8; 4]; 3] = [[100, 100, 100, 200], [168, 63, 129, 16], [192, 0, 0, 192]];
     match address.to_canonical() {
         IpAddr::V4(address) => {
@@ -205,15 +205,15 @@ pub(super) fn is_restricted(address: IpAddr) -> bool {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-struct Entry {
+struct HostEntry {
     host: Host,
-    /// Whether it stands for the names below `host`, at any depth, and not for `host` itself.
+    /// Whether the entry stands for the names below `host`, at any depth, and not for `host` itself.
     is_wildcard: bool,
     /// None for every port.
     port: Option<u16>,
 }
 
-impl Entry {
+impl HostEntry {
     fn covers(&self, other: &Self) -> bool {
         let covers_host = match &other.host {
             domain if other.is_wildcard => self.is_wildcard && (self.host == *domain || self.matches(domain)),
@@ -233,7 +233,7 @@ impl Entry {
     }
 }
 
-impl FromStr for Entry {
+impl FromStr for HostEntry {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -285,7 +285,7 @@ impl FromStr for Entry {
     }
 }
 
-impl fmt::Display for Entry {
+impl fmt::Display for HostEntry {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}{}", if self.is_wildcard { "*." } else { "" }, self.host.with_port(self.port))
     }

@@ -33,7 +33,7 @@ pub use environment::Environment;
 pub use hosts::Hosts;
 #[cfg(target_os = "macos")]
 pub use macos::{PROBE_COMMAND, run_probe};
-pub use plan::{Entered, Network, Plan, Refusal};
+pub use plan::{EnteredSandbox, Network, SandboxPlan, SetupFailure};
 pub use platform::{Enforcer, ViewBuilder, availability, exclude, join_view, servers_below};
 pub(crate) use policy::Access;
 pub use policy::{Policy, SandboxPaths};

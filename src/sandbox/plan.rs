@@ -12,11 +12,11 @@ use serde::{Deserialize, Serialize};
 use super::{Cache, Hosts, Policy};
 
 #[derive(Serialize, Deserialize)]
-pub struct Plan {
+pub struct SandboxPlan {
     pub policy: Arc<Policy>,
     pub network: Network,
     pub caches: Vec<Cache>,
-    /// The supervisor's own folder. Commands can write only to its [`Plan::copies`].
+    /// The supervisor's own folder. Commands can write only to its [`SandboxPlan::copies`].
     pub folder: OsString,
     /// The version of Landlock, on Linux.
     pub abi: i32,
@@ -26,13 +26,13 @@ pub struct Plan {
 
 #[derive(Serialize, Deserialize)]
 pub enum Network {
-    /// The machine's own.
+    /// The machine's own network.
     Open,
     /// The turn's own servers, the proxy, and the loopback addresses among these hosts.
     Private(Hosts),
 }
 
-impl Plan {
+impl SandboxPlan {
     pub fn folder(&self) -> &Path {
         self.folder.as_ref()
     }
@@ -49,25 +49,25 @@ impl Plan {
 
 /// What vis needs of a sandbox that has been set up.
 #[derive(Default)]
-pub struct Entered {
+pub struct EnteredSandbox {
     /// In words, for `vis doctor`.
     pub mechanism: String,
     /// The variables and Java properties that point toolchains at writable folders.
     pub settings: Vec<(String, OsString)>,
     /// The `/tmp` that commands see, if it is not the machine's.
     pub private_tmp: Option<OwnedFd>,
-    /// Each stands in the private loopback for a listed port of the machine's, at the same address.
+    /// Listeners on the private loopback. vis relays each to the listed port at the same address on the machine.
     pub relays: Vec<TcpListener>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Refusal {
+pub enum SetupFailure {
     /// The process is in namespaces that are of no use, and cannot leave them. A new one may do without.
     Namespaces,
     Other(String),
 }
 
-impl From<io::Error> for Refusal {
+impl From<io::Error> for SetupFailure {
     fn from(cause: io::Error) -> Self {
         Self::Other(cause.to_string())
     }

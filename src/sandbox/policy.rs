@@ -52,7 +52,7 @@ type Rules = Vec<(PathBuf, Access)>;
 /// Paths that are asked about must be absolute and free of links.
 pub struct Policy {
     level: Level,
-    places: SandboxPaths,
+    paths: SandboxPaths,
     rules: OnceLock<Rules>,
     temp: TempFolder,
     /// The `/tmp` of the turn's commands, once they have one of their own.
@@ -77,11 +77,11 @@ impl<'de> Deserialize<'de> for Policy {
 }
 
 impl Policy {
-    pub fn new(level: Level, places: SandboxPaths) -> Self {
-        Self { level, places, rules: OnceLock::new(), temp: TempFolder::default(), private_tmp: OnceLock::new() }
+    pub fn new(level: Level, paths: SandboxPaths) -> Self {
+        Self { level, paths, rules: OnceLock::new(), temp: TempFolder::default(), private_tmp: OnceLock::new() }
     }
 
-    /// Its places, with these folders writable too, but for those that are hidden or hold the home folder.
+    /// The policy's paths with `folders` writable too, except those that are hidden or hold the home folder.
     /// None if that adds nothing.
     pub(crate) fn granting(&self, folders: &[PathBuf]) -> Option<SandboxPaths> {
         let home = dirs::home_dir().map(|home| resolved(&home));
@@ -90,12 +90,11 @@ impl Policy {
         };
         let granted: Vec<_> = folders.iter().map(|path| resolved(path)).filter(is_fit).collect();
         let adds_any = self.level > Level::Read && !granted.is_empty();
-        adds_any
-            .then(|| SandboxPaths { writable: [&self.places.writable[..], &granted].concat(), ..self.places.clone() })
+        adds_any.then(|| SandboxPaths { writable: [&self.paths.writable[..], &granted].concat(), ..self.paths.clone() })
     }
 
     pub fn hosts(&self) -> &Hosts {
-        &self.places.hosts
+        &self.paths.hosts
     }
 
     pub fn level(&self) -> Level {
@@ -103,7 +102,7 @@ impl Policy {
     }
 
     pub(crate) fn view(&self) -> Option<&View> {
-        match &self.places.checkout {
+        match &self.paths.checkout {
             Some(Checkout::Covered(view)) => Some(view),
             _ => None,
         }
@@ -111,13 +110,13 @@ impl Policy {
 
     /// The workspace, if it is a draft.
     pub(crate) fn draft(&self) -> Option<&Path> {
-        self.places.checkout.as_ref().map(|_| self.places.workspace.as_path())
+        self.paths.checkout.as_ref().map(|_| self.paths.workspace.as_path())
     }
 
     /// The checkout and its draft, if that is not mounted over it.
     pub(crate) fn closed_checkout(&self) -> Option<(&Path, &Path)> {
-        match &self.places.checkout {
-            Some(Checkout::Closed { root, .. }) => Some((root, &self.places.workspace)),
+        match &self.paths.checkout {
+            Some(Checkout::Closed { root, .. }) => Some((root, &self.paths.workspace)),
             _ => None,
         }
     }
@@ -144,7 +143,7 @@ impl Policy {
 
     /// What closes the checkout at `--allow all`.
     pub(crate) fn exclusion(&self) -> Option<Exclusion> {
-        let Some(Checkout::Closed { root, readable }) = &self.places.checkout else { return None };
+        let Some(Checkout::Closed { root, readable }) = &self.paths.checkout else { return None };
         let (readable, writable) = (readable.iter().map(OsString::from), self.own_under(root).map(OsString::from));
         Some(Exclusion { closed: root.into(), readable: readable.collect(), writable: writable.collect() })
     }
@@ -152,7 +151,7 @@ impl Policy {
     /// The same policy, for the paths that a mounted draft has on the disk.
     pub(crate) fn for_disk(&self) -> Option<Self> {
         let workspace = self.view()?.draft.clone();
-        Some(Self::new(self.level, SandboxPaths { workspace, checkout: None, ..self.places.clone() }))
+        Some(Self::new(self.level, SandboxPaths { workspace, checkout: None, ..self.paths.clone() }))
     }
 
     /// Where a file that commands see at `path` lies on the disk, unless it is in a layer.
@@ -162,12 +161,12 @@ impl Policy {
     }
 
     pub(crate) fn vis_home(&self) -> &Path {
-        &self.places.vis_home
+        &self.paths.vis_home
     }
 
     #[cfg(target_os = "macos")]
     pub(super) fn cache(&self) -> Option<&Path> {
-        self.places.cache.as_deref()
+        self.paths.cache.as_deref()
     }
 
     pub(crate) fn temp(&self) -> &TempFolder {
@@ -192,11 +191,12 @@ impl Policy {
 
     /// The entries of `/tmp` that hold the workspace, the home folder or another place with a rule.
     pub(super) fn kept_in_tmp(&self) -> impl Iterator<Item = PathBuf> {
-        let entries = self.places_where(|_| true).filter_map(|place| place.strip_prefix(TMP).ok()?.iter().next());
+        let entries =
+            self.rule_paths_where(|_| true).filter_map(|rule_path| rule_path.strip_prefix(TMP).ok()?.iter().next());
         entries.map(|entry| Path::new(TMP).join(entry))
     }
 
-    /// Whether `path` is one that the turn's own `/tmp` would hold, were there one.
+    /// Whether `path` would lie in the turn's private `/tmp`, if the turn had one.
     pub(crate) fn is_scratch(&self, path: &Path) -> bool {
         path.starts_with(TMP)
             && self.access(path) == Access::Read
@@ -232,7 +232,7 @@ impl Policy {
         real_path_with(path, &|link| self.locate(link).read_link())
     }
 
-    /// Whether a file tool may do that.
+    /// Whether a file tool may have the `wanted` access to `path`.
     pub(crate) fn check(&self, path: &Path, wanted: Access) -> Result<(), Denial> {
         let is_in_reach = self.access(path) >= wanted || self.is_in_private_tmp(path);
         let is_granted = is_in_reach && (wanted == Access::Read || self.level > Level::Read);
@@ -250,7 +250,7 @@ impl Policy {
     /// Opens a regular file that has passed [`Self::check`], or that a walk found below one.
     pub(crate) fn open(&self, path: &Path) -> io::Result<File> {
         let file = linkless::open_regular(&self.locate(path))?;
-        // vis is not confined, so there it would read its own keys and those of other processes.
+        // vis is not confined, so in procfs it would read its own keys and those of other processes.
         let holds_keys = path.ends_with("environ") || path.ends_with("mem");
         if (self.level < Level::All || holds_keys) && is_in_procfs(&file) {
             debug!(?path, wanted = ?Access::Read, denial = ?Denial::Processes, "the policy refused a path");
@@ -261,10 +261,10 @@ impl Policy {
 
     /// Why `path` cannot be written to.
     pub(super) fn denial_at(&self, path: &Path) -> Denial {
-        let at_write = || Self::new(Level::Write, self.places.clone()).access(path);
+        let at_write = || Self::new(Level::Write, self.paths.clone()).access(path);
         match self.access(path) {
             _ if self.is_closed(path) => Denial::Checkout,
-            Access::Hidden if is_within(path, &resolved(&self.places.vis_home)) => Denial::VisHome,
+            Access::Hidden if is_within(path, &resolved(&self.paths.vis_home)) => Denial::VisHome,
             Access::Hidden if path.starts_with("/dev") => Denial::Outside,
             Access::Hidden => Denial::Credentials,
             Access::Write => Denial::ReadOnly,
@@ -278,7 +278,7 @@ impl Policy {
         if self.level == Level::All {
             return vec![];
         }
-        let hidden = self.places_where(|access| access == Access::Hidden);
+        let hidden = self.rule_paths_where(|access| access == Access::Hidden);
         hidden.map(Path::to_owned).chain(["/proc".into()]).filter(|path| path.starts_with(top) && path != top).collect()
     }
 
@@ -289,7 +289,7 @@ impl Policy {
 
     /// vis's own folders under `root`.
     fn own_under(&self, root: &Path) -> impl Iterator<Item = PathBuf> {
-        let own = [Some(&*self.places.vis_home), self.places.cache.as_deref(), self.temp.path()];
+        let own = [Some(&*self.paths.vis_home), self.paths.cache.as_deref(), self.temp.path()];
         own.into_iter().flatten().map(resolved).filter(move |path| path.starts_with(root))
     }
 
@@ -298,7 +298,7 @@ impl Policy {
         cfg!(target_os = "linux")
             && self.level < Level::All
             && self.access(folder) == Access::Write
-            && self.places_where(|access| access < Access::Write).any(|place| place.starts_with(folder))
+            && self.rule_paths_where(|access| access < Access::Write).any(|rule_path| rule_path.starts_with(folder))
     }
 
     /// The top folders of what commands may write to, less devices and the turn's own mounts.
@@ -307,53 +307,53 @@ impl Policy {
             return vec![Path::new("/")];
         }
         let is_device = |path: &Path| DEVICES.iter().any(|device| path == Path::new(device));
-        self.places_where(|access| access == Access::Write).filter(|path| !is_device(path)).collect()
+        self.rule_paths_where(|access| access == Access::Write).filter(|path| !is_device(path)).collect()
     }
 
-    /// The places that have a rule of their own, chosen by their access.
-    pub(super) fn places_where(&self, is_wanted: impl Fn(Access) -> bool) -> impl Iterator<Item = &Path> {
-        let places = self.rules().iter().map(|(path, _)| path.as_path()).chain(self.temp.path());
-        places.filter(move |path| is_wanted(self.access(path)))
+    /// The paths that have a rule of their own, chosen by their access.
+    pub(super) fn rule_paths_where(&self, is_wanted: impl Fn(Access) -> bool) -> impl Iterator<Item = &Path> {
+        let rule_paths = self.rules().iter().map(|(path, _)| path.as_path()).chain(self.temp.path());
+        rule_paths.filter(move |path| is_wanted(self.access(path)))
     }
 
     /// Links are resolved once, before any tool has run that could change them.
     fn rules(&self) -> &Rules {
-        self.rules.get_or_init(|| rules(self.level, &self.places))
+        self.rules.get_or_init(|| rules(self.level, &self.paths))
     }
 }
 
-fn rules(level: Level, places: &SandboxPaths) -> Rules {
+fn rules(level: Level, given: &SandboxPaths) -> Rules {
     let work = if level == Level::Read { Access::Read } else { Access::Write };
-    let vis_home = resolved(&places.vis_home);
+    let vis_home = resolved(&given.vis_home);
     let from_settings = |paths: &[PathBuf]| -> Vec<_> {
         paths.iter().map(|path| resolved(path)).filter(|path| !is_within(path, &vis_home)).collect()
     };
-    let mut rules = vec![("/".into(), Access::Read), (places.workspace.clone(), work)];
+    let mut rules = vec![("/".into(), Access::Read), (given.workspace.clone(), work)];
     let mut add = |access, paths: Vec<PathBuf>| rules.extend(paths.into_iter().map(|path| (path, access)));
-    add(work, places.git_dir.iter().cloned().collect());
+    add(work, given.git_dir.iter().cloned().collect());
     add(Access::Read, vec!["/proc".into(), "/sys".into()]);
     add(Access::Hidden, vec!["/dev".into()]);
-    // There the same files have a second path that is no link.
+    // Under this volume, the same files have a second path that is not a link.
     #[cfg(target_os = "macos")]
     add(Access::Hidden, vec!["/System/Volumes/Data".into()]);
     add(Access::Write, DEVICES.map(PathBuf::from).into());
-    add(Access::Hidden, credentials::places().iter().flat_map(|path| with_its_link(path)).collect());
-    let mut writable = from_settings(&places.writable);
+    add(Access::Hidden, credentials::paths().iter().flat_map(|path| with_its_link(path)).collect());
+    let mut writable = from_settings(&given.writable);
     let mut closed = None;
-    if let Some(Checkout::Closed { root, readable }) = &places.checkout {
+    if let Some(Checkout::Closed { root, readable }) = &given.checkout {
         add(Access::Hidden, vec![root.clone()]);
         add(Access::Read, readable.iter().filter(|path| is_within(path, root)).cloned().collect());
         writable.retain(|path| !is_within(path, root));
         closed = Some(root);
     }
     add(work, writable);
-    add(Access::Read, places.cache.iter().flat_map(|path| with_its_link(path)).collect());
-    add(Access::Hidden, with_its_link(&places.vis_home));
+    add(Access::Read, given.cache.iter().flat_map(|path| with_its_link(path)).collect());
+    add(Access::Hidden, with_its_link(&given.vis_home));
     let is_below = |path: &PathBuf, folder: &PathBuf| path != folder && is_within(path, folder);
-    let shown = places.shown.iter().map(|path| resolved(path)).filter(|path| *path != vis_home);
+    let shown = given.shown.iter().map(|path| resolved(path)).filter(|path| *path != vis_home);
     let shown = shown.filter(|path| is_below(path, &vis_home) || closed.is_some_and(|root| is_below(path, root)));
     let shown = shown.chain([vis_home.join("skills")]);
-    for path in from_settings(&places.readable).into_iter().chain(shown) {
+    for path in from_settings(&given.readable).into_iter().chain(shown) {
         if access_under(&rules, &path) == Access::Hidden {
             rules.push((path, Access::Read));
         }
@@ -362,8 +362,8 @@ fn rules(level: Level, places: &SandboxPaths) -> Rules {
 }
 
 fn access_under(rules: &Rules, path: &Path) -> Access {
-    let above = rules.iter().filter(|(place, _)| is_within(path, place));
-    above.max_by_key(|(place, _)| place.as_os_str().len()).map_or(Access::Hidden, |&(_, access)| access)
+    let above = rules.iter().filter(|(rule_path, _)| is_within(path, rule_path));
+    above.max_by_key(|(rule_path, _)| rule_path.as_os_str().len()).map_or(Access::Hidden, |&(_, access)| access)
 }
 
 /// On macOS, names in any letter case reach the same file.

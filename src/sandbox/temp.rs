@@ -33,7 +33,7 @@ impl TempFolder {
 
     pub fn create(&self) -> io::Result<&Path> {
         let usual = std::env::temp_dir();
-        // macOS's own is so long that the path of a socket below it would pass the limit of 104 bytes.
+        // macOS's default folder has so long a path that a socket below it would pass the limit of 104 bytes.
         let is_too_long = cfg!(target_os = "macos") && usual.starts_with("/var/folders") && usual.ends_with("T");
         self.create_in(if is_too_long { [TMP.into(), usual] } else { [usual, TMP.into()] })
     }
@@ -76,7 +76,7 @@ impl TempFolder {
 
     /// Removes all but the lasting files, and the folder if there are none. No command may be running.
     pub fn clear(&self) {
-        // Inside a writable folder it can have been swapped for a link.
+        // If its parent is writable, a command may have replaced the folder with a link.
         let Some(folder) = self.path().filter(|&path| path.canonicalize().is_ok_and(|real| real == path)) else {
             return;
         };

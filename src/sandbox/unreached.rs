@@ -23,7 +23,7 @@ const URL_HOST: &str = r"(?-u)https?://(?:[!-.0-?A-~]*@)?([a-z0-9][a-z0-9._-]*)"
 const REFUSED: [&str; 4] = ["connection refused", "econnrefused", "failed to connect", "couldn't connect"];
 const NO_NAME: [&str; 5] = ["resolve", "getaddrinfo", "lookup", "unknownhost", "host name"];
 
-/// Each with its port, where that is known. A refused port counts only if the machine itself listens on it.
+/// The hosts, each with its port if known. A refused port counts only if the machine itself listens on it.
 pub(crate) fn unreached_hosts(command: &str, output: &str) -> Vec<(String, Option<u16>)> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(UNRESOLVED).expect("the pattern is valid"));
     static PORT: LazyLock<Regex> = LazyLock::new(|| Regex::new(PORT_NUMBER).expect("the pattern is valid"));

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Secret;
-use super::embedded::{credentials_in, is_guarded};
+use super::embedded::{credentials_in, is_worth_hiding};
 use super::known::MIN_SECRET_BYTES;
 use super::name::{Strength, ends_in_secret_word, strength};
 use super::value::{is_secret, is_setting};
@@ -25,7 +25,7 @@ pub(super) fn in_assignment(before: &str, value: &str, strength: Strength) -> Ve
         found.push(Secret::new(value));
     } else if strength >= Strength::Strong && (may_be_secret || may_be_password) {
         found.extend(after_name(before, value));
-        if strength == Strength::Password && is_guarded(value) {
+        if strength == Strength::Password && is_worth_hiding(value) {
             found.push(Secret::between(":", value, "@"));
         }
     }
@@ -34,7 +34,7 @@ pub(super) fn in_assignment(before: &str, value: &str, strength: Strength) -> Ve
 
 /// A value that is too short or too ordinary to be replaced everywhere, in each way that it follows its name.
 pub(super) fn after_name(before: &str, value: &str) -> Vec<Secret> {
-    if !is_guarded(value) {
+    if !is_worth_hiding(value) {
         return Vec::new();
     }
     let contexts = SIGNS.iter().map(|sign| format!("{}{sign}", name_in(before))).chain([before.to_owned()]);

@@ -65,7 +65,7 @@ impl Cipher {
         output: &mut dyn Write,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut pieces = Pieces { cipher: self, output, piece: Vec::new() };
+        let mut pieces = EncryptingWriter { cipher: self, output, piece: Vec::new() };
         fill(&mut pieces).and_then(|()| pieces.write_piece())
     }
 
@@ -79,26 +79,26 @@ impl Cipher {
         }
     }
 
-    /// That of a stream which is this long when encrypted.
+    /// The plain size of a stream that has `size` bytes when encrypted.
     pub fn plain_size(size: u64) -> u64 {
         size.saturating_sub(size.div_ceil((PIECE_BYTES + ADDED_BYTES) as u64) * ADDED_BYTES as u64)
     }
 }
 
-struct Pieces<'a> {
+struct EncryptingWriter<'a> {
     cipher: &'a Cipher,
     output: &'a mut dyn Write,
     piece: Vec<u8>,
 }
 
-impl Pieces<'_> {
+impl EncryptingWriter<'_> {
     fn write_piece(&mut self) -> io::Result<()> {
         let piece = std::mem::take(&mut self.piece);
         if piece.is_empty() { Ok(()) } else { self.output.write_all(&self.cipher.encrypt(piece)?) }
     }
 }
 
-impl Write for Pieces<'_> {
+impl Write for EncryptingWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.piece.len() == PIECE_BYTES {
             self.write_piece()?;

@@ -23,7 +23,7 @@ pub trait Commit: Send {
 }
 
 /// Reads the commit only once a possible secret has been met, and only as far as it takes to find that.
-pub(super) struct Committed {
+pub(super) struct CommittedValues {
     commit: Box<dyn Commit>,
     next_file: usize,
     read_bytes: usize,
@@ -32,7 +32,7 @@ pub(super) struct Committed {
     found: HashSet<Vec<u8>>,
 }
 
-impl Committed {
+impl CommittedValues {
     pub fn new(commit: Box<dyn Commit>) -> Self {
         Self { commit, next_file: 0, read_bytes: 0, sought: HashMap::new(), found: HashSet::new() }
     }

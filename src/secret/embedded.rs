@@ -20,11 +20,11 @@ fn password(before: &str, value: &str, after: &str) -> Option<Secret> {
     if value.len() >= MIN_SECRET_BYTES && is_secret(value, Strength::Password) {
         return Some(Secret::new(value));
     }
-    is_guarded(value).then(|| Secret::between(before, value, after))
+    is_worth_hiding(value).then(|| Secret::between(before, value, after))
 }
 
-/// Whether it is worth replacing where the context says that it is a secret.
-pub(super) fn is_guarded(value: &str) -> bool {
+/// Whether `value` is worth replacing where the context says that it is a secret.
+pub(super) fn is_worth_hiding(value: &str) -> bool {
     value.len() >= MIN_PASSWORD_BYTES && !is_stand_in(value) && !is_location(value) && !value.starts_with('/')
 }
 

@@ -1,10 +1,10 @@
-//! Keeps the mark out of files and commands, where a model repeats it in place of the secret that it was not shown.
+//! Keeps the mark `[redacted]` out of files and commands, where a model may repeat it in place of the hidden secret.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::Value;
 
-/// It needs no escaping in JSON, HTML or Markdown.
+/// What replaces a secret. It needs no escaping in JSON, HTML or Markdown.
 pub const MARK: &str = "[redacted]";
 /// How a model that has been refused asks for the mark's own text.
 const LITERAL: &str = "[literal:redacted]";

@@ -12,15 +12,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::committed::Committed;
+use super::committed::CommittedValues;
 use super::known::Needle;
 use super::shape::Scanner;
 use super::{Commit, MARK, MarkGuard, Secret};
 use crate::protocol::{Context, Error, Kind, Result};
 
 /// The files of a workspace that may hold secrets.
-pub trait Places: Send {
-    /// Gives the secrets of those that are new or have changed since the last search.
+pub trait SecretSource: Send {
+    /// Gives the secrets of the files that are new or have changed since the last search.
     fn search(&mut self, depth: Depth) -> Vec<Secret>;
 }
 
@@ -35,15 +35,15 @@ pub enum Depth {
 
 /// Clones share what they learn, and nothing is forgotten. The default knows only shapes.
 #[derive(Clone, Default)]
-pub struct Redactor(Arc<Shared>);
+pub struct Redactor(Arc<RedactorState>);
 
 #[derive(Default)]
-struct Shared {
+struct RedactorState {
     secrets: Mutex<HashSet<Secret>>,
     needles: RwLock<Vec<Needle>>,
     /// By the workspace's root.
-    places: Mutex<HashMap<PathBuf, Box<dyn Places>>>,
-    committed: Option<Mutex<Committed>>,
+    sources: Mutex<HashMap<PathBuf, Box<dyn SecretSource>>>,
+    committed: Option<Mutex<CommittedValues>>,
     marks: MarkGuard,
 }
 
@@ -56,7 +56,10 @@ impl fmt::Debug for Redactor {
 impl Redactor {
     /// What `commit` holds is left alone.
     pub fn new(commit: Option<Box<dyn Commit>>) -> Self {
-        Self(Arc::new(Shared { committed: commit.map(Committed::new).map(Mutex::new), ..Shared::default() }))
+        Self(Arc::new(RedactorState {
+            committed: commit.map(CommittedValues::new).map(Mutex::new),
+            ..RedactorState::default()
+        }))
     }
 
     pub fn learn(&self, secrets: impl IntoIterator<Item = Secret>) {
@@ -74,10 +77,10 @@ impl Redactor {
         self.0.secrets.lock().len()
     }
 
-    /// Learns what is near now, and the rest with each [`Self::search`].
-    pub fn watch(&self, root: &Path, mut places: Box<dyn Places>) {
-        self.learn(places.search(Depth::Near));
-        self.0.places.lock().entry(root.to_owned()).or_insert(places);
+    /// Learns the secrets at [`Depth::Near`] now, and the rest with each [`Self::search`].
+    pub fn watch(&self, root: &Path, mut source: Box<dyn SecretSource>) {
+        self.learn(source.search(Depth::Near));
+        self.0.sources.lock().entry(root.to_owned()).or_insert(source);
     }
 
     /// Call before the first tool runs, and after anything that may have changed files. Blocks.
@@ -89,8 +92,8 @@ impl Redactor {
         if let Some(committed) = &self.0.committed {
             committed.lock().pin();
         }
-        for places in self.0.places.lock().values_mut() {
-            self.learn(places.search(depth));
+        for source in self.0.sources.lock().values_mut() {
+            self.learn(source.search(depth));
         }
     }
 
@@ -203,19 +206,19 @@ impl Redactor {
             *scanner = at_start;
             found.clear();
         };
-        matches.retain(|(place, _)| place.end <= used);
+        matches.retain(|(range, _)| range.end <= used);
         if let Some(committed) = self.0.committed.as_ref().filter(|_| !found.is_empty() || !matches.is_empty()) {
             let mut committed = committed.lock();
             let all = || needles.iter().filter_map(|needle| needle.fixture.as_deref());
             matches.retain(|(_, needle)| needle.fixture.as_ref().is_none_or(|it| !committed.has_value(it, all())));
-            let known: HashSet<_> = matches.iter().map(|(place, _)| place).collect();
+            let known: HashSet<_> = matches.iter().map(|(range, _)| range).collect();
             found.retain(|shape| !known.contains(shape) && !committed.has_shape(&bytes[shape.clone()]));
         }
-        let hidden = |(place, needle): (Range<usize>, &Needle)| {
-            place.start + needle.hidden.start..place.start + needle.hidden.end
+        let hidden = |(range, needle): (Range<usize>, &Needle)| {
+            range.start + needle.hidden.start..range.start + needle.hidden.end
         };
         found.extend(matches.into_iter().map(hidden));
-        found.sort_by_key(|place| place.start);
+        found.sort_by_key(|range| range.start);
         (found, used)
     }
 }

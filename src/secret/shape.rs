@@ -13,7 +13,7 @@ const MAX_GAP_BYTES: usize = 256;
 const KEY_BEGIN: &[u8] = b"-----BEGIN ";
 const KEY_END: &[u8] = b"-----END ";
 
-struct Token {
+struct TokenShape {
     prefixes: &'static [&'static str],
     /// What the rest may hold besides letters and digits.
     symbols: &'static [u8],
@@ -21,11 +21,11 @@ struct Token {
     is_sound: fn(&[u8]) -> bool,
 }
 
-const fn token(prefixes: &'static [&'static str], symbols: &'static [u8], min_bytes: usize) -> Token {
-    Token { prefixes, symbols, min_bytes, is_sound: if symbols.is_empty() { |_| true } else { is_not_words } }
+const fn token(prefixes: &'static [&'static str], symbols: &'static [u8], min_bytes: usize) -> TokenShape {
+    TokenShape { prefixes, symbols, min_bytes, is_sound: if symbols.is_empty() { |_| true } else { is_not_words } }
 }
 
-const TOKENS: &[Token] = &[
+const TOKENS: &[TokenShape] = &[
     // GitHub and GitLab
     token(&["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], b"", 30),
     token(&["github_pat_"], b"_", 30),
@@ -34,11 +34,11 @@ const TOKENS: &[Token] = &[
     token(&["sk-"], b"_-", 32),
     token(&["hf_", "gsk_", "xai-"], b"", 30),
     // AWS, Google, DigitalOcean and Vault
-    Token {
+    TokenShape {
         is_sound: |rest| rest.len() == 16 && !has(rest, u8::is_ascii_lowercase),
         ..token(&["AKIA", "ASIA"], b"", 16)
     },
-    Token { is_sound: |rest| rest.len() == 35, ..token(&["AIza"], b"_-", 35) },
+    TokenShape { is_sound: |rest| rest.len() == 35, ..token(&["AIza"], b"_-", 35) },
     token(&["ya29.", "GOCSPX-", "hvs."], b"_-.", 24),
     token(&["dop_v1_"], b"", 40),
     // Package registries
@@ -50,7 +50,10 @@ const TOKENS: &[Token] = &[
     token(&["SG."], b"_-.", 60),
     token(&["shpat_", "AGE-SECRET-KEY-1"], b"", 32),
     // A signed JSON Web Token
-    Token { is_sound: |rest| rest.iter().filter(|&&byte| byte == b'.').count() >= 2, ..token(&["eyJ"], b"_-.", 40) },
+    TokenShape {
+        is_sound: |rest| rest.iter().filter(|&&byte| byte == b'.').count() >= 2,
+        ..token(&["eyJ"], b"_-.", 40)
+    },
 ];
 
 /// Whether a token or a key's header can start with a byte.
@@ -87,7 +90,7 @@ struct OpenKey {
 }
 
 /// What starts at one place, and its length.
-enum Item {
+enum ScanItem {
     Text(usize),
     Space(usize),
     Token(usize),
@@ -110,14 +113,18 @@ impl Scanner {
             }
             let item = self.item(bytes, at, is_last);
             let length = match item {
-                Item::Unfinished => break,
-                Item::KeyEnd => KEY_END.len(),
-                Item::Text(it) | Item::Space(it) | Item::Token(it) | Item::KeyBegin(it) | Item::KeyLine(it) => it,
+                ScanItem::Unfinished => break,
+                ScanItem::KeyEnd => KEY_END.len(),
+                ScanItem::Text(it)
+                | ScanItem::Space(it)
+                | ScanItem::Token(it)
+                | ScanItem::KeyBegin(it)
+                | ScanItem::KeyLine(it) => it,
             };
             if at + length > limit {
                 break;
             }
-            if matches!(item, Item::Token(_) | Item::KeyLine(_)) {
+            if matches!(item, ScanItem::Token(_) | ScanItem::KeyLine(_)) {
                 found.push(at..at + length);
             }
             self.key = self.key_after(&item, length);
@@ -127,14 +134,14 @@ impl Scanner {
         at
     }
 
-    fn key_after(&self, item: &Item, length: usize) -> Option<OpenKey> {
+    fn key_after(&self, item: &ScanItem, length: usize) -> Option<OpenKey> {
         match item {
-            Item::KeyBegin(_) => Some(OpenKey::default()),
-            Item::KeyLine(_) => Some(OpenKey { has_lines: true, ..OpenKey::default() }),
-            Item::KeyEnd => None,
+            ScanItem::KeyBegin(_) => Some(OpenKey::default()),
+            ScanItem::KeyLine(_) => Some(OpenKey { has_lines: true, ..OpenKey::default() }),
+            ScanItem::KeyEnd => None,
             _ => self.key.filter(|key| key.gap + length <= MAX_GAP_BYTES).map(|key| OpenKey {
                 gap: key.gap + length,
-                is_interrupted: key.is_interrupted || !matches!(item, Item::Space(_)),
+                is_interrupted: key.is_interrupted || !matches!(item, ScanItem::Space(_)),
                 ..key
             }),
         }
@@ -156,22 +163,22 @@ impl Scanner {
         bytes[at] == KEY_BEGIN[0] || !is_in_word(if b"-_".contains(&before[3]) { &before[..3] } else { &before })
     }
 
-    fn item(&self, bytes: &[u8], at: usize, is_last: bool) -> Item {
-        let rest = Rest { bytes: &bytes[at..], is_last };
+    fn item(&self, bytes: &[u8], at: usize, is_last: bool) -> ScanItem {
+        let rest = Remainder { bytes: &bytes[at..], is_last };
         if bytes[at] == KEY_BEGIN[0] {
-            return rest.delimiter(self.key.is_some()).unwrap_or(Item::Text(1));
+            return rest.delimiter(self.key.is_some()).unwrap_or(ScanItem::Text(1));
         }
         let token = self.may_start(bytes, at).then(|| rest.token()).flatten();
-        token.or_else(|| self.key.map(|key| rest.in_key(key))).unwrap_or(Item::Text(1))
+        token.or_else(|| self.key.map(|key| rest.in_key(key))).unwrap_or(ScanItem::Text(1))
     }
 }
 
-struct Rest<'a> {
+struct Remainder<'a> {
     bytes: &'a [u8],
     is_last: bool,
 }
 
-impl Rest<'_> {
+impl Remainder<'_> {
     fn may_become(&self, wanted: &[u8]) -> bool {
         !self.is_last && self.bytes.len() < wanted.len() && wanted.starts_with(self.bytes)
     }
@@ -184,58 +191,58 @@ impl Rest<'_> {
         (self.is_last || length < bytes.len() || length == max_bytes).then(|| &bytes[..length])
     }
 
-    fn token(&self) -> Option<Item> {
+    fn token(&self) -> Option<ScanItem> {
         for token in TOKENS {
             for prefix in token.prefixes.iter().map(|it| it.as_bytes()).filter(|it| it[0] == self.bytes[0]) {
                 if self.may_become(prefix) {
-                    return Some(Item::Unfinished);
+                    return Some(ScanItem::Unfinished);
                 }
                 if !self.bytes.starts_with(prefix) {
                     continue;
                 }
                 let Some(mut rest) = self.run(prefix.len(), token.symbols, MAX_RUN_BYTES) else {
-                    return Some(Item::Unfinished);
+                    return Some(ScanItem::Unfinished);
                 };
                 while let [start @ .., b'.'] = rest {
                     rest = start;
                 }
                 let is_token = rest.len() >= token.min_bytes && (token.is_sound)(rest) && !is_placeholder(rest);
-                return is_token.then_some(Item::Token(prefix.len() + rest.len()));
+                return is_token.then_some(ScanItem::Token(prefix.len() + rest.len()));
             }
         }
         None
     }
 
-    fn delimiter(&self, is_in_key: bool) -> Option<Item> {
+    fn delimiter(&self, is_in_key: bool) -> Option<ScanItem> {
         if self.may_become(KEY_BEGIN) || (is_in_key && self.may_become(KEY_END)) {
-            return Some(Item::Unfinished);
+            return Some(ScanItem::Unfinished);
         }
         if is_in_key && self.bytes.starts_with(KEY_END) {
-            return Some(Item::KeyEnd);
+            return Some(ScanItem::KeyEnd);
         }
         self.bytes.strip_prefix(KEY_BEGIN)?;
-        let Some(label) = self.run(KEY_BEGIN.len(), b" ", MAX_HEADER_BYTES) else { return Some(Item::Unfinished) };
+        let Some(label) = self.run(KEY_BEGIN.len(), b" ", MAX_HEADER_BYTES) else { return Some(ScanItem::Unfinished) };
         let length = KEY_BEGIN.len() + label.len();
         if !(label.ends_with(b"PRIVATE KEY") || label.ends_with(b"PRIVATE KEY BLOCK")) {
             return None;
         }
-        let after = Rest { bytes: &self.bytes[length..], is_last: self.is_last };
+        let after = Remainder { bytes: &self.bytes[length..], is_last: self.is_last };
         if after.may_become(b"-----") {
-            return Some(Item::Unfinished);
+            return Some(ScanItem::Unfinished);
         }
-        after.bytes.starts_with(b"-----").then_some(Item::KeyBegin(length + 5))
+        after.bytes.starts_with(b"-----").then_some(ScanItem::KeyBegin(length + 5))
     }
 
     /// Code that only names the header is followed by no base64, and so loses nothing.
-    fn in_key(&self, key: OpenKey) -> Item {
+    fn in_key(&self, key: OpenKey) -> ScanItem {
         match self.bytes {
-            [b'\\'] if !self.is_last => return Item::Unfinished,
-            [b'\\', b'n' | b'r', ..] => return Item::Space(2),
+            [b'\\'] if !self.is_last => return ScanItem::Unfinished,
+            [b'\\', b'n' | b'r', ..] => return ScanItem::Space(2),
             // A diff starts each new line with a plus.
-            [b' ' | b'\t' | b'\r' | b'\n' | b'\\' | b'+', ..] => return Item::Space(1),
+            [b' ' | b'\t' | b'\r' | b'\n' | b'\\' | b'+', ..] => return ScanItem::Space(1),
             _ => {}
         }
-        let Some(run) = self.run(0, b"+/=", MAX_RUN_BYTES) else { return Item::Unfinished };
+        let Some(run) = self.run(0, b"+/=", MAX_RUN_BYTES) else { return ScanItem::Unfinished };
         let is_mixed = has(run, u8::is_ascii_uppercase) && has(run, u8::is_ascii_lowercase);
         let is_line = match (key.is_interrupted, key.has_lines) {
             (false, false) => run.len() >= 16,
@@ -243,7 +250,7 @@ impl Rest<'_> {
             (true, false) => run.len() >= 40 && is_mixed && has(run, u8::is_ascii_digit),
             (true, true) => is_mixed && (run.len() >= 16 || run.ends_with(b"=")),
         };
-        if is_line { Item::KeyLine(run.len()) } else { Item::Text(run.len().max(1)) }
+        if is_line { ScanItem::KeyLine(run.len()) } else { ScanItem::Text(run.len().max(1)) }
     }
 }
 

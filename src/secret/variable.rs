@@ -6,14 +6,14 @@ use super::git_config::in_git_entry;
 use super::name::{Strength, ends_in_secret_word, strength};
 use super::value::{is_secret, is_setting};
 
-/// Whether commands should go without it. A strong name is enough, since a short password cannot be redacted.
+/// Whether to withhold a variable from commands. A strong name is enough, as a short password cannot be redacted.
 pub fn is_secret_variable(name: &str, value: &str) -> bool {
     let strength = strength(name);
     (strength >= Strength::Strong || is_secret(value, strength))
         && (ends_in_secret_word(name) || !is_setting(value, strength))
 }
 
-/// Those in this process's variables, with the settings that they give to git.
+/// The secrets in this process's variables, and in the settings that those give to git.
 pub fn in_environment() -> Vec<Secret> {
     let mut found = Vec::new();
     for (name, value) in std::env::vars_os() {

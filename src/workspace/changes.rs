@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::git_guard::GitGuard;
 use super::journal::{Changes, Journal, Location};
-use super::scan::Scope;
+use super::scan::ScanScope;
 use super::{Globs, Workspace};
 use crate::protocol::{Cancel, Error, FileChange, Kind};
 use crate::sandbox::Policy;
@@ -26,11 +26,11 @@ pub struct ChangeTracker {
     has_commands: Box<dyn Fn() -> bool + Send + Sync>,
     location: OnceLock<Location>,
     protected: OnceLock<Globs>,
-    state: Mutex<State>,
+    state: Mutex<TrackerState>,
 }
 
 #[derive(Default)]
-struct State {
+struct TrackerState {
     journal: Option<Journal>,
     /// The commands and the file tools that are at work.
     commands: usize,
@@ -60,7 +60,7 @@ impl ChangeTracker {
         })
     }
 
-    /// Has the journal outlast this process. Call before any tool runs.
+    /// Stores the journal at `location`, so that it outlasts this process. Call before any tool runs.
     pub(crate) fn keep_at(&self, location: Location) {
         let _ = self.location.set(location);
     }
@@ -70,10 +70,11 @@ impl ChangeTracker {
         let _ = self.protected.set(globs);
     }
 
-    /// Call before a file tool runs. What it then names in [`Self::before_write`] is its own until the result is dropped.
-    pub(crate) fn writing(&self) -> Writing<'_> {
+    /// Call before a file tool runs. Until the result is dropped, changes to the files that it names in
+    /// [`Self::before_write`] count as the turn's.
+    pub(crate) fn writing(&self) -> WriteGuard<'_> {
         self.state.lock().writers += 1;
-        Writing(self)
+        WriteGuard(self)
     }
 
     /// `path` is absolute and free of links. If this fails, the file must not be written.
@@ -93,7 +94,7 @@ impl ChangeTracker {
         self.state.lock().has_heartbeat
     }
 
-    /// Call before anything runs that may change any file, which must not run if this fails. Blocks while it looks.
+    /// Call before a command that may change any file. If this fails, the command must not run. Blocks while it scans.
     pub(crate) fn before_command(self: &Arc<Self>, cancel: &Cancel) -> Result<Changing, String> {
         let state = &mut *self.state.lock();
         if !state.journal.as_ref().is_some_and(Journal::is_open) {
@@ -106,13 +107,17 @@ impl ChangeTracker {
         }
         if !state.has_heartbeat {
             let tracker = Arc::downgrade(self);
-            state.has_heartbeat = std::thread::Builder::new().spawn(move || beat(&tracker)).is_ok();
+            state.has_heartbeat = std::thread::Builder::new().spawn(move || run_heartbeat(&tracker)).is_ok();
         }
         state.commands += 1;
         Ok(Changing(Some(self.clone())))
     }
 
-    fn record<T>(&self, state: &mut State, write: impl FnOnce(&mut Journal) -> io::Result<T>) -> Result<T, String> {
+    fn record<T>(
+        &self,
+        state: &mut TrackerState,
+        write: impl FnOnce(&mut Journal) -> io::Result<T>,
+    ) -> Result<T, String> {
         let journal = state.journal.take().map_or_else(|| Journal::create(self.scope(), self.location.get()), Ok);
         journal.and_then(|journal| write(state.journal.insert(journal))).map_err(|cause| {
             let message = format!("a change was not made, since the way back cannot be recorded: {cause}");
@@ -124,10 +129,10 @@ impl ChangeTracker {
         })
     }
 
-    fn scope(&self) -> Scope {
+    fn scope(&self) -> ScanScope {
         let root = self.workspace.root();
         let is_draft = self.location.get().is_some_and(|location| location.origin.is_some());
-        Scope {
+        ScanScope {
             root: root.to_owned(),
             is_git: self.workspace.is_git(),
             outer_git_dir: self.workspace.shared_git_dir().filter(|_| !is_draft),
@@ -137,8 +142,8 @@ impl ChangeTracker {
         }
     }
 
-    /// Looks at what the turn's commands have changed, and closes the journal unless some may still be running.
-    fn update(&self, state: &mut State, is_over: bool) {
+    /// Scans for what the turn's commands have changed, and closes the journal unless some may still be running.
+    fn update(&self, state: &mut TrackerState, is_over: bool) {
         let Some(journal) = state.journal.as_mut().filter(|journal| journal.is_open()) else { return };
         let since = journal.update(!is_over && (state.commands > 0 || (self.has_commands)()));
         state.reverted.extend(journal.revert_protected(since, true));
@@ -181,7 +186,7 @@ impl ChangeTracker {
         self.state.lock().journal.as_ref().is_some_and(|journal| !journal.backdated().is_empty())
     }
 
-    /// Has builds see that. Call while a [`Changing`] lives.
+    /// Gives such files a new time, so that builds notice them. Call while a [`Changing`] lives.
     pub(crate) fn correct_times(&self) {
         if let Some(journal) = &self.state.lock().journal {
             journal.correct_times();
@@ -205,7 +210,7 @@ impl ChangeTracker {
 }
 
 /// Closes the journal soon after the last command in the background has ended.
-fn beat(tracker: &Weak<ChangeTracker>) {
+fn run_heartbeat(tracker: &Weak<ChangeTracker>) {
     loop {
         std::thread::sleep(HEARTBEAT);
         let Some(tracker) = tracker.upgrade() else { return };
@@ -222,10 +227,10 @@ fn beat(tracker: &Weak<ChangeTracker>) {
 pub struct Changing(Option<Arc<ChangeTracker>>);
 
 impl Changing {
-    /// For what cannot write to the workspace.
+    /// For a command that cannot write to the workspace.
     pub(crate) const NOTHING: Self = Self(None);
 
-    /// Looks at what has changed, and says what of that was reverted. Blocks.
+    /// Scans for changes, and says which of them were reverted. Blocks.
     pub(crate) fn end(mut self) -> Option<String> {
         let tracker = self.0.take()?;
         let state = &mut *tracker.state.lock();
@@ -246,9 +251,9 @@ impl Drop for Changing {
     }
 }
 
-pub(crate) struct Writing<'a>(&'a ChangeTracker);
+pub(crate) struct WriteGuard<'a>(&'a ChangeTracker);
 
-impl Drop for Writing<'_> {
+impl Drop for WriteGuard<'_> {
     fn drop(&mut self) {
         let state = &mut *self.0.state.lock();
         state.writers -= 1;

@@ -65,7 +65,7 @@ impl FilePlan {
         // Removals come first, since a file may give way to a folder of its name, or the reverse.
         let mut steps: Vec<_> = self.steps.iter().collect();
         steps.sort_by_key(|step| step.after != Version::Absent);
-        let (mut replaced, mut done) = (Replaced::default(), Vec::new());
+        let (mut replaced, mut done) = (ReplacedFiles::default(), Vec::new());
         for step in steps {
             let write = |before| self.put(&step.path, &step.after).map(|()| before);
             let cause = match replaced.keep(&step.before).and_then(write) {
@@ -120,23 +120,23 @@ pub(super) fn create_folders(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// What a transplant has replaced so far, one after another in a temporary file that has no name.
+/// The contents that a plan has replaced so far, one after another in an anonymous temporary file.
 #[derive(Default)]
-struct Replaced(Option<Arc<File>>);
+struct ReplacedFiles(Option<Arc<File>>);
 
-impl Replaced {
-    /// Fails if the file is no longer as it was when the transplant was planned.
+impl ReplacedFiles {
+    /// Fails if the file is no longer as it was when the plan was made.
     fn keep(&mut self, version: &Version) -> io::Result<Version> {
         let Some(file) = version.file() else { return Ok(version.clone()) };
         let copies = match &self.0 {
             Some(copies) => copies.clone(),
             None => self.0.insert(Arc::new(tempfile::tempfile()?)).clone(),
         };
-        let (place, size) = ((&*copies).stream_position()?, file.size());
+        let (offset, size) = ((&*copies).stream_position()?, file.size());
         file.write_to(&mut &*copies)?;
         Ok(Version::Kept(file.loaded_by(size, move || {
             let mut bytes = vec![0; size as usize];
-            copies.read_exact_at(&mut bytes, place).map(|()| bytes)
+            copies.read_exact_at(&mut bytes, offset).map(|()| bytes)
         })))
     }
 }

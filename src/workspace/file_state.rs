@@ -31,13 +31,13 @@ impl Stat {
         *self == Self { status_changed: self.status_changed, ..*other }
     }
 
-    /// Errs towards no.
+    /// Whether the status changed after `moment`. Errs towards no.
     pub fn is_touched_after(&self, moment: SystemTime) -> bool {
         let since_epoch = moment.duration_since(UNIX_EPOCH).unwrap_or_default();
         self.status_changed > (since_epoch.as_secs() as i64, since_epoch.subsec_nanos().into())
     }
 
-    /// Errs towards yes, since file times come from a clock that ticks coarsely.
+    /// Whether the status may have changed since `moment`. Errs towards yes, as the clock of file times is coarse.
     pub fn is_touched_since(&self, moment: SystemTime) -> bool {
         let (seconds, nanoseconds) = self.status_changed;
         let tick = if nanoseconds == 0 { Duration::from_secs(2) } else { Duration::from_millis(20) };

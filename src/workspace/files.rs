@@ -9,7 +9,7 @@ use ignore::gitignore::Gitignore;
 use walkdir::WalkDir;
 
 use super::ignore_file::matcher;
-use super::repository::{self, Tracked};
+use super::repository::{self, TrackedFile};
 use super::{Workspace, git_dir};
 use crate::protocol::{Error, Kind, Result};
 
@@ -32,7 +32,8 @@ impl Workspace {
         let tracked = repository::tracked(root, &git_dir)?;
         let excludes = repository::excludes(root, &git_dir);
         let rules = excludes.files.iter().filter_map(|file| matcher(root, file, excludes.ignores_case)).collect();
-        let mut search = Search { root, rules, ignores_case: excludes.ignores_case, found: FileList::default() };
+        let mut search =
+            UntrackedSearch { root, rules, ignores_case: excludes.ignores_case, found: FileList::default() };
         search.folder(b"", &tracked);
         let mut list = search.found;
         list.paths.sort_unstable();
@@ -61,7 +62,7 @@ impl Workspace {
 
 /// The search for untracked files. Unlike [`super::Walk`] it knows the index, so it tests no rule on a
 /// tracked file, which is most of the cost, and it stops where another repository begins.
-struct Search<'a> {
+struct UntrackedSearch<'a> {
     root: &'a Path,
     /// The last to match decides.
     rules: Vec<Gitignore>,
@@ -69,9 +70,9 @@ struct Search<'a> {
     found: FileList,
 }
 
-impl Search<'_> {
+impl UntrackedSearch<'_> {
     /// `prefix` is empty or ends in a slash, and `tracked` is the part of the index under it.
-    fn folder(&mut self, prefix: &[u8], tracked: &[Tracked]) {
+    fn folder(&mut self, prefix: &[u8], tracked: &[TrackedFile]) {
         let folder = self.root.join(OsStr::from_bytes(prefix));
         let entries: Vec<DirEntry> = match folder.read_dir().and_then(Iterator::collect) {
             Ok(entries) => entries,
@@ -96,7 +97,7 @@ impl Search<'_> {
         self.rules.truncate(outer_rules);
     }
 
-    fn subfolder(&mut self, mut path: Vec<u8>, entry: Option<&Tracked>, tracked: &[Tracked]) {
+    fn subfolder(&mut self, mut path: Vec<u8>, entry: Option<&TrackedFile>, tracked: &[TrackedFile]) {
         if entry.is_some_and(|entry| entry.is_submodule) || self.is_ignored(&path, true) {
             return;
         }

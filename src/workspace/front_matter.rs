@@ -1,6 +1,7 @@
 //! Top-level text fields of a Markdown file's front matter.
 //!
-//! Skills in the wild are often not valid YAML (`description: Use when: ...`), so a YAML parser would reject them.
+//! No YAML library does this job: published skills are often not valid YAML (`description: Use when: ...`), and a
+//! parser would reject the whole file. Only a few one-line values are needed, so they are read leniently here.
 
 pub struct FrontMatter<'a> {
     lines: Vec<&'a str>,
@@ -15,7 +16,7 @@ impl<'a> FrontMatter<'a> {
         Some(Self { lines: rest[..end].to_vec(), markdown })
     }
 
-    /// What follows it.
+    /// The Markdown that follows the front matter.
     pub fn body(&self) -> String {
         self.markdown.trim_start().split_inclusive('\n').skip(self.lines.len() + 2).collect()
     }

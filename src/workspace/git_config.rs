@@ -1,6 +1,8 @@
 //! Which entries of a git configuration file run commands, and undoing changes to just those.
 //!
-//! libgit2's reader opens whatever a file includes, so this one follows git's own grammar instead.
+//! This has its own parser of git's grammar, because libgit2's does not do the job. That one opens whatever a file
+//! includes, and a turn may have written the file. It also gives no byte ranges, which are needed to revert single
+//! entries and leave the rest of the file as it is.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -11,7 +13,7 @@ use std::path::{Path, PathBuf};
 pub(super) const MAX_BYTES: usize = 16 << 20;
 
 const RUNNING_SECTIONS: [&str; 7] = ["include", "includeif", "pager", "filter", "hook", "protocol", "instaweb"];
-/// In whichever section. So do all names that end in `command` or `cmd`.
+/// Keys with these names run a command in any section. So do all names that end in `command` or `cmd`.
 const RUNNING_NAMES: &str = "hookspath fsmonitor pager editor askpass gitproxy helper driver textconv external program \
                              path difffilter uploadpack receivepack packobjectshook recentobjectshook vcs templatedir \
                              smtpserver tunnel browser viewer tool guitool";
@@ -20,7 +22,7 @@ const PLAIN_SUBCOMMANDS: &str = "add blame branch checkout cherry-pick commit di
                                  status switch tag";
 
 #[derive(Debug)]
-struct Entry {
+struct ConfigEntry {
     /// As git prints it: `section.subsection.name`.
     key: String,
     value: Vec<u8>,
@@ -29,7 +31,7 @@ struct Entry {
     text: Range<usize>,
 }
 
-impl Entry {
+impl ConfigEntry {
     fn runs_command(&self, is_ours: &dyn Fn(&Path) -> bool) -> bool {
         let (section, name) = (self.key.split('.').next().unwrap_or(""), self.key.rsplit('.').next().unwrap_or(""));
         let is_among = |words: &str, wanted: &[u8]| words.split(' ').any(|word| word.as_bytes() == wanted);
@@ -88,20 +90,20 @@ pub(super) fn revert(
     Some((if is_sound { mended } else { old.to_owned() }, keys))
 }
 
-fn changed_keys(before: &[Entry], after: &[Entry], is_ours: &dyn Fn(&Path) -> bool) -> Vec<String> {
+fn changed_keys(before: &[ConfigEntry], after: &[ConfigEntry], is_ours: &dyn Fn(&Path) -> bool) -> Vec<String> {
     let running = before.iter().chain(after).filter(|entry| entry.runs_command(is_ours));
     let mut keys: BTreeSet<_> = running.map(|entry| &entry.key).collect();
     keys.retain(|&key| pairs(before, |entry| entry.key == *key) != pairs(after, |entry| entry.key == *key));
     keys.into_iter().cloned().collect()
 }
 
-fn pairs(entries: &[Entry], is_wanted: impl Fn(&Entry) -> bool) -> Vec<(&str, &[u8])> {
+fn pairs(entries: &[ConfigEntry], is_wanted: impl Fn(&ConfigEntry) -> bool) -> Vec<(&str, &[u8])> {
     entries.iter().filter(|entry| is_wanted(entry)).map(|entry| (&entry.key[..], &entry.value[..])).collect()
 }
 
 /// None for what git would refuse, and for a NUL, at which git would cut a key short.
-fn parse(bytes: &[u8]) -> Option<Vec<Entry>> {
-    let mut reader = Reader { bytes, at: if bytes.starts_with("\u{FEFF}".as_bytes()) { 3 } else { 0 } };
+fn parse(bytes: &[u8]) -> Option<Vec<ConfigEntry>> {
+    let mut reader = ConfigReader { bytes, at: if bytes.starts_with("\u{FEFF}".as_bytes()) { 3 } else { 0 } };
     let (mut entries, mut section, mut header) = (vec![], String::new(), 0..0);
     while let Some(byte) = reader.peek() {
         let start = reader.at;
@@ -115,7 +117,7 @@ fn parse(bytes: &[u8]) -> Option<Vec<Entry>> {
             _ if byte.is_ascii_alphabetic() => {
                 let name = reader.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'-').to_ascii_lowercase();
                 let (key, value) = (format!("{section}.{}", name.escape_ascii()), reader.value()?);
-                entries.push(Entry { key, value, header: header.clone(), text: start..reader.at });
+                entries.push(ConfigEntry { key, value, header: header.clone(), text: start..reader.at });
             }
             _ => return None,
         }
@@ -123,12 +125,12 @@ fn parse(bytes: &[u8]) -> Option<Vec<Entry>> {
     (!bytes.contains(&0)).then_some(entries)
 }
 
-struct Reader<'a> {
+struct ConfigReader<'a> {
     bytes: &'a [u8],
     at: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ConfigReader<'a> {
     /// CRLF reads as LF.
     fn peek(&self) -> Option<u8> {
         if self.bytes[self.at..].starts_with(b"\r\n") { Some(b'\n') } else { self.bytes.get(self.at).copied() }

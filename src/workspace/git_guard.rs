@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use super::file_state::Stat;
 use super::git_index::submodules;
 use super::journal::Journal;
-use super::saved::Saved;
+use super::saved::SavedPath;
 use super::{git_config, path_in};
 use crate::file::{open_up, read_head, real_path, remove_all};
 use crate::protocol::Level;
@@ -30,27 +30,27 @@ const MAX_NESTING: usize = 16;
 
 pub(super) struct GitGuard {
     policy: Arc<Policy>,
-    before: Mutex<Before>,
+    before: Mutex<GitSnapshot>,
 }
 
 /// Paths are `OsString`s, which can be serialised even if they are not UTF-8.
 #[derive(Default, Serialize, Deserialize)]
-struct Before {
+struct GitSnapshot {
     /// When the first thing was saved.
     time: Option<SystemTime>,
     /// Each checkout's `.git`.
-    pointers: BTreeMap<OsString, Pointer>,
+    pointers: BTreeMap<OsString, DotGit>,
     /// The guarded entries of each git folder, by name.
-    git_dirs: BTreeMap<OsString, BTreeMap<String, Saved>>,
+    git_dirs: BTreeMap<OsString, BTreeMap<String, SavedPath>>,
     /// Whether the supervisor's copy lacks some of this.
     has_grown: bool,
 }
 
 #[derive(Serialize, Deserialize)]
-enum Pointer {
-    /// With this inode.
+enum DotGit {
+    /// A real folder, with its inode.
     Folder(u64),
-    Other(Saved),
+    Other(SavedPath),
 }
 
 impl GitGuard {
@@ -83,14 +83,14 @@ impl GitGuard {
         before.has_grown = true;
         let dot_git = checkout.join(".git");
         let folder = dot_git.symlink_metadata().ok().filter(|found| found.is_dir());
-        let pointer = folder.map_or_else(|| Pointer::Other(Saved::shallow(&dot_git)), |it| Pointer::Folder(it.ino()));
+        let pointer = folder.map_or_else(|| DotGit::Other(SavedPath::shallow(&dot_git)), |it| DotGit::Folder(it.ino()));
         before.pointers.insert(checkout.into(), pointer);
         for dir in self.git_dirs(checkout) {
             before.git_dirs.entry(dir.clone().into()).or_insert_with(|| {
                 ["hooks", "commondir"]
                     .into_iter()
                     .chain(CONFIGS)
-                    .map(|name| (name.into(), Saved::of(&dir.join(name))))
+                    .map(|name| (name.into(), SavedPath::of(&dir.join(name))))
                     .collect()
             });
         }
@@ -106,7 +106,7 @@ impl GitGuard {
         Ok(())
     }
 
-    /// Says what it reverted. The journal tells of new checkouts, and of what was not the turn's doing.
+    /// Returns a line for each revert. The journal names new checkouts, and the changes that were not the turn's.
     pub fn revert(&self, journal: Option<&Journal>) -> Vec<String> {
         let mut before = std::mem::take(&mut *self.before());
         let Some(journal) = journal.filter(|_| before.time.is_some()) else {
@@ -120,13 +120,13 @@ impl GitGuard {
 
     /// Runs in the supervisor, on what [`Self::hand_over`] gave it.
     pub fn revert_abandoned(state: &[u8], journal: Option<&Journal>) {
-        let Ok((policy, before)) = postcard::from_bytes::<(Arc<Policy>, Before)>(state) else { return };
+        let Ok((policy, before)) = postcard::from_bytes::<(Arc<Policy>, GitSnapshot)>(state) else { return };
         Self { policy, before: Mutex::new(before) }.revert(journal);
     }
 
-    fn revert_saved(&self, before: &Before, checkouts: Vec<PathBuf>) -> Vec<String> {
+    fn revert_saved(&self, before: &GitSnapshot, checkouts: Vec<PathBuf>) -> Vec<String> {
         let Some(time) = before.time else { return vec![] };
-        let mut report = Report::default();
+        let mut report = RevertReport::default();
         let pointers = before.pointers.iter().map(|(checkout, pointer)| (Path::new(checkout), pointer));
         for (checkout, pointer) in pointers.filter(|(checkout, _)| self.may_change(checkout)) {
             self.revert_pointer(checkout, pointer, &mut report);
@@ -141,22 +141,22 @@ impl GitGuard {
         let git_dirs: BTreeSet<_> = checkouts.into_iter().flat_map(|checkout| self.git_dirs(checkout)).collect();
         for dir in git_dirs.iter().filter(|dir| !before.git_dirs.contains_key(dir.as_os_str())) {
             open_up(dir);
-            self.disarm_new_git_dir(dir, time, &mut report);
+            self.clean_new_git_dir(dir, time, &mut report);
         }
         report.0
     }
 
-    fn revert_pointer(&self, checkout: &Path, before: &Pointer, report: &mut Report) {
+    fn revert_pointer(&self, checkout: &Path, before: &DotGit, report: &mut RevertReport) {
         let dot_git = checkout.join(".git");
         if !dot_git.symlink_metadata().is_ok_and(|now| !now.is_dir()) {
             return;
         }
         match before {
-            Pointer::Other(saved) if *saved == Saved::Absent || *saved == Saved::shallow(&dot_git) => {}
-            Pointer::Other(saved) => report.add(&dot_git, "", saved.restore(&dot_git)),
+            DotGit::Other(saved) if *saved == SavedPath::Absent || *saved == SavedPath::shallow(&dot_git) => {}
+            DotGit::Other(saved) => report.add(&dot_git, "", saved.restore(&dot_git)),
             // It has become a submodule, whose git folder is guarded along with its parent's.
-            Pointer::Folder(_) if self.is_submodule(checkout) => {}
-            Pointer::Folder(inode) => {
+            DotGit::Folder(_) if self.is_submodule(checkout) => {}
+            DotGit::Folder(inode) => {
                 let is_the_same =
                     |dir: &PathBuf| self.may_change(dir) && dir.metadata().is_ok_and(|it| it.ino() == *inode);
                 let moved = target_of(checkout).filter(is_the_same);
@@ -171,23 +171,23 @@ impl GitGuard {
         target_of(checkout).is_some_and(|dir| parents.flat_map(|parent| self.git_dirs(parent)).any(|it| it == dir))
     }
 
-    fn revert_git_dir(&self, dir: &Path, before: &BTreeMap<String, Saved>, report: &mut Report) {
+    fn revert_git_dir(&self, dir: &Path, before: &BTreeMap<String, SavedPath>, report: &mut RevertReport) {
         for (name, saved) in before {
             let path = dir.join(name);
-            match (saved, Saved::of(&path)) {
+            match (saved, SavedPath::of(&path)) {
                 (saved, now) if *saved == now => {}
-                (Saved::Folder { mode, entries }, Saved::Folder { mode: mode_now, entries: now })
+                (SavedPath::Folder { mode, entries }, SavedPath::Folder { mode: mode_now, entries: now })
                     if *mode == mode_now =>
                 {
                     revert_hooks(&path, entries, &now, report);
                 }
-                (Saved::Absent, Saved::Folder { entries, .. }) => {
+                (SavedPath::Absent, SavedPath::Folder { entries, .. }) => {
                     revert_hooks(&path, &BTreeMap::new(), &entries, report)
                 }
-                (Saved::File { bytes, .. }, Saved::File { .. }) if CONFIGS.contains(&name.as_str()) => {
+                (SavedPath::File { bytes, .. }, SavedPath::File { .. }) if CONFIGS.contains(&name.as_str()) => {
                     self.revert_config(&path, bytes, report);
                 }
-                (Saved::Absent, Saved::File { .. }) if CONFIGS.contains(&name.as_str()) => {
+                (SavedPath::Absent, SavedPath::File { .. }) if CONFIGS.contains(&name.as_str()) => {
                     self.revert_config(&path, b"", report)
                 }
                 _ => report.add(&path, "", saved.restore(&path)),
@@ -195,13 +195,13 @@ impl GitGuard {
         }
     }
 
-    /// Such a folder may also be an old one that was moved or has come into view, so what the turn did
-    /// not touch stays.
-    fn disarm_new_git_dir(&self, dir: &Path, began: SystemTime, report: &mut Report) {
+    /// Removes the hooks and commands from a git folder that was not saved. It may be an old one that was moved or
+    /// has come into view, so what the turn did not touch stays.
+    fn clean_new_git_dir(&self, dir: &Path, began: SystemTime, report: &mut RevertReport) {
         let is_touched = |path: &Path| path.symlink_metadata().is_ok_and(|it| Stat::from(it).is_touched_since(began));
         let hooks = dir.join("hooks");
-        match Saved::of(&hooks) {
-            Saved::Folder { mut entries, .. } => {
+        match SavedPath::of(&hooks) {
+            SavedPath::Folder { mut entries, .. } => {
                 entries.retain(|name, _| is_touched(&hooks.join(name)));
                 revert_hooks(&hooks, &BTreeMap::new(), &entries, report);
             }
@@ -209,14 +209,14 @@ impl GitGuard {
             _ => {}
         }
         for config in CONFIGS.map(|name| dir.join(name)).iter().filter(|config| is_touched(config)) {
-            match Saved::shallow(config) {
-                Saved::File { .. } => self.revert_config(config, b"", report),
+            match SavedPath::shallow(config) {
+                SavedPath::File { .. } => self.revert_config(config, b"", report),
                 _ => report.add(config, "", remove_all(config)),
             }
         }
     }
 
-    fn revert_config(&self, path: &Path, old: &[u8], report: &mut Report) {
+    fn revert_config(&self, path: &Path, old: &[u8], report: &mut RevertReport) {
         let is_ours = |folder: &Path| {
             real_path(&path.with_file_name("").join(folder)).is_ok_and(|it| self.policy.access(&it) == Access::Write)
         };
@@ -224,7 +224,7 @@ impl GitGuard {
         if let Some((bytes, keys)) = git_config::revert(old, new.as_ref().map(|(bytes, _)| &bytes[..]), &is_ours) {
             let mode = path.metadata().map_or(0o644, |found| found.mode() & 0o666 | 0o600);
             let keys = if keys.is_empty() { String::new() } else { format!(" ({})", keys.join(", ")) };
-            report.add(path, &keys, Saved::File { mode, bytes }.restore(path));
+            report.add(path, &keys, SavedPath::File { mode, bytes }.restore(path));
         }
     }
 
@@ -259,19 +259,19 @@ impl GitGuard {
             && folder.canonicalize().is_ok_and(|real| real == folder)
     }
 
-    fn before(&self) -> MutexGuard<'_, Before> {
+    fn before(&self) -> MutexGuard<'_, GitSnapshot> {
         self.before.lock()
     }
 }
 
-/// What has changed, but not while the turn could change it, is kept as if it had been so before.
-fn accept_others_edits(dir: &Path, before: &mut BTreeMap<String, Saved>, journal: &Journal) {
+/// Takes the changes that were not the turn's into the saved state, so that they are not reverted.
+fn accept_others_edits(dir: &Path, before: &mut BTreeMap<String, SavedPath>, journal: &Journal) {
     for (name, saved) in before {
         let path = dir.join(name);
-        match (saved, Saved::of(&path)) {
+        match (saved, SavedPath::of(&path)) {
             (saved, now) if *saved == now => {}
             (saved, now) if journal.is_untouched(&path) => *saved = now,
-            (Saved::Folder { entries, .. }, Saved::Folder { entries: now, .. }) => {
+            (SavedPath::Folder { entries, .. }, SavedPath::Folder { entries: now, .. }) => {
                 entries.retain(|name, _| !journal.is_untouched(&path.join(name)));
                 entries.extend(now.into_iter().filter(|(name, _)| journal.is_untouched(&path.join(name))));
             }
@@ -310,24 +310,24 @@ fn add_nested(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) {
 
 fn revert_hooks(
     folder: &Path,
-    before: &BTreeMap<OsString, Saved>,
-    now: &BTreeMap<OsString, Saved>,
-    report: &mut Report,
+    before: &BTreeMap<OsString, SavedPath>,
+    now: &BTreeMap<OsString, SavedPath>,
+    report: &mut RevertReport,
 ) {
     for name in before.keys().chain(now.keys()).collect::<BTreeSet<_>>() {
         // `git init` writes the samples, which never run.
         if before.get(name) != now.get(name) && !name.as_encoded_bytes().ends_with(b".sample") {
             open_up(folder);
             let path = folder.join(name);
-            report.add(&path, "", before.get(name).unwrap_or(&Saved::Absent).restore(&path));
+            report.add(&path, "", before.get(name).unwrap_or(&SavedPath::Absent).restore(&path));
         }
     }
 }
 
 #[derive(Default)]
-struct Report(Vec<String>);
+struct RevertReport(Vec<String>);
 
-impl Report {
+impl RevertReport {
     fn add(&mut self, path: &Path, detail: &str, outcome: io::Result<()>) {
         let change = format!("the turn's change to {}{detail}", path.display());
         self.0.push(match outcome {

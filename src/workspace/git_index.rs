@@ -79,7 +79,7 @@ enum IndexKind {
 }
 
 impl GitIndex {
-    /// One that is missing or damaged tracks nothing.
+    /// An index that is missing or damaged tracks nothing.
     pub fn read(git_dir: &Path, is_sha256: bool, only_mode: Option<u32>) -> Self {
         let id_length = if is_sha256 { 32 } else { 20 };
         let read = || {
@@ -108,7 +108,7 @@ impl GitIndex {
 
     /// None if the index is damaged.
     fn add(&mut self, bytes: &[u8], id_length: usize, written: Timestamp) -> Option<IndexKind> {
-        let mut input = Input(bytes.strip_prefix(b"DIRC")?);
+        let mut input = IndexReader(bytes.strip_prefix(b"DIRC")?);
         let (version, count) = (input.number().filter(|version| (2..=4).contains(version))?, input.number()?);
         let (mut path, mut folder, mut entries) = (Vec::new(), Vec::new(), Vec::new());
         for _ in 0..count {
@@ -160,7 +160,7 @@ impl GitIndex {
     }
 }
 
-/// Those of the checkout whose top is `checkout`, by path from there.
+/// The submodules of the checkout whose top is `checkout`, by path from there.
 pub(super) fn submodules(checkout: &Path) -> Vec<PathBuf> {
     let Some(git_dir) = git_dir(checkout) else { return Vec::new() };
     let index = GitIndex::read(&git_dir, GitSettings::of(checkout).is_sha256, Some(SUBMODULE_MODE));
@@ -177,9 +177,9 @@ fn split(path: &[u8]) -> (&[u8], &[u8]) {
     memchr::memrchr(b'/', path).map_or((&[], path), |slash| (&path[..slash], &path[slash + 1..]))
 }
 
-struct Input<'a>(&'a [u8]);
+struct IndexReader<'a>(&'a [u8]);
 
-impl<'a> Input<'a> {
+impl<'a> IndexReader<'a> {
     fn take(&mut self, length: usize) -> Option<&'a [u8]> {
         self.0.split_off(..length)
     }

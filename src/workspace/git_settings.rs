@@ -8,7 +8,7 @@ use crate::file::read_head;
 /// Git's own limit, which also ends a file that includes itself by ever longer paths.
 pub(super) const MAX_INCLUDE_DEPTH: usize = 10;
 
-/// Whatever any file says, included under any condition.
+/// Gathered from all configuration files, with every conditional include taken.
 #[derive(Default)]
 pub(super) struct GitSettings {
     pub is_sha256: bool,

@@ -11,10 +11,10 @@ use crate::protocol::{Error, Kind, Result};
 
 /// Cheap to clone.
 #[derive(Debug, Clone, Default)]
-pub struct Globs(Option<Arc<Compiled>>);
+pub struct Globs(Option<Arc<CompiledGlobs>>);
 
 #[derive(Debug)]
-struct Compiled {
+struct CompiledGlobs {
     patterns: Vec<String>,
     paths: GlobSet,
     /// The folders that the patterns lead through by name.
@@ -44,7 +44,7 @@ impl Globs {
         }
         let too_large = |cause: globset::Error| Error::new(Kind::Usage, format!("cannot use the globs: {cause}"));
         let (paths, folders) = (paths.build().map_err(too_large)?, folders.build().map_err(too_large)?);
-        Ok(Self(Some(Arc::new(Compiled { patterns: patterns.to_vec(), paths, folders }))))
+        Ok(Self(Some(Arc::new(CompiledGlobs { patterns: patterns.to_vec(), paths, folders }))))
     }
 
     /// Checks a pattern that a user gave, before its workspace is known.

@@ -21,19 +21,19 @@ pub struct HeadCommit {
     is_pinned: bool,
     /// In hex, so that pinning it does not start libgit2. None where there is no commit.
     id: Option<String>,
-    listing: Option<Listing>,
+    listing: Option<CommitFiles>,
 }
 
 #[derive(Default)]
-struct Listing {
-    /// The checkout's, and its submodules'.
+struct CommitFiles {
+    /// The object stores of the checkout and of its submodules.
     stores: Vec<Repository>,
-    files: Vec<File>,
+    files: Vec<CommitFile>,
     /// Every path, one on a line: the name of a folder is no secret either.
     paths: String,
 }
 
-struct File {
+struct CommitFile {
     store: usize,
     id: Oid,
     rank: usize,
@@ -56,7 +56,7 @@ impl Commit for HeadCommit {
         self.pin();
         let commit = Oid::from_str(self.id.as_ref()?).ok()?;
         let listing = self.listing.get_or_insert_with(|| {
-            let mut listing = Listing::default();
+            let mut listing = CommitFiles::default();
             listing.add(&self.root, commit);
             listing.files.sort_by_key(|file| file.rank);
             listing
@@ -68,7 +68,7 @@ impl Commit for HeadCommit {
     }
 }
 
-impl Listing {
+impl CommitFiles {
     fn add(&mut self, checkout: &Path, commit: Oid) -> Option<()> {
         let objects = Odb::new().ok()?;
         objects.add_disk_alternate(common_git_dir(&git_dir(checkout)?).join("objects").to_str()?).ok()?;
@@ -83,7 +83,7 @@ impl Listing {
             } else if entry.kind() == Some(ObjectType::Blob) {
                 let rank =
                     LIKELY_PARTS.iter().take_while(|parts| !parts.iter().any(|part| path.contains(part))).count();
-                self.files.push(File { store, id: entry.id(), rank });
+                self.files.push(CommitFile { store, id: entry.id(), rank });
             }
             self.paths.extend([&path, "\n"]);
             TreeWalkResult::Ok

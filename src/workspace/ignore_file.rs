@@ -19,6 +19,7 @@ const NAMED_CLASSES: [(&str, &str); 8] = [
     ("[:xdigit:]", "0-9a-fA-F"),
 ];
 
+/// Not `decode_text`: git takes these files as bytes, so a rule in UTF-16 must match nothing here either.
 pub(super) fn read_rules(file: &Path) -> Option<String> {
     read_head(file, MAX_RULES_BYTES).ok().map(|(bytes, _)| String::from_utf8_lossy(&bytes).into_owned())
 }

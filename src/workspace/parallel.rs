@@ -1,4 +1,4 @@
-//! Spreads looks at many folders over the cores, since in a large checkout they are most of a turn's own work.
+//! Spreads the scan of many folders over the cores, since in a large checkout it is most of a turn's own work.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 

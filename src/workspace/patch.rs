@@ -43,16 +43,16 @@ impl<'a> FilePatch<'a> {
         if !self.change.is_kept() {
             return Ok(());
         }
-        let (trees, mut as_binary) = (self.load()?, false);
-        if as_utf8 && !trees.is_utf8 {
-            trees.print(DiffOptions::new(), &mut |_, line| {
+        let (sides, mut as_binary) = (self.load()?, false);
+        if as_utf8 && !sides.is_utf8 {
+            sides.print(DiffOptions::new(), &mut |_, line| {
                 as_binary |= str::from_utf8(line).is_err();
                 Ok(())
             })?;
         }
         let mut options = DiffOptions::new();
         options.show_binary(true).force_binary(as_binary);
-        trees.print(options, &mut |origin, line| {
+        sides.print(options, &mut |origin, line| {
             if matches!(origin, '+' | '-' | ' ') {
                 output(&[origin as u8])?;
             }
@@ -75,8 +75,8 @@ impl<'a> FilePatch<'a> {
         Ok((!is_binary).then_some(counts))
     }
 
-    fn load(&self) -> Result<Trees> {
-        Trees::load(self.moved_from.into_iter().chain([self.change]))
+    fn load(&self) -> Result<DiffSides> {
+        DiffSides::load(self.moved_from.into_iter().chain([self.change]))
     }
 }
 
@@ -101,15 +101,15 @@ fn find_renames(changes: &[FileChange]) -> Result<HashMap<&Path, &FileChange>> {
         return Ok(renames);
     }
     let compared: HashMap<_, _> = sources.into_iter().chain(targets).map(|it| (it.path.as_path(), it)).collect();
-    let trees = Trees::load(compared.values().copied())?;
-    for delta in trees.diff(DiffOptions::new())?.deltas().filter(|delta| delta.status() == Delta::Renamed) {
+    let sides = DiffSides::load(compared.values().copied())?;
+    for delta in sides.diff(DiffOptions::new())?.deltas().filter(|delta| delta.status() == Delta::Renamed) {
         let [source, target] = [delta.old_file(), delta.new_file()].map(|file| compared.get(file.path()?).copied());
         renames.extend(target.map(|target| target.path.as_path()).zip(source));
     }
     Ok(renames)
 }
 
-/// As many as one side of the comparison may hold.
+/// The smallest files, as many as one side of the comparison may hold.
 fn smallest(mut sized: Vec<(u64, &FileChange)>) -> Vec<&FileChange> {
     sized.sort_by_key(|&(size, change)| (size, &change.path));
     let mut total = 0;
@@ -120,15 +120,15 @@ fn smallest(mut sized: Vec<(u64, &FileChange)>) -> Vec<&FileChange> {
     fitting.map(|(_, change)| change).collect()
 }
 
-/// Some files before and after, in a repository that exists only in memory, which no attribute or setting bends.
-struct Trees {
+/// Some files before and after, in a repository that exists only in memory, where no attribute or setting applies.
+struct DiffSides {
     repository: Repository,
     before: Index,
     after: Index,
     is_utf8: bool,
 }
 
-impl Trees {
+impl DiffSides {
     fn load<'a>(changes: impl Iterator<Item = &'a FileChange>) -> Result<Self> {
         let objects = Odb::new().map_err(failed)?;
         objects.add_new_mempack_backend(1).map_err(failed)?;

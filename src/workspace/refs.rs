@@ -38,7 +38,7 @@ impl Refs<'_> {
         Some(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
-    /// What each points at, by its whole name. Leaves out the stash, and those that only name another.
+    /// The object of each ref, by the ref's full name. Leaves out the stash and symbolic refs.
     pub fn all(&self) -> Option<BTreeMap<String, String>> {
         let listed = self.ask(&["for-each-ref", "--format=%(refname) %(objectname)%(if)%(symref)%(then) -%(end)"])?;
         let pairs = listed.lines().filter(|line| !line.ends_with(" -")).filter_map(|line| line.split_once(' '));

@@ -13,17 +13,18 @@ use crate::protocol::{Error, Kind, Result};
 
 pub(super) const SUBMODULE_MODE: u32 = 0o160000;
 
-pub(super) struct Tracked {
+pub(super) struct TrackedFile {
     pub path: Vec<u8>,
     pub is_submodule: bool,
 }
 
 /// In byte order. A path in conflict comes once, though the index has it for each side.
-pub(super) fn tracked(root: &Path, git_dir: &Path) -> Result<Vec<Tracked>> {
+pub(super) fn tracked(root: &Path, git_dir: &Path) -> Result<Vec<TrackedFile>> {
     let mut tracked: Vec<_> = match Index::open(&git_dir.join("index")) {
-        Ok(index) => {
-            index.iter().map(|entry| Tracked { is_submodule: entry.mode == SUBMODULE_MODE, path: entry.path }).collect()
-        }
+        Ok(index) => index
+            .iter()
+            .map(|entry| TrackedFile { is_submodule: entry.mode == SUBMODULE_MODE, path: entry.path })
+            .collect(),
         Err(cause) => ask_git(root).map_err(|why| {
             let message =
                 format!("cannot read the index of {} ({}), nor ask git: {why}", root.display(), cause.message());
@@ -36,7 +37,7 @@ pub(super) fn tracked(root: &Path, git_dir: &Path) -> Result<Vec<Tracked>> {
 }
 
 /// For the kinds of index that libgit2 does not know. git's own check of the owner stays in force.
-fn ask_git(root: &Path) -> Result<Vec<Tracked>, String> {
+fn ask_git(root: &Path) -> Result<Vec<TrackedFile>, String> {
     let mut git = Command::new("git");
     git.args(["-c", "core.fsmonitor=false", "ls-files", "--stage", "-z"]).current_dir(root).stdin(Stdio::null());
     git.env("GIT_NO_LAZY_FETCH", "1").env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
@@ -46,7 +47,7 @@ fn ask_git(root: &Path) -> Result<Vec<Tracked>, String> {
     }
     let entry = |line: &[u8]| {
         let tab = memchr::memchr(b'\t', line)?;
-        Some(Tracked { path: line[tab + 1..].to_vec(), is_submodule: line.starts_with(b"160000") })
+        Some(TrackedFile { path: line[tab + 1..].to_vec(), is_submodule: line.starts_with(b"160000") })
     };
     Ok(output.stdout.split(|&byte| byte == 0).filter_map(entry).collect())
 }

@@ -69,7 +69,7 @@ pub fn restore_repository(loss: &RepositoryLoss) -> Result<Vec<String>> {
     Ok(done)
 }
 
-/// One that has moved on since the turn stays, and what it lost gets a new name.
+/// A ref that has moved on since the turn stays, and the lost commit gets a new branch.
 fn restore_ref(git: &Refs, lost: &LostRef, tip: Option<&str>) -> Result<Option<String>, String> {
     let LostRef { name, before, after } = lost;
     if (tip.is_none() || tip == after.as_deref()) && git.set(name, before, tip) {

@@ -15,7 +15,7 @@ const MAX_FILE_BYTES: usize = 64 << 20;
 const MAX_DEPTH: usize = 8;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) enum Saved {
+pub(super) enum SavedPath {
     #[default]
     Absent,
     File {
@@ -25,13 +25,13 @@ pub(super) enum Saved {
     Link(OsString),
     Folder {
         mode: u32,
-        entries: BTreeMap<OsString, Saved>,
+        entries: BTreeMap<OsString, SavedPath>,
     },
     /// Too large, too deep, unreadable or special: known only by its inode and when that last changed.
     Opaque(u64, i64, i64),
 }
 
-impl Saved {
+impl SavedPath {
     pub fn of(path: &Path) -> Self {
         Self::down_to(path, MAX_DEPTH)
     }

@@ -16,7 +16,7 @@ use super::parallel::map_in_parallel;
 use super::walk::IgnoredFolders;
 use super::{Workspace, git_config};
 use crate::file::{decode_text, read_head};
-use crate::secret::{Depth, Places, Secret, in_env_file, in_git_credentials, in_git_entry, is_env_file};
+use crate::secret::{Depth, Secret, SecretSource, in_env_file, in_git_credentials, in_git_entry, is_env_file};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// Entries of folders that the walk looks at, nearest to the root first.
@@ -33,19 +33,19 @@ const SKIPPING_FILES: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 pub struct SecretFiles {
     workspace: Workspace,
     searched: Option<SystemTime>,
-    /// Those that each search checks for changes. A `PathBuf` would be parsed each time it is hashed or compared.
+    /// The folders that each search checks for changes. A `PathBuf` would be parsed for each hash or comparison.
     folders: HashSet<OsString>,
     ignored: IgnoredFolders,
     /// Folders inside an ignored one, which wait for a search of the whole.
     deferred: VecDeque<PathBuf>,
-    /// Those that were ever deferred.
+    /// The folders that were ever deferred.
     unwatched: HashSet<OsString>,
     entries_seen: usize,
-    files: BTreeMap<PathBuf, Format>,
+    files: BTreeMap<PathBuf, FileFormat>,
 }
 
 #[derive(Clone, Copy)]
-enum Format {
+enum FileFormat {
     Env,
     GitCredentials,
     GitConfig { include_depth: usize },
@@ -53,21 +53,21 @@ enum Format {
 
 /// What one search has yet to read.
 #[derive(Default)]
-struct Pending {
+struct ReadQueue {
     folders: VecDeque<PathBuf>,
-    files: Vec<(PathBuf, Format)>,
+    files: Vec<(PathBuf, FileFormat)>,
 }
 
 /// What matters of one folder's entries.
 #[derive(Default)]
-struct Listed {
+struct FolderSummary {
     subfolders: Vec<PathBuf>,
     env_files: Vec<PathBuf>,
     git_configs: Vec<PathBuf>,
     entries: usize,
 }
 
-impl Listed {
+impl FolderSummary {
     fn of(folder: &Path, is_root: bool, max_entries: usize) -> Self {
         let (mut listed, mut is_skipped) = (Self::default(), false);
         for entry in folder.read_dir().into_iter().flatten().flatten().take(max_entries) {
@@ -105,27 +105,27 @@ impl SecretFiles {
         }
     }
 
-    fn add_file(&mut self, path: PathBuf, format: Format, pending: &mut Pending) {
+    fn add_file(&mut self, path: PathBuf, format: FileFormat, pending: &mut ReadQueue) {
         if !self.files.contains_key(&path) {
             self.files.insert(path.clone(), format);
             pending.files.push((path, format));
         }
     }
 
-    fn add_git_configs(&mut self, paths: impl IntoIterator<Item = PathBuf>, pending: &mut Pending) {
+    fn add_git_configs(&mut self, paths: impl IntoIterator<Item = PathBuf>, pending: &mut ReadQueue) {
         for path in paths {
-            self.add_file(path, Format::GitConfig { include_depth: 0 }, pending);
+            self.add_file(path, FileFormat::GitConfig { include_depth: 0 }, pending);
         }
     }
 
     /// Notes the folders' files, and gives the subfolders of each, with how many entries it has.
-    fn list(&mut self, folders: &[PathBuf], max_entries: usize, pending: &mut Pending) -> Vec<(Vec<PathBuf>, usize)> {
+    fn list(&mut self, folders: &[PathBuf], max_entries: usize, pending: &mut ReadQueue) -> Vec<(Vec<PathBuf>, usize)> {
         let root = self.workspace.root();
-        let listed = map_in_parallel(folders, |folder| Listed::of(folder, folder == root, max_entries));
-        let note = |listed: Listed| {
+        let listed = map_in_parallel(folders, |folder| FolderSummary::of(folder, folder == root, max_entries));
+        let note = |listed: FolderSummary| {
             self.add_git_configs(listed.git_configs, pending);
             for path in listed.env_files {
-                self.add_file(path, Format::Env, pending);
+                self.add_file(path, FileFormat::Env, pending);
             }
             (listed.subfolders, listed.entries)
         };
@@ -139,7 +139,7 @@ impl SecretFiles {
             && self.ignored.contains(root, folder)
     }
 
-    fn walk(&mut self, depth: Depth, pending: &mut Pending) {
+    fn walk(&mut self, depth: Depth, pending: &mut ReadQueue) {
         let max_entries = if self.workspace.is_git() { MAX_ENTRIES_IN_GIT } else { MAX_ENTRIES_OUTSIDE_GIT };
         while !pending.folders.is_empty() {
             let mut batch = Vec::new();
@@ -182,16 +182,16 @@ impl SecretFiles {
     }
 
     /// Whatever its condition, an included file is read: a secret is one whether or not git uses it here.
-    fn read_git_config(&mut self, path: &Path, include_depth: usize, pending: &mut Pending) -> Vec<Secret> {
+    fn read_git_config(&mut self, path: &Path, include_depth: usize, pending: &mut ReadQueue) -> Vec<Secret> {
         let Ok((bytes, _)) = read_head(path, git_config::MAX_BYTES) else { return Vec::new() };
         let mut found = Vec::new();
         for (key, value) in git_config::entries(&bytes) {
             if let Some(included) = included_path(&key, &value).filter(|_| include_depth < MAX_INCLUDE_DEPTH) {
-                let format = Format::GitConfig { include_depth: include_depth + 1 };
+                let format = FileFormat::GitConfig { include_depth: include_depth + 1 };
                 self.add_file(path.with_file_name("").join(included), format, pending);
             }
             if let Some(store) = credential_store(&key, &value) {
-                self.add_file(self.workspace.root().join(store), Format::GitCredentials, pending);
+                self.add_file(self.workspace.root().join(store), FileFormat::GitCredentials, pending);
             }
             found.extend(in_git_entry(&key, &value));
         }
@@ -199,9 +199,9 @@ impl SecretFiles {
     }
 }
 
-impl Places for SecretFiles {
+impl SecretSource for SecretFiles {
     fn search(&mut self, depth: Depth) -> Vec<Secret> {
-        let (mut pending, started) = (Pending::default(), SystemTime::now());
+        let (mut pending, started) = (ReadQueue::default(), SystemTime::now());
         if let Some(searched) = self.searched {
             let is_touched = |path: &Path| path.metadata().is_ok_and(|it| Stat::from(it).is_touched_since(searched));
             let folders: Vec<_> = self.folders.iter().map(Path::new).collect();
@@ -211,7 +211,7 @@ impl Places for SecretFiles {
         } else {
             self.add_git_configs(configs_of_user().chain(configs_of_checkout(self.workspace.root())), &mut pending);
             for store in default_credential_stores() {
-                self.add_file(store, Format::GitCredentials, &mut pending);
+                self.add_file(store, FileFormat::GitCredentials, &mut pending);
             }
         }
         self.searched = Some(started);
@@ -226,9 +226,9 @@ impl Places for SecretFiles {
         let mut found = Vec::new();
         while let Some((path, format)) = pending.files.pop() {
             found.extend(match format {
-                Format::Env => secrets_of_env_file(&path),
-                Format::GitCredentials => read_text(&path).map_or(Vec::new(), |text| in_git_credentials(&text)),
-                Format::GitConfig { include_depth } => self.read_git_config(&path, include_depth, &mut pending),
+                FileFormat::Env => secrets_of_env_file(&path),
+                FileFormat::GitCredentials => read_text(&path).map_or(Vec::new(), |text| in_git_credentials(&text)),
+                FileFormat::GitConfig { include_depth } => self.read_git_config(&path, include_depth, &mut pending),
             });
         }
         found

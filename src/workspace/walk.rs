@@ -25,7 +25,7 @@ pub(crate) struct Entry {
 pub(crate) struct Walk {
     entries: walkdir::IntoIter,
     /// One for each folder above the next entry, outermost first.
-    rules: Vec<Rules>,
+    rules: Vec<IgnoreRules>,
     folders_above_top: usize,
     /// Outside git, other file systems such as `/proc` are not entered.
     device: Option<u64>,
@@ -35,7 +35,7 @@ pub(crate) struct Walk {
 impl Walk {
     pub fn new(workspace: &Workspace, top: &Path) -> Self {
         let above = top.ancestors().skip(1).take_while(|folder| folder.starts_with(workspace.root()));
-        let mut rules: Vec<_> = above.map(Rules::of).collect();
+        let mut rules: Vec<_> = above.map(IgnoreRules::of).collect();
         rules.reverse();
         Self {
             entries: WalkDir::new(top).sort_by_file_name().into_iter(),
@@ -73,7 +73,7 @@ impl Iterator for Walk {
                 if is_ignored || (self.device.is_some() && self.device != device(entry.path())) {
                     self.entries.skip_current_dir();
                 } else {
-                    self.rules.push(Rules::of(entry.path()));
+                    self.rules.push(IgnoreRules::of(entry.path()));
                 }
             }
             if !is_git {
@@ -87,7 +87,7 @@ impl Iterator for Walk {
 #[derive(Default)]
 pub(super) struct IgnoredFolders {
     /// None for an ignored folder. The key is not a `PathBuf`, which is parsed each time it is hashed or compared.
-    rules: HashMap<OsString, Option<Rules>>,
+    rules: HashMap<OsString, Option<IgnoreRules>>,
 }
 
 impl IgnoredFolders {
@@ -104,13 +104,13 @@ impl IgnoredFolders {
                     true,
                 )
         });
-        self.rules.insert(folder.into(), (!is_ignored).then(|| Rules::of(folder)));
+        self.rules.insert(folder.into(), (!is_ignored).then(|| IgnoreRules::of(folder)));
         is_ignored
     }
 }
 
 /// `above` has the rules of each folder above `path`, innermost first.
-pub(super) fn is_ignored_by<'a>(above: impl Iterator<Item = &'a Rules>, path: &Path, is_folder: bool) -> bool {
+pub(super) fn is_ignored_by<'a>(above: impl Iterator<Item = &'a IgnoreRules>, path: &Path, is_folder: bool) -> bool {
     for rules in above {
         let mut verdicts = rules.matchers.iter().map(|matcher| matcher.matched(path, is_folder));
         if let Some(verdict) = verdicts.find(|verdict| !verdict.is_none()) {
@@ -128,14 +128,14 @@ fn device(path: &Path) -> Option<u64> {
 }
 
 /// The rules that one folder adds.
-pub(super) struct Rules {
+pub(super) struct IgnoreRules {
     /// The first to match decides.
     matchers: Vec<Gitignore>,
     /// Rules from above a checkout do not reach into it.
     is_checkout: bool,
 }
 
-impl Rules {
+impl IgnoreRules {
     pub fn of(folder: &Path) -> Self {
         let git_dir = git_dir(folder);
         let mut files = vec![folder.join(".gitignore")];

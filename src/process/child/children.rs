@@ -18,9 +18,9 @@ use libc::{c_int, pid_t};
 use super::super::launch::Exit;
 
 /// Between SIGTERM and SIGKILL: time enough for git to remove its lock files.
-const GRACE: Duration = Duration::from_millis(200);
+const GRACE_PERIOD: Duration = Duration::from_millis(200);
 /// A process that is stuck in the kernel is not waited for beyond this.
-const PATIENCE: Duration = Duration::from_secs(2);
+const KILL_TIMEOUT: Duration = Duration::from_secs(2);
 const ADOPTS_ORPHANS: bool = cfg!(target_os = "linux");
 
 /// Runs `work` in a new process. The parent drops what `work` holds.
@@ -115,12 +115,12 @@ impl<'a> Children<'a> {
         }
         self.signal(libc::SIGTERM);
         let start = Instant::now();
-        while self.reap() && start.elapsed() < GRACE {
-            wait_for_child(GRACE.saturating_sub(start.elapsed()));
+        while self.reap() && start.elapsed() < GRACE_PERIOD {
+            wait_for_child(GRACE_PERIOD.saturating_sub(start.elapsed()));
         }
-        // Each round's victims leave their own children to us for the next.
-        while self.reap() && self.signal(libc::SIGKILL) && ADOPTS_ORPHANS && start.elapsed() < PATIENCE {
-            wait_for_child(GRACE);
+        // We adopt the children of the killed processes, and kill those in the next round.
+        while self.reap() && self.signal(libc::SIGKILL) && ADOPTS_ORPHANS && start.elapsed() < KILL_TIMEOUT {
+            wait_for_child(GRACE_PERIOD);
         }
     }
 
@@ -166,7 +166,7 @@ impl<'a> Children<'a> {
     }
 }
 
-/// None where there is no `/proc`.
+/// Empty where there is no `/proc`.
 fn all_processes() -> impl Iterator<Item = pid_t> {
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())

@@ -7,7 +7,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::mpsc;
 
-use super::super::message::{self, Outcome};
+use super::super::message::{self, Reply};
 use super::{children, reaper};
 use crate::sandbox::{Enforcer, Exclusion, exclude};
 
@@ -45,8 +45,8 @@ fn confine(socket: &UnixStream, enforcer: &Enforcer) -> io::Result<()> {
     std::thread::scope(|scope| {
         let report = std::thread::Builder::new().spawn_scoped(scope, move || {
             match receiver.recv().map_err(io::Error::other)? {
-                Ok(listener) => message::send(socket, &Outcome::Ok(()), listener.as_ref().map(AsFd::as_fd).as_slice()),
-                Err(cause) => message::send(socket, &Outcome::Err(cause.to_string()), &[]).and(Err(cause)),
+                Ok(listener) => message::send(socket, &Reply::Ok(()), listener.as_ref().map(AsFd::as_fd).as_slice()),
+                Err(cause) => message::send(socket, &Reply::Err(cause.to_string()), &[]).and(Err(cause)),
             }
         })?;
         let _ = sender.send(enforcer.confine());

@@ -9,17 +9,17 @@ use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 
-use super::super::message::{self, Outcome, Ready, Request, Setup};
+use super::super::message::{self, EnterReply, Reply, Request, SandboxReady};
 use super::children::{self, Children};
 use super::launcher;
 use crate::file::{linkless, remove_all};
-use crate::sandbox::{Enforcer, Exclusion, Plan, ViewBuilder, join_view};
+use crate::sandbox::{Enforcer, Exclusion, SandboxPlan, ViewBuilder, join_view};
 
 /// Serves vis over stdin until vis is done or dead. Then it ends every command, and gives `clean_up` what vis left
 /// for that.
 pub fn supervise(clean_up: fn(&[u8], Option<OwnedFd>)) {
     children::detach(c"sandbox");
-    let mut supervisor = Supervisor {
+    let mut supervisor = SupervisorState {
         // SAFETY: nothing else in this process uses stdin.
         control: unsafe { UnixStream::from_raw_fd(libc::STDIN_FILENO) },
         enforcer: None,
@@ -46,21 +46,21 @@ pub fn supervise(clean_up: fn(&[u8], Option<OwnedFd>)) {
     }
 }
 
-struct Supervisor {
+struct SupervisorState {
     control: UnixStream,
     enforcer: Option<Enforcer>,
-    /// Not yet reaped, so their ids are still theirs.
+    /// Not yet reaped, so their ids cannot have been reused.
     launchers: Vec<libc::pid_t>,
     cleanup: Option<(Vec<u8>, Option<OwnedFd>)>,
     /// The plan's folder, by a way that no new mount covers.
     folder: Option<(OwnedFd, PathBuf)>,
     exclusion: Option<Exclusion>,
     view_builder: ViewBuilder,
-    /// The mount namespace of the view that it has joined.
+    /// The mount namespace of the draft's view, if the supervisor has joined one.
     view_mounts: Option<OwnedFd>,
 }
 
-impl Supervisor {
+impl SupervisorState {
     fn answer(&mut self) -> io::Result<()> {
         let (request, mut descriptors) = message::receive(&self.control)?;
         let outcome = match request {
@@ -94,13 +94,13 @@ impl Supervisor {
         };
         match outcome {
             Ok(given) => {
-                message::send(&self.control, &Outcome::Ok(()), &given.iter().map(AsFd::as_fd).collect::<Vec<_>>())
+                message::send(&self.control, &Reply::Ok(()), &given.iter().map(AsFd::as_fd).collect::<Vec<_>>())
             }
-            Err(cause) => message::send(&self.control, &Outcome::Err(cause.to_string()), &[]),
+            Err(cause) => message::send(&self.control, &Reply::Err(cause.to_string()), &[]),
         }
     }
 
-    fn enter(&mut self, plan: Plan, may_unshare: bool) -> io::Result<()> {
+    fn enter(&mut self, plan: SandboxPlan, may_unshare: bool) -> io::Result<()> {
         let folder = plan.folder().parent().zip(plan.folder().file_name());
         self.folder = folder.and_then(|(parent, name)| Some((File::open(parent).ok()?.into(), name.into())));
         let entered = match Enforcer::enter(plan, may_unshare) {
@@ -109,13 +109,14 @@ impl Supervisor {
                 entered
             }
             Err(refusal) => {
-                message::send(&self.control, &Setup::Err(refusal), &[])?;
-                // Whatever it started now would be unconfined.
+                message::send(&self.control, &EnterReply::Err(refusal), &[])?;
+                // Any command would be unconfined, so the supervisor exits.
                 return Err(io::ErrorKind::Unsupported.into());
             }
         };
-        let ready = Ready { mechanism: entered.mechanism, settings: entered.settings, relays: entered.relays.len() };
-        message::send(&self.control, &Setup::Ok(ready), entered.private_tmp.as_ref().map(AsFd::as_fd).as_slice())?;
+        let ready =
+            SandboxReady { mechanism: entered.mechanism, settings: entered.settings, relays: entered.relays.len() };
+        message::send(&self.control, &EnterReply::Ok(ready), entered.private_tmp.as_ref().map(AsFd::as_fd).as_slice())?;
         entered.relays.iter().try_for_each(|relay| message::send(&self.control, &(), &[relay.as_fd()]))
     }
 
@@ -131,7 +132,7 @@ impl Supervisor {
         let (socket, its_end) = UnixStream::pair()?;
         self.launchers
             .push(children::fork(|| launcher::run(its_end, self.enforcer.as_ref(), self.exclusion.as_ref()))?);
-        let (outcome, mut descriptors) = message::receive::<Outcome>(&socket)?;
+        let (outcome, mut descriptors) = message::receive::<Reply>(&socket)?;
         outcome.map_err(io::Error::other)?;
         if let (Some(enforcer), Some(listener)) = (&self.enforcer, descriptors.pop()) {
             enforcer.serve(listener)?;

@@ -20,7 +20,7 @@ use super::{mounts, namespaces, procfs, ruleset, syscalls};
 use crate::protocol::{Error, Kind, Result};
 use crate::sandbox::cache_copy::CacheCopy;
 use crate::sandbox::temp::TMP;
-use crate::sandbox::{Entered, Network, Plan, Policy, Refusal};
+use crate::sandbox::{EnteredSandbox, Network, Policy, SandboxPlan, SetupFailure};
 
 /// The first version of Landlock that judges connections to Unix sockets by their path.
 const ABI_UNIX_SOCKETS: i32 = 9;
@@ -45,8 +45,8 @@ pub fn availability(_: &Policy) -> Result<i32> {
 
 /// Lives in the supervisor.
 pub struct Enforcer {
-    plan: Arc<Plan>,
-    /// Folders that are the turn's own mounts. None without namespaces.
+    plan: Arc<SandboxPlan>,
+    /// The folders that are the turn's own mounts. None without namespaces.
     private: Option<Vec<PathBuf>>,
     brokered: Brokered,
     broker: Arc<Broker>,
@@ -65,20 +65,21 @@ impl Drop for Enforcer {
 
 impl Enforcer {
     /// Moves this process, which must have one thread, into namespaces if it may and can.
-    pub fn enter(plan: Plan, may_unshare: bool) -> Result<(Self, Entered), Refusal> {
+    pub fn enter(plan: SandboxPlan, may_unshare: bool) -> Result<(Self, EnteredSandbox), SetupFailure> {
         let plan = Arc::new(plan);
         let listed = listed_loopback(&plan);
         std::fs::create_dir_all(plan.copies())?;
         let host_sockets = if may_unshare && plan.is_private() { procfs::unix_socket_paths() } else { Vec::new() };
         let mut private = None;
         if may_unshare && let Ok(identity) = namespaces::unshare(plan.is_private(), !plan.view_mounts.is_empty()) {
-            namespaces::set_up(identity, plan.is_private()).map_err(|_| Refusal::Namespaces)?;
-            private = Some(mounts::set_up(&plan, &host_sockets).map_err(|_| Refusal::Namespaces)?);
+            namespaces::set_up(identity, plan.is_private()).map_err(|_| SetupFailure::Namespaces)?;
+            private = Some(mounts::set_up(&plan, &host_sockets).map_err(|_| SetupFailure::Namespaces)?);
         }
         let is_private = |path: &Path| private.iter().flatten().any(|layer| mounts::covers(layer, path, &plan.policy));
         let copies = plan.caches.iter().filter(|cache| !is_private(cache.folder()));
         let copies: Vec<_> = copies.filter_map(|cache| CacheCopy::of(cache, &plan)).collect();
-        let mut entered = Entered { settings: copies.iter().map(CacheCopy::setting).collect(), ..Entered::default() };
+        let mut entered =
+            EnteredSandbox { settings: copies.iter().map(CacheCopy::setting).collect(), ..EnteredSandbox::default() };
         // A hard link cannot leave a layer or a read-only cache, and uv warns of each one that fails.
         entered.settings.push(("UV_LINK_MODE".into(), OsString::from("copy")));
         if is_private(TMP.as_ref()) {
@@ -133,7 +134,7 @@ fn mechanism(abi: i32, has_namespaces: bool) -> String {
 }
 
 /// An address that is listed with no port stands for the ports that the machine listens on now.
-fn listed_loopback(plan: &Plan) -> Vec<SocketAddr> {
+fn listed_loopback(plan: &SandboxPlan) -> Vec<SocketAddr> {
     let Network::Private(hosts) = &plan.network else { return Vec::new() };
     let addresses = |(ip, port): (IpAddr, Option<u16>)| {
         port.map_or_else(listening_ports, |port| vec![port]).into_iter().map(move |port| SocketAddr::new(ip, port))

@@ -20,7 +20,7 @@ use super::procfs;
 use super::raw::{path_of, succeeded};
 use crate::file::linkless;
 use crate::sandbox::temp::TMP;
-use crate::sandbox::{Access, Plan, Policy};
+use crate::sandbox::{Access, Policy, SandboxPlan};
 
 pub(super) const SHARED_MEMORY: &str = "/dev/shm";
 const TERMINALS: &str = "/dev/pts";
@@ -29,18 +29,18 @@ const TERMINALS: &str = "/dev/pts";
 const CLOSED_FOLDER: &str = "/proc/self/fdinfo";
 
 pub(super) enum Mount {
-    /// Made before anything covered its source.
+    /// A detached mount tree, made before any other mount covered its source.
     Tree(OwnedFd),
-    /// What is there by then, read-only.
+    /// Whatever is at the path when its turn comes, made read-only.
     ReadOnly,
     Hidden,
 }
 
 /// Returns the folders that are now the turn's own. `host_sockets` are closed even where they lie in a writable place.
-pub(super) fn set_up(plan: &Plan, host_sockets: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
+pub(super) fn set_up(plan: &SandboxPlan, host_sockets: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
     let policy = &plan.policy;
     let copies = plan.copies();
-    let writable = policy.places_where(|access| access == Access::Write).filter(|place| !is_device(place));
+    let writable = policy.rule_paths_where(|access| access == Access::Write).filter(|place| !is_device(place));
     let writable: BTreeSet<_> = writable.chain([copies.as_path()]).collect();
     let mut mounts = Vec::new();
     for place in &writable {
@@ -66,9 +66,10 @@ pub(super) fn set_up(plan: &Plan, host_sockets: &[PathBuf]) -> io::Result<Vec<Pa
     let neighbours: BTreeSet<_> = neighbours.filter(|entry| !is_in_writable(entry)).collect();
     mounts.extend(neighbours.into_iter().filter(|entry| entry.exists()).map(|entry| (entry, Mount::ReadOnly)));
 
-    let hidden = policy.places_where(|access| access == Access::Hidden).chain([plan.folder()]);
+    let hidden = policy.rule_paths_where(|access| access == Access::Hidden).chain([plan.folder()]);
     let hidden: BTreeSet<_> = hidden.filter(|place| is_layered(place) && is_mount_target(place)).collect();
-    let shown: BTreeSet<_> = policy.places_where(|access| access > Access::Hidden).chain([copies.as_path()]).collect();
+    let shown: BTreeSet<_> =
+        policy.rule_paths_where(|access| access > Access::Hidden).chain([copies.as_path()]).collect();
     for place in &hidden {
         let inside = shown.iter().copied().filter(|inner| inner.starts_with(place) && is_mount_target(inner));
         let inside: Vec<_> = inside.collect();
@@ -78,7 +79,7 @@ pub(super) fn set_up(plan: &Plan, host_sockets: &[PathBuf]) -> io::Result<Vec<Pa
             mounts.push((inner.to_owned(), Mount::Tree(read_only(clone_tree(inner)?, 0)?)));
         }
     }
-    let protected = policy.places_where(|access| access < Access::Write);
+    let protected = policy.rule_paths_where(|access| access < Access::Write);
     let protected = protected.filter(|place| is_in_writable(place) && !hidden.contains(place));
     mounts.extend(protected.filter(|place| is_mount_target(place)).map(|place| (place.to_owned(), Mount::ReadOnly)));
     let is_socket = |path: &Path| path.symlink_metadata().is_ok_and(|found| found.file_type().is_socket());
@@ -111,7 +112,7 @@ pub(super) fn set_up(plan: &Plan, host_sockets: &[PathBuf]) -> io::Result<Vec<Pa
 }
 
 /// The machine's name resolves to an address that the private network lacks, so it is given a loopback one.
-fn own_hosts_file(plan: &Plan) -> io::Result<(PathBuf, Mount)> {
+fn own_hosts_file(plan: &SandboxPlan) -> io::Result<(PathBuf, Mount)> {
     let (real, own) = (Path::new("/etc/hosts").canonicalize()?, plan.folder().join("hosts"));
     let name = fs::read("/proc/sys/kernel/hostname")?;
     if name == b"localhost\n" {
@@ -165,14 +166,14 @@ pub(super) fn attach(path: &Path, mount: Mount) -> io::Result<()> {
 }
 
 /// An overlay for `/tmp` and for each cache that can have one.
-fn layers(plan: &Plan) -> Vec<(PathBuf, OwnedFd)> {
+fn layers(plan: &SandboxPlan) -> Vec<(PathBuf, OwnedFd)> {
     let (policy, user) = (&plan.policy, rustix::process::geteuid().as_raw());
     // An overlay cannot copy up the files of an owner whom the user namespace does not map.
     let is_ours = |folder: &&Path| folder.metadata().is_ok_and(|it| it.is_dir() && (user == 0 || it.uid() == user));
     let caches = plan.caches.iter().map(|cache| cache.folder()).filter(is_ours);
     let tmp = Some(Path::new(TMP)).filter(|tmp| policy.access(tmp) == Access::Read && is_mount_target(tmp));
     let mut mount_points = procfs::mount_points();
-    // Those of a draft are mounted again above the layer.
+    // A draft's mounts are made again above the layer.
     mount_points.retain(|point| !plan.view_mounts.iter().any(|place| point.starts_with(place)));
     let mut layers: Vec<(PathBuf, OwnedFd)> = Vec::new();
     for folder in caches.chain(tmp).collect::<BTreeSet<_>>() {
@@ -180,7 +181,7 @@ fn layers(plan: &Plan) -> Vec<(PathBuf, OwnedFd)> {
         // An overlay would not show other mounts, and a grant of all of it would undo a grant in parts.
         let holds_mount = mount_points.iter().any(|point| point.starts_with(folder) && point != folder);
         let holds_rules = policy
-            .places_where(|_| true)
+            .rule_paths_where(|_| true)
             .any(|place| place == folder || place.starts_with(folder) && policy.is_granted_in_parts(place));
         if is_covered || holds_mount || holds_rules {
             continue;

@@ -23,7 +23,7 @@ pub(super) fn enter_for_view() -> io::Result<()> {
     set_up(unshare_with(UnshareFlags::NEWNS, true)?, false)
 }
 
-/// Gives an identity if it made a user namespace. Root takes none, where it could not work on other owners' files.
+/// Gives an identity if a user namespace was made. Root gets none, since in one it could not use others' files.
 fn unshare_with(mut flags: UnshareFlags, needs_capabilities: bool) -> io::Result<Option<Identity>> {
     let identity = Identity { user: geteuid().as_raw(), group: getegid().as_raw() };
     let identity = (needs_capabilities && identity.user != 0).then_some(identity);
@@ -33,7 +33,7 @@ fn unshare_with(mut flags: UnshareFlags, needs_capabilities: bool) -> io::Result
     Ok(identity)
 }
 
-/// Who we were outside.
+/// The process's ids outside the user namespace.
 pub(super) struct Identity {
     user: u32,
     group: u32,

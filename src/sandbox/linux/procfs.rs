@@ -106,7 +106,7 @@ fn is_server(pid: u32) -> bool {
             || unix_sockets(&pid.to_string()).iter().any(|it| it.is_listening && held.contains(&it.inode)))
 }
 
-/// The kernel counts it in hundredths of a second. This is the end of that interval.
+/// The kernel counts start times in hundredths of a second. This gives the end of that interval.
 fn start_time(pid: u32) -> Option<SystemTime> {
     let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
     let ticks: u64 = String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(19)?.parse().ok()?;

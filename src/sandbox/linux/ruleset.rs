@@ -21,13 +21,13 @@ use super::mounts::SHARED_MEMORY;
 use super::raw::succeeded;
 use crate::file::linkless;
 use crate::protocol::Level;
-use crate::sandbox::{Access, Exclusion, Plan};
+use crate::sandbox::{Access, Exclusion, SandboxPlan};
 
 /// Opening it makes a new terminal.
 const TERMINAL_MULTIPLEXER: &str = "/dev/ptmx";
 
 /// `private` are the turn's own mounts, if it has namespaces. Inside them, mounts do the hiding.
-pub(super) fn build(plan: &Plan, private: Option<&[PathBuf]>, brokered: Brokered) -> io::Result<OwnedFd> {
+pub(super) fn build(plan: &SandboxPlan, private: Option<&[PathBuf]>, brokered: Brokered) -> io::Result<OwnedFd> {
     let (policy, abi) = (&plan.policy, ABI::from(plan.abi));
     let mut ruleset = create(abi, brokered).map_err(io::Error::other)?;
     // Names can be listed everywhere, or `ls ~` and a workspace that holds a hidden folder would fail.
@@ -35,9 +35,9 @@ pub(super) fn build(plan: &Plan, private: Option<&[PathBuf]>, brokered: Brokered
     let write = AccessFs::from_write(abi) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
     let is_private = |place: &Path| private.unwrap_or_default().iter().any(|folder| place.starts_with(folder));
     for (wanted, rights) in [(Access::Read, AccessFs::from_read(abi)), (Access::Write, write)] {
-        let barriers = policy.places_where(|access| access < wanted).filter(|place| !is_private(place));
+        let barriers = policy.rule_paths_where(|access| access < wanted).filter(|place| !is_private(place));
         let barriers: Vec<_> = barriers.collect();
-        for place in policy.places_where(|access| access >= wanted) {
+        for place in policy.rule_paths_where(|access| access >= wanted) {
             if wanted == Access::Write && !place.starts_with("/dev") {
                 // A folder that a setting names may not exist yet, and no command could make it.
                 let _ = linkless::create_folders(place);
@@ -50,7 +50,7 @@ pub(super) fn build(plan: &Plan, private: Option<&[PathBuf]>, brokered: Brokered
     whole.extend(private.unwrap_or_default().iter().cloned());
     // Named semaphores are files there, so Python's `multiprocessing` cannot do without it. Where it serves as a
     // disk, it would open the workspace's neighbours.
-    let holds_places = policy.places_where(|_| true).any(|place| place.starts_with(SHARED_MEMORY));
+    let holds_places = policy.rule_paths_where(|_| true).any(|place| place.starts_with(SHARED_MEMORY));
     if private.is_none() && policy.level() > Level::Read && !holds_places {
         whole.push(SHARED_MEMORY.into());
     }

@@ -15,7 +15,7 @@ use seccompiler::{
 
 use super::broker::{Brokered, RENAME, metadata_calls};
 use super::raw::{SOCKET_TYPE_MASK, succeeded};
-use crate::sandbox::Plan;
+use crate::sandbox::SandboxPlan;
 
 /// The versions of Landlock that first govern these.
 const ABI_TRUNCATE: i32 = 3;
@@ -32,7 +32,7 @@ const ATTRIBUTE_IOCTLS: [i32; 3] = [0x4008_6602, 0x401C_5820, 0x4008_7602];
 type Calls = BTreeMap<i64, Vec<SeccompRule>>;
 
 /// Filters the calling thread. Gives the descriptor that the broker listens on, if it has work.
-pub(super) fn install(plan: &Plan, brokered: Brokered) -> io::Result<Option<OwnedFd>> {
+pub(super) fn install(plan: &SandboxPlan, brokered: Brokered) -> io::Result<Option<OwnedFd>> {
     let refuse = |calls, first_unknown| {
         let filter = program(calls, libc::SECCOMP_RET_ERRNO | libc::EPERM as u32)?;
         load(&[&absent_from(first_unknown)[..], &filter].concat(), 0)
@@ -117,7 +117,7 @@ fn is_given(pointer: u8) -> Result<SeccompCondition, BackendError> {
     SeccompCondition::new(pointer, SeccompCmpArgLen::Qword, Ne, 0)
 }
 
-fn refused(plan: &Plan, brokered: Brokered) -> Result<Calls, BackendError> {
+fn refused(plan: &SandboxPlan, brokered: Brokered) -> Result<Calls, BackendError> {
     // io_uring makes calls that no filter sees, and the keyrings hold the user's credentials.
     let always = [libc::SYS_io_uring_setup, libc::SYS_keyctl, libc::SYS_add_key, libc::SYS_request_key];
     let mut calls = BTreeMap::from(always.map(|call| (call, vec![])));

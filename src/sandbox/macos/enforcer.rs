@@ -11,21 +11,21 @@ use std::path::{Path, PathBuf};
 use super::profile::Profile;
 use super::{libproc, listeners, seatbelt, toolchains};
 use crate::sandbox::cache_copy::CacheCopy;
-use crate::sandbox::{Entered, Plan, Refusal};
+use crate::sandbox::{EnteredSandbox, SandboxPlan, SetupFailure};
 
 /// A process may fork while it is being found.
 const MAX_KILL_ROUNDS: usize = 10;
 
 /// Lives in the supervisor.
 pub struct Enforcer {
-    plan: Plan,
+    plan: SandboxPlan,
     profile: Profile,
     /// The copies that no command has needed yet.
     pending: Vec<CacheCopy>,
 }
 
 impl Enforcer {
-    pub fn enter(plan: Plan, _may_unshare: bool) -> Result<(Self, Entered), Refusal> {
+    pub fn enter(plan: SandboxPlan, _may_unshare: bool) -> Result<(Self, EnteredSandbox), SetupFailure> {
         std::fs::create_dir_all(plan.copies())?;
         let services = if plan.is_private() { listeners::services()? } else { BTreeSet::new() };
         let mut profile = Profile::new(&plan, &services);
@@ -42,7 +42,7 @@ impl Enforcer {
         let copies = copies.into_iter().filter(CacheCopy::has_content);
         let (pending, now): (Vec<_>, Vec<_>) = copies.partition(CacheCopy::can_wait);
         now.iter().try_for_each(|copy| copy.make(&plan))?;
-        let entered = Entered { mechanism: "Seatbelt".into(), settings, ..Entered::default() };
+        let entered = EnteredSandbox { mechanism: "Seatbelt".into(), settings, ..EnteredSandbox::default() };
         Ok((Self { plan, profile, pending }, entered))
     }
 
@@ -89,7 +89,7 @@ impl Enforcer {
         }
     }
 
-    /// No other sandbox may write to this plan's copies and yet not to the folder that holds them.
+    /// Whether a process is in this sandbox: no other may write to the plan's copies and yet not to their parent.
     fn holds(&self, pid: libc::pid_t) -> bool {
         seatbelt::may_write(pid, self.plan.folder()) == Some(false)
             && seatbelt::may_write(pid, &self.plan.copies()) == Some(true)

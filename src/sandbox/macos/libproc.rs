@@ -36,7 +36,7 @@ impl Socket {
         c_int::from(self.options) & libc::SO_ACCEPTCONN != 0 || self.served_port().is_some()
     }
 
-    /// Its port, if it has one and no peer.
+    /// The socket's port, if it is bound and has no peer.
     pub fn served_port(&self) -> Option<Port> {
         if ![libc::AF_INET, libc::AF_INET6].contains(&self.family) || self.local_port == 0 || self.foreign_port != 0 {
             return None;
@@ -62,7 +62,7 @@ pub(super) fn processes() -> Vec<Process> {
     pids(|buffer, size| unsafe { libc::proc_listallpids(buffer, size) }).into_iter().filter_map(process).collect()
 }
 
-/// Those that have exited and are not reaped are among them.
+/// Includes the children that have exited and are not yet reaped.
 pub(super) fn children(parent: pid_t) -> Vec<pid_t> {
     // SAFETY: the call writes at most `size` bytes.
     pids(|buffer, size| unsafe { libc::proc_listchildpids(parent, buffer, size) })

@@ -12,7 +12,7 @@ use std::{fs, ptr};
 
 use super::Enforcer;
 use crate::protocol::{Error, Kind, Level, Result};
-use crate::sandbox::{Hosts, Network, Plan, Policy, Refusal, SandboxPaths};
+use crate::sandbox::{Hosts, Network, Policy, SandboxPaths, SandboxPlan, SetupFailure};
 
 /// The first argument that makes vis the probe. It is no part of the command line's contract.
 pub const PROBE_COMMAND: &str = "--probe-sandbox";
@@ -97,9 +97,9 @@ fn probe() -> io::Result<()> {
 }
 
 fn enforcer(workspace: &Path, vis_home: &Path, folder: &Path) -> io::Result<Enforcer> {
-    let places = SandboxPaths { workspace: workspace.into(), vis_home: vis_home.into(), ..SandboxPaths::default() };
-    let plan = Plan {
-        policy: Arc::new(Policy::new(Level::Write, places)),
+    let paths = SandboxPaths { workspace: workspace.into(), vis_home: vis_home.into(), ..SandboxPaths::default() };
+    let plan = SandboxPlan {
+        policy: Arc::new(Policy::new(Level::Write, paths)),
         network: Network::Private(Hosts::default()),
         caches: Vec::new(),
         folder: folder.into(),
@@ -108,8 +108,8 @@ fn enforcer(workspace: &Path, vis_home: &Path, folder: &Path) -> io::Result<Enfo
     };
     match Enforcer::enter(plan, false) {
         Ok((enforcer, _)) => Ok(enforcer),
-        Err(Refusal::Other(cause)) => Err(io::Error::other(cause)),
-        Err(Refusal::Namespaces) => Err(ErrorKind::Unsupported.into()),
+        Err(SetupFailure::Other(cause)) => Err(io::Error::other(cause)),
+        Err(SetupFailure::Namespaces) => Err(ErrorKind::Unsupported.into()),
     }
 }
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::Port;
 use crate::protocol::Level;
-use crate::sandbox::{Access, Hosts, Network, Plan};
+use crate::sandbox::{Access, Hosts, Network, SandboxPlan};
 
 const BASE: &str = include_str!("base.sb");
 
@@ -19,7 +19,7 @@ const DEVICES: &str = r#"(allow file-read-data (literal "/dev"))
 (allow file-read* file-write* file-ioctl (literal "/dev/ptmx"))
 (allow file-read* file-write* file-ioctl (require-all (regex #"^/dev/ttys") (extension "com.apple.sandbox.pty")))"#;
 
-/// It fetches the URLs that a certificate names, so it is kept from a turn that may reach no host.
+/// trustd fetches the URLs that a certificate names, so it is kept from a turn that may reach no host.
 const CERTIFICATE_CHECKS: &str =
     r#"(allow mach-lookup (global-name "com.apple.trustd") (global-name "com.apple.trustd.agent"))"#;
 
@@ -39,7 +39,7 @@ const LOOPBACK: &str = r#"(allow network-bind (local ip "*:*"))
 
 pub(super) struct Profile {
     pub text: String,
-    /// The text calls each by its [`parameter_name`].
+    /// The text refers to each path by its [`parameter_name`].
     pub paths: Vec<PathBuf>,
 }
 
@@ -49,7 +49,7 @@ pub(super) fn parameter_name(index: usize) -> String {
 
 impl Profile {
     /// `services` are the ports that the machine listens on.
-    pub fn new(plan: &Plan, services: &BTreeSet<Port>) -> Self {
+    pub fn new(plan: &SandboxPlan, services: &BTreeSet<Port>) -> Self {
         let mut profile = Self { text: BASE.into(), paths: Vec::new() };
         let places = places(plan);
         for (path, access) in &places {
@@ -114,8 +114,8 @@ impl Profile {
 }
 
 /// The places that have a rule, each after those above it.
-fn places(plan: &Plan) -> Vec<(PathBuf, Access)> {
-    let places = plan.policy.places_where(|_| true).map(|path| (path.to_owned(), plan.policy.access(path)));
+fn places(plan: &SandboxPlan) -> Vec<(PathBuf, Access)> {
+    let places = plan.policy.rule_paths_where(|_| true).map(|path| (path.to_owned(), plan.policy.access(path)));
     let mut places: Vec<_> = places.chain([(plan.copies(), Access::Write)]).collect();
     places.sort_by_key(|(path, _)| path.components().count());
     places
@@ -123,7 +123,7 @@ fn places(plan: &Plan) -> Vec<(PathBuf, Access)> {
 
 /// The writable folders that must stay where they are, since rules follow paths and not files. Moving or cloning one
 /// would uncover what is hidden below it, and a link in place of the workspace would mislead vis.
-fn pinned<'a>(plan: &Plan, places: &'a [(PathBuf, Access)]) -> BTreeSet<&'a Path> {
+fn pinned<'a>(plan: &SandboxPlan, places: &'a [(PathBuf, Access)]) -> BTreeSet<&'a Path> {
     let is_writable = |path: &Path| plan.policy.access(path) == Access::Write;
     let mut pinned = BTreeSet::new();
     for (path, access) in places {
@@ -148,7 +148,7 @@ mod tests {
     use super::*;
     use crate::sandbox::{Policy, SandboxPaths};
 
-    fn plan(level: Level, workspace: &Path, network: Network) -> Plan {
+    fn plan(level: Level, workspace: &Path, network: Network) -> SandboxPlan {
         let places = SandboxPaths {
             workspace: workspace.into(),
             vis_home: workspace.join("deep/vis"),
@@ -156,7 +156,7 @@ mod tests {
             ..SandboxPaths::default()
         };
         let policy = Arc::new(Policy::new(level, places));
-        Plan { policy, network, caches: Vec::new(), folder: "/no/turn".into(), abi: 0, view_mounts: Vec::new() }
+        SandboxPlan { policy, network, caches: Vec::new(), folder: "/no/turn".into(), abi: 0, view_mounts: Vec::new() }
     }
 
     fn profile(level: Level, network: Network, services: &[Port]) -> Profile {

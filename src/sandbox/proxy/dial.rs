@@ -20,7 +20,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tower_service::Service;
 
-use super::error::Failure;
+use super::error::ProxyError;
 use super::target::Target;
 use crate::net::tls;
 
@@ -42,9 +42,9 @@ pub enum Route {
 
 impl Route {
     /// A stream of bytes to the target.
-    pub async fn open(&self) -> Result<Box<dyn Stream>, Failure> {
+    pub async fn open(&self) -> Result<Box<dyn Stream>, ProxyError> {
         match self {
-            Self::Direct(addresses) => Ok(Box::new(connect(addresses).await.map_err(Failure::unreachable)?)),
+            Self::Direct(addresses) => Ok(Box::new(connect(addresses).await.map_err(ProxyError::unreachable)?)),
             Self::Proxied(proxy, authority) if proxy.is_http() => proxy.http_tunnel(authority).await,
             Self::Proxied(proxy, authority) => proxy.socks_tunnel(authority).await,
         }
@@ -92,40 +92,44 @@ impl UserProxy {
     }
 
     /// A connection to an HTTP proxy itself.
-    pub async fn open(&self) -> Result<Box<dyn Stream>, Failure> {
-        let stream = connector().call(self.0.uri().clone()).await.map_err(Failure::unreachable)?.into_inner();
+    pub async fn open(&self) -> Result<Box<dyn Stream>, ProxyError> {
+        let stream = connector().call(self.0.uri().clone()).await.map_err(ProxyError::unreachable)?.into_inner();
         if self.scheme() == "http" {
             return Ok(Box::new(stream));
         }
-        let mut config = tls::config().map_err(Failure::unreachable)?;
+        let mut config = tls::config().map_err(ProxyError::unreachable)?;
         config.alpn_protocols.clear();
         let name =
-            ServerName::try_from(self.host().trim_matches(['[', ']']).to_owned()).map_err(Failure::unreachable)?;
+            ServerName::try_from(self.host().trim_matches(['[', ']']).to_owned()).map_err(ProxyError::unreachable)?;
         let stream = tokio_rustls::TlsConnector::from(Arc::new(config)).connect(name, stream).await;
-        Ok(Box::new(stream.map_err(Failure::unreachable)?))
+        Ok(Box::new(stream.map_err(ProxyError::unreachable)?))
     }
 
     /// hyper-util's `Tunnel` would lose a server's first bytes if they came with the proxy's answer.
-    async fn http_tunnel(&self, authority: &str) -> Result<Box<dyn Stream>, Failure> {
+    async fn http_tunnel(&self, authority: &str) -> Result<Box<dyn Stream>, ProxyError> {
         let mut request = Request::connect(authority).header(HOST, authority);
         if let Some(authorization) = self.authorization() {
             request = request.header(PROXY_AUTHORIZATION, authorization);
         }
-        let request = request.body(Empty::<Bytes>::new()).map_err(Failure::unreachable)?;
+        let request = request.body(Empty::<Bytes>::new()).map_err(ProxyError::unreachable)?;
         let handshake = hyper::client::conn::http1::handshake(TokioIo::new(self.open().await?));
-        let (mut sender, connection) = handshake.await.map_err(Failure::unreachable)?;
+        let (mut sender, connection) = handshake.await.map_err(ProxyError::unreachable)?;
         tokio::spawn(connection.with_upgrades());
-        let response = sender.send_request(request).await.map_err(Failure::unreachable)?;
+        let response = sender.send_request(request).await.map_err(ProxyError::unreachable)?;
         if !response.status().is_success() {
-            return Err(Failure::Unreachable(format!("the proxy at {} answered {}", self.host(), response.status())));
+            return Err(ProxyError::Unreachable(format!(
+                "the proxy at {} answered {}",
+                self.host(),
+                response.status()
+            )));
         }
-        Ok(Box::new(TokioIo::new(hyper::upgrade::on(response).await.map_err(Failure::unreachable)?)))
+        Ok(Box::new(TokioIo::new(hyper::upgrade::on(response).await.map_err(ProxyError::unreachable)?)))
     }
 
-    async fn socks_tunnel(&self, authority: &str) -> Result<Box<dyn Stream>, Failure> {
-        let target: Uri = authority.parse().map_err(Failure::unreachable)?;
+    async fn socks_tunnel(&self, authority: &str) -> Result<Box<dyn Stream>, ProxyError> {
+        let target: Uri = authority.parse().map_err(ProxyError::unreachable)?;
         let proxy = format!("{}:{}", self.host(), self.0.uri().port_u16().unwrap_or(SOCKS_PORT));
-        let proxy: Uri = format!("http://{proxy}").parse().map_err(Failure::unreachable)?;
+        let proxy: Uri = format!("http://{proxy}").parse().map_err(ProxyError::unreachable)?;
         let stream = if self.scheme().starts_with("socks4") {
             SocksV4::new(proxy, connector()).call(target).await
         } else {
@@ -135,7 +139,7 @@ impl UserProxy {
             }
             socks.call(target).await
         };
-        Ok(Box::new(stream.map_err(Failure::unreachable)?.into_inner()))
+        Ok(Box::new(stream.map_err(ProxyError::unreachable)?.into_inner()))
     }
 
     fn scheme(&self) -> &str {

@@ -13,35 +13,35 @@ use serde_json::{Map, Value, json};
 use tokio::io::copy_bidirectional;
 use tokio::net::TcpStream;
 
+use super::access::AccessControl;
 use super::dial::Route;
-use super::error::Failure;
-use super::gate::Gate;
+use super::error::ProxyError;
 use super::target::Target;
 
 /// The headers that concern one connection only. hyper sees to `Transfer-Encoding`.
 const HOP_BY_HOP: [&str; 6] = ["connection", "keep-alive", "proxy-authorization", "proxy-connection", "te", "upgrade"];
 
-type Answer = Response<Either<Incoming, Full<Bytes>>>;
+type ProxyResponse = Response<Either<Incoming, Full<Bytes>>>;
 
-pub async fn serve(gate: &Gate, client: TcpStream) -> io::Result<()> {
+pub async fn serve(access: &AccessControl, client: TcpStream) -> io::Result<()> {
     let service = hyper::service::service_fn(|request| async {
-        Ok::<_, Infallible>(answer(gate, request).await.unwrap_or_else(refusal))
+        Ok::<_, Infallible>(answer(access, request).await.unwrap_or_else(refusal))
     });
     let mut builder = hyper::server::conn::http1::Builder::new();
     builder.half_close(true).preserve_header_case(true).title_case_headers(true).auto_date_header(false);
     builder.serve_connection(TokioIo::new(client), service).with_upgrades().await.map_err(io::Error::other)
 }
 
-async fn answer(gate: &Gate, mut request: Request<Incoming>) -> Result<Answer, Failure> {
+async fn answer(access: &AccessControl, mut request: Request<Incoming>) -> Result<ProxyResponse, ProxyError> {
     let uri = request.uri().clone();
     let is_tunnel = request.method() == Method::CONNECT;
     let authority = uri.authority().filter(|_| is_tunnel || uri.scheme_str() == Some("http"));
-    let authority = authority.ok_or(Failure::Malformed("give an http:// URL, or use CONNECT"))?;
+    let authority = authority.ok_or(ProxyError::Malformed("give an http:// URL, or use CONNECT"))?;
     let target = Target::parse(authority.host(), authority.port_u16().unwrap_or(80));
-    let target = target.ok_or(Failure::Malformed("the host or the port is not valid"))?;
+    let target = target.ok_or(ProxyError::Malformed("the host or the port is not valid"))?;
     // The server must be asked for the host that was judged.
     let host = target.host.with_port(authority.port_u16());
-    request.headers_mut().insert(HOST, host.parse().map_err(Failure::unreachable)?);
+    request.headers_mut().insert(HOST, host.parse().map_err(ProxyError::unreachable)?);
     let path = uri.path_and_query().map(|path| path.as_str()).filter(|_| !is_tunnel);
     let mut event = json!({
         "phase": "http-request",
@@ -51,7 +51,7 @@ async fn answer(gate: &Gate, mut request: Request<Incoming>) -> Result<Answer, F
         "path": path,
         "headers": listed(request.headers()),
     });
-    let route = gate.admit(&target, if is_tunnel { "https" } else { "http" }, &event).await?;
+    let route = access.admit(&target, if is_tunnel { "https" } else { "http" }, &event).await?;
     if is_tunnel {
         return tunnel(request, &route).await;
     }
@@ -59,14 +59,14 @@ async fn answer(gate: &Gate, mut request: Request<Incoming>) -> Result<Answer, F
     event["phase"] = "http-response".into();
     event["status"] = response.status().as_u16().into();
     event["headers"] = listed(response.headers()).into();
-    gate.ask_filters(&event).await?;
+    access.ask_filters(&event).await?;
     // The client's connection stays open, whatever the server does with its own.
     remove_hop_by_hop(response.headers_mut());
     *response.version_mut() = Version::HTTP_11;
     Ok(response.map(Either::Left))
 }
 
-async fn tunnel(request: Request<Incoming>, route: &Route) -> Result<Answer, Failure> {
+async fn tunnel(request: Request<Incoming>, route: &Route) -> Result<ProxyResponse, ProxyError> {
     let mut server = route.open().await?;
     tokio::spawn(async move {
         let mut client = TokioIo::new(hyper::upgrade::on(request).await.map_err(io::Error::other)?);
@@ -75,7 +75,7 @@ async fn tunnel(request: Request<Incoming>, route: &Route) -> Result<Answer, Fai
     Ok(Response::new(Either::Right(Full::default())))
 }
 
-async fn forward(mut request: Request<Incoming>, route: &Route, host: &str) -> Result<Response<Incoming>, Failure> {
+async fn forward(mut request: Request<Incoming>, route: &Route, host: &str) -> Result<Response<Incoming>, ProxyError> {
     remove_hop_by_hop(request.headers_mut());
     let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
     let path = format!("{}{query}", request.uri().path());
@@ -87,12 +87,12 @@ async fn forward(mut request: Request<Incoming>, route: &Route, host: &str) -> R
         }
         _ => (route.open().await?, path),
     };
-    *request.uri_mut() = uri.parse().map_err(Failure::unreachable)?;
+    *request.uri_mut() = uri.parse().map_err(ProxyError::unreachable)?;
     let mut builder = hyper::client::conn::http1::Builder::new();
     let handshake = builder.preserve_header_case(true).title_case_headers(true).handshake(TokioIo::new(server));
-    let (mut sender, connection) = handshake.await.map_err(Failure::unreachable)?;
+    let (mut sender, connection) = handshake.await.map_err(ProxyError::unreachable)?;
     tokio::spawn(connection);
-    sender.send_request(request).await.map_err(Failure::unreachable)
+    sender.send_request(request).await.map_err(ProxyError::unreachable)
 }
 
 fn remove_hop_by_hop(headers: &mut HeaderMap) {
@@ -109,11 +109,11 @@ fn listed(headers: &HeaderMap) -> Map<String, Value> {
     headers.keys().map(|name| (name.to_string(), values(name).join(", ").into())).collect()
 }
 
-fn refusal(failure: Failure) -> Answer {
+fn refusal(failure: ProxyError) -> ProxyResponse {
     let (status, text) = match failure {
-        Failure::Malformed(text) => (StatusCode::BAD_REQUEST, text.to_owned()),
-        Failure::Unlisted(text) | Failure::Filtered(text) => (StatusCode::FORBIDDEN, text),
-        Failure::Unreachable(text) => (StatusCode::BAD_GATEWAY, text),
+        ProxyError::Malformed(text) => (StatusCode::BAD_REQUEST, text.to_owned()),
+        ProxyError::Unlisted(text) | ProxyError::Filtered(text) => (StatusCode::FORBIDDEN, text),
+        ProxyError::Unreachable(text) => (StatusCode::BAD_GATEWAY, text),
     };
     let mut response = Response::new(Either::Right(Full::from(format!("{text}\n"))));
     *response.status_mut() = status;

@@ -1,8 +1,8 @@
 //! The way to the network for a turn's commands: HTTP, HTTP tunnels and SOCKS5, to listed hosts and past filters.
 
+mod access;
 mod dial;
 mod error;
-mod gate;
 mod http;
 mod socks;
 mod target;
@@ -18,7 +18,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 
-use self::gate::Gate;
+use self::access::AccessControl;
 use super::Hosts;
 use crate::protocol::{DeniedHost, Hook, new_runtime};
 
@@ -27,20 +27,20 @@ const ACCEPT_RETRY: Duration = Duration::from_millis(50);
 
 /// Nothing runs until it is given a listener. Dropping it closes its listeners and connections.
 pub struct Proxy {
-    gate: Arc<Gate>,
+    access: Arc<AccessControl>,
     thread: Mutex<Option<RuntimeThread>>,
 }
 
 impl Proxy {
     /// With no `hosts`, every host is open to what the filters let pass.
     pub fn new(hosts: Option<Hosts>, filters: Vec<Arc<dyn Hook>>) -> Self {
-        Self { gate: Arc::new(Gate::new(hosts, filters)), thread: Mutex::default() }
+        Self { access: Arc::new(AccessControl::new(hosts, filters)), thread: Mutex::default() }
     }
 
     /// Serves HTTP, CONNECT and SOCKS5 on `listener`.
     pub fn serve(&self, listener: std::net::TcpListener) -> io::Result<()> {
-        let gate = self.gate.clone();
-        self.accept(listener, move |client| serve_client(gate.clone(), client))
+        let access = self.access.clone();
+        self.accept(listener, move |client| serve_client(access.clone(), client))
     }
 
     /// Pipes each connection of `listener` to `target`.
@@ -53,16 +53,16 @@ impl Proxy {
 
     /// Records a connection that was refused elsewhere. Text that is no name or address is left out.
     pub fn note_denied(&self, host: &str, port: Option<u16>) {
-        self.gate.note_denied(host, port);
+        self.access.note_denied(host, port);
     }
 
     /// The first hosts that were denied, in order and without repeats.
     pub fn denied(&self) -> Vec<DeniedHost> {
-        self.gate.denied()
+        self.access.denied()
     }
 
     pub fn has_filters(&self) -> bool {
-        self.gate.has_filters()
+        self.access.has_filters()
     }
 
     fn accept<F>(
@@ -100,10 +100,10 @@ impl Proxy {
     }
 }
 
-async fn serve_client(gate: Arc<Gate>, client: TcpStream) -> io::Result<()> {
+async fn serve_client(access: Arc<AccessControl>, client: TcpStream) -> io::Result<()> {
     let mut first = [0];
     client.peek(&mut first).await?;
-    if first == [socks::VERSION] { socks::serve(&gate, client).await } else { http::serve(&gate, client).await }
+    if first == [socks::VERSION] { socks::serve(&access, client).await } else { http::serve(&access, client).await }
 }
 
 /// A runtime on a thread of its own, since the turn's thread blocks at times. Its tasks end when this is dropped.

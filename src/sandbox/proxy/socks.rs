@@ -7,9 +7,9 @@ use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
 use tokio::net::TcpStream;
 
+use super::access::AccessControl;
 use super::dial::Stream;
-use super::error::Failure;
-use super::gate::Gate;
+use super::error::ProxyError;
 use super::target::Target;
 
 pub const VERSION: u8 = 5;
@@ -29,7 +29,7 @@ enum Reply {
     UnsupportedAddress = 8,
 }
 
-pub async fn serve(gate: &Gate, mut client: TcpStream) -> io::Result<()> {
+pub async fn serve(access: &AccessControl, mut client: TcpStream) -> io::Result<()> {
     let _version = client.read_u8().await?;
     let _methods = read_counted(&mut client).await?;
     client.write_all(&[VERSION, NO_AUTHENTICATION]).await?;
@@ -44,20 +44,20 @@ pub async fn serve(gate: &Gate, mut client: TcpStream) -> io::Result<()> {
     if command != CONNECT {
         return reply(&mut client, Reply::UnsupportedCommand).await;
     }
-    match open(gate, &host, port).await {
+    match open(access, &host, port).await {
         Ok(mut server) => {
             reply(&mut client, Reply::Succeeded).await?;
             copy_bidirectional(&mut client, &mut server).await.map(drop)
         }
-        Err(Failure::Unreachable(_)) => reply(&mut client, Reply::Refused).await,
+        Err(ProxyError::Unreachable(_)) => reply(&mut client, Reply::Refused).await,
         Err(_) => reply(&mut client, Reply::NotAllowed).await,
     }
 }
 
-async fn open(gate: &Gate, host: &str, port: u16) -> Result<Box<dyn Stream>, Failure> {
-    let target = Target::parse(host, port).ok_or(Failure::Malformed("the host or the port is not valid"))?;
+async fn open(access: &AccessControl, host: &str, port: u16) -> Result<Box<dyn Stream>, ProxyError> {
+    let target = Target::parse(host, port).ok_or(ProxyError::Malformed("the host or the port is not valid"))?;
     let event = json!({"phase": "socks", "host": target.host.to_string(), "port": port});
-    gate.admit(&target, "https", &event).await?.open().await
+    access.admit(&target, "https", &event).await?.open().await
 }
 
 /// Reads a length of one byte, and then that many bytes.

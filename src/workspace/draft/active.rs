@@ -49,7 +49,7 @@ impl Draft {
         }
         self.name = self.root().file_name().map(|name| name.to_string_lossy().into_owned());
         self.origin = here.root().to_owned();
-        self.save_facts().or_kind(Kind::Io, || self.unreadable())
+        self.save_metadata().or_kind(Kind::Io, || self.unreadable())
     }
 }
 
@@ -96,7 +96,7 @@ impl ActiveDraft {
         self.lease.lock().is_some()
     }
 
-    /// Takes the draft for this turn, and brings it up to date. Gives the conflicts, with which it does neither.
+    /// Takes the draft for this turn, and brings it up to date. If there are conflicts, it only returns them.
     ///
     /// Unless it `waits`, it does nothing while another turn has the draft. `copied` is what a new draft was made of.
     pub fn begin(
@@ -137,7 +137,8 @@ impl ActiveDraft {
         ignored::provide(&self.draft, source, self.mounts.as_ref())
     }
 
-    /// Call before checks. A layer shows what the user builds during the turn, which is of other sources.
+    /// Call before checks. A layer shows what the user builds during the turn from other sources, which must not
+    /// pass for up to date.
     pub fn outdate_users_builds(&self) -> Result<()> {
         if !self.lease.lock().as_ref().is_some_and(|lease| lease.has_layers) {
             return Ok(());

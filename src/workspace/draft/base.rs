@@ -30,7 +30,7 @@ const SEPARATE: &str = "large";
 pub(super) const MAX_PACKED_BYTES: u64 = 1 << 20;
 
 pub(super) struct Base {
-    pub index: Index,
+    pub index: BaseIndex,
     pack_path: PathBuf,
     pack: Arc<File>,
     /// The pack opened for writing, and its size.
@@ -38,22 +38,22 @@ pub(super) struct Base {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Index {
-    pub entries: HashMap<OsString, Entry>,
+pub(super) struct BaseIndex {
+    pub entries: HashMap<OsString, BaseFile>,
     pub sets_taken_in: usize,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Entry {
+pub(super) struct BaseFile {
     pub mode: u32,
-    pub content: Content,
+    pub content: StoredContent,
     /// How each side's file looked when it was last found to have this content.
-    pub in_checkout: Stamp,
-    pub in_draft: Stamp,
+    pub in_checkout: FileStamp,
+    pub in_draft: FileStamp,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) enum Content {
+pub(super) enum StoredContent {
     Packed {
         offset: u64,
         size: u64,
@@ -67,9 +67,9 @@ pub(super) enum Content {
 
 /// The default matches no file.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Stamp(Option<(u64, u64, Timestamp, Timestamp)>);
+pub(super) struct FileStamp(Option<(u64, u64, Timestamp, Timestamp)>);
 
-impl Stamp {
+impl FileStamp {
     pub fn of(stat: &Stat) -> Self {
         Self(Some((stat.size, stat.inode, stat.modified, stat.status_changed)))
     }
@@ -84,9 +84,9 @@ impl Stamp {
     }
 }
 
-impl Entry {
-    pub fn new(mode: u32, content: Content) -> Self {
-        Self { mode, content, in_checkout: Stamp::default(), in_draft: Stamp::default() }
+impl BaseFile {
+    pub fn new(mode: u32, content: StoredContent) -> Self {
+        Self { mode, content, in_checkout: FileStamp::default(), in_draft: FileStamp::default() }
     }
 
     fn is_link(&self) -> bool {
@@ -95,7 +95,7 @@ impl Entry {
 }
 
 impl Base {
-    pub fn with_index(draft: &Draft, index: Index) -> io::Result<Self> {
+    pub fn with_index(draft: &Draft, index: BaseIndex) -> io::Result<Self> {
         let pack_path = draft.record(PACK);
         if !pack_path.exists() {
             OpenOptions::new().append(true).create(true).open(&pack_path)?;
@@ -111,11 +111,11 @@ impl Base {
         draft.save(INDEX, &self.index)
     }
 
-    pub fn get(&self, path: &Path) -> Option<&Entry> {
+    pub fn get(&self, path: &Path) -> Option<&BaseFile> {
         self.index.entries.get(path.as_os_str())
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = (&Path, &Entry)> {
+    pub fn entries(&self) -> impl Iterator<Item = (&Path, &BaseFile)> {
         self.index.entries.iter().map(|(path, entry)| (Path::new(path), entry))
     }
 
@@ -123,12 +123,12 @@ impl Base {
         self.pack_path.with_file_name(SEPARATE).join(format!("{name:016x}"))
     }
 
-    pub fn add_bytes(&self, bytes: &[u8]) -> io::Result<Content> {
+    pub fn add_bytes(&self, bytes: &[u8]) -> io::Result<StoredContent> {
         let size = bytes.len() as u64;
         if size > MAX_PACKED_BYTES {
             return self.add_separate(&mut &*bytes);
         }
-        Ok(Content::Packed { offset: self.pack(bytes)?, size })
+        Ok(StoredContent::Packed { offset: self.pack(bytes)?, size })
     }
 
     /// Gives the offset at which the bytes now lie in the pack.
@@ -146,15 +146,15 @@ impl Base {
     }
 
     /// Between files, this shares the blocks where the file system can.
-    pub fn add_separate(&self, from: &mut impl Read) -> io::Result<Content> {
+    pub fn add_separate(&self, from: &mut impl Read) -> io::Result<StoredContent> {
         let name = fastrand::u64(..);
         fs::create_dir_all(self.pack_path.with_file_name(SEPARATE))?;
         io::copy(from, &mut linkless::create_private(&self.separate(name))?)?;
-        Ok(Content::Separate { name })
+        Ok(StoredContent::Separate { name })
     }
 
     /// Keeps the content of the file or link at `path`.
-    pub fn add_file(&self, path: &Path, stat: &Stat) -> io::Result<Entry> {
+    pub fn add_file(&self, path: &Path, stat: &Stat) -> io::Result<BaseFile> {
         let content = if stat.is_link {
             self.add_bytes(&path.read_link()?.into_os_string().into_vec())?
         } else if stat.size > MAX_PACKED_BYTES {
@@ -164,56 +164,56 @@ impl Base {
             linkless::open_regular(path)?.read_to_end(&mut bytes)?;
             self.add_bytes(&bytes)?
         };
-        Ok(Entry::new(stat.mode, content))
+        Ok(BaseFile::new(stat.mode, content))
     }
 
-    pub fn add_version(&self, file: &KeptFile) -> io::Result<Entry> {
+    pub fn add_version(&self, file: &KeptFile) -> io::Result<BaseFile> {
         let content = match file.path() {
             Some(path) if file.size() > MAX_PACKED_BYTES => self.add_separate(&mut File::open(path)?)?,
             _ => self.add_bytes(&file.bytes()?)?,
         };
         let kind = if file.is_link { FileType::Symlink } else { FileType::RegularFile };
         #[allow(clippy::useless_conversion, reason = "the type differs between systems")]
-        Ok(Entry::new(u32::from(kind.as_raw_mode()) | file.permissions, content))
+        Ok(BaseFile::new(u32::from(kind.as_raw_mode()) | file.permissions, content))
     }
 
     /// Frees a content that the index no longer has, if it is large.
-    pub fn discard(&self, content: Content) {
-        if let Content::Separate { name } = content {
+    pub fn discard(&self, content: StoredContent) {
+        if let StoredContent::Separate { name } = content {
             let _ = fs::remove_file(self.separate(name));
         }
     }
 
-    pub fn version(&self, entry: &Entry) -> Version {
+    pub fn version(&self, entry: &BaseFile) -> Version {
         match entry.content {
-            Content::Packed { offset, size } => {
+            StoredContent::Packed { offset, size } => {
                 let pack = Arc::clone(&self.pack);
                 let load = move || read_packed(&pack, offset, size);
                 let file = load().map(|bytes| KeptFile::new(entry.is_link(), entry.mode, bytes));
                 file.map_or(Version::NotKept, |file| Version::Kept(file.loaded_by(size, load)))
             }
-            Content::Separate { name } => match Stat::of(&self.separate(name)) {
+            StoredContent::Separate { name } => match Stat::of(&self.separate(name)) {
                 Some(stat) => versions::in_file(&self.separate(name), &Stat { mode: entry.mode, ..stat }),
                 None => Version::NotKept,
             },
-            Content::Lost => Version::NotKept,
+            StoredContent::Lost => Version::NotKept,
         }
     }
 
     /// Whether the file at `path` is this one, as git would judge.
-    pub fn is_same(&self, entry: &Entry, path: &Path, stat: &Stat) -> bool {
+    pub fn is_same(&self, entry: &BaseFile, path: &Path, stat: &Stat) -> bool {
         if entry.is_link() != stat.is_link || (!stat.is_link && (entry.mode ^ stat.mode) & 0o100 != 0) {
             return false;
         }
         match entry.content {
-            Content::Packed { offset, size } => {
+            StoredContent::Packed { offset, size } => {
                 size == stat.size
                     && read_packed(&self.pack, offset, size)
                         .ok()
                         .is_some_and(|kept| versions::read(path, stat).is_some_and(|found| found == kept))
             }
-            Content::Separate { name } => have_same_bytes(&self.separate(name), path).unwrap_or(false),
-            Content::Lost => false,
+            StoredContent::Separate { name } => have_same_bytes(&self.separate(name), path).unwrap_or(false),
+            StoredContent::Lost => false,
         }
     }
 }

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustix::fs::{Mode, OFlags, Timespec, Timestamps, UTIME_OMIT};
 
-use super::base::{Base, Content, Entry, Index, MAX_PACKED_BYTES, Stamp};
+use super::base::{Base, BaseFile, BaseIndex, FileStamp, MAX_PACKED_BYTES, StoredContent};
 use super::{Draft, DraftSource};
 use crate::file::linkless;
 use crate::workspace::file_state::Stat;
@@ -21,23 +21,23 @@ const READ_FLAGS: OFlags = OFlags::RDONLY.union(OFlags::NONBLOCK).union(OFlags::
 const FILES_PER_BATCH: usize = 500;
 /// Making a file often waits for the disk, to read the place of its inode.
 const THREADS_PER_CORE: usize = 3;
-/// More would only wait for the file system's locks.
+/// More threads would only wait for the file system's locks.
 const MAX_THREADS: usize = 8;
 
 /// Fills a new draft and its base.
 pub(super) fn copy_sources(draft: &Draft, source: &DraftSource) -> io::Result<()> {
     let root = draft.root();
-    let mut base = Base::with_index(draft, Index::default())?;
+    let mut base = Base::with_index(draft, BaseIndex::default())?;
     let entries = in_batches(&source.files, |files| {
         let mut batch =
-            Batch { base: &base, writer: Writer::default(), bytes: Vec::new(), held: 0, entries: Vec::new() };
+            CopyBatch { base: &base, writer: FileWriter::default(), bytes: Vec::new(), held: 0, entries: Vec::new() };
         for (path, stat) in files {
             let from = source.root.join(path);
             match batch.copy(&from, stat, &root.join(path)) {
                 Ok(entry) => {
-                    batch.add(path, Entry { in_checkout: Stamp::unless_recent(stat, source.taken), ..entry })?
+                    batch.add(path, BaseFile { in_checkout: FileStamp::unless_recent(stat, source.taken), ..entry })?
                 }
-                // It has just been deleted, or the index lists it behind what is now a link.
+                // The file has just been deleted, or the index lists it behind what is now a link.
                 Err(_) if versions::direct_stat(&from).is_none() => {}
                 Err(cause) => return Err(cannot_copy(path, cause)),
             }
@@ -53,31 +53,31 @@ pub(super) fn cannot_copy(path: &Path, cause: io::Error) -> io::Error {
 }
 
 /// Copies sources, and adds the small ones to the base many at a time.
-struct Batch<'a> {
+struct CopyBatch<'a> {
     base: &'a Base,
-    writer: Writer,
+    writer: FileWriter,
     /// Not yet in the base. The offsets of the last `held` entries count from the start of these.
     bytes: Vec<u8>,
     held: usize,
-    entries: Vec<(OsString, Entry)>,
+    entries: Vec<(OsString, BaseFile)>,
 }
 
-impl Batch<'_> {
+impl CopyBatch<'_> {
     /// `stat` is older than the bytes that are read, so a change in between is noticed by the next turn.
-    fn copy(&mut self, from: &Path, stat: &Stat, to: &Path) -> io::Result<Entry> {
+    fn copy(&mut self, from: &Path, stat: &Stat, to: &Path) -> io::Result<BaseFile> {
         let start = self.bytes.len();
         let in_draft = if stat.is_link {
             let target = from.read_link()?;
             self.writer.link(to, &target)?;
             self.bytes.extend(target.as_os_str().as_bytes());
-            Stamp::default()
+            FileStamp::default()
         } else if stat.size > MAX_PACKED_BYTES {
             let mut file = open(from)?.0;
             let (mut copy, copied) = self.writer.file(to, stat, |copy| io::copy(&mut file, copy).map(drop))?;
             // The user may be writing to the original, and the two copies must agree.
             copy.rewind()?;
             let content = self.base.add_separate(&mut copy)?;
-            return Ok(Entry { in_draft: Stamp::of(&copied), ..Entry::new(stat.mode, content) });
+            return Ok(BaseFile { in_draft: FileStamp::of(&copied), ..BaseFile::new(stat.mode, content) });
         } else {
             let mut file = File::from(linkless::open(from, READ_FLAGS)?);
             // One read does, unless the size has changed.
@@ -87,13 +87,13 @@ impl Batch<'_> {
             if count as u64 != stat.size {
                 file.read_to_end(&mut self.bytes)?;
             }
-            Stamp::of(&self.writer.file(to, stat, |copy| copy.write_all(&self.bytes[start..]))?.1)
+            FileStamp::of(&self.writer.file(to, stat, |copy| copy.write_all(&self.bytes[start..]))?.1)
         };
-        let content = Content::Packed { offset: start as u64, size: (self.bytes.len() - start) as u64 };
-        Ok(Entry { in_draft, ..Entry::new(stat.mode, content) })
+        let content = StoredContent::Packed { offset: start as u64, size: (self.bytes.len() - start) as u64 };
+        Ok(BaseFile { in_draft, ..BaseFile::new(stat.mode, content) })
     }
 
-    fn add(&mut self, path: &Path, entry: Entry) -> io::Result<()> {
+    fn add(&mut self, path: &Path, entry: BaseFile) -> io::Result<()> {
         self.entries.push((path.into(), entry));
         self.held += 1;
         if self.bytes.len() as u64 > MAX_PACKED_BYTES { self.flush() } else { Ok(()) }
@@ -102,7 +102,7 @@ impl Batch<'_> {
     fn flush(&mut self) -> io::Result<()> {
         let start = self.base.pack(&self.bytes)?;
         for (_, entry) in self.entries.iter_mut().rev().take(std::mem::take(&mut self.held)) {
-            if let Content::Packed { offset, .. } = &mut entry.content {
+            if let StoredContent::Packed { offset, .. } = &mut entry.content {
                 *offset += start;
             }
         }
@@ -153,12 +153,12 @@ pub(super) fn in_batches<T: Sync, R: Send>(
 
 /// Makes files where nothing is yet, with their folders.
 #[derive(Default)]
-pub(super) struct Writer {
-    /// That of the last file, which the next is likely to share.
+pub(super) struct FileWriter {
+    /// The folder of the last file, which the next file is likely to share.
     folder: Option<(PathBuf, OwnedFd)>,
 }
 
-impl Writer {
+impl FileWriter {
     fn folder_of<'a>(&mut self, path: &'a Path) -> io::Result<(&OwnedFd, &'a OsStr)> {
         let (parent, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
         let folder = match self.folder.take().filter(|(known, _)| known.as_os_str() == parent.as_os_str()) {

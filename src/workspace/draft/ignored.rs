@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tracing::debug;
 use walkdir::WalkDir;
 
-use super::copy::{self, Writer, cannot_copy, in_batches};
+use super::copy::{self, FileWriter, cannot_copy, in_batches};
 use super::layout::name_for;
 use super::{Draft, DraftSource, relocate, setup};
 use crate::file::{linkless, remove_all};
@@ -32,33 +32,33 @@ const MAX_BYTES_PER_FOLDER: u64 = 16 << 20;
 const MAX_ENTRIES_IN_ALL: usize = 5000;
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Record {
+pub(super) struct IgnoredRecord {
     /// What the copies and layers were made for. None while they are being changed.
-    purpose: Option<Purpose>,
-    copies: HashMap<OsString, Original>,
+    purpose: Option<MadeFor>,
+    copies: HashMap<OsString, CopiedEntry>,
     layers: BTreeSet<OsString>,
     /// Large folders that could not have a layer.
     unlayered: BTreeSet<OsString>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Purpose {
+struct MadeFor {
     checkout: OsString,
     is_mounted: bool,
     draft: OsString,
-    /// Tells of a home that has been through an archive, which keeps neither exact times nor all of a layer.
+    /// Changes if vis's home was restored from an archive, which keeps neither exact times nor all of a layer.
     draft_inode: u64,
 }
 
 /// The checkout's entry when it was copied.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-enum Original {
+enum CopiedEntry {
     Folder,
     Link { modified: Timestamp },
     File { size: u64, modified: Timestamp },
 }
 
-impl Original {
+impl CopiedEntry {
     fn of(found: &Metadata) -> Option<Self> {
         let modified = (found.mtime(), found.mtime_nsec());
         match found.file_type() {
@@ -69,7 +69,7 @@ impl Original {
     }
 }
 
-impl Record {
+impl IgnoredRecord {
     pub fn load(draft: &Draft) -> io::Result<Self> {
         Ok(draft.load(RECORD)?.unwrap_or_default())
     }
@@ -80,54 +80,54 @@ impl Record {
 
     pub fn has_unchanged_copy(&self, root: &Path, path: &Path) -> bool {
         match (self.copies.get(path.as_os_str()), direct_stat(&root.join(path))) {
-            (Some(Original::Link { .. }), Some(stat)) => stat.is_link,
-            (Some(Original::File { modified, .. }), Some(stat)) => stat.modified == *modified,
+            (Some(CopiedEntry::Link { .. }), Some(stat)) => stat.is_link,
+            (Some(CopiedEntry::File { modified, .. }), Some(stat)) => stat.modified == *modified,
             _ => false,
         }
     }
 }
 
-struct Provider<'a> {
+struct IgnoredFiles<'a> {
     draft: &'a Draft,
     root: PathBuf,
     source: &'a DraftSource,
     mounts: Option<&'a ViewMounts>,
-    record: Record,
+    record: IgnoredRecord,
 }
 
 /// Call this after the sources have been taken in. Says whether any folder has a layer.
 pub(super) fn provide(draft: &Draft, source: &DraftSource, mounts: Option<&ViewMounts>) -> io::Result<bool> {
-    let mut provider = Provider { draft, root: draft.root(), source, mounts, record: Record::load(draft)? };
-    let purpose = Purpose {
+    let mut files = IgnoredFiles { draft, root: draft.root(), source, mounts, record: IgnoredRecord::load(draft)? };
+    let purpose = MadeFor {
         checkout: source.root.clone().into(),
         is_mounted: mounts.is_some(),
-        draft: provider.root.clone().into(),
-        draft_inode: provider.root.metadata()?.ino(),
+        draft: files.root.clone().into(),
+        draft_inode: files.root.metadata()?.ino(),
     };
-    if provider.record.purpose.take().is_none_or(|known| known != purpose) {
-        provider.start_afresh()?;
+    if files.record.purpose.take().is_none_or(|known| known != purpose) {
+        files.start_afresh()?;
     }
-    let mut places = Vec::new();
+    let mut ignored_paths = Vec::new();
     for path in &source.ignored {
-        add_places(source, path.clone(), &mut places);
+        add_ignored_paths(source, path.clone(), &mut ignored_paths);
     }
     let (mut wanted, mut layered) = (Vec::new(), BTreeSet::new());
-    for place in places {
-        match provider.entries_to_copy(&place, wanted.len())? {
+    for place in ignored_paths {
+        match files.entries_to_copy(&place, wanted.len())? {
             Some(entries) => wanted.extend(entries),
             None => _ = layered.insert(place.into_os_string()),
         }
     }
-    let earlier_layers = std::mem::replace(&mut provider.record.layers, layered);
-    for gone in earlier_layers.difference(&provider.record.layers) {
+    let earlier_layers = std::mem::replace(&mut files.record.layers, layered);
+    for gone in earlier_layers.difference(&files.record.layers) {
         // What is left of the folder is only the draft's changes to it.
         setup::forget_success(draft)?;
-        remove_all(&provider.layer_place(gone.as_ref()).with_extension("upper"))?;
+        remove_all(&files.layer_path(gone.as_ref()).with_extension("upper"))?;
     }
-    provider.update_copies(wanted)?;
-    provider.record.purpose = Some(purpose);
-    draft.save(RECORD, &provider.record)?;
-    Ok(!provider.record.layers.is_empty())
+    files.update_copies(wanted)?;
+    files.record.purpose = Some(purpose);
+    draft.save(RECORD, &files.record)?;
+    Ok(!files.record.layers.is_empty())
 }
 
 /// The kernel leaves a folder in each layer that not even its owner can read, and so no archive either.
@@ -141,7 +141,7 @@ pub(super) fn clear_work_folders(draft: &Draft) {
 /// A home may go into a CI cache, so between turns it holds no copy of the user's env files.
 pub(super) fn remove_env_files(draft: &Draft) -> io::Result<()> {
     let root = draft.root();
-    let mut record = Record::load(draft)?;
+    let mut record = IgnoredRecord::load(draft)?;
     let is_env = |path: &&Path| path.file_name().is_some_and(|name| is_env_file(&name.to_string_lossy()));
     let copies = record.copies.keys().map(Path::new).filter(is_env);
     let unchanged: Vec<_> = copies.filter(|path| record.has_unchanged_copy(&root, path)).map(Path::to_owned).collect();
@@ -157,22 +157,22 @@ pub(super) fn remove_env_files(draft: &Draft) -> io::Result<()> {
 }
 
 /// Adds `path` if all of it is ignored, and else such parts of it.
-fn add_places(source: &DraftSource, path: PathBuf, places: &mut Vec<PathBuf>) {
+fn add_ignored_paths(source: &DraftSource, path: PathBuf, ignored_paths: &mut Vec<PathBuf>) {
     if path.ends_with(BYTECODE) || source.private.contains(&path) || source.stat(&path).is_some() {
         return;
     }
     let holds_others = source.has_files_under(&path)
         || source.private.iter().chain(&source.checkouts).any(|other| other.starts_with(&path));
     if !holds_others {
-        return places.push(path);
+        return ignored_paths.push(path);
     }
     let entries = source.root.join(&path).read_dir().into_iter().flatten().flatten();
     for entry in entries.filter(|entry| entry.file_name() != ".git") {
-        add_places(source, path.join(entry.file_name()), places);
+        add_ignored_paths(source, path.join(entry.file_name()), ignored_paths);
     }
 }
 
-impl Provider<'_> {
+impl IgnoredFiles<'_> {
     fn start_afresh(&mut self) -> io::Result<()> {
         setup::forget_success(self.draft)?;
         let copies: BTreeSet<_> = std::mem::take(&mut self.record).copies.into_keys().map(PathBuf::from).collect();
@@ -190,17 +190,17 @@ impl Provider<'_> {
         }
     }
 
-    fn layer_place(&self, folder: &Path) -> PathBuf {
+    fn layer_path(&self, folder: &Path) -> PathBuf {
         self.draft.record(LAYERS).join(name_for(folder))
     }
 
-    /// None if it has been given a layer. `copied` counts the entries of the places before it.
-    fn entries_to_copy(&mut self, place: &Path, copied: usize) -> io::Result<Option<Vec<(PathBuf, Original)>>> {
+    /// None if the path has been given a layer. `copied` counts the entries that earlier paths have to copy.
+    fn entries_to_copy(&mut self, place: &Path, copied: usize) -> io::Result<Option<Vec<(PathBuf, CopiedEntry)>>> {
         let source = self.source;
         let walk = || {
             let walk = WalkDir::new(source.root.join(place)).follow_root_links(false).into_iter();
             walk.filter_entry(|entry| entry.file_name() != BYTECODE).flatten().filter_map(|entry| {
-                let original = Original::of(&entry.path().symlink_metadata().ok()?)?;
+                let original = CopiedEntry::of(&entry.path().symlink_metadata().ok()?)?;
                 Some((entry.path().strip_prefix(&source.root).ok()?.to_owned(), original))
             })
         };
@@ -211,7 +211,7 @@ impl Provider<'_> {
             // The draft made this before the user did, or removed the user's and made it anew. A mixture of the two
             // would be neither's.
             self.record.layers.remove(name);
-            remove_all(&self.layer_place(place).with_extension("upper"))?;
+            remove_all(&self.layer_path(place).with_extension("upper"))?;
             return Ok(Some(Vec::new()));
         }
         let is_folder = source.root.join(place).symlink_metadata().is_ok_and(|found| found.is_dir());
@@ -220,8 +220,9 @@ impl Provider<'_> {
         };
         if !has_layer {
             let entries: Vec<_> = walk().take(MAX_ENTRIES_PER_FOLDER + 1).collect();
-            let size =
-                |(_, original): &(_, Original)| if let Original::File { size, .. } = original { *size } else { 0 };
+            let size = |(_, original): &(_, CopiedEntry)| {
+                if let CopiedEntry::File { size, .. } = original { *size } else { 0 }
+            };
             if entries.len() <= MAX_ENTRIES_PER_FOLDER
                 && entries.iter().map(size).sum::<u64>() <= MAX_BYTES_PER_FOLDER
                 && (copied < MAX_ENTRIES_IN_ALL || self.record.has_copy(place))
@@ -238,9 +239,9 @@ impl Provider<'_> {
         Ok(Some(walk().collect()))
     }
 
-    /// Says whether that worked. It does not where the home is on another overlay, as in a container, or on NFS.
+    /// Says whether the layer was mounted. That fails if the home is on an overlay, as in a container, or on NFS.
     fn mount_layer(&mut self, mounts: &ViewMounts, folder: &Path, has_layer: bool) -> io::Result<bool> {
-        let (place, mount_point) = (self.layer_place(folder), self.root.join(folder));
+        let (place, mount_point) = (self.layer_path(folder), self.root.join(folder));
         let upper = place.with_extension("upper");
         fs::create_dir_all(self.draft.record(LAYERS))?;
         remove_all(&place.with_extension("work"))?;
@@ -258,11 +259,11 @@ impl Provider<'_> {
         Ok(is_mounted)
     }
 
-    /// Those that the draft has changed become its own.
+    /// A copy that the draft has changed stays, as the draft's own file.
     fn remove_copies_where(&mut self, is_chosen: impl Fn(&Path) -> bool) {
         let chosen: BTreeSet<_> = self.record.copies.keys().map(PathBuf::from).filter(|path| is_chosen(path)).collect();
         for path in chosen.iter().rev() {
-            let is_folder = self.record.copies[path.as_os_str()] == Original::Folder;
+            let is_folder = self.record.copies[path.as_os_str()] == CopiedEntry::Folder;
             if is_folder || self.record.has_unchanged_copy(&self.root, path) {
                 self.remove_copy(path);
             }
@@ -270,14 +271,14 @@ impl Provider<'_> {
         }
     }
 
-    fn update_copies(&mut self, mut wanted: Vec<(PathBuf, Original)>) -> io::Result<()> {
+    fn update_copies(&mut self, mut wanted: Vec<(PathBuf, CopiedEntry)>) -> io::Result<()> {
         let is_current = |(path, original): &(PathBuf, _)| self.record.copies.get(path.as_os_str()) == Some(original);
         let current: HashSet<_> = wanted.extract_if(.., |entry| is_current(entry)).map(|(path, _)| path).collect();
         let known: HashSet<_> =
             wanted.iter().filter(|(path, _)| self.record.has_copy(path)).map(|it| it.0.clone()).collect();
         self.remove_copies_where(|path| !current.contains(path));
         let is_there = |path: &Path| self.root.join(path).symlink_metadata().is_ok();
-        wanted.retain(|(path, original)| *original == Original::Folder || known.contains(path) || !is_there(path));
+        wanted.retain(|(path, original)| *original == CopiedEntry::Folder || known.contains(path) || !is_there(path));
         if wanted.is_empty() {
             return Ok(());
         }
@@ -285,8 +286,8 @@ impl Provider<'_> {
         // If this is cut short, the next turn knows what to clear away.
         self.record.copies.extend(wanted.iter().map(|(path, original)| (path.into(), *original)));
         self.draft.save(RECORD, &self.record)?;
-        let copy_all = |batch: &[(PathBuf, Original)]| {
-            let mut writer = Writer::default();
+        let copy_all = |batch: &[(PathBuf, CopiedEntry)]| {
+            let mut writer = FileWriter::default();
             for (path, original) in batch {
                 match self.copy(&mut writer, path, *original) {
                     Err(cause) if !is_in_the_way_or_gone(&cause) => return Err(cannot_copy(path, cause)),
@@ -298,17 +299,17 @@ impl Provider<'_> {
         in_batches(&wanted, copy_all).map(drop)
     }
 
-    fn copy(&self, writer: &mut Writer, path: &Path, original: Original) -> io::Result<()> {
+    fn copy(&self, writer: &mut FileWriter, path: &Path, original: CopiedEntry) -> io::Result<()> {
         let (checkout, is_mounted) = (&self.source.root, self.mounts.is_some());
         let (from, to) = (checkout.join(path), self.root.join(path));
         match original {
-            Original::Folder => linkless::create_folders(&to).map(drop),
-            Original::Link { .. } => {
+            CopiedEntry::Folder => linkless::create_folders(&to).map(drop),
+            CopiedEntry::Link { .. } => {
                 let target = from.read_link()?;
                 let inside = target.strip_prefix(checkout).ok().filter(|_| !is_mounted);
                 writer.link(&to, &inside.map_or(target.clone(), |inside| self.root.join(inside)))
             }
-            Original::File { .. } => {
+            CopiedEntry::File { .. } => {
                 let (mut file, found) = copy::open(&from)?;
                 let found = Stat::from(found);
                 if is_mounted || found.size > relocate::MAX_BYTES || !relocate::may_name_checkout(path) {

@@ -11,7 +11,7 @@ use crate::file::write_atomically;
 use crate::protocol::sha256_hex;
 
 /// In a draft's folder, beside the tree and out of the tools' reach.
-pub(super) const FACTS: &str = ".vis-draft.json";
+pub(super) const METADATA_FILE: &str = ".vis-draft.json";
 pub(super) const BASE: &str = ".vis-base";
 /// Leads to the user's git objects, by a path that a mounted draft does not cover.
 pub(super) const BORROWED: &str = ".vis-git";
@@ -31,11 +31,11 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub(super) fn save_facts(&self) -> io::Result<()> {
-        write_atomically(&self.folder.join(FACTS), &serde_json::to_vec(self)?)
+    pub(super) fn save_metadata(&self) -> io::Result<()> {
+        write_atomically(&self.folder.join(METADATA_FILE), &serde_json::to_vec(self)?)
     }
 
-    /// It has the name of the checkout that it was made from, which some build tools go by.
+    /// The draft's tree. It has the name of the checkout that it was made from, which some build tools go by.
     pub fn root(&self) -> PathBuf {
         let name = self.name.as_deref().map(AsRef::as_ref).or(self.origin.file_name());
         self.folder.join(name.unwrap_or("root".as_ref()))
@@ -59,7 +59,7 @@ impl Draft {
         write_atomically(&self.record(name), &postcard::to_stdvec(value).map_err(io::Error::other)?)
     }
 
-    /// Held while a turn uses the draft. None if another has it.
+    /// The lock that a turn holds while it uses the draft. None if another turn holds it.
     pub(super) fn try_lock(&self) -> io::Result<Option<File>> {
         let lock = File::open(&self.folder)?;
         match lock.try_lock() {

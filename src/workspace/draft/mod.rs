@@ -29,7 +29,7 @@ use tracing::debug;
 pub use self::active::ActiveDraft;
 use self::base::Base;
 pub use self::layout::Draft;
-use self::layout::{BASE, FACTS};
+use self::layout::{BASE, METADATA_FILE};
 pub use self::source::DraftSource;
 pub use self::sync::Applied;
 use super::versions;
@@ -45,13 +45,13 @@ impl Draft {
     pub fn open(home: &Path, session_id: &str) -> Result<Option<Self>> {
         let folder = folder(home, session_id);
         let doing = || format!("cannot open the draft in {}", folder.display());
-        let facts = match fs::read(folder.join(FACTS)) {
+        let metadata = match fs::read(folder.join(METADATA_FILE)) {
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
                 return Ok(None);
             }
             read => read.or_kind(Kind::Io, doing)?,
         };
-        let draft: Self = serde_json::from_slice(&facts).or_kind(Kind::Io, doing)?;
+        let draft: Self = serde_json::from_slice(&metadata).or_kind(Kind::Io, doing)?;
         let draft = Self { folder: folder.canonicalize().or_kind(Kind::Io, doing)?, ..draft };
         if sync::is_unfinished(&draft)
             && let Some(_lock) = draft.try_lock().or_kind(Kind::Io, doing)?
@@ -85,7 +85,7 @@ impl Draft {
     }
 
     fn fill(&self, source: &DraftSource) -> io::Result<()> {
-        self.save_facts()?;
+        self.save_metadata()?;
         fs::create_dir(self.root())?;
         fs::create_dir(self.folder.join(BASE))?;
         copy::copy_sources(self, source)
@@ -112,7 +112,7 @@ impl Draft {
         let added: BTreeSet<_> = paths.filter(|path| base.get(path).is_none()).collect();
         if !added.is_empty() {
             // A change to `.gitignore` does not make the user's ignored files part of the work.
-            let ignored = ignored::Record::load(self).or_kind(Kind::Io, || self.unreadable())?;
+            let ignored = ignored::IgnoredRecord::load(self).or_kind(Kind::Io, || self.unreadable())?;
             changes.extend(added.into_iter().filter(|path| !ignored.has_copy(path)).map(|path| FileChange {
                 path: path.to_owned(),
                 before: Version::Absent,
@@ -137,7 +137,12 @@ impl Draft {
     pub fn remove_orphans(home: &Path, is_session: impl Fn(&str) -> bool) {
         for entry in home.join(FOLDER).read_dir().into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
-            let age = entry.path().join(FACTS).metadata().ok().and_then(|facts| facts.modified().ok()?.elapsed().ok());
+            let age = entry
+                .path()
+                .join(METADATA_FILE)
+                .metadata()
+                .ok()
+                .and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
             if age > Some(ORPHAN_AGE) && uuid::Uuid::try_parse(&name).is_ok() && !is_session(&name) {
                 let _ = remove_all(&entry.path());
             }

@@ -43,7 +43,7 @@ pub(super) fn update_all(draft: &Draft, source: &DraftSource) -> io::Result<()> 
                 std::os::unix::fs::symlink(folder, borrowed.join(name))?;
             }
         }
-        let repository = Repository { dir: root.join(".git"), users };
+        let repository = DraftRepository { dir: root.join(".git"), users };
         repository.update(known.remove(checkout.as_os_str()), &state, &borrowed.join("objects"))?;
         known.insert(checkout.into(), state);
     }
@@ -57,14 +57,14 @@ pub(super) fn borrowed_folders(draft: &Draft) -> Vec<(PathBuf, PathBuf)> {
     links.filter_map(|it| Some((it.path().strip_prefix(&top).ok()?.to_owned(), it.path().read_link().ok()?))).collect()
 }
 
-struct Repository {
+struct DraftRepository {
     dir: PathBuf,
     /// The user's git folder.
     users: PathBuf,
 }
 
-impl Repository {
-    /// May be repeated, if it is cut short.
+impl DraftRepository {
+    /// Safe to run again after an interruption.
     fn update(&self, known: Option<GitState>, now: &GitState, objects: &Path) -> io::Result<()> {
         let known = if is_direct(&self.dir.join("HEAD")) {
             // A draft of the first release has no record, but has the user's refs as its packed ones.

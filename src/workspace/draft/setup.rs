@@ -10,8 +10,8 @@ use crate::protocol::sha256_hex;
 const RECORD: &str = "setup";
 
 #[derive(Default, Serialize, Deserialize)]
-struct Record {
-    /// The latest, for a turn that names none. None if it holds a secret.
+struct SetupRecord {
+    /// The latest setup command, for a turn that names none. None if the command holds a secret.
     command: Option<String>,
     /// The hash of the command that has succeeded.
     succeeded: Option<String>,
@@ -20,19 +20,19 @@ struct Record {
 impl Draft {
     /// The command that has yet to succeed: the given one, or else that of an earlier turn.
     pub fn due_setup(&self, given: Option<&str>) -> io::Result<Option<String>> {
-        let Record { command, succeeded } = self.load(RECORD)?.unwrap_or_default();
+        let SetupRecord { command, succeeded } = self.load(RECORD)?.unwrap_or_default();
         let command = given.map(str::to_owned).or(command);
         Ok(command.filter(|command| succeeded != Some(sha256_hex(command.as_bytes()))))
     }
 
     pub fn note_setup(&self, command: &str, may_be_stored: bool, has_succeeded: bool) -> io::Result<()> {
         let succeeded = has_succeeded.then(|| sha256_hex(command.as_bytes()));
-        self.save(RECORD, &Record { command: may_be_stored.then(|| command.to_owned()), succeeded })
+        self.save(RECORD, &SetupRecord { command: may_be_stored.then(|| command.to_owned()), succeeded })
     }
 }
 
-/// For when what the command made is gone.
+/// Makes the setup command run again. Call this when the files that it made are gone.
 pub(super) fn forget_success(draft: &Draft) -> io::Result<()> {
-    let record = draft.load::<Record>(RECORD)?;
-    record.map_or(Ok(()), |record| draft.save(RECORD, &Record { succeeded: None, ..record }))
+    let record = draft.load::<SetupRecord>(RECORD)?;
+    record.map_or(Ok(()), |record| draft.save(RECORD, &SetupRecord { succeeded: None, ..record }))
 }

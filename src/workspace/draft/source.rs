@@ -9,14 +9,14 @@ use crate::workspace::Globs;
 use crate::workspace::file_plan::is_work_file;
 use crate::workspace::file_state::Stat;
 use crate::workspace::git_index::submodules;
-use crate::workspace::scan::{Class, Scope, Tree, scan};
+use crate::workspace::scan::{FileClass, FileTree, ScanScope, scan};
 
 /// All paths but `root` are relative to it.
 pub struct DraftSource {
     pub(super) root: PathBuf,
-    /// Before any file was looked at.
+    /// The time just before the scan.
     pub(super) taken: SystemTime,
-    /// Those that git tracks or does not ignore, in the order of their bytes.
+    /// The files that git tracks or does not ignore, sorted by the bytes of their paths.
     pub(super) files: Vec<(PathBuf, Stat)>,
     /// Ignored files and folders, and empty folders. A folder may yet hold tracked files.
     pub(super) ignored: Vec<PathBuf>,
@@ -30,7 +30,7 @@ impl DraftSource {
     /// `private` are absolute.
     pub fn read(root: &Path, private: Vec<PathBuf>) -> Result<Self> {
         let taken = SystemTime::now();
-        let scope = Scope {
+        let scope = ScanScope {
             root: root.into(),
             is_git: true,
             outer_git_dir: None,
@@ -38,7 +38,7 @@ impl DraftSource {
             protected: Globs::default(),
             is_sources_only: true,
         };
-        let Some((folders, false)) = scan(&scope, &Tree::default(), &Cancel::default()) else {
+        let Some((folders, false)) = scan(&scope, &FileTree::default(), &Cancel::default()) else {
             return Err(Error::new(Kind::InputTooLarge, format!("{} has too many files for a draft", root.display()))
                 .with_hint("have git ignore those that are no part of the work"));
         };
@@ -47,7 +47,7 @@ impl DraftSource {
         let (mut files, mut ignored, mut checkouts) = (Vec::new(), Vec::new(), Vec::new());
         let mut in_sources = HashSet::new();
         for (key, folder) in folders.iter().filter_map(|(key, folder)| Some((key.path(), folder.as_ref()?))) {
-            if folder.class == Class::Source {
+            if folder.class == FileClass::Source {
                 in_sources.insert(key.as_os_str());
                 let is_empty = folder.files.is_empty() && folder.subfolders.is_empty() && !folder.marks.is_checkout;
                 if is_empty {
@@ -62,7 +62,7 @@ impl DraftSource {
             }
             for (name, state) in &folder.files {
                 let path = key.join(name.path());
-                if state.class == Class::Source { files.push((path, state.stat)) } else { ignored.push(path) }
+                if state.class == FileClass::Source { files.push((path, state.stat)) } else { ignored.push(path) }
             }
         }
         let is_beside_sources = |path: &&PathBuf| path.parent().is_some_and(|it| in_sources.contains(it.as_os_str()));

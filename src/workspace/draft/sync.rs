@@ -9,7 +9,7 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
-use super::base::{Base, Entry, Index, Stamp};
+use super::base::{Base, BaseFile, BaseIndex, FileStamp};
 use super::copy::{self, cannot_copy};
 use super::{Draft, DraftSource, ignored, upgrade, written};
 use crate::protocol::{FileChange, Version};
@@ -31,10 +31,10 @@ pub struct Applied {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Pending {
+struct PendingSync {
     /// Each file of the draft that changes, and what it becomes.
-    steps: Vec<(OsString, Option<Entry>)>,
-    index: Index,
+    steps: Vec<(OsString, Option<BaseFile>)>,
+    index: BaseIndex,
 }
 
 /// Gives the conflicts. If there are any, nothing was changed.
@@ -49,12 +49,12 @@ pub(super) fn take_in(
     let mut retouched = Vec::new();
     for (path, stat) in &source.files {
         let (file, known) = (source.root.join(path), base.get(path));
-        let in_checkout = Stamp::unless_recent(stat, source.taken);
+        let in_checkout = FileStamp::unless_recent(stat, source.taken);
         match known {
             Some(known) if known.in_checkout.matches(stat) => {}
             Some(known) if base.is_same(known, &file, stat) => retouched.push((path, in_checkout)),
             _ => match base.add_file(&file, stat) {
-                Ok(entry) => _ = theirs.insert(path.clone(), Some(Entry { in_checkout, ..entry })),
+                Ok(entry) => _ = theirs.insert(path.clone(), Some(BaseFile { in_checkout, ..entry })),
                 Err(_) if versions::direct_stat(&file).is_none() => {}
                 Err(cause) => return Err(cannot_copy(path, cause)),
             },
@@ -98,7 +98,7 @@ pub(super) fn take_in(
     written::forget_applied(draft)?;
     if !steps.is_empty() {
         debug!(files = steps.len(), "copying the checkout's changes into the draft");
-        let pending = Pending { steps, index: std::mem::take(&mut base.index) };
+        let pending = PendingSync { steps, index: std::mem::take(&mut base.index) };
         draft.save(PENDING, &pending)?;
         base = execute(draft, pending)?;
     }
@@ -116,14 +116,14 @@ pub(super) fn take_in(
 fn incoming(
     draft: &Draft,
     base: &Base,
-    theirs: &HashMap<PathBuf, Option<Entry>>,
+    theirs: &HashMap<PathBuf, Option<BaseFile>>,
     offered: Vec<FileChange>,
 ) -> io::Result<Vec<FileChange>> {
     if theirs.is_empty() {
         return Ok(Vec::new());
     }
     let root = draft.root();
-    let ignored = ignored::Record::load(draft)?;
+    let ignored = ignored::IgnoredRecord::load(draft)?;
     let mut offered: HashMap<_, _> = offered.into_iter().map(|change| (change.path, change.after)).collect();
     let mut changes = Vec::new();
     for (path, entry) in theirs {
@@ -151,7 +151,7 @@ pub(super) fn finish(draft: &Draft) -> io::Result<()> {
     draft.load(PENDING)?.map_or(Ok(()), |pending| execute(draft, pending).map(drop))
 }
 
-fn execute(draft: &Draft, Pending { steps, index }: Pending) -> io::Result<Base> {
+fn execute(draft: &Draft, PendingSync { steps, index }: PendingSync) -> io::Result<Base> {
     let root = draft.root();
     let base = Base::with_index(draft, index)?;
     for (path, entry) in &steps {
@@ -168,7 +168,7 @@ fn execute(draft: &Draft, Pending { steps, index }: Pending) -> io::Result<Base>
 
 /// The ignored folders may hold what the user has built since the draft changed a file, and a build tool takes
 /// whatever is newer than its source for fresh. Gives new stamps for the files that only seemed to have changed.
-fn touch_changed(base: &Base, root: &Path) -> io::Result<Vec<(OsString, Stamp)>> {
+fn touch_changed(base: &Base, root: &Path) -> io::Result<Vec<(OsString, FileStamp)>> {
     let listed = DraftSource::read(root, Vec::new()).map_err(|error| io::Error::other(error.message))?;
     for (added, _) in listed.files.iter().filter(|(path, _)| base.get(path).is_none()) {
         touch(&root.join(added));
@@ -178,14 +178,14 @@ fn touch_changed(base: &Base, root: &Path) -> io::Result<Vec<(OsString, Stamp)>>
         let stat =
             listed.stat(path).copied().or_else(|| Stat::of(&file)).filter(|stat| !entry.in_draft.matches(stat))?;
         let is_same = base.is_same(entry, &file, &stat);
-        // One that is the same again may have been built while it was not.
+        // A file that is back to its old content may have been built while it differed.
         touch(&file);
-        Some((path.into(), Stamp::of(&Stat::of(&file).filter(|_| is_same)?)))
+        Some((path.into(), FileStamp::of(&Stat::of(&file).filter(|_| is_same)?)))
     });
     Ok(stamps.into_iter().flatten().collect())
 }
 
-/// The same for a turn under way, during which the user may have changed files and built them.
+/// As `touch_changed`, for a turn under way, during which the user may have changed files and built them.
 pub(super) fn touch_differing(draft: &Draft) -> io::Result<()> {
     let root = draft.root();
     let base = upgrade::load_base(draft, &draft.origin)?;

@@ -9,7 +9,7 @@ use std::path::Path;
 use git2::{ObjectType, Odb, Oid};
 
 use super::Draft;
-use super::base::{Base, Content, Entry, Index};
+use super::base::{Base, BaseFile, BaseIndex, StoredContent};
 use crate::workspace::file_state::Stat;
 use crate::workspace::{common_git_dir, git_dir, versions};
 
@@ -35,7 +35,7 @@ fn base_of_first_release(draft: &Draft, here: &Path) -> io::Result<Base> {
         let _ = objects.add_disk_alternate(&folder.to_string_lossy());
     }
     let root = draft.root();
-    let mut base = Base::with_index(draft, Index::default())?;
+    let mut base = Base::with_index(draft, BaseIndex::default())?;
     for record in fs::read(draft.record(LIST))?.split(|&byte| byte == 0).filter(|record| !record.is_empty()) {
         let (mode, blob, as_copied, path) = parse(record).ok_or_else(|| io::Error::other("its list is damaged"))?;
         let file = root.join(path);
@@ -47,12 +47,12 @@ fn base_of_first_release(draft: &Draft, here: &Path) -> io::Result<Base> {
             (None, Some(stat)) if blob.is_none() && fingerprint(&stat) == as_copied => {
                 base.add_file(&file, &stat)?.content
             }
-            (None, _) => Content::Lost,
+            (None, _) => StoredContent::Lost,
         };
-        base.index.entries.insert(path.into(), Entry::new(mode, content));
+        base.index.entries.insert(path.into(), BaseFile::new(mode, content));
     }
     // From another folder, what is missing may yet be found.
-    if base.entries().all(|(_, entry)| entry.content != Content::Lost) {
+    if base.entries().all(|(_, entry)| entry.content != StoredContent::Lost) {
         base.save(draft)?;
     }
     Ok(base)
@@ -69,7 +69,7 @@ fn fingerprint(stat: &Stat) -> String {
     format!("{}:{}:{}:{}.{}", stat.mode, stat.size, stat.inode, stat.modified.0, stat.modified.1)
 }
 
-/// Through these links, commands wrote to the checkout.
+/// Removes the first release's links to the checkout's folders, through which commands could write there.
 pub(super) fn remove_shared_links(draft: &mut Draft) -> io::Result<()> {
     if draft.shared.is_empty() {
         return Ok(());
@@ -80,5 +80,5 @@ pub(super) fn remove_shared_links(draft: &mut Draft) -> io::Result<()> {
             fs::remove_file(link)?;
         }
     }
-    draft.save_facts()
+    draft.save_metadata()
 }

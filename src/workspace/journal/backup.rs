@@ -15,22 +15,22 @@ use crate::file::{available_bytes, linkless, remove_all};
 use crate::protocol::{Cancel, KeptFile, Version};
 use crate::secret::{Cipher, is_env_file};
 use crate::workspace::file_state::Stat;
-use crate::workspace::scan::{Class, FileState, Origin};
+use crate::workspace::scan::{ContentOrigin, FileClass, FileState};
 use crate::workspace::versions::{self, MAX_KEPT_BYTES};
 
 const COPIES: &str = "copies";
 /// Has a folder for each turn that may still need the copies, with the links that it made.
 const TURNS: &str = "turns";
-const UNUSED_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
+const MAX_UNUSED_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
 /// A killed turn is recovered by the next command that reads the store, which may be long in coming.
-const ABANDONED_LIFE: Duration = Duration::from_secs(90 * 24 * 3600);
-/// What making a file counts for against an allowance.
+const MAX_ABANDONED_AGE: Duration = Duration::from_secs(90 * 24 * 3600);
+/// What making a file counts for against a budget.
 const FILE_COST: u64 = 4096;
 /// Left free for the store. A turn whose end cannot be recorded holds on to its copies, and nothing could prune them.
 const STORE_ROOM_BYTES: u64 = 1 << 20;
 
-/// What one look at the workspace may keep. Small sources come first, and bulk last.
-pub(super) struct Allowance {
+/// How much one scan of the workspace may copy or link. Small sources come first, and bulk last.
+pub(super) struct CopyBudget {
     pub bytes: u64,
     pub large_bytes: u64,
     pub links: usize,
@@ -64,16 +64,17 @@ impl Backup {
     pub fn keep(
         &mut self,
         mut files: Vec<(PathBuf, &mut FileState)>,
-        mut allowance: Allowance,
+        mut budget: CopyBudget,
         cancel: &Cancel,
     ) -> io::Result<()> {
         let is_env = |path: &Path| path.file_name().is_some_and(|name| is_env_file(&name.to_string_lossy()));
-        files.sort_by_cached_key(|(path, it)| (if is_env(path) { Class::Source } else { it.class }, it.stat.size));
+        files.sort_by_cached_key(|(path, it)| (if is_env(path) { FileClass::Source } else { it.class }, it.stat.size));
         let mut failure = None;
         for (path, state) in files {
             let is_wanted = failure.is_none() && cancel.reason().is_none();
-            let kept = if is_wanted { self.keep_one(&path, state, &mut allowance) } else { Ok(None) };
-            let without_copy = if state.origin == Origin::Undecided { Origin::Nowhere } else { state.origin };
+            let kept = if is_wanted { self.keep_one(&path, state, &mut budget) } else { Ok(None) };
+            let without_copy =
+                if state.origin == ContentOrigin::Undecided { ContentOrigin::Nowhere } else { state.origin };
             state.origin = match kept {
                 Ok(origin) => origin.unwrap_or(without_copy),
                 Err(cause) => {
@@ -85,37 +86,42 @@ impl Backup {
         failure.map_or(Ok(()), Err)
     }
 
-    fn keep_one(&mut self, path: &Path, state: &mut FileState, left: &mut Allowance) -> io::Result<Option<Origin>> {
+    fn keep_one(
+        &mut self,
+        path: &Path,
+        state: &mut FileState,
+        left: &mut CopyBudget,
+    ) -> io::Result<Option<ContentOrigin>> {
         let size = state.stat.size;
         if size == 0 {
-            return Ok(Some(Origin::Empty));
+            return Ok(Some(ContentOrigin::Empty));
         }
         if size <= MAX_KEPT_BYTES && spend(&mut left.bytes, size + FILE_COST) {
             return self.copy(path, state).or_else(|cause| self.link(path, state, left).map(Some).ok_or(cause));
         }
         let is_large = size > MAX_KEPT_BYTES && !state.is_racy;
         if is_large && spend(&mut left.large_bytes, size) && self.copy_large(path, &state.stat).is_ok() {
-            return Ok(Some(Origin::LargeCopy));
+            return Ok(Some(ContentOrigin::LargeCopy));
         }
         Ok(self.link(path, state, left))
     }
 
     /// The last resort: gzip refuses a file that has a link, and git reads a tracked one again.
-    fn link(&self, path: &Path, state: &FileState, left: &mut Allowance) -> Option<Origin> {
-        let is_bulk = state.class != Class::Source
+    fn link(&self, path: &Path, state: &FileState, left: &mut CopyBudget) -> Option<ContentOrigin> {
+        let is_bulk = state.class != FileClass::Source
             || state.stat.size > MAX_KEPT_BYTES
             || left.bytes < state.stat.size + FILE_COST;
-        if !is_bulk || state.origin != Origin::Undecided {
+        if !is_bulk || state.origin != ContentOrigin::Undecided {
             return None;
         }
         left.links = left.links.checked_sub(1)?;
         let failure = fs::hard_link(path, self.link_path(&state.stat)).err().map(|cause| cause.kind());
-        matches!(failure, None | Some(io::ErrorKind::AlreadyExists)).then_some(Origin::Link)
+        matches!(failure, None | Some(io::ErrorKind::AlreadyExists)).then_some(ContentOrigin::Link)
     }
 
-    fn copy(&mut self, path: &Path, state: &mut FileState) -> io::Result<Option<Origin>> {
+    fn copy(&mut self, path: &Path, state: &mut FileState) -> io::Result<Option<ContentOrigin>> {
         if !state.is_racy && self.known.contains(&copy_name(&state.stat, 0)) {
-            return Ok(Some(Origin::Copy(0)));
+            return Ok(Some(ContentOrigin::Copy(0)));
         }
         let Some(bytes) = versions::read(path, &state.stat) else { return Ok(None) };
         self.require_room(state.stat.size + STORE_ROOM_BYTES, path)?;
@@ -124,7 +130,7 @@ impl Backup {
         let number = if state.is_racy { fastrand::u64(1..) } else { 0 };
         let bytes = self.cipher.encrypt(bytes)?;
         self.add(copy_name(&state.stat, number), |copy| copy.write_all(&bytes))?;
-        Ok(Some(Origin::Copy(number)))
+        Ok(Some(ContentOrigin::Copy(number)))
     }
 
     fn copy_large(&mut self, path: &Path, stat: &Stat) -> io::Result<()> {
@@ -148,7 +154,7 @@ impl Backup {
         Ok(())
     }
 
-    /// It appears whole or not at all.
+    /// Adds a copy, which appears whole or not at all.
     fn add(&mut self, name: OsString, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
         let mut copy = tempfile::NamedTempFile::new_in(&self.turn)?;
         fill(copy.as_file_mut())?;
@@ -162,24 +168,24 @@ impl Backup {
         self.turn.join(format!("{:x}-{:x}-{:x}.{:x}", stat.inode, stat.size, stat.modified.0, stat.modified.1))
     }
 
-    /// None unless this has a copy of it.
+    /// None unless the backup has a copy of the file.
     pub fn version(&self, FileState { stat, origin, .. }: &FileState) -> Option<Version> {
         let copy = |number| self.folder.join(COPIES).join(copy_name(stat, number));
         match *origin {
-            Origin::Empty => Some(versions::kept(stat, Some(Vec::new()))),
-            Origin::Copy(number) => {
+            ContentOrigin::Empty => Some(versions::kept(stat, Some(Vec::new()))),
+            ContentOrigin::Copy(number) => {
                 let (cipher, path) = (self.cipher.clone(), copy(number));
                 let load = move || cipher.decrypt(fs::read(&path)?);
                 let file = KeptFile::new(stat.is_link, stat.mode, load().ok()?);
                 Some(Version::Kept(file.loaded_by(file.size(), load)))
             }
-            Origin::LargeCopy => {
+            ContentOrigin::LargeCopy => {
                 let (cipher, path) = (self.cipher.clone(), copy(0));
                 let write = move |output: &mut dyn Write| cipher.decrypt_stream(File::open(&path)?, output);
                 let file = KeptFile::hashed_from(stat.mode, &write).ok().filter(|file| file.size() == stat.size)?;
                 Some(Version::Large(file.written_by(stat.size, write)))
             }
-            Origin::Link => {
+            ContentOrigin::Link => {
                 let link = self.link_path(stat);
                 let is_as_it_was = |now: &Stat| (now.size, now.modified) == (stat.size, stat.modified);
                 let version = Stat::of(&link).filter(is_as_it_was).map(|_| versions::in_file(&link, stat))?;
@@ -194,7 +200,7 @@ impl Backup {
     pub fn if_alone<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         let is_locked = self.lock.try_lock().is_ok();
         let turns = || self.folder.join(TURNS).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let is_gone = |turn: PathBuf| turn == self.turn || age(&turn) > ABANDONED_LIFE && remove_all(&turn).is_ok();
+        let is_gone = |turn: PathBuf| turn == self.turn || age(&turn) > MAX_ABANDONED_AGE && remove_all(&turn).is_ok();
         let outcome = (is_locked && turns().all(is_gone)).then(work);
         let _ = self.lock.lock_shared();
         outcome
@@ -203,7 +209,8 @@ impl Backup {
     /// Ends the turn's use, and removes the copies that the next turn could not use: those that are not `current`, or
     /// with None those that this turn made.
     pub fn release<'a>(&self, current: Option<impl Iterator<Item = &'a FileState>>) {
-        let is_reusable = |state: &&FileState| matches!(state.origin, Origin::Copy(0) | Origin::LargeCopy);
+        let is_reusable =
+            |state: &&FileState| matches!(state.origin, ContentOrigin::Copy(0) | ContentOrigin::LargeCopy);
         let stale = match current {
             Some(current) => &self.known - &current.filter(is_reusable).map(|it| copy_name(&it.stat, 0)).collect(),
             None => self.made.iter().cloned().collect(),
@@ -223,12 +230,12 @@ impl Backup {
 pub(super) fn remove_unused(parent: &Path, is_urgent: bool) {
     for folder in parent.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
         let turns = folder.join(TURNS);
-        let life = match turns.read_dir().is_ok_and(|mut turns| turns.next().is_some()) {
-            true => ABANDONED_LIFE,
+        let max_age = match turns.read_dir().is_ok_and(|mut turns| turns.next().is_some()) {
+            true => MAX_ABANDONED_AGE,
             false if is_urgent => Duration::ZERO,
-            false => UNUSED_LIFE,
+            false => MAX_UNUSED_AGE,
         };
-        if age(&turns) > life && File::open(&folder).is_ok_and(|lock| lock.try_lock().is_ok()) {
+        if age(&turns) > max_age && File::open(&folder).is_ok_and(|lock| lock.try_lock().is_ok()) {
             let _ = remove_all(&folder);
         }
     }

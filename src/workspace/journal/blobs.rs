@@ -13,7 +13,7 @@ use super::mirror::Mirror;
 use super::scratch_repository::ScratchRepository;
 use crate::protocol::{KeptFile, Version};
 use crate::workspace::git_index::ObjectId;
-use crate::workspace::scan::{FileState, Origin};
+use crate::workspace::scan::{ContentOrigin, FileState};
 use crate::workspace::versions::{self, MAX_KEPT_BYTES};
 
 /// A blob is read whole.
@@ -24,7 +24,7 @@ const SIZES_FILE: &str = "exact-blobs";
 pub(super) struct Blobs {
     git_dirs: Vec<PathBuf>,
     sha1: Mutex<Option<Odb<'static>>>,
-    /// libgit2 does not read these.
+    /// libgit2 does not read SHA-256 objects, so git does.
     sha256: Mutex<Option<CatFile>>,
 }
 
@@ -36,8 +36,10 @@ impl Blobs {
 
     /// None unless the file is in git, or if a filter made it of something else.
     pub fn version(self: &Arc<Self>, &FileState { stat, origin, .. }: &FileState) -> Option<Version> {
-        let (Origin::Blob(id) | Origin::Text(id) | Origin::Filtered(id)) = origin else { return None };
-        if matches!(origin, Origin::Filtered(_)) {
+        let (ContentOrigin::Blob(id) | ContentOrigin::Text(id) | ContentOrigin::Filtered(id)) = origin else {
+            return None;
+        };
+        if matches!(origin, ContentOrigin::Filtered(_)) {
             let object = self.lfs_object(&self.read(id).ok()?)?;
             return object.metadata().is_ok_and(|it| it.len() == stat.size).then(|| versions::in_file(&object, &stat));
         }
@@ -48,21 +50,21 @@ impl Blobs {
         Some(version(file.loaded_by(stat.size, load)))
     }
 
-    /// Has the text files whose bytes their blobs do not give, such as those with mixed line ends, wait for a copy.
-    /// The others are remembered in `backup`, since asking git takes longer than all the rest of a look.
+    /// Marks for copying the text files that their blobs do not reproduce, such as those with mixed line ends.
+    /// The others are remembered in `backup`, since asking git takes longer than all the rest of a scan.
     pub fn check_text(&self, files: Vec<&mut FileState>, backup: &Path) {
         let mark = |id: ObjectId, size: u64| id.as_bytes().first_chunk().map_or(0, |it| u64::from_le_bytes(*it)) ^ size;
         let remembered = std::fs::read(backup.join(SIZES_FILE)).unwrap_or_default();
         let remembered: HashSet<_> = remembered.as_chunks().0.iter().map(|mark| u64::from_le_bytes(*mark)).collect();
         let (mut exact, mut has_news) = (Vec::new(), false);
         for state in files {
-            let (Origin::Text(id), size) = (state.origin, state.stat.size) else { continue };
+            let (ContentOrigin::Text(id), size) = (state.origin, state.stat.size) else { continue };
             let is_known = remembered.contains(&mark(id, size));
             if is_known || self.size(id) == Some(size) || size <= MAX_KEPT_BYTES && self.checked_out(id, size).is_ok() {
                 exact.extend(mark(id, size).to_le_bytes());
                 has_news |= !is_known;
             } else {
-                state.origin = Origin::Filtered(id);
+                state.origin = ContentOrigin::Filtered(id);
             }
         }
         if has_news {

@@ -12,18 +12,18 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// The supervisor of a killed turn first ends its commands, and then looks at the files.
-const SUPERVISOR_PATIENCE: Duration = Duration::from_secs(30);
+const SUPERVISOR_TIMEOUT: Duration = Duration::from_secs(30);
 /// Raise it when a header or a step changes its shape, and keep a reader for each one that was released.
 const FORMAT: &[u8] = b"vis journal 1\n";
 
-pub(super) struct Log {
+pub(super) struct JournalLog {
     pub file: File,
     length: u64,
     /// What a full disk has refused so far.
     unwritten: Vec<u8>,
 }
 
-impl Log {
+impl JournalLog {
     pub fn create(path: &Path, header: &impl Serialize) -> io::Result<Self> {
         DirBuilder::new().recursive(true).mode(0o700).create(path.parent().unwrap_or(path))?;
         let file = OpenOptions::new().read(true).write(true).create(true).truncate(true).mode(0o600).open(path)?;
@@ -33,16 +33,16 @@ impl Log {
         log.append(header).map(|()| log)
     }
 
-    /// Waits until nothing of the turn can add to it.
+    /// Waits until no process of the turn can append to the file.
     pub fn open_abandoned(path: &Path) -> io::Result<File> {
         let (file, began) = (OpenOptions::new().read(true).write(true).open(path)?, Instant::now());
-        while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && began.elapsed() < SUPERVISOR_PATIENCE {
+        while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && began.elapsed() < SUPERVISOR_TIMEOUT {
             std::thread::sleep(Duration::from_millis(5));
         }
         Ok(file)
     }
 
-    /// None if it was killed before it had its header.
+    /// None if the turn was killed before the header was written.
     pub fn read<H: DeserializeOwned, S: DeserializeOwned>(file: File) -> io::Result<Option<(Self, H, Vec<S>)>> {
         let mut bytes = vec![0; file.metadata()?.len() as usize];
         file.read_exact_at(&mut bytes, 0)?;

@@ -13,13 +13,13 @@ use crate::workspace::file_plan::put;
 use crate::workspace::refs::{Refs, restored_branch};
 use crate::workspace::{git_config, versions};
 
-const REF_PLACES: [&str; 4] = ["refs", "packed-refs", "reftable", "logs/refs/stash"];
+const REF_PATHS: [&str; 4] = ["refs", "packed-refs", "reftable", "logs/refs/stash"];
 
 /// Whether a change at this path from a git folder can be a loss by itself.
 pub(super) fn may_be_loss(path: &Path, is_removed: bool) -> bool {
     path == "HEAD"
         || is_removed && (path == "config" || path.starts_with("worktrees"))
-        || REF_PLACES.iter().any(|place| path.starts_with(place))
+        || REF_PATHS.iter().any(|place| path.starts_with(place))
 }
 
 /// `changes` are the turn's to the files of the git folder, by path from there.
@@ -103,12 +103,12 @@ fn refs_at(mirror: &Mirror, changes: &[FileChange]) -> Option<ScratchRepository>
     let (is_sha256, is_reftable) = (has("extensions.objectformat", "sha256"), has("extensions.refstorage", "reftable"));
     let repository = ScratchRepository::new(&stores, is_sha256, is_reftable).ok()?;
 
-    let found = REF_PLACES.iter().flat_map(|place| walkdir::WalkDir::new(mirror.git_dir.join(place))).flatten();
+    let found = REF_PATHS.iter().flat_map(|place| walkdir::WalkDir::new(mirror.git_dir.join(place))).flatten();
     let found = found.filter(|entry| entry.file_type().is_file());
     let found = found.filter_map(|entry| Some(entry.path().strip_prefix(&mirror.git_dir).ok()?.to_owned()));
     let mut files: BTreeMap<_, _> =
         found.map(|path| (path.clone(), versions::current(&mirror.git_dir.join(path)))).collect();
-    let to_refs = changes.iter().filter(|change| REF_PLACES.iter().any(|place| change.path.starts_with(place)));
+    let to_refs = changes.iter().filter(|change| REF_PATHS.iter().any(|place| change.path.starts_with(place)));
     files.extend(to_refs.map(|change| (change.path.clone(), change.before.clone())));
     for (path, version) in files.iter().filter(|(_, version)| version.kept().is_some_and(|file| !file.is_link)) {
         put(&repository.path, path, version).ok()?;

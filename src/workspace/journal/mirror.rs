@@ -1,6 +1,6 @@
 //! Hard links to a repository's objects, so that they outlast `rm -rf .git` and `git gc --prune=now`.
 //!
-//! An object never changes. So a folder whose time is that of its mirror needs no look, and after the first turn in a
+//! An object never changes. So a folder whose time is that of its mirror is skipped, and after the first turn in a
 //! checkout this costs one stat for each folder.
 
 use std::collections::HashSet;
@@ -14,7 +14,7 @@ use crate::file::linkless;
 use crate::protocol::sha256_hex;
 use crate::workspace::file_state::Stat;
 
-/// Each with the depth at which its files lie.
+/// The object stores, each with the depth at which its files lie.
 const STORES: [(&str, usize); 2] = [("objects", 1), ("lfs/objects", 2)];
 /// Where no link can be made, as from another file system, the objects are copied up to this size.
 const MAX_COPIED_BYTES: u64 = 2 << 30;
@@ -88,7 +88,7 @@ impl Mirror {
         time(&self.git_dir) == time(&self.folder)
     }
 
-    /// The files that it has and the repository lacks, by path from the git folder.
+    /// The files that the mirror has and the repository lacks, by path from the git folder.
     pub fn lost(&self) -> Vec<PathBuf> {
         let mut lost = Vec::new();
         for relative in leaves(&self.folder).into_iter().filter(|relative| !self.is_current(relative)) {

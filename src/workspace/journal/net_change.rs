@@ -8,12 +8,12 @@ use super::Journal;
 use super::blobs::Blobs;
 use crate::protocol::{FileChange, Version};
 use crate::workspace::file_plan::merged;
-use crate::workspace::scan::{Change, Class, FileState};
+use crate::workspace::scan::{FileClass, FileState, StateChange};
 use crate::workspace::versions;
 
 /// One file, over the whole turn.
-pub(super) struct Net {
-    pub class: Class,
+pub(super) struct NetChange {
+    pub class: FileClass,
     pub is_moved_in: bool,
     pub change: FileChange,
     /// Earlier changes of the turn that someone else has written over since.
@@ -21,12 +21,12 @@ pub(super) struct Net {
 }
 
 impl Journal {
-    pub(super) fn reader<'a>(&'a self, left: HashMap<u64, (&'a Path, FileState)>) -> Reader<'a> {
-        Reader { journal: self, blobs: Blobs::new(&self.mirrors(self.mirrored.keys())), left }
+    pub(super) fn reader<'a>(&'a self, left: HashMap<u64, (&'a Path, FileState)>) -> VersionReader<'a> {
+        VersionReader { journal: self, blobs: Blobs::new(&self.mirrors(self.mirrored.keys())), left }
     }
 
-    pub(super) fn net<'a>(&self, changes: impl Iterator<Item = &'a Change>) -> Vec<Net> {
-        let mut by_path = BTreeMap::<&Path, Vec<Change>>::new();
+    pub(super) fn net<'a>(&self, changes: impl Iterator<Item = &'a StateChange>) -> Vec<NetChange> {
+        let mut by_path = BTreeMap::<&Path, Vec<StateChange>>::new();
         for change in changes {
             let runs = by_path.entry(change.path.path()).or_default();
             let is_same = |one: Option<FileState>| one.map(|it| it.stat) == change.before.map(|it| it.stat);
@@ -46,17 +46,17 @@ impl Journal {
 }
 
 /// Turns the journal's states into versions.
-pub(super) struct Reader<'a> {
+pub(super) struct VersionReader<'a> {
     journal: &'a Journal,
     blobs: Arc<Blobs>,
     /// The files as the turn left them, by inode.
     left: HashMap<u64, (&'a Path, FileState)>,
 }
 
-impl Reader<'_> {
+impl VersionReader<'_> {
     /// Between two runs of changes, someone else changed the file. Their edit stays in the version to go back to.
-    fn net(&self, path: &Path, runs: &[Change]) -> Option<Net> {
-        let read = |run: &Change| {
+    fn net(&self, path: &Path, runs: &[StateChange]) -> Option<NetChange> {
+        let read = |run: &StateChange| {
             let (before, after) = (self.version(path, run.before), self.version(path, run.after));
             let is_same =
                 run.before.zip(run.after).is_some_and(|(before, after)| before.stat.is_same_file(&after.stat));
@@ -81,9 +81,9 @@ impl Reader<'_> {
             };
             change = FileChange { before, ..next };
         }
-        Some(Net {
+        Some(NetChange {
             is_moved_in: runs.iter().any(|run| run.is_moved_in),
-            class: runs.iter().map(Change::class).min()?,
+            class: runs.iter().map(StateChange::class).min()?,
             change,
             overtaken,
         })

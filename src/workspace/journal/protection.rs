@@ -5,23 +5,23 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::step::Step;
+use super::step::JournalStep;
 use super::warnings::named;
-use super::{Journal, Position};
+use super::{Journal, JournalPosition};
 use crate::protocol::{Error, FileChange, Kind};
-use crate::workspace::scan::{Change, Class};
+use crate::workspace::scan::{FileClass, StateChange};
 use crate::workspace::versions::is_direct;
 use crate::workspace::{FilePlan, IfChanged};
 
 impl Journal {
     /// Takes back the changes to protected paths `since` then, and says so. `is_live` if they have just happened.
-    pub(in crate::workspace) fn revert_protected(&mut self, since: Position, is_live: bool) -> Option<String> {
+    pub(in crate::workspace) fn revert_protected(&mut self, since: JournalPosition, is_live: bool) -> Option<String> {
         let protected = Some(self.scope.protected.clone()).filter(|protected| !protected.is_empty())?;
         if is_live && self.restore_protected_modes(since) {
             // A folder that was closed hid its files.
             self.update(self.open.all);
         }
-        let changes = || self.changes[since.files..].iter().filter(|change| change.class() != Class::Git);
+        let changes = || self.changes[since.files..].iter().filter(|change| change.class() != FileClass::Git);
         let paths: Vec<_> = changes().map(|change| change.path.path()).filter(|path| protected.matches(path)).collect();
         // A file or a link may have taken the place of a folder above.
         let is_due = |path: &Path| protected.matches(path) || paths.iter().any(|below| below.starts_with(path));
@@ -33,12 +33,12 @@ impl Journal {
         }
         // It may have been the user who changed them, so what is replaced is kept.
         let last: BTreeMap<_, _> = self.changes.iter().map(|change| (change.path.path(), change)).collect();
-        let reverted: Vec<Change> =
+        let reverted: Vec<StateChange> =
             plan.steps.iter().filter_map(|step| last.get(&*step.path).copied().cloned()).collect();
         let named_now = reverted.iter().map(|change| (change.path.clone(), change.after)).collect();
-        let mut step = Step { named: named_now, ..self.empty_step() };
+        let mut step = JournalStep { named: named_now, ..self.empty_step() };
         step.open.files.extend(reverted.iter().map(|change| change.path.clone()));
-        let _ = self.commit(Step { reverted, ..step });
+        let _ = self.commit(JournalStep { reverted, ..step });
         let outcome = plan.execute();
         self.close_files();
 
@@ -54,8 +54,8 @@ impl Journal {
         })
     }
 
-    /// Says whether there were any to restore.
-    fn restore_protected_modes(&self, since: Position) -> bool {
+    /// Gives protected folders their modes back, and says whether any needed that.
+    fn restore_protected_modes(&self, since: JournalPosition) -> bool {
         let mut has_restored = false;
         for (folder, mode) in &self.folder_changes[since.folders..] {
             if !self.scope.protected.may_match_below(folder.path()) {
@@ -85,14 +85,15 @@ impl Journal {
         paths
     }
 
-    /// For a turn that is over.
+    /// The error for protected paths that are left changed. Call this when the turn is over.
     pub(super) fn protection_failure(&self) -> Option<Error> {
         let protected = Some(&self.scope.protected).filter(|protected| !protected.is_empty())?;
-        let changes = self.changes.iter().filter(|it| it.class() != Class::Git && protected.matches(it.path.path()));
-        let standing = self.net(changes).into_iter().map(|net| net.change).filter(FileChange::may_differ);
-        let standing: Vec<_> = standing.map(|change| change.path).collect();
+        let changes =
+            self.changes.iter().filter(|it| it.class() != FileClass::Git && protected.matches(it.path.path()));
+        let left_changed = self.net(changes).into_iter().map(|net| net.change).filter(FileChange::may_differ);
+        let left_changed: Vec<_> = left_changed.map(|change| change.path).collect();
         let (place, paths, hint) = match self.protected_in_git() {
-            _ if !standing.is_empty() => ("", standing, "`vis sessions undo` restores those that have a copy"),
+            _ if !left_changed.is_empty() => ("", left_changed, "`vis sessions undo` restores those that have a copy"),
             paths if !paths.is_empty() => (" in git's index or HEAD", paths, "take them out before you push"),
             _ => return None,
         };

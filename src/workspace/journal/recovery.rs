@@ -6,20 +6,20 @@ use std::os::fd::OwnedFd;
 use std::time::{Duration, SystemTime};
 
 use super::location::Location;
-use super::log::Log;
-use super::step::Step;
-use super::storage::Storage;
+use super::log::JournalLog;
+use super::step::JournalStep;
+use super::storage::JournalStorage;
 use super::{Author, Changes, Journal};
 use crate::file::linkless;
 use crate::protocol::Cancel;
-use crate::workspace::scan::Change;
+use crate::workspace::scan::StateChange;
 
 /// A few of the intervals at which a live turn touches its journal.
 const HEARTBEAT_SLACK: Duration = Duration::from_millis(300);
 
 impl Journal {
     fn read(file: File, location: Option<&Location>) -> io::Result<Option<Self>> {
-        Ok(Storage::read(file, location)?.map(|(scope, storage, steps)| {
+        Ok(JournalStorage::read(file, location)?.map(|(scope, storage, steps)| {
             let mut journal = Self::new(scope, storage);
             for step in steps {
                 journal.apply(step);
@@ -41,13 +41,14 @@ impl Journal {
         linkless::remove_unfinished(self.open.files.iter().map(|name| self.scope.absolute(name.path())));
         let cancel = Cancel::default();
         let mut step = match self.open.all {
-            true => self.look(Author::Turn, &cancel).unwrap_or_default(),
+            true => self.scan_files(Author::Turn, &cancel).unwrap_or_default(),
             false if self.open.files.is_empty() => return,
-            false => Step { named: self.look_at_named(self.open.files.iter()), ..Step::default() },
+            false => JournalStep { named: self.scan_named(self.open.files.iter()), ..JournalStep::default() },
         };
         let _ = self.keep(&mut step, Author::Turn, &cancel);
         self.attribute(&mut step);
-        let is_late = |change: &mut Change| change.after.is_some_and(|after| after.stat.is_touched_after(alive_until));
+        let is_late =
+            |change: &mut StateChange| change.after.is_some_and(|after| after.stat.is_touched_after(alive_until));
         step.late = step.changes.extract_if(.., |change| !self.storage.is_draft && is_late(change)).collect();
         step.open = Default::default();
         let _ = self.commit(step);
@@ -56,7 +57,7 @@ impl Journal {
 
 /// What a turn whose process died had changed. None if it has no journal.
 pub fn recover_changes(location: &Location) -> io::Result<Option<Changes>> {
-    let file = match Log::open_abandoned(&location.journal()) {
+    let file = match JournalLog::open_abandoned(&location.journal()) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
         opened => opened?,
     };

@@ -5,34 +5,34 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::workspace::scan::{Change, Class, FileState, Name, Updates};
+use crate::workspace::scan::{BytePath, FileClass, FileState, FolderUpdates, StateChange};
 
-/// What one look found, and what may happen next.
+/// What one scan found, and what may happen next.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Step {
-    pub folders: Updates,
-    pub named: Vec<(Name, Option<FileState>)>,
-    /// The turn's own.
-    pub changes: Vec<Change>,
-    /// Those of a killed turn that came after it was last known to be alive.
-    pub late: Vec<Change>,
-    /// Those in protected paths that are about to be taken back.
-    pub reverted: Vec<Change>,
-    pub folder_changes: Vec<(Name, Option<u32>)>,
-    pub unseen: Vec<(Name, Class)>,
+pub(super) struct JournalStep {
+    pub folders: FolderUpdates,
+    pub named: Vec<(BytePath, Option<FileState>)>,
+    /// The turn's own changes.
+    pub changes: Vec<StateChange>,
+    /// The changes that came after a killed turn was last known to be alive.
+    pub late: Vec<StateChange>,
+    /// The changes to protected paths that are about to be taken back.
+    pub reverted: Vec<StateChange>,
+    pub folder_changes: Vec<(BytePath, Option<u32>)>,
+    pub unseen: Vec<(BytePath, FileClass)>,
     /// When the journal was opened.
     pub opened: Option<SystemTime>,
-    /// Git folders that are mirrored from now on, each with whether wholly.
-    pub mirrored: Vec<(Name, bool)>,
+    /// Git folders that are mirrored from now on, each with whether its mirror has every object.
+    pub mirrored: Vec<(BytePath, bool)>,
     /// Git folders that the turn has removed or replaced.
-    pub destroyed: Vec<Name>,
+    pub destroyed: Vec<BytePath>,
     pub is_past_limit: bool,
-    pub open: Open,
+    pub open: OpenPaths,
 }
 
 /// What the turn could be changing.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Open {
+pub(super) struct OpenPaths {
     pub all: bool,
-    pub files: BTreeSet<Name>,
+    pub files: BTreeSet<BytePath>,
 }

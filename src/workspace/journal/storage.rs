@@ -8,29 +8,29 @@ use serde::{Deserialize, Serialize};
 
 use super::backup::{self, Backup};
 use super::location::{BACKUPS, Location};
-use super::log::Log;
-use super::step::Step;
+use super::log::JournalLog;
+use super::step::JournalStep;
 use crate::file::{real_path, remove_all};
 use crate::protocol::sha256_hex;
 use crate::secret::Cipher;
 use crate::workspace::Globs;
-use crate::workspace::scan::{FileState, Name, Scope};
+use crate::workspace::scan::{BytePath, FileState, ScanScope};
 
 /// Paths in the home are relative to it, since it may be moved.
 #[derive(Serialize, Deserialize)]
-struct Header {
-    root: Name,
+struct JournalHeader {
+    root: BytePath,
     is_git: bool,
-    outer_git_dir: Option<Name>,
-    private: Vec<Name>,
+    outer_git_dir: Option<BytePath>,
+    private: Vec<BytePath>,
     protected: Vec<String>,
-    backup: Name,
-    origin: Option<Name>,
+    backup: BytePath,
+    origin: Option<BytePath>,
 }
 
-pub(super) struct Storage {
-    /// None if it need not outlast the process.
-    pub log: Option<Log>,
+pub(super) struct JournalStorage {
+    /// None if the journal need not outlast the process.
+    pub log: Option<JournalLog>,
     path: Option<PathBuf>,
     /// None in the supervisor, which has no key.
     pub backup: Option<Backup>,
@@ -39,33 +39,33 @@ pub(super) struct Storage {
     _temporary: Option<tempfile::TempDir>,
 }
 
-impl Storage {
-    pub fn create(scope: &Scope, location: Option<&Location>) -> io::Result<Self> {
+impl JournalStorage {
+    pub fn create(scope: &ScanScope, location: Option<&Location>) -> io::Result<Self> {
         let Some(location) = location else { return Ok(Self::temporary()) };
         let (home, path) = (real_path(&location.home)?, location.journal());
         let backup = open_backup(scope, location)?;
-        let in_home = |path: &Path| Name::from(&path.strip_prefix(&home).unwrap_or(path));
-        let header = Header {
-            root: if location.origin.is_some() { in_home(&scope.root) } else { Name::from(&scope.root) },
+        let in_home = |path: &Path| BytePath::from(&path.strip_prefix(&home).unwrap_or(path));
+        let header = JournalHeader {
+            root: if location.origin.is_some() { in_home(&scope.root) } else { BytePath::from(&scope.root) },
             is_git: scope.is_git,
-            outer_git_dir: scope.outer_git_dir.as_ref().map(Name::from),
-            private: scope.private.iter().map(Name::from).collect(),
+            outer_git_dir: scope.outer_git_dir.as_ref().map(BytePath::from),
+            private: scope.private.iter().map(BytePath::from).collect(),
             protected: scope.protected.patterns().to_vec(),
             backup: in_home(&backup.folder),
-            origin: location.origin.as_ref().map(Name::from),
+            origin: location.origin.as_ref().map(BytePath::from),
         };
-        let log = match Log::create(&path, &header) {
+        let log = match JournalLog::create(&path, &header) {
             Ok(log) => log,
             Err(cause) => {
                 backup.release(None::<std::iter::Empty<_>>);
                 let _ = fs::remove_file(&path);
-                return Err(located(cause, &path));
+                return Err(error_at(cause, &path));
             }
         };
         Ok(Self::lasting(log, Some(path), Some(backup), location.origin.clone()))
     }
 
-    fn lasting(log: Log, path: Option<PathBuf>, backup: Option<Backup>, origin: Option<PathBuf>) -> Self {
+    fn lasting(log: JournalLog, path: Option<PathBuf>, backup: Option<Backup>, origin: Option<PathBuf>) -> Self {
         Self { log: Some(log), path, backup, is_draft: origin.is_some(), origin, _temporary: None }
     }
 
@@ -77,10 +77,10 @@ impl Storage {
     }
 
     /// Without a location, the copies are out of reach.
-    pub fn read(file: File, location: Option<&Location>) -> io::Result<Option<(Scope, Self, Vec<Step>)>> {
-        let Some((log, header, steps)) = Log::read::<Header, Step>(file)? else { return Ok(None) };
+    pub fn read(file: File, location: Option<&Location>) -> io::Result<Option<(ScanScope, Self, Vec<JournalStep>)>> {
+        let Some((log, header, steps)) = JournalLog::read::<JournalHeader, JournalStep>(file)? else { return Ok(None) };
         let home = location.map(|location| real_path(&location.home)).transpose()?.unwrap_or_default();
-        let scope = Scope {
+        let scope = ScanScope {
             root: home.join(header.root.path()),
             is_git: header.is_git,
             outer_git_dir: header.outer_git_dir.map(|dir| dir.0.into()),
@@ -99,9 +99,9 @@ impl Storage {
         self.log.is_some()
     }
 
-    pub fn append(&mut self, step: &Step) -> io::Result<()> {
+    pub fn append(&mut self, step: &JournalStep) -> io::Result<()> {
         let written = self.log.as_mut().map_or(Ok(()), |log| log.append(step));
-        written.map_err(|cause| located(cause, self.path.as_deref().unwrap_or("the journal".as_ref())))
+        written.map_err(|cause| error_at(cause, self.path.as_deref().unwrap_or("the journal".as_ref())))
     }
 
     pub fn remove<'a>(&self, current: Option<impl Iterator<Item = &'a FileState>>) {
@@ -117,19 +117,19 @@ impl Storage {
 }
 
 /// A draft's copies are few, and go with its journal.
-fn open_backup(scope: &Scope, location: &Location) -> io::Result<Backup> {
+fn open_backup(scope: &ScanScope, location: &Location) -> io::Result<Backup> {
     let Location { home, turn, origin } = location;
-    let cipher = Cipher::of_home(home).map_err(|cause| located(cause, home))?;
+    let cipher = Cipher::of_home(home).map_err(|cause| error_at(cause, home))?;
     let of_checkout = [cipher.fingerprint.as_bytes(), scope.root.as_os_str().as_encoded_bytes()].concat();
     let name = if origin.is_some() { turn.clone() } else { sha256_hex(&of_checkout)[..32].to_owned() };
     let folder = home.join(BACKUPS).join(name);
     if !folder.exists() {
         backup::remove_unused(&home.join(BACKUPS), false);
     }
-    Backup::open(&folder, turn, cipher).map_err(|cause| located(cause, &folder))
+    Backup::open(&folder, turn, cipher).map_err(|cause| error_at(cause, &folder))
 }
 
 /// Puts `path` before the message of `cause`.
-pub(super) fn located(cause: io::Error, path: &Path) -> io::Error {
+pub(super) fn error_at(cause: io::Error, path: &Path) -> io::Error {
     io::Error::new(cause.kind(), format!("{}: {cause}", path.display()))
 }

@@ -8,14 +8,14 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::{CLOCK_TICK, Journal};
 use crate::file::linkless;
-use crate::workspace::scan::{Change, Class};
+use crate::workspace::scan::{FileClass, StateChange};
 
 impl Journal {
     /// When a file tool last wrote a file, or a command last changed one that was there before. Files that commands
     /// add do not count, since servers write logs.
     pub(in crate::workspace) fn last_edit(&self) -> SystemTime {
         let mut is_new = BTreeMap::new();
-        for change in self.changes.iter().filter(|change| change.class() == Class::Source) {
+        for change in self.changes.iter().filter(|change| change.class() == FileClass::Source) {
             is_new.entry(&change.path).or_insert(change.before.is_none() && !self.named.contains_key(&change.path));
         }
         // A removal shows in the time of the folder above.
@@ -27,8 +27,8 @@ impl Journal {
 
     /// The sources that the turn has replaced with older files, each with the time when that happened.
     pub(in crate::workspace) fn backdated(&self) -> Vec<(PathBuf, SystemTime)> {
-        let is_replacement = |change: &&Change| {
-            change.class() == Class::Source
+        let is_replacement = |change: &&StateChange| {
+            change.class() == FileClass::Source
                 && change.before.is_some_and(|before| change.after.is_none_or(|after| after.stat != before.stat))
                 && !self.scope.protected.matches(change.path.path())
         };

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Journal;
 use crate::protocol::{ChangeSet, RepositoryLoss, Version};
-use crate::workspace::scan::{self, Class, Name};
+use crate::workspace::scan::{self, BytePath, FileClass};
 
 const MAX_NAMED: usize = 20;
 
@@ -17,15 +17,15 @@ impl Journal {
             }
         };
         let why = ", of which no copy is kept: it is unreadable, moved, or has too many files";
-        add("files_changed may miss what commands did in", self.unseen(Class::Unwatched), why);
+        add("files_changed may miss what commands did in", self.unseen(FileClass::Unwatched), why);
         if self.storage.is_lasting() {
             let without_copy = set.files.iter().chain(&set.ignored).filter(|it| it.before == Version::NotKept);
             add("no copy was kept of", without_copy.map(|it| &*it.path).collect(), ", so undo cannot restore that");
-            let mut removed = self.unseen(Class::Remade);
+            let mut removed = self.unseen(FileClass::Remade);
             removed.retain(|path| !self.storage.is_draft && !self.scope.absolute(path).exists());
             add("the turn removed", removed, ", of which no copy is kept, since a build makes it");
             let partial = self.destroyed.iter().filter(|dir| self.mirrored.get(dir) == Some(&false));
-            add("no copy was kept of some objects in", partial.map(Name::path).collect(), "");
+            add("no copy was kept of some objects in", partial.map(BytePath::path).collect(), "");
         }
         if self.is_past_limit {
             let limit = scan::max_sources(&self.scope);
@@ -35,9 +35,10 @@ impl Journal {
         warnings
     }
 
-    /// Those that lie in no other.
-    fn unseen(&self, class: Class) -> Vec<&Path> {
-        let is_topmost = |path: &&Path| !path.ancestors().skip(1).any(|it| self.unseen.contains_key(&Name::from(&it)));
+    /// The topmost folders of this class whose changes the journal could not see.
+    fn unseen(&self, class: FileClass) -> Vec<&Path> {
+        let is_topmost =
+            |path: &&Path| !path.ancestors().skip(1).any(|it| self.unseen.contains_key(&BytePath::from(&it)));
         self.unseen.iter().filter(|(_, it)| **it == class).map(|(path, _)| path.path()).filter(is_topmost).collect()
     }
 }

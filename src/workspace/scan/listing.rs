@@ -8,24 +8,24 @@ use rustix::fs::{AtFlags, Dir, FileType};
 use rustix::io::Errno;
 
 use super::remade;
-use super::tree::{Class, Marks, Name};
+use super::tree::{BytePath, FileClass, FolderMarks};
 use crate::workspace::file_state::Stat;
 
-/// Both in order.
+/// Both lists are sorted by name.
 #[derive(Default)]
-pub(super) struct Listing {
-    pub files: Vec<Name>,
-    pub folders: Vec<Name>,
+pub(super) struct FolderListing {
+    pub files: Vec<BytePath>,
+    pub folders: Vec<BytePath>,
     pub count: usize,
 }
 
-impl Listing {
+impl FolderListing {
     /// Stops at the first entry past `limit`.
     pub fn of(dir: &OwnedFd, limit: usize) -> rustix::io::Result<Self> {
         let mut listing = Self::default();
         for entry in Dir::new(rustix::io::fcntl_dupfd_cloexec(dir, 0)?)? {
             let entry = entry?;
-            let name = Name::from(&OsStr::from_bytes(entry.file_name().to_bytes()));
+            let name = BytePath::from(&OsStr::from_bytes(entry.file_name().to_bytes()));
             if name.0 == "." || name.0 == ".." {
                 continue;
             }
@@ -45,26 +45,27 @@ impl Listing {
         Ok(listing)
     }
 
-    pub fn marks(&self, class: Class) -> Marks {
-        let has = |names: &[Name], name: &str| names.binary_search_by(|it| it.0.as_os_str().cmp(name.as_ref())).is_ok();
-        if class == Class::Git {
-            return Marks {
+    pub fn marks(&self, class: FileClass) -> FolderMarks {
+        let has =
+            |names: &[BytePath], name: &str| names.binary_search_by(|it| it.0.as_os_str().cmp(name.as_ref())).is_ok();
+        if class == FileClass::Git {
+            return FolderMarks {
                 has_objects: has(&self.files, "HEAD") && has(&self.folders, "objects"),
-                ..Marks::default()
+                ..FolderMarks::default()
             };
         }
-        Marks {
+        FolderMarks {
             is_checkout: has(&self.files, ".git") || has(&self.folders, ".git"),
             has_ignore_rules: has(&self.files, ".gitignore"),
             has_attributes: has(&self.files, ".gitattributes"),
             is_remade: self.files.iter().any(|name| remade::is_marker(&name.0)),
-            ..Marks::default()
+            ..FolderMarks::default()
         }
     }
 }
 
 /// None unless a regular file or a symbolic link is there.
-pub(super) fn stat_in(dir: &impl AsFd, name: &Name) -> rustix::io::Result<Option<Stat>> {
+pub(super) fn stat_in(dir: &impl AsFd, name: &BytePath) -> rustix::io::Result<Option<Stat>> {
     match rustix::fs::statat(dir, &name.0, AtFlags::SYMLINK_NOFOLLOW) {
         Ok(found) => {
             let kind = FileType::from_raw_mode(found.st_mode);

@@ -7,30 +7,30 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::attributes::Attributes;
-use super::tree::{Marks, Origin};
+use super::tree::{ContentOrigin, FolderMarks};
 use crate::workspace::git_index::{self, GitIndex, IndexEntry, ObjectId};
 use crate::workspace::git_settings::GitSettings;
-use crate::workspace::walk::{Rules, is_ignored_by};
+use crate::workspace::walk::{IgnoreRules, is_ignored_by};
 use crate::workspace::{common_git_dir, git_dir};
 
 /// One for each folder that has rules, linked to the next such folder above.
-pub(super) struct Chain {
+pub(super) struct RuleChain {
     above: Option<Arc<Self>>,
     folder: PathBuf,
-    marks: Marks,
-    ignores: OnceLock<Rules>,
+    marks: FolderMarks,
+    ignores: OnceLock<IgnoreRules>,
     attributes: OnceLock<Attributes>,
-    checkout: OnceLock<Option<Checkout>>,
+    checkout: OnceLock<Option<GitCheckout>>,
 }
 
-struct Checkout {
+struct GitCheckout {
     git_dir: PathBuf,
     settings: GitSettings,
     index: GitIndex,
 }
 
-impl Chain {
-    pub fn below(above: Option<&Arc<Self>>, folder: &Path, marks: Marks) -> Option<Arc<Self>> {
+impl RuleChain {
+    pub fn below(above: Option<&Arc<Self>>, folder: &Path, marks: FolderMarks) -> Option<Arc<Self>> {
         if !(marks.is_checkout || marks.has_ignore_rules || marks.has_attributes) {
             return above.cloned();
         }
@@ -51,15 +51,19 @@ impl Chain {
     }
 
     pub fn ignores(&self, path: &Path, is_folder: bool) -> bool {
-        is_ignored_by(self.upwards().map(|link| link.ignores.get_or_init(|| Rules::of(&link.folder))), path, is_folder)
+        is_ignored_by(
+            self.upwards().map(|link| link.ignores.get_or_init(|| IgnoreRules::of(&link.folder))),
+            path,
+            is_folder,
+        )
     }
 
-    fn checkout(&self) -> Option<(&Path, &Checkout)> {
+    fn checkout(&self) -> Option<(&Path, &GitCheckout)> {
         let top = self.upwards().last().filter(|top| top.marks.is_checkout)?;
         let read = || {
             let git_dir = git_dir(&top.folder)?;
             let settings = GitSettings::of(&top.folder);
-            Some(Checkout { index: GitIndex::read(&git_dir, settings.is_sha256, None), git_dir, settings })
+            Some(GitCheckout { index: GitIndex::read(&git_dir, settings.is_sha256, None), git_dir, settings })
         };
         Some((&top.folder, top.checkout.get_or_init(read).as_ref()?))
     }
@@ -92,14 +96,14 @@ impl Chain {
     }
 
     /// How far the blob of an unchanged file stands for its bytes.
-    pub fn origin(&self, folder: &Path, name: &Path, blob: ObjectId) -> Origin {
+    pub fn origin(&self, folder: &Path, name: &Path, blob: ObjectId) -> ContentOrigin {
         let all = || self.upwards().filter(|it| it.marks.has_attributes || it.marks.is_checkout).map(Self::attributes);
         if all().any(|attributes| attributes.has_filters() && attributes.filters(&folder.join(name))) {
-            Origin::Filtered(blob)
+            ContentOrigin::Filtered(blob)
         } else if all().any(|attributes| attributes.converts_line_ends) {
-            Origin::Text(blob)
+            ContentOrigin::Text(blob)
         } else {
-            Origin::Blob(blob)
+            ContentOrigin::Blob(blob)
         }
     }
 }

@@ -17,7 +17,7 @@ use rustix::process::Pid;
 use super::super::procfs;
 use super::super::raw::{bytes_at, succeeded};
 
-/// The smallest that any processor has.
+/// The smallest page size of any processor.
 const PAGE_BYTES: usize = 4096;
 
 #[derive(Clone)]
@@ -80,7 +80,7 @@ impl Call {
             Ok(Answer::Value(value)) => response.val = value,
             Ok(Answer::Continue) => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
             Ok(Answer::Descriptor(descriptor, flags)) => {
-                let number = self.give(&descriptor, flags);
+                let number = self.add_descriptor(&descriptor, flags);
                 drop(descriptor);
                 return self.finish(number.map(Answer::Value));
             }
@@ -97,14 +97,14 @@ impl Call {
         unsafe { libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &response) };
     }
 
-    fn give(&self, descriptor: &OwnedFd, flags: i32) -> io::Result<i64> {
+    fn add_descriptor(&self, descriptor: &OwnedFd, flags: i32) -> io::Result<i64> {
         let (srcfd, newfd_flags) = (descriptor.as_raw_fd() as u32, (flags & libc::O_CLOEXEC) as u32);
-        let gift = libc::seccomp_notif_addfd { id: self.id, flags: 0, srcfd, newfd: 0, newfd_flags };
+        let request = libc::seccomp_notif_addfd { id: self.id, flags: 0, srcfd, newfd: 0, newfd_flags };
         // SAFETY: the kernel reads this one struct.
-        succeeded(unsafe { libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &gift) })
+        succeeded(unsafe { libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &request) })
     }
 
-    /// Passes on what was found by the caller's id, unless the caller has ended and the id may be another's.
+    /// Returns `found`, which was looked up by the caller's id. Fails if the caller has ended, as the id may be reused.
     pub fn confirmed<T>(&self, found: T) -> io::Result<T> {
         // SAFETY: the kernel reads the id.
         succeeded(unsafe { libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &self.id) })?;

@@ -24,7 +24,7 @@ pub(crate) const RENAME: (i64, [usize; 2]) = (38, [1, 3]);
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub(crate) const RENAME: (i64, [usize; 2]) = (libc::SYS_renameat2, [1, 3]);
 
-/// The files that have been made.
+/// The socket files that the broker has made.
 #[derive(Default)]
 pub(super) struct AttachSockets(Mutex<HashSet<PathBuf>>);
 

@@ -19,17 +19,17 @@ use super::network::{Destination, NetworkBroker, is_blocking};
 /// More than any datagram can hold.
 const MAX_DATA_BYTES: usize = 8 << 20;
 const MAX_CONTROL_BYTES: usize = 4096;
-const MAX_PIECES: u64 = 1024;
+const MAX_BUFFERS: u64 = 1024;
 
 /// The parts of a message in a command's memory, each as an address and a length.
-struct Header {
+struct MessageHeader {
     name: (u64, u64),
-    pieces: Pieces,
+    buffers: Buffers,
     control: (u64, u64),
     flags: i32,
 }
 
-enum Pieces {
+enum Buffers {
     One(u64, u64),
     /// An array of `iovec`.
     Listed(u64, u64),
@@ -41,7 +41,7 @@ pub(super) fn send(call: &Call, network: &NetworkBroker) -> io::Result<Answer> {
     if is_batch && call.int(2) == 0 {
         return Ok(Answer::Value(0));
     }
-    let header = Header::of(call)?;
+    let header = MessageHeader::of(call)?;
     let has_name = header.name.0 != 0 && header.name.1 != 0;
     let socket = network.sockets.of(call);
     let is_udp = |socket: &OwnedFd| Ok(network.judges(socket)? && socket_type(socket)? == SocketType::DGRAM);
@@ -77,36 +77,36 @@ fn word(bytes: &[u8], offset: usize) -> io::Result<u64> {
     bytes_at(bytes, offset).map(u64::from_ne_bytes)
 }
 
-impl Header {
+impl MessageHeader {
     fn of(call: &Call) -> io::Result<Self> {
         let [_, pointer, length, _, name, name_length] = call.arguments;
         if call.number == libc::SYS_sendto {
-            let (name, pieces) = ((name, u64::from(name_length as u32)), Pieces::One(pointer, length));
-            return Ok(Self { name, pieces, control: (0, 0), flags: call.int(3) });
+            let (name, buffers) = ((name, u64::from(name_length as u32)), Buffers::One(pointer, length));
+            return Ok(Self { name, buffers, control: (0, 0), flags: call.int(3) });
         }
         let header = call.bytes(pointer, size_of::<msghdr>())?;
         let field = |offset| word(&header, offset);
         let name_length = u32::from_ne_bytes(bytes_at(&header, offset_of!(msghdr, msg_namelen))?);
         Ok(Self {
             name: (field(offset_of!(msghdr, msg_name))?, name_length.into()),
-            pieces: Pieces::Listed(field(offset_of!(msghdr, msg_iov))?, field(offset_of!(msghdr, msg_iovlen))?),
+            buffers: Buffers::Listed(field(offset_of!(msghdr, msg_iov))?, field(offset_of!(msghdr, msg_iovlen))?),
             control: (field(offset_of!(msghdr, msg_control))?, field(offset_of!(msghdr, msg_controllen))?),
             flags: call.int(if call.number == libc::SYS_sendmsg { 2 } else { 3 }),
         })
     }
 
     fn data(&self, call: &Call) -> io::Result<Vec<u8>> {
-        let pieces = match self.pieces {
-            Pieces::One(address, length) => vec![(address, length)],
-            Pieces::Listed(_, count) if count > MAX_PIECES => return Err(Errno::MSGSIZE.into()),
-            Pieces::Listed(address, count) => {
+        let buffers = match self.buffers {
+            Buffers::One(address, length) => vec![(address, length)],
+            Buffers::Listed(_, count) if count > MAX_BUFFERS => return Err(Errno::MSGSIZE.into()),
+            Buffers::Listed(address, count) => {
                 let list = call.bytes(address, count as usize * size_of::<iovec>())?;
-                let piece = |piece| Ok((word(piece, 0)?, word(piece, offset_of!(iovec, iov_len))?));
-                list.chunks(size_of::<iovec>()).map(piece).collect::<io::Result<_>>()?
+                let buffer_of = |iovec| Ok((word(iovec, 0)?, word(iovec, offset_of!(iovec, iov_len))?));
+                list.chunks(size_of::<iovec>()).map(buffer_of).collect::<io::Result<_>>()?
             }
         };
         let mut data = Vec::new();
-        for (address, length) in pieces {
+        for (address, length) in buffers {
             if length > (MAX_DATA_BYTES - data.len()) as u64 {
                 return Err(Errno::MSGSIZE.into());
             }
@@ -115,7 +115,7 @@ impl Header {
         Ok(data)
     }
 
-    /// Keeps UDP's own options. Those of IP could choose another interface, and descriptors would be ours.
+    /// Keeps UDP's own options. IP options could choose another interface, and descriptor numbers would name ours.
     fn control(&self, call: &Call) -> io::Result<Vec<u8>> {
         let length = Some(self.control.1 as usize).filter(|&length| length <= MAX_CONTROL_BYTES);
         let all = call.bytes(self.control.0, length.ok_or(Errno::NOBUFS)?)?;

@@ -20,7 +20,7 @@ const MAX_ATTRIBUTE_BYTES: u64 = 64 << 10;
 
 /// How a call names its file. The arguments that say what to change come next.
 #[derive(Clone, Copy)]
-enum Target {
+enum FileArgument {
     Descriptor,
     Path,
     Link,
@@ -29,7 +29,7 @@ enum Target {
 }
 
 #[derive(Clone, Copy)]
-enum Change {
+enum MetadataChange {
     Mode,
     Owner,
     /// Two times, each in seconds and, unless this is 0, a fraction with this many nanoseconds in its unit.
@@ -38,31 +38,31 @@ enum Change {
     RemoveAttribute,
 }
 
-const CALLS: &[(i64, Target, Change)] = &[
-    (libc::SYS_fchmod, Target::Descriptor, Change::Mode),
-    (libc::SYS_fchmodat, Target::At(None), Change::Mode),
-    (SYS_FCHMODAT2, Target::At(Some(3)), Change::Mode),
-    (libc::SYS_fchown, Target::Descriptor, Change::Owner),
-    (libc::SYS_fchownat, Target::At(Some(4)), Change::Owner),
-    (libc::SYS_utimensat, Target::At(Some(3)), Change::Times(1)),
-    (libc::SYS_setxattr, Target::Path, Change::SetAttribute),
-    (libc::SYS_lsetxattr, Target::Link, Change::SetAttribute),
-    (libc::SYS_fsetxattr, Target::Descriptor, Change::SetAttribute),
-    (libc::SYS_removexattr, Target::Path, Change::RemoveAttribute),
-    (libc::SYS_lremovexattr, Target::Link, Change::RemoveAttribute),
-    (libc::SYS_fremovexattr, Target::Descriptor, Change::RemoveAttribute),
+const CALLS: &[(i64, FileArgument, MetadataChange)] = &[
+    (libc::SYS_fchmod, FileArgument::Descriptor, MetadataChange::Mode),
+    (libc::SYS_fchmodat, FileArgument::At(None), MetadataChange::Mode),
+    (SYS_FCHMODAT2, FileArgument::At(Some(3)), MetadataChange::Mode),
+    (libc::SYS_fchown, FileArgument::Descriptor, MetadataChange::Owner),
+    (libc::SYS_fchownat, FileArgument::At(Some(4)), MetadataChange::Owner),
+    (libc::SYS_utimensat, FileArgument::At(Some(3)), MetadataChange::Times(1)),
+    (libc::SYS_setxattr, FileArgument::Path, MetadataChange::SetAttribute),
+    (libc::SYS_lsetxattr, FileArgument::Link, MetadataChange::SetAttribute),
+    (libc::SYS_fsetxattr, FileArgument::Descriptor, MetadataChange::SetAttribute),
+    (libc::SYS_removexattr, FileArgument::Path, MetadataChange::RemoveAttribute),
+    (libc::SYS_lremovexattr, FileArgument::Link, MetadataChange::RemoveAttribute),
+    (libc::SYS_fremovexattr, FileArgument::Descriptor, MetadataChange::RemoveAttribute),
     #[cfg(target_arch = "x86_64")]
-    (libc::SYS_chmod, Target::Path, Change::Mode),
+    (libc::SYS_chmod, FileArgument::Path, MetadataChange::Mode),
     #[cfg(target_arch = "x86_64")]
-    (libc::SYS_chown, Target::Path, Change::Owner),
+    (libc::SYS_chown, FileArgument::Path, MetadataChange::Owner),
     #[cfg(target_arch = "x86_64")]
-    (libc::SYS_lchown, Target::Link, Change::Owner),
+    (libc::SYS_lchown, FileArgument::Link, MetadataChange::Owner),
     #[cfg(target_arch = "x86_64")]
-    (libc::SYS_utime, Target::Path, Change::Times(0)),
+    (libc::SYS_utime, FileArgument::Path, MetadataChange::Times(0)),
     #[cfg(target_arch = "x86_64")]
-    (libc::SYS_utimes, Target::Path, Change::Times(1000)),
+    (libc::SYS_utimes, FileArgument::Path, MetadataChange::Times(1000)),
     #[cfg(target_arch = "x86_64")]
-    (libc::SYS_futimesat, Target::At(None), Change::Times(1000)),
+    (libc::SYS_futimesat, FileArgument::At(None), MetadataChange::Times(1000)),
 ];
 
 pub(crate) fn metadata_calls() -> impl Iterator<Item = i64> {
@@ -70,24 +70,24 @@ pub(crate) fn metadata_calls() -> impl Iterator<Item = i64> {
 }
 
 pub(super) fn change(call: &Call, writable: &WritableFiles) -> io::Result<Answer> {
-    let &(_, target, change) = CALLS.iter().find(|(number, ..)| *number == call.number).ok_or(Errno::NOSYS)?;
-    let file = open(call, target, change)?;
+    let &(_, argument, change) = CALLS.iter().find(|(number, ..)| *number == call.number).ok_or(Errno::NOSYS)?;
+    let file = open(call, argument, change)?;
     writable.require(&file)?;
-    let values = &call.arguments[if matches!(target, Target::At(_)) { 2 } else { 1 }..];
+    let values = &call.arguments[if matches!(argument, FileArgument::At(_)) { 2 } else { 1 }..];
     apply(call, &file, change, values).map(|()| Answer::Value(0))
 }
 
-fn open(call: &Call, target: Target, change: Change) -> io::Result<OwnedFd> {
-    match target {
-        Target::Descriptor if call.int(0) < 0 => Err(Errno::BADF.into()),
-        Target::Descriptor => call.descriptor(call.int(0)),
-        Target::Path => call.resolve(AT_FDCWD, &call.string(call.arguments[0])?, true),
-        Target::Link => call.resolve(AT_FDCWD, &call.string(call.arguments[0])?, false),
+fn open(call: &Call, argument: FileArgument, change: MetadataChange) -> io::Result<OwnedFd> {
+    match argument {
+        FileArgument::Descriptor if call.int(0) < 0 => Err(Errno::BADF.into()),
+        FileArgument::Descriptor => call.descriptor(call.int(0)),
+        FileArgument::Path => call.resolve(AT_FDCWD, &call.string(call.arguments[0])?, true),
+        FileArgument::Link => call.resolve(AT_FDCWD, &call.string(call.arguments[0])?, false),
         // This is how `futimens` calls it.
-        Target::At(_) if call.arguments[1] == 0 && matches!(change, Change::Times(_)) => {
-            open(call, Target::Descriptor, change)
+        FileArgument::At(_) if call.arguments[1] == 0 && matches!(change, MetadataChange::Times(_)) => {
+            open(call, FileArgument::Descriptor, change)
         }
-        Target::At(flags) => {
+        FileArgument::At(flags) => {
             let (path, flags) = (call.string(call.arguments[1])?, flags.map_or(0, |index| call.int(index)));
             if path.is_empty() && flags & AT_EMPTY_PATH != 0 {
                 return call.descriptor(call.int(0));
@@ -97,31 +97,31 @@ fn open(call: &Call, target: Target, change: Change) -> io::Result<OwnedFd> {
     }
 }
 
-fn apply(call: &Call, file: &OwnedFd, change: Change, values: &[u64]) -> io::Result<()> {
+fn apply(call: &Call, file: &OwnedFd, change: MetadataChange, values: &[u64]) -> io::Result<()> {
     let (descriptor, itself) = (file.as_raw_fd(), c"".as_ptr());
     let attribute = || CString::new(call.string(values[0])?.into_vec()).map_err(io::Error::other);
     match change {
-        Change::Mode if FileType::from_raw_mode(rustix::fs::fstat(file)?.st_mode).is_symlink() => {
+        MetadataChange::Mode if FileType::from_raw_mode(rustix::fs::fstat(file)?.st_mode).is_symlink() => {
             Err(Errno::OPNOTSUPP.into())
         }
-        Change::Mode => Ok(rustix::fs::chmod(path_of(file), Mode::from_bits_truncate(values[0] as u32))?),
-        Change::Owner => {
+        MetadataChange::Mode => Ok(rustix::fs::chmod(path_of(file), Mode::from_bits_truncate(values[0] as u32))?),
+        MetadataChange::Owner => {
             // SAFETY: the path is a C string, and the rest are numbers.
             succeeded(unsafe { libc::fchownat(descriptor, itself, values[0] as _, values[1] as _, AT_EMPTY_PATH) })
                 .map(drop)
         }
-        Change::Times(unit) => {
+        MetadataChange::Times(unit) => {
             let times = (values[0] != 0).then(|| read_times(call, values[0], unit)).transpose()?;
             let times = times.as_ref().map_or(std::ptr::null(), |times| times.as_ptr());
             // SAFETY: the path is a C string, and `times` is null or points to two of them.
             succeeded(unsafe { libc::utimensat(descriptor, itself, times, AT_EMPTY_PATH) }).map(drop)
         }
-        Change::SetAttribute if values[2] > MAX_ATTRIBUTE_BYTES => Err(Errno::TOOBIG.into()),
-        Change::SetAttribute => {
+        MetadataChange::SetAttribute if values[2] > MAX_ATTRIBUTE_BYTES => Err(Errno::TOOBIG.into()),
+        MetadataChange::SetAttribute => {
             let (value, flags) = (call.bytes(values[1], values[2] as usize)?, values[3] as u32);
             Ok(rustix::fs::setxattr(path_of(file), attribute()?, &value, XattrFlags::from_bits_retain(flags))?)
         }
-        Change::RemoveAttribute => Ok(rustix::fs::removexattr(path_of(file), attribute()?)?),
+        MetadataChange::RemoveAttribute => Ok(rustix::fs::removexattr(path_of(file), attribute()?)?),
     }
 }
 

@@ -31,7 +31,7 @@ use self::sockets::Sockets;
 pub(super) use self::sockets::can_take_descriptors;
 use self::writable::WritableFiles;
 use super::capabilities::keep_capabilities;
-use crate::sandbox::Plan;
+use crate::sandbox::SandboxPlan;
 use crate::sandbox::cache_copy::CacheCopy;
 
 /// What the broker does for commands.
@@ -56,7 +56,7 @@ impl Brokered {
 }
 
 pub(super) struct Broker {
-    plan: Arc<Plan>,
+    plan: Arc<SandboxPlan>,
     brokered: Brokered,
     network: Arc<NetworkBroker>,
     writable: Arc<WritableFiles>,
@@ -67,7 +67,12 @@ pub(super) struct Broker {
 
 impl Broker {
     /// `private` are the turn's own mounts.
-    pub fn new(plan: Arc<Plan>, brokered: Brokered, private: Vec<PathBuf>, copies: Vec<CacheCopy>) -> io::Result<Self> {
+    pub fn new(
+        plan: Arc<SandboxPlan>,
+        brokered: Brokered,
+        private: Vec<PathBuf>,
+        copies: Vec<CacheCopy>,
+    ) -> io::Result<Self> {
         let attach_sockets = Arc::new(AttachSockets::default());
         let writable = Arc::new(WritableFiles::new(plan.clone(), private, attach_sockets.clone()));
         let sockets = Sockets::new(brokered.keeps_sockets);
@@ -80,18 +85,18 @@ impl Broker {
         self.network.sockets.admit(listener)
     }
 
-    /// Removes what it made outside the turn's folders.
+    /// Removes the files that the broker made outside the turn's folders.
     pub fn clean_up(&self) {
         self.attach_sockets.remove_all();
     }
 
     /// Returns once no process is left under the listener's filter.
     pub fn serve(self: Arc<Self>, listener: OwnedFd) -> io::Result<()> {
-        // What it does for a command, it must do with no more power than the command has.
+        // The broker acts for commands, so it must have no more power than they have.
         keep_capabilities(CapabilitySet::SYS_PTRACE)?;
-        // It holds copies of the sockets of all commands, each of which has a limit of its own.
-        let most = getrlimit(Resource::Nofile).maximum;
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most });
+        // The broker holds copies of all commands' sockets, so one command's limit on open files is too low.
+        let maximum = getrlimit(Resource::Nofile).maximum;
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
         call::switch_directly(&listener);
         let listener = Arc::new(listener);
         while let Some(call) = Call::next(&listener)? {
@@ -125,7 +130,7 @@ impl Broker {
         }
     }
 
-    /// Nothing is judged here, so the call itself can go on.
+    /// Copies the caches that the starting program needs. Nothing is judged, so `execve` itself can then go on.
     fn before_program(self: &Arc<Self>, call: &Call) -> Option<Answer> {
         let path = call.string(call.arguments[0]).ok()?;
         let program = Path::new(&path).file_name()?;

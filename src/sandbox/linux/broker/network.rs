@@ -22,7 +22,7 @@ use super::address::{family_of, internet_address, read_address, with_ip};
 use super::call::{Answer, Call};
 use super::sockets::Sockets;
 use super::writable::WritableFiles;
-use crate::sandbox::{Network, Plan};
+use crate::sandbox::{Network, SandboxPlan};
 
 const SO_BINDTOIFINDEX: i32 = 62;
 
@@ -47,7 +47,7 @@ impl Destination {
 
 /// Makes sockets and connections for commands, and judges where they lead.
 pub(super) struct NetworkBroker {
-    plan: Arc<Plan>,
+    plan: Arc<SandboxPlan>,
     /// Whether TCP and UDP are judged here, for want of a network namespace.
     judges_internet: bool,
     /// When the turn began, by the clock that stamps files.
@@ -58,7 +58,7 @@ pub(super) struct NetworkBroker {
 
 impl NetworkBroker {
     pub fn new(
-        plan: Arc<Plan>,
+        plan: Arc<SandboxPlan>,
         judges_internet: bool,
         sockets: Sockets,
         writable: Arc<WritableFiles>,

@@ -1,5 +1,5 @@
-//! Opening the far side of a terminal that a command has made. Landlock could only grant all of `/dev/pts`, where
-//! the user's own terminals are.
+//! Opening the slave side of a pseudo-terminal that a command has made. Landlock could only grant all of `/dev/pts`,
+//! where the user's own terminals are.
 
 use std::io;
 use std::sync::Arc;
@@ -26,15 +26,15 @@ pub(super) fn open(call: &Call, path: usize) -> io::Result<Answer> {
     }
 }
 
-/// The number of the terminal whose near side a process has open as `descriptor`.
+/// The number of the terminal whose master side a process has open as `descriptor`.
 fn index_of(process: u32, descriptor: i32) -> Option<u32> {
     procfs::field(&format!("/proc/{process}/fdinfo/{descriptor}"), "tty-index")
 }
 
 fn is_own(index: u32) -> bool {
     procfs::descendants(std::process::id()).into_iter().any(|process| {
-        let mut near_sides = procfs::descriptors(process).filter(|(_, path)| path.ends_with("ptmx"));
-        near_sides.any(|(descriptor, _)| index_of(process, descriptor) == Some(index))
+        let mut masters = procfs::descriptors(process).filter(|(_, path)| path.ends_with("ptmx"));
+        masters.any(|(descriptor, _)| index_of(process, descriptor) == Some(index))
     })
 }
 

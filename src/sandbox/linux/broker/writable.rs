@@ -11,17 +11,17 @@ use rustix::io::Errno;
 use super::super::raw::path_of;
 use super::java_attach::AttachSockets;
 use crate::file::linkless;
-use crate::sandbox::{Access, Plan};
+use crate::sandbox::{Access, SandboxPlan};
 
 pub(super) struct WritableFiles {
-    plan: Arc<Plan>,
+    plan: Arc<SandboxPlan>,
     /// The turn's own mounts.
     private: Vec<PathBuf>,
     attach_sockets: Arc<AttachSockets>,
 }
 
 impl WritableFiles {
-    pub fn new(plan: Arc<Plan>, private: Vec<PathBuf>, attach_sockets: Arc<AttachSockets>) -> Self {
+    pub fn new(plan: Arc<SandboxPlan>, private: Vec<PathBuf>, attach_sockets: Arc<AttachSockets>) -> Self {
         Self { plan, private, attach_sockets }
     }
 

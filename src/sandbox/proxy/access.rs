@@ -8,21 +8,21 @@ use serde_json::Value;
 use tracing::debug;
 
 use super::dial::{Route, UserProxy};
-use super::error::Failure;
+use super::error::ProxyError;
 use super::target::Target;
 use crate::protocol::{Blocked, DeniedHost, Hook};
 use crate::sandbox::hosts::{Host, Hosts, is_restricted};
 
 const MAX_DENIED_HOSTS: usize = 50;
 
-pub struct Gate {
+pub struct AccessControl {
     /// None if every host is open.
     hosts: Option<Hosts>,
     filters: Vec<Arc<dyn Hook>>,
     denied: Mutex<Vec<DeniedHost>>,
 }
 
-impl Gate {
+impl AccessControl {
     pub fn new(hosts: Option<Hosts>, filters: Vec<Arc<dyn Hook>>) -> Self {
         Self { hosts, filters, denied: Mutex::default() }
     }
@@ -33,13 +33,13 @@ impl Gate {
 
     /// Gives the route to a target that is allowed. `event` is for the filters, and `scheme` chooses among the user's
     /// proxies.
-    pub async fn admit(&self, target: &Target, scheme: &str, event: &Value) -> Result<Route, Failure> {
+    pub async fn admit(&self, target: &Target, scheme: &str, event: &Value) -> Result<Route, ProxyError> {
         let route = self.find_route(target, scheme, event).await;
         let verdict = match &route {
             Ok(_) => "allowed a host",
-            Err(Failure::Unlisted(_)) => "denied a host, since it or its address is not listed",
-            Err(Failure::Filtered(_)) => "denied a host, since a filter blocked the request",
-            Err(Failure::Unreachable(_) | Failure::Malformed(_)) => "could not resolve a host",
+            Err(ProxyError::Unlisted(_)) => "denied a host, since it or its address is not listed",
+            Err(ProxyError::Filtered(_)) => "denied a host, since a filter blocked the request",
+            Err(ProxyError::Unreachable(_) | ProxyError::Malformed(_)) => "could not resolve a host",
         };
         debug!(
             host = recorded(&target.spelling).map(tracing::field::display),
@@ -50,7 +50,7 @@ impl Gate {
     }
 
     /// Judges the host, then asks the filters, and only then looks a name up, since a DNS query can leak data too.
-    async fn find_route(&self, target: &Target, scheme: &str, event: &Value) -> Result<Route, Failure> {
+    async fn find_route(&self, target: &Target, scheme: &str, event: &Value) -> Result<Route, ProxyError> {
         if self.hosts.as_ref().is_some_and(|hosts| !hosts.allows(&target.host, target.port)) {
             return Err(self.deny(&target.spelling, target.port, "is not listed"));
         }
@@ -65,21 +65,21 @@ impl Gate {
         }
     }
 
-    pub async fn ask_filters(&self, event: &Value) -> Result<(), Failure> {
+    pub async fn ask_filters(&self, event: &Value) -> Result<(), ProxyError> {
         for filter in &self.filters {
-            filter.guard_network(event).await.map_err(|Blocked(why)| Failure::Filtered(why))?;
+            filter.guard_network(event).await.map_err(|Blocked(why)| ProxyError::Filtered(why))?;
         }
         Ok(())
     }
 
     /// The target's addresses that may be dialled: at least one.
-    async fn resolve(&self, target: &Target) -> Result<Vec<SocketAddr>, Failure> {
+    async fn resolve(&self, target: &Target) -> Result<Vec<SocketAddr>, ProxyError> {
         let known = target.host.known_addresses();
         let mut addresses: Vec<SocketAddr> = known.into_iter().map(|address| (address, target.port).into()).collect();
         if addresses.is_empty() {
-            addresses.extend(tokio::net::lookup_host(target.authority()).await.map_err(Failure::unreachable)?);
+            addresses.extend(tokio::net::lookup_host(target.authority()).await.map_err(ProxyError::unreachable)?);
         }
-        let first = *addresses.first().ok_or_else(|| Failure::Unreachable("the name has no address".into()))?;
+        let first = *addresses.first().ok_or_else(|| ProxyError::Unreachable("the name has no address".into()))?;
         addresses.retain(|address| self.hosts.as_ref().is_none_or(|hosts| hosts.may_dial(*address)));
         if addresses.is_empty() {
             let fault = format!("is where {} leads, and such an address must be listed itself", target.host);
@@ -88,10 +88,10 @@ impl Gate {
         Ok(addresses)
     }
 
-    fn deny(&self, host: &str, port: u16, fault: &str) -> Failure {
+    fn deny(&self, host: &str, port: u16, fault: &str) -> ProxyError {
         self.note_denied(host, Some(port));
         let entry = recorded(host).map(|host| host.with_port(Some(port))).unwrap_or_default();
-        Failure::Unlisted(format!("vis's sandbox: {entry} {fault}; --allow-host {entry} would allow it"))
+        ProxyError::Unlisted(format!("vis's sandbox: {entry} {fault}; --allow-host {entry} would allow it"))
     }
 
     pub fn note_denied(&self, host: &str, port: Option<u16>) {

@@ -22,12 +22,12 @@ const MAX_BYTES: usize = 32 << 20;
 const COMPILED: [&[u8]; 2] = [b"\x7fELF", b"\xcf\xfa\xed\xfe"];
 
 #[derive(Clone)]
-pub(super) struct Disk {
+pub(super) struct WorkspaceFs {
     root: PathBuf,
     sandbox: Arc<Sandbox>,
 }
 
-impl Disk {
+impl WorkspaceFs {
     pub fn new(context: &ToolContext) -> Self {
         Self { root: context.workspace.root().to_owned(), sandbox: context.sandbox().clone() }
     }
