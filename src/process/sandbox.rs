@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use tracing::debug;
 
 use super::launch::Launch;
 use super::running::Running;
@@ -15,15 +16,15 @@ use super::variables::{self, Variables};
 use crate::file::linkless;
 use crate::protocol::{DeniedHost, Level, Result};
 use crate::sandbox::{
-    Cache, Entered, Environment, Network, Plan, Policy, Proxy, Refusal, SandboxPaths, TempFolder, View, availability,
-    servers_below, set_variable, unreached_hosts,
+    Cache, EnteredSandbox, Environment, Network, Policy, Proxy, SandboxPaths, SandboxPlan, SetupFailure, TempFolder,
+    View, availability, servers_below, set_variable, unreached_hosts,
 };
 
 /// Nothing is looked at or started until a tool needs it.
 pub struct Sandbox {
-    /// These come first, so that the commands end before the temporary folder goes.
-    state: Mutex<State>,
-    /// Those with more writable folders, for extensions that have grants.
+    /// Declared before `policy`, so that on drop the commands end before the temporary folder goes.
+    state: Mutex<SandboxState>,
+    /// Sandboxes with more writable folders, for extensions that have grants.
     wider: Mutex<Vec<(Vec<PathBuf>, Arc<Sandbox>)>>,
     policy: Arc<Policy>,
     environment: Arc<Environment>,
@@ -31,16 +32,16 @@ pub struct Sandbox {
 }
 
 #[derive(Default)]
-struct State {
-    started: Option<Started>,
+struct SandboxState {
+    started: Option<StartedSandbox>,
     /// A supervisor that so far only holds the cleanup.
     idle: Option<Supervisor>,
     cleanup: Option<Cleanup>,
     /// Whether an extension has been given a way to start a command, which it may do at any time.
-    has_lent: bool,
+    has_given_jail: bool,
 }
 
-pub(super) struct Started {
+pub(super) struct StartedSandbox {
     pub supervisor: Supervisor,
     pub variables: Variables,
     mechanism: String,
@@ -48,8 +49,8 @@ pub(super) struct Started {
 }
 
 impl Sandbox {
-    pub fn new(level: Level, places: SandboxPaths, environment: Arc<Environment>, proxy: Arc<Proxy>) -> Self {
-        let policy = Arc::new(Policy::new(level, places));
+    pub fn new(level: Level, paths: SandboxPaths, environment: Arc<Environment>, proxy: Arc<Proxy>) -> Self {
+        let policy = Arc::new(Policy::new(level, paths));
         Self { state: Mutex::default(), wider: Mutex::default(), policy, environment, proxy }
     }
 
@@ -57,14 +58,27 @@ impl Sandbox {
         &self.policy
     }
 
-    /// A quick look that starts nothing.
+    /// Fails if the machine cannot enforce the policy. This is quick, and starts nothing.
     pub fn can_run_commands(&self) -> Result<()> {
-        if self.policy.level() == Level::All { Ok(()) } else { availability(&self.policy).map(drop) }
+        if self.policy.level() == Level::All {
+            return Ok(());
+        }
+        if let Err(cause) = availability(&self.policy) {
+            debug!(%cause, "commands are withheld");
+            return Err(cause);
+        }
+        Ok(())
     }
 
     /// Whether commands in a draft are kept from its checkout, which at `--allow all` they may run without.
     pub fn can_close_checkout(&self) -> Result<()> {
-        self.policy.closed_checkout().map_or(Ok(()), |_| availability(&self.policy).map(drop))
+        if self.policy.closed_checkout().is_some()
+            && let Err(cause) = availability(&self.policy)
+        {
+            debug!(%cause, "commands cannot be kept from the draft's checkout");
+            return Err(cause);
+        }
+        Ok(())
     }
 
     /// Sets the sandbox up, unless that is done, and says in words what enforces it. Blocks for a few milliseconds.
@@ -92,7 +106,10 @@ impl Sandbox {
         state.cleanup = Some((cleanup, file));
         match state.started.as_ref().map(|started| &started.supervisor).or(state.idle.as_ref()) {
             Some(supervisor) => supervisor.set_cleanup(state.cleanup.as_ref()),
-            None => state.take_supervisor().map(|supervisor| state.idle = Some(supervisor)),
+            None => {
+                state.idle = Some(state.take_supervisor()?);
+                Ok(())
+            }
         }
     }
 
@@ -113,12 +130,12 @@ impl Sandbox {
     /// Whether anything that the turn's commands started may still be running, and may write to the workspace.
     pub fn has_commands(&self) -> bool {
         let state = &mut *self.state.lock();
-        let has_own = state.has_lent || state.started.as_mut().is_some_and(|it| it.supervisor.has_commands());
+        let has_own = state.has_given_jail || state.started.as_mut().is_some_and(|it| it.supervisor.has_commands());
         has_own && self.policy.level() > Level::Read
     }
 
-    pub(super) fn note_lent(&self) {
-        self.state.lock().has_lent = true;
+    pub(super) fn note_jail_given(&self) {
+        self.state.lock().has_given_jail = true;
     }
 
     /// Ends every process that the turn's commands left running, and returns once they have ended.
@@ -126,12 +143,12 @@ impl Sandbox {
         self.end_commands_but(|_| false);
     }
 
-    /// Lets the supervisors go, with their layers and their cleanup. For when the turn is over.
+    /// Ends the supervisors, with their layers and their cleanup. For when the turn is over.
     pub fn shut_down(&self) {
-        // Only `bash` and checks have asked for refusals so far.
+        // Collects the connections that were refused since the last `bash` call or check.
         self.denied_hosts(None);
         self.wider.lock().clear();
-        *self.state.lock() = State::default();
+        *self.state.lock() = SandboxState::default();
     }
 
     /// Spares the commands whose servers were all started after `time`. Says whether there were any.
@@ -152,6 +169,7 @@ impl Sandbox {
     pub fn denied_hosts(&self, failure: Option<(&str, &str)>) -> Vec<DeniedHost> {
         let refused = self.state.lock().started.as_mut().map(|started| started.supervisor.take_refusals());
         for address in refused.unwrap_or_default() {
+            debug!(host = %address.ip(), port = address.port(), "the broker denied a connection");
             self.proxy.note_denied(&address.ip().to_string(), Some(address.port()));
         }
         if let Some((command, output)) = failure.filter(|_| self.policy.level() < Level::Network) {
@@ -160,6 +178,8 @@ impl Sandbox {
                 let is_known =
                     |denied: &DeniedHost| if port.is_some() { denied.port == port } else { denied.host == host };
                 if !known.iter().any(is_known) && !self.policy.hosts().lists(&host, port) {
+                    // The name is not logged: it is a part of the output, in a letter case that the redactor may miss.
+                    debug!("a command's output names a host that is not listed");
                     self.proxy.note_denied(&host, port);
                 }
             }
@@ -169,27 +189,29 @@ impl Sandbox {
 
     /// A sandbox in which these folders are writable too. None if they add nothing to this one.
     pub(super) fn granting(&self, folders: &[PathBuf]) -> Option<Arc<Self>> {
-        let places = self.policy.granting(folders)?;
+        let paths = self.policy.granting(folders)?;
         let mut wider = self.wider.lock();
-        if let Some((_, known)) = wider.iter().find(|(writable, _)| *writable == places.writable) {
+        if let Some((_, known)) = wider.iter().find(|(writable, _)| *writable == paths.writable) {
             return Some(known.clone());
         }
-        let writable = places.writable.clone();
-        let sandbox = Arc::new(Self::new(self.policy.level(), places, self.environment.clone(), self.proxy.clone()));
+        let writable = paths.writable.clone();
+        let sandbox = Arc::new(Self::new(self.policy.level(), paths, self.environment.clone(), self.proxy.clone()));
         wider.push((writable, sandbox.clone()));
         Some(sandbox)
     }
 
-    pub(super) fn started(&self) -> io::Result<MappedMutexGuard<'_, Started>> {
+    pub(super) fn started(&self) -> io::Result<MappedMutexGuard<'_, StartedSandbox>> {
         let mut state = self.state.lock();
         let started = match state.started.take() {
             Some(started) => started,
-            None => self.set_up(&mut state)?,
+            None => self
+                .set_up(&mut state)
+                .inspect_err(|cause| debug!(%cause, "the sandbox failed to start, so the command is withheld"))?,
         };
         Ok(MutexGuard::map(state, |state| state.started.insert(started)))
     }
 
-    fn set_up(&self, state: &mut State) -> io::Result<Started> {
+    fn set_up(&self, state: &mut SandboxState) -> io::Result<StartedSandbox> {
         let level = self.policy.level();
         let mut supervisor = self.supervisor(state)?;
         let mut variables = self.environment.variables(level);
@@ -198,7 +220,8 @@ impl Sandbox {
         if self.policy.draft().is_some_and(|draft| variables::shares_cargo_target(&variables, draft)) {
             variables.insert("CARGO_TARGET_DIR".into(), self.policy.temp().create()?.join("cargo-target").into());
         }
-        let (mut folder, mut mechanism) = (None, String::new());
+        let mut folder = None;
+        let mut mechanism = String::new();
         if level < Level::All {
             let temp = self.policy.temp().create()?;
             let entered = self.enter(&mut supervisor, state, &mut folder)?;
@@ -217,7 +240,9 @@ impl Sandbox {
         } else if self.policy.closed_checkout().is_some() && self.can_close_checkout().is_ok() {
             // Nothing can be added to the folders above the checkout, of which /tmp may be one.
             variables::point_at_temp(&mut variables, self.policy.temp().create()?, false);
-            self.policy.exclusion().map_or(Ok(()), |exclusion| supervisor.exclude(exclusion))?;
+            if let Some(exclusion) = self.policy.exclusion() {
+                supervisor.exclude(exclusion)?;
+            }
         }
         // Proxy variables break tests that mock HTTP, so a turn that can reach no host gets none.
         let has_proxy = if level < Level::Network { !self.policy.hosts().is_empty() } else { self.proxy.has_filters() };
@@ -229,10 +254,30 @@ impl Sandbox {
             variables::remove_proxy(&mut variables);
         }
         supervisor.launcher().map_err(|cause| cannot_confine(&cause.to_string()))?;
-        Ok(Started { supervisor, variables, mechanism, _folder: folder })
+        debug!(
+            level = level.as_str(),
+            enforced_by = if level < Level::All { &mechanism } else { "nothing" },
+            writable = ?self.policy.writable_folders(),
+            closed_checkout = self.policy.closed_checkout().map(|(checkout, _)| tracing::field::debug(checkout)),
+            network = self.describe_network(has_proxy),
+            "started a sandbox"
+        );
+        Ok(StartedSandbox { supervisor, variables, mechanism, _folder: folder })
     }
 
-    fn supervisor(&self, state: &mut State) -> io::Result<Supervisor> {
+    fn describe_network(&self, has_proxy: bool) -> String {
+        match (self.policy.level(), has_proxy) {
+            (Level::Read | Level::Write, false) => "only the turn's own servers".into(),
+            (Level::Read | Level::Write, true) => {
+                format!("the turn's own servers, and through the proxy {}", self.policy.hosts())
+            }
+            (Level::Network, true) => "only through the proxy and its filters".into(),
+            (Level::All, true) => "open, with variables that point at the proxy and its filters".into(),
+            (Level::Network | Level::All, false) => "open".into(),
+        }
+    }
+
+    fn supervisor(&self, state: &mut SandboxState) -> io::Result<Supervisor> {
         let supervisor = state.take_supervisor()?;
         if let Some(view) = self.policy.view() {
             supervisor.join(view)?;
@@ -244,45 +289,44 @@ impl Sandbox {
     fn enter(
         &self,
         supervisor: &mut Supervisor,
-        state: &mut State,
+        state: &mut SandboxState,
         folder: &mut Option<TempFolder>,
-    ) -> io::Result<Entered> {
+    ) -> io::Result<EnteredSandbox> {
         let mut entered = supervisor.enter(self.plan(folder)?, true);
-        if matches!(entered, Err(Refusal::Namespaces)) {
+        if matches!(entered, Err(SetupFailure::Namespaces)) {
+            debug!("namespaces do not work, so the sandbox starts again without them");
             *supervisor = self.supervisor(state)?;
             entered = supervisor.enter(self.plan(folder)?, false);
         }
         entered.map_err(|refusal| match refusal {
-            Refusal::Other(cause) => cannot_confine(&cause),
-            Refusal::Namespaces => cannot_confine("namespaces do not work"),
+            SetupFailure::Other(cause) => cannot_confine(&cause),
+            SetupFailure::Namespaces => cannot_confine("namespaces do not work"),
         })
     }
 
-    fn plan(&self, folder: &mut Option<TempFolder>) -> io::Result<Plan> {
+    fn plan(&self, folder: &mut Option<TempFolder>) -> io::Result<SandboxPlan> {
         let (level, hosts) = (self.policy.level(), self.policy.hosts());
         let network = match level {
             Level::Read | Level::Write => Network::Private(hosts.clone()),
             _ if self.proxy.has_filters() => Network::Private(Default::default()),
             _ => Network::Open,
         };
-        Ok(Plan {
+        let view_mounts = match self.policy.view() {
+            Some(view) => vec![view.checkout.clone().into(), view.borrowed.clone().into()],
+            None => Vec::new(),
+        };
+        Ok(SandboxPlan {
             policy: self.policy.clone(),
             network,
             caches: Cache::all(&self.policy, level >= Level::Network || !hosts.is_empty()),
-            folder: folder.insert(TempFolder::beyond(&self.policy)?).create()?.into(),
+            folder: folder.insert(self.policy.create_protected_temp()?).create()?.into(),
             abi: availability(&self.policy).map_err(io::Error::other)?,
-            view_mounts: self
-                .policy
-                .view()
-                .iter()
-                .flat_map(|it| [&it.checkout, &it.borrowed])
-                .map(Into::into)
-                .collect(),
+            view_mounts,
         })
     }
 }
 
-impl State {
+impl SandboxState {
     fn take_supervisor(&mut self) -> io::Result<Supervisor> {
         if let Some(idle) = self.idle.take() {
             return Ok(idle);

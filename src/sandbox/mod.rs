@@ -1,9 +1,11 @@
 //! What a turn's tools may touch, and how each platform holds commands to that.
 
+mod cache_copy;
 mod caches;
 mod checkout;
 mod credentials;
 mod denial;
+mod denial_guess;
 mod environment;
 pub(crate) mod evidence;
 mod hosts;
@@ -31,7 +33,7 @@ pub use environment::Environment;
 pub use hosts::Hosts;
 #[cfg(target_os = "macos")]
 pub use macos::{PROBE_COMMAND, run_probe};
-pub use plan::{Entered, Network, Plan, Refusal};
+pub use plan::{EnteredSandbox, Network, SandboxPlan, SetupFailure};
 pub use platform::{Enforcer, ViewBuilder, availability, exclude, join_view, servers_below};
 pub(crate) use policy::Access;
 pub use policy::{Policy, SandboxPaths};

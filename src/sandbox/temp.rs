@@ -10,10 +10,9 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use rustix::fs::OFlags;
 
-use super::policy::TMP;
-use super::{Access, Policy};
 use crate::file::{linkless, open_up, real_path, remove_all};
 
+pub(super) const TMP: &str = "/tmp";
 const PREFIX: &str = "vis-turn-";
 /// How long the folder of a turn that has ended is left alone.
 const KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
@@ -34,21 +33,13 @@ impl TempFolder {
 
     pub fn create(&self) -> io::Result<&Path> {
         let usual = std::env::temp_dir();
-        // macOS's own is so long that the path of a socket below it would pass the limit of 104 bytes.
+        // macOS's default folder has so long a path that a socket below it would pass the limit of 104 bytes.
         let is_too_long = cfg!(target_os = "macos") && usual.starts_with("/var/folders") && usual.ends_with("T");
         self.create_in(if is_too_long { [TMP.into(), usual] } else { [usual, TMP.into()] })
     }
 
-    /// A folder that no command under `policy` can change.
-    pub fn beyond(policy: &Policy) -> io::Result<Self> {
-        let parents = [std::env::temp_dir(), TMP.into(), "/var/tmp".into(), policy.vis_home().into()].into_iter();
-        let folder = Self::default();
-        folder.create_in(parents.filter(|it| real_path(it).is_ok_and(|it| policy.access(&it) < Access::Write)))?;
-        Ok(folder)
-    }
-
     /// Takes the first of `parents` that will do.
-    fn create_in(&self, parents: impl IntoIterator<Item = PathBuf>) -> io::Result<&Path> {
+    pub(super) fn create_in(&self, parents: impl IntoIterator<Item = PathBuf>) -> io::Result<&Path> {
         let _one_at_a_time = self.lasting();
         if let Some(path) = self.path() {
             return Ok(path);
@@ -73,8 +64,9 @@ impl TempFolder {
     /// An owner-only file that outlasts the turn. Whoever adds one removes the old ones, so they do not pile up.
     pub fn create_lasting_file(&self) -> io::Result<(File, PathBuf)> {
         let folder = self.create()?;
-        if self.lasting().is_empty() {
-            folder.parent().into_iter().for_each(remove_abandoned);
+        let is_first = self.lasting().is_empty();
+        if is_first && let Some(parent) = folder.parent() {
+            remove_abandoned(parent);
         }
         let path = folder.join(format!("vis-bash-{:08x}.log", fastrand::u32(..)));
         let file = linkless::create_private(&path)?;
@@ -84,7 +76,7 @@ impl TempFolder {
 
     /// Removes all but the lasting files, and the folder if there are none. No command may be running.
     pub fn clear(&self) {
-        // Inside a writable folder it can have been swapped for a link.
+        // If its parent is writable, a command may have replaced the folder with a link.
         let Some(folder) = self.path().filter(|&path| path.canonicalize().is_ok_and(|real| real == path)) else {
             return;
         };
@@ -94,7 +86,9 @@ impl TempFolder {
         open_up(folder);
         let lasting = self.lasting();
         let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        entries.filter(|path| !lasting.contains(path)).for_each(|path| _ = remove_all(&path));
+        for path in entries.filter(|path| !lasting.contains(path)) {
+            let _ = remove_all(&path);
+        }
         let _ = std::fs::remove_dir(folder);
     }
 

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::os::fd::OwnedFd;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::git_guard::GitGuard;
 use super::journal::{Changes, Journal, Location};
-use super::scan::Scope;
+use super::scan::ScanScope;
 use super::{Globs, Workspace};
 use crate::protocol::{Cancel, Error, FileChange, Kind};
 use crate::sandbox::Policy;
@@ -26,11 +26,11 @@ pub struct ChangeTracker {
     has_commands: Box<dyn Fn() -> bool + Send + Sync>,
     location: OnceLock<Location>,
     protected: OnceLock<Globs>,
-    state: Mutex<State>,
+    state: Mutex<TrackerState>,
 }
 
 #[derive(Default)]
-struct State {
+struct TrackerState {
     journal: Option<Journal>,
     /// The commands and the file tools that are at work.
     commands: usize,
@@ -49,12 +49,18 @@ impl ChangeTracker {
         policy: Arc<Policy>,
         has_commands: impl Fn() -> bool + Send + Sync + 'static,
     ) -> Arc<Self> {
-        let (guard, has_commands) = (GitGuard::new(Arc::clone(&policy)), Box::new(has_commands));
-        let (location, protected, state) = Default::default();
-        Arc::new(Self { workspace, policy, guard, has_commands, location, protected, state })
+        Arc::new(Self {
+            workspace,
+            guard: GitGuard::new(Arc::clone(&policy)),
+            policy,
+            has_commands: Box::new(has_commands),
+            location: OnceLock::new(),
+            protected: OnceLock::new(),
+            state: Mutex::default(),
+        })
     }
 
-    /// Has the journal outlast this process. Call before any tool runs.
+    /// Stores the journal at `location`, so that it outlasts this process. Call before any tool runs.
     pub(crate) fn keep_at(&self, location: Location) {
         let _ = self.location.set(location);
     }
@@ -64,10 +70,11 @@ impl ChangeTracker {
         let _ = self.protected.set(globs);
     }
 
-    /// Call before a file tool runs. What it then names in [`Self::before_write`] is its own until the result is dropped.
-    pub(crate) fn writing(&self) -> Writing<'_> {
+    /// Call before a file tool runs. Until the result is dropped, changes to the files that it names in
+    /// [`Self::before_write`] count as the turn's.
+    pub(crate) fn writing(&self) -> WriteGuard<'_> {
         self.state.lock().writers += 1;
-        Writing(self)
+        WriteGuard(self)
     }
 
     /// `path` is absolute and free of links. If this fails, the file must not be written.
@@ -87,23 +94,30 @@ impl ChangeTracker {
         self.state.lock().has_heartbeat
     }
 
-    /// Call before anything runs that may change any file, which must not run if this fails. Blocks while it looks.
+    /// Call before a command that may change any file. If this fails, the command must not run. Blocks while it scans.
     pub(crate) fn before_command(self: &Arc<Self>, cancel: &Cancel) -> Result<Changing, String> {
         let state = &mut *self.state.lock();
         if !state.journal.as_ref().is_some_and(Journal::is_open) {
             let is_handed_over = state.is_handed_over;
             let checkouts = self.record(state, |journal| journal.open(is_handed_over, cancel))?;
-            checkouts.iter().map(PathBuf::as_path).chain([self.workspace.root()]).for_each(|it| self.guard.watch(it));
+            for checkout in &checkouts {
+                self.guard.watch(checkout);
+            }
+            self.guard.watch(self.workspace.root());
         }
         if !state.has_heartbeat {
             let tracker = Arc::downgrade(self);
-            state.has_heartbeat = std::thread::Builder::new().spawn(move || beat(&tracker)).is_ok();
+            state.has_heartbeat = std::thread::Builder::new().spawn(move || run_heartbeat(&tracker)).is_ok();
         }
         state.commands += 1;
         Ok(Changing(Some(self.clone())))
     }
 
-    fn record<T>(&self, state: &mut State, write: impl FnOnce(&mut Journal) -> io::Result<T>) -> Result<T, String> {
+    fn record<T>(
+        &self,
+        state: &mut TrackerState,
+        write: impl FnOnce(&mut Journal) -> io::Result<T>,
+    ) -> Result<T, String> {
         let journal = state.journal.take().map_or_else(|| Journal::create(self.scope(), self.location.get()), Ok);
         journal.and_then(|journal| write(state.journal.insert(journal))).map_err(|cause| {
             let message = format!("a change was not made, since the way back cannot be recorded: {cause}");
@@ -115,10 +129,10 @@ impl ChangeTracker {
         })
     }
 
-    fn scope(&self) -> Scope {
+    fn scope(&self) -> ScanScope {
         let root = self.workspace.root();
         let is_draft = self.location.get().is_some_and(|location| location.origin.is_some());
-        Scope {
+        ScanScope {
             root: root.to_owned(),
             is_git: self.workspace.is_git(),
             outer_git_dir: self.workspace.shared_git_dir().filter(|_| !is_draft),
@@ -128,8 +142,8 @@ impl ChangeTracker {
         }
     }
 
-    /// Looks at what the turn's commands have changed, and closes the journal unless some may still be running.
-    fn update(&self, state: &mut State, is_over: bool) {
+    /// Scans for what the turn's commands have changed, and closes the journal unless some may still be running.
+    fn update(&self, state: &mut TrackerState, is_over: bool) {
         let Some(journal) = state.journal.as_mut().filter(|journal| journal.is_open()) else { return };
         let since = journal.update(!is_over && (state.commands > 0 || (self.has_commands)()));
         state.reverted.extend(journal.revert_protected(since, true));
@@ -172,9 +186,11 @@ impl ChangeTracker {
         self.state.lock().journal.as_ref().is_some_and(|journal| !journal.backdated().is_empty())
     }
 
-    /// Has builds see that. Call while a [`Changing`] lives.
+    /// Gives such files a new time, so that builds notice them. Call while a [`Changing`] lives.
     pub(crate) fn correct_times(&self) {
-        self.state.lock().journal.iter().for_each(Journal::correct_times);
+        if let Some(journal) = &self.state.lock().journal {
+            journal.correct_times();
+        }
     }
 
     /// The files whose content, mode or existence the turn has changed. Also reverts what would make git run a
@@ -182,7 +198,9 @@ impl ChangeTracker {
     pub fn finish(&self) -> Changes {
         let state = &mut *self.state.lock();
         self.update(state, true);
-        state.journal.iter_mut().for_each(Journal::close_files);
+        if let Some(journal) = &mut state.journal {
+            journal.close_files();
+        }
         let reverted = self.guard.revert(state.journal.as_ref());
         let mut changes = state.journal.take().map(Journal::finish).unwrap_or_default();
         changes.warnings.splice(..0, reverted.into_iter().chain(state.reverted.drain(..)));
@@ -192,7 +210,7 @@ impl ChangeTracker {
 }
 
 /// Closes the journal soon after the last command in the background has ended.
-fn beat(tracker: &Weak<ChangeTracker>) {
+fn run_heartbeat(tracker: &Weak<ChangeTracker>) {
     loop {
         std::thread::sleep(HEARTBEAT);
         let Some(tracker) = tracker.upgrade() else { return };
@@ -209,10 +227,10 @@ fn beat(tracker: &Weak<ChangeTracker>) {
 pub struct Changing(Option<Arc<ChangeTracker>>);
 
 impl Changing {
-    /// For what cannot write to the workspace.
+    /// For a command that cannot write to the workspace.
     pub(crate) const NOTHING: Self = Self(None);
 
-    /// Looks at what has changed, and says what of that was reverted. Blocks.
+    /// Scans for changes, and says which of them were reverted. Blocks.
     pub(crate) fn end(mut self) -> Option<String> {
         let tracker = self.0.take()?;
         let state = &mut *tracker.state.lock();
@@ -227,17 +245,23 @@ impl Changing {
 impl Drop for Changing {
     /// The heartbeat closes the journal.
     fn drop(&mut self) {
-        self.0.iter().for_each(|tracker| tracker.state.lock().commands -= 1);
+        if let Some(tracker) = &self.0 {
+            tracker.state.lock().commands -= 1;
+        }
     }
 }
 
-pub(crate) struct Writing<'a>(&'a ChangeTracker);
+pub(crate) struct WriteGuard<'a>(&'a ChangeTracker);
 
-impl Drop for Writing<'_> {
+impl Drop for WriteGuard<'_> {
     fn drop(&mut self) {
         let state = &mut *self.0.state.lock();
         state.writers -= 1;
-        state.journal.iter_mut().filter(|_| state.writers == 0).for_each(Journal::close_files);
+        if state.writers == 0
+            && let Some(journal) = &mut state.journal
+        {
+            journal.close_files();
+        }
     }
 }
 

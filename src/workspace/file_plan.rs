@@ -65,7 +65,7 @@ impl FilePlan {
         // Removals come first, since a file may give way to a folder of its name, or the reverse.
         let mut steps: Vec<_> = self.steps.iter().collect();
         steps.sort_by_key(|step| step.after != Version::Absent);
-        let (mut replaced, mut done) = (Replaced::default(), Vec::new());
+        let (mut replaced, mut done) = (ReplacedFiles::default(), Vec::new());
         for step in steps {
             let write = |before| self.put(&step.path, &step.after).map(|()| before);
             let cause = match replaced.keep(&step.before).and_then(write) {
@@ -114,27 +114,29 @@ fn give_to_folders_owner(path: &Path) {
 pub(super) fn create_folders(path: &Path) -> io::Result<()> {
     let missing: Vec<_> = path.ancestors().take_while(|folder| folder.symlink_metadata().is_err()).collect();
     linkless::create_folders(path)?;
-    missing.into_iter().rev().for_each(give_to_folders_owner);
+    for folder in missing.into_iter().rev() {
+        give_to_folders_owner(folder);
+    }
     Ok(())
 }
 
-/// What a transplant has replaced so far, one after another in a temporary file that has no name.
+/// The contents that a plan has replaced so far, one after another in an anonymous temporary file.
 #[derive(Default)]
-struct Replaced(Option<Arc<File>>);
+struct ReplacedFiles(Option<Arc<File>>);
 
-impl Replaced {
-    /// Fails if the file is no longer as it was when the transplant was planned.
+impl ReplacedFiles {
+    /// Fails if the file is no longer as it was when the plan was made.
     fn keep(&mut self, version: &Version) -> io::Result<Version> {
         let Some(file) = version.file() else { return Ok(version.clone()) };
         let copies = match &self.0 {
             Some(copies) => copies.clone(),
             None => self.0.insert(Arc::new(tempfile::tempfile()?)).clone(),
         };
-        let (place, size) = ((&*copies).stream_position()?, file.size());
+        let (offset, size) = ((&*copies).stream_position()?, file.size());
         file.write_to(&mut &*copies)?;
         Ok(Version::Kept(file.loaded_by(size, move || {
             let mut bytes = vec![0; size as usize];
-            copies.read_exact_at(&mut bytes, place).map(|()| bytes)
+            copies.read_exact_at(&mut bytes, offset).map(|()| bytes)
         })))
     }
 }
@@ -215,7 +217,9 @@ pub(super) fn merged(before: &KeptFile, ours: &KeptFile, after: &KeptFile) -> Op
         return None;
     } else {
         let mut inputs = sides.map(|_| MergeFileInput::new());
-        inputs.iter_mut().zip(&contents).for_each(|(input, bytes)| _ = input.content(bytes));
+        for (input, bytes) in inputs.iter_mut().zip(&contents) {
+            input.content(bytes);
+        }
         // Any object starts libgit2, which the merge does not do for itself.
         let _started = git2::Odb::new().ok()?;
         let result = git2::merge_file(&inputs[0], &inputs[1], &inputs[2], None).ok()?;

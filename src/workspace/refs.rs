@@ -26,6 +26,9 @@ pub(super) fn restored_branch(commit: &str) -> String {
     format!("refs/heads/restored-{}", &commit[..commit.len().min(12)])
 }
 
+/// The mode and blob of each path: in `HEAD`, and in the index.
+pub(super) type GitEntries = [BTreeMap<PathBuf, String>; 2];
+
 pub(super) struct Refs<'a>(pub &'a Path);
 
 impl Refs<'_> {
@@ -35,7 +38,7 @@ impl Refs<'_> {
         Some(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
-    /// What each points at, by its whole name. Leaves out the stash, and those that only name another.
+    /// The object of each ref, by the ref's full name. Leaves out the stash and symbolic refs.
     pub fn all(&self) -> Option<BTreeMap<String, String>> {
         let listed = self.ask(&["for-each-ref", "--format=%(refname) %(objectname)%(if)%(symref)%(then) -%(end)"])?;
         let pairs = listed.lines().filter(|line| !line.ends_with(" -")).filter_map(|line| line.split_once(' '));
@@ -49,8 +52,7 @@ impl Refs<'_> {
         pairs.map(|(id, message)| Stash { id: id.into(), message: message.into() }).collect()
     }
 
-    /// The mode and blob of each path: in `HEAD`, and in the index.
-    pub fn entries(&self) -> [BTreeMap<PathBuf, String>; 2] {
+    pub fn entries(&self) -> GitEntries {
         let entry = |line: &[u8]| {
             let (fields, path) = line.split_at(memchr::memchr(b'\t', line)?);
             // One list also has the kind of each object, and the other its stage.

@@ -1,6 +1,8 @@
 //! The seccomp filters: one refuses what Landlock does not see, or not yet in this kernel, and one hands calls to
 //! the broker.
 
+#![allow(unsafe_code)]
+
 use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
@@ -11,15 +13,14 @@ use seccompiler::{
     SeccompRule, sock_filter,
 };
 
-use super::broker::{RENAME, metadata_calls};
-use super::succeeded;
-use crate::sandbox::Plan;
+use super::broker::{Brokered, RENAME, metadata_calls};
+use super::raw::{SOCKET_TYPE_MASK, succeeded};
+use crate::sandbox::SandboxPlan;
 
 /// The versions of Landlock that first govern these.
 const ABI_TRUNCATE: i32 = 3;
 const ABI_SIGNALS: i32 = 6;
 
-pub(super) const SOCKET_TYPE_MASK: i32 = 0xF;
 /// `setxattrat`. From there on calls may change files in ways that the broker does not know, and programs fall back.
 const FIRST_UNKNOWN_CALL: u32 = 463;
 /// x86-64 has each call again under a number with this bit set, which seccompiler would let through.
@@ -27,32 +28,11 @@ const FIRST_X32_CALL: u32 = 1 << 30;
 /// `FS_IOC_SETFLAGS`, `FS_IOC_FSSETXATTR` and `FS_IOC_SETVERSION`, which need only a file opened for reading.
 const ATTRIBUTE_IOCTLS: [i32; 3] = [0x4008_6602, 0x401C_5820, 0x4008_7602];
 
-/// What the broker does for commands.
-#[derive(Clone, Copy)]
-pub(super) struct Brokered {
-    /// Changing modes, owners, times and attributes, opening the turn's own terminals, and Java's attach socket.
-    pub files: bool,
-    /// Keeping TCP and UDP to the turn's own servers.
-    pub network: bool,
-    /// Judging Unix sockets, which Landlock cannot before ABI 9, nor ever by who made them.
-    pub unix_sockets: bool,
-    /// Copying a cache before its toolchain starts.
-    pub programs: bool,
-    /// Making every socket and keeping a copy, where it cannot take one from a command.
-    pub keeps_sockets: bool,
-}
-
-impl Brokered {
-    fn has_sockets(self) -> bool {
-        self.network || self.unix_sockets
-    }
-}
-
 /// A call with no rules always matches.
 type Calls = BTreeMap<i64, Vec<SeccompRule>>;
 
 /// Filters the calling thread. Gives the descriptor that the broker listens on, if it has work.
-pub(super) fn install(plan: &Plan, brokered: Brokered) -> io::Result<Option<OwnedFd>> {
+pub(super) fn install(plan: &SandboxPlan, brokered: Brokered) -> io::Result<Option<OwnedFd>> {
     let refuse = |calls, first_unknown| {
         let filter = program(calls, libc::SECCOMP_RET_ERRNO | libc::EPERM as u32)?;
         load(&[&absent_from(first_unknown)[..], &filter].concat(), 0)
@@ -63,7 +43,9 @@ pub(super) fn install(plan: &Plan, brokered: Brokered) -> io::Result<Option<Owne
         match listen(&program(handed_over(brokered), libc::SECCOMP_RET_USER_NOTIF)?) {
             Ok(descriptor) => listener = Some(descriptor),
             // A process may have one listener only, and WSL's has one. Namespaces then do all but Unix sockets.
-            Err(_) if !brokered.files => _ = refuse(unix_sockets(), FIRST_X32_CALL)?,
+            Err(_) if !brokered.files => {
+                refuse(unix_sockets(), FIRST_X32_CALL)?;
+            }
             Err(cause) => {
                 let lack = format!("this machine allows neither namespaces nor seccomp notification ({cause})");
                 return Err(io::Error::other(lack));
@@ -98,11 +80,17 @@ fn program(calls: Result<Calls, BackendError>, action: u32) -> io::Result<BpfPro
         BpfProgram::try_from(SeccompFilter::new(calls?, SeccompAction::Allow, placeholder.clone(), processor)?)
     };
     let mut program = build().map_err(io::Error::other)?;
-    let (answer, placeholder) = ((libc::BPF_RET | libc::BPF_K) as u16, u32::from(placeholder));
-    program.iter_mut().filter(|step| step.code == answer && step.k == placeholder).for_each(|step| step.k = action);
+    let return_code = (libc::BPF_RET | libc::BPF_K) as u16;
+    let placeholder = u32::from(placeholder);
+    for step in &mut program {
+        if step.code == return_code && step.k == placeholder {
+            step.k = action;
+        }
+    }
     Ok(program)
 }
 
+/// Instructions that answer ENOSYS to every call from the number `first` on.
 fn absent_from(first: u32) -> [sock_filter; 3] {
     let step = |code: u32, k, jf| sock_filter { code: code as u16, jt: 0, jf, k };
     [
@@ -129,7 +117,7 @@ fn is_given(pointer: u8) -> Result<SeccompCondition, BackendError> {
     SeccompCondition::new(pointer, SeccompCmpArgLen::Qword, Ne, 0)
 }
 
-fn refused(plan: &Plan, brokered: Brokered) -> Result<Calls, BackendError> {
+fn refused(plan: &SandboxPlan, brokered: Brokered) -> Result<Calls, BackendError> {
     // io_uring makes calls that no filter sees, and the keyrings hold the user's credentials.
     let always = [libc::SYS_io_uring_setup, libc::SYS_keyctl, libc::SYS_add_key, libc::SYS_request_key];
     let mut calls = BTreeMap::from(always.map(|call| (call, vec![])));

@@ -1,5 +1,7 @@
 //! What the supervisor does on macOS: it writes the profile, copies caches, and ends the processes that got away.
 
+#![allow(unsafe_code)]
+
 use std::collections::BTreeSet;
 use std::io;
 use std::net::TcpListener;
@@ -8,28 +10,28 @@ use std::path::{Path, PathBuf};
 
 use super::profile::Profile;
 use super::{libproc, listeners, seatbelt, toolchains};
-use crate::sandbox::caches::CacheCopy;
-use crate::sandbox::{Entered, Plan, Refusal};
+use crate::sandbox::cache_copy::CacheCopy;
+use crate::sandbox::{EnteredSandbox, SandboxPlan, SetupFailure};
 
 /// A process may fork while it is being found.
 const MAX_KILL_ROUNDS: usize = 10;
 
 /// Lives in the supervisor.
 pub struct Enforcer {
-    plan: Plan,
+    plan: SandboxPlan,
     profile: Profile,
     /// The copies that no command has needed yet.
     pending: Vec<CacheCopy>,
 }
 
 impl Enforcer {
-    pub fn enter(plan: Plan, _may_unshare: bool) -> Result<(Self, Entered), Refusal> {
+    pub fn enter(plan: SandboxPlan, _may_unshare: bool) -> Result<(Self, EnteredSandbox), SetupFailure> {
         std::fs::create_dir_all(plan.copies())?;
         let services = if plan.is_private() { listeners::services()? } else { BTreeSet::new() };
         let mut profile = Profile::new(&plan, &services);
         profile.paths = profile.paths.into_iter().map(as_on_disk).collect();
 
-        let copies: Vec<_> = plan.caches.iter().filter_map(|cache| cache.copy(&plan)).collect();
+        let copies: Vec<_> = plan.caches.iter().filter_map(|cache| CacheCopy::of(cache, &plan)).collect();
         let mut settings: Vec<_> = copies.iter().map(CacheCopy::setting).collect();
         settings.push(("UV_LINK_MODE".into(), "copy".into()));
         settings.push(("CLANG_MODULE_CACHE_PATH".into(), plan.copies().join("clang").into()));
@@ -40,7 +42,7 @@ impl Enforcer {
         let copies = copies.into_iter().filter(CacheCopy::has_content);
         let (pending, now): (Vec<_>, Vec<_>) = copies.partition(CacheCopy::can_wait);
         now.iter().try_for_each(|copy| copy.make(&plan))?;
-        let entered = Entered { mechanism: "Seatbelt".into(), settings, ..Entered::default() };
+        let entered = EnteredSandbox { mechanism: "Seatbelt".into(), settings, ..EnteredSandbox::default() };
         Ok((Self { plan, profile, pending }, entered))
     }
 
@@ -87,7 +89,7 @@ impl Enforcer {
         }
     }
 
-    /// No other sandbox may write to this plan's copies and yet not to the folder that holds them.
+    /// Whether a process is in this sandbox: no other may write to the plan's copies and yet not to their parent.
     fn holds(&self, pid: libc::pid_t) -> bool {
         seatbelt::may_write(pid, self.plan.folder()) == Some(false)
             && seatbelt::may_write(pid, &self.plan.copies()) == Some(true)

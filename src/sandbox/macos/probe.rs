@@ -1,5 +1,7 @@
 //! Seeing the profile work before any command is trusted to it. Apple documents neither its language nor its calls.
 
+#![allow(unsafe_code)]
+
 use std::ffi::c_int;
 use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
@@ -10,7 +12,7 @@ use std::{fs, ptr};
 
 use super::Enforcer;
 use crate::protocol::{Error, Kind, Level, Result};
-use crate::sandbox::{Hosts, Network, Plan, Policy, Refusal, SandboxPaths, TempFolder};
+use crate::sandbox::{Hosts, Network, Policy, SandboxPaths, SandboxPlan, SetupFailure};
 
 /// The first argument that makes vis the probe. It is no part of the command line's contract.
 pub const PROBE_COMMAND: &str = "--probe-sandbox";
@@ -34,7 +36,7 @@ fn probe_unless_recorded(policy: &Policy) -> io::Result<()> {
     if policy.cache().is_some_and(|cache| fs::read(cache.join(RECORD)).is_ok_and(|it| it == versions.as_bytes())) {
         return Ok(());
     }
-    let folder = TempFolder::beyond(policy)?;
+    let folder = policy.create_protected_temp()?;
     let mut command = Command::new(std::env::current_exe()?);
     let output = command.arg(PROBE_COMMAND).current_dir(folder.create()?).env_clear().stdin(Stdio::null()).output()?;
     let report = String::from_utf8_lossy(&output.stdout);
@@ -95,9 +97,9 @@ fn probe() -> io::Result<()> {
 }
 
 fn enforcer(workspace: &Path, vis_home: &Path, folder: &Path) -> io::Result<Enforcer> {
-    let places = SandboxPaths { workspace: workspace.into(), vis_home: vis_home.into(), ..SandboxPaths::default() };
-    let plan = Plan {
-        policy: Arc::new(Policy::new(Level::Write, places)),
+    let paths = SandboxPaths { workspace: workspace.into(), vis_home: vis_home.into(), ..SandboxPaths::default() };
+    let plan = SandboxPlan {
+        policy: Arc::new(Policy::new(Level::Write, paths)),
         network: Network::Private(Hosts::default()),
         caches: Vec::new(),
         folder: folder.into(),
@@ -106,8 +108,8 @@ fn enforcer(workspace: &Path, vis_home: &Path, folder: &Path) -> io::Result<Enfo
     };
     match Enforcer::enter(plan, false) {
         Ok((enforcer, _)) => Ok(enforcer),
-        Err(Refusal::Other(cause)) => Err(io::Error::other(cause)),
-        Err(Refusal::Namespaces) => Err(ErrorKind::Unsupported.into()),
+        Err(SetupFailure::Other(cause)) => Err(io::Error::other(cause)),
+        Err(SetupFailure::Namespaces) => Err(ErrorKind::Unsupported.into()),
     }
 }
 

@@ -5,8 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
+use tracing::debug;
 
-use super::{Applied, BORROWED, Draft, DraftSource, ignored, repository, sync, upgrade, written};
+use super::layout::BORROWED;
+use super::{Applied, Draft, DraftSource, ignored, repository, sync, upgrade, written};
 use crate::file::linkless;
 use crate::process::ViewMounts;
 use crate::protocol::{Context, Error, Kind, Result};
@@ -39,7 +41,7 @@ impl Draft {
         if git_dir(&self.origin).is_some() {
             return Ok(());
         }
-        let base = self.base(here.root()).or_kind(Kind::Io, || self.unreadable())?;
+        let base = upgrade::load_base(self, here.root()).or_kind(Kind::Io, || self.unreadable())?;
         let found = base.entries().filter(|(path, _)| here.root().join(path).symlink_metadata().is_ok()).count();
         if !here.is_git() || 2 * found < base.entries().count() {
             let message = format!("the draft's checkout is no longer at {}", self.origin.display());
@@ -47,18 +49,18 @@ impl Draft {
         }
         self.name = self.root().file_name().map(|name| name.to_string_lossy().into_owned());
         self.origin = here.root().to_owned();
-        self.save_facts().or_kind(Kind::Io, || self.unreadable())
+        self.save_metadata().or_kind(Kind::Io, || self.unreadable())
     }
 }
 
 impl ActiveDraft {
-    /// A draft is not mounted over a checkout that holds private folders: it would cover vis's own home.
+    /// Mounts the draft over its checkout if it can. `private` are the folders there that are no part of the work.
     pub fn new(mut draft: Draft, private: Vec<PathBuf>) -> Result<Self> {
         let borrowed = draft.folder.join(BORROWED);
         let prepared = upgrade::remove_shared_links(&mut draft).and_then(|()| fs::create_dir_all(&borrowed));
         prepared.or_kind(Kind::Io, || draft.unreadable())?;
-        let mounts = private.is_empty().then(|| ViewMounts::bind(&draft.root(), &draft.origin, &borrowed).ok());
-        Ok(Self { draft, private, mounts: mounts.flatten(), lease: Mutex::default() })
+        let mounts = mount(&draft, &private, &borrowed);
+        Ok(Self { draft, private, mounts, lease: Mutex::default() })
     }
 
     pub fn checkout(&self) -> Checkout {
@@ -94,7 +96,7 @@ impl ActiveDraft {
         self.lease.lock().is_some()
     }
 
-    /// Takes the draft for this turn, and brings it up to date. Gives the conflicts, with which it does neither.
+    /// Takes the draft for this turn, and brings it up to date. If there are conflicts, it only returns them.
     ///
     /// Unless it `waits`, it does nothing while another turn has the draft. `copied` is what a new draft was made of.
     pub fn begin(
@@ -135,7 +137,8 @@ impl ActiveDraft {
         ignored::provide(&self.draft, source, self.mounts.as_ref())
     }
 
-    /// Call before checks. A layer shows what the user builds during the turn, which is of other sources.
+    /// Call before checks. A layer shows what the user builds during the turn from other sources, which must not
+    /// pass for up to date.
     pub fn outdate_users_builds(&self) -> Result<()> {
         if !self.lease.lock().as_ref().is_some_and(|lease| lease.has_layers) {
             return Ok(());
@@ -157,6 +160,26 @@ impl ActiveDraft {
         }
         ignored::clear_work_folders(&self.draft);
         let _ = ignored::remove_env_files(&self.draft);
+    }
+}
+
+/// None if commands must use the draft where it lies.
+fn mount(draft: &Draft, private: &[PathBuf], borrowed: &Path) -> Option<ViewMounts> {
+    let root = draft.root();
+    if !private.is_empty() {
+        // The mount would cover vis's own home.
+        debug!(draft = ?root, ?private, "the draft is not mounted, since its checkout holds private folders");
+        return None;
+    }
+    match ViewMounts::bind(&root, &draft.origin, borrowed) {
+        Ok(mounts) => {
+            debug!(draft = ?root, checkout = ?draft.origin, "mounted a draft over its checkout");
+            Some(mounts)
+        }
+        Err(cause) => {
+            debug!(draft = ?root, %cause, "the draft cannot be mounted");
+            None
+        }
     }
 }
 

@@ -7,10 +7,11 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
+use tracing::debug;
 
-use super::base::{Base, Entry, Index, Stamp};
+use super::base::{Base, BaseFile, BaseIndex, FileStamp};
 use super::copy::{self, cannot_copy};
-use super::{Draft, DraftSource, ignored, written};
+use super::{Draft, DraftSource, ignored, upgrade, written};
 use crate::protocol::{FileChange, Version};
 use crate::workspace::file_plan::put;
 use crate::workspace::file_state::Stat;
@@ -30,10 +31,10 @@ pub struct Applied {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Pending {
+struct PendingSync {
     /// Each file of the draft that changes, and what it becomes.
-    steps: Vec<(OsString, Option<Entry>)>,
-    index: Index,
+    steps: Vec<(OsString, Option<BaseFile>)>,
+    index: BaseIndex,
 }
 
 /// Gives the conflicts. If there are any, nothing was changed.
@@ -42,17 +43,18 @@ pub(super) fn take_in(
     source: &DraftSource,
     applied: Applied,
 ) -> io::Result<Vec<(PathBuf, &'static str)>> {
-    let (root, mut base) = (draft.root(), draft.base(&source.root)?);
+    let root = draft.root();
+    let mut base = upgrade::load_base(draft, &source.root)?;
     let mut theirs = HashMap::new();
     let mut retouched = Vec::new();
     for (path, stat) in &source.files {
         let (file, known) = (source.root.join(path), base.get(path));
-        let in_checkout = Stamp::unless_recent(stat, source.taken);
+        let in_checkout = FileStamp::unless_recent(stat, source.taken);
         match known {
             Some(known) if known.in_checkout.matches(stat) => {}
             Some(known) if base.is_same(known, &file, stat) => retouched.push((path, in_checkout)),
             _ => match base.add_file(&file, stat) {
-                Ok(entry) => _ = theirs.insert(path.clone(), Some(Entry { in_checkout, ..entry })),
+                Ok(entry) => _ = theirs.insert(path.clone(), Some(BaseFile { in_checkout, ..entry })),
                 Err(_) if versions::direct_stat(&file).is_none() => {}
                 Err(cause) => return Err(cannot_copy(path, cause)),
             },
@@ -63,7 +65,9 @@ pub(super) fn take_in(
 
     let file_plan = FilePlan::plan(&root, incoming(draft, &base, &theirs, applied.offered)?, IfChanged::Merge);
     if !file_plan.conflicts.is_empty() {
-        theirs.values().flatten().for_each(|entry| base.discard(entry.content));
+        for entry in theirs.values().flatten() {
+            base.discard(entry.content);
+        }
         return Ok(file_plan.conflicts);
     }
     let mut steps = Vec::new();
@@ -93,7 +97,8 @@ pub(super) fn take_in(
     base.index.sets_taken_in = applied.sets;
     written::forget_applied(draft)?;
     if !steps.is_empty() {
-        let pending = Pending { steps, index: std::mem::take(&mut base.index) };
+        debug!(files = steps.len(), "copying the checkout's changes into the draft");
+        let pending = PendingSync { steps, index: std::mem::take(&mut base.index) };
         draft.save(PENDING, &pending)?;
         base = execute(draft, pending)?;
     }
@@ -101,7 +106,9 @@ pub(super) fn take_in(
         base.index.entries.entry(path).and_modify(|entry| entry.in_draft = in_draft);
     }
     base.save(draft)?;
-    outdated.iter().for_each(|entry| base.discard(entry.content));
+    for entry in &outdated {
+        base.discard(entry.content);
+    }
     Ok(Vec::new())
 }
 
@@ -109,13 +116,14 @@ pub(super) fn take_in(
 fn incoming(
     draft: &Draft,
     base: &Base,
-    theirs: &HashMap<PathBuf, Option<Entry>>,
+    theirs: &HashMap<PathBuf, Option<BaseFile>>,
     offered: Vec<FileChange>,
 ) -> io::Result<Vec<FileChange>> {
     if theirs.is_empty() {
         return Ok(Vec::new());
     }
-    let (root, ignored) = (draft.root(), ignored::Record::load(draft)?);
+    let root = draft.root();
+    let ignored = ignored::IgnoredRecord::load(draft)?;
     let mut offered: HashMap<_, _> = offered.into_iter().map(|change| (change.path, change.after)).collect();
     let mut changes = Vec::new();
     for (path, entry) in theirs {
@@ -143,8 +151,9 @@ pub(super) fn finish(draft: &Draft) -> io::Result<()> {
     draft.load(PENDING)?.map_or(Ok(()), |pending| execute(draft, pending).map(drop))
 }
 
-fn execute(draft: &Draft, Pending { steps, index }: Pending) -> io::Result<Base> {
-    let (root, base) = (draft.root(), Base::with_index(draft, index)?);
+fn execute(draft: &Draft, PendingSync { steps, index }: PendingSync) -> io::Result<Base> {
+    let root = draft.root();
+    let base = Base::with_index(draft, index)?;
     for (path, entry) in &steps {
         let path = Path::new(path);
         let version = entry.as_ref().map_or(Version::Absent, |entry| base.version(entry));
@@ -159,7 +168,7 @@ fn execute(draft: &Draft, Pending { steps, index }: Pending) -> io::Result<Base>
 
 /// The ignored folders may hold what the user has built since the draft changed a file, and a build tool takes
 /// whatever is newer than its source for fresh. Gives new stamps for the files that only seemed to have changed.
-fn touch_changed(base: &Base, root: &Path) -> io::Result<Vec<(OsString, Stamp)>> {
+fn touch_changed(base: &Base, root: &Path) -> io::Result<Vec<(OsString, FileStamp)>> {
     let listed = DraftSource::read(root, Vec::new()).map_err(|error| io::Error::other(error.message))?;
     for (added, _) in listed.files.iter().filter(|(path, _)| base.get(path).is_none()) {
         touch(&root.join(added));
@@ -169,16 +178,17 @@ fn touch_changed(base: &Base, root: &Path) -> io::Result<Vec<(OsString, Stamp)>>
         let stat =
             listed.stat(path).copied().or_else(|| Stat::of(&file)).filter(|stat| !entry.in_draft.matches(stat))?;
         let is_same = base.is_same(entry, &file, &stat);
-        // One that is the same again may have been built while it was not.
+        // A file that is back to its old content may have been built while it differed.
         touch(&file);
-        Some((path.into(), Stamp::of(&Stat::of(&file).filter(|_| is_same)?)))
+        Some((path.into(), FileStamp::of(&Stat::of(&file).filter(|_| is_same)?)))
     });
     Ok(stamps.into_iter().flatten().collect())
 }
 
-/// The same for a turn under way, during which the user may have changed files and built them.
+/// As `touch_changed`, for a turn under way, during which the user may have changed files and built them.
 pub(super) fn touch_differing(draft: &Draft) -> io::Result<()> {
-    let (root, base) = (draft.root(), draft.base(&draft.origin)?);
+    let root = draft.root();
+    let base = upgrade::load_base(draft, &draft.origin)?;
     touch_changed(&base, &root)?;
     map_in_parallel(&base.entries().collect::<Vec<_>>(), |&(path, entry)| {
         if !Stat::of(&draft.origin.join(path)).is_some_and(|stat| entry.in_checkout.matches(&stat)) {

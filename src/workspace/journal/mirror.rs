@@ -1,6 +1,6 @@
 //! Hard links to a repository's objects, so that they outlast `rm -rf .git` and `git gc --prune=now`.
 //!
-//! An object never changes. So a folder whose time is that of its mirror needs no look, and after the first turn in a
+//! An object never changes. So a folder whose time is that of its mirror is skipped, and after the first turn in a
 //! checkout this costs one stat for each folder.
 
 use std::collections::HashSet;
@@ -14,7 +14,7 @@ use crate::file::linkless;
 use crate::protocol::sha256_hex;
 use crate::workspace::file_state::Stat;
 
-/// Each with the depth at which its files lie.
+/// The object stores, each with the depth at which its files lie.
 const STORES: [(&str, usize); 2] = [("objects", 1), ("lfs/objects", 2)];
 /// Where no link can be made, as from another file system, the objects are copied up to this size.
 const MAX_COPIED_BYTES: u64 = 2 << 30;
@@ -41,16 +41,20 @@ impl Mirror {
         }
         if prunes {
             let gone = leaves(&self.folder).into_iter().filter(|relative| !self.git_dir.join(relative).is_dir());
-            gone.for_each(|relative| _ = fs::remove_dir_all(self.folder.join(relative)));
+            for relative in gone {
+                let _ = fs::remove_dir_all(self.folder.join(relative));
+            }
         }
         Ok(is_whole)
     }
 
     fn update_leaf(&self, relative: &Path, prunes: bool, room: &mut Option<u64>) -> io::Result<bool> {
-        let (from, to, began) = (self.git_dir.join(relative), self.folder.join(relative), SystemTime::now());
+        let (from, to) = (self.git_dir.join(relative), self.folder.join(relative));
+        let began = SystemTime::now();
         let Ok(found) = from.symlink_metadata() else { return Ok(true) };
         fs::create_dir_all(&to)?;
-        let (objects, mirrored, mut is_whole) = (objects_in(&from), objects_in(&to), true);
+        let (objects, mirrored) = (objects_in(&from), objects_in(&to));
+        let mut is_whole = true;
         for name in objects.difference(&mirrored) {
             match fs::hard_link(from.join(name), to.join(name)) {
                 Err(cause) if !matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::AlreadyExists) => {
@@ -60,7 +64,11 @@ impl Mirror {
                 _ => {}
             }
         }
-        mirrored.difference(&objects).filter(|_| prunes).for_each(|name| _ = fs::remove_file(to.join(name)));
+        if prunes {
+            for name in mirrored.difference(&objects) {
+                let _ = fs::remove_file(to.join(name));
+            }
+        }
         let modified = found.modified()?;
         if is_whole && (prunes || mirrored.is_subset(&objects)) && !Stat::from(found).is_touched_since(began) {
             File::open(&to)?.set_modified(modified)?;
@@ -80,7 +88,7 @@ impl Mirror {
         time(&self.git_dir) == time(&self.folder)
     }
 
-    /// The files that it has and the repository lacks, by path from the git folder.
+    /// The files that the mirror has and the repository lacks, by path from the git folder.
     pub fn lost(&self) -> Vec<PathBuf> {
         let mut lost = Vec::new();
         for relative in leaves(&self.folder).into_iter().filter(|relative| !self.is_current(relative)) {
