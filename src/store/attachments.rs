@@ -3,7 +3,7 @@
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
 
-use super::columns::{Json, Word};
+use super::columns::{Json, VariantName};
 use super::{SessionKey, Store, TurnKey};
 use crate::protocol::{Attachment, Audience, Result, Upload, new_id, now_ms};
 
@@ -50,7 +50,7 @@ impl Store {
         Ok(attachment)
     }
 
-    /// Adds it after the session's others, as not pending.
+    /// Adds the attachment after the session's others, as not pending.
     pub fn insert_attachment(&self, session: SessionKey, turn: Option<TurnKey>, attachment: &Attachment) -> Result<()> {
         for media in std::iter::once(&attachment.media).chain(&attachment.for_model) {
             self.put_blob(session, media)?;
@@ -65,7 +65,7 @@ impl Store {
 
     pub fn set_pending(&self, session: SessionKey, id: &str, pending: Option<Pending>) -> Result<()> {
         let sql = "UPDATE attachments SET pending = ? WHERE session_key = ? AND data ->> 'id' = ?";
-        self.execute(sql, (pending.map(Word), session, id)).map(drop)
+        self.execute(sql, (pending.map(VariantName), session, id)).map(drop)
     }
 
     /// Makes a pending file part of the turn's request.
@@ -74,18 +74,18 @@ impl Store {
         self.execute(sql, (turn, turn.session(), id)).map(drop)
     }
 
-    /// All of the session's, in the order that they were added.
+    /// All the session's attachments, in the order that they were added.
     pub fn attachments(&self, session: SessionKey) -> Result<Vec<StoredAttachment>> {
         let sql = "SELECT data, sent, turn_key, pending FROM attachments WHERE session_key = ? ORDER BY place";
         self.rows(sql, [session], |row| {
-            let pending = row.get::<_, Option<Word<_>>>(3)?.map(|word| word.0);
+            let pending = row.get::<_, Option<VariantName<_>>>(3)?.map(|word| word.0);
             Ok(StoredAttachment { attachment: read_row(row)?, turn: row.get(2)?, pending })
         })
     }
 
     pub fn pending_attachments(&self, session: SessionKey, pending: Pending) -> Result<Vec<Attachment>> {
         let sql = "SELECT data, sent FROM attachments WHERE session_key = ? AND pending = ? ORDER BY place";
-        self.rows(sql, (session, Word(pending)), read_row)
+        self.rows(sql, (session, VariantName(pending)), read_row)
     }
 
     pub(super) fn turn_attachments(&self, turn: TurnKey) -> Result<Vec<Attachment>> {

@@ -1,4 +1,4 @@
-//! The content of files, kept once for all who refer to it.
+//! The content of files, kept once however many sessions refer to it.
 
 use super::error::damaged;
 use super::{SessionKey, Store};

@@ -1,5 +1,6 @@
 //! A long run of large transactions, such as an import.
 
+use std::path::Path;
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::JoinHandle;
 
@@ -15,21 +16,31 @@ pub struct BulkWriter<'a> {
 }
 
 impl<'a> BulkWriter<'a> {
-    /// Whatever fails here only makes it slower.
+    /// Whatever fails here only makes the writing slower.
     pub fn new(store: &'a Store) -> Self {
-        let _ = store.link().db.execute_batch("PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 32768");
-        let copier = store.path.as_ref().and_then(|path| {
-            let (db, (sender, commits)) = (Connection::open(path).ok()?, sync_channel(1));
-            let copy = move || commits.iter().for_each(|()| _ = db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)"));
-            Some((sender, std::thread::Builder::new().spawn(copy).ok()?))
-        });
+        let _ = store.connection().db.execute_batch("PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 32768");
+        let copier = store.path.as_deref().and_then(start_copier);
         Self { store, copier }
     }
 
     /// Call this after each transaction.
     pub fn committed(&self) {
-        self.copier.iter().for_each(|(sender, _)| _ = sender.try_send(()));
+        if let Some((sender, _)) = &self.copier {
+            let _ = sender.try_send(());
+        }
     }
+}
+
+/// Starts a thread that checkpoints the database at `path` for each message.
+fn start_copier(path: &Path) -> Option<(SyncSender<()>, JoinHandle<()>)> {
+    let db = Connection::open(path).ok()?;
+    let (sender, commits) = sync_channel(1);
+    let copy = move || {
+        for () in commits {
+            let _ = db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
+        }
+    };
+    Some((sender, std::thread::Builder::new().spawn(copy).ok()?))
 }
 
 impl Drop for BulkWriter<'_> {
@@ -38,6 +49,6 @@ impl Drop for BulkWriter<'_> {
             drop(sender);
             let _ = copier.join();
         }
-        let _ = self.store.link().db.execute_batch("PRAGMA cache_size = -2000; PRAGMA wal_autocheckpoint = 1000");
+        let _ = self.store.connection().db.execute_batch("PRAGMA cache_size = -2000; PRAGMA wal_autocheckpoint = 1000");
     }
 }

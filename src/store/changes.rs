@@ -48,8 +48,10 @@ impl Store {
 
     /// Keeps two runs of `apply` or `undo` from each missing what the other writes, until the result is dropped.
     pub fn lock_workspaces(&self) -> Result<Option<File>> {
-        let lock = |home| File::open(home).inspect(|folder| _ = folder.lock());
-        self.home().map(lock).transpose().or_kind(Kind::Store, || "cannot open vis's home".into())
+        let Some(home) = self.home() else { return Ok(None) };
+        let folder = File::open(home).or_kind(Kind::Store, || "cannot open vis's home".into())?;
+        let _ = folder.lock();
+        Ok(Some(folder))
     }
 
     /// Oldest first.

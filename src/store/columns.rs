@@ -25,9 +25,9 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
 }
 
 /// A variant of a plain enum, by the name that it has in JSON.
-pub(super) struct Word<T>(pub T);
+pub(super) struct VariantName<T>(pub T);
 
-impl<T: Serialize> ToSql for Word<T> {
+impl<T: Serialize> ToSql for VariantName<T> {
     fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {
         match serde_json::to_value(&self.0) {
             Ok(serde_json::Value::String(name)) => name.into_sql(column),
@@ -36,10 +36,10 @@ impl<T: Serialize> ToSql for Word<T> {
     }
 }
 
-impl<T: DeserializeOwned> FromSql for Word<T> {
+impl<T: DeserializeOwned> FromSql for VariantName<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         let word = T::deserialize(value.as_str()?.into_deserializer());
-        word.map(Word).map_err(|error: serde::de::value::Error| FromSqlError::other(error))
+        word.map(VariantName).map_err(|error: serde::de::value::Error| FromSqlError::other(error))
     }
 }
 

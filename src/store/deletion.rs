@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use super::connection::MAX_LOCK_WAIT;
 use super::error::is_disk_full;
 use super::search::Erasure;
-use super::{LONGEST_LOCK_WAIT, SessionKey, Store};
+use super::{SessionKey, Store};
 use crate::protocol::Result;
 
 /// Up to this size, writing the whole store afresh is quick, and the surest way to leave nothing.
@@ -17,11 +18,12 @@ const MERGED_PER_ERASED: u32 = 500;
 /// Beyond this, erasing in place would hold the write lock for seconds.
 const MAX_TURNS_ERASED: u32 = 100;
 const TURNS_PER_TRANSACTION: u32 = 500;
-const READER_PATIENCE: Duration = Duration::from_secs(2);
+/// How long a reader may keep the write-ahead log from being emptied.
+const READER_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default)]
 pub struct Deletion {
-    /// Those that a turn began in since the caller looked. They were left whole.
+    /// The sessions that a turn began in since the caller looked. They were left whole.
     pub spared: Vec<SessionKey>,
     /// False if a reader kept the log, which still holds deleted text, from being emptied.
     pub is_log_empty: bool,
@@ -42,17 +44,21 @@ impl Store {
     fn delete_in_large_steps(&self, sessions: &[SessionKey], before: i64) -> Result<Deletion> {
         let sizes = self.read(|| sessions.iter().map(|&key| self.count_turns(key)).collect::<Result<Vec<_>>>())?;
         let erasure = self.cheapest_erasure(sizes.iter().sum())?;
-        let (mut spared, mut rest) = (Vec::new(), sessions.iter().zip(sizes).peekable());
+        let mut spared = Vec::new();
+        let mut rest = sessions.iter().zip(sizes).peekable();
         while rest.peek().is_some() {
+            let mut batch = Vec::new();
             let mut turns = 0;
-            let batch = std::iter::from_fn(|| {
-                rest.next_if(|_| turns < TURNS_PER_TRANSACTION).inspect(|(_, size)| turns += size.max(&1))
-            });
-            let batch: Vec<_> = batch.map(|(&key, _)| key).collect();
-            spared.extend(self.write_in_turns(|| self.delete_batch(&batch, before, erasure))?);
+            while turns < TURNS_PER_TRANSACTION
+                && let Some((&key, size)) = rest.next()
+            {
+                batch.push(key);
+                turns += size.max(1);
+            }
+            spared.extend(self.write_and_yield(|| self.delete_batch(&batch, before, erasure))?);
         }
-        self.clear_remains()?;
-        let is_log_empty = self.empty_log()?;
+        self.erase_deleted_text()?;
+        let is_log_empty = self.empty_wal()?;
         self.give_back_space()?;
         Ok(Deletion { spared, is_log_empty, is_index_complete: true })
     }
@@ -67,18 +73,18 @@ impl Store {
         Ok(if is_few { Erasure::InPlace } else { Erasure::Marked })
     }
 
-    /// Gives those that it spared.
+    /// Gives the sessions that were spared because they are in use.
     pub(super) fn delete_batch(&self, batch: &[SessionKey], before: i64, erasure: Erasure) -> Result<Vec<SessionKey>> {
-        let (mut doomed, mut spared) = (Vec::new(), Vec::new());
+        let (mut deletable, mut spared) = (Vec::new(), Vec::new());
         for &key in batch {
             if self.is_in_use(key, before)? {
                 spared.push(key);
-            } else if self.value::<i64>("SELECT 1 FROM sessions WHERE key = ?", [key])?.is_some() {
-                doomed.push(key);
+            } else if self.has_session(key)? {
+                deletable.push(key);
             }
         }
-        self.unindex_sessions(&doomed, erasure)?;
-        doomed.iter().try_for_each(|&key| self.delete_rows(key))?;
+        self.unindex_sessions(&deletable, erasure)?;
+        deletable.iter().try_for_each(|&key| self.delete_rows(key))?;
         if erasure == Erasure::Marked {
             self.execute("INSERT INTO owed_merges DEFAULT VALUES", [])?;
         }
@@ -91,7 +97,9 @@ impl Store {
     }
 
     fn delete_rows(&self, session: SessionKey) -> Result<()> {
-        self.unfinished_turns(session)?.into_iter().for_each(|dead| self.remove_lock(dead));
+        for dead in self.unfinished_turns(session)? {
+            self.remove_lock(dead);
+        }
         self.execute("DELETE FROM blocks WHERE turn_key BETWEEN ? AND ?", session.turn_range())?;
         self.execute("DELETE FROM change_sets WHERE turn_key BETWEEN ? AND ?", session.turn_range())?;
         self.execute("DELETE FROM turns WHERE key BETWEEN ? AND ?", session.turn_range())?;
@@ -106,12 +114,12 @@ impl Store {
         ] {
             self.execute(sql, [session])?;
         }
-        self.link().to_notify.borrow_mut().insert(session);
+        self.connection().transaction.to_notify.borrow_mut().insert(session);
         Ok(())
     }
 
     /// Also finishes the work of a deletion that was stopped half way.
-    fn clear_remains(&self) -> Result<()> {
+    fn erase_deleted_text(&self) -> Result<()> {
         self.write(|| self.delete_unused_prefixes())?;
         if self.used_and_free_bytes()?.0 <= SMALL_STORE_BYTES {
             self.write(|| {
@@ -131,6 +139,7 @@ impl Store {
         )
     }
 
+    /// Merges the search index if it still holds words that were only marked as deleted.
     pub(super) fn merge_owed(&self, pages: i64, after_step: &dyn Fn() -> Result<()>) -> Result<()> {
         let Some(owed) = self.value::<i64>("SELECT max(id) FROM owed_merges", [])? else { return Ok(()) };
         self.merge_index(pages, after_step)?;
@@ -148,27 +157,27 @@ impl Store {
         let (used, free) = self.used_and_free_bytes()?;
         let is_quick = used <= SMALL_STORE_BYTES || used <= free.min(MAX_COMPACTED_BYTES);
         // It is written to a temporary file, to the log, and then perhaps into holes.
-        if is_quick && 3 * used as u64 + self.log_bytes() < self.available_bytes() {
-            self.link().db.execute_batch("VACUUM")?;
+        if is_quick && 3 * used as u64 + self.wal_bytes() < self.available_bytes() {
+            self.connection().db.execute_batch("VACUUM")?;
         }
         Ok(())
     }
 
     /// While the log is not empty, a reader may still need the pages that have been freed.
     pub(super) fn give_back_space(&self) -> Result<()> {
-        self.with_log_locked(|log| if log.frames == 0 { self.discard_free_pages(log) } else { Ok(()) })
+        self.with_wal_locked(|wal| if wal.frames == 0 { self.discard_free_pages(wal) } else { Ok(()) })
     }
 
-    /// On a connection that waits only a moment at a time, since it holds up writers while it does.
-    pub(super) fn empty_log(&self) -> Result<bool> {
-        let Some(db) = self.impatient_connection()? else { return Ok(true) };
-        let deadline = Instant::now() + READER_PATIENCE;
+    /// False if a reader prevents it. A checkpoint holds up writers while it waits, so each try waits only a moment.
+    pub(super) fn empty_wal(&self) -> Result<bool> {
+        let Some(db) = self.short_wait_connection()? else { return Ok(true) };
+        let deadline = Instant::now() + READER_TIMEOUT;
         loop {
             let is_busy: bool = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
             if !is_busy || Instant::now() > deadline {
                 return Ok(!is_busy);
             }
-            std::thread::sleep(LONGEST_LOCK_WAIT);
+            std::thread::sleep(MAX_LOCK_WAIT);
         }
     }
 }

@@ -11,7 +11,7 @@ impl Store {
         Some(KeptFile::new(file.is_link, file.permissions, bytes))
     }
 
-    /// None if the key is gone, or is another.
+    /// None if the key is gone, or is not the one that the file was encrypted with.
     pub(super) fn decrypt(&self, file: &KeptFile) -> Option<KeptFile> {
         let (cipher, encrypted) = (Cipher::existing(self.home()?).ok()?, file.clone());
         let load = move || cipher.decrypt(encrypted.bytes()?);

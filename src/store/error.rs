@@ -7,6 +7,8 @@ use crate::protocol::{Error, Kind};
 const DAMAGED: &str = "nothing was removed; move vis.db and its -wal and -shm files aside to start afresh, \
                        or salvage it with `sqlite3 vis.db .recover`";
 
+pub(super) const UNWRITABLE: &str = "set VIS_HOME to a writable folder, or use --ephemeral to store nothing";
+
 pub const FREE_SPACE: &str = "what was stored is intact; free some space, as `vis sessions prune --older-than 30d` does, \
                               or set VIS_HOME to a folder on another disk";
 
@@ -24,7 +26,7 @@ impl From<rusqlite::Error> for Error {
                     .with_hint("end that process, or use --ephemeral")
             },
             Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
-                failed("the store is not writable").with_hint(super::UNWRITABLE)
+                failed("the store is not writable").with_hint(UNWRITABLE)
             }
             Some(_) => failed("the store failed"),
             None => damaged(cause),

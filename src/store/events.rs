@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
 
-use super::columns::Word;
+use super::columns::VariantName;
 use super::error::damaged;
 use super::{SessionKey, Store, TurnKey};
 use crate::protocol::{Block, BlockId, Content, Event, EventBody, Result, Turn, now_ms};
@@ -13,7 +13,7 @@ use crate::protocol::{Block, BlockId, Content, Event, EventBody, Result, Turn, n
 /// How a row holds its event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Form {
+enum RowForm {
     /// Read from the turn's row.
     Start,
     End,
@@ -24,15 +24,15 @@ enum Form {
     Delta,
     /// `data` is the event as JSON.
     Whole,
-    /// The same, and replaced by its block's next.
+    /// As `Whole`. The block's next activity replaces it.
     Activity,
 }
 
-struct Entry {
+struct EventRow {
     seq: i64,
     turn: TurnKey,
     ts: i64,
-    form: Form,
+    form: RowForm,
     block: Option<BlockId>,
     data: Option<String>,
 }
@@ -53,27 +53,31 @@ impl Store {
         (session_id, turn_id): (&str, &str),
         bodies: Vec<EventBody>,
     ) -> Result<Vec<Event>> {
-        self.link().to_notify.borrow_mut().insert(turn.session());
-        let numbered = (self.last_seq(turn.session())? + 1..).zip(bodies);
-        numbered
-            .map(|(seq, body)| {
-                self.insert_event(turn, seq, ts, &body)?;
-                Ok(Event { seq, ts, session_id: session_id.to_owned(), turn_id: turn_id.to_owned(), body })
-            })
-            .collect()
+        self.connection().transaction.to_notify.borrow_mut().insert(turn.session());
+        if bodies.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut events = Vec::with_capacity(bodies.len());
+        for (seq, body) in (self.last_seq(turn.session())? + 1..).zip(bodies) {
+            self.insert_event(turn, seq, ts, &body)?;
+            events.push(Event { seq, ts, session_id: session_id.to_owned(), turn_id: turn_id.to_owned(), body });
+        }
+        Ok(events)
     }
 
-    /// The least log that replays a turn which did not run here. Its row and blocks hold all the content.
+    /// Logs the fewest events that replay a turn which did not run here. Its row and blocks hold all the content.
     pub(super) fn log_finished_turn(&self, key: TurnKey, turn: &Turn) -> Result<()> {
-        self.link().to_notify.borrow_mut().insert(key.session());
+        self.connection().transaction.to_notify.borrow_mut().insert(key.session());
         let began = turn.started_at.unwrap_or(turn.created_at);
         let ended = turn.completed_at.unwrap_or(began);
-        let start = turn.started_at.map(|_| (began, Form::Start, None));
-        let blocks =
-            turn.content.iter().flat_map(|block| [Form::Call, Form::Done].map(|form| (began, form, Some(block.id.0))));
-        let entries = start.into_iter().chain(blocks).chain([(ended, Form::End, None)]);
-        for (seq, (ts, form, block_id)) in (self.last_seq(key.session())? as i64 + 1..).zip(entries) {
-            let row = (key.session(), seq, key, ts, Word(form), block_id);
+        let start = turn.started_at.map(|_| (began, RowForm::Start, None));
+        let blocks = turn
+            .content
+            .iter()
+            .flat_map(|block| [RowForm::Call, RowForm::Done].map(|form| (began, form, Some(block.id.0))));
+        let rows = start.into_iter().chain(blocks).chain([(ended, RowForm::End, None)]);
+        for (seq, (ts, form, block_id)) in (self.last_seq(key.session())? as i64 + 1..).zip(rows) {
+            let row = (key.session(), seq, key, ts, VariantName(form), block_id);
             self.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, NULL)", row)?;
         }
         Ok(())
@@ -82,41 +86,41 @@ impl Store {
     fn insert_event(&self, turn: TurnKey, seq: u64, ts: i64, body: &EventBody) -> Result<()> {
         let whole = || serde_json::to_string(body).map(Some).map_err(damaged);
         let (form, block_id, data) = match body {
-            EventBody::TurnStarted { .. } => (Form::Start, None, None),
-            _ if body.final_turn().is_some() => (Form::End, None, None),
+            EventBody::TurnStarted { .. } => (RowForm::Start, None, None),
+            _ if body.final_turn().is_some() => (RowForm::End, None, None),
             EventBody::BlockStarted { block } if matches!(block.content, Content::Tool(_)) => {
                 self.put_block(turn, block)?;
-                (Form::Call, Some(block.id), None)
+                (RowForm::Call, Some(block.id), None)
             }
-            EventBody::BlockStarted { block } => (Form::Whole, Some(block.id), whole()?),
-            EventBody::BlockDelta { block_id, text } => (Form::Delta, Some(*block_id), Some(text.clone())),
+            EventBody::BlockStarted { block } => (RowForm::Whole, Some(block.id), whole()?),
+            EventBody::BlockDelta { block_id, text } => (RowForm::Delta, Some(*block_id), Some(text.clone())),
             EventBody::BlockCompleted { block } => {
                 self.put_block(turn, block)?;
-                self.drop_events(turn, block.id, Form::Delta)?;
-                (Form::Done, Some(block.id), None)
+                self.drop_events(turn, block.id, RowForm::Delta)?;
+                (RowForm::Done, Some(block.id), None)
             }
             EventBody::BlockDiscarded { block_id } => {
-                self.drop_events(turn, *block_id, Form::Delta)?;
-                (Form::Whole, Some(*block_id), whole()?)
+                self.drop_events(turn, *block_id, RowForm::Delta)?;
+                (RowForm::Whole, Some(*block_id), whole()?)
             }
             EventBody::BlockActivity { block_id, .. } => {
-                self.drop_events(turn, *block_id, Form::Activity)?;
-                (Form::Activity, Some(*block_id), whole()?)
+                self.drop_events(turn, *block_id, RowForm::Activity)?;
+                (RowForm::Activity, Some(*block_id), whole()?)
             }
-            _ => (Form::Whole, None, whole()?),
+            _ => (RowForm::Whole, None, whole()?),
         };
-        let row = (turn.session(), seq as i64, turn, ts, Word(form), block_id.map(|id| id.0), data);
+        let row = (turn.session(), seq as i64, turn, ts, VariantName(form), block_id.map(|id| id.0), data);
         self.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", row).map(drop)
     }
 
     /// Looks no further back than the start of the block or of its turn, however long the log is.
-    fn drop_events(&self, turn: TurnKey, block: BlockId, form: Form) -> Result<()> {
+    fn drop_events(&self, turn: TurnKey, block: BlockId, form: RowForm) -> Result<()> {
         self.execute(
             "DELETE FROM events WHERE session_key = ?1 AND turn_key = ?2 AND block_id = ?3 AND type = ?4 AND seq > (
                  SELECT seq FROM events WHERE session_key = ?1 AND turn_key = ?2
                      AND (type = 'start' OR block_id = ?3 AND type != ?4)
                  ORDER BY seq DESC LIMIT 1)",
-            (turn.session(), turn, block.0, Word(form)),
+            (turn.session(), turn, block.0, VariantName(form)),
         )?;
         Ok(())
     }
@@ -168,11 +172,11 @@ impl Store {
                  WHERE session_key = ?1 AND seq > ?2 AND (?3 IS NULL OR turn_key = ?3) ORDER BY seq LIMIT ?4"
             );
             let params = (session, i64::try_from(seq).unwrap_or(i64::MAX), turn, limit);
-            let entries = self.rows(&sql, params, |row| Ok((read_entry(row)?, row.get(6)?)))?;
+            let rows = self.rows(&sql, params, |row| Ok((read_row(row)?, row.get(6)?)))?;
             let mut events = Vec::new();
-            for (entry, turn_id) in entries {
-                let (seq, ts) = (entry.seq as u64, entry.ts);
-                let event = Event { seq, ts, session_id: session_id.clone(), turn_id, body: self.event_body(entry)? };
+            for (row, turn_id) in rows {
+                let (seq, ts) = (row.seq as u64, row.ts);
+                let event = Event { seq, ts, session_id: session_id.clone(), turn_id, body: self.event_body(row)? };
                 let is_last = is_last(&event);
                 events.push(event);
                 if is_last {
@@ -183,15 +187,17 @@ impl Store {
         })
     }
 
-    fn event_body(&self, entry: Entry) -> Result<EventBody> {
-        let block_id = || entry.block.ok_or_else(|| damaged("an event lacks its block"));
-        Ok(match entry.form {
-            Form::Start => EventBody::started(&self.turn_summary(entry.turn)?),
-            Form::End => EventBody::ended(self.turn(entry.turn)?),
-            Form::Call => EventBody::BlockStarted { block: self.block(entry.turn, block_id()?)?.as_started() },
-            Form::Done => EventBody::BlockCompleted { block: self.block(entry.turn, block_id()?)? },
-            Form::Delta => EventBody::BlockDelta { block_id: block_id()?, text: entry.data.unwrap_or_default() },
-            Form::Whole | Form::Activity => serde_json::from_str(&entry.data.unwrap_or_default()).map_err(damaged)?,
+    fn event_body(&self, row: EventRow) -> Result<EventBody> {
+        let block_id = || row.block.ok_or_else(|| damaged("an event lacks its block"));
+        Ok(match row.form {
+            RowForm::Start => EventBody::started(&self.turn_summary(row.turn)?),
+            RowForm::End => EventBody::ended(self.turn(row.turn)?),
+            RowForm::Call => EventBody::BlockStarted { block: self.block(row.turn, block_id()?)?.as_started() },
+            RowForm::Done => EventBody::BlockCompleted { block: self.block(row.turn, block_id()?)? },
+            RowForm::Delta => EventBody::BlockDelta { block_id: block_id()?, text: row.data.unwrap_or_default() },
+            RowForm::Whole | RowForm::Activity => {
+                serde_json::from_str(&row.data.unwrap_or_default()).map_err(damaged)?
+            }
         })
     }
 
@@ -203,22 +209,22 @@ impl Store {
                  ORDER BY seq DESC LIMIT 1)
              ORDER BY seq"
         );
-        let mut open: BTreeMap<_, Vec<Entry>> = BTreeMap::new();
-        for entry in self.rows(&sql, (turn.session(), turn), read_entry)? {
-            let has_ended = match entry.form {
-                Form::Done => true,
-                Form::Whole => open.contains_key(&entry.block),
+        let mut open: BTreeMap<_, Vec<EventRow>> = BTreeMap::new();
+        for row in self.rows(&sql, (turn.session(), turn), read_row)? {
+            let has_ended = match row.form {
+                RowForm::Done => true,
+                RowForm::Whole => open.contains_key(&row.block),
                 _ => false,
             };
             if has_ended {
-                open.remove(&entry.block);
+                open.remove(&row.block);
             } else {
-                open.entry(entry.block).or_default().push(entry);
+                open.entry(row.block).or_default().push(row);
             }
         }
         let mut blocks: Vec<Block> = Vec::new();
-        for entry in open.into_values().flatten() {
-            match (self.event_body(entry)?, blocks.last_mut().and_then(|block| block.content.text_mut())) {
+        for row in open.into_values().flatten() {
+            match (self.event_body(row)?, blocks.last_mut().and_then(|block| block.content.text_mut())) {
                 (EventBody::BlockStarted { block }, _) => blocks.push(block),
                 (EventBody::BlockDelta { text, .. }, Some(so_far)) => so_far.push_str(&text),
                 _ => {}
@@ -235,8 +241,8 @@ impl Store {
              ORDER BY seq"
         );
         let (mut started, mut streamed) = (None, String::new());
-        for entry in self.rows(&sql, (session, seq as i64, id.0), read_entry)? {
-            match self.event_body(entry)? {
+        for row in self.rows(&sql, (session, seq as i64, id.0), read_row)? {
+            match self.event_body(row)? {
                 EventBody::BlockStarted { block } => started = Some(block),
                 EventBody::BlockDelta { text, .. } => streamed += &text,
                 _ => {}
@@ -252,12 +258,12 @@ impl Store {
     }
 }
 
-fn read_entry(row: &Row) -> rusqlite::Result<Entry> {
-    Ok(Entry {
+fn read_row(row: &Row) -> rusqlite::Result<EventRow> {
+    Ok(EventRow {
         seq: row.get(0)?,
         turn: row.get(1)?,
         ts: row.get(2)?,
-        form: row.get::<_, Word<_>>(3)?.0,
+        form: row.get::<_, VariantName<_>>(3)?.0,
         block: row.get::<_, Option<_>>(4)?.map(BlockId),
         data: row.get(5)?,
     })

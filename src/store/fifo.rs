@@ -4,6 +4,8 @@
 //! system when a process dies. Unlike inotify it is on every Unix, has no per-user limit, and costs
 //! nothing to close.
 
+#![allow(unsafe_code)]
+
 use std::ffi::CString;
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::{self, ErrorKind};
@@ -24,12 +26,12 @@ impl Store {
 }
 
 /// The reading end of a pipe, whose name is removed when this is dropped.
-pub(super) struct Listener {
+pub(super) struct FifoReader {
     pub pipe: File,
     path: PathBuf,
 }
 
-impl Listener {
+impl FifoReader {
     pub fn create(path: PathBuf) -> Result<Self> {
         let pipe = make_and_open(&path)
             .or_kind(Kind::Store, || format!("cannot make the named pipe {}", path.display()))
@@ -51,7 +53,7 @@ impl Listener {
     }
 }
 
-impl Drop for Listener {
+impl Drop for FifoReader {
     fn drop(&mut self) {
         let _ = std::fs::remove_file(&self.path);
     }

@@ -16,15 +16,17 @@ impl Store {
     pub(super) fn delete_on_full_disk(&self, sessions: &[SessionKey], before: i64) -> Result<Deletion> {
         // Overwriting a freed page takes a page of the log. Discarding it erases it too.
         let erasing = if self.can_discard() { "FAST" } else { "ON" };
-        self.link().db.execute_batch(&format!("PRAGMA temp_store = MEMORY; PRAGMA secure_delete = {erasing}"))?;
+        self.connection().db.execute_batch(&format!("PRAGMA temp_store = MEMORY; PRAGMA secure_delete = {erasing}"))?;
         let outcome = self.delete_in_small_steps(sessions, before);
         // The cache may hold pages whose old text was erased from the file.
-        self.link().db.execute_batch("PRAGMA secure_delete = ON; PRAGMA shrink_memory")?;
+        self.connection().db.execute_batch("PRAGMA secure_delete = ON; PRAGMA shrink_memory")?;
         outcome
     }
 
     fn delete_in_small_steps(&self, sessions: &[SessionKey], before: i64) -> Result<Deletion> {
-        let (mut rest, mut size, mut spared) = (sessions, 1, Vec::new());
+        let mut rest = sessions;
+        let mut size = 1;
+        let mut spared = Vec::new();
         let mut is_index_dropped = false;
         self.make_room_if_short()?;
         while !rest.is_empty() {
@@ -89,11 +91,16 @@ impl Store {
 
     fn write_with_room<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
         let outcome = self.write(body);
-        if outcome.is_err() { self.make_room().map(drop) } else { self.make_room_if_short() }.and(outcome)
+        if outcome.is_err() {
+            self.make_room()?;
+        } else {
+            self.make_room_if_short()?;
+        }
+        outcome
     }
 
     fn make_room_if_short(&self) -> Result<()> {
-        if self.available_bytes() <= self.log_bytes().saturating_mul(4).max(4 << 20) {
+        if self.available_bytes() <= self.wal_bytes().saturating_mul(4).max(4 << 20) {
             self.make_room()?;
         }
         Ok(())
@@ -102,21 +109,21 @@ impl Store {
     /// Empties the log into the database and discards the free pages. False if a reader kept the log from being emptied.
     fn make_room(&self) -> Result<bool> {
         self.release_reserve();
-        self.trim_log()?;
-        let emptied = unless_full(self.empty_log()).and_then(|emptied| match emptied {
+        self.trim_wal()?;
+        let emptied = unless_full(self.empty_wal()).and_then(|emptied| match emptied {
             Some(is_empty) => Ok(is_empty),
             // The price is that a reader of a deleted session may now fail.
-            None => self.with_log_locked(|log| self.discard_free_pages(log)).and_then(|()| self.empty_log()),
+            None => self.with_wal_locked(|wal| self.discard_free_pages(wal)).and_then(|()| self.empty_wal()),
         });
         let outcome = emptied.and_then(|is_empty| self.give_back_space().map(|()| is_empty));
-        // What the next transaction cannot take is there for folding it in.
+        // What the next transaction cannot take is there for checkpointing it.
         self.fill_reserve();
         outcome
     }
 
     /// A transaction that failed has left its pages in the log.
-    fn trim_log(&self) -> Result<()> {
-        self.with_log_locked(|log| log.trim().map_err(super::error::disk_full))
+    fn trim_wal(&self) -> Result<()> {
+        self.with_wal_locked(|wal| wal.trim().map_err(super::error::disk_full))
     }
 }
 

@@ -2,21 +2,21 @@
 
 use std::path::PathBuf;
 
-use super::log_file::LogFile;
+use super::wal_file::WalFile;
 use super::{Store, error};
 use crate::protocol::{Context, Error, Kind, Result};
 
 impl Store {
     /// Reads every page, and gives the version of the format.
     pub fn check(&self) -> Result<i64> {
-        self.require_whole_log()?;
+        self.require_whole_wal()?;
         self.quick_check("1")?;
         Ok(self.value("PRAGMA user_version", [])?.unwrap_or_default())
     }
 
     /// Fails if a session may be missing. The search index is left out: damage to it must not prevent a backup.
     pub fn check_sessions(&self) -> Result<()> {
-        self.require_whole_log()?;
+        self.require_whole_wal()?;
         let sql = "SELECT quote(name) FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'search%'";
         self.rows(sql, [], |row| row.get::<_, String>(0))?.iter().try_for_each(|table| self.quick_check(table))
     }
@@ -30,22 +30,22 @@ impl Store {
         }
     }
 
-    fn damaged_log_path(&self) -> Option<PathBuf> {
+    fn damaged_wal_path(&self) -> Option<PathBuf> {
         self.beside("-wal.damaged")
     }
 
     /// Keeps a copy of a log that has lost commits, before a write covers the traces. The store stays usable,
     /// since a power cut can do the same to commits that were never synced.
-    pub(super) fn set_damaged_log_aside(&self) -> Result<()> {
-        let Some((path, copy)) = self.beside("-wal").zip(self.damaged_log_path()) else { return Ok(()) };
+    pub(super) fn set_damaged_wal_aside(&self) -> Result<()> {
+        let Some((path, copy)) = self.beside("-wal").zip(self.damaged_wal_path()) else { return Ok(()) };
         if !self.has_lost_commits()? {
             return Ok(());
         }
-        self.with_log_locked(|log| {
+        self.with_wal_locked(|wal| {
             let set_aside = || -> std::io::Result<()> {
-                if log.has_lost_commits()? {
+                if wal.has_lost_commits()? {
                     std::fs::copy(&path, &copy)?;
-                    log.trim()?;
+                    wal.trim()?;
                 }
                 Ok(())
             };
@@ -55,12 +55,12 @@ impl Store {
 
     /// Without the write lock, a commit that is under way looks like a lost one.
     fn has_lost_commits(&self) -> Result<bool> {
-        let log = LogFile::open(self, &self.link().db)?;
-        Ok(log.is_some_and(|log| log.has_lost_commits().is_ok_and(|has_lost| has_lost)))
+        let wal = WalFile::open(self, &self.connection().db)?;
+        Ok(wal.is_some_and(|wal| wal.has_lost_commits().is_ok_and(|has_lost| has_lost)))
     }
 
-    fn require_whole_log(&self) -> Result<()> {
-        let Some(copy) = self.damaged_log_path().filter(|copy| copy.exists()) else { return Ok(()) };
+    fn require_whole_wal(&self) -> Result<()> {
+        let Some(copy) = self.damaged_wal_path().filter(|copy| copy.exists()) else { return Ok(()) };
         Err(Error::new(
             Kind::Store,
             "the store's log was damaged, or cut by a power failure: recent turns may be missing",

@@ -22,7 +22,7 @@ impl Store {
         self.home().filter(|_| is_hash).map(|home| (home, home.join(FOLDER).join(sha256)))
     }
 
-    /// The file that it is read from must be about to go, or never change. Call this in a write transaction.
+    /// The file that the copy is read from must be about to go, or never change. Call this in a write transaction.
     pub(super) fn put_large_copy(&self, session: SessionKey, file: &KeptFile) -> Result<()> {
         let Some((home, path)) = self.large_copy_path(&file.sha256) else { return Ok(()) };
         let put = || -> io::Result<()> {
@@ -55,7 +55,7 @@ impl Store {
         found.unwrap_or_else(|| file.without_content())
     }
 
-    /// Removes those that no session refers to.
+    /// Removes the copies that no session refers to.
     pub fn remove_unused_copies(&self) -> Result<()> {
         let Some(copies) = self.home().and_then(|home| home.join(FOLDER).read_dir().ok()) else { return Ok(()) };
         self.write(|| {

@@ -7,59 +7,70 @@ use rusqlite::ErrorCode;
 use super::Store;
 use crate::protocol::{Error, Kind, Result};
 
-/// The format version is the number of these that were applied. A released one never changes.
-const MIGRATIONS: &[&str] = &[
-    include_str!("migrations/001_sessions.sql"),
-    include_str!("migrations/002_change_sets.sql"),
-    include_str!("migrations/003_extension_state.sql"),
-    include_str!("migrations/004_rising_search_rows.sql"),
-];
-
-/// The search index of an earlier format is built anew.
-const FIRST_WITH_PRESENT_INDEX: usize = 4;
+/// The first format that was released. Only development builds wrote earlier ones.
+const FIRST_FORMAT: usize = 4;
+const FIRST_SCHEMA: &str = include_str!("migrations/004_schema.sql");
+/// Each leads from one format to the next, beginning at [`FIRST_FORMAT`]. A released one never changes.
+const MIGRATIONS: &[&str] = &[];
+const CURRENT_FORMAT: usize = FIRST_FORMAT + MIGRATIONS.len();
 
 /// "vis1", in the file's header.
 pub(super) const APPLICATION_ID: i64 = 0x7669_7331;
 
 impl Store {
     pub(super) fn migrate(&self) -> Result<()> {
-        let version = self.read(|| self.format_version())?;
-        let set_aside = self.set_damaged_log_aside();
-        if version == MIGRATIONS.len() {
+        let format = self.read(|| self.format())?;
+        let set_aside = self.set_damaged_wal_aside();
+        if format == Some(CURRENT_FORMAT) {
             // A store that cannot be written can still be read.
             return Ok(());
         }
         set_aside?;
         self.enable_wal()?;
         self.write(|| {
+            let db = &self.connection().db;
             // Another first run may have got here before us.
-            let version = self.format_version()?;
-            for migration in &MIGRATIONS[version..] {
-                self.link().db.execute_batch(migration)?;
+            let format = self.format()?;
+            if format.is_none() {
+                db.execute_batch(FIRST_SCHEMA)?;
             }
-            if version < FIRST_WITH_PRESENT_INDEX {
-                self.rebuild_index();
+            for migration in &MIGRATIONS[format.unwrap_or(FIRST_FORMAT) - FIRST_FORMAT..] {
+                db.execute_batch(migration)?;
             }
-            self.link().db.pragma_update(None, "application_id", APPLICATION_ID)?;
-            Ok(self.link().db.pragma_update(None, "user_version", MIGRATIONS.len() as i64)?)
+            db.pragma_update(None, "application_id", APPLICATION_ID)?;
+            Ok(db.pragma_update(None, "user_version", CURRENT_FORMAT as i64)?)
         })
     }
 
-    fn format_version(&self) -> Result<usize> {
-        let pragma = |name| self.link().db.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
+    /// None for a database that is still empty. Fails for a format that this vis cannot read.
+    fn format(&self) -> Result<Option<usize>> {
+        let db = &self.connection().db;
+        let pragma = |name| db.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
+        let refusal = |message: String, way_out: &str| {
+            Err(Error::new(Kind::Store, message).with_hint(format!("it was left untouched; {way_out}")))
+        };
         if pragma("application_id")? != APPLICATION_ID {
-            return match self.link().db.query_row("SELECT count(*) FROM sqlite_schema", [], |row| row.get(0))? {
-                0_i64 => Ok(0),
-                _ => Err(Error::new(Kind::Store, "it is another program's database")
-                    .with_hint("it was left untouched; set VIS_HOME to another folder")),
+            return match db.query_row("SELECT count(*) FROM sqlite_schema", [], |row| row.get(0))? {
+                0_i64 => Ok(None),
+                _ => refusal("it is another program's database".into(), "set VIS_HOME to another folder"),
             };
         }
         let version = pragma("user_version")?;
-        usize::try_from(version).ok().filter(|&version| version <= MIGRATIONS.len()).ok_or_else(|| {
-            let message = format!("a newer vis wrote it (format {version}; this one reads up to {})", MIGRATIONS.len());
-            Error::new(Kind::Store, message)
-                .with_hint("it was left untouched; upgrade vis, or set VIS_HOME to another folder")
-        })
+        match usize::try_from(version) {
+            Ok(0) => Ok(None),
+            Ok(1..FIRST_FORMAT) => refusal(
+                format!(
+                    "a vis from before the first release wrote it (format {version}; this one reads from {FIRST_FORMAT} on)"
+                ),
+                "run `vis sessions export --all` with that vis, move vis.db and its -wal and -shm files aside, \
+                 and import the result with this one",
+            ),
+            Ok(format) if format <= CURRENT_FORMAT => Ok(Some(format)),
+            _ => refusal(
+                format!("a newer vis wrote it (format {version}; this one reads up to {CURRENT_FORMAT})"),
+                "upgrade vis, or set VIS_HOME to another folder",
+            ),
+        }
     }
 
     /// SQLite does not call the busy handler for this change, so first runs that race retry here.
@@ -67,13 +78,35 @@ impl Store {
         let mut tries_left = 6000;
         loop {
             // Pages of 8 KiB waste far less room on replies of a few KB than those of 4.
-            match self.link().db.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL") {
+            match self.connection().db.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL") {
                 Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && tries_left > 0 => {
                     tries_left -= 1;
                     std::thread::sleep(Duration::from_millis(fastrand::u64(1..10)));
                 }
                 outcome => return Ok(outcome?),
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_format_from_before_the_first_release_is_refused_untouched() {
+        for version in 1..FIRST_FORMAT {
+            let home = tempfile::tempdir().unwrap();
+            let path = home.path().join("vis.db");
+            let header = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {version}");
+            let sql = format!("PRAGMA journal_mode = WAL; CREATE TABLE sessions (id); {header}");
+            rusqlite::Connection::open(&path).unwrap().execute_batch(&sql).unwrap();
+            let before = std::fs::read(&path).unwrap();
+
+            let error = Store::open(home.path()).err().unwrap();
+            assert!(error.message.contains(&format!("before the first release wrote it (format {version};")));
+            assert!(error.hint.unwrap().contains("vis sessions export --all"));
+            assert!(std::fs::read(&path).unwrap() == before);
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use rusqlite::types::ToSql;
 
-use super::columns::{self, Word};
+use super::columns::{self, VariantName};
 use super::error::damaged;
 use super::health::is_zeroed;
-use super::keys::PLACE_BITS;
+use super::keys::{LATEST_START, POSITION_BITS};
 use super::turns::IN_TRANSCRIPT;
 use super::{SessionKey, Store};
 use crate::protocol::{Error, Kind, Result, Session};
@@ -69,6 +69,30 @@ impl Store {
         Ok(key)
     }
 
+    /// A free key at or just after `created_at`. Many sessions may share a time, so the end of a
+    /// run of taken keys is found by doubling and halving, not by counting.
+    fn new_session_key(&self, created_at: i64) -> Result<SessionKey> {
+        let start = created_at.clamp(1, LATEST_START);
+        let (mut taken, mut free) = (start - 1, start);
+        while self.has_session(SessionKey(free))? {
+            taken = free;
+            free += free - start + 1;
+        }
+        while free - taken > 1 {
+            let middle = taken.midpoint(free);
+            if self.has_session(SessionKey(middle))? {
+                taken = middle;
+            } else {
+                free = middle;
+            }
+        }
+        Ok(SessionKey(free))
+    }
+
+    pub(super) fn has_session(&self, key: SessionKey) -> Result<bool> {
+        Ok(self.value::<i64>("SELECT 1 FROM sessions WHERE key = ?", [key])?.is_some())
+    }
+
     /// Changes the fields that are given. Call this in a write transaction.
     pub fn describe_session(
         &self,
@@ -77,6 +101,9 @@ impl Store {
         goal: Option<&str>,
         group: Option<&str>,
     ) -> Result<()> {
+        if title.is_none() && goal.is_none() && group.is_none() {
+            return Ok(());
+        }
         if let Some(title) = title
             && title != self.title(key)?
         {
@@ -94,7 +121,7 @@ impl Store {
         self.value("SELECT title FROM sessions WHERE key = ?", [key])?.ok_or_else(deleted)
     }
 
-    /// Makes it the session of that name in `workspace`.
+    /// Gives the session `name`, and moves it to `workspace`.
     pub fn name_session(&self, key: SessionKey, workspace: &str, name: &str) -> Result<()> {
         if let Some(other) = self.session_named(workspace, name)?.filter(|&other| other != key) {
             return Err(Error::new(Kind::Usage, format!("session {} is named `{name}`", self.session_id(other)?))
@@ -161,7 +188,8 @@ impl Store {
                  (SELECT min(key) FROM turns WHERE key BETWEEN ?1 AND ?2 AND completed_at IS NULL),
                  (SELECT max(key) FROM turns WHERE key BETWEEN ?1 AND ?2 AND {IN_TRANSCRIPT}))"
         );
-        let latest = self.row(&latest, key.turn_range(), |row| Ok((Some(row.get::<_, Word<_>>(0)?.0), row.get(1)?)))?;
+        let latest =
+            self.row(&latest, key.turn_range(), |row| Ok((Some(row.get::<_, VariantName<_>>(0)?.0), row.get(1)?)))?;
         (session.status, session.model) = latest.unwrap_or_default();
         Ok(())
     }
@@ -196,11 +224,13 @@ impl Store {
         Ok(self.value::<i64>(&format!("SELECT 1 FROM sessions WHERE {condition} AND key = ?"), &*values)?.is_some())
     }
 
-    /// Those last active before the time that have no live turn, oldest first.
+    /// The sessions that were last active before `before` and have no live turn, oldest first.
     pub fn idle_sessions(&self, before: i64) -> Result<Vec<SessionKey>> {
         let mut live = Vec::new();
         for turn in self.all_unfinished_turns()? {
-            live.extend(self.turn_owner(turn)?.map(|_| turn.session()));
+            if self.turn_owner(turn)?.is_some() {
+                live.push(turn.session());
+            }
         }
         let mut keys = self.rows("SELECT key FROM sessions WHERE modified_at < ?", [before], |row| row.get(0))?;
         keys.retain(|key| !live.contains(key));
@@ -215,7 +245,7 @@ impl Store {
                        AND (channel != 'subagent' OR (SELECT standing LIKE 'inherited%' FROM turns
                            WHERE turns.key > sessions.key << ?2 ORDER BY turns.key LIMIT 1))
                    ORDER BY key";
-        self.rows(sql, (key, PLACE_BITS), |row| row.get(0))
+        self.rows(sql, (key, POSITION_BITS), |row| row.get(0))
     }
 
     pub fn session_with_id(&self, id: &str) -> Result<Option<SessionKey>> {
@@ -226,7 +256,7 @@ impl Store {
         self.value("SELECT key FROM sessions WHERE workspace = ? AND name = ?", [workspace, name])
     }
 
-    /// The latest with this name among those whose workspace is gone, as when a CI cache has brought the home.
+    /// The latest session with this name among those whose workspace is gone, as when a CI cache has brought the home.
     fn moved_session_named(&self, name: &str) -> Result<Option<SessionKey>> {
         let sql = "SELECT key, workspace FROM sessions WHERE name = ? ORDER BY modified_at DESC";
         let named: Vec<(SessionKey, String)> = self.rows(sql, [name], |row| row.try_into())?;

@@ -1,4 +1,4 @@
-//! Room on the store's disk. Deleting needs some, so a little is held in reserve; and it must give some back.
+//! Room on the store's disk. Deleting needs room, so a little is held in reserve, and freed pages are given back.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
@@ -11,14 +11,18 @@ use std::sync::{Arc, LazyLock};
 use parking_lot::Mutex;
 use rustix::fs::{FallocateFlags, fallocate};
 
-use super::log_file::{LogFile, words};
+use super::connection::with_ending;
+use super::wal_file::{WalFile, read_u32s};
 use super::{Store, error};
 use crate::file::available_bytes;
 use crate::protocol::{Context, Kind, Result};
 
+/// With less than this on its disk, a store may soon be unable to grow.
+pub const LOW_SPACE_BYTES: u64 = 64 << 20;
+
 const RESERVE: &str = "-reserve";
 const MAX_RESERVE_BYTES: u64 = 1 << 20;
-/// By this much the database may have yet to grow when the log is folded in. The reserve covers that.
+/// By this much the database may have yet to grow when the log is checkpointed. The reserve covers that.
 const MAX_UNALLOCATED_BYTES: u64 = MAX_RESERVE_BYTES / 2;
 /// Where the header of the database has the first page of the list of free pages, and their number.
 const FREE_LIST_OFFSET: u64 = 32;
@@ -50,7 +54,8 @@ impl Store {
     pub(super) fn allocate_growth(&self) -> Result<()> {
         let Some(path) = self.path.as_ref().filter(|_| cfg!(target_os = "linux")) else { return Ok(()) };
         let pragma = |sql| self.value::<u32>(sql, []).map(|number| u64::from(number.unwrap_or(0)));
-        let (pages, page_size) = (pragma("PRAGMA page_count")?, pragma("PRAGMA page_size")?);
+        let pages = pragma("PRAGMA page_count")?;
+        let page_size = self.page_size()?;
         let used = pages.saturating_sub(pragma("PRAGMA freelist_count")?) * page_size;
         match self.allocate(path, pages * page_size, used) {
             Err(cause) if matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded) => {
@@ -58,6 +63,15 @@ impl Store {
             }
             _ => Ok(()),
         }
+    }
+
+    fn page_size(&self) -> Result<u64> {
+        let known = &self.connection().page_size;
+        if let Some(&size) = known.get() {
+            return Ok(size);
+        }
+        let size = self.value::<u32>("PRAGMA page_size", [])?.unwrap_or(0);
+        Ok(*known.get_or_init(|| size.into()))
     }
 
     fn allocate(&self, path: &Path, length: u64, used: u64) -> io::Result<()> {
@@ -69,21 +83,20 @@ impl Store {
         // Free pages that are used again are holes, and SQLite does not say which. So the reserve holds their room.
         let lacking = used.saturating_sub(found.blocks() * 512);
         if lacking > MAX_UNALLOCATED_BYTES {
-            self.link().db.cache_flush().map_err(io::Error::other)?;
-            let lacking = lacking.min(self.log_bytes());
+            self.connection().db.cache_flush().map_err(io::Error::other)?;
+            let lacking = lacking.min(self.wal_bytes());
             if lacking > MAX_UNALLOCATED_BYTES {
-                grow(&super::with_ending(path, RESERVE), lacking + MAX_UNALLOCATED_BYTES)?;
+                grow(&with_ending(path, RESERVE), lacking + MAX_UNALLOCATED_BYTES)?;
             }
         }
         Ok(())
     }
 
-    /// Call this once the log is folded in.
+    /// Call this once the log is checkpointed.
     pub(super) fn release_extra_reserve(&self) {
         let Some(path) = self.beside(RESERVE) else { return };
-        if let Some(extra) =
-            path.metadata().ok().and_then(|file| file.len().checked_sub(MAX_RESERVE_BYTES)).filter(|&extra| extra > 0)
-        {
+        let extra = path.metadata().map_or(0, |file| file.len().saturating_sub(MAX_RESERVE_BYTES));
+        if extra > 0 {
             release(&path, extra);
         }
     }
@@ -96,21 +109,21 @@ impl Store {
     }
 
     /// Gives the blocks of free pages back to the file system, which needs no room as `VACUUM` does. They then read
-    /// as zeros. Call this only in [`Self::with_log_locked`].
-    pub(super) fn discard_free_pages(&self, log: &LogFile) -> Result<()> {
+    /// as zeros. Call this only in [`Self::with_wal_locked`].
+    pub(super) fn discard_free_pages(&self, wal: &WalFile) -> Result<()> {
         let Some(path) = self.path.as_deref().filter(|_| self.can_discard()) else { return Ok(()) };
         let doing = || format!("cannot give back the free space in {}", path.display());
         let file = database_file(path).or_kind(Kind::Store, doing)?;
-        let unused = unused_ranges(&file, log).or_kind(Kind::Store, doing)?;
+        let unused = unused_ranges(&file, wal).or_kind(Kind::Store, doing)?;
         // The commit that freed them must outlast a power cut.
-        log.file.sync_data().or_kind(Kind::Store, doing)?;
+        wal.file.sync_data().or_kind(Kind::Store, doing)?;
         unused.into_iter().try_for_each(|range| punch_hole(&file, range)).or_kind(Kind::Store, doing)
     }
 }
 
 /// Gives up a part of the reserve of the database at `path`.
 pub(super) fn release_some_reserve(path: &Path) {
-    release(&super::with_ending(path, RESERVE), MAX_RESERVE_BYTES / 8);
+    release(&with_ending(path, RESERVE), MAX_RESERVE_BYTES / 8);
 }
 
 fn grow(reserve: &Path, length: u64) -> io::Result<()> {
@@ -125,11 +138,12 @@ fn release(reserve: &Path, bytes: u64) {
     }
 }
 
-/// It is never closed: closing any descriptor of a file drops all the process's locks on it, SQLite's too.
+/// The file is never closed: closing any descriptor of a file drops all the process's locks on it, SQLite's too.
 fn database_file(path: &Path) -> io::Result<Arc<File>> {
     type ByIdentity = HashMap<(u64, u64), Arc<File>>;
     static OPEN: LazyLock<Mutex<ByIdentity>> = LazyLock::new(Mutex::default);
-    let (found, mut open) = (path.metadata()?, OPEN.lock());
+    let found = path.metadata()?;
+    let mut open = OPEN.lock();
     let identity = (found.dev(), found.ino());
     if let Some(file) = open.get(&identity) {
         return Ok(file.clone());
@@ -141,24 +155,24 @@ fn database_file(path: &Path) -> io::Result<Arc<File>> {
 
 /// The bytes of the database that hold nothing. Free pages are listed in a chain of pages, each of which has the
 /// number of the next, a count, and that many page numbers.
-fn unused_ranges(database: &File, log: &LogFile) -> io::Result<Vec<Range<u64>>> {
-    let (in_log, size) = (log.page_offsets()?, log.page_size);
+fn unused_ranges(database: &File, wal: &WalFile) -> io::Result<Vec<Range<u64>>> {
+    let (in_wal, size) = (wal.page_offsets()?, wal.page_size);
     let start = |page: u32| u64::from(page - 1) * size;
-    let place = |page| in_log.get(&page).map_or((database, start(page)), |&offset| (&log.file, offset));
+    let locate = |page| in_wal.get(&page).map_or((database, start(page)), |&offset| (&wal.file, offset));
     let damaged = || io::Error::other("the list of free pages is damaged");
-    let (file, offset) = place(1);
-    let [mut list_page, count] = words(file, offset + FREE_LIST_OFFSET)?;
+    let (file, offset) = locate(1);
+    let [mut list_page, count] = read_u32s(file, offset + FREE_LIST_OFFSET)?;
     let (mut seen, mut ranges) = (BTreeSet::from([0, 1]), Vec::new());
     while list_page != 0 {
-        let (file, offset) = place(list_page);
-        let [next, listed] = words(file, offset)?;
+        let (file, offset) = locate(list_page);
+        let [next, listed] = read_u32s(file, offset)?;
         let used = 8 + 4 * u64::from(listed);
         if used > size || !seen.insert(list_page) {
             return Err(damaged());
         }
         ranges.push(start(list_page) + used..start(list_page) + size);
         for at in (offset + 8..offset + used).step_by(4) {
-            let [page] = words(file, at)?;
+            let [page] = read_u32s(file, at)?;
             if !seen.insert(page) {
                 return Err(damaged());
             }

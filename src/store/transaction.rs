@@ -3,86 +3,53 @@
 //! Writers that meet at the connection share a commit: each does its work in a savepoint, and the
 //! last of them commits for all. A page that they all change is then logged once, not once for each.
 
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Instant;
 
-use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
-use rusqlite::Connection;
+use parking_lot::ReentrantMutexGuard;
 
-use super::search::Unindexed;
-use super::{SessionKey, Store};
+use super::Store;
+use super::connection::{Commit, ConnectionState, MAX_LOCK_WAIT};
 use crate::protocol::{Error, Kind, Result};
 
 /// Bounds how long the first writer, and other processes, wait.
 const MAX_WRITERS_PER_COMMIT: u32 = 64;
 
-pub(super) struct Shared {
-    link: ReentrantMutex<Link>,
-    waiting_writers: AtomicUsize,
-}
-
-pub(super) struct Link {
-    pub db: Connection,
-    /// Sessions whose followers are woken when the open transaction commits.
-    pub to_notify: RefCell<BTreeSet<SessionKey>>,
-    pub unindexed: RefCell<Unindexed>,
-    /// Whether the thread that holds the link is in the body of a read or a write.
-    is_in_body: Cell<bool>,
-    /// How many have written in the open transaction.
-    writers: Cell<u32>,
-    commit: RefCell<Commit>,
-}
-
-/// How the open transaction ends.
-type Commit = Arc<OnceLock<Result<()>>>;
-
-impl Shared {
-    pub fn new(db: Connection) -> Self {
-        let (to_notify, unindexed, is_in_body, writers, commit) = Default::default();
-        Self { link: Link { db, to_notify, unindexed, is_in_body, writers, commit }.into(), waiting_writers: 0.into() }
-    }
-}
-
-impl Link {
+impl ConnectionState {
     fn run(&self, sql: &str) -> Result<()> {
         Ok(self.db.prepare_cached(sql)?.execute([]).map(drop)?)
     }
 
     /// A panic is held back, so that the transaction is ended and nobody waits for it for ever.
     fn in_body<T>(&self, body: impl FnOnce() -> T) -> std::thread::Result<T> {
-        self.is_in_body.set(true);
+        self.transaction.is_in_body.set(true);
         let outcome = catch_unwind(AssertUnwindSafe(body));
-        self.is_in_body.set(false);
+        self.transaction.is_in_body.set(false);
         outcome
     }
 }
 
 impl Store {
-    pub(super) fn link(&self) -> ReentrantMutexGuard<'_, Link> {
-        self.shared.link.lock()
-    }
-
     /// Whether this thread is in the body of a read or a write.
     pub fn is_in_transaction(&self) -> bool {
-        self.link().is_in_body.get()
+        self.connection().transaction.is_in_body.get()
     }
 
     /// Runs `body` on one snapshot.
     pub fn read<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
-        let link = self.link();
-        if link.is_in_body.get() {
+        let connection = self.connection();
+        if connection.transaction.is_in_body.get() {
             return body();
         }
-        let is_own = link.db.is_autocommit();
+        let is_own = connection.db.is_autocommit();
         if is_own {
-            link.db.execute_batch("BEGIN")?;
+            connection.run("BEGIN")?;
         }
-        let outcome = link.in_body(body);
+        let outcome = connection.in_body(body);
         if is_own {
-            let _ = link.db.execute_batch("ROLLBACK");
+            let _ = connection.run("ROLLBACK");
         }
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
@@ -90,54 +57,99 @@ impl Store {
     /// Runs `body` wholly or not at all, or as part of the write that is under way. Once this returns
     /// it survives the death of the process, but not yet a power cut.
     pub fn write<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.shared.waiting_writers.fetch_add(1, Ordering::SeqCst);
-        let link = self.link();
-        self.shared.waiting_writers.fetch_sub(1, Ordering::SeqCst);
-        if link.is_in_body.get() {
-            return body();
+        let (value, _) = self.write_and_commit(body)?;
+        Ok(value)
+    }
+
+    /// Like [`Self::write`], and syncs it and all before it to disk.
+    pub fn write_durably<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
+        let (value, commit) = self.write_and_commit(body)?;
+        // Syncing after the commit, not in it, keeps the write lock free for others.
+        match commit {
+            Some(commit) => commit.synced.get_or_init(|| self.sync_wal()).clone()?,
+            None => self.sync_wal()?,
         }
-        let (is_first, commit, unindexed) =
-            (link.writers.get() == 0, link.commit.borrow().clone(), link.unindexed.borrow().clone());
-        let began = link.run(if is_first { "BEGIN IMMEDIATE" } else { "SAVEPOINT writer" });
-        let outcome = link.in_body(|| began.and_then(|()| body()));
+        Ok(value)
+    }
+
+    /// Like [`Self::write`], for one of a long run: after a slow one, other writers get their chance.
+    pub(super) fn write_and_yield<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
+        let began = Instant::now();
+        let value = self.write(body)?;
+        std::thread::sleep(MAX_LOCK_WAIT.min(began.elapsed() / 4));
+        Ok(value)
+    }
+
+    /// Gives the commit that holds the write too, or None inside another body, which has yet to commit.
+    fn write_and_commit<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<(T, Option<Arc<Commit>>)> {
+        self.shared.waiting_writers.fetch_add(1, Ordering::SeqCst);
+        let connection = self.connection();
+        self.shared.waiting_writers.fetch_sub(1, Ordering::SeqCst);
+        let transaction = &connection.transaction;
+        if transaction.is_in_body.get() {
+            return Ok((body()?, None));
+        }
+        let is_first = transaction.writers.get() == 0;
+        let commit = transaction.commit.borrow().clone();
+        let unindexed_before = transaction.unindexed.borrow().clone();
+
+        let began = connection.run(if is_first { "BEGIN IMMEDIATE" } else { "SAVEPOINT writer" });
+        let outcome = connection.in_body(|| began.and_then(|()| body()));
         let has_succeeded = matches!(outcome, Ok(Ok(_)));
         let ended = match (has_succeeded, is_first) {
             (true, true) => Ok(()),
-            (true, false) => link.run("RELEASE writer"),
+            (true, false) => connection.run("RELEASE writer"),
             (false, true) => Err(Error::new(Kind::Store, "the transaction was given up")),
             // This fails if SQLite has rolled everything back, as it may on a full disk.
-            (false, false) => link.db.execute_batch("ROLLBACK TO writer; RELEASE writer").map_err(Into::into),
+            (false, false) => connection.db.execute_batch("ROLLBACK TO writer; RELEASE writer").map_err(Into::into),
         };
         if !has_succeeded {
-            link.unindexed.replace(unindexed);
+            transaction.unindexed.replace(unindexed_before);
         }
-        link.writers.update(|writers| writers + 1);
+
+        transaction.writers.update(|writers| writers + 1);
         let is_last = self.shared.waiting_writers.load(Ordering::SeqCst) == 0;
-        if ended.is_err() || is_last || link.writers.get() == MAX_WRITERS_PER_COMMIT {
-            self.end_transaction(&link, ended);
+        if ended.is_err() || is_last || transaction.writers.get() == MAX_WRITERS_PER_COMMIT {
+            self.end_transaction(connection, ended);
+        } else {
+            drop(connection);
         }
-        drop(link);
         let value = outcome.unwrap_or_else(|panic| resume_unwind(panic))?;
-        commit.wait().clone().map(|()| value)
+        commit.outcome.wait().clone()?;
+        Ok((value, Some(commit)))
     }
 
-    fn end_transaction(&self, link: &Link, so_far: Result<()>) {
-        let outcome = link.in_body(|| {
+    /// Commits unless `so_far` is an error, and tells the transaction's writers how it went.
+    fn end_transaction(&self, connection: ReentrantMutexGuard<'_, ConnectionState>, so_far: Result<()>) {
+        let outcome = connection.in_body(|| {
             so_far?;
             self.update_index()?;
             self.allocate_growth()?;
-            link.run("COMMIT")
+            connection.run("COMMIT")
         });
         let outcome = outcome.unwrap_or_else(|_| Err(Error::new(Kind::Store, "the search index could not be updated")));
-        let to_notify = link.to_notify.take();
-        if outcome.is_ok() {
-            to_notify.into_iter().for_each(|session| self.notify_listeners(session));
-        } else {
-            let _ = link.db.execute_batch("ROLLBACK");
-            link.unindexed.take();
+        let transaction = &connection.transaction;
+        if outcome.is_err() {
+            let _ = connection.db.execute_batch("ROLLBACK");
+            transaction.unindexed.take();
         }
-        link.writers.set(0);
-        let _ = link.commit.take().set(outcome);
+        let writers = transaction.writers.take();
+        if writers > 1 && !connection.has_shared_commits.replace(true) {
+            // A savepoint keeps a copy of each page that it changes, and beyond 64 KiB SQLite puts those in a new
+            // temporary file. Submitting a turn changes more than that.
+            let _ = connection.db.execute_batch("PRAGMA temp_store = MEMORY");
+        }
+        let to_notify = transaction.to_notify.take();
+        let commit = transaction.commit.take();
+
+        // Waking followers takes a system call for each session, which the next writers need not wait for.
+        drop(connection);
+        if outcome.is_ok() {
+            for session in to_notify {
+                self.notify_listeners(session);
+            }
+        }
+        let _ = commit.outcome.set(outcome);
     }
 }
 
@@ -156,7 +168,11 @@ mod tests {
                 while number == 0 && store.shared.waiting_writers.load(Ordering::SeqCst) < 9 {
                     std::thread::yield_now();
                 }
-                if number % 3 == 1 { Err(Error::new(Kind::Usage, "no")) } else { Ok(store.link().writers.get()) }
+                if number % 3 == 1 {
+                    Err(Error::new(Kind::Usage, "no"))
+                } else {
+                    Ok(store.connection().transaction.writers.get())
+                }
             })
         };
         let seen_elsewhere = |number: i64| {
@@ -170,7 +186,7 @@ mod tests {
                     assert_eq!(earlier_writers.map(|count| count > 0), (number % 3 != 1).then_some(number > 0));
                     assert_eq!(seen_elsewhere(number), number % 3 != 1);
                 });
-                while number == 0 && !store.shared.link.is_locked() {
+                while number == 0 && !store.shared.state.is_locked() {
                     std::thread::yield_now();
                 }
             }

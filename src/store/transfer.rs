@@ -1,6 +1,6 @@
 //! What export and import need beyond reading a session and adding to it.
 
-use super::columns::Word;
+use super::columns::VariantName;
 use super::{SessionKey, Store, StoredTurn, TurnKey};
 use crate::protocol::{Media, Result};
 
@@ -40,7 +40,8 @@ impl Store {
     /// Puts a later copy of a finished turn in its place, and leaves its attachments as they are.
     /// Call this in a write transaction.
     pub fn replace_finished_turn(&self, key: TurnKey, stored: &StoredTurn) -> Result<()> {
-        let (turn, idempotency) = (&stored.turn, stored.idempotency.as_ref());
+        let turn = &stored.turn;
+        let idempotency = stored.idempotency.as_ref();
         // The new events are logged before the old ones go, so that no `seq` is used twice.
         let old_seq = self.last_seq(key.session())? as i64;
         self.reindex_turn(key)?;
@@ -48,7 +49,7 @@ impl Store {
         self.execute(
             "UPDATE turns SET standing = ?, idempotency_key = ?, request_hash = ?, request = ? WHERE key = ?",
             (
-                Word(stored.standing),
+                VariantName(stored.standing),
                 idempotency.map(|idempotency| &idempotency.key),
                 idempotency.map(|idempotency| &idempotency.request_hash),
                 &turn.request,

@@ -5,9 +5,10 @@ use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::columns::{self, Json, Word, count};
+use super::columns::{self, Json, VariantName, count};
 use super::error::damaged;
 use super::health::is_zeroed;
+use super::keys::MAX_POSITION;
 use super::{SessionKey, Store, TurnKey};
 use crate::protocol::{Check, DeniedHost, Error, Kind, Result, Turn, prose_of_step};
 
@@ -31,7 +32,7 @@ pub enum Standing {
 }
 
 impl Standing {
-    /// That of the turn's copy in a fork; None if it is no part of the history.
+    /// The standing of the turn's copy in a fork; None if the turn is no part of the history.
     pub fn in_fork(self) -> Option<Self> {
         match self {
             Self::Own | Self::Inherited => Some(Self::Inherited),
@@ -58,7 +59,7 @@ pub struct StoredTurn {
 /// The fields of a record that no query looks into.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-struct Details {
+struct TurnDetails {
     #[serde(skip_serializing_if = "Option::is_none")]
     expanded_request: Option<String>,
     display_text: Option<String>,
@@ -72,7 +73,7 @@ struct Details {
     client_id: Option<String>,
 }
 
-impl Details {
+impl TurnDetails {
     fn of(turn: &Turn) -> Option<Json<Self>> {
         let details = Self {
             expanded_request: turn.expanded_request.clone(),
@@ -92,15 +93,16 @@ impl Details {
 impl Store {
     /// Adds the turn's row at the end of the session. Its blocks and attachments are stored apart.
     pub fn insert_turn(&self, session: SessionKey, stored: &StoredTurn) -> Result<TurnKey> {
-        let (key, turn) = (self.new_turn_key(session)?, &stored.turn);
+        let key = self.new_turn_key(session)?;
+        let turn = &stored.turn;
         let idempotency = stored.idempotency.as_ref();
         self.execute(
             "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 key,
                 turn.turn_id,
-                Word(turn.status),
-                Word(stored.standing),
+                VariantName(turn.status),
+                VariantName(stored.standing),
                 turn.provider,
                 turn.model,
                 turn.iteration_count,
@@ -116,11 +118,22 @@ impl Store {
                 idempotency.map(|idempotency| &idempotency.key),
                 idempotency.map(|idempotency| &idempotency.request_hash),
                 answer_column(turn),
-                Details::of(turn),
+                TurnDetails::of(turn),
                 turn.request,
             ],
         )?;
         Ok(key)
+    }
+
+    fn new_turn_key(&self, session: SessionKey) -> Result<TurnKey> {
+        let (first, last) = session.turn_range();
+        let latest =
+            self.value("SELECT max(key) FROM turns WHERE key BETWEEN ? AND ?", (first, last))?.unwrap_or(first);
+        if latest == last {
+            return Err(Error::new(Kind::InputTooLarge, format!("a session holds at most {MAX_POSITION} turns"))
+                .with_hint("start a new session"));
+        }
+        Ok(TurnKey(latest.0 + 1))
     }
 
     /// Adds a whole turn that ran elsewhere at the end of the session, and leaves the session's own
@@ -146,7 +159,7 @@ impl Store {
                  exit_code = ?, answer = ?, details = ?
              WHERE key = ?",
             params![
-                Word(turn.status),
+                VariantName(turn.status),
                 turn.provider,
                 turn.model,
                 turn.iteration_count,
@@ -159,7 +172,7 @@ impl Store {
                 turn.completed_at,
                 turn.exit_code,
                 answer_column(turn),
-                Details::of(turn),
+                TurnDetails::of(turn),
                 key,
             ],
         )?;
@@ -173,7 +186,7 @@ impl Store {
     /// Takes the turn out of the transcript, and frees its idempotency key.
     pub fn set_aside(&self, key: TurnKey, standing: Standing) -> Result<()> {
         let sql = "UPDATE turns SET standing = ?, idempotency_key = NULL, request_hash = NULL WHERE key = ?";
-        self.execute(sql, (Word(standing), key)).map(drop)
+        self.execute(sql, (VariantName(standing), key)).map(drop)
     }
 
     /// The whole record.
@@ -275,7 +288,7 @@ fn answer_column(turn: &Turn) -> SqlValue {
 
 /// Gives the turn, and the step whose prose is its answer if the row holds no text for that.
 fn read_row(row: &Row) -> rusqlite::Result<(StoredTurn, Option<u32>)> {
-    let details = row.get::<_, Option<Json<Details>>>(19)?.map(|json| json.0).unwrap_or_default();
+    let details = row.get::<_, Option<Json<TurnDetails>>>(19)?.map(|json| json.0).unwrap_or_default();
     let (answer, answer_step) = match row.get_ref(18)? {
         ValueRef::Integer(_) => (None, row.get(18)?),
         _ => (row.get(18)?, None),
@@ -284,7 +297,7 @@ fn read_row(row: &Row) -> rusqlite::Result<(StoredTurn, Option<u32>)> {
     let turn = Turn {
         session_id: row.get(0)?,
         turn_id: row.get(1)?,
-        status: row.get::<_, Word<_>>(2)?.0,
+        status: row.get::<_, VariantName<_>>(2)?.0,
         provider: row.get(4)?,
         model: row.get(5)?,
         iteration_count: row.get(6)?,
@@ -310,5 +323,5 @@ fn read_row(row: &Row) -> rusqlite::Result<(StoredTurn, Option<u32>)> {
     };
     let idempotency =
         Option::zip(row.get(16)?, row.get(17)?).map(|(key, request_hash)| Idempotency { key, request_hash });
-    Ok((StoredTurn { turn, standing: row.get::<_, Word<_>>(3)?.0, idempotency }, answer_step))
+    Ok((StoredTurn { turn, standing: row.get::<_, VariantName<_>>(3)?.0, idempotency }, answer_step))
 }

@@ -1,6 +1,8 @@
 //! Opens connections that refuse a page which was partly zeroed. SQLite itself takes a zeroed row for an empty one
 //! with the key 0, and so gives too few rows and no error.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{CStr, c_int, c_void};
 use std::path::Path;
 use std::sync::{LazyLock, OnceLock};

@@ -2,7 +2,7 @@
 //!
 //! FTS5 can take a row out of a table with no text only if it is given the same words again. So each
 //! row's fingerprint is kept, and where the words no longer come out the same (after a new Unicode
-//! version, say) the index is built anew rather than left with strays.
+//! version, say) the index is built anew rather than left with stale words.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,22 +11,15 @@ use sha2::{Digest, Sha256};
 use super::Rank;
 use super::words::spaced_words;
 use crate::protocol::{Result, Turn};
+use crate::store::connection::Unindexed;
 use crate::store::error::damaged;
-use crate::store::keys::PLACE_BITS;
+use crate::store::keys::POSITION_BITS;
 use crate::store::{SessionKey, Store, TurnKey};
 
 const MAX_GATHERED_BYTES: usize = 8 << 20;
 /// A row of `search_rows` with this id says that the index was dropped, and is yet to be filled again.
 const INCOMPLETE: i64 = -1;
 const TURNS_PER_REFILL: usize = 50;
-
-/// What the open transaction has changed. It is indexed just before the commit, from what is stored by then.
-#[derive(Clone, Default)]
-pub struct Unindexed {
-    titles: BTreeSet<SessionKey>,
-    turns: BTreeSet<TurnKey>,
-    needs_rebuild: bool,
-}
 
 /// How words leave the index.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,32 +32,32 @@ pub enum Erasure {
 
 /// Words by row. FTS5 writes a new segment whenever a row is below the one before, and at many
 /// statements on other tables; so it gets rows together, and in order.
-type Rows = BTreeMap<i64, String>;
+type WordsByRow = BTreeMap<i64, String>;
 
 impl Store {
     pub(in crate::store) fn index_title(&self, session: SessionKey) -> Result<()> {
-        self.write(|| Ok(self.link().unindexed.borrow_mut().titles.insert(session))).map(drop)
+        self.write(|| Ok(self.connection().transaction.unindexed.borrow_mut().titles.insert(session))).map(drop)
     }
 
     /// Call this as the turn starts, for its request (until then that may be edited), and as it ends.
     pub fn index_turn(&self, key: TurnKey) -> Result<()> {
-        self.write(|| Ok(self.link().unindexed.borrow_mut().turns.insert(key))).map(drop)
+        self.write(|| Ok(self.connection().transaction.unindexed.borrow_mut().turns.insert(key))).map(drop)
     }
 
     /// Has the open transaction build the whole index anew.
     pub(in crate::store) fn rebuild_index(&self) {
-        self.link().unindexed.borrow_mut().needs_rebuild = true;
+        self.connection().transaction.unindexed.borrow_mut().needs_rebuild = true;
     }
 
     pub(in crate::store) fn update_index(&self) -> Result<()> {
-        let Unindexed { mut titles, mut turns, needs_rebuild } = self.link().unindexed.take();
+        let Unindexed { mut titles, mut turns, needs_rebuild } = self.connection().transaction.unindexed.take();
         if needs_rebuild {
             self.clear_index()?;
             titles = BTreeSet::from_iter(self.rows("SELECT key FROM sessions", [], |row| row.get(0))?);
             turns = BTreeSet::from_iter(self.rows("SELECT key FROM turns", [], |row| row.get(0))?);
         }
         let titles = titles.into_iter().map(|session| self.title_rows(session));
-        let (mut gathered, mut bytes) = (Rows::new(), 0);
+        let (mut gathered, mut bytes) = (WordsByRow::new(), 0);
         for rows in titles.chain(turns.into_iter().map(|key| self.turn_rows(key))) {
             let rows = rows?;
             bytes += rows.values().map(String::len).sum::<usize>();
@@ -78,10 +71,8 @@ impl Store {
     }
 
     fn clear_index(&self) -> Result<()> {
-        Ok(self
-            .link()
-            .db
-            .execute_batch("INSERT INTO search (search) VALUES ('delete-all'); DELETE FROM search_rows")?)
+        let sql = "INSERT INTO search (search) VALUES ('delete-all'); DELETE FROM search_rows";
+        Ok(self.connection().db.execute_batch(sql)?)
     }
 
     /// Frees all the index's pages, which takes next to no room. Call this in a write transaction.
@@ -102,8 +93,8 @@ impl Store {
         }
         // No turn has the first key of a session's range, so it stands for the title.
         let sql = "SELECT key FROM turns UNION ALL SELECT key << ? FROM sessions ORDER BY 1 DESC";
-        for keys in self.rows(sql, [PLACE_BITS], |row| row.get::<_, TurnKey>(0))?.chunks(TURNS_PER_REFILL) {
-            self.write_in_turns(|| keys.iter().try_for_each(|&key| self.index_if_present(key)))?;
+        for keys in self.rows(sql, [POSITION_BITS], |row| row.get::<_, TurnKey>(0))?.chunks(TURNS_PER_REFILL) {
+            self.write_and_yield(|| keys.iter().try_for_each(|&key| self.index_if_present(key)))?;
             after_step()?;
         }
         self.write(|| self.execute("DELETE FROM search_rows WHERE id = ?", [INCOMPLETE])).map(drop)
@@ -113,19 +104,19 @@ impl Store {
         let session = key.session();
         if self.value::<i64>("SELECT 1 FROM turns WHERE key = ?", [key])?.is_some() {
             self.index_turn(key)
-        } else if self.value::<i64>("SELECT 1 FROM sessions WHERE key = ?", [session])?.is_some() {
+        } else if self.has_session(session)? {
             self.index_title(session)
         } else {
             Ok(())
         }
     }
 
-    fn title_rows(&self, session: SessionKey) -> Result<Rows> {
-        Ok(Rows::from([(Rank::Title.rows(session).1, spaced_words(&self.title(session)?))]))
+    fn title_rows(&self, session: SessionKey) -> Result<WordsByRow> {
+        Ok(WordsByRow::from([(Rank::Title.rows(session).1, spaced_words(&self.title(session)?))]))
     }
 
     /// The parts of the turn that can no longer change.
-    fn turn_rows(&self, key: TurnKey) -> Result<Rows> {
+    fn turn_rows(&self, key: TurnKey) -> Result<WordsByRow> {
         let turn = self.turn(key)?;
         let ranks: &[_] = match turn {
             Turn { completed_at: Some(_), .. } => &[Rank::Request, Rank::Reply, Rank::Thinking, Rank::Tool],
@@ -135,16 +126,18 @@ impl Store {
         ranks.iter().map(|&rank| Ok((rank.row(key), spaced_words(&self.searched_text(&turn, rank)?)))).collect()
     }
 
-    /// Adds those that are not there yet.
-    fn add_rows(&self, rows: Rows) -> Result<()> {
+    /// Adds the rows that are not in the index yet.
+    fn add_rows(&self, rows: WordsByRow) -> Result<()> {
         let mut new = Vec::new();
         for (row, words) in rows.into_iter().filter(|(_, words)| !words.is_empty()) {
             if self.execute("INSERT OR IGNORE INTO search_rows VALUES (?, ?)", (row, fingerprint(&words)))? > 0 {
                 new.push((row, words));
             }
         }
-        new.into_iter()
-            .try_for_each(|row| self.execute("INSERT INTO search (rowid, words) VALUES (?, ?)", row).map(drop))
+        for row in new {
+            self.execute("INSERT INTO search (rowid, words) VALUES (?, ?)", row)?;
+        }
+        Ok(())
     }
 
     /// Call this before the title changes.
@@ -181,7 +174,7 @@ impl Store {
 
     /// Call this before the sessions are deleted.
     pub(in crate::store) fn unindex_sessions(&self, sessions: &[SessionKey], erasure: Erasure) -> Result<()> {
-        let mut rows = Rows::new();
+        let mut rows = WordsByRow::new();
         for &session in sessions {
             rows.extend(self.title_rows(session)?);
             for key in self.all_turns(session)? {
@@ -191,8 +184,8 @@ impl Store {
         self.remove_rows(rows, erasure)
     }
 
-    /// Removes those that are there.
-    fn remove_rows(&self, rows: Rows, erasure: Erasure) -> Result<()> {
+    /// Removes the rows that are in the index.
+    fn remove_rows(&self, rows: WordsByRow, erasure: Erasure) -> Result<()> {
         let mut indexed = Vec::new();
         for (row, words) in rows {
             match self.value::<i64>("DELETE FROM search_rows WHERE id = ? RETURNING fingerprint", [row])? {
@@ -201,15 +194,17 @@ impl Store {
                 None => {}
             }
         }
-        let erase_in_place = |is_on: bool| match erasure {
-            Erasure::InPlace => Ok(0),
-            Erasure::Marked => self.execute("INSERT INTO search (search, rank) VALUES ('secure-delete', ?)", [is_on]),
-        };
-        erase_in_place(false)?;
+        let set_secure_delete = "INSERT INTO search (search, rank) VALUES ('secure-delete', ?)";
+        if erasure == Erasure::Marked {
+            self.execute(set_secure_delete, [false])?;
+        }
         for row in indexed {
             self.execute("INSERT INTO search (search, rowid, words) VALUES ('delete', ?, ?)", row)?;
         }
-        erase_in_place(true).map(drop)
+        if erasure == Erasure::Marked {
+            self.execute(set_secure_delete, [true])?;
+        }
+        Ok(())
     }
 
     /// Merges the index into one segment, which drops what was marked. Others can write meanwhile.
@@ -217,9 +212,9 @@ impl Store {
         // A negative count begins a merge of everything, and a positive one goes on with it.
         let mut pages = -pages_per_step;
         loop {
-            let changes = self.link().db.total_changes();
-            self.write_in_turns(|| self.execute("INSERT INTO search (search, rank) VALUES ('merge', ?)", [pages]))?;
-            if self.link().db.total_changes() - changes < 2 {
+            let changes = self.connection().db.total_changes();
+            self.write_and_yield(|| self.execute("INSERT INTO search (search, rank) VALUES ('merge', ?)", [pages]))?;
+            if self.connection().db.total_changes() - changes < 2 {
                 return Ok(());
             }
             after_step()?;

@@ -9,14 +9,14 @@ use crate::store::{SessionFilter, SessionKey, Store, TurnKey};
 
 /// Starting a query costs about as much as reading this many rows from it.
 const ROWS_PER_READ: i64 = 32;
-/// A filter that lets fewer sessions through is read whole, and the search leaps between them.
+/// A filter that lets fewer sessions through is read whole, and the search skips from one to the next.
 const FEW_SESSIONS: usize = 5000;
 
 /// A session that matches.
 #[derive(Debug)]
 pub struct Found {
     pub session: SessionKey,
-    /// The best that it matches in.
+    /// The best rank that the session matches in.
     pub rank: Rank,
     newest: [Option<TurnKey>; Rank::ALL.len()],
 }
@@ -37,8 +37,8 @@ impl Found {
     }
 }
 
-/// Goes up the matching rows, as far as `ceiling`.
-struct Cursor<'a> {
+/// Reads the matching rows in rising order, as far as `ceiling`.
+struct MatchCursor<'a> {
     store: &'a Store,
     expression: &'a str,
     ceiling: i64,
@@ -46,7 +46,7 @@ struct Cursor<'a> {
     has_more: bool,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> MatchCursor<'a> {
     fn new(store: &'a Store, expression: &'a str, ceiling: i64) -> Self {
         Self { store, expression, ceiling, ahead: VecDeque::new(), has_more: true }
     }
@@ -98,7 +98,8 @@ impl Store {
         limit: usize,
     ) -> Result<Vec<Found>> {
         let few = self.few_sessions(filter)?;
-        let (mut cursor, mut floor) = (Cursor::new(self, expression, i64::MAX), 0);
+        let mut cursor = MatchCursor::new(self, expression, i64::MAX);
+        let mut floor = 0;
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
         while found.len() < limit
             && let Some(row) = cursor.seek(floor)?
@@ -143,7 +144,7 @@ impl Store {
         let mut better: Vec<_> = found.iter_mut().filter(|found| found.rank < rank).collect();
         better.sort_by_key(|found| Reverse(found.session));
         let Some(oldest) = better.last() else { return Ok(()) };
-        let mut cursor = Cursor::new(self, expression, rank.rows(oldest.session).1);
+        let mut cursor = MatchCursor::new(self, expression, rank.rows(oldest.session).1);
         for found in better {
             let (first, last) = rank.rows(found.session);
             found.newest[rank as usize] = cursor.seek(first)?.filter(|&row| row <= last).map(|row| Rank::of_row(row).1);

@@ -6,7 +6,7 @@ mod parts;
 mod query;
 mod words;
 
-pub(super) use index::{Erasure, Unindexed};
+pub(super) use index::Erasure;
 pub use matches::Found;
 pub use parts::Rank;
 pub use query::Query;

@@ -28,12 +28,12 @@ impl Rank {
     pub(super) const ALL: [Self; 5] = [Self::Title, Self::Request, Self::Reply, Self::Thinking, Self::Tool];
 
     /// The index's row for this part of a turn. Rising rows are in the order of results: by rank, then newest
-    /// first. FTS5 leaps forwards over a common word's rows, but backwards it may have to read them all.
+    /// first. FTS5 skips forwards over a common word's rows, but backwards it may have to read them all.
     pub(super) fn row(self, turn: TurnKey) -> i64 {
         (self as i64) << TURN_KEY_BITS | (LAST_TURN_KEY - turn.0)
     }
 
-    /// The first and the last row that a session can have in this rank. No turn has the last; a title does.
+    /// The first and the last row that a session can have in this rank. The last row is for the title: no turn has it.
     pub(super) fn rows(self, session: SessionKey) -> (i64, i64) {
         let (oldest, newest) = session.turn_range();
         (self.row(newest), self.row(oldest))
@@ -50,7 +50,9 @@ impl Store {
     pub fn searched_text(&self, turn: &Turn, rank: Rank) -> Result<String> {
         let mut text = String::new();
         if rank == Rank::Request {
-            turn.display_text.iter().chain([&turn.request]).for_each(|said| add(&mut text, said, MAX_PART_BYTES));
+            for said in turn.display_text.iter().chain([&turn.request]) {
+                add(&mut text, said, MAX_PART_BYTES);
+            }
             for attachment in &turn.attachments {
                 add(&mut text, &attachment.media.filename, MAX_PART_BYTES);
                 if let Some(sent) = attachment.for_model.as_ref().filter(|sent| sent.kind() == AttachmentKind::Text) {

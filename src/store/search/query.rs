@@ -19,8 +19,8 @@ impl Query {
     /// A pair of double quotes is the only syntax.
     pub fn parse(text: &str) -> Result<Self> {
         let pieces: Vec<_> = text.split(['"', '“', '”']).collect();
-        let phrases = pieces.iter().enumerate().flat_map(|(place, &piece)| {
-            let is_quoted = place % 2 == 1 && place + 1 < pieces.len();
+        let phrases = pieces.iter().enumerate().flat_map(|(index, &piece)| {
+            let is_quoted = index % 2 == 1 && index + 1 < pieces.len();
             piece.split(move |c: char| !is_quoted && c.is_whitespace())
         });
         let phrases = phrases.map(|phrase| spaced_words(phrase).split_terminator(' ').map(str::to_owned).collect());
@@ -45,22 +45,22 @@ impl Query {
 
     /// A snippet that has no more than about `chars_before` ahead of the phrase.
     pub fn snippet_with_lead(&self, text: &str, chars_before: usize) -> String {
-        let found = self.first_place(text).unwrap_or(0..0);
+        let found = self.first_match(text).unwrap_or(0..0);
         let start = text[..found.start]
             .char_indices()
             .nth_back(chars_before)
             .map_or(0, |(earliest, _)| earliest + text[earliest..found.start].find(char::is_whitespace).unwrap_or(0));
         let end = text[start..].char_indices().nth(SNIPPET_CHARS).map_or(text.len(), |(length, _)| {
-            let (least, most) = (found.end.min(start + length), start + length);
-            let space = text[least..most].rfind(char::is_whitespace).map(|space| least + space);
-            space.filter(|space| most - space < CHARS_BEFORE).unwrap_or(most)
+            let (earliest, latest_end) = (found.end.min(start + length), start + length);
+            let space = text[earliest..latest_end].rfind(char::is_whitespace).map(|space| earliest + space);
+            space.filter(|space| latest_end - space < CHARS_BEFORE).unwrap_or(latest_end)
         });
         let cut = |rest: &str| if rest.trim().is_empty() { "" } else { "…" };
         let line = text[start..end].split_whitespace().collect::<Vec<_>>().join(" ");
         format!("{}{line}{}", cut(&text[..start]), cut(&text[end..]))
     }
 
-    fn first_place(&self, text: &str) -> Option<Range<usize>> {
+    fn first_match(&self, text: &str) -> Option<Range<usize>> {
         let known: Vec<&str> = self.phrases.iter().flatten().map(String::as_str).collect();
         // The query's words that came last, with no other between them, and where each began.
         let mut run: Vec<(&str, usize)> = Vec::new();

@@ -10,7 +10,7 @@ use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 /// A SHA-256 in hex. Anything longer is known by its start.
 const MAX_WORD_BYTES: usize = 64;
 
-enum Role {
+enum CharRole {
     Letter,
     /// Of a script with no spaces, or a symbol such as an emoji. It is a word by itself, so a run of
     /// them is found as a phrase.
@@ -23,21 +23,21 @@ enum Role {
 
 /// Calls `take` with each word and the bytes of `text` that it stands for.
 pub(super) fn for_each_word(text: &str, take: impl FnMut(&str, Range<usize>)) {
-    let mut cutter = Cutter { word: String::new(), span: 0..0, is_alone: false, take };
+    let mut splitter = WordSplitter { word: String::new(), span: 0..0, is_alone: false, take };
     let mut at = 0;
     while let Some(c) = text[at..].chars().next() {
         let plain = text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
         let span = at..at + plain.max(c.len_utf8());
         at = span.end;
         if plain > 0 {
-            cutter.add_ascii(&text[span.clone()], span);
+            splitter.add_ascii(&text[span.clone()], span);
         } else if c.is_ascii() {
-            cutter.finish();
+            splitter.finish();
         } else {
-            fold(c, |folded| cutter.add(folded, role(folded), span.clone()));
+            fold(c, |folded| splitter.add(folded, role(folded), span.clone()));
         }
     }
-    cutter.finish();
+    splitter.finish();
 }
 
 /// The words of `text` with a space after each, which is all that SQLite's `ascii` tokenizer needs.
@@ -50,24 +50,28 @@ pub(super) fn spaced_words(text: &str) -> String {
     words
 }
 
-struct Cutter<F> {
+struct WordSplitter<F> {
     word: String,
     span: Range<usize>,
     is_alone: bool,
     take: F,
 }
 
-impl<F: FnMut(&str, Range<usize>)> Cutter<F> {
-    fn add(&mut self, c: char, role: Role, span: Range<usize>) {
+impl<F: FnMut(&str, Range<usize>)> WordSplitter<F> {
+    fn add(&mut self, c: char, role: CharRole, span: Range<usize>) {
         match role {
-            Role::Separator => return self.finish(),
-            Role::Ignored => return self.span.end = span.end,
-            Role::Alone => self.finish(),
-            Role::Letter if self.is_alone => self.finish(),
-            Role::Letter | Role::Mark => {}
+            CharRole::Separator => return self.finish(),
+            CharRole::Ignored => {
+                self.span.end = span.end;
+                return;
+            }
+            CharRole::Alone => self.finish(),
+            CharRole::Letter if self.is_alone => self.finish(),
+            CharRole::Letter | CharRole::Mark => {}
         }
         if self.word.is_empty() {
-            (self.span.start, self.is_alone) = (span.start, matches!(role, Role::Alone));
+            self.span.start = span.start;
+            self.is_alone = matches!(role, CharRole::Alone);
         }
         if self.word.len() < MAX_WORD_BYTES {
             self.word.push(c);
@@ -77,7 +81,7 @@ impl<F: FnMut(&str, Range<usize>)> Cutter<F> {
 
     /// As [`Self::add`] for each of a run of ASCII letters and digits.
     fn add_ascii(&mut self, run: &str, span: Range<usize>) {
-        self.add(run.as_bytes()[0].to_ascii_lowercase().into(), Role::Letter, span);
+        self.add(run.as_bytes()[0].to_ascii_lowercase().into(), CharRole::Letter, span);
         let known = self.word.len();
         self.word.push_str(&run[1..run.len().min(1 + MAX_WORD_BYTES.saturating_sub(known))]);
         self.word[known..].make_ascii_lowercase();
@@ -123,7 +127,7 @@ fn plain_spelling(c: char) -> Option<&'static str> {
     })
 }
 
-fn role(c: char) -> Role {
+fn role(c: char) -> CharRole {
     let category = CodePointMapData::<GeneralCategory>::new().get(c);
     match u32::from(c) {
         // Accents, the vowel points of Hebrew and Arabic, and variation selectors.
@@ -136,19 +140,19 @@ fn role(c: char) -> Role {
         | 0xE0100..=0xE01EF
             if GeneralCategoryGroup::Mark.contains(category) =>
         {
-            Role::Ignored
+            CharRole::Ignored
         }
         // The soft hyphen and the joiners.
-        0xAD | 0x200C | 0x200D | 0x2060 => Role::Ignored,
+        0xAD | 0x200C | 0x200D | 0x2060 => CharRole::Ignored,
         // The vowel and the ending of a Hangul syllable.
-        0x1160..=0x11FF => Role::Mark,
-        _ if GeneralCategoryGroup::Mark.contains(category) => Role::Mark,
-        _ if category == GeneralCategory::OtherSymbol => Role::Alone,
-        _ if !c.is_alphanumeric() => Role::Separator,
+        0x1160..=0x11FF => CharRole::Mark,
+        _ if GeneralCategoryGroup::Mark.contains(category) => CharRole::Mark,
+        _ if category == GeneralCategory::OtherSymbol => CharRole::Alone,
+        _ if !c.is_alphanumeric() => CharRole::Separator,
         // Thai and Lao, Myanmar and Hangul, Khmer, then kana and Han.
-        0xE00..=0xEFF | 0x1000..=0x109F | 0x1100..=0x115F | 0x1780..=0x17FF => Role::Alone,
-        0x3000..=0x9FFF | 0xF900..=0xFAFF | 0x20000..=0x3FFFF => Role::Alone,
-        _ => Role::Letter,
+        0xE00..=0xEFF | 0x1000..=0x109F | 0x1100..=0x115F | 0x1780..=0x17FF => CharRole::Alone,
+        0x3000..=0x9FFF | 0xF900..=0xFAFF | 0x20000..=0x3FFFF => CharRole::Alone,
+        _ => CharRole::Letter,
     }
 }
 

@@ -1,3 +1,5 @@
+-- Format 4, the first that was released. Never edit this: a change is a new file beside it.
+
 -- Each prefix (system prompt and tool list) is kept once, however many sessions use it.
 CREATE TABLE prefixes (
     id INTEGER PRIMARY KEY,
@@ -111,12 +113,32 @@ CREATE TRIGGER settings_go_with_their_session AFTER DELETE ON sessions BEGIN
     DELETE FROM settings WHERE scope = 'session' AND owner = old.id;
 END;
 
--- A row for each title and each part of a turn: (4 - rank) << 60 | turn key. vis cuts the words itself.
+-- A row for each title and each part of a turn: rank << 60 | (2^60 - 1 - turn key). vis cuts the words itself.
 CREATE VIRTUAL TABLE search USING fts5 (words, content = '', columnsize = 0, tokenize = 'ascii');
 INSERT INTO search (search, rank) VALUES ('secure-delete', 1);
+-- All that one transaction of an import adds becomes one segment, which leaves less to merge.
+INSERT INTO search (search, rank) VALUES ('hashsize', 16777216);
+-- Merging eight segments at a time writes each word fewer times than four does.
+INSERT INTO search (search, rank) VALUES ('automerge', 8);
 CREATE TABLE search_rows (
     id INTEGER PRIMARY KEY,
     fingerprint INTEGER NOT NULL -- of the words that were indexed
 );
 -- Has a row while deleted words are hidden in the index, but not yet gone from it.
 CREATE TABLE owed_merges (id INTEGER PRIMARY KEY);
+
+-- What a turn did to files, or an `apply` after that turn. The files' contents are in `blobs`.
+CREATE TABLE change_sets (
+    id INTEGER PRIMARY KEY,
+    turn_key INTEGER NOT NULL,
+    data TEXT NOT NULL -- JSON
+);
+CREATE INDEX change_sets_by_turn ON change_sets (turn_key);
+
+-- What extensions keep between runs. Under the empty name, what vis keeps with a session.
+CREATE TABLE extension_state (
+    extension TEXT NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL, -- JSON
+    UNIQUE (extension, key)
+);

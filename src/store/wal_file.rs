@@ -7,13 +7,14 @@ use std::os::unix::fs::FileExt;
 
 use rusqlite::{Connection, ErrorCode};
 
-use super::{LONGEST_LOCK_WAIT, Store, vfs};
+use super::connection::MAX_LOCK_WAIT;
+use super::{Store, vfs};
 use crate::protocol::Result;
 
 const HEADER_BYTES: u64 = 32;
 const FRAME_HEADER_BYTES: u64 = 24;
 
-pub(super) struct LogFile {
+pub(super) struct WalFile {
     pub file: File,
     pub page_size: u64,
     /// How many frames SQLite takes as committed.
@@ -23,12 +24,12 @@ pub(super) struct LogFile {
 struct FrameHeader {
     page: u32,
     is_commit: bool,
-    /// That of the log's header, unless the frame is left from before the log began anew.
+    /// The same as in the log's header, unless the frame is left from before the log began anew.
     salt: [u32; 2],
 }
 
-impl LogFile {
-    /// None if there is no log, or if another process is folding it in.
+impl WalFile {
+    /// None if there is no log, or if another process is checkpointing it.
     pub fn open(store: &Store, db: &Connection) -> Result<Option<Self>> {
         let frames: i64 = db.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get(1))?;
         let page_size = db.pragma_query_value(None, "page_size", |row| row.get::<_, u32>(0))?.into();
@@ -46,7 +47,7 @@ impl LogFile {
     }
 
     fn frame_header(&self, frame: u64) -> io::Result<FrameHeader> {
-        let [page, database_pages, salt @ ..] = words::<4>(&self.file, self.offset(frame))?;
+        let [page, database_pages, salt @ ..] = read_u32s::<4>(&self.file, self.offset(frame))?;
         Ok(FrameHeader { page, is_commit: database_pages != 0, salt })
     }
 
@@ -55,7 +56,7 @@ impl LogFile {
     pub fn has_lost_commits(&self) -> io::Result<bool> {
         let length = self.file.metadata()?.len();
         for frame in (self.frames..).take_while(|frame| self.offset(frame + 1) <= length) {
-            let (header, salt) = (self.frame_header(frame)?, words::<2>(&self.file, 16)?);
+            let (header, salt) = (self.frame_header(frame)?, read_u32s::<2>(&self.file, 16)?);
             if header.page == 0 || header.salt == [0; 2] || header.salt == salt && header.is_commit {
                 return Ok(true);
             }
@@ -72,14 +73,14 @@ impl LogFile {
         (0..self.frames).map(locate).collect()
     }
 
-    /// Cuts off what follows the last commit. Call this only in [`Store::with_log_locked`].
+    /// Cuts off what follows the last commit. Call this only in [`Store::with_wal_locked`].
     pub fn trim(&self) -> io::Result<()> {
         self.file.set_len(if self.frames == 0 { 0 } else { self.offset(self.frames) })
     }
 }
 
 /// Reads numbers as SQLite's files hold them.
-pub(super) fn words<const N: usize>(file: &File, offset: u64) -> io::Result<[u32; N]> {
+pub(super) fn read_u32s<const N: usize>(file: &File, offset: u64) -> io::Result<[u32; N]> {
     let mut bytes = [[0; 4]; N];
     file.read_exact_at(bytes.as_flattened_mut(), offset)?;
     Ok(bytes.map(u32::from_be_bytes))
@@ -87,26 +88,27 @@ pub(super) fn words<const N: usize>(file: &File, offset: u64) -> io::Result<[u32
 
 impl Store {
     /// A second connection, which waits for a lock only a moment. None for a store in memory.
-    pub(super) fn impatient_connection(&self) -> Result<Option<Connection>> {
+    pub(super) fn short_wait_connection(&self) -> Result<Option<Connection>> {
         let Some(path) = &self.path else { return Ok(None) };
         let db = vfs::connect(path)?;
         db.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        db.busy_timeout(LONGEST_LOCK_WAIT)?;
+        db.busy_timeout(MAX_LOCK_WAIT)?;
         Ok(Some(db))
     }
 
     /// Runs `body` while nobody can write to the log. Does nothing if others are writing now.
-    pub(super) fn with_log_locked(&self, body: impl FnOnce(&LogFile) -> Result<()>) -> Result<()> {
-        let Some(db) = self.impatient_connection()? else { return Ok(()) };
+    pub(super) fn with_wal_locked(&self, body: impl FnOnce(&WalFile) -> Result<()>) -> Result<()> {
+        let Some(db) = self.short_wait_connection()? else { return Ok(()) };
         let version = || db.pragma_query_value(None, "data_version", |row| row.get::<_, i64>(0));
         // The frames cannot be counted inside a transaction, so the count holds only if nothing came between.
-        let (counted_at, log) = (version()?, LogFile::open(self, &db)?);
+        let counted_at = version()?;
+        let wal = WalFile::open(self, &db)?;
         match db.execute_batch("BEGIN IMMEDIATE") {
             Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => return Ok(()),
             begun => begun?,
         }
-        match log {
-            Some(log) if version()? == counted_at && log.is_present() => body(&log),
+        match wal {
+            Some(wal) if version()? == counted_at && wal.is_present() => body(&wal),
             _ => Ok(()),
         }
     }

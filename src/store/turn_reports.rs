@@ -4,7 +4,7 @@ use rusqlite::types::ToSql;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::columns::{self, Word};
+use super::columns::{self, VariantName};
 use super::{SessionKey, Store, TurnKey};
 use crate::protocol::{Error, Kind, Result, Status, Tokens};
 
@@ -19,8 +19,8 @@ pub struct TurnFilter {
     pub status: Option<Status>,
 }
 
-/// A place in a list of turns: the time and the key of the last one given.
-pub type TurnPlace = (i64, TurnKey);
+/// A position in a list of turns: the time and the key of the last one given.
+pub type TurnCursor = (i64, TurnKey);
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -45,9 +45,9 @@ pub struct UsageRow {
 
 impl Store {
     /// The most recently submitted first.
-    pub fn list_turns(&self, filter: &TurnFilter, after: Option<TurnPlace>, limit: usize) -> Result<Vec<TurnPlace>> {
+    pub fn list_turns(&self, filter: &TurnFilter, after: Option<TurnCursor>, limit: usize) -> Result<Vec<TurnCursor>> {
         let (time, key) = after.unwrap_or((i64::MAX, TurnKey(i64::MAX)));
-        let (since, status) = (filter.since.unwrap_or(i64::MIN), filter.status.map(Word));
+        let (since, status) = (filter.since.unwrap_or(i64::MIN), filter.status.map(VariantName));
         let (range, limit) = (filter.session.map(SessionKey::turn_range), columns::limit(Some(limit)));
         let mut values: Vec<&dyn ToSql> = vec![&since, &time, &key, &status, &limit];
         let source = match (&range, filter.status) {
@@ -68,7 +68,7 @@ impl Store {
     }
 
     /// Finds a turn by its whole id. Attempts at one turn share that, so `ID@CREATED_AT` picks among them.
-    pub fn turn_place(&self, reference: &str) -> Result<TurnPlace> {
+    pub fn turn_place(&self, reference: &str) -> Result<TurnCursor> {
         let timed = reference.rsplit_once('@').and_then(|(id, time)| Some((id, time.parse().ok()?)));
         let (id, time) = timed.unwrap_or((reference, i64::MAX));
         let sql = format!(
@@ -81,15 +81,15 @@ impl Store {
         })
     }
 
-    /// Days newest first; models and workspaces dearest first.
+    /// Days newest first; models and workspaces costliest first.
     pub fn usage(&self, by: UsageBy, since: Option<i64>) -> Result<Vec<UsageRow>> {
-        const DEAREST: &str = "3 DESC, 5 DESC, 1";
+        const BY_COST: &str = "3 DESC, 5 DESC, 1";
         let (key, order) = match by {
             UsageBy::Day => ("date(created_at / 1000, 'unixepoch', 'localtime')".into(), "1 DESC"),
-            UsageBy::Model => ("nullif(provider || '/' || model, '/')".into(), DEAREST),
+            UsageBy::Model => ("nullif(provider || '/' || model, '/')".into(), BY_COST),
             UsageBy::Workspace => (
-                format!("(SELECT workspace FROM sessions WHERE key = turns.key >> {})", super::keys::PLACE_BITS),
-                DEAREST,
+                format!("(SELECT workspace FROM sessions WHERE key = turns.key >> {})", super::keys::POSITION_BITS),
+                BY_COST,
             ),
         };
         let sql = format!(

@@ -1,4 +1,4 @@
-//! Who runs a turn. A process holds a claim from before its turn is stored until after it ends, so
+//! Who runs a turn. A process holds a [`TurnLock`] from before its turn is stored until after it ends, so
 //! an unfinished turn without one has lost its process.
 
 use std::fs::File;
@@ -8,21 +8,21 @@ use std::os::fd::{AsFd, BorrowedFd};
 use tokio::io::Interest;
 use tokio::net::unix::pipe::Sender;
 
-use super::fifo::{self, Listener};
+use super::fifo::{self, FifoReader};
 use super::{SessionKey, Store, TurnKey};
 use crate::protocol::{Context, Kind, Result};
 
-/// This process's hold on a turn. A turn in memory needs none.
-pub struct TurnLock(Option<Listener>);
+/// Shows that this process runs a turn. A turn in memory needs none.
+pub struct TurnLock(Option<FifoReader>);
 
 impl TurnLock {
     /// Becomes readable when another process asks for the turn to stop.
     pub fn stop_requests(&self) -> Option<BorrowedFd<'_>> {
-        self.0.as_ref().map(|listener| listener.pipe.as_fd())
+        self.0.as_ref().map(|reader| reader.pipe.as_fd())
     }
 }
 
-/// A line to the live process that holds a turn.
+/// The writing end of the pipe of the live process that holds a turn's lock.
 pub struct TurnOwner(File);
 
 impl TurnOwner {
@@ -31,7 +31,7 @@ impl TurnOwner {
         let _ = (&self.0).write(b"x");
     }
 
-    /// Waits until the process lets go of the turn, or dies.
+    /// Waits until the process releases the lock, or dies.
     pub async fn released(&self) -> Result<()> {
         let wait = async {
             let pipe = Sender::from_file_unchecked(self.0.try_clone()?)?;
@@ -48,7 +48,7 @@ impl TurnOwner {
 impl Store {
     /// Call this in the transaction that inserts the turn.
     pub fn lock_turn(&self, turn: TurnKey) -> Result<TurnLock> {
-        self.run_path(turn.0.to_string()).map(Listener::create).transpose().map(TurnLock)
+        self.run_path(turn.0.to_string()).map(FifoReader::create).transpose().map(TurnLock)
     }
 
     /// None if no live process holds the turn.
@@ -67,7 +67,7 @@ impl Store {
         Ok(false)
     }
 
-    /// Clears away the claim of a process that died.
+    /// Removes the lock of a process that died.
     pub fn remove_lock(&self, turn: TurnKey) {
         if let Some(path) = self.run_path(turn.0.to_string()) {
             let _ = std::fs::remove_file(path);

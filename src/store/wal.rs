@@ -1,4 +1,4 @@
-//! The write-ahead log: syncing it, and folding it into the database.
+//! The write-ahead log (WAL): syncing it, and checkpointing it into the database.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,31 +8,26 @@ use super::migrations::APPLICATION_ID;
 use crate::protocol::{Context, Kind, Result};
 
 /// A checkpoint costs several syncs, while each process that opens the store alone reads the whole
-/// log. So the log is folded in at exit, and only once it has this many pages.
+/// log. So the log is checkpointed at exit, and only once it has this many pages.
 const MAX_PAGES: i64 = 128;
 /// A file up to this size is kept to be written over, which syncs in half the time that growing it does.
 const MAX_KEPT_BYTES: u64 = 4 << 20;
 
 impl Store {
-    /// Like [`Self::write`], and syncs it and all before it to disk.
-    pub fn write_durably<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
-        let value = self.write(body)?;
-        // Syncing the log after the commit, not in it, keeps the write lock free for others.
-        if let Some(log) = self.beside("-wal") {
-            std::fs::File::open(&log)
-                .and_then(|file| file.sync_data())
-                .or_kind(Kind::Store, || format!("cannot sync {}", log.display()))?;
-        }
-        Ok(value)
+    /// Puts every commit so far on disk.
+    pub(super) fn sync_wal(&self) -> Result<()> {
+        let Some(wal) = self.beside("-wal") else { return Ok(()) };
+        let synced = std::fs::File::open(&wal).and_then(|file| file.sync_data());
+        synced.or_kind(Kind::Store, || format!("cannot sync {}", wal.display()))
     }
 
-    pub(super) fn log_bytes(&self) -> u64 {
-        self.beside("-wal").and_then(|log| log.metadata().ok()).map_or(0, |log| log.len())
+    pub(super) fn wal_bytes(&self) -> u64 {
+        self.beside("-wal").and_then(|wal| wal.metadata().ok()).map_or(0, |wal| wal.len())
     }
 
-    /// If others are at work this does nothing, and the last of them to leave does it.
-    fn fold_log(&self) -> rusqlite::Result<()> {
-        let db = &self.link().db;
+    /// Does nothing while other processes use the store. The last of them to exit checkpoints.
+    fn checkpoint_at_exit(&self) -> rusqlite::Result<()> {
+        let db = &self.connection().db;
         let checkpoint = |mode| {
             db.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |row| Ok((row.get(0)?, row.get::<_, i64>(1)?)))
         };
@@ -40,7 +35,7 @@ impl Store {
         if checkpoint("NOOP")?.1 <= MAX_PAGES {
             return Ok(());
         }
-        let is_kept = self.log_bytes() <= MAX_KEPT_BYTES;
+        let is_kept = self.wal_bytes() <= MAX_KEPT_BYTES;
         let (is_busy, _): (bool, _) = checkpoint(if is_kept { "RESTART" } else { "TRUNCATE" })?;
         if !is_busy {
             self.release_extra_reserve();
@@ -55,8 +50,8 @@ impl Store {
 
 impl Drop for Store {
     fn drop(&mut self) {
-        if Arc::strong_count(&self.shared) == 1 && !self.is_in_memory() && self.link().db.total_changes() > 0 {
-            let _ = self.fold_log();
+        if Arc::strong_count(&self.shared) == 1 && !self.is_in_memory() && self.connection().db.total_changes() > 0 {
+            let _ = self.checkpoint_at_exit();
         }
     }
 }
