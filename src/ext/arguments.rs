@@ -1,10 +1,10 @@
-//! Holds a call's arguments to its tool's schema, after mending the slips that models make.
+//! Checks a call's arguments against its tool's schema, after correcting the small mistakes that models make.
 
 use std::sync::OnceLock;
 
 use serde_json::{Map, Value};
 
-use super::schema_words::signature;
+use super::schema_text::signature;
 use crate::protocol::{Arguments, Schema, ToolSpec};
 
 /// Compiles its schema when the tool is first called.
@@ -12,7 +12,7 @@ use crate::protocol::{Arguments, Schema, ToolSpec};
 pub(super) struct Validator(OnceLock<(ToolSpec, Option<Schema>)>);
 
 impl Validator {
-    /// A schema that is itself invalid checks nothing: the tool is then its own judge.
+    /// A schema that is itself invalid checks nothing: the tool then checks its input itself.
     pub fn conform(&self, mut input: Value, spec: impl FnOnce() -> ToolSpec) -> Result<Value, String> {
         let (spec, schema) = self.0.get_or_init(|| {
             let spec = spec();
@@ -56,8 +56,11 @@ pub(super) fn by_name(
     }
     let mut args = args.into_iter().peekable();
     for name in properties.keys() {
-        let is_rest = rest == Some(name) && args.peek().is_some();
-        named.extend(if is_rest { Some(args.by_ref().collect()) } else { args.next() }.map(|it| (name.clone(), it)));
+        if rest == Some(name) && args.peek().is_some() {
+            named.insert(name.clone(), args.by_ref().collect());
+        } else if let Some(value) = args.next() {
+            named.insert(name.clone(), value);
+        }
     }
     let fault = match (args.next(), kwargs.keys().find(|name| named.contains_key(*name))) {
         (Some(_), _) => "too many arguments".to_owned(),

@@ -11,18 +11,19 @@ use crate::settings::write_private;
 const FOLDER: &str = "registrations";
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
-pub(super) struct Slot(PathBuf);
+/// The file that holds the registration of one host.
+pub(super) struct CacheFile(PathBuf);
 
-impl Slot {
+impl CacheFile {
     pub fn new(home: &Path, identity: &str) -> Self {
         let key = sha256_hex(format!("{} {identity}", env!("CARGO_PKG_VERSION")).as_bytes());
         Self(home.join(FOLDER).join(format!("{key:.32}.json")))
     }
 
-    /// None unless all that it depends on is unchanged.
+    /// None unless all that the registration depends on is unchanged.
     pub fn read(&self) -> Option<Registration> {
         let registration: Registration = serde_json::from_slice(&std::fs::read(&self.0).ok()?).ok()?;
-        registration.dependencies.hold().then_some(registration)
+        registration.dependencies.are_unchanged().then_some(registration)
     }
 
     /// A home that cannot be written only makes the next run slower.

@@ -22,7 +22,7 @@ pub(super) fn of_scripts(name: &str, files: &[(&str, &str)]) -> Result<PathBuf, 
             fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(path, text))
         })
     };
-    once(&keyed(name, &files), write).map_err(|cause| Fault::Down(format!("has no host: {cause}")))
+    fill_once(&keyed(name, &files), write).map_err(|cause| Fault::Down(format!("has no host: {cause}")))
 }
 
 /// The folder that `installer` fills. It runs once, with a progress bar, for each `name`.
@@ -39,9 +39,10 @@ pub(super) async fn of_packages(
         bar.enable_steady_tick(Duration::from_millis(120));
         let output = installer(folder).current_dir(folder).stdin(Stdio::null()).output();
         bar.finish_and_clear();
-        output.and_then(|it| if it.status.success() { Ok(()) } else { Err(io::Error::other(last_lines(&it.stderr))) })
+        let output = output?;
+        if output.status.success() { Ok(()) } else { Err(io::Error::other(last_lines(&output.stderr))) }
     };
-    let outcome = tokio::task::spawn_blocking(move || once(&name, install)).await;
+    let outcome = tokio::task::spawn_blocking(move || fill_once(&name, install)).await;
     let outcome = outcome.unwrap_or_else(|cause| Err(io::Error::other(cause)));
     outcome.map_err(|cause| Fault::Down(format!("needs {what}, which could not be installed: {cause}")))
 }
@@ -51,7 +52,7 @@ pub(super) fn keyed(name: &str, content: &impl serde::Serialize) -> String {
     format!("{name}-{:.16}", sha256_hex(&serde_json::to_vec(content).unwrap_or_default()))
 }
 
-fn once(name: &str, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<PathBuf> {
+fn fill_once(name: &str, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<PathBuf> {
     let hosts = std::path::absolute(cache_dir().map_err(io::Error::other)?.join("hosts"))?;
     let folder = hosts.join(name);
     if folder.exists() {
@@ -67,7 +68,10 @@ fn once(name: &str, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<Pa
         let _ = fs::remove_dir_all(&stage);
         fs::create_dir(&stage)?;
         fs::set_permissions(&stage, PermissionsExt::from_mode(0o755))?;
-        fill(&stage).inspect_err(|_| _ = fs::remove_dir_all(&stage))?;
+        if let Err(cause) = fill(&stage) {
+            let _ = fs::remove_dir_all(&stage);
+            return Err(cause);
+        }
         fs::rename(stage, &folder)?;
     }
     Ok(folder)

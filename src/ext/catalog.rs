@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::schema_words::signature;
+use super::schema_text::signature;
 use super::{Extension, Extensions, Tag, ToolDeclaration};
 use crate::protocol::{Error, Kind, Level, Result};
 
@@ -75,13 +75,14 @@ impl Catalog {
             add(owner, &flag.name, &flag.description, Described::Flag { takes_text: flag.takes_text });
         }
         for owner in &extensions.loaded {
-            let hooks = owner.registration.hooks.iter();
-            hooks.for_each(|hook| add(owner, &hook.name, &hook.description, Described::Hook {}));
+            for hook in &owner.registration.hooks {
+                add(owner, &hook.name, &hook.description, Described::Hook {});
+            }
         }
         for (owner, provider) in extensions.providers() {
             add(owner, &provider.name, &provider.description, Described::Provider {});
         }
-        entries.sort_by(|one, other| one.place().cmp(&other.place()));
+        entries.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
         // The sandbox holds vis's own tools, so they are offered at every level.
         entries.splice(..0, built_in.iter().map(|declared| tool(BUILT_IN, declared, Level::Read)));
 
@@ -113,7 +114,7 @@ impl CatalogEntry {
         Self { described, name: name.into(), extension: extension.into(), description: description.trim().into() }
     }
 
-    fn place(&self) -> (&str, u8, &str) {
+    fn sort_key(&self) -> (&str, u8, &str) {
         let kind = match self.described {
             Described::Tool { .. } => 0,
             Described::Command { .. } => 1,

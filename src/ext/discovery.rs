@@ -3,10 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use super::{Host, HostEnv, mcp, pi, python};
+use super::host::Candidate;
+use super::{Ecosystem, HostEnv, Origin, Source, mcp, pi, python};
 use crate::notebook::Branch;
 use crate::protocol::{Error, Kind, Result};
 use crate::sandbox::View;
@@ -15,7 +13,7 @@ use crate::settings::{Project, Scope, Settings, TrustState, TrustedFile, keys};
 pub(super) const FOLDER: &str = "extensions";
 pub(super) const PROJECT_FOLDER: &str = ".vis/extensions";
 const PROJECT_PARTS: [&str; 3] = [PROJECT_FOLDER, ".pi/extensions", ".mcp.json"];
-/// They lie beside TypeScript files, and are no extensions.
+/// These files lie beside TypeScript files, and are no extensions.
 const NODE_FILES: [&str; 4] = ["node_modules", "package.json", "package-lock.json", "tsconfig.json"];
 const KINDS: &str = "a Python file or package, a pi extension (.ts, .js) or package, an MCP configuration (.json)";
 
@@ -26,24 +24,24 @@ pub struct DraftRoot {
     pub view: Option<Arc<View>>,
 }
 
-/// Where to look.
+/// Where to look for extensions.
 pub struct Search<'a> {
-    /// By `-e`.
+    /// The paths given by `-e`.
     pub given: &'a [PathBuf],
     pub project: &'a Project,
     pub settings: &'a Settings,
-    /// Places that come after this are left out.
+    /// Origins that come after this one are left out.
     pub last: Origin,
     /// Where hosts run in place of the project.
     pub draft: Option<&'a DraftRoot>,
-    /// For those who look for settings and providers, which no MCP server has.
+    /// For callers that want only settings and providers, which no MCP server has.
     pub skips_servers: bool,
-    /// Of the notebook; by default the usual one.
+    /// The notebook's branch, if it is not the default.
     pub branch: Option<&'a str>,
 }
 
 impl<'a> Search<'a> {
-    /// Everywhere.
+    /// A search of every origin.
     pub fn new(given: &'a [PathBuf], project: &'a Project, settings: &'a Settings) -> Self {
         Self { given, project, settings, last: Origin::User, draft: None, skips_servers: false, branch: None }
     }
@@ -73,43 +71,7 @@ impl<'a> Search<'a> {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Origin {
-    /// `-e`, or the environment.
-    Flag,
-    Project,
-    User,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Ecosystem {
-    Mcp,
-    Pi,
-    Python,
-    /// The `@tool` files of a branch of the notebook.
-    Script,
-}
-
-/// Where an extension is from.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Source {
-    /// As far as it is known before the extension has loaded.
-    pub name: String,
-    pub ecosystem: Ecosystem,
-    pub origin: Origin,
-    /// Null for a server that is named in the settings.
-    pub path: Option<PathBuf>,
-}
-
-pub(super) struct Candidate {
-    pub source: Source,
-    /// Or why there can be none.
-    pub host: Result<Arc<dyn Host>, String>,
-}
-
-/// One walk over the places.
+/// One run of a [`Search`], and what it found.
 pub(super) struct Discovery<'a> {
     search: &'a Search<'a>,
     host_env: OnceLock<Arc<HostEnv>>,
@@ -130,18 +92,22 @@ impl<'a> Discovery<'a> {
         search.given.iter().try_for_each(|path| found.add_given(path))?;
         found.add_settings(Origin::Flag, |scope| scope > Scope::Project);
         if search.last >= Origin::Project {
-            PROJECT_PARTS.into_iter().for_each(|part| found.add_project_part(part));
+            for part in PROJECT_PARTS {
+                found.add_project_part(part);
+            }
             found.add_settings(Origin::Project, |scope| scope == Scope::Project);
             found.drop_servers_with_changed_scripts();
         }
         if search.last >= Origin::User {
-            found.add_place(&search.project.home.join(FOLDER), Origin::User);
+            found.add_file_or_folder(&search.project.home.join(FOLDER), Origin::User);
             if let Ok(branch) = Branch::find(&search.project.home, search.branch, &search.project.root) {
                 found.candidates.extend(python::script_tools::candidate(&branch.folder, || found.host_env().clone()));
             }
             if search.settings.get(keys::PI_USER_FOLDER) == Some(true) {
-                for path in pi::users_own() {
-                    _ = found.add_extension(&path, Origin::User) || found.add_place(&path, Origin::User) > 0;
+                for path in pi::user_extensions() {
+                    if !found.add_extension(&path, Origin::User) {
+                        found.add_file_or_folder(&path, Origin::User);
+                    }
                 }
             }
             found.add_settings(Origin::User, |scope| scope < Scope::Project);
@@ -160,7 +126,7 @@ impl<'a> Discovery<'a> {
                 .with_hint(format!("-e takes {KINDS}, or a folder of those"))
         };
         let path = std::path::absolute(given).and_then(|path| path.metadata().map(|_| path));
-        match self.add_place(&path.map_err(|cause| refusal(cause.to_string()))?, Origin::Flag) {
+        match self.add_file_or_folder(&path.map_err(|cause| refusal(cause.to_string()))?, Origin::Flag) {
             0 => Err(refusal("it holds no extension".into())),
             _ => Ok(()),
         }
@@ -168,7 +134,10 @@ impl<'a> Discovery<'a> {
 
     fn add_project_part(&mut self, part: &str) {
         match self.search.project.trusted_part(part) {
-            Ok(path) => path.iter().for_each(|path| _ = self.add_place(path, Origin::Project)),
+            Ok(Some(path)) => {
+                self.add_file_or_folder(&path, Origin::Project);
+            }
+            Ok(None) => {}
             Err(warning) => self.warnings.push(warning),
         }
     }
@@ -195,7 +164,7 @@ impl<'a> Discovery<'a> {
     }
 
     /// An extension, or a folder of them. Gives the number of files and packages found.
-    fn add_place(&mut self, path: &Path, origin: Origin) -> usize {
+    fn add_file_or_folder(&mut self, path: &Path, origin: Origin) -> usize {
         // A folder given by -e may be one package. Our own folders never are, whatever files they hold.
         if (origin == Origin::Flag && is_extension(path)) || path.is_file() {
             return self.add_extension(path, origin).into();
@@ -214,7 +183,7 @@ impl<'a> Discovery<'a> {
         entries.iter().filter(|entry| self.add_extension(entry, origin)).count()
     }
 
-    /// False if `path` is none.
+    /// False if `path` is no extension.
     fn add_extension(&mut self, path: &Path, origin: Origin) -> bool {
         let Some(ecosystem) = ecosystem_of(path) else { return false };
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -223,9 +192,8 @@ impl<'a> Discovery<'a> {
             Ecosystem::Mcp if self.search.skips_servers => Vec::new(),
             Ecosystem::Mcp => mcp::candidates(source, path, self.host_env()),
             Ecosystem::Pi => {
-                vec![
-                    self.extension_set.get_or_init(|| pi::PiExtensionSet::new(self.host_env())).candidate(source, path),
-                ]
+                let extension_set = self.extension_set.get_or_init(|| pi::PiExtensionSet::new(self.host_env()));
+                vec![pi::candidate(extension_set, source, path)]
             }
             Ecosystem::Python | Ecosystem::Script => {
                 python::candidate(source, path, self.host_env()).into_iter().collect()
@@ -245,35 +213,11 @@ fn ecosystem_of(path: &Path) -> Option<Ecosystem> {
     if path.file_name().is_some_and(|name| NODE_FILES.iter().any(|own| name == *own)) {
         return None;
     }
-    let in_code =
-        python::entry_of(path).map(|_| Ecosystem::Python).or_else(|| pi::is_extension(path).then_some(Ecosystem::Pi));
-    in_code.or_else(|| mcp::configuration_at(path).map(|_| Ecosystem::Mcp))
-}
-
-impl Origin {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Flag => "flag",
-            Self::Project => "project",
-            Self::User => "user",
-        }
-    }
-}
-
-impl Ecosystem {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Mcp => "mcp",
-            Self::Pi => "pi",
-            Self::Script => "script",
-            Self::Python => "python",
-        }
-    }
-}
-
-impl Source {
-    /// For messages.
-    pub fn place(&self) -> String {
-        self.path.as_ref().map_or("the settings".into(), |path| path.display().to_string())
+    if python::entry_of(path).is_some() {
+        Some(Ecosystem::Python)
+    } else if pi::is_extension(path) {
+        Some(Ecosystem::Pi)
+    } else {
+        mcp::configuration_at(path).map(|_| Ecosystem::Mcp)
     }
 }

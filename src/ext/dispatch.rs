@@ -1,19 +1,19 @@
 //! The one path of every tool call, whoever makes it and wherever the tool is from.
 
 use std::sync::{Arc, Once};
+use std::time::Instant;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::arguments::{self, Validator};
-use super::schema_words::signature;
-use super::{ToolDeclaration, tool_search};
+use super::arguments;
+use super::schema_text::signature;
+use super::{ToolEntry, Visibility, tool_search};
 use crate::protocol::{
-    ActivityLog, ActivityState, Arguments, Blocked, Call, Error, Hook, Kind, PendingCall, Receipt, Result, Services,
-    Tool, ToolOutput, ToolSpec, Toolbox,
+    Arguments, Blocked, Call, Error, Hook, Kind, PendingCall, Result, Services, ToolOutput, ToolSpec, Toolbox,
 };
 use crate::secret::{Depth, MARK, MarkGuard, Redactor};
-use crate::tool::{self, cut_to_size, with_note};
+use crate::tool::{cut_to_size, with_note};
 
 /// Tools and hooks may call tools, and so each other without end.
 const MAX_DEPTH: u32 = 8;
@@ -31,71 +31,6 @@ pub struct Dispatcher {
     services: Arc<dyn Services>,
 }
 
-pub struct ToolEntry {
-    pub name: String,
-    pub(super) tool: Arc<dyn Tool>,
-    pub(super) visibility: Visibility,
-    /// None for one of vis's own.
-    pub declared: Option<ToolDeclaration>,
-    /// Empty for one of vis's own.
-    pub ecosystem: &'static str,
-    validator: Validator,
-}
-
-/// How the model learns of a tool.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Visibility {
-    /// One of vis's own, which reads its arguments itself, leniently.
-    BuiltIn,
-    /// An extension's. It is sent with each request, unless there are too many.
-    Listed,
-    /// Through the search tool.
-    Searched,
-    Hidden,
-}
-
-impl ToolEntry {
-    pub fn new(name: String, tool: Arc<dyn Tool>, visibility: Visibility) -> Self {
-        Self { name, tool, visibility, declared: None, ecosystem: "", validator: Validator::default() }
-    }
-
-    fn begin(&self, log: &ActivityLog, id: &str, input: &Value) {
-        let declared = self.declared.as_ref().and_then(|declared| declared.activity.as_ref());
-        let (presenter, presentation) = tool::present(&self.name, input).filter(|_| self.declared.is_none()).unzip();
-        let own_signal = if self.tool.is_read_only() { "observation" } else { "mutation" };
-        let receipt = Receipt {
-            id: id.to_owned(),
-            operation: self.name.clone(),
-            presenter: declared.map(|it| &*it.presenter).or(presenter).unwrap_or("generic").into(),
-            signal: self.declared.as_ref().map_or(own_signal, |declared| declared.tag.as_str()).into(),
-            summary: declared.and_then(|declared| declared.label.clone()).unwrap_or_default(),
-            ..Receipt::default()
-        };
-        log.begin(receipt, declared.and_then(|declared| declared.show_start).unwrap_or(true));
-        presentation.into_iter().for_each(|presentation| log.present(id, presentation));
-    }
-
-    async fn run(&self, input: Value, call: &Call<'_>, redactor: &Redactor) -> ToolOutput {
-        // An activity shortens what it shows, and half a secret could not be told afterwards.
-        call.activity.inspect(|log| self.begin(log, call.id, &redactor.value(input.clone())));
-        let output = self.tool.run(input, call).await;
-        if !self.tool.is_read_only() {
-            redactor.search();
-        }
-        let state = match (output.is_error, call.cancel.reason()) {
-            (false, _) => ActivityState::Succeeded,
-            (true, None) => ActivityState::Failed,
-            (true, Some(_)) => ActivityState::Cancelled,
-        };
-        call.activity.inspect(|log| log.end(call.id, state));
-        output
-    }
-
-    fn validate(&self, input: Value) -> Result<Value, String> {
-        self.validator.conform(self.tool.normalize(input), || self.tool.spec())
-    }
-}
-
 impl Dispatcher {
     pub fn new(
         mut entries: Vec<ToolEntry>,
@@ -104,18 +39,18 @@ impl Dispatcher {
         redactor: Redactor,
         services: Arc<dyn Services>,
     ) -> Self {
-        tool_search::take_over_if_many(&mut entries);
+        tool_search::hide_behind_search_if_many(&mut entries);
         Self { entries, withheld, hooks, redactor, source_search: Once::new(), whole_search: Once::new(), services }
     }
 
-    /// What each request holds.
+    /// The tools that each request to the model lists.
     pub fn specs(&self) -> Vec<ToolSpec> {
         let sent =
             self.entries.iter().filter(|entry| matches!(entry.visibility, Visibility::BuiltIn | Visibility::Listed));
         sent.map(|entry| entry.tool.spec()).chain(self.has_search().then(tool_search::call_spec)).collect()
     }
 
-    /// Those that the model must search for, too.
+    /// Like [`Self::specs`], with the tools that the model must search for.
     pub fn all_specs(&self) -> Vec<ToolSpec> {
         self.entries
             .iter()
@@ -127,7 +62,8 @@ impl Dispatcher {
     /// Every tool, for code that calls them.
     pub fn manuals(&self) -> Vec<Value> {
         let manual = |entry: &ToolEntry| {
-            let (spec, declared) = (entry.tool.spec(), entry.declared.clone().unwrap_or_default());
+            let spec = entry.tool.spec();
+            let declared = entry.declared.clone().unwrap_or_default();
             let signature = declared.signature.unwrap_or_else(|| signature(&spec.name, &spec.input_schema, None));
             let doc = format!("{signature}\n{}", declared.manual.unwrap_or(spec.description));
             json!({"name": entry.name, "is_hidden": entry.visibility == Visibility::Hidden, "doc": doc})
@@ -159,7 +95,17 @@ impl Dispatcher {
 
     /// An error means that the tool did not run. Neither it nor what the model is given holds a secret.
     pub async fn dispatch(&self, name: &str, input: Value, call: &Call<'_>) -> Result<ToolOutput> {
-        let mut output = self.run(name, input, call).await.map_err(|refusal| self.redactor.error(refusal))?;
+        let began = Instant::now();
+        let outcome = self.run(name, input, call).await;
+        tracing::debug!(
+            tool = name,
+            call = call.id,
+            ms = began.elapsed().as_millis(),
+            failed = outcome.as_ref().map_or(true, |output| output.is_error),
+            refused = outcome.as_ref().err().map(|refusal| tracing::field::debug(refusal.kind)),
+            "a tool call ended"
+        );
+        let mut output = outcome.map_err(|refusal| self.redactor.error(refusal))?;
         // Code may well write back what it has read. It could open the file itself, and its own output is redacted.
         if call.depth > 0 && name == "read" && self.entry(name)?.visibility == Visibility::BuiltIn {
             return Ok(output);
@@ -181,7 +127,7 @@ impl Dispatcher {
     async fn run(&self, name: &str, input: Value, call: &Call<'_>) -> Result<ToolOutput> {
         let entry = self.entry(name)?;
         if entry.visibility == Visibility::BuiltIn && entry.tool.is_read_only() {
-            // These learn the secrets of an env file as they open it.
+            // The read-only tools learn the secrets of an env file as they open it.
             self.source_search.call_once(|| self.redactor.search_to(Depth::Sources));
         } else {
             self.whole_search.call_once(|| self.redactor.search());
@@ -198,7 +144,7 @@ impl Dispatcher {
         tokio::select! {
             biased;
             reason = call.cancel.cancelled() => return Err(reason.into()),
-            cleared = self.clear_or_tell(entry, &mut pending, call) => cleared?,
+            allowed = self.run_before_hooks(entry, &mut pending, call) => allowed?,
         }
         let mut output = entry.run(pending.input.clone(), call, &self.redactor).await;
         if !output.is_error {
@@ -214,7 +160,7 @@ impl Dispatcher {
         Ok(output)
     }
 
-    /// Refuses a call that would put the mark where its maker meant the secret behind it.
+    /// Refuses a call that would write the redaction mark where its caller meant the secret that the mark hides.
     fn without_hidden_secrets(&self, entry: &ToolEntry, input: Value, call: &Call<'_>) -> Result<Value> {
         let marks = self.redactor.marks();
         if marks.may_hide_secret(&input) && !entry.tool.only_keeps(MARK, &input) {
@@ -224,15 +170,18 @@ impl Dispatcher {
         Ok(marks.with_literals(input))
     }
 
-    async fn clear_or_tell(&self, entry: &ToolEntry, pending: &mut PendingCall, call: &Call<'_>) -> Result<()> {
-        let cleared = self.clear(entry, pending, call).await;
-        for hook in self.hooks.iter().filter(|_| cleared.is_err()) {
-            hook.note_blocked_call(pending, call).await;
+    /// Fails if a hook blocks the call, which all hooks are then told.
+    async fn run_before_hooks(&self, entry: &ToolEntry, pending: &mut PendingCall, call: &Call<'_>) -> Result<()> {
+        let allowed = self.rewrite_and_guard(entry, pending, call).await;
+        if allowed.is_err() {
+            for hook in &self.hooks {
+                hook.note_blocked_call(pending, call).await;
+            }
         }
-        cleared
+        allowed
     }
 
-    async fn clear(&self, entry: &ToolEntry, pending: &mut PendingCall, call: &Call<'_>) -> Result<()> {
+    async fn rewrite_and_guard(&self, entry: &ToolEntry, pending: &mut PendingCall, call: &Call<'_>) -> Result<()> {
         let blocked = |Blocked(reason)| Error::new(Kind::Blocked, reason);
         for hook in &self.hooks {
             hook.rewrite_call(pending, call).await.map_err(blocked)?;
@@ -245,7 +194,7 @@ impl Dispatcher {
         Ok(())
     }
 
-    /// No hook can rename a call, so one that is refused here need not wake any.
+    /// No hook can rename a call, so one that is refused here need not reach any hook.
     fn entry(&self, name: &str) -> Result<&ToolEntry> {
         if let Some(entry) = self.entries.iter().find(|entry| entry.name == name) {
             return Ok(entry);
@@ -279,7 +228,9 @@ impl Toolbox for Dispatcher {
         let mut output = outcome.unwrap_or_else(|refusal| ToolOutput::error(refusal.message));
         cut_to_size(&mut output.text);
         if let Some(log) = call.activity {
-            log.event().into_iter().for_each(|event| self.services.report(event));
+            if let Some(event) = log.event() {
+                self.services.report(event);
+            }
             output.activity = log.activity().map(Box::new);
             if self.redactor.clean_record(&mut output.activity).is_err() {
                 output.activity = None;

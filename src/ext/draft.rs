@@ -10,21 +10,15 @@ use super::{Fault, HostEnv};
 use crate::file::read_head;
 
 const MAX_COMPARED_BYTES: usize = 16 << 20;
-/// A draft is not given these, and Python would prefer one that it has made to the source.
+/// A draft does not get the checkout's bytecode. Any in the draft counts as a change: Python prefers it to the source.
 const BYTECODE: &str = "__pycache__";
-
-impl Fault {
-    pub(super) fn edited_in_draft(path: &Path) -> Self {
-        let path = path.display();
-        Self::Down(format!("was not started, since {path} has changed during this turn or an earlier one of the draft"))
-    }
-}
 
 impl HostEnv {
     /// Fails if the draft's version of the extension at `entry`, or of what it was found with, is not the checkout's.
     pub(super) fn require_code_unchanged(&self, entry: &Path) -> Result<(), Fault> {
         let Some(view) = &self.view else { return Ok(()) };
-        let (entry, mut files) = (entry.canonicalize().unwrap_or(entry.to_owned()), BTreeSet::new());
+        let entry = entry.canonicalize().unwrap_or(entry.to_owned());
+        let mut files = BTreeSet::new();
         for place in self.code.iter().filter(|place| entry.starts_with(place)) {
             let Some(located) = view.locate(place) else { continue };
             for top in [place, &located] {

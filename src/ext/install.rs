@@ -16,7 +16,7 @@ use crate::settings::{Project, create_private_folder};
 
 /// Holds a record for each entry that vis installed.
 const RECORDS: &str = ".installed";
-const LEFT_BEHIND: [&str; 3] = [".git", ".venv", "__pycache__"];
+const NOT_COPIED: [&str; 3] = [".git", ".venv", "__pycache__"];
 const GIT_URLS: [&str; 6] = ["https://", "http://", "ssh://", "git://", "file://", "git@"];
 
 /// The user's folder of extensions, or the project's.
@@ -53,7 +53,8 @@ impl InstallFolder {
             Some(spec) => super::pi::fetch_package(spec, stage.path(), &search.host_env())?,
             None => fetch(source, stage.path())?,
         };
-        let (staged, path) = ([stage.path().join(&name)], self.folder.join(&name));
+        let staged = [stage.path().join(&name)];
+        let path = self.folder.join(&name);
         if !is_extension(&staged[0]) {
             return Err(Error::new(Kind::InvalidInput, format!("{source} is no extension"))
                 .with_hint("name one extension's file, or the folder of a package"));
@@ -65,7 +66,9 @@ impl InstallFolder {
         let pool = super::HostPool::default();
         let mut tried =
             Extensions::load(&pool, &Search { given: &staged, last: Origin::Flag, ..*search }, Freshness::Fresh)?;
-        tried.failures.iter_mut().for_each(|failure| failure.source.path = Some(source.into()));
+        for failure in &mut tried.failures {
+            failure.source.path = Some(source.into());
+        }
         tried.require(&[])?;
         let own = tried.loaded.iter().filter(|extension| extension.source.path.is_some());
         let installed = Installed { extensions: own.map(|it| it.name().to_owned()).collect(), name, path: None };
@@ -176,7 +179,7 @@ fn clone(url: &str, revision: Option<&str>, target: &Path) -> Result<()> {
 /// `stage` may lie inside `source`, when a project installs itself.
 fn copy(source: &Path, target: &Path, stage: &Path) -> io::Result<()> {
     let is_kept = |it: &walkdir::DirEntry| {
-        Some(it.path()) != stage.parent() && !LEFT_BEHIND.iter().any(|name| it.file_name() == *name)
+        Some(it.path()) != stage.parent() && !NOT_COPIED.iter().any(|name| it.file_name() == *name)
     };
     for entry in WalkDir::new(source).into_iter().filter_entry(is_kept) {
         let entry = entry?;

@@ -8,8 +8,12 @@ mod discovery;
 mod dispatch;
 mod draft;
 mod extension;
+mod fault;
+mod fault_reporter;
 mod flags;
 mod host;
+mod host_env;
+mod hosted_tool;
 mod install;
 mod mcp;
 mod pi;
@@ -19,15 +23,19 @@ pub mod python;
 mod registration;
 mod registry;
 pub mod runtime;
-mod schema_words;
+mod schema_text;
 pub(crate) mod scripts;
+mod source;
+mod tool_entry;
 mod tool_search;
 
 pub use catalog::{BUILT_IN, Catalog, CatalogEntry, Described};
-pub use discovery::{DraftRoot, Ecosystem, Origin, Search, Source};
-pub use dispatch::{Dispatcher, ToolEntry, Visibility};
+pub use discovery::{DraftRoot, Search};
+pub use dispatch::Dispatcher;
 pub use extension::Extension;
-pub use host::{CommandOutcome, Fault, Host, HostEnv, HostTask, WantedModel};
+pub use fault::Fault;
+pub use host::{CommandOutcome, Host, HostTask, WantedModel};
+pub use host_env::HostEnv;
 pub use install::{InstallFolder, Installed};
 #[cfg(feature = "fuzzing")]
 pub use pi::{amended, read_history};
@@ -37,4 +45,6 @@ pub use registration::{
     SettingDeclaration, ShortcutDeclaration, Tag, ToolDeclaration,
 };
 pub use registry::{Extensions, Failure};
-pub use schema_words::{Field, fields, type_name};
+pub use schema_text::{Field, fields, type_name};
+pub use source::{Ecosystem, Origin, Source};
+pub use tool_entry::{ToolEntry, Visibility};

@@ -8,11 +8,9 @@ use std::time::Instant;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 
-use super::cache::Slot;
+use super::cache::CacheFile;
 use super::{Fault, Host, HostEnv, Registration, runtime};
 use crate::protocol::now_ms;
-
-pub(super) type Registered = (Arc<Registration>, Arc<dyn Host>);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Freshness {
@@ -21,29 +19,41 @@ pub enum Freshness {
     Fresh,
 }
 
+/// A registration, and the host that serves it.
+#[derive(Clone)]
+pub(super) struct Registered {
+    pub registration: Arc<Registration>,
+    pub host: Arc<dyn Host>,
+    /// Where the registration came from, for the debug log: `pool`, `cache` or `host`.
+    pub from: &'static str,
+}
+
 #[derive(Default)]
 pub struct HostPool {
-    /// Each group has its own lock: turns that begin together start one host between them, and a slow host holds up
-    /// only the turns that need it.
-    groups: Mutex<BTreeMap<String, Arc<tokio::sync::Mutex<Group>>>>,
+    groups: Mutex<BTreeMap<String, Arc<HostGroup>>>,
     /// The latest reload generation that a turn has seen, or 0.
     generation: AtomicU64,
 }
 
-/// The hosts of one [`Host::group`], by identity.
+/// The hosts of one [`Host::group`].
 #[derive(Default)]
-struct Group {
-    /// A host that is replaced here ends once the last turn lets go of it.
-    registered: BTreeMap<String, Registered>,
-    failures: BTreeMap<String, (Instant, Fault)>,
+struct HostGroup {
+    /// Held for writing while hosts are asked: turns that begin together start one host between them, and a slow host
+    /// holds up only the turns that need it.
+    asking: tokio::sync::RwLock<()>,
+    /// By identity. A host that is replaced here ends once the last turn lets go of it.
+    registered: Mutex<BTreeMap<String, Registered>>,
+    /// When and how each host last failed to register, by identity.
+    failures: Mutex<BTreeMap<String, (Instant, Fault)>>,
 }
 
-/// A host that is wanted, and its index in the caller's list.
-struct Member {
+/// A host whose registration is wanted.
+struct WantedHost {
+    /// In the caller's list.
     index: usize,
     identity: String,
     host: Arc<dyn Host>,
-    slot: Slot,
+    cache_file: CacheFile,
 }
 
 impl HostPool {
@@ -55,30 +65,30 @@ impl HostPool {
         freshness: Freshness,
     ) -> Vec<Result<Registered, Fault>> {
         let wanted_at = Instant::now();
-        let mut by_group = BTreeMap::<String, Vec<Member>>::new();
+        let mut by_group = BTreeMap::<String, Vec<WantedHost>>::new();
         for (index, host) in hosts.into_iter().enumerate() {
             let identity = host.identity();
-            let slot = Slot::new(&host_env.home, &identity);
-            by_group.entry(host.group()).or_default().push(Member { index, identity, host, slot });
+            let cache_file = CacheFile::new(&host_env.home, &identity);
+            by_group.entry(host.group()).or_default().push(WantedHost { index, identity, host, cache_file });
         }
 
         let mut outcomes = BTreeMap::new();
         let mut to_ask = Vec::new();
-        for (name, members) in by_group {
+        for (name, wanted) in by_group {
             // A draft's hosts run in it, and so serve one turn alone.
             let group =
                 if host_env.is_draft { Arc::default() } else { self.groups.lock().entry(name).or_default().clone() };
-            let unlocked = group.try_lock().ok().filter(|_| freshness == Freshness::Cached);
-            match unlocked.and_then(|mut group| group.recall_all(&members)) {
-                Some(known) => outcomes.extend(members.iter().map(|it| it.index).zip(known.into_iter().map(Ok))),
-                None => to_ask.push((group.clone(), members)),
+            let known = match freshness {
+                Freshness::Cached => group.recall_all(&wanted),
+                Freshness::Fresh => None,
+            };
+            match known {
+                Some(known) => outcomes.extend(wanted.iter().map(|it| it.index).zip(known.into_iter().map(Ok))),
+                None => to_ask.push(async move { group.register(wanted, freshness, wanted_at).await }),
             }
         }
         if !to_ask.is_empty() {
-            let asking = to_ask.into_iter().map(move |(group, members)| async move {
-                group.lock().await.register(members, freshness, wanted_at).await
-            });
-            outcomes.extend(runtime::wait_for(join_all(asking)).into_iter().flatten());
+            outcomes.extend(runtime::wait_for(join_all(to_ask)).into_iter().flatten());
         }
         outcomes.into_values().collect()
     }
@@ -90,12 +100,11 @@ impl HostPool {
 
     /// Ends every host, and returns once they have ended. A host that is still starting is left to its supervisor.
     pub fn shut_down(&self) {
+        let groups = std::mem::take(&mut *self.groups.lock());
         let mut running = Vec::new();
-        for group in std::mem::take(&mut *self.groups.lock()).into_values() {
-            if let Ok(mut group) = group.try_lock() {
-                let hosts = std::mem::take(&mut group.registered).into_values().map(|(_, host)| host);
-                running.extend(hosts.filter(|host| host.is_running()));
-            }
+        for group in groups.into_values() {
+            let registered = std::mem::take(&mut *group.registered.lock());
+            running.extend(registered.into_values().map(|it| it.host).filter(|host| host.is_running()));
         }
         if !running.is_empty() {
             runtime::wait_for(async move { drop(join_all(running.iter().map(|host| host.shut_down())).await) });
@@ -103,66 +112,83 @@ impl HostPool {
     }
 }
 
-impl Group {
-    /// From this process, or else from the cache.
-    fn recall(&mut self, Member { identity, host, slot, .. }: &Member) -> Option<Registered> {
-        let is_current = |(registration, pooled): &&Registered| {
-            registration.dependencies.hold() && pooled.scripts() == host.scripts()
-        };
-        if let Some(pooled) = self.registered.get(identity).filter(is_current) {
-            return Some(pooled.clone());
-        }
-        let cached = (Arc::new(slot.read()?), host.clone());
-        self.registered.insert(identity.clone(), cached.clone());
-        Some(cached)
+impl HostGroup {
+    /// None if a host must be asked, or is being asked now. Nothing is pooled then: hosts that share a process must
+    /// enter the pool together, or those of two turns could be mixed.
+    fn recall_all(&self, wanted: &[WantedHost]) -> Option<Vec<Registered>> {
+        let _not_asking = self.asking.try_read().ok()?;
+        let mut pooled = self.registered.lock();
+        let known: Vec<_> = wanted.iter().map(|it| it.recall(&pooled)).collect::<Option<_>>()?;
+        pooled.extend(wanted.iter().map(|it| it.identity.clone()).zip(known.iter().cloned()));
+        Some(known)
     }
 
-    fn recall_all(&mut self, members: &[Member]) -> Option<Vec<Registered>> {
-        members.iter().map(|member| self.recall(member)).collect()
-    }
-
+    /// Asks the hosts that are not known. Gives each outcome with its host's index.
     async fn register(
-        &mut self,
-        members: Vec<Member>,
+        &self,
+        wanted: Vec<WantedHost>,
         freshness: Freshness,
         wanted_at: Instant,
     ) -> Vec<(usize, Result<Registered, Fault>)> {
-        let mut outcomes = Vec::new();
-        let mut unknown = Vec::new();
-        for member in members {
-            // Turns that waited for a host share its failure, or each would wait out its time limit in turn.
-            let failure = self.failures.get(&member.identity).filter(|(at, _)| *at > wanted_at).cloned();
-            let known = match freshness {
-                Freshness::Cached => self.recall(&member).map(Ok).or(failure.map(|(_, fault)| Err(fault))),
-                Freshness::Fresh => None,
-            };
-            match known {
-                Some(outcome) => outcomes.push((member.index, outcome)),
-                None => unknown.push(member),
-            }
-        }
-
+        let _asking = self.asking.write().await;
         let began = now_ms();
-        let answers = join_all(unknown.iter().map(|member| ask(member.host.clone()))).await;
-        for (Member { index, identity, slot, .. }, answer) in unknown.into_iter().zip(answers) {
-            match &answer {
-                Ok((registration, _)) if registration.dependencies.predate(began) => slot.write(registration),
-                _ => slot.clear(),
+        let outcomes = join_all(wanted.iter().map(|it| self.recall_or_ask(it, freshness, wanted_at, began))).await;
+        for (wanted, outcome) in wanted.iter().zip(&outcomes) {
+            if let Ok(registered) = outcome {
+                self.registered.lock().insert(wanted.identity.clone(), registered.clone());
             }
-            match &answer {
-                Ok(registered) => drop(self.registered.insert(identity, registered.clone())),
-                Err(fault) => drop(self.failures.insert(identity, (Instant::now(), fault.clone()))),
-            }
-            outcomes.push((index, answer));
         }
-        outcomes
+        wanted.iter().map(|it| it.index).zip(outcomes).collect()
+    }
+
+    /// `began` is a time, in ms, before any host of the group read its files.
+    async fn recall_or_ask(
+        &self,
+        wanted: &WantedHost,
+        freshness: Freshness,
+        wanted_at: Instant,
+        began: i64,
+    ) -> Result<Registered, Fault> {
+        if freshness == Freshness::Cached {
+            if let Some(known) = wanted.recall(&self.registered.lock()) {
+                return Ok(known);
+            }
+            // Turns that waited for a host share its failure, or each would wait out its time limit in turn.
+            if let Some((failed_at, fault)) = self.failures.lock().get(&wanted.identity)
+                && *failed_at > wanted_at
+            {
+                return Err(fault.clone());
+            }
+        }
+        match wanted.host.register().await {
+            Ok(registration) => {
+                if registration.dependencies.predate(began) {
+                    wanted.cache_file.write(&registration);
+                } else {
+                    wanted.cache_file.clear();
+                }
+                self.failures.lock().remove(&wanted.identity);
+                Ok(Registered { registration: Arc::new(registration), host: wanted.host.clone(), from: "host" })
+            }
+            Err(fault) => {
+                wanted.host.shut_down().await;
+                wanted.cache_file.clear();
+                self.failures.lock().insert(wanted.identity.clone(), (Instant::now(), fault.clone()));
+                Err(fault)
+            }
+        }
     }
 }
 
-async fn ask(host: Arc<dyn Host>) -> Result<Registered, Fault> {
-    let registration = host.register().await;
-    if registration.is_err() {
-        host.shut_down().await;
+impl WantedHost {
+    /// The registration from this process, or else from the cache.
+    fn recall(&self, pooled: &BTreeMap<String, Registered>) -> Option<Registered> {
+        if let Some(known) = pooled.get(&self.identity)
+            && known.registration.dependencies.are_unchanged()
+            && known.host.scripts() == self.host.scripts()
+        {
+            return Some(Registered { from: "pool", ..known.clone() });
+        }
+        Some(Registered { registration: Arc::new(self.cache_file.read()?), host: self.host.clone(), from: "cache" })
     }
-    Ok((Arc::new(registration?), host))
 }

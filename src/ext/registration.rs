@@ -193,12 +193,12 @@ impl Tag {
     }
 }
 
-/// All that a registration holds only as long as.
+/// The files, variables and time that a registration depends on. It is stale once any of them changes.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Dependencies {
-    /// None for one that was not there.
-    files: BTreeMap<PathBuf, Option<Stamp>>,
+    /// None for a file that was not there.
+    files: BTreeMap<PathBuf, Option<FileStamp>>,
     /// By digest, since a value may be a secret.
     variables: BTreeMap<String, Option<String>>,
     pub expires_at: Option<i64>,
@@ -206,7 +206,7 @@ pub struct Dependencies {
 
 /// The change time cannot be set back, as the modification time can.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-struct Stamp {
+struct FileStamp {
     inode: u64,
     size: u64,
     changed_at_ns: i64,
@@ -226,7 +226,7 @@ impl Dependencies {
         self.files.contains_key(path)
     }
 
-    pub(super) fn hold(&self) -> bool {
+    pub(super) fn are_unchanged(&self) -> bool {
         self.expires_at.is_none_or(|end| now_ms() < end)
             && self.variables.iter().all(|(name, known)| digest(name) == *known)
             && self.changed_file().is_none()
@@ -236,16 +236,16 @@ impl Dependencies {
         self.files.iter().find(|(path, known)| stamp(path) != **known).map(|(path, _)| path.as_path())
     }
 
-    /// Files are stamped after the host has read them, so one that changed meanwhile has a stamp that lies.
+    /// Files are stamped after the host has read them, so one that changed meanwhile has a stamp that is too new.
     pub(super) fn predate(&self, epoch_ms: i64) -> bool {
         self.files.values().flatten().all(|stamp| stamp.changed_at_ns / 1_000_000 <= epoch_ms)
     }
 }
 
-fn stamp(path: &Path) -> Option<Stamp> {
+fn stamp(path: &Path) -> Option<FileStamp> {
     let file = path.metadata().ok()?;
     let changed_at_ns = file.ctime().saturating_mul(1_000_000_000).saturating_add(file.ctime_nsec());
-    Some(Stamp { inode: file.ino(), size: file.len(), changed_at_ns })
+    Some(FileStamp { inode: file.ino(), size: file.len(), changed_at_ns })
 }
 
 fn digest(variable: &str) -> Option<String> {

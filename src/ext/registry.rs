@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::discovery::{Candidate, Discovery};
+use super::discovery::Discovery;
+use super::host::Candidate;
+use super::pool::Registered;
 use super::{
-    CommandDeclaration, Ecosystem, Extension, Freshness, HostPool, Origin, ProviderDeclaration, Search, Source,
+    CommandDeclaration, Ecosystem, Extension, Fault, Freshness, HostPool, Origin, ProviderDeclaration, Search, Source,
     ToolDeclaration,
 };
 use crate::protocol::{Error, Hook, Kind, Result, Services};
@@ -37,7 +39,15 @@ impl Extensions {
         let mut all = Self { notes: std::mem::take(&mut found.warnings), ..Self::default() };
         let (mut sources, mut hosts) = (Vec::<Source>::new(), Vec::new());
         for Candidate { source, host } in std::mem::take(&mut found.candidates) {
-            // But for Python, names are known, so one that has lost need not start.
+            tracing::debug!(
+                extension = source.name,
+                ecosystem = source.ecosystem.as_str(),
+                origin = source.origin.as_str(),
+                place = source.place(),
+                is_usable = host.is_ok(),
+                "found an extension"
+            );
+            // Except in Python, a name is known before its host starts, so the loser of a clash need not start.
             let is_rival = |other: &&Source| {
                 (other.ecosystem, &other.name) == (source.ecosystem, &source.name)
                     && (source.ecosystem != Ecosystem::Python || is_same_file(other, &source))
@@ -52,25 +62,33 @@ impl Extensions {
             }
         }
         if !hosts.is_empty() {
-            let outcomes = pool.register(hosts, found.host_env(), freshness);
-            let registered: Vec<_> = outcomes.iter().flatten().map(|(registration, _)| registration.clone()).collect();
-            let is_imported =
-                |path: &PathBuf| registered.iter().any(|it| !it.name.is_empty() && it.dependencies.has_file(path));
-            for (source, outcome) in sources.into_iter().zip(outcomes) {
-                match outcome {
-                    Ok((registration, _)) if registration.name.is_empty() => {
-                        if !source.path.as_ref().is_some_and(is_imported) {
-                            all.failures.push(Failure { source, cause: "it registers no extension".into() });
-                        }
-                    }
-                    Ok((registration, host)) => all.add(Extension::new(source, registration, host)),
-                    Err(fault) => all.failures.push(Failure { source, cause: format!("it {fault}") }),
-                }
-            }
+            all.add_registered(sources, pool.register(hosts, found.host_env(), freshness));
             all.note_name_clashes();
-            all.note_idle_hooks();
+            all.note_hooks_without_tools();
         }
         Ok(all)
+    }
+
+    fn add_registered(&mut self, sources: Vec<Source>, outcomes: Vec<Result<Registered, Fault>>) {
+        let registrations: Vec<_> = outcomes.iter().flatten().map(|it| it.registration.clone()).collect();
+        let is_imported =
+            |path: &PathBuf| registrations.iter().any(|it| !it.name.is_empty() && it.dependencies.has_file(path));
+        for (source, outcome) in sources.into_iter().zip(outcomes) {
+            let Registered { registration, host, from } = match outcome {
+                Ok(registered) => registered,
+                Err(fault) => {
+                    tracing::debug!(extension = source.name, why = fault.summary(), "a host failed to register");
+                    self.failures.push(Failure { source, cause: format!("it {fault}") });
+                    continue;
+                }
+            };
+            tracing::debug!(extension = source.name, from, "got a registration");
+            if !registration.name.is_empty() {
+                self.add(Extension::new(source, registration, host));
+            } else if !source.path.as_ref().is_some_and(is_imported) {
+                self.failures.push(Failure { source, cause: "it registers no extension".into() });
+            }
+        }
     }
 
     fn add(&mut self, extension: Extension) {
@@ -96,7 +114,8 @@ impl Extensions {
             let settings = declared.settings.iter().map(|setting| ("setting", &setting.key));
             let providers = declared.providers.iter().map(|provider| ("provider", &provider.name));
             for (kind, name) in tools.chain(commands).chain(settings).chain(providers) {
-                let (winner, loser) = (*owners.entry((kind, name)).or_insert(extension.name()), extension.name());
+                let loser = extension.name();
+                let winner = *owners.entry((kind, name)).or_insert(loser);
                 if winner != loser {
                     self.notes.push(format!("`{winner}` and `{loser}` both have the {kind} `{name}`: using the first"));
                 }
@@ -104,7 +123,7 @@ impl Extensions {
         }
     }
 
-    fn note_idle_hooks(&mut self) {
+    fn note_hooks_without_tools(&mut self) {
         let is_known = |name: &str| ALL_TOOLS.contains(&name) || self.tools().any(|(_, tool)| tool.name == name);
         let hooked = self.loaded.iter().flat_map(|it| it.registration.hooked_tools.iter().map(move |name| (it, name)));
         let idle = hooked.filter(|(_, name)| !is_known(name));
@@ -116,20 +135,17 @@ impl Extensions {
     /// Fails unless all loaded that `-e` gave and that `required` names: a guard must not go missing in silence.
     pub fn require(&self, required: &[String]) -> Result<()> {
         let missing = required.iter().find(|name| self.named(name).is_none());
-        let failure = self.failures.iter().find(|failure| failure.source.origin == Origin::Flag);
-        match (failure.or_else(|| self.failures.iter().find(|failure| Some(&failure.source.name) == missing)), missing)
-        {
-            (Some(failure), _) => {
-                Err(Error::new(Kind::Extension, failure.to_string())
-                    .with_hint("mend it, and try it with `vis ext check`"))
-            }
-            (None, Some(name)) => {
-                let hint = ["install it, or take it out of the setting `extensions.required`".to_owned()];
-                Err(Error::new(Kind::Extension, format!("the required extension `{name}` was not found"))
-                    .with_hint(hint.into_iter().chain(self.warnings()).collect::<Vec<_>>().join("\n")))
-            }
-            (None, None) => Ok(()),
+        let given = self.failures.iter().find(|failure| failure.source.origin == Origin::Flag);
+        let failure = given.or_else(|| self.failures.iter().find(|failure| Some(&failure.source.name) == missing));
+        if let Some(failure) = failure {
+            let error = Error::new(Kind::Extension, failure.to_string());
+            return Err(error.with_hint("mend it, and try it with `vis ext check`"));
         }
+        let Some(name) = missing else { return Ok(()) };
+        let mut hint = vec!["install it, or take it out of the setting `extensions.required`".to_owned()];
+        hint.extend(self.warnings());
+        Err(Error::new(Kind::Extension, format!("the required extension `{name}` was not found"))
+            .with_hint(hint.join("\n")))
     }
 
     pub fn warnings(&self) -> Vec<String> {
@@ -152,10 +168,10 @@ impl Extensions {
 
     /// The pi extensions share a runner, so the first one's hook stands for them all.
     pub fn hooks(&self, services: &Arc<dyn Services>) -> Vec<Arc<dyn Hook>> {
-        let is_heard = |it: &&Arc<Extension>| {
+        let gives_hook = |it: &&Arc<Extension>| {
             it.source.ecosystem != Ecosystem::Pi || self.first_of_pi().is_some_and(|first| Arc::ptr_eq(first, it))
         };
-        self.loaded.iter().filter(is_heard).filter_map(|extension| extension.hook(services)).collect()
+        self.loaded.iter().filter(gives_hook).filter_map(|extension| extension.hook(services)).collect()
     }
 
     pub fn first_of_pi(&self) -> Option<&Arc<Extension>> {
@@ -166,7 +182,7 @@ impl Extensions {
         self.loaded.iter().any(|extension| extension.source.ecosystem == ecosystem)
     }
 
-    /// Those that the model may need to read: packages, and folders of skills.
+    /// The folders that the model may need to read: packages, and folders of skills.
     pub fn folders(&self) -> Vec<PathBuf> {
         let packages = self
             .loaded
@@ -202,12 +218,13 @@ impl Extensions {
         self.providers().map(|(_, provider)| (provider.name.clone(), provider.table.clone())).collect()
     }
 
-    /// The one of a model's name as `-m` takes it.
+    /// The provider of a model, by the model's name as `-m` takes it.
     pub fn provider_of(&self, model: &str) -> Option<(&Arc<Extension>, &ProviderDeclaration)> {
         let name = model.trim().split('/').next()?;
         self.providers().find(|(_, provider)| provider.name.eq_ignore_ascii_case(name))
     }
 
+    /// Of the `items` of all extensions, the first of each name, with its extension.
     pub(super) fn winners<'a, T: 'a>(
         &'a self,
         items: fn(&Extension) -> &[T],

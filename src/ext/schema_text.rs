@@ -1,4 +1,4 @@
-//! A JSON Schema in words: type names, signatures and flat lists of fields.
+//! A JSON Schema as text: type names, signatures and flat lists of fields.
 
 use serde_json::Value;
 
@@ -52,19 +52,19 @@ fn branches(schema: &Value) -> impl Iterator<Item = &Value> {
 }
 
 pub fn fields(schema: &Value) -> Vec<Field> {
-    let mut walk = Walk { root: schema, within: Vec::new(), fields: Vec::new(), steps: 0 };
+    let mut walk = FieldWalk { root: schema, within: Vec::new(), fields: Vec::new(), steps: 0 };
     walk.visit(schema, "");
     walk.fields
 }
 
-struct Walk<'a> {
+struct FieldWalk<'a> {
     root: &'a Value,
     within: Vec<&'a Value>,
     fields: Vec<Field>,
     steps: usize,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> FieldWalk<'a> {
     fn visit(&mut self, schema: &'a Value, path: &str) {
         self.steps += 1;
         let is_cycle = self.within.iter().any(|outer| std::ptr::eq(*outer, schema));
@@ -73,7 +73,9 @@ impl<'a> Walk<'a> {
         }
         self.within.push(schema);
         let target = schema["$ref"].as_str().and_then(|target| self.root.pointer(target.strip_prefix('#')?));
-        target.into_iter().chain(branches(schema)).for_each(|branch| self.visit(branch, path));
+        for branch in target.into_iter().chain(branches(schema)) {
+            self.visit(branch, path);
+        }
         if schema["items"].is_object() {
             self.visit(&schema["items"], &format!("{path}[]"));
         }

@@ -16,7 +16,7 @@ const MAX_FOUND: usize = 8;
 const FIND: &str = "find_tools";
 pub(super) const CALL: &str = "call_tool";
 
-pub(super) fn take_over_if_many(entries: &mut Vec<ToolEntry>) {
+pub(super) fn hide_behind_search_if_many(entries: &mut Vec<ToolEntry>) {
     if entries.iter().filter(|entry| entry.visibility == Visibility::Listed).count() <= MAX_LISTED {
         return;
     }
@@ -25,7 +25,7 @@ pub(super) fn take_over_if_many(entries: &mut Vec<ToolEntry>) {
         entry.visibility = Visibility::Searched;
         entry.tool.spec()
     });
-    let finder = Finder { specs: specs.collect() };
+    let finder = FindTools { specs: specs.collect() };
     entries.push(ToolEntry::new(FIND.into(), Arc::new(finder), Visibility::Listed));
 }
 
@@ -47,12 +47,12 @@ pub(super) fn inner_call(mut input: Value) -> (String, Value) {
     (input["name"].as_str().unwrap_or_default().to_owned(), arguments)
 }
 
-struct Finder {
+struct FindTools {
     specs: Vec<ToolSpec>,
 }
 
 #[async_trait]
-impl Tool for Finder {
+impl Tool for FindTools {
     fn spec(&self) -> ToolSpec {
         let families: BTreeSet<_> = self.specs.iter().filter_map(|spec| Some(spec.name.split_once('.')?.0)).collect();
         let families = Vec::from_iter(families).join(", ");

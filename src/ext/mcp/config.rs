@@ -7,8 +7,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use super::expansion::Expander;
-use crate::file::find_program;
-use crate::file::{decode_text, read_head};
+use crate::file::{decode_text, find_program, read_head};
 use crate::settings::{Scope, Settings, parse_duration, plain};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -84,14 +83,14 @@ fn field<'a>(entry: &'a Value, names: &[&str]) -> Option<&'a Value> {
 }
 
 impl Server {
-    /// None for one that is turned off. `path` is the file or package that holds the entry.
+    /// None for a server that is turned off. `path` is the file or package that holds the entry.
     pub fn read(entry: &Value, path: Option<&Path>, root: &Path) -> Result<Option<Self>, String> {
         let says = |name, word: &str| field(entry, &[name]).is_some_and(|it| plain(it).eq_ignore_ascii_case(word));
         if says("disabled", "true") || says("enabled", "false") {
             return Ok(None);
         }
         let folder = path.and_then(|path| if path.is_dir() { Some(path) } else { path.parent() });
-        let reader = Reader { entry, expander: Expander { root, folder: folder.unwrap_or(root) } };
+        let reader = ServerReader { entry, expander: Expander { root, folder: folder.unwrap_or(root) } };
         let kind = field(entry, &["type", "transport"]).map(plain).unwrap_or_default().to_lowercase();
         let transport = match (kind.replace(['-', '_'], "").trim(), field(entry, &["command"]), field(entry, &URLS)) {
             ("" | "stdio" | "local", Some(command), _) => reader.stdio(command)?,
@@ -120,12 +119,12 @@ fn timeout(given: &Value) -> Result<Duration, String> {
     time.filter(|time| !time.is_zero()).ok_or_else(|| "`timeout` must be a time, such as \"90s\"".into())
 }
 
-struct Reader<'a> {
+struct ServerReader<'a> {
     entry: &'a Value,
     expander: Expander<'a>,
 }
 
-impl Reader<'_> {
+impl ServerReader<'_> {
     fn stdio(&self, command: &Value) -> Result<Transport, String> {
         let mut words = if command.is_array() { self.list("command")? } else { vec![self.text("command", command)?] };
         words.extend(self.list("args")?);

@@ -6,31 +6,33 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::connection::Connection;
-use crate::ext::process::Unanswered;
+use crate::ext::fault::RequestError;
 use crate::ext::{CommandDeclaration, Fault, Registration, Tag, ToolDeclaration};
 use crate::protocol::Cancel;
 
 pub(super) const LIST_RESOURCES: &str = "list_resources";
 pub(super) const READ_RESOURCE: &str = "read_resource";
 
+/// What the adapter keeps with the registration.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Details {
+pub(super) struct McpDetails {
     /// False too where the server has tools of its own by those names.
     pub has_resource_tools: bool,
-    prompts: BTreeMap<String, Vec<Argument>>,
+    prompts: BTreeMap<String, Vec<PromptArgument>>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Argument {
+struct PromptArgument {
     name: String,
     required: Option<bool>,
 }
 
 pub(super) async fn register(server: &str, connection: &Connection) -> Result<Registration, Fault> {
-    let (greeting, cancel) = (connection.greeting(), Cancel::default());
+    let greeting = connection.greeting();
+    let cancel = Cancel::default();
     let has = |capability: &str| greeting["capabilities"].get(capability).is_some();
     let unless_refused = |listed| match listed {
-        Err(Unanswered::Refused(_)) => Ok(Vec::new()),
+        Err(RequestError::Refused(_)) => Ok(Vec::new()),
         listed => listed,
     };
     // Servers forget to announce their tools, and announce prompts that they lack.
@@ -38,11 +40,12 @@ pub(super) async fn register(server: &str, connection: &Connection) -> Result<Re
     let mut tools = if has("tools") { tools } else { unless_refused(tools) }?;
     let prompts = if has("prompts") { connection.list("prompts/list", "prompts", &cancel).await } else { Ok(vec![]) };
     let prompts = unless_refused(prompts)?;
+    // What the server printed while it was listing did no harm.
     connection.take_complaint();
 
     let is_taken = tools.iter().any(|tool| tool["name"] == LIST_RESOURCES || tool["name"] == READ_RESOURCE);
     let arguments = |prompt: &Value| Vec::deserialize(&prompt["arguments"]).unwrap_or_default();
-    let details = Details {
+    let details = McpDetails {
         has_resource_tools: has("resources") && !is_taken,
         prompts: prompts.iter().map(|prompt| (text(&prompt["name"]), arguments(prompt))).collect(),
     };
@@ -91,12 +94,12 @@ fn resource_tools(server: &str) -> [Value; 2] {
     ]
 }
 
-fn usage(arguments: &[Argument]) -> String {
-    let word = |it: &Argument| if it.required == Some(true) { it.name.clone() } else { format!("[{}]", it.name) };
+fn usage(arguments: &[PromptArgument]) -> String {
+    let word = |it: &PromptArgument| if it.required == Some(true) { it.name.clone() } else { format!("[{}]", it.name) };
     arguments.iter().map(word).collect::<Vec<_>>().join(" ")
 }
 
-impl Details {
+impl McpDetails {
     pub fn of(registration: &Registration) -> Self {
         Self::deserialize(&registration.details).unwrap_or_default()
     }

@@ -1,11 +1,11 @@
-//! `${NAME}` and its kin in the text of a server's entry. No shell is involved.
+//! `${NAME}` and similar forms in the text of a server's entry. No shell is involved.
 
 use std::path::Path;
 
 pub(super) struct Expander<'a> {
     /// The workspace.
     pub root: &'a Path,
-    /// The one that holds the configuration.
+    /// The folder that holds the configuration.
     pub folder: &'a Path,
 }
 

@@ -1,4 +1,4 @@
-//! The stdio transport, with bounded messages and an eye on what else a server prints.
+//! The stdio transport, with bounded messages. It notes what else a server prints.
 
 use std::io;
 use std::sync::Arc;
@@ -12,13 +12,14 @@ use tokio::net::unix::pipe;
 use tokio::sync::{Mutex, watch};
 
 use crate::ext::process::Frames;
+use crate::file::decode_text;
 
 /// Stray lines are read past, since servers do log to stdout by mistake, but not without end.
 const MAX_STRAY_LINES: usize = 1000;
 
 /// What a server has printed that is no message.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Noise {
+pub(super) struct StrayOutput {
     pub complaint: Option<String>,
     /// Nothing more is read.
     pub is_fatal: bool,
@@ -28,12 +29,12 @@ pub(super) struct Stdio {
     input: Arc<Mutex<Option<pipe::Sender>>>,
     output: Frames<pipe::Receiver>,
     stray_lines: usize,
-    noise: watch::Sender<Noise>,
+    stray_output: watch::Sender<StrayOutput>,
 }
 
 impl Stdio {
-    pub fn new(input: pipe::Sender, output: pipe::Receiver, noise: watch::Sender<Noise>) -> Self {
-        Self { input: Arc::new(Mutex::new(Some(input))), output: Frames::new(output), stray_lines: 0, noise }
+    pub fn new(input: pipe::Sender, output: pipe::Receiver, stray_output: watch::Sender<StrayOutput>) -> Self {
+        Self { input: Arc::new(Mutex::new(Some(input))), output: Frames::new(output), stray_lines: 0, stray_output }
     }
 }
 
@@ -51,11 +52,11 @@ impl Transport<RoleClient> for Stdio {
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
         loop {
             let (complaint, is_fatal) = match self.output.next().await {
-                Err(breach) => (breach, true),
+                Err(violation) => (violation, true),
                 Ok(line) => {
                     let line = line?;
-                    let text = String::from_utf8_lossy(&line);
-                    let text = text.trim_start_matches('\u{feff}').trim();
+                    let text = decode_text(&line).unwrap_or_else(|| String::from_utf8_lossy(&line).into_owned());
+                    let text = text.trim();
                     if let Ok(message) = serde_json::from_str(text) {
                         self.stray_lines = 0;
                         return Some(message);
@@ -69,7 +70,7 @@ impl Transport<RoleClient> for Stdio {
                     (complaint, is_broken_reply || self.stray_lines > MAX_STRAY_LINES)
                 }
             };
-            self.noise.send_replace(Noise { complaint: Some(complaint), is_fatal });
+            self.stray_output.send_replace(StrayOutput { complaint: Some(complaint), is_fatal });
             if is_fatal {
                 return None;
             }
@@ -78,7 +79,10 @@ impl Transport<RoleClient> for Stdio {
 
     async fn close(&mut self) -> io::Result<()> {
         // A write to a server that has stopped reading holds the lock; that server is killed instead.
-        self.input.try_lock().map(|mut input| *input = None).or(Ok(()))
+        if let Ok(mut input) = self.input.try_lock() {
+            *input = None;
+        }
+        Ok(())
     }
 }
 

@@ -1,73 +1,72 @@
 //! One pi extension, as the core sees it.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
+use super::callbacks::RequestCallbacks;
 use super::extension_set::PiExtensionSet;
-use super::process::{Serving, hook_limit};
 use super::step_hook::PiStepHook;
 use super::{messages, provider};
-use crate::ext::process::{Channel, Limit, Unanswered};
-use crate::ext::{CommandOutcome, Extension, Fault, Host, HostTask, Registration, WantedModel};
+use crate::ext::fault::{Fault, RequestError, Timeout};
+use crate::ext::fault_reporter::{FaultReporter, HostStatus};
+use crate::ext::host::Candidate;
+use crate::ext::process::Channel;
+use crate::ext::{CommandOutcome, Host, HostTask, Registration, Source, WantedModel};
 use crate::protocol::{Call, Cancel, Error, Hook, Provider, Services, ToolOutput};
 
 /// Typing must not wait for an extension.
-const KEY_LIMIT: Limit = Limit(Duration::from_millis(4), "none");
+const KEY_TIMEOUT: Timeout = Timeout { duration: Duration::from_millis(4), setting: "none" };
 
-pub(super) struct PiHost {
-    pub extension_set: Arc<PiExtensionSet>,
-    pub place: usize,
+struct PiHost {
+    extension_set: Arc<PiExtensionSet>,
+    /// Among the set's members.
+    index: usize,
+    path: PathBuf,
+}
+
+/// Adds the extension at `path` to the set. A package, or a file named `index`, is named after its folder.
+pub(in crate::ext) fn candidate(extension_set: &Arc<PiExtensionSet>, mut source: Source, path: &Path) -> Candidate {
+    let folder = if source.name == "index" { path.parent() } else { Some(path).filter(|path| path.is_dir()) };
+    if let Some(name) = folder.and_then(Path::file_name) {
+        source.name = name.to_string_lossy().into();
+    }
+    let index = extension_set.members.add(&source.name, path);
+    Candidate { source, host: Ok(Arc::new(PiHost { extension_set: extension_set.clone(), index, path: path.into() })) }
 }
 
 impl PiHost {
-    /// A host that runs stays with the turn that it is in, or was in last.
+    /// The channel, and the services that answer it. A running process stays with the turn that it is in, or was in last.
     async fn between_turns(&self, services: &Arc<dyn Services>) -> Result<(Arc<Channel>, Arc<dyn Services>), Fault> {
         let process = self.extension_set.process(&**services);
-        match process.channel().zip(process.audience()) {
+        match process.channel().zip(process.latest_services()) {
             Some(running) => Ok(running),
-            None => Ok((process.enter(&self.extension_set, services).await?, services.clone())),
+            None => Ok((process.enter(services).await?, services.clone())),
         }
     }
+}
 
-    pub async fn request(
-        &self,
-        method: &str,
-        params: Value,
-        limit: Option<Limit>,
-        serving: Serving<'_>,
-    ) -> Result<Value, Unanswered> {
-        let answer = async {
-            let channel =
-                self.extension_set.process(&**serving.services).enter(&self.extension_set, serving.services).await?;
-            channel.request(method, params, limit, &serving).await
-        };
-        tokio::select! {
-            biased;
-            Some(_) = async { Some(serving.call?.cancel.cancelled().await) } => Err(Unanswered::cancelled()),
-            answer = answer => answer,
-        }
+impl HostStatus for PiHost {
+    fn is_running(&self) -> bool {
+        self.extension_set.is_running()
     }
 }
 
 #[async_trait]
 impl Host for PiHost {
     fn identity(&self) -> String {
-        format!("pi {} {}", self.place, self.extension_set.identity())
+        format!("pi {} {}", self.index, self.extension_set.members.identity())
     }
 
     fn group(&self) -> String {
-        format!("pi {}", self.extension_set.identity())
-    }
-
-    fn is_running(&self) -> bool {
-        self.extension_set.is_running()
+        format!("pi {}", self.extension_set.members.identity())
     }
 
     async fn register(&self) -> Result<Registration, Fault> {
-        self.extension_set.registration(self.place).await
+        self.extension_set.registration(self.index).await
     }
 
     async fn call_tool(
@@ -78,10 +77,12 @@ impl Host for PiHost {
         call: &Call<'_>,
         services: &Arc<dyn Services>,
     ) -> Result<ToolOutput, Fault> {
-        let (params, serving) = (json!({"id": call.id, "name": name, "input": input}), Serving::new(services));
-        let result = self.request("call_tool", params, None, Serving { call: Some(call), ..serving }).await;
-        Ok(Unanswered::split(result)?
-            .map_or_else(ToolOutput::error, |result| messages::amended(ToolOutput::default(), &result)))
+        let params = json!({"id": call.id, "name": name, "input": input});
+        let callbacks = RequestCallbacks { call: Some(call), ..RequestCallbacks::new(services) };
+        match self.extension_set.request("call_tool", params, None, callbacks).await {
+            Ok(result) => Ok(messages::amended(ToolOutput::default(), &result)),
+            Err(error) => error.into_refusal().map(ToolOutput::error),
+        }
     }
 
     async fn run_command(
@@ -92,17 +93,20 @@ impl Host for PiHost {
         _: &Cancel,
         services: &Arc<dyn Services>,
     ) -> Result<CommandOutcome, Fault> {
-        let (params, limit) = (json!({"name": name, "text": arguments}), self.extension_set.host_env.call_limit());
-        let result = self.request("command", params, Some(limit), Serving::new(services)).await;
-        Ok(Unanswered::split(result)?.map_or_else(CommandOutcome::Failed, |result| match result["prompt"].as_str() {
-            Some(prompt) => CommandOutcome::Prompt(prompt.into()),
-            None => CommandOutcome::Answer(result["answer"].as_str().unwrap_or_default().into(), None),
-        }))
+        let params = json!({"name": name, "text": arguments});
+        let timeout = self.extension_set.members.host_env.call_timeout();
+        match self.extension_set.request("command", params, Some(timeout), RequestCallbacks::new(services)).await {
+            Ok(result) => Ok(match result["prompt"].as_str() {
+                Some(prompt) => CommandOutcome::Prompt(prompt.into()),
+                None => CommandOutcome::Answer(result["answer"].as_str().unwrap_or_default().into(), None),
+            }),
+            Err(error) => error.into_refusal().map(CommandOutcome::Failed),
+        }
     }
 
-    fn hook(self: Arc<Self>, owner: &Arc<Extension>, services: &Arc<dyn Services>) -> Option<Arc<dyn Hook>> {
-        self.extension_set.dependencies.get_or_init(|| owner.registration.dependencies.clone());
-        Some(Arc::new(PiStepHook::new(self.extension_set.clone(), owner, services)))
+    fn hook(self: Arc<Self>, reporter: &Arc<FaultReporter>, services: &Arc<dyn Services>) -> Option<Arc<dyn Hook>> {
+        self.extension_set.members.dependencies.get_or_init(|| reporter.registration.dependencies.clone());
+        Some(Arc::new(PiStepHook::new(self.extension_set.clone(), self, reporter, services)))
     }
 
     async fn run_task(
@@ -110,26 +114,33 @@ impl Host for PiHost {
         own: &Registration,
         task: HostTask<'_>,
         services: &Arc<dyn Services>,
-    ) -> Result<Value, Unanswered> {
-        let (limit, serving) = (Some(hook_limit(&self.extension_set.host_env)), Serving::new(services));
+    ) -> Result<Value, RequestError> {
+        let timeout = Some(self.extension_set.members.hook_timeout());
+        let callbacks = RequestCallbacks::new(services);
         let is_handled = |event| own.details["events"].as_array().is_some_and(|all| all.iter().any(|it| it == event));
         match task {
             HostTask::Wake if own.details["events"] != json!([]) => {
-                Ok(self.between_turns(services).await.map(|_| Value::Null)?)
+                self.between_turns(services).await?;
+                Ok(Value::Null)
             }
             HostTask::Shortcut(index) => {
-                let (channel, audience) = self.between_turns(services).await?;
+                let (channel, latest_services) = self.between_turns(services).await?;
                 channel
-                    .request("shortcut", json!({"key": own.shortcuts[index].key}), limit, &Serving::new(&audience))
+                    .request(
+                        "shortcut",
+                        json!({"key": own.shortcuts[index].key}),
+                        timeout,
+                        &RequestCallbacks::new(&latest_services),
+                    )
                     .await
             }
             HostTask::BeforeFork if is_handled("session_before_fork") => {
-                self.request("before_fork", json!({}), limit, serving).await
+                self.extension_set.request("before_fork", json!({}), timeout, callbacks).await
             }
             HostTask::TerminalInput(data) => match self.extension_set.process(&**services).channel() {
                 Some(channel) => {
                     let reply =
-                        channel.request("terminal_input", json!({"data": data}), Some(KEY_LIMIT), &serving).await;
+                        channel.request("terminal_input", json!({"data": data}), Some(KEY_TIMEOUT), &callbacks).await;
                     Ok(reply.unwrap_or_default())
                 }
                 None => Ok(Value::Null),
@@ -140,16 +151,16 @@ impl Host for PiHost {
 
     fn open_provider(
         self: Arc<Self>,
-        owner: &Arc<Extension>,
+        reporter: &Arc<FaultReporter>,
         wanted: WantedModel<'_>,
         services: &Arc<dyn Services>,
     ) -> Result<Box<dyn Provider>, Error> {
-        provider::open(self, owner, wanted, services)
+        provider::open(&self.extension_set, &self.path, reporter, wanted, services)
     }
 
-    /// One that failed to load must not take the others' process with it.
+    /// An extension that failed to load must not take the others' process with it.
     async fn shut_down(&self) {
-        if self.extension_set.has_failed(self.place) {
+        if self.extension_set.has_failed_alone(self.index) {
             return;
         }
         self.extension_set.shut_down().await;

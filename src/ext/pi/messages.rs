@@ -32,12 +32,15 @@ pub(super) fn reply(parts: &[Part]) -> Value {
 pub(super) fn result(output: &ToolOutput) -> Value {
     let details = output.details.clone().or_else(|| output.diff.as_ref().map(|diff| json!({"diff": diff})));
     let mut result = json!({"content": content(&output.text, &output.media), "isError": output.is_error});
-    details.into_iter().for_each(|details| result["details"] = details);
+    if let Some(details) = details {
+        result["details"] = details;
+    }
     result
 }
 
 pub(super) fn history(messages: &[Message]) -> Value {
-    let (mut written, mut calls) = (Vec::new(), &[][..]);
+    let mut written = Vec::new();
+    let mut calls: &[Part] = &[];
     for message in messages {
         match message {
             Message::User(parts) => {
@@ -90,7 +93,7 @@ pub(super) fn read_reply(content: &Value) -> Vec<Part> {
     content.as_array().into_iter().flatten().map(|part| Part { content: content_of(part), native: None }).collect()
 }
 
-/// The output with those fields of `patch` that it has.
+/// `output`, with each field that `patch` has replaced.
 pub fn amended(mut output: ToolOutput, patch: &Value) -> ToolOutput {
     let given = |key| Some(&patch[key]).filter(|value| !value.is_null());
     if let Some(changed) = given("content").filter(|it| **it != content(&output.text, &output.media)) {
@@ -108,28 +111,36 @@ pub fn amended(mut output: ToolOutput, patch: &Value) -> ToolOutput {
 pub fn read_history(messages: &Value) -> Vec<Message> {
     let all = messages.as_array().map_or(&[][..], Vec::as_slice);
     let mut history = Vec::new();
-    for (place, message) in all.iter().enumerate() {
+    for (index, message) in all.iter().enumerate() {
         if message["role"] == "user" {
             let (text, media) = read_content(&message["content"]);
             let text = Some(text).filter(|text| !text.trim().is_empty()).map(UserPart::Text);
             let parts: Vec<_> = media.into_iter().map(UserPart::Media).chain(text).collect();
-            history.extend((!parts.is_empty()).then_some(Message::User(parts)));
+            if !parts.is_empty() {
+                history.push(Message::User(parts));
+            }
         } else if message["role"] == "assistant" {
             let mut parts = read_reply(&message["content"]);
             parts.retain(|part| match &part.content {
                 PartContent::Text(text) => !text.trim().is_empty(),
                 other => matches!(other, PartContent::ToolCall(_)),
             });
-            let results: Vec<_> = calls_in(&parts).map(|call| result_of(call, &all[place..])).collect();
-            history.extend((!parts.is_empty()).then_some(Message::Assistant(parts)));
-            history.extend((!results.is_empty()).then_some(Message::ToolResults(results)));
+            let results: Vec<_> = calls_in(&parts).map(|call| result_of(call, &all[index..])).collect();
+            if !parts.is_empty() {
+                history.push(Message::Assistant(parts));
+            }
+            if !results.is_empty() {
+                history.push(Message::ToolResults(results));
+            }
         }
     }
     let filler = || Message::User(vec![UserPart::Text("Go on.".into())]);
     if !matches!(history.first(), Some(Message::User(_))) {
         history.insert(0, filler());
     }
-    history.extend(matches!(history.last(), Some(Message::Assistant(_))).then(filler));
+    if matches!(history.last(), Some(Message::Assistant(_))) {
+        history.push(filler());
+    }
     history
 }
 

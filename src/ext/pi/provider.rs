@@ -1,48 +1,57 @@
 //! The providers of pi extensions.
 
 use std::io::{self, Read};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::json;
 
-use super::host::PiHost;
+use super::callbacks::RequestCallbacks;
+use super::extension_set::PiExtensionSet;
 use super::messages;
-use super::process::Serving;
-use crate::ext::{Extension, WantedModel, runtime};
+use crate::ext::fault_reporter::FaultReporter;
+use crate::ext::{WantedModel, runtime};
+use crate::file::decode_text;
 use crate::process::{Exit, Launch, Streams, Supervisor};
 use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result, Services, Stop, Usage};
 use crate::provider;
-use crate::settings::keys;
 
-/// One with `streamSimple`.
-struct Hosted {
-    host: Arc<PiHost>,
-    owner: Arc<Extension>,
+/// A provider with `streamSimple`, whose requests the host makes.
+struct HostedProvider {
+    extension_set: Arc<PiExtensionSet>,
+    reporter: Arc<FaultReporter>,
     services: Arc<dyn Services>,
     model: Model,
 }
 
+/// `path` is the extension's, for messages.
 pub(super) fn open(
-    host: Arc<PiHost>,
-    owner: &Arc<Extension>,
+    extension_set: &Arc<PiExtensionSet>,
+    path: &Path,
+    reporter: &Arc<FaultReporter>,
     WantedModel { name, provider, settings, options }: WantedModel<'_>,
     services: &Arc<dyn Services>,
 ) -> Result<Box<dyn Provider>> {
     if !provider.functions.is_empty() {
         let model = provider::model(name, settings, options)?;
-        return Ok(Box::new(Hosted { host, owner: owner.clone(), services: services.clone(), model }));
+        return Ok(Box::new(HostedProvider {
+            extension_set: extension_set.clone(),
+            reporter: reporter.clone(),
+            services: services.clone(),
+            model,
+        }));
     }
     let mut options = options.clone();
     if let Some(command) = provider.table["api_key"].as_str().and_then(|key| key.strip_prefix('!')) {
-        let limit = host.extension_set.host_env.limit(keys::EXTENSIONS_CALL_TIMEOUT).0;
-        let key = runtime::wait_for(printed_key(command.to_owned(), limit)).map_err(|cause| {
+        let timeout = extension_set.members.host_env.call_timeout().duration;
+        let key = runtime::wait_for(printed_key(command.to_owned(), timeout)).map_err(|cause| {
             Error::new(
                 Kind::MissingCredentials,
                 format!("the command that gives the key of {} failed: {cause}", provider.name),
             )
-            .with_hint(format!("see its `apiKey` in {}", owner.source.place()))
+            .with_hint(format!("see its `apiKey` in {}", path.display()))
         })?;
         options.declared[&provider.name]["api_key"] = json!(key);
     }
@@ -50,25 +59,26 @@ pub(super) fn open(
 }
 
 /// The command runs under a supervisor, so that it ends with vis.
-async fn printed_key(command: String, limit: Duration) -> io::Result<String> {
+async fn printed_key(command: String, timeout: Duration) -> io::Result<String> {
     let (mut output, writer) = io::pipe()?;
     let launch =
         Launch::new("/bin/sh".as_ref(), &["-c", &command], std::env::vars_os().collect(), &std::env::current_dir()?);
     let mut supervisor = Supervisor::start()?;
     let mut running = supervisor.spawn(&launch, Streams { input: None, output: Some(writer.into()) })?;
-    let exit = tokio::time::timeout(limit, running.wait(&mut |_| {})).await;
+    let exit = tokio::time::timeout(timeout, running.wait(&mut |_| {})).await;
     let exit = exit.map_err(|_| io::Error::other("it took longer than `extensions.call_timeout`"))?;
     if !matches!(exit, Exit::Code(0)) {
         return Err(io::Error::other("it exited with an error"));
     }
-    // What it has left running may hold the pipe open.
+    // A process that the command left running may hold the pipe open.
     let mut key = vec![0; rustix::io::ioctl_fionread(&output)? as usize];
     output.read_exact(&mut key)?;
-    Ok(String::from_utf8_lossy(&key).trim().to_owned())
+    let key = decode_text(&key).ok_or_else(|| io::Error::other("what it printed is not text"))?;
+    Ok(key.trim().to_owned())
 }
 
 #[async_trait]
-impl Provider for Hosted {
+impl Provider for HostedProvider {
     fn model(&self) -> &Model {
         &self.model
     }
@@ -77,12 +87,12 @@ impl Provider for Hosted {
         let Model { provider, id, .. } = &self.model;
         let history = messages::history(request.messages);
         let params = json!({"provider": provider, "id": id, "system": request.system, "messages": history, "tools": request.tools});
-        let serving = Serving { progress: Some(progress), ..Serving::new(&self.services) };
-        let streamed =
-            self.host.request("stream", params, Some(self.host.extension_set.host_env.call_limit()), serving);
+        let callbacks = RequestCallbacks { progress: Some(progress), ..RequestCallbacks::new(&self.services) };
+        let timeout = self.extension_set.members.host_env.call_timeout();
+        let streamed = self.extension_set.request("stream", params, Some(timeout), callbacks);
         let failure = |kind, cause: &str| Error::new(kind, format!("{provider}: {cause}"));
-        let message =
-            self.owner.try_ask(&*self.services, streamed).await?.map_err(|it| failure(Kind::Extension, &it))?;
+        let outcome = self.reporter.try_ask(&*self.services, streamed).await;
+        let message = outcome.map_err(|error| error.into_error(|exception| failure(Kind::Extension, &exception)))?;
         let stop = match message["stopReason"].as_str() {
             Some("error" | "aborted") => {
                 return Err(failure(

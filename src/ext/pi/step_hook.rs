@@ -6,29 +6,46 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::callbacks::RequestCallbacks;
 use super::extension_set::PiExtensionSet;
 use super::messages;
-use super::process::{PiProcess, Serving, hook_limit};
-use crate::ext::process::Unanswered;
-use crate::ext::{Extension, ToolDeclaration};
+use super::process::PiProcess;
+use crate::ext::fault_reporter::{AskError, FaultReporter};
+use crate::ext::hosted_tool::HostedTool;
+use crate::ext::{Host, ToolDeclaration};
 use crate::protocol::{
     Additions, Blocked, Call, Hook, PendingCall, Preparation, Progress, Provider, Reply, Request, Result, Services,
-    Status, StepChanges, StepHook, ToolOutput, ToolSpec, Toolbox, Toolset, WireHook,
+    Status, StepChanges, StepHook, Tool, ToolOutput, ToolSpec, Toolbox, Toolset, WireHook,
 };
 
 pub(super) struct PiStepHook {
     extension_set: Arc<PiExtensionSet>,
-    /// Faults of the shared process are told under its name.
-    lead: Arc<Extension>,
+    /// The host of the set's first extension. Tools that are registered during the turn are called through it.
+    host: Arc<dyn Host>,
+    /// The first extension's too, so faults of the shared process are reported under its name.
+    reporter: Arc<FaultReporter>,
     services: Arc<dyn Services>,
     process: OnceLock<Arc<PiProcess>>,
+    /// The events that some extension of the set has a handler for.
     events: Vec<String>,
 }
 
 impl PiStepHook {
-    pub fn new(extension_set: Arc<PiExtensionSet>, lead: &Arc<Extension>, services: &Arc<dyn Services>) -> Self {
-        let events = Vec::deserialize(&lead.registration.details["events"]).unwrap_or_default();
-        Self { extension_set, lead: lead.clone(), services: services.clone(), process: OnceLock::new(), events }
+    pub fn new(
+        extension_set: Arc<PiExtensionSet>,
+        host: Arc<dyn Host>,
+        reporter: &Arc<FaultReporter>,
+        services: &Arc<dyn Services>,
+    ) -> Self {
+        let events = Vec::deserialize(&reporter.registration.details["events"]).unwrap_or_default();
+        Self {
+            extension_set,
+            host,
+            reporter: reporter.clone(),
+            services: services.clone(),
+            process: OnceLock::new(),
+            events,
+        }
     }
 
     fn process(&self) -> &Arc<PiProcess> {
@@ -44,43 +61,49 @@ impl PiStepHook {
     }
 
     fn is_wanted(&self) -> bool {
-        !self.events.is_empty() || self.process().serving(&self.services).is_some()
+        !self.events.is_empty() || self.process().channel_in_turn(&self.services).is_some()
     }
 
-    /// Null where the host need not hear of it. An error says why there is no answer, which has been reported if it is the host's fault.
+    /// Null where the host need not be told. An error says why there is no answer; a fault of the host has been
+    /// reported already.
     async fn try_request(&self, method: &str, params: impl FnOnce() -> Value + Send) -> Result<Value, String> {
         if !self.is_wanted() {
             return Ok(Value::Null);
         }
         let request = async {
-            let channel = self.process().enter(&self.extension_set, &self.services).await?;
-            channel
-                .request(
-                    method,
-                    params(),
-                    Some(hook_limit(&self.extension_set.host_env)),
-                    &Serving::new(&self.services),
-                )
-                .await
+            let channel = self.process().enter(&self.services).await?;
+            let timeout = self.extension_set.members.hook_timeout();
+            channel.request(method, params(), Some(timeout), &RequestCallbacks::new(&self.services)).await
         };
-        self.lead.try_ask(&*self.services, request).await.map_err(|error| error.message)?
+        self.reporter.try_ask(&*self.services, request).await.map_err(|error| match error {
+            AskError::Exception(exception) => exception,
+            AskError::Fault(error) => error.message,
+        })
     }
 
     async fn request(&self, method: &str, params: impl FnOnce() -> Value + Send) -> Value {
         let reply = self.try_request(method, params).await.unwrap_or_default();
-        // These two change what has been redacted already.
+        // These two replies replace text that was redacted already, so they are redacted too.
         if ["tool_end", "replied"].contains(&method) { self.services.redact(reply) } else { reply }
     }
 
     fn notify(&self, event: &str, method: &str, params: impl FnOnce() -> Value) {
-        if let Some(channel) = self.process().serving(&self.services).filter(|_| self.handles(&[event])) {
+        if let Some(channel) = self.process().channel_in_turn(&self.services).filter(|_| self.handles(&[event])) {
             channel.notify(method, params());
         }
     }
 
     fn toolset(&self, reply: &Value) -> Option<Toolset> {
         let declared = Vec::<ToolDeclaration>::deserialize(&reply["toolset"]["declared"]).ok()?;
-        let late = declared.iter().map(|tool| self.lead.tool(tool, &self.services)).collect();
+        let tool = |declared| -> Arc<dyn Tool> {
+            Arc::new(HostedTool {
+                host: self.host.clone(),
+                reporter: self.reporter.clone(),
+                declared,
+                services: self.services.clone(),
+            })
+        };
+        let late = declared.into_iter().map(tool).collect();
         Some(Toolset { late, active: Vec::deserialize(&reply["toolset"]["active"]).ok() })
     }
 
@@ -95,11 +118,11 @@ impl PiStepHook {
         }
     }
 
-    async fn retire(&self, reason: &str) -> Additions {
+    async fn end_session(&self, reason: &str) -> Additions {
         self.extension_set.forget(self.process());
-        let retired = Unanswered::split(self.process().retire(&self.extension_set.host_env, reason).await);
-        let retired = self.lead.ask(&*self.services, async { retired }).await;
-        Additions::deserialize(retired.ok().and_then(Result::ok).unwrap_or_default()).unwrap_or_default()
+        let ended = self.process().end_session(reason).await;
+        let added = self.reporter.try_ask(&*self.services, async { ended }).await;
+        Additions::deserialize(added.unwrap_or_default()).unwrap_or_default()
     }
 }
 
@@ -118,15 +141,22 @@ impl Hook for PiStepHook {
     }
 
     async fn rewrite_call(&self, pending: &mut PendingCall, call: &Call<'_>) -> Result<(), Blocked> {
-        // Whatever was declared at load: a handler may have been added since.
+        // The host is asked even if no `tool_call` handler was declared at load: one may have been added since.
         if !self.is_wanted() {
             return Ok(());
         }
         let params = || json!({"id": call.id, "name": pending.tool, "input": pending.input});
         let reply = self.try_request("tool_call", params).await;
-        let mut reply = reply.map_err(|cause| Blocked(format!("A guard could not judge the call: {cause}")))?;
-        pending.input = reply["input"].take();
-        reply["blocked"].as_str().map_or(Ok(()), |reason| Err(Blocked(reason.into())))
+        let reason = match reply {
+            Ok(mut reply) => {
+                pending.input = reply["input"].take();
+                let Some(reason) = reply["blocked"].as_str() else { return Ok(()) };
+                reason.to_owned()
+            }
+            Err(cause) => format!("A guard could not judge the call: {cause}"),
+        };
+        tracing::debug!(host = "pi", hook = "tool_call", call = call.id, "a hook blocked a call");
+        Err(Blocked(reason))
     }
 
     async fn finish_call(&self, pending: &PendingCall, output: &mut ToolOutput, call: &Call<'_>) {
@@ -175,7 +205,9 @@ impl StepHook for PiStepHook {
             provider.reply(&Request { system, messages, wire_hook: Some(self), ..*request }, &pass_on).await?;
         if changed.is_some() {
             // Its reasoning is signed against a history that no later request need hold.
-            reply.parts.iter_mut().for_each(|part| part.native = None);
+            for part in &mut reply.parts {
+                part.native = None;
+            }
         }
         let usage = reply.usage;
         let tokens = json!({"input": usage.input, "output": usage.output, "cache_read": usage.cache_read,
@@ -190,7 +222,7 @@ impl StepHook for PiStepHook {
 
     async fn call(&self, tools: &dyn Toolbox, name: &str, input: Value, call: &Call<'_>) -> ToolOutput {
         if !self.is_wanted() && tools.is_of(name, "pi") {
-            let _ = self.lead.ask(&*self.services, self.process().enter(&self.extension_set, &self.services)).await;
+            let _ = self.reporter.ask(&*self.services, self.process().enter(&self.services)).await;
         }
         let about = json!({"id": call.id, "name": name, "input": input});
         let prepared = tokio::select! {
@@ -216,7 +248,7 @@ impl StepHook for PiStepHook {
 
     async fn end(&self, status: Status, keeps_host: bool) -> Additions {
         let mut added = Additions::default();
-        if self.process().serving(&self.services).is_some() {
+        if self.process().channel_in_turn(&self.services).is_some() {
             let outcome = match status {
                 Status::Completed => "completed",
                 Status::Cancelled => "aborted",
@@ -228,13 +260,13 @@ impl StepHook for PiStepHook {
         *self.process().run.lock() = Value::Null;
         self.process().set_in_turn(false);
         if !keeps_host {
-            added.extend(self.retire("quit").await);
+            added.extend(self.end_session("quit").await);
         }
         added
     }
 
     async fn hand_over(&self) -> Additions {
-        self.retire("reload").await
+        self.end_session("reload").await
     }
 }
 
@@ -258,8 +290,8 @@ impl WireHook for PiStepHook {
     }
 
     fn note_event(&self, data: &[u8]) {
-        if let Some(data) =
-            self.handles(&["provider_stream_event"]).then(|| serde_json::from_slice::<Value>(data).ok()).flatten()
+        if self.handles(&["provider_stream_event"])
+            && let Ok(data) = serde_json::from_slice::<Value>(data)
         {
             self.notify("provider_stream_event", "wire", || json!({"data": data}));
         }

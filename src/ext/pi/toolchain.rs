@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use crate::ext::process::{Callbacks, Channel, Child, Streams, last_lines};
+use super::package::manifest;
+use crate::ext::process::{Callbacks, Channel, last_lines, unconfined};
 use crate::ext::{Fault, HostEnv, cached_folder};
 use crate::file::find_program;
 use crate::protocol::{Context, Error, Kind, Result};
@@ -48,11 +49,8 @@ pub(super) async fn start(host_env: &HostEnv, callbacks: Arc<dyn Callbacks>) -> 
     let command = command.map(|path| path.to_string_lossy().into_owned()).into();
     let mut variables = host_env.variables();
     variables.entry("PI_OFFLINE".into()).or_insert("1".into());
-    let view = host_env.view.clone();
-    let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
-        Child::spawn(program, arguments, variables, "/".as_ref(), view.as_deref(), streams)
-    };
-    let (channel, hello) = Channel::start(command, spawn, callbacks, host_env.start_limit()).await?;
+    let spawn = unconfined("pi".into(), variables, host_env.view.clone());
+    let (channel, hello) = Channel::start(command, spawn, callbacks, host_env.start_timeout()).await?;
     check_version(hello["node"].as_str().unwrap_or_default(), &node)?;
     Ok((channel, package(host_env, node).await?))
 }
@@ -62,7 +60,8 @@ fn check_version(version: &str, node: &Path) -> Result<(), Fault> {
     if (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)) >= MIN_NODE {
         return Ok(());
     }
-    let ((major, minor), node) = (MIN_NODE, node.display());
+    let (major, minor) = MIN_NODE;
+    let node = node.display();
     Err(Fault::Down(format!(
         "needs Node {major}.{minor}, and {node} is {version}; name a newer one in the setting `pi.node`"
     )))
@@ -90,21 +89,21 @@ fn npm(node: &Path, prefix: &Path) -> Command {
     command
 }
 
-/// Brings a package into `process` with its dependencies inside it, and gives its name there.
-pub(in crate::ext) fn fetch_package(spec: &str, process: &Path, host_env: &HostEnv) -> Result<String> {
+/// Brings a package into `stage` with its dependencies inside it, and gives its name there.
+pub(in crate::ext) fn fetch_package(spec: &str, stage: &Path, host_env: &HostEnv) -> Result<String> {
     let failure = |cause: String| Error::new(Kind::Extension, format!("cannot install npm:{spec}: {cause}"));
     let node = node(host_env).map_err(|fault| failure(format!("it {fault}")))?;
-    let prefix = process.join(".npm");
+    let prefix = stage.join(".npm");
     std::fs::create_dir(&prefix).or_kind(Kind::Io, || format!("cannot make {}", prefix.display()))?;
     let options = ["--install-strategy=nested", "--legacy-peer-deps", "--install-links", "--", spec];
     let output = npm(&node, &prefix).args(options).stdin(Stdio::null()).output();
     let output = output.map_err(|cause| failure(format!("cannot run npm: {cause}")))?;
-    let manifest = super::manifest(&prefix).filter(|_| output.status.success()).unwrap_or_default();
+    let manifest = manifest(&prefix).filter(|_| output.status.success()).unwrap_or_default();
     let name = manifest["dependencies"].as_object().and_then(|all| all.keys().next());
     let name =
         name.ok_or_else(|| failure(last_lines(&output.stderr)).with_hint("give npm:NAME or npm:NAME@VERSION"))?;
     let entry = name.trim_start_matches('@').replace('/', "-");
-    std::fs::rename(prefix.join("node_modules").join(name), process.join(&entry))
+    std::fs::rename(prefix.join("node_modules").join(name), stage.join(&entry))
         .map_err(|it| failure(it.to_string()))?;
     Ok(entry)
 }

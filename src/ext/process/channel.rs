@@ -12,7 +12,7 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use futures_util::StreamExt;
@@ -25,7 +25,8 @@ use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::sync::mpsc;
 
 use super::{Child, Frames};
-use crate::ext::{Fault, runtime};
+use crate::ext::fault::{Fault, RequestError, Timeout};
+use crate::ext::runtime;
 use crate::process::Streams;
 
 const PROTOCOL: u64 = 1;
@@ -42,47 +43,6 @@ pub trait Callbacks: Send + Sync {
 
     /// Comes in order, and before the reply that follows it.
     fn notice(&self, method: &str, params: Value);
-}
-
-/// How long a host may stay silent about a request, and the setting that says so.
-#[derive(Debug, Clone, Copy)]
-pub struct Limit(pub Duration, pub &'static str);
-
-#[derive(Debug, Clone)]
-pub enum Unanswered {
-    /// The host is well, and says that the request failed.
-    Refused(String),
-    Fault(Fault),
-}
-
-impl From<Unanswered> for Fault {
-    fn from(failure: Unanswered) -> Self {
-        match failure {
-            Unanswered::Refused(why) => Self::Down(format!("failed: {why}")),
-            Unanswered::Fault(fault) => fault,
-        }
-    }
-}
-
-impl From<Fault> for Unanswered {
-    fn from(fault: Fault) -> Self {
-        Self::Fault(fault)
-    }
-}
-
-impl Unanswered {
-    pub fn cancelled() -> Self {
-        Self::Refused("cancelled".into())
-    }
-
-    /// The host's fault outside, and its refusal inside.
-    pub fn split<T>(outcome: Result<T, Self>) -> Result<Result<T, String>, Fault> {
-        match outcome {
-            Ok(value) => Ok(Ok(value)),
-            Err(Self::Refused(why)) => Ok(Err(why)),
-            Err(Self::Fault(fault)) => Err(fault),
-        }
-    }
 }
 
 #[derive(Deserialize)]
@@ -102,10 +62,11 @@ pub struct Channel {
     child: Child,
     /// None closes the socket.
     outgoing: mpsc::UnboundedSender<Option<String>>,
-    /// None once the host's side has closed.
+    /// The requests under way, by id. None once the host's side has closed.
     waiting: Mutex<Option<HashMap<u64, mpsc::Sender<Frame>>>>,
     next_id: AtomicU64,
-    breach: OnceLock<String>,
+    /// How the host broke the protocol, if that is why its side was closed.
+    violation: OnceLock<String>,
 }
 
 impl Channel {
@@ -115,12 +76,12 @@ impl Channel {
         command: Vec<String>,
         spawn: impl FnOnce(&Path, &[&str], Streams) -> io::Result<Child> + Send + 'static,
         unprompted: Arc<dyn Callbacks>,
-        limit: Limit,
+        timeout: Timeout,
     ) -> Result<(Arc<Self>, Value), Fault> {
         let callbacks = Arc::clone(&unprompted);
         let opened = runtime::run(async move { Self::open(&command, spawn, callbacks) }).await;
         let channel = opened.map_err(|cause| Fault::Down(format!("could not be started: {cause}")))?;
-        let hello = channel.request("hello", json!({"protocol": PROTOCOL}), Some(limit), &*unprompted).await?;
+        let hello = channel.request("hello", json!({"protocol": PROTOCOL}), Some(timeout), &*unprompted).await?;
         match &hello["protocol"] {
             version if *version == PROTOCOL => Ok((channel, hello)),
             other => Err(Fault::Down(format!("has a host that speaks protocol {other}, and not {PROTOCOL}"))),
@@ -138,9 +99,11 @@ impl Channel {
         let shell = ["-c", "exec \"$@\" 3<&0 </dev/null", "vis-host"];
         let arguments: Vec<_> = shell.into_iter().chain(command.iter().map(String::as_str)).collect();
         let child = spawn(Path::new("/bin/sh"), &arguments, Streams { input: Some(theirs.into()), output: None })?;
+        tracing::debug!(host = child.name, program = command.first(), "started a host");
         let (outgoing, lines) = mpsc::unbounded_channel();
         let waiting = Mutex::new(Some(HashMap::new()));
-        let channel = Arc::new(Self { child, outgoing, waiting, next_id: AtomicU64::new(1), breach: OnceLock::new() });
+        let channel =
+            Arc::new(Self { child, outgoing, waiting, next_id: AtomicU64::new(1), violation: OnceLock::new() });
         runtime::spawn(write_lines(writer, lines));
         runtime::spawn(route_frames(reader, Arc::downgrade(&channel), unprompted));
         Ok(channel)
@@ -165,28 +128,33 @@ impl Channel {
         &self,
         method: &str,
         params: Value,
-        limit: Option<Limit>,
+        timeout: Option<Timeout>,
         callbacks: &dyn Callbacks,
-    ) -> Result<Value, Unanswered> {
-        let (id, (sender, mut frames)) = (self.next_id.fetch_add(1, Ordering::Relaxed), mpsc::channel(QUEUED_FRAMES));
-        self.waiting().as_mut().map(move |waiting| waiting.insert(id, sender));
-        let _withdrawn = Withdrawal(self, id);
+    ) -> Result<Value, RequestError> {
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        let (sender, mut frames) = mpsc::channel(QUEUED_FRAMES);
+        match self.waiting().as_mut() {
+            Some(waiting) => drop(waiting.insert(id, sender)),
+            // The host has gone. With no sender, `frames` ends at once.
+            None => drop(sender),
+        }
+        let _open = OpenRequest { channel: self, id, method, began: Instant::now() };
         self.send(&json!({"id": id, "method": method, "params": params}));
         let mut answering = FuturesUnordered::new();
         loop {
-            let silence = limit.filter(|_| answering.is_empty());
+            let silence = timeout.filter(|_| answering.is_empty());
             let frame = tokio::select! {
                 biased;
                 Some(()) = answering.next() => continue,
                 frame = frames.recv() => frame,
-                Some(Limit(time, setting)) = async { tokio::time::sleep(silence?.0).await; silence } => {
-                    return Err(Fault::late(time, setting).into());
+                Some(expired) = async { tokio::time::sleep(silence?.duration).await; silence } => {
+                    return Err(Fault::late(expired).into());
                 }
             };
             match frame {
-                None => return Err(self.downfall().await.into()),
+                None => return Err(self.exit_fault().await.into()),
                 Some(Frame { method: None, error, result, .. }) => {
-                    return error.map_or(Ok(result), |why| Err(Unanswered::Refused(why)));
+                    return error.map_or(Ok(result), |why| Err(RequestError::Refused(why)));
                 }
                 Some(Frame { id: None, method: Some(method), params, .. }) => callbacks.notice(&method, params),
                 Some(frame) => answering.push(self.answer(frame, callbacks)),
@@ -205,9 +173,9 @@ impl Channel {
         self.child.stop(Duration::ZERO).await;
     }
 
-    async fn downfall(&self) -> Fault {
-        let words = self.child.last_words().await;
-        Fault::Down(self.breach.get().cloned().unwrap_or(words))
+    async fn exit_fault(&self) -> Fault {
+        let ending = self.child.wait_for_exit().await;
+        Fault::Down(self.violation.get().cloned().unwrap_or(ending))
     }
 
     async fn answer(&self, frame: Frame, callbacks: &dyn Callbacks) {
@@ -238,14 +206,23 @@ impl Channel {
     }
 }
 
-/// Cancels a request that ends without its reply.
-struct Withdrawal<'a>(&'a Channel, u64);
+/// Logs a request as it ends, and cancels it if it ends without its reply.
+struct OpenRequest<'a> {
+    channel: &'a Channel,
+    id: u64,
+    method: &'a str,
+    began: Instant,
+}
 
-impl Drop for Withdrawal<'_> {
+impl Drop for OpenRequest<'_> {
     fn drop(&mut self) {
-        if self.0.waiting().as_mut().and_then(|waiting| waiting.remove(&self.1)).is_some() {
-            self.0.notify("cancel", json!({"id": self.1}));
+        let Self { channel, id, method, began } = *self;
+        let is_cancelled = channel.waiting().as_mut().and_then(|waiting| waiting.remove(&id)).is_some();
+        if is_cancelled {
+            channel.notify("cancel", json!({"id": id}));
         }
+        let host = &channel.child.name;
+        tracing::debug!(host, method, ms = began.elapsed().as_millis(), is_cancelled, "a request to a host ended");
     }
 }
 
@@ -273,9 +250,12 @@ async fn route_frames(socket: OwnedReadHalf, channel: Weak<Channel>, unprompted:
                 _ => {}
             },
             ended => {
-                ended.err().map(|breach| channel.breach.set(breach));
+                if let Err(violation) = ended {
+                    let _ = channel.violation.set(violation);
+                }
                 *channel.waiting() = None;
-                return drop(channel.child.last_words().await);
+                channel.child.wait_for_exit().await;
+                return;
             }
         }
     }

@@ -21,6 +21,8 @@ const EXIT_LAG: Duration = Duration::from_millis(500);
 
 /// Dropping it ends the process.
 pub struct Child {
+    /// What the debug log calls it.
+    pub name: String,
     /// How it ended, once it has.
     ending: watch::Receiver<Option<String>>,
     stop: Arc<Notify>,
@@ -30,6 +32,7 @@ pub struct Child {
 impl Child {
     /// Runs `program`, an absolute path, unconfined. Call this on [`runtime`].
     pub fn spawn(
+        name: String,
         program: &Path,
         arguments: &[&str],
         variables: BTreeMap<OsString, OsString>,
@@ -42,32 +45,39 @@ impl Child {
             supervisor.join(view)?;
         }
         let running = supervisor.spawn(&Launch::new(program, arguments, variables, cwd), streams)?;
-        Ok(Self::watch(running, supervisor))
+        Ok(Self::watch(name, running, supervisor))
     }
 
     /// `owner` is dropped once the process has ended, and may block.
-    pub(crate) fn watch(mut running: Running, owner: impl Send + 'static) -> Self {
-        let ((ended, ending), stop) = (watch::channel(None), Arc::new(Notify::new()));
+    pub(crate) fn watch(name: String, mut running: Running, owner: impl Send + 'static) -> Self {
+        let (ended, ending) = watch::channel(None);
+        let stop = Arc::new(Notify::new());
         let printed = Arc::<AtomicUsize>::default();
-        let (is_stopped, count) = (Arc::clone(&stop), Arc::clone(&printed));
+        let child = Self { name: name.clone(), ending, stop: stop.clone(), printed: printed.clone() };
         runtime::spawn(async move {
             let mut log = Vec::new();
             let mut keep_tail = |bytes: &[u8]| {
-                count.fetch_add(bytes.len(), Ordering::Relaxed);
+                printed.fetch_add(bytes.len(), Ordering::Relaxed);
                 log.extend_from_slice(&bytes[bytes.len().saturating_sub(LOG_BYTES)..]);
                 log.drain(..log.len().saturating_sub(LOG_BYTES));
             };
             let exit = tokio::select! {
                 exit = running.wait(&mut keep_tail) => Some(exit),
-                () = is_stopped.notified() => None,
+                () = stop.notified() => None,
             };
             if exit.is_none() {
                 running.kill(&mut keep_tail).await;
             }
             let _ = tokio::task::spawn_blocking(move || drop(owner)).await;
-            ended.send_replace(Some(ending_words(exit, &log)));
+            let how = match exit {
+                Some(Exit::Code(code)) => format!("exited with code {code}"),
+                Some(Exit::Signal(signal)) => format!("was killed by signal {signal}"),
+                None => "was stopped".into(),
+            };
+            tracing::debug!(host = name, how, "a host ended");
+            ended.send_replace(Some(with_last_lines(how, &log)));
         });
-        Self { ending, stop, printed }
+        child
     }
 
     /// How many bytes it has printed since this was last asked.
@@ -94,8 +104,8 @@ impl Child {
         self.ended().await
     }
 
-    /// For when its stream has closed.
-    pub async fn last_words(&self) -> String {
+    /// Says how a process ended whose stream has closed, and ends it if it lingers.
+    pub async fn wait_for_exit(&self) -> String {
         self.stop(EXIT_LAG).await
     }
 }
@@ -106,12 +116,19 @@ impl Drop for Child {
     }
 }
 
-fn ending_words(exit: Option<Exit>, log: &[u8]) -> String {
-    let how = match exit {
-        Some(Exit::Code(code)) => format!("exited with code {code}"),
-        Some(Exit::Signal(signal)) => format!("was killed by signal {signal}"),
-        None => "was stopped".into(),
-    };
+/// For `Channel::start`: spawns one of our hosts unconfined, with these variables. It starts in `/`, since a version
+/// manager's shim obeys files in the working folder. The host enters that folder itself.
+pub fn unconfined(
+    name: String,
+    variables: BTreeMap<OsString, OsString>,
+    view: Option<Arc<View>>,
+) -> impl FnOnce(&Path, &[&str], Streams) -> io::Result<Child> + Send + 'static {
+    move |program, arguments, streams| {
+        Child::spawn(name, program, arguments, variables, "/".as_ref(), view.as_deref(), streams)
+    }
+}
+
+fn with_last_lines(how: String, log: &[u8]) -> String {
     match last_lines(log) {
         last if last.is_empty() => how,
         last => format!("{how}; it last printed: {last}"),

@@ -3,13 +3,13 @@
 mod channel;
 mod child;
 mod frames;
-mod resident;
+mod lazy_channel;
 
 #[cfg(feature = "fuzzing")]
 pub use channel::Frame;
-pub use channel::{Callbacks, Channel, Limit, Unanswered};
-pub use child::{Child, last_lines};
+pub use channel::{Callbacks, Channel};
+pub use child::{Child, last_lines, unconfined};
 pub use frames::{Frames, MAX_FRAME_BYTES};
-pub use resident::Resident;
+pub use lazy_channel::LazyChannel;
 
 pub use crate::process::Streams;

@@ -7,75 +7,84 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::declarations::Details;
+use super::declarations::PythonDetails;
+use super::operations::perform;
 use super::toolchain::Python;
 use crate::ext::HostEnv;
 use crate::ext::process::Callbacks;
-use crate::protocol::{Arguments, Call, Caller, EventBody, Operation, Presentation, Services};
+use crate::protocol::{Call, Caller, EventBody, Presentation, Services};
 use crate::settings::{keys, variable};
 
-/// What a host knows, whoever it serves.
-pub(super) struct Knowledge {
+/// What vis knows of a host, whichever session it serves.
+pub(super) struct HostState {
     pub host_env: Arc<HostEnv>,
     pub python: OnceLock<Python>,
     /// The extension's name and details, once it has registered.
-    pub registered: OnceLock<(String, Details)>,
-    /// Those of the latest request, and whether an earlier one was for another session.
-    latest: Mutex<Option<(Arc<dyn Services>, bool)>>,
+    pub registered: OnceLock<(String, PythonDetails)>,
+    served: Mutex<Served>,
 }
 
-/// One request to an extension's host.
-pub(super) struct Serving<'a> {
-    pub knowledge: &'a Knowledge,
+/// Whom a host has served.
+#[derive(Clone, Default)]
+struct Served {
+    /// The services of the latest request.
+    latest: Option<Arc<dyn Services>>,
+    has_several_sessions: bool,
+}
+
+/// For what the host asks during one request of ours.
+pub(super) struct RequestCallbacks<'a> {
+    pub state: &'a HostState,
     /// None while the extension is first loaded.
     pub services: Option<&'a dyn Services>,
-    /// None where it may call no tool.
+    /// None where the extension may call no tool.
     pub call: Option<&'a Call<'a>>,
 }
 
-impl Knowledge {
+impl HostState {
     pub fn new(host_env: Arc<HostEnv>) -> Self {
-        Self { host_env, python: OnceLock::new(), registered: OnceLock::new(), latest: Mutex::default() }
+        Self { host_env, python: OnceLock::new(), registered: OnceLock::new(), served: Mutex::default() }
     }
 
     pub fn note_served(&self, services: &Arc<dyn Services>) {
-        let mut latest = self.latest.lock();
-        let is_other = |old: &Arc<dyn Services>| {
-            !Arc::ptr_eq(old, services) && old.host_context().session_id != services.host_context().session_id
-        };
-        *latest = Some((services.clone(), latest.as_ref().is_some_and(|(old, is_mixed)| *is_mixed || is_other(old))));
+        let mut served = self.served.lock();
+        if let Some(old) = served.latest.replace(services.clone())
+            && !served.has_several_sessions
+            && !Arc::ptr_eq(&old, services)
+        {
+            served.has_several_sessions = old.host_context().session_id != services.host_context().session_id;
+        }
     }
 
-    fn latest(&self) -> (Option<Arc<dyn Services>>, bool) {
-        let (services, is_mixed) = self.latest.lock().clone().unzip();
-        (services, is_mixed == Some(true))
+    fn served(&self) -> Served {
+        self.served.lock().clone()
     }
 }
 
 /// For an extension's own threads, between its calls. Where the host serves several sessions, they act for none.
 #[async_trait]
-impl Callbacks for Knowledge {
+impl Callbacks for HostState {
     async fn answer(&self, method: &str, params: Value) -> Result<Value, String> {
-        let (services, is_mixed) = self.latest();
+        let Served { latest: services, has_several_sessions } = self.served();
         let is_unbound = ["state_", "install_", "next_action", "answer_action"].iter().any(|it| method.starts_with(it))
             || method == "show_view" && params["event"]["type"] != "view.open";
-        if is_mixed && !is_unbound {
+        if has_several_sessions && !is_unbound {
             return Err(format!("`{method}` needs a session: use it on the thread of a call"));
         }
-        Serving { knowledge: self, services: services.as_deref(), call: None }.answer(method, params).await
+        RequestCallbacks { state: self, services: services.as_deref(), call: None }.answer(method, params).await
     }
 
     fn notice(&self, method: &str, params: Value) {
-        if let (Some(services), false) = self.latest() {
-            Serving { knowledge: self, services: Some(&*services), call: None }.notice(method, params);
+        if let Served { latest: Some(services), has_several_sessions: false } = self.served() {
+            RequestCallbacks { state: self, services: Some(&*services), call: None }.notice(method, params);
         }
     }
 }
 
 #[async_trait]
-impl Callbacks for Serving<'_> {
+impl Callbacks for RequestCallbacks<'_> {
     async fn answer(&self, method: &str, mut params: Value) -> Result<Value, String> {
-        let Knowledge { host_env, python, registered, .. } = self.knowledge;
+        let HostState { host_env, python, registered, .. } = self.state;
         match (method, self.services.zip(registered.get())) {
             ("declare_env", _) => {
                 let names = Vec::<String>::deserialize(&params["names"]).unwrap_or_default();
@@ -99,13 +108,13 @@ impl Callbacks for Serving<'_> {
                 } else if let Some(folders) = params.get_mut("folders").and_then(Value::as_array_mut) {
                     folders.extend(details.writable.iter().map(|folder| json!(folder)));
                 }
-                pass_on(services, Caller::Extension(name), self.call, method, params).await
+                perform(services, Caller::Extension(name), self.call, method, params).await
             }
         }
     }
 
     fn notice(&self, method: &str, params: Value) {
-        let Some((services, (name, _))) = self.services.zip(self.knowledge.registered.get()) else { return };
+        let Some((services, (name, _))) = self.services.zip(self.state.registered.get()) else { return };
         let text = |key: &str| params[key].as_str().unwrap_or_default();
         let event = match (method, text("level")) {
             ("activity", _) => {
@@ -118,29 +127,8 @@ impl Callbacks for Serving<'_> {
             ("notify", _) => Some(EventBody::notice("info", text("text"))),
             _ => None,
         };
-        event.into_iter().for_each(|event| services.report(event));
-    }
-}
-
-/// A tool call, or one of the [`Operation`]s.
-pub(super) async fn pass_on(
-    services: &dyn Services,
-    caller: Caller<'_>,
-    call: Option<&Call<'_>>,
-    method: &str,
-    params: Value,
-) -> Result<Value, String> {
-    let unreadable = |cause: serde_json::Error| format!("`{method}` cannot be done: {cause}");
-    if method != "call_tool" {
-        let operation = Operation::deserialize(json!({"method": method, "params": params})).map_err(unreadable)?;
-        return services.perform(caller, operation).await.map_err(|error| error.message);
-    }
-    let call = call.ok_or("tools can be called only from a tool, a command or an op hook")?;
-    let arguments = Arguments::deserialize(&params).map_err(unreadable)?;
-    let output = services.call_tool(params["name"].as_str().unwrap_or_default(), arguments, call).await;
-    if output.is_error {
-        Err(output.text)
-    } else {
-        Ok(output.python_value.or(output.value).unwrap_or(output.text.into()))
+        if let Some(event) = event {
+            services.report(event);
+        }
     }
 }

@@ -76,7 +76,7 @@ impl Positions {
     }
 }
 
-/// Of parameters, or of a record's fields.
+/// The schema of a tool's parameters, or of a record's fields.
 fn object(fields: &[Value]) -> Value {
     let property = |field: &Value| {
         let mut schema = schema(&field["type"]);

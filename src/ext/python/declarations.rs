@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::contract::{Positions, Symbol};
-use super::hook::OpHook;
-use super::provider;
+use super::op_hook::OpHook;
+use super::provider_table::DeclaredProvider;
 use crate::ext::{CommandDeclaration, HookDeclaration, Registration, SettingDeclaration, ShortcutDeclaration};
 use crate::settings::Settings;
 
@@ -18,14 +18,14 @@ pub struct Declared {
     name: String,
     description: String,
     prompt: String,
-    /// Their docstrings, by their names.
+    /// The docstring of each callback, by its name.
     callbacks: BTreeMap<String, String>,
     symbols: Vec<Symbol>,
-    commands: Vec<Command>,
+    commands: Vec<DeclaredCommand>,
     op_hooks: Vec<OpHook>,
     network_filters: Vec<String>,
-    settings: Vec<Setting>,
-    providers: Vec<provider::Declared>,
+    settings: Vec<DeclaredSetting>,
+    providers: Vec<DeclaredProvider>,
     keybindings: Vec<ShortcutDeclaration>,
     writable: Vec<PathBuf>,
     env: Vec<String>,
@@ -34,14 +34,14 @@ pub struct Declared {
 }
 
 #[derive(Deserialize)]
-struct Command {
+struct DeclaredCommand {
     name: String,
     doc: Option<String>,
     usage: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Setting {
+struct DeclaredSetting {
     id: String,
     label: String,
     description: Option<String>,
@@ -56,22 +56,22 @@ struct Setting {
 
 /// What the adapter keeps with the registration.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Details {
+pub(super) struct PythonDetails {
     pub positions: BTreeMap<String, Positions>,
     pub callbacks: Vec<String>,
     pub op_hooks: Vec<OpHook>,
     pub filter_count: usize,
     /// The key of each setting, by its id.
     pub keys: BTreeMap<String, String>,
-    /// The ids of those with `on_change`.
+    /// The ids of the settings with `on_change`.
     pub watched: Vec<String>,
-    /// By its grants.
+    /// The folders that the extension's grants make writable.
     pub writable: Vec<PathBuf>,
 }
 
 impl Declared {
     pub fn registration(self) -> Registration {
-        let details = Details {
+        let details = PythonDetails {
             positions: self.symbols.iter().map(|symbol| (symbol.declaration().name, symbol.positions())).collect(),
             callbacks: self.callbacks.keys().cloned().collect(),
             op_hooks: self.op_hooks.clone(),
@@ -82,10 +82,10 @@ impl Declared {
         };
         let mut registration = Registration {
             tools: self.symbols.iter().map(Symbol::declaration).collect(),
-            commands: self.commands.iter().map(Command::declaration).collect(),
+            commands: self.commands.iter().map(DeclaredCommand::declaration).collect(),
             hooks: self.hooks(),
             settings: self.settings.iter().map(|setting| self.setting(setting)).collect(),
-            providers: self.providers.iter().map(provider::Declared::declaration).collect(),
+            providers: self.providers.iter().map(DeclaredProvider::declaration).collect(),
             hooked_tools: self.op_hooks.iter().flat_map(OpHook::named_tools).collect(),
             shortcuts: self.keybindings,
             name: self.name,
@@ -94,8 +94,12 @@ impl Declared {
             details: json!(details),
             ..Registration::default()
         };
-        self.files.into_iter().for_each(|path| registration.dependencies.add_file(path));
-        self.env.iter().for_each(|name| registration.dependencies.add_variable(name));
+        for path in self.files {
+            registration.dependencies.add_file(path);
+        }
+        for name in &self.env {
+            registration.dependencies.add_variable(name);
+        }
         registration
     }
 
@@ -116,7 +120,7 @@ impl Declared {
         if Settings::is_reserved(id) { format!("{own}_{id}") } else { id.to_owned() }
     }
 
-    fn setting(&self, setting: &Setting) -> SettingDeclaration {
+    fn setting(&self, setting: &DeclaredSetting) -> SettingDeclaration {
         let schema = match &setting.choices {
             Some(choices) => json!({"enum": choices, "default": setting.default}),
             None => {
@@ -134,7 +138,7 @@ impl Declared {
     }
 }
 
-impl Command {
+impl DeclaredCommand {
     /// Authors write the usage with the command's name, or without.
     fn declaration(&self) -> CommandDeclaration {
         let (name, usage) = (self.name.trim_start_matches('/'), self.usage.as_deref().unwrap_or_default());

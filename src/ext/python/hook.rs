@@ -7,50 +7,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Interpreter;
-use super::declarations::Details;
-use super::host::{Client, PythonHost};
-use crate::ext::Extension;
+use super::declarations::PythonDetails;
+use super::op_hook::{GATE, OpHook, PATCH, op_of};
+use super::process::{PythonProcess, Requester};
+use crate::ext::fault_reporter::{AskError, FaultReporter};
 use crate::protocol::{
-    Blocked, Call, Caller, EventBody, Hook, Operation, PendingCall, Preparation, Services, ToolOutput,
+    Blocked, Call, Caller, Error, EventBody, Hook, Operation, PendingCall, Preparation, Services, ToolOutput,
 };
-
-const GATE: &str = "fs_access";
-const PATCH: &str = "patch";
-const SHELL: &str = "shell";
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct OpHook {
-    pub ops: Vec<String>,
-    pub phase: String,
-    pub doc: String,
-}
-
-impl OpHook {
-    pub fn named_tools(&self) -> Vec<String> {
-        let is_tool =
-            |op: &&String| !op.contains('*') && ![GATE, PATCH, SHELL, Interpreter::NAME].contains(&op.as_str());
-        self.ops.iter().filter(is_tool).cloned().collect()
-    }
-
-    /// A pattern is for tools alone, and not for the operations that have names of their own.
-    fn is_for(&self, tool: &str) -> bool {
-        let is_plain_tool = op_of(tool) == tool && tool != Interpreter::NAME;
-        let fits = |pattern: &str| globset::Glob::new(pattern).is_ok_and(|glob| glob.compile_matcher().is_match(tool));
-        self.ops.iter().any(|op| op == tool || op == op_of(tool) || is_plain_tool && op.contains('*') && fits(op))
-    }
-}
-
-fn op_of(tool: &str) -> &str {
-    match tool {
-        "edit" | "write" => PATCH,
-        "bash" => SHELL,
-        other => other,
-    }
-}
 
 /// `args` is the positional arguments, and then a map of the others.
 fn event(pending: &PendingCall) -> Value {
@@ -59,9 +26,14 @@ fn event(pending: &PendingCall) -> Value {
     json!({"op": op, "args": path.into_iter().chain([input]).collect::<Vec<_>>()})
 }
 
+/// A guard that cannot answer must block.
+fn unreachable_guard(error: &Error) -> Blocked {
+    Blocked(format!("The call is blocked, since its guard cannot be asked: {error}"))
+}
+
 pub(super) struct PythonHook {
-    host: Arc<PythonHost>,
-    owner: Arc<Extension>,
+    process: Arc<PythonProcess>,
+    reporter: Arc<FaultReporter>,
     services: Arc<dyn Services>,
     is_inactive: AtomicBool,
     /// The edits that the hooks have passed, by their calls, as they left them.
@@ -69,24 +41,25 @@ pub(super) struct PythonHook {
 }
 
 impl PythonHook {
-    pub fn new(host: Arc<PythonHost>, owner: &Arc<Extension>, services: &Arc<dyn Services>) -> Self {
+    pub fn new(process: Arc<PythonProcess>, reporter: &Arc<FaultReporter>, services: &Arc<dyn Services>) -> Self {
         Self {
-            host,
-            owner: owner.clone(),
+            process,
+            reporter: reporter.clone(),
             services: services.clone(),
             is_inactive: false.into(),
             passed: Mutex::default(),
         }
     }
 
-    fn details(&self) -> &Details {
-        self.host.details(&self.owner.registration)
+    fn details(&self) -> &PythonDetails {
+        self.process.details(&self.reporter.registration)
     }
 
     fn is_active(&self) -> bool {
         !self.is_inactive.load(Ordering::Relaxed)
     }
 
+    /// The indexes of the op hooks for this phase of the tool.
     fn hooks(&self, phase: &str, tool: &str) -> Vec<usize> {
         let hooks = self.details().op_hooks.iter().enumerate().filter(|_| self.is_active());
         let is_gate = |hook: &OpHook| hook.ops.iter().any(|op| op == GATE);
@@ -94,37 +67,43 @@ impl PythonHook {
         hooks.filter(|(_, hook)| hook.phase == phase && is_wanted(hook)).map(|(index, _)| index).collect()
     }
 
-    /// A host that cannot answer blocks; an exception comes inside.
-    async fn ask(
-        &self,
-        method: &str,
-        params: Value,
-        call: Option<&Call<'_>>,
-    ) -> Result<Result<Value, String>, Blocked> {
-        let client = Client { registration: &self.owner.registration, services: &self.services, call };
-        let outcome = self.owner.try_ask(&*self.services, self.host.request(client, method, params)).await;
-        outcome.map_err(|error| Blocked(format!("The call is blocked, since its guard cannot be asked: {error}")))
+    async fn ask(&self, method: &str, params: Value, call: Option<&Call<'_>>) -> Result<Value, AskError> {
+        let requester = Requester { registration: &self.reporter.registration, services: &self.services, call };
+        self.reporter.try_ask(&*self.services, self.process.request(requester, method, params)).await
     }
 
     fn warn(&self, what: &str, exception: &str) {
-        let message = format!("{what} of the extension `{}` raised {exception}", self.owner.name());
+        let message = format!("{what} of the extension `{}` raised {exception}", self.reporter.extension_name());
         self.services.report(EventBody::notice("warning", message));
     }
 
-    /// An exception is reported, and allows.
+    /// Runs an op hook. If it raises, that is reported and the call is allowed.
     async fn observe(&self, index: usize, event: &Value, call: &Call<'_>) -> Result<Value, Blocked> {
-        let reply = self.ask("run_hook", json!({"index": index, "event": event}), Some(call)).await?;
-        let reply = reply.inspect_err(|exception| self.warn("a hook", exception)).unwrap_or_default();
-        self.check(&reply).map(|()| reply)
+        match self.ask("run_hook", json!({"index": index, "event": event}), Some(call)).await {
+            Ok(reply) => self.check(&reply).map(|()| reply),
+            Err(AskError::Exception(exception)) => {
+                self.warn("a hook", &exception);
+                Ok(Value::Null)
+            }
+            Err(AskError::Fault(error)) => Err(unreachable_guard(&error)),
+        }
     }
 
-    /// An exception refuses.
+    /// Runs gates or network filters. One that raises blocks.
     async fn gate(&self, method: &str, indexes: impl IntoIterator<Item = usize>, event: &Value) -> Result<(), Blocked> {
+        let extension = self.reporter.extension_name();
         for index in indexes {
-            let reply = self.ask(method, json!({"index": index, "event": event}), None).await?;
-            let refusal =
-                |exception| Blocked(format!("Blocked by {}, whose guard raised {exception}", self.owner.name()));
-            self.check(&reply.map_err(refusal)?)?;
+            let verdict = match self.ask(method, json!({"index": index, "event": event}), None).await {
+                Ok(reply) => self.check(&reply),
+                Err(AskError::Exception(exception)) => {
+                    Err(Blocked(format!("Blocked by {extension}, whose guard raised {exception}")))
+                }
+                Err(AskError::Fault(error)) => Err(unreachable_guard(&error)),
+            };
+            if verdict.is_err() {
+                tracing::debug!(extension, method, hook = index, "a hook blocked a file or a network request");
+                return verdict;
+            }
         }
         Ok(())
     }
@@ -136,25 +115,41 @@ impl PythonHook {
         let (reason, hint) = (reply["reason"].as_str().unwrap_or_default(), reply["hint"].as_str());
         Err(Blocked(format!(
             "Blocked by {}: {reason}\n{}",
-            self.owner.name(),
+            self.reporter.extension_name(),
             hint.unwrap_or("Ask the user before you retry.")
         )))
     }
 
     async fn callback(&self, name: &str) -> Option<Value> {
         self.details().callbacks.iter().find(|known| *known == name)?;
-        let reply = self.ask("run_callback", json!({"name": name}), None).await.ok()?;
-        reply.inspect_err(|exception| self.warn(&format!("`{name}`"), exception)).ok()
+        let reply = self.ask("run_callback", json!({"name": name}), None).await;
+        if let Err(AskError::Exception(exception)) = &reply {
+            self.warn(&format!("`{name}`"), exception);
+        }
+        reply.ok()
     }
 
     async fn patch_event(&self, pending: &PendingCall) -> Value {
         let preview = Operation::PreviewEdit { tool: pending.tool.clone(), input: pending.input.clone() };
         let mut event = event(pending);
-        match self.services.perform(Caller::Extension(self.owner.name()), preview).await {
+        match self.services.perform(Caller::Extension(self.reporter.extension_name()), preview).await {
             Ok(preview) if !preview.is_null() => event["preview"] = preview,
             _ => {}
         }
         event
+    }
+
+    async fn before(&self, index: usize, event: &Value, call: &Call<'_>) -> Result<Value, Blocked> {
+        let outcome = self.observe(index, event, call).await;
+        if outcome.is_err() {
+            tracing::debug!(
+                extension = self.reporter.extension_name(),
+                hook = index,
+                call = call.id,
+                "a hook blocked a call"
+            );
+        }
+        outcome
     }
 
     async fn after(&self, pending: &PendingCall, result: impl FnOnce() -> Value, call: &Call<'_>) {
@@ -174,7 +169,8 @@ impl Hook for PythonHook {
     async fn prepare_turn(&self, prepared: &mut Preparation) {
         if self.callback("activation").await == Some(false.into()) {
             self.is_inactive.store(true, Ordering::Relaxed);
-            return prepared.inactive_extensions.push(self.owner.name().to_owned());
+            prepared.inactive_extensions.push(self.reporter.extension_name().to_owned());
+            return;
         }
         prepared.instructions.extend(self.callback("prompt").await.and_then(|text| Some(text.as_str()?.to_owned())));
         prepared.facts.extend(self.callback("ctx").await);
@@ -182,17 +178,20 @@ impl Hook for PythonHook {
 
     /// A repair replaces the whole text, so an edit of a file that has changed meanwhile fails.
     async fn rewrite_call(&self, pending: &mut PendingCall, call: &Call<'_>) -> Result<(), Blocked> {
-        let hooks = if op_of(&pending.tool) == PATCH { self.hooks("before", &pending.tool) } else { return Ok(()) };
-        for index in hooks {
+        if op_of(&pending.tool) != PATCH {
+            return Ok(());
+        }
+        for index in self.hooks("before", &pending.tool) {
             let event = self.patch_event(pending).await;
-            let (reply, before) = (self.observe(index, &event, call).await?, &event["preview"]["before"]);
+            let reply = self.before(index, &event, call).await?;
+            let before = &event["preview"]["before"];
             if reply["marker"] == "repair" && before.is_string() {
                 match &*pending.tool {
                     "write" => pending.input["content"] = reply["source"].clone(),
                     _ => pending.input["edits"] = json!([{"oldText": before, "newText": reply["source"]}]),
                 }
                 let notes = Vec::<String>::deserialize(&reply["notes"]).unwrap_or_default();
-                pending.notes.push(format!("Repaired by {}: {}", self.owner.name(), notes.join("; ")));
+                pending.notes.push(format!("Repaired by {}: {}", self.reporter.extension_name(), notes.join("; ")));
             }
         }
         self.passed.lock().insert(call.id.to_owned(), pending.input.clone());
@@ -201,10 +200,12 @@ impl Hook for PythonHook {
 
     async fn guard_call(&self, pending: &PendingCall, call: &Call<'_>) -> Result<(), Blocked> {
         let passed = self.passed.lock().remove(call.id);
-        for index in self.hooks("before", &pending.tool).into_iter().filter(|_| passed.as_ref() != Some(&pending.input))
-        {
+        if passed.as_ref() == Some(&pending.input) {
+            return Ok(());
+        }
+        for index in self.hooks("before", &pending.tool) {
             let event = if passed.is_some() { self.patch_event(pending).await } else { event(pending) };
-            self.observe(index, &event, call).await?;
+            self.before(index, &event, call).await?;
         }
         Ok(())
     }

@@ -1,20 +1,19 @@
-//! The process of one Python extension.
+//! One Python extension, as the core sees it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::callbacks::{Knowledge, Serving};
-use super::declarations::{Declared, Details};
+use super::declarations::Declared;
 use super::hook::PythonHook;
-use super::manifest::{Manifest, same_name};
-use super::toolchain::{self, Python};
-use super::{contract, provider};
-use crate::ext::process::{Channel, Child, Resident, Streams, Unanswered};
-use crate::ext::{CommandOutcome, Extension, Fault, Host, HostEnv, HostTask, Registration, WantedModel};
+use super::manifest::same_name;
+use super::process::{PythonProcess, Requester, Started};
+use super::{contract, provider, toolchain};
+use crate::ext::fault::{Fault, RequestError};
+use crate::ext::fault_reporter::{FaultReporter, HostStatus};
+use crate::ext::{CommandOutcome, Host, HostEnv, HostTask, Registration, WantedModel};
 use crate::protocol::{Call, Cancel, Error, Hook, Provider, Services, ToolOutput, new_id};
 use crate::settings::keys;
 
@@ -22,86 +21,13 @@ use crate::settings::keys;
 const MAX_WATCHED_FILES: usize = 2000;
 
 pub(super) struct PythonHost {
-    entry: PathBuf,
-    knowledge: Arc<Knowledge>,
-    process: Resident,
-}
-
-/// Whom a request is for.
-#[derive(Clone, Copy)]
-pub(super) struct Client<'a> {
-    pub registration: &'a Registration,
-    pub services: &'a Arc<dyn Services>,
-    pub call: Option<&'a Call<'a>>,
+    process: Arc<PythonProcess>,
 }
 
 impl PythonHost {
     pub fn new(entry: PathBuf, host_env: Arc<HostEnv>) -> Self {
-        Self { entry, knowledge: Arc::new(Knowledge::new(host_env)), process: Resident::default() }
+        Self { process: Arc::new(PythonProcess::new(entry, host_env)) }
     }
-
-    pub fn details(&self, registration: &Registration) -> &Details {
-        let read = || (registration.name.clone(), Details::deserialize(&registration.details).unwrap_or_default());
-        &self.knowledge.registered.get_or_init(read).1
-    }
-
-    /// Ends early if the client's call is cancelled.
-    pub async fn request(&self, client: Client<'_>, method: &str, mut params: Value) -> Result<Value, Unanswered> {
-        self.details(client.registration);
-        self.knowledge.note_served(client.services);
-        params["place"] = json!(client.services.host_context());
-        let answer = async {
-            let start = async { Ok(self.start(Some(&**client.services)).await?.0) };
-            let channel = self.process.get_or(start).await?;
-            let serving = Serving { knowledge: &self.knowledge, services: Some(&**client.services), call: client.call };
-            // A person who logs in takes their time.
-            let limit = (params["function"] != "auth_fn").then(|| self.knowledge.host_env.call_limit());
-            channel.request(method, params, limit, &serving).await
-        };
-        tokio::select! {
-            biased;
-            Some(_) = async { Some(client.call?.cancel.cancelled().await) } => Err(Unanswered::cancelled()),
-            answer = answer => answer,
-        }
-    }
-
-    async fn start(
-        &self,
-        services: Option<&dyn Services>,
-    ) -> Result<(Arc<Channel>, Option<Declared>, Manifest), Fault> {
-        let host_env = &self.knowledge.host_env;
-        host_env.require_code_unchanged(&self.entry)?;
-        let manifest = Manifest::of(&self.entry).map_err(Fault::Down)?;
-        let command = toolchain::command(&toolchain::program(host_env)?, "host")?;
-        let (variables, root) = (host_env.variables(), host_env.root.clone());
-        let view = host_env.view.clone();
-        // A version manager's shim obeys files in the working folder, so the host enters that itself.
-        let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
-            Child::spawn(program, arguments, variables, "/".as_ref(), view.as_deref(), streams)
-        };
-        let (channel, hello) = Channel::start(command, spawn, self.knowledge.clone(), host_env.start_limit()).await?;
-        let python = Python::deserialize(hello).map_err(unreadable)?;
-        let python = self.knowledge.python.get_or_init(|| python);
-        let packages = match &manifest.requirements[..] {
-            [] => None,
-            requirements => Some(python.packages(requirements, host_env).await?),
-        };
-        let params = json!({
-            "entry": self.entry.to_string_lossy(), "cwd": root.to_string_lossy(), "sdk_folder": python.sdk(host_env).await?,
-            "roots": manifest.roots, "packages": packages, "vis_home": host_env.home.to_string_lossy(),
-        });
-        let serving = Serving { knowledge: &self.knowledge, services, call: None };
-        let loaded = channel.request("load", params, Some(host_env.start_limit()), &serving).await;
-        let loaded = Unanswered::split(loaded)?.map_err(|exception| {
-            let doubts: String = manifest.doubts(&python.version).iter().map(|doubt| format!("; it {doubt}")).collect();
-            Fault::Down(format!("raised {exception}{doubts}"))
-        })?;
-        Ok((channel, Option::deserialize(loaded).map_err(unreadable)?, manifest))
-    }
-}
-
-fn unreadable(cause: serde_json::Error) -> Fault {
-    Fault::Down(format!("declares something that cannot be read: {cause}"))
 }
 
 /// A module may be imported only in a call, and must not have been edited by then either.
@@ -111,33 +37,41 @@ fn sources_under(root: &Path) -> impl Iterator<Item = PathBuf> {
     entries.map(walkdir::DirEntry::into_path).filter(|path| path.extension().is_some_and(|ending| ending == "py"))
 }
 
+impl HostStatus for PythonHost {
+    fn is_running(&self) -> bool {
+        self.process.channel.running().is_some()
+    }
+
+    fn take_complaint(&self) -> Option<String> {
+        self.process.channel.running()?.take_complaint()
+    }
+}
+
 #[async_trait]
 impl Host for PythonHost {
     fn identity(&self) -> String {
-        let settings = &self.knowledge.host_env.settings;
-        let program = toolchain::program(&self.knowledge.host_env).ok();
-        format!("python {:?} {program:?} {:?}", self.entry, settings.get(keys::PYTHON_SDK))
-    }
-
-    fn is_running(&self) -> bool {
-        self.process.open().is_some()
+        let settings = &self.process.state.host_env.settings;
+        let program = toolchain::program(&self.process.state.host_env).ok();
+        format!("python {:?} {program:?} {:?}", self.process.entry, settings.get(keys::PYTHON_SDK))
     }
 
     async fn register(&self) -> Result<Registration, Fault> {
-        let (channel, declared, manifest) = self.start(None).await?;
-        // One that was given defaults in place of its settings starts again once those are known.
+        let Started { channel, declared, manifest } = self.process.start(None).await?;
+        // An extension that was given defaults in place of its settings starts again once those are known.
         if declared.as_ref().is_some_and(|declared| !declared.has_read_setting) {
-            self.process.keep(channel);
+            self.process.channel.keep(channel);
         }
         let mut registration = declared.map(Declared::registration).unwrap_or_default();
         if let Some(name) = manifest.name.as_ref().filter(|name| !same_name(name, &registration.name)) {
             return Err(Fault::Down(format!("is the package `{name}`, but registers as `{}`", registration.name)));
         }
-        let version = self.knowledge.python.get().map_or("", |python| &python.version);
-        registration.warnings = manifest.doubts(version);
-        let package = self.entry.parent().filter(|_| manifest.name.is_some());
+        let version = self.process.state.python.get().map_or("", |python| &python.version);
+        registration.warnings = manifest.version_warnings(version);
+        let package = self.process.entry.parent().filter(|_| manifest.name.is_some());
         let sources = manifest.roots.iter().map(PathBuf::as_path).chain(package).flat_map(sources_under);
-        sources.chain(manifest.files.clone()).for_each(|path| registration.dependencies.add_file(path));
+        for path in sources.chain(manifest.files.clone()) {
+            registration.dependencies.add_file(path);
+        }
         Ok(Registration { skills: manifest.skills, ..registration })
     }
 
@@ -149,10 +83,13 @@ impl Host for PythonHost {
         call: &Call<'_>,
         services: &Arc<dyn Services>,
     ) -> Result<ToolOutput, Fault> {
-        let (args, kwargs) = self.details(registration).positions.get(name).cloned().unwrap_or_default().split(input);
+        let (args, kwargs) =
+            self.process.details(registration).positions.get(name).cloned().unwrap_or_default().split(input);
         let params = json!({"name": name, "args": args, "kwargs": kwargs});
-        let result = self.request(Client { registration, services, call: Some(call) }, "call_tool", params).await;
-        Ok(Unanswered::split(result)?.map_or_else(ToolOutput::error, contract::output))
+        match self.process.request(Requester { registration, services, call: Some(call) }, "call_tool", params).await {
+            Ok(result) => Ok(contract::output(result)),
+            Err(error) => error.into_refusal().map(ToolOutput::error),
+        }
     }
 
     async fn run_command(
@@ -163,15 +100,19 @@ impl Host for PythonHost {
         cancel: &Cancel,
         services: &Arc<dyn Services>,
     ) -> Result<CommandOutcome, Fault> {
-        let (id, params) = (new_id(), json!({"name": name, "text": arguments}));
-        let client = Client { registration, services, call: Some(&Call::new(&id, cancel)) };
-        Ok(Unanswered::split(self.request(client, "run_command", params).await)?
-            .map_or_else(CommandOutcome::Failed, outcome))
+        let id = new_id();
+        let requester = Requester { registration, services, call: Some(&Call::new(&id, cancel)) };
+        match self.process.request(requester, "run_command", json!({"name": name, "text": arguments})).await {
+            Ok(result) => Ok(outcome(result)),
+            Err(error) => error.into_refusal().map(CommandOutcome::Failed),
+        }
     }
 
-    fn hook(self: Arc<Self>, owner: &Arc<Extension>, services: &Arc<dyn Services>) -> Option<Arc<dyn Hook>> {
-        (!owner.registration.hooks.is_empty())
-            .then(|| Arc::new(PythonHook::new(self, owner, services)) as Arc<dyn Hook>)
+    fn hook(self: Arc<Self>, reporter: &Arc<FaultReporter>, services: &Arc<dyn Services>) -> Option<Arc<dyn Hook>> {
+        if reporter.registration.hooks.is_empty() {
+            return None;
+        }
+        Some(Arc::new(PythonHook::new(self.process.clone(), reporter, services)))
     }
 
     async fn run_task(
@@ -179,31 +120,33 @@ impl Host for PythonHost {
         registration: &Registration,
         task: HostTask<'_>,
         services: &Arc<dyn Services>,
-    ) -> Result<Value, Unanswered> {
-        let (client, details) = (Client { registration, services, call: None }, self.details(registration));
+    ) -> Result<Value, RequestError> {
+        let requester = Requester { registration, services, call: None };
+        let details = self.process.details(registration);
         match task {
             HostTask::TerminalInput(_) | HostTask::BeforeFork | HostTask::Wake => Ok(Value::Null),
-            HostTask::Prefetch if self.knowledge.host_env.settings.get(keys::PYTHON_SDK).is_some() => Ok(Value::Null),
-            HostTask::Prefetch => self.request(client, "prefetch", json!({})).await,
-            HostTask::SettingChanged { key, old, new, scope } => match details
-                .watched
-                .iter()
-                .find(|id| details.keys[*id] == key)
-            {
-                Some(id) => {
-                    self.request(client, "setting_changed", json!({"id": id, "old": old, "new": new, "scope": scope}))
-                        .await
-                }
-                None => Ok(Value::Null),
-            },
+            HostTask::Prefetch if self.process.state.host_env.settings.get(keys::PYTHON_SDK).is_some() => {
+                Ok(Value::Null)
+            }
+            HostTask::Prefetch => self.process.request(requester, "prefetch", json!({})).await,
+            HostTask::SettingChanged { key, old, new, scope } => {
+                let Some(id) = details.watched.iter().find(|id| details.keys[*id] == key) else {
+                    return Ok(Value::Null);
+                };
+                self.process
+                    .request(requester, "setting_changed", json!({"id": id, "old": old, "new": new, "scope": scope}))
+                    .await
+            }
             HostTask::Provider { name, function } => {
-                self.request(client, "run_provider", json!({"id": name, "function": function, "args": []})).await
+                self.process
+                    .request(requester, "run_provider", json!({"id": name, "function": function, "args": []}))
+                    .await
             }
             HostTask::Shortcut(index) => {
-                match outcome(self.request(client, "run_keybinding", json!({"index": index})).await?) {
+                match outcome(self.process.request(requester, "run_keybinding", json!({"index": index})).await?) {
                     CommandOutcome::Answer(text, _) => Ok(text.into()),
                     CommandOutcome::Failed(text) | CommandOutcome::Prompt(text) | CommandOutcome::WrongUsage(text) => {
-                        Err(Unanswered::Refused(text))
+                        Err(RequestError::Refused(text))
                     }
                 }
             }
@@ -212,19 +155,15 @@ impl Host for PythonHost {
 
     fn open_provider(
         self: Arc<Self>,
-        owner: &Arc<Extension>,
+        reporter: &Arc<FaultReporter>,
         wanted: WantedModel<'_>,
         services: &Arc<dyn Services>,
     ) -> Result<Box<dyn Provider>, Error> {
-        provider::open(self, owner, wanted, services)
-    }
-
-    fn take_complaint(&self) -> Option<String> {
-        self.process.open()?.take_complaint()
+        provider::open(self.process.clone(), reporter, wanted, services)
     }
 
     async fn shut_down(&self) {
-        self.process.shut_down().await;
+        self.process.channel.shut_down().await;
     }
 }
 

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::callbacks::pass_on;
+use super::operations::perform;
 use super::toolchain;
-use crate::ext::process::{Callbacks, Channel, Child, Resident, Streams, Unanswered};
-use crate::ext::{Fault, HostEnv};
+use crate::ext::HostEnv;
+use crate::ext::fault::{Fault, RequestError};
+use crate::ext::process::{Callbacks, Channel, Child, LazyChannel, Streams};
 use crate::protocol::{Call, Caller, Operation, Services, Tool, ToolOutput, ToolSpec};
 use crate::settings::keys;
 use crate::tool::{ToolContext, with_note};
@@ -23,20 +24,20 @@ pub struct Interpreter {
     context: Arc<ToolContext>,
     services: Arc<dyn Services>,
     host_env: Arc<HostEnv>,
-    process: Resident,
+    process: LazyChannel,
 }
 
-/// What the model's code asks for in one call, or with None between calls.
-struct Asking<'a>(Option<(&'a dyn Services, &'a Call<'a>)>);
+/// Answers what the model's code asks for during one call. Holds None between calls.
+struct ModelCallbacks<'a>(Option<(&'a dyn Services, &'a Call<'a>)>);
 
 #[async_trait]
-impl Callbacks for Asking<'_> {
+impl Callbacks for ModelCallbacks<'_> {
     async fn answer(&self, method: &str, params: Value) -> Result<Value, String> {
         let (services, call) = self.0.ok_or("the call of python_execution has ended")?;
         if method == "call_tool" && params["name"] == Interpreter::NAME {
             return Err("python_execution cannot call itself".into());
         }
-        pass_on(services, Caller::Model, Some(call), method, params).await
+        perform(services, Caller::Model, Some(call), method, params).await
     }
 
     fn notice(&self, _: &str, _: Value) {}
@@ -46,7 +47,7 @@ impl Interpreter {
     pub const NAME: &str = "python_execution";
 
     pub fn new(context: Arc<ToolContext>, services: Arc<dyn Services>, host_env: Arc<HostEnv>) -> Self {
-        Self { context, services, host_env, process: Resident::default() }
+        Self { context, services, host_env, process: LazyChannel::default() }
     }
 
     pub fn describe() -> ToolSpec {
@@ -57,27 +58,29 @@ impl Interpreter {
 
     /// The project's Python is the model's to change, so it runs only inside the sandbox.
     async fn start(&self) -> Result<Arc<Channel>, Fault> {
-        let (context, shared) = (self.context.clone(), toolchain::program(&self.host_env)?);
+        let context = self.context.clone();
+        let shared = toolchain::program(&self.host_env)?;
         let sdk = toolchain::sdk(&shared, &self.host_env).await?;
         let is_own_wanted = self.host_env.settings.get(keys::PYTHON_ENVIRONMENT) == Some("project");
         let own = Some(context.workspace.root().join(".venv/bin/python"));
         let own = own.filter(|it| is_own_wanted && context.sandbox().policy().locate(it).exists());
         let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
-            Ok(Child::watch(context.sandbox().spawn(program, arguments, context.workspace.cwd(), streams.input)?, ()))
+            let running = context.sandbox().spawn(program, arguments, context.workspace.cwd(), streams.input)?;
+            Ok(Child::watch(Self::NAME.into(), running, ()))
         };
-        let (command, limit) =
-            (toolchain::command(&own.unwrap_or(shared), "interpreter")?, self.host_env.start_limit());
-        let (channel, _) = Channel::start(command, spawn, Arc::new(Asking(None)), limit).await?;
+        let command = toolchain::command(&own.unwrap_or(shared), "interpreter")?;
+        let timeout = self.host_env.start_timeout();
+        let (channel, _) = Channel::start(command, spawn, Arc::new(ModelCallbacks(None)), timeout).await?;
         let described = self.services.perform(Caller::Model, Operation::Describe {}).await;
         let mut params = described.map_err(|error| Fault::Down(error.message))?;
         params["sdk_folder"] = json!(sdk);
-        channel.request("start", params, Some(limit), &Asking(None)).await?;
+        channel.request("start", params, Some(timeout), &ModelCallbacks(None)).await?;
         Ok(channel)
     }
 
-    async fn execute(&self, code: &str, call: &Call<'_>) -> Result<Value, Unanswered> {
-        let channel = self.process.get_or(self.start()).await?;
-        channel.request("execute", json!({"code": code}), None, &Asking(Some((&*self.services, call)))).await
+    async fn execute(&self, code: &str, call: &Call<'_>) -> Result<Value, RequestError> {
+        let channel = self.process.get_or_start(self.start()).await?;
+        channel.request("execute", json!({"code": code}), None, &ModelCallbacks(Some((&*self.services, call)))).await
     }
 
     fn output(&self, result: &Value) -> ToolOutput {
@@ -106,17 +109,17 @@ impl Tool for Interpreter {
 
     async fn run(&self, input: Value, call: &Call<'_>) -> ToolOutput {
         let Some(code) = input["code"].as_str() else { return ToolOutput::error("`code` must be a string of Python") };
-        let limit = self.context.time_limits.of_command(input["timeout"].as_f64());
+        let timeout = self.context.time_limits.of_command(input["timeout"].as_f64());
         let failure = tokio::select! {
             biased;
             _ = call.cancel.cancelled() => "was cancelled".to_owned(),
-            () = tokio::time::sleep(limit) => format!("timed out after {} s", limit.as_secs_f64()),
+            () = tokio::time::sleep(timeout) => format!("timed out after {} s", timeout.as_secs_f64()),
             result = self.execute(code, call) => match result {
                 Ok(result) => return self.output(&result),
                 Err(failure) => Fault::from(failure).to_string(),
             },
         };
-        if let Some(channel) = self.process.open() {
+        if let Some(channel) = self.process.running() {
             channel.kill().await;
         }
         let error = format!("Python {failure}. Its variables are gone.");

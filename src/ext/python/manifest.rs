@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::PACKAGE_ENTRY;
 use super::toolchain::SDK_VERSION;
 use crate::file::{decode_text, read_head};
 
+/// The file of a package that is run.
+pub(super) const PACKAGE_ENTRY: &str = "extension.py";
 const MAX_BYTES: usize = 4 << 20;
 const MAX_SOURCE_PATHS: usize = 16;
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Manifest {
-    /// A package's, which it must register under.
+    /// A package's name, which it must register under.
     pub name: Option<String>,
     /// As pip takes them, without the SDK.
     pub requirements: Vec<String>,
@@ -29,7 +30,7 @@ pub(super) struct Manifest {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
-struct Project {
+struct ProjectTable {
     name: Option<String>,
     requires_python: Option<String>,
     dependencies: Vec<String>,
@@ -38,23 +39,23 @@ struct Project {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Document {
-    project: Option<Project>,
+    project: Option<ProjectTable>,
     /// A script has these at its top.
     #[serde(flatten)]
-    script: Project,
-    tool: Tools,
+    script: ProjectTable,
+    tool: ToolTables,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Tools {
-    vis: Own,
-    uv: Uv,
+struct ToolTables {
+    vis: VisTable,
+    uv: UvTable,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Own {
+struct VisTable {
     #[serde(rename = "category")]
     _category: Option<Category>,
     source_paths: Vec<PathBuf>,
@@ -79,13 +80,14 @@ enum Skill {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Uv {
+struct UvTable {
     sources: BTreeMap<String, Value>,
 }
 
 impl Manifest {
     pub fn of(entry: &Path) -> Result<Self, String> {
-        let (mut manifest, folder) = (Self::default(), entry.parent().unwrap_or(entry));
+        let mut manifest = Self::default();
+        let folder = entry.parent().unwrap_or(entry);
         manifest.files.push(entry.to_owned());
         if entry.ends_with(PACKAGE_ENTRY) {
             manifest.files.push(folder.join("pyproject.toml"));
@@ -99,13 +101,14 @@ impl Manifest {
 
     fn add(&mut self, toml: &str, folder: &Path, what: &str) -> Result<(), String> {
         let faulty = |cause: &dyn ToString| format!("has a faulty {what}: {}", cause.to_string().trim());
-        let Document { project, script, tool: Tools { vis, uv } } =
+        let Document { project, script, tool: ToolTables { vis, uv } } =
             toml_edit::de::from_str(toml).map_err(|it| faulty(&it))?;
         if vis.source_paths.len() > MAX_SOURCE_PATHS {
             return Err(faulty(&format!("it may have at most {MAX_SOURCE_PATHS} source_paths")));
         }
         let project = project.unwrap_or(script);
-        (self.name, self.python) = (project.name, project.requires_python);
+        self.name = project.name;
+        self.python = project.requires_python;
         for requirement in project.dependencies {
             let name = requirement.trim().split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next();
             match (name.unwrap_or_default(), uv.sources.get(name.unwrap_or_default())) {
@@ -126,8 +129,8 @@ impl Manifest {
         Ok(())
     }
 
-    /// Packages often ask for more than they use, so these only explain a failure or warn.
-    pub fn doubts(&self, python_version: &str) -> Vec<String> {
+    /// The versions that it asks for and lacks. Packages often ask for more than they use, so these only warn.
+    pub fn version_warnings(&self, python_version: &str) -> Vec<String> {
         let python = self.python.as_ref().filter(|range| is_below(python_version, range));
         let python = python
             .map(|range| format!("asks for Python {range} and has {python_version} (the setting `python.program`)"));
@@ -176,8 +179,8 @@ fn is_below(version: &str, range: &str) -> bool {
     let numbers = |text: &str| -> Vec<u32> {
         text.trim().split(['.', ',', ';']).map_while(|it| it.trim().parse().ok()).collect()
     };
-    let least = [">=", "==", "~="].into_iter().find_map(|sign| Some(numbers(range.split_once(sign)?.1)));
-    least.is_some_and(|least| least.into_iter().take(numbers(version).len()).gt(numbers(version)))
+    let minimum = [">=", "==", "~="].into_iter().find_map(|sign| Some(numbers(range.split_once(sign)?.1)));
+    minimum.is_some_and(|minimum| minimum.into_iter().take(numbers(version).len()).gt(numbers(version)))
 }
 
 #[cfg(test)]
@@ -193,7 +196,7 @@ mod tests {
         let mut manifest = Manifest::default();
         manifest.add(toml, "/x".as_ref(), "pyproject.toml").unwrap();
         assert_eq!(manifest.requirements, ["kit @ git+https://example.com/kit@v1", "six"]);
-        assert_eq!((manifest.doubts("3.11").len(), manifest.doubts("3.12").len()), (2, 1));
+        assert_eq!((manifest.version_warnings("3.11").len(), manifest.version_warnings("3.12").len()), (2, 1));
     }
 
     proptest! {

@@ -7,7 +7,11 @@ mod hook;
 mod host;
 mod interpreter;
 mod manifest;
+mod op_hook;
+mod operations;
+mod process;
 mod provider;
+mod provider_table;
 pub mod script_tools;
 mod toolchain;
 
@@ -17,11 +21,10 @@ use std::sync::Arc;
 #[cfg(feature = "fuzzing")]
 pub use self::declarations::Declared;
 pub use self::interpreter::Interpreter;
-use super::discovery::Candidate;
+use self::manifest::PACKAGE_ENTRY;
+use super::host::Candidate;
 use super::{HostEnv, Source};
 use crate::protocol::{Error, Kind, Result};
-
-const PACKAGE_ENTRY: &str = "extension.py";
 
 /// The file to run, if `path` is a Python file or a package.
 pub(super) fn entry_of(path: &Path) -> Option<PathBuf> {
@@ -30,7 +33,7 @@ pub(super) fn entry_of(path: &Path) -> Option<PathBuf> {
     own.into_iter().chain(in_package).find(|entry| entry.is_file())
 }
 
-/// Tests and private modules, which lie beside extensions and are none.
+/// Tests and private modules, which lie beside extensions and are not extensions.
 pub(super) fn is_auxiliary(path: &Path) -> bool {
     let stem = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".py"));
     stem.is_some_and(|it| it.starts_with('_') || it.starts_with("test_") || it.ends_with("_test") || it == "conftest")

@@ -3,59 +3,20 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokio::sync::Mutex;
 
-use super::host::{Client, PythonHost};
-use crate::ext::{Extension, ProviderDeclaration, WantedModel, runtime};
+use super::process::{PythonProcess, Requester};
+use super::provider_table::table;
+use crate::ext::fault_reporter::FaultReporter;
+use crate::ext::{ProviderDeclaration, WantedModel, runtime};
 use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result, Services};
 use crate::provider::{self, Options};
 use crate::settings::{Settings, keys};
 
-#[derive(Deserialize)]
-pub(super) struct Declared {
-    id: String,
-    label: String,
-    #[serde(default)]
-    preset: Value,
-    functions: Vec<String>,
-}
-
-impl Declared {
-    pub fn declaration(&self) -> ProviderDeclaration {
-        let mut table = table(&self.preset);
-        let models = Vec::<String>::deserialize(&self.preset["default_models"]).unwrap_or_default();
-        table.extend(models.first().map(|first| ("default_model".into(), json!(first))));
-        table.insert("models".into(), models.into_iter().map(|id| (id, json!({}))).collect());
-        let (name, description, functions) = (self.id.clone(), self.label.clone(), self.functions.clone());
-        ProviderDeclaration { name, description, table: table.into(), functions }
-    }
-}
-
-/// What a preset or a credential says, as the fields of `[providers.NAME]`.
-fn table(given: &Value) -> Map<String, Value> {
-    let wire = given["api_style"].as_str().map(|style| match style {
-        _ if style.contains("responses") => "responses",
-        _ if ["anthropic", "claude", "messages"].iter().any(|word| style.contains(word)) => "messages",
-        _ => "chat",
-    });
-    let base = given["api_url"].as_str().or(given["base_url"].as_str()).map(|url| url.trim_end_matches('/'));
-    let path = given["responses_path"].as_str().filter(|_| wire == Some("responses")).unwrap_or_default();
-    let fields = [
-        ("wire", json!(wire)),
-        ("key_header", json!(wire.filter(|wire| *wire == "messages").map(|_| "x-api-key"))),
-        ("base_url", json!(base.map(|base| format!("{base}{path}")))),
-        ("headers", given["llm_headers"].clone()),
-        ("extra_body", given["extra_body"].clone()),
-        ("api_key", given["token"].clone()),
-    ];
-    fields.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.to_owned(), value)).collect()
-}
-
 struct Account {
-    host: Arc<PythonHost>,
-    owner: Arc<Extension>,
+    process: Arc<PythonProcess>,
+    reporter: Arc<FaultReporter>,
     services: Arc<dyn Services>,
     declared: ProviderDeclaration,
     model_name: String,
@@ -63,7 +24,7 @@ struct Account {
     options: Options,
 }
 
-struct SignedIn {
+struct SignedInProvider {
     account: Account,
     model: Model,
     /// The token, and the provider that sends it.
@@ -71,14 +32,14 @@ struct SignedIn {
 }
 
 pub(super) fn open(
-    host: Arc<PythonHost>,
-    owner: &Arc<Extension>,
+    process: Arc<PythonProcess>,
+    reporter: &Arc<FaultReporter>,
     wanted: WantedModel<'_>,
     services: &Arc<dyn Services>,
 ) -> Result<Box<dyn Provider>> {
     let mut account = Account {
-        host,
-        owner: owner.clone(),
+        process,
+        reporter: reporter.clone(),
         services: services.clone(),
         declared: wanted.provider.clone(),
         model_name: wanted.name.to_owned(),
@@ -88,7 +49,7 @@ pub(super) fn open(
     let (account, credential) = runtime::wait_for(async move { account.sign_in().await.map(|it| (account, it)) })?;
     let provider = account.provider(&credential)?;
     let model = provider.model().clone();
-    Ok(Box::new(SignedIn { account, model, current: Mutex::new((credential["token"].clone(), provider)) }))
+    Ok(Box::new(SignedInProvider { account, model, current: Mutex::new((credential["token"].clone(), provider)) }))
 }
 
 impl Account {
@@ -101,18 +62,17 @@ impl Account {
         if !self.has(function) {
             return Ok(Value::Null);
         }
-        let client = Client { registration: &self.owner.registration, services: &self.services, call: None };
-        let request = self.host.request(
-            client,
+        let requester = Requester { registration: &self.reporter.registration, services: &self.services, call: None };
+        let request = self.process.request(
+            requester,
             "run_provider",
             json!({"id": self.declared.name, "function": function, "args": args}),
         );
-        self.owner.try_ask(&*self.services, request).await?.map_err(|exception| {
-            Error::new(
-                Kind::Extension,
-                format!("`{function}` of the provider {} raised {exception}", self.declared.name),
-            )
-        })
+        let raised = |exception| {
+            let message = format!("`{function}` of the provider {} raised {exception}", self.declared.name);
+            Error::new(Kind::Extension, message)
+        };
+        self.reporter.try_ask(&*self.services, request).await.map_err(|error| error.into_error(raised))
     }
 
     async fn sign_in(&mut self) -> Result<Value> {
@@ -140,7 +100,8 @@ impl Account {
             }
         }
         let model = self.provider(&credential)?.model().id.clone();
-        self.run("on_selected_fn", json!([{"provider": about, "model": model}])).await.map(|_| credential)
+        self.run("on_selected_fn", json!([{"provider": about, "model": model}])).await?;
+        Ok(credential)
     }
 
     fn provider(&self, credential: &Value) -> Result<Arc<dyn Provider>> {
@@ -154,7 +115,7 @@ impl Account {
 }
 
 #[async_trait]
-impl Provider for SignedIn {
+impl Provider for SignedInProvider {
     fn model(&self) -> &Model {
         &self.model
     }
@@ -176,7 +137,8 @@ impl Provider for SignedIn {
         if credential.is_null() {
             return Err(login(rejection));
         }
-        (*token, *provider) = (credential["token"].clone(), self.account.provider(&credential)?);
+        *provider = self.account.provider(&credential)?;
+        *token = credential["token"].clone();
         provider.reply(request, progress).await.map_err(login)
     }
 }

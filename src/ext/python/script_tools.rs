@@ -8,8 +8,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{contract, toolchain};
-use crate::ext::discovery::Candidate;
-use crate::ext::process::{Callbacks, Channel, Child, Limit, Streams, Unanswered};
+use crate::ext::fault::{RequestError, Timeout};
+use crate::ext::fault_reporter::HostStatus;
+use crate::ext::host::Candidate;
+use crate::ext::process::{Callbacks, Channel, unconfined};
 use crate::ext::{CommandOutcome, Ecosystem, Fault, Host, HostEnv, Origin, Registration, Source, cached_folder};
 use crate::protocol::{Call, Cancel, Services, ToolOutput};
 use crate::settings::keys;
@@ -18,7 +20,7 @@ macro_rules! modules {
     ($($name:literal),*) => { [$((concat!("agent_sdk/", $name, ".py"), include_str!(concat!("../../../sdk/agent_sdk/src/agent_sdk/", $name, ".py")))),*] };
 }
 
-/// Tool files import it, installed or not.
+/// Tool files import this package, installed or not.
 const SDK: [(&str, &str); 7] = modules!["__init__", "_server", "agents", "ideas", "notes", "subagents", "tools"];
 
 struct ScriptHost {
@@ -27,10 +29,10 @@ struct ScriptHost {
 }
 
 /// The host asks nothing of vis.
-struct Silence;
+struct NoCallbacks;
 
 #[async_trait]
-impl Callbacks for Silence {
+impl Callbacks for NoCallbacks {
     async fn answer(&self, method: &str, _: Value) -> Result<Value, String> {
         Err(format!("`{method}` is not for tool files"))
     }
@@ -52,24 +54,26 @@ pub(in crate::ext) fn candidate(branch: &Path, host_env: impl FnOnce() -> Arc<Ho
 
 /// The names of the tools in `folder`.
 pub async fn discover(branch: PathBuf, folder: String, host_env: Arc<HostEnv>) -> Result<Vec<String>, Fault> {
-    let limit = host_env.start_limit();
-    let found = ScriptHost { branch, host_env }.request("discover", json!({"folder": folder}), limit).await?;
+    let timeout = host_env.start_timeout();
+    let found = ScriptHost { branch, host_env }.request("discover", json!({"folder": folder}), timeout).await?;
     Ok(Vec::deserialize(found).unwrap_or_default())
 }
 
 impl ScriptHost {
-    async fn request(&self, method: &str, mut params: Value, limit: Limit) -> Result<Value, Unanswered> {
-        let (command, variables) =
-            (toolchain::command(&toolchain::program(&self.host_env)?, "scripts")?, self.host_env.variables());
-        let view = self.host_env.view.clone();
-        let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
-            Child::spawn(program, arguments, variables, "/".as_ref(), view.as_deref(), streams)
-        };
-        let (channel, _) = Channel::start(command, spawn, Arc::new(Silence), self.host_env.start_limit()).await?;
+    async fn request(&self, method: &str, mut params: Value, timeout: Timeout) -> Result<Value, RequestError> {
+        let command = toolchain::command(&toolchain::program(&self.host_env)?, "scripts")?;
+        let spawn = unconfined("tool".into(), self.host_env.variables(), self.host_env.view.clone());
+        let (channel, _) = Channel::start(command, spawn, Arc::new(NoCallbacks), self.host_env.start_timeout()).await?;
         params["branch"] = json!(self.branch.to_string_lossy());
-        let answer = channel.request(method, params, Some(limit), &Silence).await;
+        let answer = channel.request(method, params, Some(timeout), &NoCallbacks).await;
         channel.close().await;
         answer
+    }
+}
+
+impl HostStatus for ScriptHost {
+    fn is_running(&self) -> bool {
+        false
     }
 }
 
@@ -79,18 +83,13 @@ impl Host for ScriptHost {
         format!("scripts {:?} {:?}", self.branch, self.host_env.root)
     }
 
-    fn is_running(&self) -> bool {
-        false
-    }
-
     async fn register(&self) -> Result<Registration, Fault> {
-        let described = self.request("describe", json!({}), self.host_env.start_limit()).await?;
+        let described = self.request("describe", json!({}), self.host_env.start_timeout()).await?;
         let mut registration =
             Registration::deserialize(&described).map_err(|cause| Fault::Down(format!("cannot be read: {cause}")))?;
-        Vec::deserialize(&described["files"])
-            .into_iter()
-            .flatten()
-            .for_each(|file| registration.dependencies.add_file(file));
+        for file in Vec::deserialize(&described["files"]).unwrap_or_default() {
+            registration.dependencies.add_file(file);
+        }
         Ok(registration)
     }
 
@@ -102,16 +101,20 @@ impl Host for ScriptHost {
         call: &Call<'_>,
         _: &Arc<dyn Services>,
     ) -> Result<ToolOutput, Fault> {
-        let (sdk, cwd) = (cached_folder::of_scripts("agent-sdk", &SDK)?, self.host_env.root.to_string_lossy());
-        let limit = self.host_env.limit(keys::PYTHON_TOOL_TIMEOUT);
+        let sdk = cached_folder::of_scripts("agent-sdk", &SDK)?;
+        let cwd = self.host_env.root.to_string_lossy();
+        let params = json!({"name": name, "inputs": input, "sdk": sdk.to_string_lossy(), "cwd": cwd});
+        let timeout = self.host_env.timeout(keys::PYTHON_TOOL_TIMEOUT);
         let result = tokio::select! {
-            _ = call.cancel.cancelled() => Err(Unanswered::cancelled()),
-            result = self.request("call", json!({"name": name, "inputs": input, "sdk": sdk.to_string_lossy(), "cwd": cwd}), limit) => result,
+            _ = call.cancel.cancelled() => Err(RequestError::cancelled()),
+            result = self.request("call", params, timeout) => result,
         };
-        // The next call has a new process, so the end of this one is only its own failure.
-        Ok(Unanswered::split(result)
-            .unwrap_or_else(|fault| Err(format!("The tool {fault}")))
-            .map_or_else(ToolOutput::error, contract::output))
+        Ok(match result {
+            Ok(result) => contract::output(result),
+            Err(RequestError::Refused(why)) => ToolOutput::error(why),
+            // The next call has a new process, so the end of this one fails only this call.
+            Err(RequestError::Fault(fault)) => ToolOutput::error(format!("The tool {fault}")),
+        })
     }
 
     async fn run_command(

@@ -13,7 +13,7 @@ pub(super) const SDK_VERSION: &str = "0.3.4";
 const SDK_SHA256: &str = "39ab6dd3627997bc80282f4bc5cbb0f8afb81cea276491fb6d67392cda874bd7";
 const SUPPORT: [&str; 2] = ["jsonschema==4.26.0", "pydantic==2.14.4"];
 
-/// It must parse in any Python.
+/// This must parse in any Python, so that an old one can say that it is too old.
 const BOOTSTRAP: &str = "import importlib, sys
 if sys.version_info < (3, 10):
     sys.exit('vis needs Python 3.10 or later; name one in the setting `python.program`')
@@ -45,7 +45,7 @@ const SCRIPTS: &[(&str, &str)] = scripts!(
     "views"
 );
 
-/// As it tells of itself.
+/// An interpreter, as it describes itself in its reply to `hello`.
 #[derive(Debug, Clone, Deserialize)]
 pub(super) struct Python {
     executable: PathBuf,
@@ -69,14 +69,14 @@ pub(super) fn command(program: &Path, module: &str) -> Result<Vec<String>, Fault
     Ok(words.map(String::from).into())
 }
 
-/// The folder that holds the package. It runs on older Pythons than its metadata says.
+/// The folder that holds the makers' SDK. The SDK runs on older Pythons than its metadata says.
 pub(super) async fn sdk(python: &Path, host_env: &HostEnv) -> Result<PathBuf, Fault> {
     if let Some(folder) = host_env.settings.get(keys::PYTHON_SDK) {
         return Ok(host_env.root.join(folder));
     }
     let line = format!("vis-agent=={SDK_VERSION} --hash=sha256:{SDK_SHA256}");
     let what = format!("vis-agent {SDK_VERSION} (or the setting `python.sdk`)");
-    install(format!("vis-agent-{SDK_VERSION}"), what, python, Wanted::Sdk(line), host_env).await
+    install(format!("vis-agent-{SDK_VERSION}"), what, python, PackageList::Sdk(line), host_env).await
 }
 
 impl Python {
@@ -92,7 +92,7 @@ impl Python {
         self.packages(&SUPPORT.map(String::from), host_env).await
     }
 
-    /// A folder with these, and no others. Equal lists share one.
+    /// A folder with these packages, and no others. Equal lists share one.
     pub async fn packages(&self, requirements: &[String], host_env: &HostEnv) -> Result<PathBuf, Fault> {
         if let Some(odd) = requirements.iter().find(|it| it.trim().starts_with('-') || it.contains(['\n', '\r'])) {
             return Err(Fault::Down(format!("has the dependency {odd:?}, which is no requirement")));
@@ -102,15 +102,15 @@ impl Python {
             name,
             requirements.join(", "),
             &self.executable,
-            Wanted::Requirements(requirements.join("\n")),
+            PackageList::Requirements(requirements.join("\n")),
             host_env,
         )
         .await
     }
 }
 
-/// With the text of a requirements file.
-enum Wanted {
+/// What to install, as the text of a requirements file.
+enum PackageList {
     Sdk(String),
     Requirements(String),
 }
@@ -120,7 +120,7 @@ async fn install(
     name: String,
     what: String,
     python: &Path,
-    wanted: Wanted,
+    wanted: PackageList,
     host_env: &HostEnv,
 ) -> Result<PathBuf, Fault> {
     let (python, variables) = (python.to_owned(), host_env.variables());
@@ -134,10 +134,10 @@ async fn install(
         } else {
             command.args(["pip", "install", "--python"]).arg(&python);
         }
-        if let Wanted::Sdk(_) = wanted {
+        if let PackageList::Sdk(_) = wanted {
             command.args(["--no-deps", if is_pip { "--ignore-requires-python" } else { "--python-version=3.12" }]);
         }
-        let (Wanted::Sdk(lines) | Wanted::Requirements(lines)) = wanted;
+        let (PackageList::Sdk(lines) | PackageList::Requirements(lines)) = wanted;
         // If this fails, the installer says that the file is missing.
         let _ = std::fs::write(folder.join("requirements.txt"), lines);
         command.args(["--quiet", "-r", "requirements.txt", "--target"]).arg(folder);

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::Search;
+use super::scan::ScriptScan;
 
 /// A server changes such a file, or is meant to see it change.
 const DATA_ENDINGS: [&str; 11] =
@@ -16,7 +16,7 @@ const FOLDER_WORDS: [&str; 9] =
 /// Variables that make a program load code.
 const LOADING_VARIABLES: [&str; 5] = ["BASH_ENV", "ENV", "LD_PRELOAD", "NODE_OPTIONS", "RUBYOPT"];
 
-impl Search<'_> {
+impl ScriptScan<'_> {
     pub(super) fn add_server_command(&mut self, program: &Path, arguments: &[String]) {
         let mut words = vec![program.display().to_string()];
         for argument in arguments {

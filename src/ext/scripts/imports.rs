@@ -6,15 +6,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Search;
-use super::runners::read_manifest;
+use super::scan::{ScriptScan, read_manifest};
 use crate::protocol::sha256_hex;
 use crate::settings::TrustedFile;
 
 pub(super) const JAVASCRIPT_ENDINGS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 const PYTHON_ENDINGS: [&str; 3] = [".py", ".pyc", ".so"];
 
-impl Search<'_> {
+impl ScriptScan<'_> {
     pub(super) fn add_javascript_imports(&mut self, folder: &Path, text: &str) {
         static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"(?:from|import|require)[ \t\r\n(]*["'`](\.\.?(?:/[^"'`\n]*)?)["'`]"#).unwrap()

@@ -5,23 +5,15 @@ mod command;
 mod imports;
 mod recipes;
 mod runners;
+mod scan;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
-use crate::file::{decode_text, open_regular, read_head, real_path};
-use crate::protocol::sha256_hex;
+use self::scan::{ScriptScan, read_text};
 use crate::settings::TrustedFile;
-use crate::workspace::without_dots;
 
-const MAX_FILES: usize = 10_000;
-/// A larger file is covered, but not searched for the files that it names.
-const MAX_SCRIPT_BYTES: usize = 4 << 20;
-
-/// In the order of their paths. Nothing is listed for a file that is not there, so the list grows when it appears.
+/// The files that the command runs, in the order of their paths. Nothing is listed for a file that is not there, so the list grows when it appears.
 pub(super) fn find(
     program: &Path,
     arguments: &[String],
@@ -29,20 +21,20 @@ pub(super) fn find(
     cwd: &Path,
     roots: [&Path; 2],
 ) -> Result<Vec<TrustedFile>, String> {
-    let mut search = Search::new(roots, variables, BTreeSet::from([cwd.to_owned()]));
-    search.add_file(program);
-    search.add_server_command(program, arguments);
+    let mut scan = ScriptScan::new(roots, variables, BTreeSet::from([cwd.to_owned()]));
+    scan.add_file(program);
+    scan.add_server_command(program, arguments);
     loop {
         // A script may add a folder that Python imports from, and an import may add a script.
-        while let Some(script) = search.unread.pop() {
-            search.add_files_named_in(&script);
+        while let Some(script) = scan.unread.pop() {
+            scan.add_files_named_in(&script);
         }
-        search.add_python_modules();
-        if search.unread.is_empty() {
+        scan.add_python_modules();
+        if scan.unread.is_empty() {
             break;
         }
     }
-    search.failure.map_or(Ok(search.files.into_values().collect()), Err)
+    scan.failure.map_or(Ok(scan.files.into_values().collect()), Err)
 }
 
 /// The path of the first file that only one of the lists has, or has with another content.
@@ -55,7 +47,7 @@ pub(super) fn first_change<'a>(old: &'a [TrustedFile], new: &'a [TrustedFile]) -
 pub struct Tasks {
     /// Shell text.
     pub commands: Vec<String>,
-    /// Where those may run.
+    /// Where the commands may run.
     pub folders: BTreeSet<PathBuf>,
     /// What the runner adds to `PATH`.
     pub program_folders: Vec<PathBuf>,
@@ -64,96 +56,14 @@ pub struct Tasks {
 /// `words` follow the runner's name, in a command that runs in one of `folders`. The tasks are not followed further.
 pub fn tasks(runner: &str, words: &[String], root: &Path, folders: &BTreeSet<PathBuf>) -> Tasks {
     let variables = BTreeMap::new();
-    let mut search = Search { tasks: Some(Vec::new()), ..Search::new([root; 2], &variables, folders.clone()) };
-    search.add_named_folders(words);
-    let program_folders = search.add_runner(runner, words);
-    Tasks { commands: search.tasks.unwrap_or_default(), folders: search.folders, program_folders }
+    let mut scan = ScriptScan::new([root; 2], &variables, folders.clone());
+    scan.tasks = Some(Vec::new());
+    scan.add_named_folders(words);
+    let program_folders = scan.add_runner(runner, words);
+    Tasks { commands: scan.tasks.unwrap_or_default(), folders: scan.folders, program_folders }
 }
 
-struct Search<'a> {
-    /// Where the server runs, and the checkout if that is a draft. Both are canonical.
-    roots: [PathBuf; 2],
-    /// The server's `env`.
-    variables: &'a BTreeMap<String, String>,
-    /// Each folder that a relative path in a command may start from.
-    folders: BTreeSet<PathBuf>,
-    /// The folders that Python imports from.
-    python_roots: BTreeSet<PathBuf>,
-    /// Dotted names, which may be in any of `python_roots`.
-    python_modules: BTreeSet<String>,
-    /// Python files that are only imported. The folder of any other is one of `python_roots`.
-    imported: BTreeSet<PathBuf>,
-    /// Those that were read, since a package's scripts may call each other in a circle.
-    commands: BTreeSet<String>,
-    /// Covered files, by their real paths, that may name more.
-    unread: Vec<PathBuf>,
-    seen: BTreeSet<PathBuf>,
-    files: BTreeMap<String, TrustedFile>,
-    failure: Option<String>,
-    /// If this is set, commands are only listed here, and no file is covered.
-    tasks: Option<Vec<String>>,
-}
-
-impl<'a> Search<'a> {
-    fn new(roots: [&Path; 2], variables: &'a BTreeMap<String, String>, folders: BTreeSet<PathBuf>) -> Self {
-        Self {
-            roots: roots.map(|root| real_path(root).unwrap_or(root.to_owned())),
-            variables,
-            folders,
-            python_roots: BTreeSet::new(),
-            python_modules: BTreeSet::new(),
-            imported: BTreeSet::new(),
-            commands: BTreeSet::new(),
-            unread: Vec::new(),
-            seen: BTreeSet::new(),
-            files: BTreeMap::new(),
-            failure: None,
-            tasks: None,
-        }
-    }
-
-    /// Relative to the workspace, for a path in it.
-    fn name_of(&self, path: &Path) -> Option<String> {
-        self.roots.iter().find_map(|root| path.strip_prefix(root).ok()).map(|name| name.display().to_string())
-    }
-
-    /// The real path of a folder of the workspace.
-    fn workspace_folder(&self, path: &Path) -> Option<PathBuf> {
-        real_path(path).ok().filter(|real| real.is_dir() && self.name_of(real).is_some())
-    }
-
-    fn variable(&self, name: &str) -> Option<String> {
-        self.variables.get(name).cloned().or_else(|| std::env::var(name).ok())
-    }
-
-    fn add_file(&mut self, path: &Path) {
-        if self.tasks.is_some() || !path.is_file() || self.failure.is_some() || !self.seen.insert(path.to_owned()) {
-            return;
-        }
-        if self.files.len() >= MAX_FILES {
-            self.failure = Some(format!("its command runs more than {MAX_FILES} files of the workspace"));
-        } else if let Err(cause) = self.describe(path) {
-            self.failure = Some(format!("cannot read {}: {cause}", path.display()));
-        }
-    }
-
-    fn describe(&mut self, path: &Path) -> io::Result<()> {
-        let real = real_path(path)?;
-        let real_name = self.name_of(&real);
-        if let Some(name) = real_name.clone().filter(|name| !self.files.contains_key(name)) {
-            self.files.insert(name.clone(), TrustedFile { path: name, sha256: sha256_of_file(&real)?, target: None });
-            self.unread.push(real.clone());
-        }
-        // A link is covered by where it leads. Outside the workspace no turn can change the content.
-        let plain = without_dots(path);
-        if let Some(name) = self.name_of(&plain).filter(|_| plain != real) {
-            let target = real_name.unwrap_or_else(|| real.display().to_string());
-            let link = TrustedFile { path: name.clone(), sha256: sha256_hex(target.as_bytes()), target: Some(target) };
-            self.files.entry(name).or_insert(link);
-        }
-        Ok(())
-    }
-
+impl ScriptScan<'_> {
     fn add_files_named_in(&mut self, script: &Path) {
         let (Some(text), Some(folder)) = (read_text(script), script.parent()) else { return };
         let interpreter = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
@@ -175,22 +85,6 @@ impl<'a> Search<'a> {
             self.add_shell_text(&text);
         }
     }
-}
-
-fn read_text(path: &Path) -> Option<String> {
-    let (bytes, is_whole) = read_head(path, MAX_SCRIPT_BYTES).ok()?;
-    if is_whole { decode_text(&bytes) } else { None }
-}
-
-fn sha256_of_file(path: &Path) -> io::Result<String> {
-    let mut reader = BufReader::with_capacity(1 << 16, open_regular(path)?);
-    let mut digest = Sha256::new();
-    while let chunk @ [_, ..] = reader.fill_buf()? {
-        digest.update(chunk);
-        let length = chunk.len();
-        reader.consume(length);
-    }
-    Ok(digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
 #[cfg(test)]

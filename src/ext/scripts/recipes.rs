@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::{Search, read_text};
+use super::scan::{ScriptScan, read_text};
 
 const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 const JUSTFILES: [&str; 3] = ["justfile", "Justfile", ".justfile"];
@@ -18,7 +18,7 @@ const MAX_EXPANSIONS: usize = 8;
 const MAX_EXPANDED_BYTES: usize = 1 << 16;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Runner {
+pub(super) enum RecipeRunner {
     Make,
     Just,
 }
@@ -45,12 +45,12 @@ pub(super) fn is_recipe_file(path: &Path) -> bool {
     path.file_name().is_some_and(|name| MAKEFILES.iter().chain(&JUSTFILES).any(|known| name == *known))
 }
 
-impl Search<'_> {
+impl ScriptScan<'_> {
     /// `words` follow the runner's name.
-    pub(super) fn add_recipes(&mut self, runner: Runner, words: &[String]) {
+    pub(super) fn add_recipes(&mut self, runner: RecipeRunner, words: &[String]) {
         let (folders, names) = match runner {
-            Runner::Make => (self.folders.iter().cloned().collect(), MAKEFILES),
-            Runner::Just => (self.project_folders(), JUSTFILES),
+            RecipeRunner::Make => (self.folders.iter().cloned().collect(), MAKEFILES),
+            RecipeRunner::Just => (self.project_folders(), JUSTFILES),
         };
         let mut unread: Vec<PathBuf> = folders.iter().flat_map(|folder| names.map(|name| folder.join(name))).collect();
         let given = words.windows(2).filter(|pair| FILE_FLAGS.contains(&&*pair[0]));
@@ -60,7 +60,7 @@ impl Search<'_> {
             let Some(real) = path.canonicalize().ok().filter(|real| read.insert(real.clone())) else { continue };
             let Some(text) = read_text(&real) else { continue };
             self.add_file(&path);
-            if runner == Runner::Just {
+            if runner == RecipeRunner::Just {
                 self.folders.extend(path.parent().map(Path::to_owned));
             }
             for included in recipes.read(runner, &text) {
@@ -75,14 +75,14 @@ impl Search<'_> {
 
 impl Recipes {
     /// Gives the files that `text` includes.
-    fn read(&mut self, runner: Runner, text: &str) -> Vec<String> {
+    fn read(&mut self, runner: RecipeRunner, text: &str) -> Vec<String> {
         static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"^(?:(export|override|alias) +)?([0-9A-Za-z_.-]+)[ \t]*([:?+!]*)=(.*)").unwrap()
         });
         let (mut included, mut has_default, mut is_in_rule) = (Vec::new(), false, false);
         let text = text.replace("\r\n", "\n").replace("\\\n", " ");
         for line in text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#')) {
-            let is_indented = line.starts_with('\t') || (runner == Runner::Just && line.starts_with(' '));
+            let is_indented = line.starts_with('\t') || (runner == RecipeRunner::Just && line.starts_with(' '));
             let line = line.trim();
             let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
             if let Some(rule) = self.rules.last_mut().filter(|_| is_indented && is_in_rule) {
@@ -104,7 +104,7 @@ impl Recipes {
                 }
                 // In a justfile, parameters follow the name.
                 let (targets, commands) =
-                    if runner == Runner::Just { (name, vec![head.into()]) } else { (head, vec![]) };
+                    if runner == RecipeRunner::Just { (name, vec![head.into()]) } else { (head, vec![]) };
                 self.rules.push(Rule { targets: targets.to_owned(), prerequisites: needs.to_owned(), commands });
                 is_in_rule = true;
             } else {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use walkdir::{DirEntry, WalkDir};
 
-use super::recipes::Runner;
-use super::{Search, read_text};
+use super::recipes::RecipeRunner;
+use super::scan::{ScriptScan, read_manifest, read_text};
 
 const NODE_RUNTIMES: [&str; 6] = ["node", "nodejs", "bun", "deno", "tsx", "ts-node"];
 const NODE_CONFIGURATION: [&str; 5] = [".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs", "bunfig.toml"];
@@ -24,7 +24,7 @@ pub(super) fn names_node(command: &str) -> bool {
     command.split([' ', '\t', '/']).any(|word| NODE_RUNTIMES.contains(&word))
 }
 
-impl Search<'_> {
+impl ScriptScan<'_> {
     /// `rest` is the words after `word`. Gives the folders that the runner adds to `PATH`.
     pub(super) fn add_runner(&mut self, word: &str, rest: &[String]) -> Vec<PathBuf> {
         let program = word.rsplit('/').next().unwrap_or(word);
@@ -45,8 +45,8 @@ impl Search<'_> {
             "uv" | "uvx" | "pipx" if self.has_local_source(rest) => {
                 return self.add_python_project(rest);
             }
-            "make" | "gmake" => self.add_recipes(Runner::Make, rest),
-            "just" => self.add_recipes(Runner::Just, rest),
+            "make" | "gmake" => self.add_recipes(RecipeRunner::Make, rest),
+            "just" => self.add_recipes(RecipeRunner::Just, rest),
             "deno" if has("task") => {
                 self.add_deno_tasks(rest);
                 return self.add_node_project(rest, true);
@@ -259,10 +259,6 @@ impl Search<'_> {
             }
         }
     }
-}
-
-pub(super) fn read_manifest(path: &Path) -> Value {
-    read_text(path).and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
 }
 
 fn read_pyproject(path: &Path) -> Value {
