@@ -23,7 +23,8 @@ pub fn check(bytes: &[u8]) {
     assert!(snippet.chars().count() <= 162 && !snippet.contains('\n'), "{snippet:?}");
     STORE.with_borrow_mut(|(store, sessions)| {
         if *sessions == SESSIONS_PER_STORE {
-            (*store, *sessions) = (Store::in_memory().unwrap(), 0);
+            *store = Store::in_memory().unwrap();
+            *sessions = 0;
         }
         *sessions += 1;
         let session = Session { id: new_id(), title: format!("{rest} {asked}"), ..Session::default() };

@@ -192,3 +192,108 @@ impl WantedHost {
         Some(Registered { registration: Arc::new(self.cache_file.read()?), host: self.host.clone(), from: "cache" })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+    use std::sync::atomic::AtomicBool;
+
+    use async_trait::async_trait;
+    use serde_json::Value;
+
+    use super::*;
+    use crate::ext::CommandOutcome;
+    use crate::ext::fault_reporter::HostStatus;
+    use crate::protocol::{Call, Cancel, Services, ToolOutput};
+
+    const GROUP: &str = "shared";
+
+    struct FakeHost {
+        identity: &'static str,
+        is_running: AtomicBool,
+    }
+
+    impl HostStatus for FakeHost {
+        fn is_running(&self) -> bool {
+            self.is_running.load(Ordering::SeqCst)
+        }
+    }
+
+    #[async_trait]
+    impl Host for FakeHost {
+        fn identity(&self) -> String {
+            self.identity.into()
+        }
+
+        fn group(&self) -> String {
+            GROUP.into()
+        }
+
+        async fn register(&self) -> Result<Registration, Fault> {
+            self.is_running.store(true, Ordering::SeqCst);
+            Ok(Registration::default())
+        }
+
+        async fn call_tool(
+            &self,
+            _: &Registration,
+            _: &str,
+            _: Value,
+            _: &Call<'_>,
+            _: &Arc<dyn Services>,
+        ) -> Result<ToolOutput, Fault> {
+            unreachable!()
+        }
+
+        async fn run_command(
+            &self,
+            _: &Registration,
+            _: &str,
+            _: &str,
+            _: &Cancel,
+            _: &Arc<dyn Services>,
+        ) -> Result<CommandOutcome, Fault> {
+            unreachable!()
+        }
+
+        async fn shut_down(&self) {
+            self.is_running.store(false, Ordering::SeqCst);
+        }
+    }
+
+    fn wanted(home: &Path, identity: &'static str) -> WantedHost {
+        let host = Arc::new(FakeHost { identity, is_running: false.into() });
+        WantedHost { index: 0, identity: identity.into(), host, cache_file: CacheFile::new(home, identity) }
+    }
+
+    #[test]
+    fn a_running_host_is_shut_down_while_its_group_is_being_asked() {
+        let home = tempfile::tempdir().unwrap();
+        let pool = HostPool::default();
+        let group = pool.groups.lock().entry(GROUP.into()).or_default().clone();
+        let first = wanted(home.path(), "first");
+        let host = first.host.clone();
+        let asked = group.clone();
+        runtime::wait_for(async move { asked.register(vec![first], Freshness::Fresh, Instant::now()).await });
+        assert!(host.is_running());
+
+        let _asking = group.asking.try_write().unwrap();
+        pool.shut_down();
+        assert!(!host.is_running());
+    }
+
+    #[test]
+    fn a_group_that_is_only_partly_cached_pools_none_of_its_hosts() {
+        let home = tempfile::tempdir().unwrap();
+        let group = HostGroup::default();
+        let both = [wanted(home.path(), "first"), wanted(home.path(), "second")];
+        both[0].cache_file.write(&Registration::default());
+        assert!(group.recall_all(&both).is_none());
+        assert!(group.registered.lock().is_empty());
+
+        both[1].cache_file.write(&Registration::default());
+        let origins = || group.recall_all(&both).unwrap().iter().map(|it| it.from).collect::<Vec<_>>();
+        assert_eq!(origins(), ["cache"; 2]);
+        assert_eq!(origins(), ["pool"; 2]);
+    }
+}

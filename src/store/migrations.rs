@@ -60,7 +60,8 @@ impl Store {
             Ok(0) => Ok(None),
             Ok(1..FIRST_FORMAT) => refusal(
                 format!(
-                    "a vis from before the first release wrote it (format {version}; this one reads from {FIRST_FORMAT} on)"
+                    "a vis from before the first release wrote it (format {version}; \
+                     this one reads from {FIRST_FORMAT} on)"
                 ),
                 "run `vis sessions export --all` with that vis, move vis.db and its -wal and -shm files aside, \
                  and import the result with this one",

@@ -140,7 +140,9 @@ impl Connection {
                     biased;
                     outcome = pending.await_response() => Ok(outcome),
                     _ = cancel.cancelled() => Err(RequestError::cancelled()),
-                    Some(complaint) = silence_after_stray_output(&mut stray_output) => Err(Fault::Late(complaint).into()),
+                    Some(complaint) = silence_after_stray_output(&mut stray_output) => {
+                        Err(Fault::Late(complaint).into())
+                    }
                 };
                 if given_up.is_err() {
                     self.cancel_request(json!(id)).await;

@@ -39,7 +39,7 @@ pub(in crate::ext) fn candidate(extension_set: &Arc<PiExtensionSet>, mut source:
 }
 
 impl PiHost {
-    /// The channel, and the services that answer it. A running process stays with the turn that it is in, or was in last.
+    /// The channel, and the services that answer it. A running process stays with its current or latest turn.
     async fn between_turns(&self, services: &Arc<dyn Services>) -> Result<(Arc<Channel>, Arc<dyn Services>), Fault> {
         let process = self.extension_set.process(&**services);
         match process.channel().zip(process.latest_services()) {

@@ -83,8 +83,8 @@ impl Host for PythonHost {
         call: &Call<'_>,
         services: &Arc<dyn Services>,
     ) -> Result<ToolOutput, Fault> {
-        let (args, kwargs) =
-            self.process.details(registration).positions.get(name).cloned().unwrap_or_default().split(input);
+        let positions = self.process.details(registration).positions.get(name).cloned().unwrap_or_default();
+        let (args, kwargs) = positions.split(input);
         let params = json!({"name": name, "args": args, "kwargs": kwargs});
         match self.process.request(Requester { registration, services, call: Some(call) }, "call_tool", params).await {
             Ok(result) => Ok(contract::output(result)),
@@ -133,14 +133,12 @@ impl Host for PythonHost {
                 let Some(id) = details.watched.iter().find(|id| details.keys[*id] == key) else {
                     return Ok(Value::Null);
                 };
-                self.process
-                    .request(requester, "setting_changed", json!({"id": id, "old": old, "new": new, "scope": scope}))
-                    .await
+                let params = json!({"id": id, "old": old, "new": new, "scope": scope});
+                self.process.request(requester, "setting_changed", params).await
             }
             HostTask::Provider { name, function } => {
-                self.process
-                    .request(requester, "run_provider", json!({"id": name, "function": function, "args": []}))
-                    .await
+                let params = json!({"id": name, "function": function, "args": []});
+                self.process.request(requester, "run_provider", params).await
             }
             HostTask::Shortcut(index) => {
                 match outcome(self.process.request(requester, "run_keybinding", json!({"index": index})).await?) {

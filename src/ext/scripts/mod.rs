@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 use self::scan::{ScriptScan, read_text};
 use crate::settings::TrustedFile;
 
-/// The files that the command runs, in the order of their paths. Nothing is listed for a file that is not there, so the list grows when it appears.
+/// The files that the command runs, in the order of their paths. Nothing is listed for a file that is not there,
+/// so the list grows when it appears.
 pub(super) fn find(
     program: &Path,
     arguments: &[String],
