@@ -10,7 +10,7 @@ fn main() -> std::process::ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
     static_glibc::keep_to_built_in_name_services();
     keep_freed_memory();
-    vis::cli::main().into()
+    vis::main().into()
 }
 
 /// By default glibc gives memory back after each commit to the store, and takes page faults to get it again.

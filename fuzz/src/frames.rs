@@ -7,11 +7,11 @@ use std::task::{Context, Poll};
 use futures_util::FutureExt;
 use serde_json::{Value, from_value, json};
 use tokio::io::{AsyncRead, ReadBuf};
-use vis::ext::process::{Frame, Frames};
-use vis::ext::python::{Declared, contract};
-use vis::ext::{Registration, amended, read_history};
-use vis::protocol::{ActivityLog, BlockId, Message, Operation, PartContent, Receipt, ToolOutput};
-use vis::provider::Wire;
+use vis::fuzzing::ext::process::{Frame, Frames};
+use vis::fuzzing::ext::python::{Declared, contract};
+use vis::fuzzing::ext::{Registration, amended, read_history};
+use vis::fuzzing::protocol::{ActivityLog, BlockId, Message, Operation, PartContent, Receipt, ToolOutput};
+use vis::fuzzing::provider::Wire;
 
 pub fn check(bytes: &[u8]) {
     let pieces: Vec<_> = crate::pieces(bytes).into_iter().flat_map(|piece| [piece, &[]]).collect();

@@ -2,8 +2,8 @@
 
 use std::io::Cursor;
 
-use vis::store::Store;
-use vis::transcript::{ImportInput, ImportObserver, ImportSummary, export, import};
+use vis::fuzzing::store::Store;
+use vis::fuzzing::transcript::{ImportInput, ImportObserver, ImportSummary, export, import};
 
 pub fn check(bytes: &[u8]) {
     let store = Store::in_memory().unwrap();

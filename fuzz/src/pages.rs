@@ -1,6 +1,6 @@
 //! The blocks and refs of a page.
 
-use vis::notebook::{Block, cells, parse, refs};
+use vis::fuzzing::notebook::{Block, cells, parse, refs};
 
 pub fn check(bytes: &[u8]) {
     // A page with a NUL is refused before it is parsed.

@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use vis::protocol::{Kind, Session, new_id};
-use vis::store::{Query, SessionFilter, Store};
+use vis::fuzzing::protocol::{Kind, Session, new_id};
+use vis::fuzzing::store::{Query, SessionFilter, Store};
 
 /// A store takes longer to make than a search, and a full one longer to search.
 const SESSIONS_PER_STORE: usize = 100;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use serde_json::Value;
-use vis::protocol::{Error, Message, PartContent, Progress, Request, Stop};
-use vis::provider::{Decoded, Flow, Format, Parser, Wire, restore_calls};
+use vis::fuzzing::protocol::{Error, Message, PartContent, Progress, Request, Stop};
+use vis::fuzzing::provider::{Decoded, Flow, Format, Parser, Wire, restore_calls};
 
 pub fn check(bytes: &[u8]) {
     let whole = events(&[bytes]);

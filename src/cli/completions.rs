@@ -1,9 +1,8 @@
 //! `vis completions`
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{App, Cli};
+use super::App;
 use crate::protocol::Result;
 
 /// Print a script that completes vis's commands in your shell
@@ -14,9 +13,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(app: &App, args: &Args) -> Result<()> {
+/// `command` is the whole command line of vis.
+pub fn run(app: &App, args: &Args, mut command: clap::Command) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "vis", &mut script);
+    clap_complete::generate(args.shell, &mut command, "vis", &mut script);
     let script = String::from_utf8_lossy(&script);
     app.printer.value(&script, || script.to_string())
 }

@@ -33,7 +33,7 @@ mod workspace;
 
 use std::path::PathBuf;
 
-use clap::{Args, FromArgMatches, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::app::App;
 use self::printer::{ExitCode, Printer};
@@ -117,23 +117,29 @@ impl Cli {
     }
 }
 
-/// Runs the `vis` command of this process, and gives its exit code.
-pub fn main() -> u8 {
+/// vis starts its own executable again as the supervisor of a turn's commands. A program that runs turns calls this
+/// first in its `main`: in such a process it does that work and exits, and in any other it returns at once.
+pub fn run_helper_if_asked() {
     let mut arguments = std::env::args_os().skip(1);
     let first = arguments.next().unwrap_or_default();
     if first == process::SUPERVISOR_COMMAND {
         process::supervise(crate::workspace::close_abandoned);
-        return 0;
+        std::process::exit(0);
     }
     #[cfg(target_os = "macos")]
     if first == crate::sandbox::PROBE_COMMAND {
-        return std::io::Write::write_all(&mut std::io::stdout(), crate::sandbox::run_probe().as_bytes())
-            .is_err()
-            .into();
+        let written = std::io::Write::write_all(&mut std::io::stdout(), crate::sandbox::run_probe().as_bytes());
+        std::process::exit(written.is_err().into());
     }
     if first == process::JAIL_COMMAND {
-        return process::run_jailed(arguments).inspect_err(|failure| render::tell(&failure.to_string())).unwrap_or(127);
+        let code = process::run_jailed(arguments).inspect_err(|failure| render::tell(&failure.to_string()));
+        std::process::exit(code.unwrap_or(127).into());
     }
+}
+
+/// Runs the `vis` command of this process, and gives its exit code.
+pub fn main() -> u8 {
+    run_helper_if_asked();
     signals::exit_on_signals();
     let cancel = Cancel::default();
     let stdout = Stdout::new(cancel.clone());
@@ -188,7 +194,7 @@ impl Command {
             Self::Doctor(args) => return doctor::run(app, &args),
             Self::Models(args) => return models::run(app, &args),
             Self::Schema(args) => schema::run(app, &args)?,
-            Self::Completions(args) => completions::run(app, &args)?,
+            Self::Completions(args) => completions::run(app, &args, Cli::command())?,
         }
         Ok(0)
     }

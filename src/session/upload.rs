@@ -51,8 +51,15 @@ pub fn from_bytes(path: &str, bytes: Vec<u8>) -> Result<Upload> {
 /// Gives an upload the type that its sender names, such as `text/html`. Only its bytes make a file an image or a PDF.
 pub fn set_media_type(upload: &mut Upload, media_type: &str) {
     let is_signed = |media: &Media| matches!(media.kind(), AttachmentKind::Image | AttachmentKind::Pdf);
-    let named = Media { media_type: media_type.to_owned(), ..upload.original.clone() };
-    if !is_signed(&upload.original) && !is_signed(&named) {
+    let named = Media {
+        media_type: media_type.split(';').next().unwrap_or_default().trim().to_lowercase(),
+        ..upload.original.clone()
+    };
+    let is_word =
+        |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "+-._".contains(c));
+    let is_well_formed =
+        named.media_type.split_once('/').is_some_and(|(kind, subtype)| is_word(kind) && is_word(subtype));
+    if is_well_formed && !is_signed(&upload.original) && !is_signed(&named) {
         upload.original = named;
     }
 }

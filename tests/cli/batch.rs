@@ -8,7 +8,9 @@ use std::sync::{Arc, Barrier};
 
 use serde_json::{Value, json};
 
-use crate::support::{Gate, ModelServer, Output, Reply, Scratch, Wire, column, scale, shell_model, wait_until};
+use crate::support::{
+    Gate, MCP_SERVER, ModelServer, Output, Reply, Scratch, Wire, column, scale, shell_model, wait_until,
+};
 
 fn echo() -> ModelServer {
     ModelServer::answering(Wire::Chat, |request| Reply::text(request.user_texts().join("|")))
@@ -287,4 +289,28 @@ fn a_fence_or_a_comment_above_json_is_not_paid_for_as_a_prompt() {
 fn a_prompt_that_looks_like_a_command_goes_to_the_model() {
     let output = echo().scratch().vis_with_stdin(&["batch", "--jq", ".answer"], "/reload\n");
     assert_eq!(output.success().stdout, "/reload\n");
+}
+
+#[test]
+fn an_extension_that_is_slow_to_start_holds_up_only_the_jobs_that_load_it() {
+    let scratch = echo().scratch().with_server("shared", &[]).env("VIS_EXTENSIONS_START_TIMEOUT", "10m");
+    let (began, gate) = (scratch.root().join("began"), scratch.root().join("gate"));
+    let script = format!(
+        "touch {}; until [ -e {} ]; do sleep 0.05; done; exec python3 {MCP_SERVER}",
+        began.display(),
+        gate.display()
+    );
+    let server = json!({"command": "sh", "args": ["-c", script], "env": {"LOG": scratch.root().join("slow.log")}});
+    scratch.write("slow.json", json!({"mcpServers": {"slow": server}}).to_string());
+    let mut child = scratch.command(&["batch", "--jq", ".client_id"]).stdin(Stdio::piped()).spawn().unwrap();
+    let (mut stdin, mut ended) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+
+    writeln!(stdin, "{}", json!({"id": "slow", "prompt": "x", "extension": "slow.json"})).unwrap();
+    wait_until("the slow host has begun", || began.exists());
+    writeln!(stdin, "{}", json!({"id": "quick", "prompt": "x"})).unwrap();
+    assert_eq!(ended.next().unwrap().unwrap(), "quick");
+    std::fs::write(gate, "").unwrap();
+    assert_eq!(ended.next().unwrap().unwrap(), "slow");
+    drop(stdin);
+    Output::of(child).success();
 }

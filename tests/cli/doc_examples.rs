@@ -205,7 +205,7 @@ fn the_calls_that_are_not_run_parse() {
     for command in blocks().iter().flat_map(|block| &block.commands).filter(|command| !is_run(command)) {
         let Some(arguments) = call.captures(command) else { continue };
         let words = scratch.shell(&format!("printf '%s\\0' vis {}", &arguments[1])).success().stdout;
-        if let Err(error) = vis::cli::Cli::try_parse_from(words.split_terminator('\0')) {
+        if let Err(error) = vis::Cli::try_parse_from(words.split_terminator('\0')) {
             panic!("{command}\n{error}");
         }
         parsed += 1;

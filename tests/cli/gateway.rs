@@ -205,3 +205,60 @@ fn over_mcp_a_session_goes_on_in_its_own_folder_and_with_its_own_model() {
         "{refused}"
     );
 }
+
+#[test]
+fn a_request_takes_the_options_of_a_turn_but_none_that_widens_the_server() {
+    let server = shell_model();
+    let scratch = server.scratch();
+    let served = scratch.serve(&["--protect", "kept"]);
+    let session = served.new_session();
+    let turns = format!("POST {session}/turns");
+    for (status, mut body) in [
+        (400, json!({"file": "/etc/passwd"})),
+        (400, json!({"schema": "/etc/passwd"})),
+        (400, json!({"extension": "x.py"})),
+        (400, json!({"hermetic": true})),
+        (400, json!({"session": "other"})),
+        (400, json!({"max_steps": 0})),
+        (403, json!({"verify": "true", "verify_allow": "all"})),
+        (403, json!({"allow_host": "example.com"})),
+    ] {
+        body["request"] = "x".into();
+        served.expect(status, &turns, body);
+    }
+    assert!(server.requests().is_empty());
+
+    let body = json!({"request": "touch kept", "protect": [], "require_change": true, "verify": ["true"], "other": 1});
+    let id = served.expect(202, &turns, body)["session_id"].take();
+    let ended = served.events(&format!("{}:0", id.as_str().unwrap())).find(|event| event["turn"].is_object()).unwrap();
+    assert_eq!(
+        (&ended["turn"]["error"]["kind"], &ended["turn"]["checks"][0]["name"]),
+        (&json!("no_change"), &json!("true"))
+    );
+    assert!(!scratch.work().join("kept").exists());
+}
+
+#[test]
+fn the_openapi_file_gives_the_types_of_queries_and_bodies() {
+    let described = Scratch::new().serve(&[]).get("/v1/openapi.json");
+    let body = &described["paths"]["/v1/sessions/{sid}/turns"]["post"]["requestBody"]["content"]["application/json"];
+    let schema = described.pointer(body["schema"]["$ref"].as_str().unwrap().trim_start_matches('#')).unwrap();
+    let fields = &schema["properties"];
+    assert_eq!((&schema["required"], &fields["request"]["type"]), (&json!(["request"]), &json!("string")));
+    assert_eq!((&fields["require_change"]["type"], &fields["hermetic"]), (&json!("boolean"), &Value::Null));
+    let limit = &described["paths"]["/v1/sessions"]["get"]["parameters"][0];
+    assert_eq!((&limit["name"], &limit["schema"]["type"][0]), (&json!("limit"), &json!("integer")));
+}
+
+#[test]
+fn an_upload_keeps_its_media_type_unless_its_bytes_belie_it() {
+    let scratch = Scratch::new();
+    let served = scratch.serve(&[]);
+    let session = served.new_session();
+    for media_type in ["text/html", "image/png", "text/html%0D%0AX-Forged:%201", ""] {
+        let target = format!("POST {session}/attachments?filename=a&media_type={media_type}");
+        assert_eq!(served.ask_with(&target, &served.headers(), "<p>a</p>").0, 201);
+    }
+    let types = column(&served.get(&format!("{session}/artifacts"))["artifacts"], "media_type");
+    assert_eq!(types, json!(["text/html", "text/plain", "text/plain", "text/plain"]));
+}

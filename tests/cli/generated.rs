@@ -27,7 +27,7 @@ fn assert_current(folder: &str, generated: BTreeMap<String, String>) {
 #[test]
 fn the_man_pages_are_current() {
     let scratch = Scratch::new();
-    clap_mangen::generate_to(vis::cli::Cli::command(), scratch.work()).unwrap();
+    clap_mangen::generate_to(vis::Cli::command(), scratch.work()).unwrap();
     assert_current("man", files_in(&scratch.work()));
 }
 
@@ -40,7 +40,7 @@ fn the_completions_are_current() {
 
 #[test]
 fn every_command_shows_an_example() {
-    let mut commands = vec![vis::cli::Cli::command()];
+    let mut commands = vec![vis::Cli::command()];
     while let Some(command) = commands.pop() {
         let has_example = command.get_after_help().is_some_and(|text| text.to_string().contains("vis "));
         assert!(has_example || command.has_subcommands(), "`{}` has no example", command.get_name());

@@ -50,7 +50,8 @@ impl User {
     }
 
     fn next_reply(&mut self, request: &Received) -> Reply {
-        let is_refused = request.tool_results().pop().is_some_and(|result| result.contains(vis::tool::UNSEEN_FILE));
+        let is_refused =
+            request.tool_results().pop().is_some_and(|result| result.contains(vis::internals::UNSEEN_FILE));
         if let Some(write) = self.write.clone().filter(|_| is_refused) {
             return write;
         }

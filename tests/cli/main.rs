@@ -48,6 +48,7 @@ mod limits;
 mod llama_server;
 #[cfg(feature = "local")]
 mod local_model;
+mod log;
 mod long_sessions;
 #[cfg(target_os = "linux")]
 mod machines;

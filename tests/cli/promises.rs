@@ -25,7 +25,7 @@ fn assert_kept(name: &str, present: BTreeSet<String>) {
 
 #[test]
 fn no_command_or_flag_is_gone() {
-    let (mut commands, mut present) = (vec![("vis".to_owned(), vis::cli::Cli::command())], BTreeSet::new());
+    let (mut commands, mut present) = (vec![("vis".to_owned(), vis::Cli::command())], BTreeSet::new());
     while let Some((path, command)) = commands.pop() {
         for flag in command.get_arguments() {
             present.extend(flag.get_long().map(|name| format!("{path} --{name}")));
@@ -56,7 +56,7 @@ fn note_fields(owner: &str, schema: &Value, present: &mut BTreeSet<String>) {
 
 #[test]
 fn no_json_field_is_gone() {
-    let (scratch, mut present, cli) = (Scratch::new(), BTreeSet::new(), vis::cli::Cli::command());
+    let (scratch, mut present, cli) = (Scratch::new(), BTreeSet::new(), vis::Cli::command());
     for record in cli.find_subcommand("schema").unwrap().get_positionals().next().unwrap().get_possible_values() {
         note_fields(
             record.get_name(),

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::Value;
-use vis::protocol::{Blocked, Hook};
-use vis::sandbox::{Hosts, Proxy};
+use vis::internals::{Blocked, Hook};
+use vis::internals::{Hosts, Proxy};
 
 use crate::support::{Output, Scratch, Site, read_body, read_head, wait_until};
 

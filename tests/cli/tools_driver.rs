@@ -35,7 +35,7 @@ impl Script {
     }
 
     pub fn command(&self, scratch: &Scratch, flags: &[&str]) -> Command {
-        let tools = vis::tool::ALL_TOOLS.join(",");
+        let tools = vis::internals::ALL_TOOLS.join(",");
         let mut command = scratch.command(&["turn", "go", "--json", "--tools", &tools]);
         command.args(self.level.iter().flat_map(|level| ["--allow", level]));
         command.args(flags).env("VIS_MODEL", Wire::Chat.model()).env("VIS_BASE_URL", self.server.url());

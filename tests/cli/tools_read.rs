@@ -4,10 +4,8 @@ use std::io::Cursor;
 
 use image::{ImageFormat, RgbImage};
 use serde_json::json;
-use vis::process::Sandbox;
-use vis::sandbox::{Environment, Proxy, SandboxPaths};
 
-use crate::support::Scratch;
+use crate::support::{ModelServer, Reply, Scratch};
 use crate::tools_driver::{call, numbered_lines, run, utf16};
 
 fn image(width: u32, height: u32, format: ImageFormat) -> Vec<u8> {
@@ -20,22 +18,10 @@ fn image(width: u32, height: u32, format: ImageFormat) -> Vec<u8> {
 
 #[test]
 fn the_default_tools_are_cheap_to_offer() {
-    let scratch = Scratch::new();
-    let places = SandboxPaths { workspace: scratch.work(), vis_home: scratch.vis_home(), ..SandboxPaths::default() };
-    let sandbox = Sandbox::new(
-        vis::protocol::Level::Read,
-        places,
-        Environment::new(Vec::new, vec![]).into(),
-        Proxy::new(None, vec![]).into(),
-    );
-    let context = vis::tool::ToolContext::new(
-        vis::workspace::Workspace::discover(&scratch.work()).unwrap(),
-        sandbox,
-        Default::default(),
-        vis::tool::TimeLimits { command: std::time::Duration::MAX, check: std::time::Duration::MAX },
-    );
-    let specs = vis::tool::DEFAULT_TOOLS.map(|name| vis::tool::builtin(name, &context).unwrap().spec());
-    let size = serde_json::to_string(&specs).unwrap().len();
+    let server = ModelServer::start([Reply::text("done")]);
+    server.scratch().vis(&["turn", "hi", "--tools", "read,bash,edit,write"]).success();
+    let tools = server.requests()[0].body["tools"].as_array().unwrap().clone();
+    let size = json!(tools.iter().map(|tool| &tool["function"]).collect::<Vec<_>>()).to_string().len();
     assert!(size < 2200, "{size} bytes");
 }
 
@@ -129,7 +115,7 @@ fn a_damaged_image_never_enters_the_history() {
 
 #[test]
 fn a_large_image_is_scaled_down_and_a_pixel_bomb_refused() {
-    let media = vis::file::load_media("wide.png", image(4000, 10, ImageFormat::Png)).unwrap();
+    let media = vis::internals::load_media("wide.png", image(4000, 10, ImageFormat::Png)).unwrap();
     let scaled = image::load_from_memory(&media.bytes).unwrap();
     assert_eq!((scaled.width(), scaled.height()), (2000, 5));
 

@@ -83,7 +83,7 @@ fn response(request: &Seen, files: &Files, fault: Option<&Fault>) -> Vec<u8> {
     let Some(content) = files.get(&request.file) else { return head(404, 0, "") };
     let (size, commit) = (content.len(), format!("x-repo-commit: {}\r\n", "c".repeat(40)));
     if request.method == "HEAD" && request.file.ends_with(".safetensors") {
-        let sha256 = vis::protocol::sha256_hex(content);
+        let sha256 = vis::internals::sha256_hex(content);
         let linked = format!("{commit}x-linked-etag: \"{sha256}\"\r\nx-linked-size: {size}\r\nlocation: /storage\r\n");
         return head(302, 0, &linked);
     }
