@@ -6,7 +6,7 @@ use crate::support::{ModelServer, Reply, Scratch, made_up};
 
 #[test]
 fn the_log_shows_requests_retries_hosts_and_the_sandbox_on_stderr_without_secrets() {
-    let (key, in_file) = (made_up("sk-", 40), made_up("db", 24));
+    let (key, in_file) = (made_up(1, 40), made_up(2, 24));
     let server = ModelServer::start([
         Reply::error(503, &format!("overloaded, for {key}\n::error::forged")),
         Reply::call("write", json!({"path": format!("/etc/{in_file}"), "content": "x"})),
