@@ -92,7 +92,7 @@ impl Config {
         ids.iter().filter_map(|id| u32::try_from(id.as_u64()?).ok()).collect()
     }
 
-    /// How far each pair of a head's dimensions turns from one position to the next, in radians.
+    /// How far each pair of a head's dimensions rotates from one position to the next, in radians.
     pub fn rope_frequencies(&self) -> Vec<f32> {
         let theta = self.rope_theta.or_else(|| self.rope()?.rope_theta).unwrap_or(10_000.0);
         let pairs = self.head_size() / 2;

@@ -1,46 +1,47 @@
-//! Greedy decoding of one reply: a call that the menu allows, or an answer.
+//! Greedy decoding of one reply: an allowed tool call, or an answer.
 
 use std::path::Path;
 
+use super::choices::{self, ReplyChoices};
 use super::config::Config;
 use super::grammar::Grammar;
 use super::llama::Llama;
-use super::menu::{self, Menu};
 use super::prefix::PrefixCache;
 use super::prompt::Prompt;
 use super::source::weight_files;
 use super::vocabulary::Vocabulary;
 use crate::protocol::{Context, Error, Kind, Part, PartContent, Reply, Result, Stop, Usage};
 
-/// So many tokens are read at once. It bounds memory, and the wait for a stop.
-const BATCH: usize = 128;
-/// A reply is going in circles once so many tokens at its end are one phrase, four times or more.
+/// The number of tokens that are read at once. It bounds memory use, and how long a cancellation takes.
+const BATCH_SIZE: usize = 128;
+/// A reply is looping once this many tokens at its end are one phrase, repeated four times or more.
 const LOOP_LENGTH: usize = 96;
 
 /// One reply to be made.
-pub(super) struct Job {
+pub(super) struct ReplyJob {
     pub prompt: Prompt,
-    pub menu: Option<Menu>,
+    pub choices: Option<ReplyChoices>,
     pub context_window: Option<u64>,
     pub max_output_tokens: u64,
 }
 
-/// Hears the answer as it grows.
-pub(super) trait Listener {
+/// Receives an answer's text as it is generated.
+pub(super) trait TextSink {
     fn text(&self, delta: &str);
+    /// Whether the receiver has gone, which cancels the reply.
     fn is_gone(&self) -> bool;
 }
 
-/// A model in memory, with what it read last.
-pub(super) struct Loaded {
+/// A model in memory, with the keys and values of the tokens that it read last.
+pub(super) struct LoadedModel {
     llama: Llama,
     vocabulary: Vocabulary,
     window: usize,
-    /// Only until the first reply: after it, the spare room of the model's memory may hold traces of a user's text.
+    /// None after the first reply, when the padding of the KV cache may hold traces of a user's text.
     prefixes: Option<PrefixCache>,
 }
 
-impl Loaded {
+impl LoadedModel {
     pub fn load(folder: &Path) -> Result<Self> {
         let files = weight_files(folder)?;
         let config = Config::read(folder)?;
@@ -54,28 +55,33 @@ impl Loaded {
         })
     }
 
-    pub fn reply(&mut self, job: Job, listener: &dyn Listener) -> Result<Reply> {
+    pub fn reply(&mut self, job: ReplyJob, sink: &dyn TextSink) -> Result<Reply> {
         let tokens = self.vocabulary.encode(&job.prompt.turns)?;
         let window = job.context_window.map_or(self.window, |set| self.window.min(set as usize));
-        let input = tokens.len();
-        if input >= window {
-            let message = format!("the prompt has {input} tokens, and the local model's window is {window}");
+        let prompt_length = tokens.len();
+        if prompt_length >= window {
+            let message = format!("the prompt has {prompt_length} tokens, and the local model's window is {window}");
             return Err(Error::new(Kind::ContextOverflow, message).with_hint("give it less, or use a larger model"));
         }
         let cached = match self.prefixes.take() {
-            Some(prefixes) => self.read_fixed_part(&prefixes, &job.prompt, &tokens, listener)?,
+            Some(prefixes) => self.read_fixed_part(&prefixes, &job.prompt, &tokens, sink)?,
             None => self.llama.rewind(&tokens),
         };
-        let limit = (window - input).min(job.max_output_tokens as usize);
-        let mut draft = Draft { model: self, listener, tokens, input, limit, generated: 0, parts: vec![] };
-        let stop = match draft.write(job.menu) {
+        let max_tokens = (window - prompt_length).min(job.max_output_tokens as usize);
+        let mut decoder =
+            ReplyDecoder { model: self, sink, tokens, prompt_length, max_tokens, generated: 0, parts: vec![] };
+        let stop = match decoder.generate(job.choices) {
             Ok(()) => Stop::Finished,
             Err(error) if matches!(error.kind, Kind::ReplyTruncated | Kind::InvalidReply) => Stop::Unusable(error),
             Err(error) => return Err(error),
         };
-        let usage =
-            Usage { input: input as u64, cache_read: cached as u64, output: draft.generated, ..Usage::default() };
-        let parts = draft.parts.into_iter().map(|content| Part { content, native: None }).collect();
+        let usage = Usage {
+            input: prompt_length as u64,
+            cache_read: cached as u64,
+            output: decoder.generated,
+            ..Usage::default()
+        };
+        let parts = decoder.parts.into_iter().map(|content| Part { content, native: None }).collect();
         Ok(Reply { parts, stop, usage, cost_usd: Some(0.0), redacted_calls: Vec::new() })
     }
 
@@ -85,29 +91,29 @@ impl Loaded {
         cache: &PrefixCache,
         prompt: &Prompt,
         tokens: &[u32],
-        listener: &dyn Listener,
+        sink: &dyn TextSink,
     ) -> Result<usize> {
-        if prompt.fixed == 0 {
+        if prompt.fixed_turns == 0 {
             return Ok(0);
         }
-        let alone = self.vocabulary.encode(&prompt.turns[..prompt.fixed])?;
+        let alone = self.vocabulary.encode(&prompt.turns[..prompt.fixed_turns])?;
         let fixed = &tokens[..alone.iter().zip(tokens).take_while(|(one, other)| one == other).count()];
-        if cache.load(fixed, self.llama.memory_of(fixed)).is_ok() {
+        if cache.load(fixed, self.llama.kv_cache_bytes(fixed)).is_ok() {
             return Ok(fixed.len());
         }
-        self.llama.forget();
-        self.scores(fixed, listener)?;
+        self.llama.clear_kv_cache();
+        self.scores(fixed, sink)?;
         // A cache that cannot be written costs only time.
-        let _ = cache.save(fixed, self.llama.memory_of(fixed));
+        let _ = cache.save(fixed, self.llama.kv_cache_bytes(fixed));
         Ok(0)
     }
 
     /// Scores each token of the vocabulary as the one after `tokens`.
-    fn scores(&mut self, tokens: &[u32], listener: &dyn Listener) -> Result<Vec<f32>> {
+    fn scores(&mut self, tokens: &[u32], sink: &dyn TextSink) -> Result<Vec<f32>> {
         let known = self.llama.rewind(tokens);
         let mut scores = vec![];
-        for batch in tokens[known..].chunks(BATCH) {
-            if listener.is_gone() {
+        for batch in tokens[known..].chunks(BATCH_SIZE) {
+            if sink.is_gone() {
                 return Err(Error::new(Kind::Cancelled, "nobody waits for the reply"));
             }
             scores = self.llama.feed(batch).or_kind(Kind::InvalidInput, || "the local model failed".into())?;
@@ -116,28 +122,29 @@ impl Loaded {
     }
 }
 
-/// A reply in the making.
-struct Draft<'a> {
-    model: &'a mut Loaded,
-    listener: &'a dyn Listener,
-    /// The prompt, which is the first `input`, and then the reply.
+/// Generates one reply, token by token.
+struct ReplyDecoder<'a> {
+    model: &'a mut LoadedModel,
+    sink: &'a dyn TextSink,
+    /// The `prompt_length` tokens of the prompt, and then those of the reply.
     tokens: Vec<u32>,
-    input: usize,
-    limit: usize,
-    /// Includes the tokens of calls that were taken back.
+    prompt_length: usize,
+    max_tokens: usize,
+    /// The number of tokens generated, with those of a repeated call that was discarded.
     generated: u64,
     parts: Vec<PartContent>,
 }
 
-impl Draft<'_> {
-    fn write(&mut self, menu: Option<Menu>) -> Result<()> {
-        let Some(menu) = menu else { return self.answer() };
-        match menu::parse_call(&self.follow(menu.grammar()?)?) {
+impl ReplyDecoder<'_> {
+    fn generate(&mut self, choices: Option<ReplyChoices>) -> Result<()> {
+        let Some(choices) = choices else { return self.answer() };
+        let text = self.generate_match(choices.grammar()?)?;
+        match choices::parse_call(&text) {
             None => self.answer(),
-            // It has nothing new to try, and its second choice of tool would be a wild one.
-            Some(call) if menu.is_repeat(&call) => {
-                self.tokens.truncate(self.input);
-                self.write(Some(Menu::default()))
+            // The model has nothing new to try, and its second choice of tool would be arbitrary, so it must answer.
+            Some(call) if choices.is_repeat(&call) => {
+                self.tokens.truncate(self.prompt_length);
+                self.generate(Some(ReplyChoices::default()))
             }
             Some(call) => {
                 self.parts.push(PartContent::ToolCall(call));
@@ -146,45 +153,50 @@ impl Draft<'_> {
         }
     }
 
-    fn follow(&mut self, mut grammar: Grammar) -> Result<String> {
+    /// Generates a text that `grammar` matches.
+    fn generate_match(&mut self, mut grammar: Grammar) -> Result<String> {
         let mut text = vec![];
         while !grammar.is_complete() {
-            let token = self.next(|_, spelling| grammar.allows(spelling))?;
-            let spelling = &self.model.vocabulary.spellings[token as usize];
-            grammar.advance(spelling);
-            text.extend(spelling);
+            let token = self.next_token(|_, bytes| grammar.allows(bytes))?;
+            let bytes = &self.model.vocabulary.token_bytes[token as usize];
+            grammar.advance(bytes);
+            text.extend(bytes);
         }
         Ok(String::from_utf8_lossy(&text).into_owned())
     }
 
     fn answer(&mut self) -> Result<()> {
-        let ends = self.model.vocabulary.ends.clone();
-        let (mut text, mut pending) = (String::new(), vec![]);
+        let end_tokens = self.model.vocabulary.end_tokens.clone();
+        let mut text = String::new();
+        let mut pending = vec![];
         let outcome = loop {
             let is_allowed =
-                |token, spelling: &[u8]| if ends.contains(&token) { !text.is_empty() } else { !spelling.is_empty() };
-            match self.next(is_allowed) {
-                Ok(token) if !ends.contains(&token) => pending.extend(&self.model.vocabulary.spellings[token as usize]),
-                last => break last.map(drop),
+                |token, bytes: &[u8]| if end_tokens.contains(&token) { !text.is_empty() } else { !bytes.is_empty() };
+            match self.next_token(is_allowed) {
+                Ok(token) if end_tokens.contains(&token) => break Ok(()),
+                Ok(token) => pending.extend(&self.model.vocabulary.token_bytes[token as usize]),
+                Err(error) => break Err(error),
             }
             let whole = take_characters(&mut pending);
             let delta = if text.is_empty() { whole.trim_start() } else { &whole };
             if !delta.is_empty() {
-                self.listener.text(delta);
+                self.sink.text(delta);
                 text.push_str(delta);
             }
         };
-        self.parts.extend((!text.is_empty()).then_some(PartContent::Text(text)));
+        if !text.is_empty() {
+            self.parts.push(PartContent::Text(text));
+        }
         outcome
     }
 
     /// Appends the likeliest of the allowed tokens.
-    fn next(&mut self, mut is_allowed: impl FnMut(u32, &[u8]) -> bool) -> Result<u32> {
-        let reply = &self.tokens[self.input..];
-        if reply.len() >= self.limit {
+    fn next_token(&mut self, mut is_allowed: impl FnMut(u32, &[u8]) -> bool) -> Result<u32> {
+        let reply = &self.tokens[self.prompt_length..];
+        if reply.len() >= self.max_tokens {
             return Err(Error::new(
                 Kind::ReplyTruncated,
-                format!("the reply reached its limit of {} tokens", self.limit),
+                format!("the reply reached its limit of {} tokens", self.max_tokens),
             )
             .with_hint("raise VIS_MAX_OUTPUT_TOKENS, or use a larger model"));
         }
@@ -192,15 +204,17 @@ impl Draft<'_> {
             return Err(Error::new(Kind::InvalidReply, "the local model kept repeating itself")
                 .with_hint("word the request differently, or use a larger model"));
         }
-        let mut best = (None, f32::NEG_INFINITY);
-        let scores = self.model.scores(&self.tokens, self.listener)?;
-        for (token, (score, spelling)) in (0..).zip(scores.into_iter().zip(&self.model.vocabulary.spellings)) {
-            if score > best.1 && is_allowed(token, spelling) {
-                best = (Some(token), score);
+        let mut best_token = None;
+        let mut best_score = f32::NEG_INFINITY;
+        let scores = self.model.scores(&self.tokens, self.sink)?;
+        for (token, (score, bytes)) in (0..).zip(scores.into_iter().zip(&self.model.vocabulary.token_bytes)) {
+            if score > best_score && is_allowed(token, bytes) {
+                best_token = Some(token);
+                best_score = score;
             }
         }
         let token =
-            best.0.ok_or_else(|| Error::new(Kind::InvalidReply, "the local model has no token to go on with"))?;
+            best_token.ok_or_else(|| Error::new(Kind::InvalidReply, "the local model has no token to go on with"))?;
         self.tokens.push(token);
         self.generated += 1;
         Ok(token)

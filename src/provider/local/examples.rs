@@ -4,14 +4,14 @@
 
 pub(super) struct Example {
     pub request: &'static str,
-    pub call: Option<Call>,
+    pub call: Option<ExampleCall>,
     pub answer: &'static str,
 }
 
-pub(super) struct Call {
+pub(super) struct ExampleCall {
     pub tool: &'static str,
     pub arguments: &'static str,
-    /// As the prompt shows it.
+    /// The tool's result, as the prompt shows it.
     pub result: &'static str,
 }
 
@@ -20,7 +20,7 @@ const fn with_tool(
     [tool, arguments, result]: [&'static str; 3],
     answer: &'static str,
 ) -> Example {
-    Example { request, call: Some(Call { tool, arguments, result }), answer }
+    Example { request, call: Some(ExampleCall { tool, arguments, result }), answer }
 }
 
 const fn without_tool(request: &'static str, answer: &'static str) -> Example {

@@ -10,6 +10,8 @@ use crate::protocol::{Context, Kind, Result};
 
 const MEMORY_LIMIT: usize = 128 << 20;
 
+/// A regular expression, and how far a text has come in it.
+///
 /// No text that the expression matches may be the beginning of another.
 pub(super) struct Grammar {
     dfa: DFA,

@@ -10,27 +10,29 @@ use reqwest::header::{ACCEPT_ENCODING, CONTENT_RANGE, RANGE};
 use reqwest::{RequestBuilder, Response, StatusCode, Url};
 use sha2::{Digest, Sha256};
 
-use super::off_thread;
+use super::threads::off_thread;
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::provider::http;
 use crate::settings::{Settings, keys, variable};
 
-const LONGEST_STALL: Duration = Duration::from_secs(60);
-/// Smaller downloads are over too soon to be worth a word.
-const ANNOUNCED_SIZE: u64 = 100_000;
+const MAX_IDLE_TIMEOUT: Duration = Duration::from_secs(60);
+/// A download of fewer bytes shows no progress and no message.
+const MIN_ANNOUNCED_SIZE: u64 = 100_000;
 
 /// How long a download may stall, and how often it is tried again.
 #[derive(Clone, Copy)]
-pub(super) struct Patience {
-    stall: Duration,
+pub(super) struct RetryPolicy {
+    idle_timeout: Duration,
     retries: u64,
     delay: Duration,
 }
 
-impl Patience {
+impl RetryPolicy {
     pub fn new(settings: &Settings) -> Self {
         Self {
-            stall: settings.get(keys::REQUEST_IDLE_TIMEOUT).map_or(LONGEST_STALL, |idle| idle.min(LONGEST_STALL)),
+            idle_timeout: settings
+                .get(keys::REQUEST_IDLE_TIMEOUT)
+                .map_or(MAX_IDLE_TIMEOUT, |idle| idle.min(MAX_IDLE_TIMEOUT)),
             retries: settings.get(keys::RETRY_ATTEMPTS).unwrap_or(crate::provider::retry::FEW_RETRIES),
             delay: settings.get(keys::RETRY_DELAY).unwrap_or_default(),
         }
@@ -68,11 +70,13 @@ pub(super) enum Checksum {
 }
 
 impl Checksum {
-    fn fits(&self, path: &Path) -> anyhow::Result<bool> {
+    fn matches(&self, path: &Path) -> anyhow::Result<bool> {
         match self {
             Self::GitBlob(id) => Ok(git2::Oid::hash_file(git2::ObjectType::Blob, path)?.to_string() == *id),
             Self::Sha256(expected) => {
-                let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 1 << 20]);
+                let mut file = File::open(path)?;
+                let mut hasher = Sha256::new();
+                let mut buffer = vec![0; 1 << 20];
                 while let count @ 1.. = file.read(&mut buffer)? {
                     hasher.update(&buffer[..count]);
                 }
@@ -86,27 +90,27 @@ impl Checksum {
 pub(super) struct Hub {
     endpoint: Url,
     repo: String,
-    patience: Patience,
+    retry_policy: RetryPolicy,
 }
 
 impl Hub {
-    pub fn new(repo: &str, patience: Patience) -> Result<Self> {
+    pub fn new(repo: &str, retry_policy: RetryPolicy) -> Result<Self> {
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
         let endpoint = Url::parse(&endpoint).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let endpoint = endpoint.ok_or_else(|| Error::new(Kind::Usage, "HF_ENDPOINT is not an http or https URL"))?;
-        Ok(Self { endpoint, repo: repo.into(), patience })
+        Ok(Self { endpoint, repo: repo.into(), retry_policy })
     }
 
     /// A file's exact revision, size and checksum; None if the hub has no such file.
     pub async fn describe(&self, revision: &str, name: &str) -> Result<Option<RemoteFile>> {
-        // The facts are on the hub's redirect, not on the file server's answer.
+        // The headers with these facts are on the hub's redirect, not on the file server's answer.
         let client = http::confined_client(&self.endpoint)?;
         let mut failures = 0;
         let response = loop {
             match self.send(client.head(self.url(revision, name)), name).await {
                 Ok(response) => break response,
                 Err(error) if error.kind == Kind::NotFound => return Ok(None),
-                Err(error) => self.patience.wait_after(error, failures).await?,
+                Err(error) => self.retry_policy.wait_after(error, failures).await?,
             }
             failures += 1;
         };
@@ -114,11 +118,11 @@ impl Hub {
         described.map(Some).ok_or_else(|| self.failure(Kind::InvalidReply, name, "the hub gave no checksum for it"))
     }
 
-    /// Brings those of `files` that it lacks into `folder`. The caller holds the folder's lock.
+    /// Downloads those of `files` that `folder` lacks. The caller holds the folder's lock.
     pub async fn download(&self, files: &[RemoteFile], folder: &Path) -> Result<()> {
         fs::create_dir_all(folder).or_kind(Kind::Io, || format!("cannot create {}", folder.display()))?;
         let missing: Vec<_> = files.iter().filter(|file| !file.is_in(folder)).collect();
-        let bar = self.announce(missing.iter().fold(0, |sum, file| file.size.saturating_add(sum)));
+        let bar = self.progress_bar(missing.iter().fold(0, |sum, file| file.size.saturating_add(sum)));
         let mut done = 0;
         for file in missing {
             self.download_file(file, folder, &|bytes| bar.set_position(done + bytes)).await?;
@@ -127,9 +131,9 @@ impl Hub {
         Ok(())
     }
 
-    fn announce(&self, size: u64) -> ProgressBar {
+    fn progress_bar(&self, size: u64) -> ProgressBar {
         let message = format!("downloading {}", self.repo);
-        if size < ANNOUNCED_SIZE {
+        if size < MIN_ANNOUNCED_SIZE {
             return ProgressBar::hidden();
         }
         if !std::io::stderr().is_terminal() {
@@ -141,14 +145,14 @@ impl Hub {
         ProgressBar::new(size).with_style(style).with_message(message).with_finish(ProgressFinish::AndClear)
     }
 
-    async fn download_file(&self, file: &RemoteFile, folder: &Path, show: &(dyn Fn(u64) + Sync)) -> Result<()> {
+    async fn download_file(&self, file: &RemoteFile, folder: &Path, on_progress: &(dyn Fn(u64) + Sync)) -> Result<()> {
         let part = folder.join(format!("{}.part", file.name));
         let doing = || format!("cannot write {}", part.display());
-        let mut may_be_stale = size_of(&part) > 0;
+        let mut may_be_stale = file_size(&part) > 0;
         loop {
-            self.fill_with_retries(file, &part, show).await?;
+            self.resume_with_retries(file, &part, on_progress).await?;
             let (checksum, path) = (file.checksum.clone(), part.clone());
-            if off_thread(move || checksum.fits(&path)).await?.or_kind(Kind::Io, doing)? {
+            if off_thread(move || checksum.matches(&path)).await?.or_kind(Kind::Io, doing)? {
                 return fs::rename(&part, folder.join(&file.name)).or_kind(Kind::Io, doing);
             }
             fs::remove_file(&part).or_kind(Kind::Io, doing)?;
@@ -161,49 +165,60 @@ impl Hub {
         }
     }
 
-    async fn fill_with_retries(&self, file: &RemoteFile, part: &Path, show: &(dyn Fn(u64) + Sync)) -> Result<()> {
-        let (mut furthest, mut failures) = (size_of(part), 0);
-        while let Err(error) = self.fill(file, part, show).await {
-            // A poor line that makes headway is worth staying on.
-            if size_of(part) > furthest {
-                (furthest, failures) = (size_of(part), 0);
+    async fn resume_with_retries(
+        &self,
+        file: &RemoteFile,
+        part: &Path,
+        on_progress: &(dyn Fn(u64) + Sync),
+    ) -> Result<()> {
+        let mut furthest = file_size(part);
+        let mut failures = 0;
+        while let Err(error) = self.resume(file, part, on_progress).await {
+            // An attempt that got further than any before it resets the count of failures.
+            if file_size(part) > furthest {
+                furthest = file_size(part);
+                failures = 0;
             }
-            self.patience.wait_after(error, failures).await?;
+            self.retry_policy.wait_after(error, failures).await?;
             failures += 1;
         }
         Ok(())
     }
 
     /// Makes `part` at least as long as `file`, with one request at most.
-    async fn fill(&self, file: &RemoteFile, part: &Path, show: &(dyn Fn(u64) + Sync)) -> Result<()> {
+    async fn resume(&self, file: &RemoteFile, part: &Path, on_progress: &(dyn Fn(u64) + Sync)) -> Result<()> {
         let doing = || format!("cannot write {}", part.display());
         let mut output = File::options().create(true).append(true).open(part).or_kind(Kind::Io, doing)?;
-        let mut have = size_of(part);
-        if have >= file.size {
+        let mut downloaded = file_size(part);
+        if downloaded >= file.size {
             return Ok(());
         }
         let request = http::client(&self.endpoint)?.get(self.url(&file.revision, &file.name));
-        let request = if have > 0 { request.header(RANGE, format!("bytes={have}-")) } else { request };
+        let request = if downloaded > 0 { request.header(RANGE, format!("bytes={downloaded}-")) } else { request };
         let mut response = self.send(request, &file.name).await?;
-        if !header(&response, CONTENT_RANGE.as_str()).is_some_and(|range| range.starts_with(&format!("bytes {have}-")))
-        {
+        let range = header(&response, CONTENT_RANGE.as_str());
+        let is_resumed = range.is_some_and(|range| range.starts_with(&format!("bytes {downloaded}-")));
+        if !is_resumed {
             output.set_len(0).or_kind(Kind::Io, doing)?;
-            have = 0;
+            downloaded = 0;
         }
-        while have < file.size {
-            let chunk = self.in_time(response.chunk(), &file.name).await?;
+        while downloaded < file.size {
+            let chunk = self.with_idle_timeout(response.chunk(), &file.name).await?;
             let chunk = chunk.ok_or_else(|| self.failure(Kind::StreamCut, &file.name, "it ended early"))?;
             output.write_all(&chunk).or_kind(Kind::Io, doing)?;
-            have += chunk.len() as u64;
-            show(have);
+            downloaded += chunk.len() as u64;
+            on_progress(downloaded);
         }
         output.sync_data().or_kind(Kind::Io, doing)
     }
 
     async fn send(&self, request: RequestBuilder, name: &str) -> Result<Response> {
         let token = variable("HF_TOKEN");
-        let request = token.iter().fold(request.header(ACCEPT_ENCODING, "identity"), RequestBuilder::bearer_auth);
-        let response = self.in_time(request.send(), name).await?;
+        let mut request = request.header(ACCEPT_ENCODING, "identity");
+        if let Some(token) = &token {
+            request = request.bearer_auth(token);
+        }
+        let response = self.with_idle_timeout(request.send(), name).await?;
         let status = response.status();
         let failure = |kind| self.failure(kind, name, &format!("the hub answered {status}"));
         match status {
@@ -219,11 +234,15 @@ impl Hub {
         }
     }
 
-    async fn in_time<T>(&self, step: impl Future<Output = reqwest::Result<T>>, name: &str) -> Result<T> {
-        let error = match tokio::time::timeout(self.patience.stall, step).await {
+    async fn with_idle_timeout<T>(&self, step: impl Future<Output = reqwest::Result<T>>, name: &str) -> Result<T> {
+        let error = match tokio::time::timeout(self.retry_policy.idle_timeout, step).await {
             Ok(Ok(value)) => return Ok(value),
             Ok(Err(error)) => self.failure(Kind::ProviderUnavailable, name, &http::root_cause(&error)),
-            Err(_) => self.failure(Kind::ProviderTimeout, name, &format!("nothing came for {:?}", self.patience.stall)),
+            Err(_) => self.failure(
+                Kind::ProviderTimeout,
+                name,
+                &format!("nothing came for {:?}", self.retry_policy.idle_timeout),
+            ),
         };
         Err(error.with_hint("run the command again to resume; HF_ENDPOINT names a mirror"))
     }
@@ -257,6 +276,6 @@ fn header<'a>(response: &'a Response, name: &str) -> Option<&'a str> {
     response.headers().get(name)?.to_str().ok()
 }
 
-fn size_of(path: &Path) -> u64 {
+fn file_size(path: &Path) -> u64 {
     fs::metadata(path).map_or(0, |metadata| metadata.len())
 }

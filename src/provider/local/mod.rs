@@ -1,16 +1,17 @@
 //! A small model that runs inside the binary, so that a turn needs no key and no server.
 
+mod choices;
 mod config;
 mod decode;
 mod examples;
 mod grammar;
 mod hub;
 mod llama;
-mod menu;
 mod prefix;
 mod prompt;
 mod schema;
 mod source;
+mod threads;
 mod vocabulary;
 
 use std::path::PathBuf;
@@ -18,22 +19,20 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 
+use self::choices::ReplyChoices;
 use self::config::Config;
-use self::decode::{Job, Listener, Loaded};
-use self::hub::Patience;
-use self::menu::Menu;
-use self::source::{PINNED_REPO, Source};
+use self::decode::{LoadedModel, ReplyJob, TextSink};
+use self::hub::RetryPolicy;
+use self::source::{ModelSource, PINNED_REPO};
+use self::threads::{inference_pool, off_thread};
 use super::ModelRow;
-use crate::protocol::{
-    Context, Error, GIVE_UP, Kind, Message, Model, Price, Progress, Provider, Reply, Request, Result,
-};
-use crate::settings::{Settings, keys, variable};
+use crate::protocol::{Error, GIVE_UP, Kind, Message, Model, Price, Progress, Provider, Reply, Request, Result};
+use crate::settings::{Settings, keys};
 
 const PINNED_WINDOW: u64 = 8192;
 const MAX_OUTPUT_TOKENS: u64 = 512;
-const MAX_THREADS: usize = 8;
 
 /// The row of the model table for `-m local`.
 pub(super) fn row(settings: &Settings) -> ModelRow {
@@ -47,16 +46,16 @@ pub fn folder(settings: &Settings) -> Result<Option<PathBuf>> {
     chosen_source(settings)?.on_disk()
 }
 
-/// Downloads it ahead of its first turn.
+/// Downloads the local model ahead of its first turn.
 pub async fn fetch(settings: &Settings) -> Result<PathBuf> {
-    chosen_source(settings)?.fetch(Patience::new(settings)).await
+    chosen_source(settings)?.fetch(RetryPolicy::new(settings)).await
 }
 
 /// The local model that the settings name, or else the one that `-m local` stands for.
-fn chosen_source(settings: &Settings) -> Result<Source> {
+fn chosen_source(settings: &Settings) -> Result<ModelSource> {
     let named = settings.get(keys::MODEL).and_then(|name| name.split_once('/'));
     let local = named.filter(|(provider, spec)| provider.eq_ignore_ascii_case("local") && !spec.is_empty());
-    Source::parse(local.map(|(_, spec)| spec))
+    ModelSource::parse(local.map(|(_, spec)| spec))
 }
 
 fn pinned_model() -> Model {
@@ -71,9 +70,9 @@ fn pinned_model() -> Model {
 
 /// `spec` is a hub repository or a folder. Nothing is downloaded or loaded before the first reply.
 pub(super) fn open(spec: Option<&str>, settings: &Settings) -> Result<Box<dyn Provider>> {
-    let source = Source::parse(spec)?;
+    let source = ModelSource::parse(spec)?;
     let window = match source.on_disk()? {
-        _ if matches!(source, Source::Pinned) => Some(PINNED_WINDOW),
+        _ if matches!(source, ModelSource::Pinned) => Some(PINNED_WINDOW),
         Some(folder) => {
             source::weight_files(&folder)?;
             Some(Config::read(&folder)?.max_position_embeddings as u64)
@@ -86,18 +85,18 @@ pub(super) fn open(spec: Option<&str>, settings: &Settings) -> Result<Box<dyn Pr
         max_output_tokens: settings.get(keys::MAX_OUTPUT_TOKENS).or(Some(MAX_OUTPUT_TOKENS)),
         ..pinned_model()
     };
-    Ok(Box::new(Local { model, source, patience: Patience::new(settings), loaded: Arc::default() }))
+    Ok(Box::new(LocalProvider { model, source, retry_policy: RetryPolicy::new(settings), loaded: Arc::default() }))
 }
 
-struct Local {
+struct LocalProvider {
     model: Model,
-    source: Source,
-    patience: Patience,
-    loaded: Arc<Mutex<Option<Loaded>>>,
+    source: ModelSource,
+    retry_policy: RetryPolicy,
+    loaded: Arc<Mutex<Option<LoadedModel>>>,
 }
 
 #[async_trait]
-impl Provider for Local {
+impl Provider for LocalProvider {
     fn model(&self) -> &Model {
         &self.model
     }
@@ -106,11 +105,13 @@ impl Provider for Local {
         // A small model cannot judge that a task is impossible, and does worse for having the choice.
         let tools: Vec<_> = request.tools.iter().filter(|tool| tool.name != GIVE_UP).cloned().collect();
         let request = &Request { tools: &tools, ..*request };
-        self.warnings(request)?.iter().for_each(|warning| progress(Progress::Warning(warning)));
-        let folder = self.source.fetch(self.patience).await?;
-        let job = Job {
+        for warning in self.warnings(request)? {
+            progress(Progress::Warning(&warning));
+        }
+        let folder = self.source.fetch(self.retry_policy).await?;
+        let job = ReplyJob {
             prompt: prompt::lay_out(request),
-            menu: Menu::new(request),
+            choices: ReplyChoices::new(request),
             context_window: self.model.context_window,
             max_output_tokens: self.model.max_output_tokens.unwrap_or(MAX_OUTPUT_TOKENS),
         };
@@ -121,11 +122,13 @@ impl Provider for Local {
                 progress(Progress::Text { part: 0, delta: &delta });
             }
         };
-        tokio::join!(off_thread(move || infer(&loaded, folder, job, sender)), relay).0?
+        let inference = off_thread(move || infer(&loaded, folder, job, sender));
+        let (reply, ()) = tokio::join!(inference, relay);
+        reply?
     }
 }
 
-impl Local {
+impl LocalProvider {
     /// What the user must know about this step. A question about something that the model cannot see is an error.
     fn warnings(&self, request: &Request<'_>) -> Result<Vec<String>> {
         let Some(last) = request.messages.last() else { return Ok(vec![]) };
@@ -145,7 +148,7 @@ impl Local {
     }
 }
 
-impl Listener for mpsc::UnboundedSender<String> {
+impl TextSink for mpsc::UnboundedSender<String> {
     fn text(&self, delta: &str) {
         let _ = self.send(delta.to_owned());
     }
@@ -155,26 +158,19 @@ impl Listener for mpsc::UnboundedSender<String> {
     }
 }
 
-fn infer(loaded: &Mutex<Option<Loaded>>, folder: PathBuf, job: Job, listener: impl Listener + Send) -> Result<Reply> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(thread_count()).build();
-    pool.or_kind(Kind::Io, || "cannot start the local model's threads".into())?.install(move || {
-        let mut slot = loaded.lock();
-        let model = slot.take().map_or_else(|| Loaded::load(&folder), Ok)?;
-        slot.insert(model).reply(job, &listener)
+/// Makes one reply. The first call loads the model from `folder`.
+fn infer(
+    loaded: &Mutex<Option<LoadedModel>>,
+    folder: PathBuf,
+    job: ReplyJob,
+    sink: impl TextSink + Send,
+) -> Result<Reply> {
+    inference_pool()?.install(move || {
+        let mut loaded = loaded.lock();
+        let model = match loaded.take() {
+            Some(model) => model,
+            None => LoadedModel::load(&folder)?,
+        };
+        loaded.insert(model).reply(job, &sink)
     })
-}
-
-/// One for each physical core that the process may use: a second thread on a core would only compete with the first.
-fn thread_count() -> usize {
-    let allowed = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
-    let default = || candle_core::utils::get_num_threads().min(allowed);
-    variable("RAYON_NUM_THREADS").and_then(|count| count.parse().ok()).unwrap_or_else(default)
-}
-
-/// Runs `work` on a thread that, unlike tokio's blocking ones, never holds up the exit of the process.
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    let (sender, outcome) = oneshot::channel();
-    let thread = std::thread::Builder::new().spawn(move || drop(sender.send(work())));
-    thread.or_kind(Kind::Io, || "cannot start a thread for the local model".into())?;
-    outcome.await.or_kind(Kind::Io, || "the local model's thread died".into())
 }

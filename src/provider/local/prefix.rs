@@ -1,6 +1,6 @@
-//! Keeps on disk what a model made of the fixed beginning of its prompt, so that the next process need not read it.
+//! Keeps the KV cache of the prompt's fixed beginning on disk, so that the next process need not compute it.
 //!
-//! A file is the model's memory and then its CRC-32. Its name is a hash of all that the memory depends on.
+//! A file is the KV cache's bytes and then their CRC-32. Its name is a hash of all that the bytes depend on.
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
@@ -14,13 +14,14 @@ use tempfile::NamedTempFile;
 use super::config::Config;
 use crate::settings::cache_dir;
 
-/// Raise it when the forward pass or the layout of its memory changes.
+/// Raise this when the forward pass or the layout of the KV cache changes.
 const FORMAT: u32 = 1;
 const MAX_FILES: usize = 4;
 const MAX_FILE_SIZE: usize = 100_000_000;
 
 pub(super) struct PrefixCache {
     folder: PathBuf,
+    /// All that a file depends on, apart from its tokens.
     model: String,
 }
 
@@ -32,27 +33,30 @@ impl PrefixCache {
         Some(Self { folder: cache_dir().ok()?.join("prefixes"), model })
     }
 
-    /// After an error, `memory` may hold anything.
-    pub fn load(&self, tokens: &[u32], memory: Vec<&mut [u8]>) -> io::Result<()> {
-        let (mut file, mut crc, mut stored) = (File::open(self.path(tokens))?, Crc::new(), [0; 4]);
-        for piece in memory {
-            file.read_exact(piece)?;
-            crc.update(piece);
+    /// After an error, `buffers` may hold anything.
+    pub fn load(&self, tokens: &[u32], buffers: Vec<&mut [u8]>) -> io::Result<()> {
+        let mut file = File::open(self.path(tokens))?;
+        let mut crc = Crc::new();
+        for buffer in buffers {
+            file.read_exact(buffer)?;
+            crc.update(buffer);
         }
+        let mut stored = [0; 4];
         file.read_exact(&mut stored)?;
         if stored == crc.sum().to_le_bytes() { Ok(()) } else { Err(io::ErrorKind::InvalidData.into()) }
     }
 
-    pub fn save(&self, tokens: &[u32], memory: Vec<&mut [u8]>) -> io::Result<()> {
-        if memory.iter().map(|piece| piece.len()).sum::<usize>() > MAX_FILE_SIZE {
+    pub fn save(&self, tokens: &[u32], buffers: Vec<&mut [u8]>) -> io::Result<()> {
+        if buffers.iter().map(|buffer| buffer.len()).sum::<usize>() > MAX_FILE_SIZE {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
         fs::create_dir_all(&self.folder)?;
-        let (mut file, mut crc) = (NamedTempFile::new_in(&self.folder)?, Crc::new());
+        let mut file = NamedTempFile::new_in(&self.folder)?;
+        let mut crc = Crc::new();
         self.remove_oldest()?;
-        for piece in memory {
-            file.write_all(piece)?;
-            crc.update(piece);
+        for buffer in buffers {
+            file.write_all(buffer)?;
+            crc.update(buffer);
         }
         file.write_all(&crc.sum().to_le_bytes())?;
         file.persist(self.path(tokens))?;
@@ -63,8 +67,10 @@ impl PrefixCache {
     fn remove_oldest(&self) -> io::Result<()> {
         let mut files: Vec<_> = fs::read_dir(&self.folder)?.flatten().collect();
         files.sort_by_cached_key(|file| Reverse(file.metadata().and_then(|file| file.modified()).ok()));
-        // Another process may be doing the same.
-        files.iter().skip(MAX_FILES).for_each(|file| drop(fs::remove_file(file.path())));
+        for file in files.iter().skip(MAX_FILES) {
+            // Another process may have removed the file already.
+            let _ = fs::remove_file(file.path());
+        }
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use crate::protocol::{Media, Message, PartContent, Request, ToolResult, ToolSpec
 /// Begins a reply that is no call, where there are tools.
 pub(super) const ANSWER: &str = "Answer:";
 const WITH_TOOLS: &str = "You are an assistant with tools.";
-/// So many examples follow the system prompt. With none, the model drops their manner; those before it are cached.
+/// The number of examples after the system prompt. With none, the model stops imitating them. The others are cached.
 const LATE_EXAMPLES: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,22 +38,24 @@ pub(super) struct ChatTurn {
 
 pub(super) struct Prompt {
     pub turns: Vec<ChatTurn>,
-    /// So many turns at the start are made of this binary's constants alone, and may be cached on disk.
-    pub fixed: usize,
+    /// The number of turns at the start that are made of this binary's constants alone, and may be cached on disk.
+    pub fixed_turns: usize,
 }
 
 pub(super) fn lay_out(request: &Request<'_>) -> Prompt {
-    let mut chat = Chat { turns: vec![], has_tools: !request.tools.is_empty(), question: String::new() };
+    let mut chat = ChatBuilder { turns: vec![], has_tools: !request.tools.is_empty(), question: String::new() };
     let (early, late) = EXAMPLES.split_at(EXAMPLES.len() - LATE_EXAMPLES);
     if chat.has_tools {
         chat.push(Role::System, WITH_TOOLS.into());
     }
     chat.examples(early, request.tools);
-    let fixed = chat.turns.len();
+    let fixed_turns = chat.turns.len();
     chat.push(Role::System, system_text(request));
     chat.examples(late, request.tools);
-    request.messages.iter().for_each(|message| chat.message(message));
-    Prompt { turns: chat.turns, fixed }
+    for message in request.messages {
+        chat.message(message);
+    }
+    Prompt { turns: chat.turns, fixed_turns }
 }
 
 /// The images and PDFs that came with a message, none of which the model can see.
@@ -86,7 +88,7 @@ fn first_sentence(text: &str) -> &str {
 }
 
 /// An example is shown only if its call could really be made.
-fn suits(example: &Example, tools: &[ToolSpec]) -> bool {
+fn is_usable(example: &Example, tools: &[ToolSpec]) -> bool {
     example.call.as_ref().is_none_or(|call| {
         let tool = tools.iter().find(|tool| tool.name == call.tool);
         let expression = tool.and_then(|tool| schema::arguments(&tool.input_schema, None));
@@ -95,14 +97,14 @@ fn suits(example: &Example, tools: &[ToolSpec]) -> bool {
     })
 }
 
-struct Chat {
+struct ChatBuilder {
     turns: Vec<ChatTurn>,
     has_tools: bool,
     /// What the user last asked. A small model forgets it unless it follows each result.
     question: String,
 }
 
-impl Chat {
+impl ChatBuilder {
     fn push(&mut self, role: Role, text: String) {
         if !text.is_empty() {
             self.turns.push(ChatTurn { role, text });
@@ -111,7 +113,9 @@ impl Chat {
 
     fn examples(&mut self, examples: &[Example], tools: &[ToolSpec]) {
         if self.has_tools {
-            examples.iter().filter(|example| suits(example, tools)).for_each(|example| self.example(example));
+            for example in examples.iter().filter(|example| is_usable(example, tools)) {
+                self.example(example);
+            }
         }
     }
 
@@ -149,14 +153,14 @@ impl Chat {
 
     fn ask(&mut self, data: &[String], question: &str) {
         self.question = question.to_owned();
-        self.tell(data, question);
+        self.push_user_turn(data, question);
     }
 
     fn results(&mut self, data: &[String]) {
-        self.tell(data, &format!("Use this result to answer: {}", self.question));
+        self.push_user_turn(data, &format!("Use this result to answer: {}", self.question));
     }
 
-    fn tell(&mut self, data: &[String], question: &str) {
+    fn push_user_turn(&mut self, data: &[String], question: &str) {
         let pieces: Vec<_> = data.iter().map(|text| text.trim_end()).chain([question]).collect();
         self.push(Role::User, pieces.join("\n\n"));
     }

@@ -5,8 +5,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::config::{Config, read_json};
-use super::hub::{Checksum, Hub, Patience, RemoteFile};
-use super::off_thread;
+use super::hub::{Checksum, Hub, RemoteFile, RetryPolicy};
+use super::threads::off_thread;
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::settings::cache_dir;
 
@@ -22,16 +22,16 @@ const CONFIG: &str = "config.json";
 const TOKENIZER: &str = "tokenizer.json";
 const WEIGHTS: &str = "model.safetensors";
 const SHARD_INDEX: &str = "model.safetensors.index.json";
-/// Names the revision of a repository that is in the cache in full.
+/// The file that names the revision of a repository which has been downloaded in full.
 const CURRENT: &str = "current";
 
-pub(super) enum Source {
+pub(super) enum ModelSource {
     Pinned,
     Repo(String),
     Folder(PathBuf),
 }
 
-impl Source {
+impl ModelSource {
     /// A folder wins over a repository of the same name.
     pub fn parse(spec: Option<&str>) -> Result<Self> {
         let Some(spec) = spec.filter(|spec| *spec != PINNED_REPO) else { return Ok(Self::Pinned) };
@@ -65,7 +65,7 @@ impl Source {
     }
 
     /// The folder that holds all of the model, after a download if need be.
-    pub async fn fetch(&self, patience: Patience) -> Result<PathBuf> {
+    pub async fn fetch(&self, retry_policy: RetryPolicy) -> Result<PathBuf> {
         if let Some(folder) = self.on_disk()? {
             return Ok(folder);
         }
@@ -75,7 +75,7 @@ impl Source {
         if let Some(fetched_meanwhile) = self.on_disk()? {
             return Ok(fetched_meanwhile);
         }
-        let hub = Hub::new(repo, patience)?;
+        let hub = Hub::new(repo, retry_policy)?;
         if let Self::Repo(_) = self {
             return fetch_newest(&hub, repo, &cache).await;
         }
@@ -91,7 +91,8 @@ async fn fetch_newest(hub: &Hub, repo: &str, cache: &Path) -> Result<PathBuf> {
             .with_hint("check the name; the repository needs config.json, tokenizer.json and safetensors weights")
     };
     let config = hub.describe("main", CONFIG).await?.ok_or_else(|| lacks(CONFIG))?;
-    let (revision, folder) = (config.revision.clone(), cache.join(&config.revision));
+    let revision = config.revision.clone();
+    let folder = cache.join(&revision);
     // Another architecture is refused before its weights are fetched.
     hub.download(&[config], &folder).await?;
     Config::read(&folder)?;
@@ -100,7 +101,8 @@ async fn fetch_newest(hub: &Hub, repo: &str, cache: &Path) -> Result<PathBuf> {
     if let Some(weights) = hub.describe(&revision, WEIGHTS).await? {
         files.push(weights);
     } else {
-        hub.download(&[hub.describe(&revision, SHARD_INDEX).await?.ok_or_else(|| lacks(WEIGHTS))?], &folder).await?;
+        let index = hub.describe(&revision, SHARD_INDEX).await?.ok_or_else(|| lacks(WEIGHTS))?;
+        hub.download(&[index], &folder).await?;
         for shard in shard_names(&folder)? {
             files.push(hub.describe(&revision, &shard).await?.ok_or_else(|| lacks(&shard))?);
         }
@@ -154,8 +156,13 @@ fn repo_cache(repo: &str) -> Result<PathBuf> {
 /// Waits for any other process that downloads into `cache`.
 async fn lock(cache: &Path) -> Result<File> {
     let path = cache.join("lock");
-    let locked = std::fs::create_dir_all(cache).and_then(|()| File::create(path));
-    let locked = off_thread(move || locked.and_then(|file| file.lock().map(|()| file))).await?;
+    let created = std::fs::create_dir_all(cache).and_then(|()| File::create(path));
+    let wait_for_lock = move || -> std::io::Result<File> {
+        let file = created?;
+        file.lock()?;
+        Ok(file)
+    };
+    let locked = off_thread(wait_for_lock).await?;
     locked
         .or_kind(Kind::Io, || format!("cannot write in {}", cache.display()))
         .map_err(|error| error.with_hint("set VIS_CACHE_DIR to a writable folder"))

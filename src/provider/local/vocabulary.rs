@@ -11,10 +11,10 @@ use crate::protocol::{Context, Kind, Result};
 
 pub(super) struct Vocabulary {
     tokenizer: Tokenizer,
-    /// What each token spells. A special token spells nothing.
-    pub spellings: Vec<Vec<u8>>,
+    /// The bytes that each token stands for. A special token has none.
+    pub token_bytes: Vec<Vec<u8>>,
     /// The tokens that end a reply.
-    pub ends: Vec<u32>,
+    pub end_tokens: Vec<u32>,
     format: ChatFormat,
 }
 
@@ -34,15 +34,16 @@ impl Vocabulary {
         // Text that spells a special token stays text, so a file cannot forge a turn.
         tokenizer.set_encode_special_tokens(true);
 
-        let (begin, mut ends) = (config.bos_token_id, config.end_tokens());
+        let begin = config.bos_token_id;
+        let mut end_tokens = config.end_tokens();
         let marks = ["<|im_start|>", "<|im_end|>", "<|start_header_id|>", "<|end_header_id|>", "<|eot_id|>"];
         let format = match marks.map(|mark| tokenizer.token_to_id(mark)) {
             [Some(start), Some(end), ..] => ChatFormat::ChatMl { start, end },
             [.., Some(start), Some(body), Some(end)] => ChatFormat::Llama3 { begin, start, body, end },
-            _ => ChatFormat::Zephyr { begin, end: ends.first().copied() },
+            _ => ChatFormat::Zephyr { begin, end: end_tokens.first().copied() },
         };
-        ends.extend(format.end());
-        Ok(Self { spellings: spellings(&tokenizer, config.vocab_size), tokenizer, ends, format })
+        end_tokens.extend(format.end());
+        Ok(Self { token_bytes: token_bytes(&tokenizer, config.vocab_size), tokenizer, end_tokens, format })
     }
 
     /// The turns, and then the opening of the assistant's next.
@@ -96,17 +97,17 @@ impl ChatFormat {
 }
 
 /// The tokenizer's own decoder gives only whole characters, and a token may hold part of one.
-fn spellings(tokenizer: &Tokenizer, count: usize) -> Vec<Vec<u8>> {
+fn token_bytes(tokenizer: &Tokenizer, count: usize) -> Vec<Vec<u8>> {
     let added = tokenizer.get_added_tokens_decoder();
     let is_byte_level = tokenizer.token_to_id("Ġ").is_some() && tokenizer.token_to_id("<0x0A>").is_none();
     let alphabet = byte_alphabet();
-    let spell = |id| match (added.get(&id), tokenizer.id_to_token(id)) {
+    let bytes_of = |id| match (added.get(&id), tokenizer.id_to_token(id)) {
         (Some(added), _) if !added.special => added.content.clone().into_bytes(),
         (None, Some(token)) if is_byte_level => token.chars().filter_map(|sign| alphabet.get(&sign).copied()).collect(),
-        (None, Some(token)) => spell_sentence_piece(&token),
+        (None, Some(token)) => sentence_piece_bytes(&token),
         _ => vec![],
     };
-    (0..count as u32).map(spell).collect()
+    (0..count as u32).map(bytes_of).collect()
 }
 
 /// Byte-level BPE writes a visible byte as itself, and the others as the characters from U+0100 on.
@@ -116,7 +117,7 @@ fn byte_alphabet() -> HashMap<char, u8> {
     visible.into_iter().map(|byte| (char::from(byte), byte)).chain(('\u{100}'..).zip(hidden)).collect()
 }
 
-fn spell_sentence_piece(token: &str) -> Vec<u8> {
+fn sentence_piece_bytes(token: &str) -> Vec<u8> {
     let byte = token.strip_prefix("<0x").and_then(|rest| u8::from_str_radix(rest.strip_suffix('>')?, 16).ok());
     byte.map_or_else(|| token.replace('▁', " ").into_bytes(), |byte| vec![byte])
 }

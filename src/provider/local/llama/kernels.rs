@@ -1,4 +1,9 @@
-//! The loops that take the time.
+//! The inner loops of the forward pass, which take nearly all of its time.
+//!
+//! vis has its own, and no tensor library's, for speed, precision and build time. Generating a token reads every
+//! weight, so memory sets its speed, and the weights have 8 bits. The inputs keep 16, where the usual quantised kernels
+//! round them to 8 too. One binary serves all CPUs, so AVX2 is chosen at run time. And a library would be a large part
+//! of the first build, for five operations. The tests compare the whole pass with the same one in candle.
 //!
 //! A product is made for [`LINE`] outputs and [`TILE`] rows at once, so that its sums stay in registers. A row's result
 //! never depends on the rows beside it: a prompt scores the same however it is cut into batches.
@@ -9,12 +14,14 @@ use bytemuck::{Pod, Zeroable, cast};
 
 use super::simd::Simd;
 
+/// The number of floats in a line of the CPU's cache.
 pub(super) const LINE: usize = 16;
+/// The number of rows that are multiplied at once.
 pub(super) const TILE: usize = 4;
-/// So many quantised numbers share a scale.
+/// The number of quantised values that share a scale.
 pub(super) const BLOCK: usize = 64;
 /// e to this power is as good as 0, and still far from the subnormal numbers, which are slow.
-const LOWEST_POWER: f32 = -60.0;
+const MIN_EXPONENT: f32 = -60.0;
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -22,12 +29,12 @@ pub(super) struct Line(pub [f32; LINE]);
 
 /// A block of numbers, each `scale` times an integer.
 #[derive(Clone, Copy)]
-pub(super) struct Quantized {
+pub(super) struct QuantizedBlock {
     pub scale: f32,
     pub pairs: [[i16; 2]; BLOCK / 2],
 }
 
-/// A block of inputs' weights for a line of outputs.
+/// The weights that connect one block of inputs to one line of outputs.
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct WeightBlock {
     pub scales: [f32; LINE],
@@ -48,7 +55,7 @@ pub(super) fn tiles<'a, T>(rows: &[&'a [T]]) -> Vec<[&'a [T]; TILE]> {
 
 /// Scales `values` so that the largest is `limit`, and rounds them.
 #[inline(always)]
-pub(super) fn quantize<S: Simd>(simd: S, values: &[f32; BLOCK], limit: f32) -> Quantized {
+pub(super) fn quantize<S: Simd>(simd: S, values: &[f32; BLOCK], limit: f32) -> QuantizedBlock {
     let eights = values.as_chunks::<8>().0;
     let mut largest = simd.splat(f32::MIN_POSITIVE * limit);
     for &eight in eights {
@@ -59,17 +66,17 @@ pub(super) fn quantize<S: Simd>(simd: S, values: &[f32; BLOCK], limit: f32) -> Q
     for index in 0..rounded.len() {
         rounded[index] = simd.round(simd.mul(cast(eights[index]), simd.splat(1.0 / scale)));
     }
-    Quantized { scale, pairs: cast(rounded) }
+    QuantizedBlock { scale, pairs: cast(rounded) }
 }
 
-/// Multiplies each of `rows` by its own weights. What the caller names four times is loaded once, but only if it is
-/// spelt out: `[row; 4]` is a loop that the optimiser does not see through.
+/// Multiplies each of `rows` by its own weights. A slice that the caller passes four times is loaded once, but only if
+/// it is spelt out: `[row; 4]` is a loop that the optimiser does not see through.
 #[inline(always)]
 pub(super) fn integer_product<S: Simd>(
     simd: S,
-    rows: [&[Quantized]; TILE],
+    rows: [&[QuantizedBlock]; TILE],
     weights: [&[WeightBlock]; TILE],
-    waits_for_memory: bool,
+    should_prefetch: bool,
 ) -> [Line; TILE] {
     let mut totals = [[simd.splat(0.0); 2]; TILE];
     for index in 0..rows[0].len() {
@@ -79,8 +86,8 @@ pub(super) fn integer_product<S: Simd>(
         for pair in 0..BLOCK / 2 {
             for_rows!(row, {
                 let halves = blocks[row].pairs[pair].as_chunks().0;
-                if waits_for_memory {
-                    simd.fetch_ahead(&halves[0]);
+                if should_prefetch {
+                    simd.prefetch(&halves[0]);
                 }
                 sums[row][0] = simd.add_dots(sums[row][0], &halves[0], &inputs[row].pairs[pair]);
                 sums[row][1] = simd.add_dots(sums[row][1], &halves[1], &inputs[row].pairs[pair]);
@@ -103,7 +110,7 @@ pub(super) fn float_product<S: Simd>(simd: S, rows: [&[f32]; TILE], lines: &[Lin
     let mut sums = [[simd.splat(0.0); 2]; TILE];
     for index in 0..count {
         let [low, high]: [S::Floats; 2] = cast(lines[index]);
-        simd.fetch_ahead(&lines[index]);
+        simd.prefetch(&lines[index]);
         for_rows!(row, {
             let factor = simd.splat(rows[row][index]);
             sums[row] = [simd.mul_add(low, factor, sums[row][0]), simd.mul_add(high, factor, sums[row][1])];
@@ -112,7 +119,8 @@ pub(super) fn float_product<S: Simd>(simd: S, rows: [&[f32]; TILE], lines: &[Lin
     cast(sums)
 }
 
-/// Turns scores into shares that add up to 1, once they are multiplied by the result. `scores` is whole lines.
+/// Replaces the scores by their exponentials, and returns the factor that makes those add up to 1. The length of
+/// `scores` is a multiple of [`LINE`].
 #[inline(always)]
 pub(super) fn softmax<S: Simd>(simd: S, scores: &mut [f32]) -> f32 {
     let eights = scores.as_chunks_mut::<8>().0;
@@ -129,12 +137,12 @@ pub(super) fn softmax<S: Simd>(simd: S, scores: &mut [f32]) -> f32 {
     1.0 / cast::<_, [f32; 8]>(total).iter().sum::<f32>()
 }
 
-/// Multiplies each of `values` by the SiLU of its gate. Both are whole lines.
+/// Multiplies each of `values` by the SiLU of its gate. Both lengths are multiples of [`LINE`].
 #[inline(always)]
 pub(super) fn gate<S: Simd>(simd: S, values: &mut [f32], gates: &[f32]) {
     let gates = gates.as_chunks::<8>().0;
     for (index, eight) in values.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-        let gate = simd.max(cast(gates[index]), simd.splat(LOWEST_POWER));
+        let gate = simd.max(cast(gates[index]), simd.splat(MIN_EXPONENT));
         let divisor = simd.add(simd.splat(1.0), exp(simd, simd.mul(gate, simd.splat(-1.0))));
         *eight = cast(simd.mul(cast(*eight), simd.div(gate, divisor)));
     }
@@ -145,7 +153,7 @@ pub(super) fn gate<S: Simd>(simd: S, values: &mut [f32], gates: &[f32]) {
 fn exp<S: Simd>(simd: S, power: S::Floats) -> S::Floats {
     // A sum of this size has no fraction, and its lowest bits are an exponent with its bias of 127.
     const ROUNDER: f32 = ((3 << 22) + 127) as f32;
-    let power = simd.max(power, simd.splat(LOWEST_POWER));
+    let power = simd.max(power, simd.splat(MIN_EXPONENT));
     let rounded = simd.mul_add(power, simd.splat(LOG2_E), simd.splat(ROUNDER));
     let rest = simd.mul_add(simd.add(rounded, simd.splat(-ROUNDER)), simd.splat(-LN_2), power);
     let series = simd.mul_add(simd.splat(1.0 / 120.0), rest, simd.splat(1.0 / 24.0));
@@ -191,7 +199,8 @@ mod tests {
             pairs: from_fn(|_| from_fn(|_| from_fn(|_| number(127.0) as i8))),
         });
         // The largest sum there can be.
-        (weights[1].pairs, rows[2][1].pairs) = ([[[-127; 2]; LINE]; BLOCK / 2], [[-32_767; 2]; BLOCK / 2]);
+        weights[1].pairs = [[[-127; 2]; LINE]; BLOCK / 2];
+        rows[2][1].pairs = [[-32_767; 2]; BLOCK / 2];
         let tile = from_fn(|row| &rows[row][..]);
         let products = integer_product(simd, tile, [&weights; TILE], true);
         for (row, output) in (0..TILE).flat_map(|row| (0..LINE).map(move |output| (row, output))) {

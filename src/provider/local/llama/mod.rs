@@ -1,7 +1,7 @@
 //! The llama architecture's forward pass on the CPU.
 
 mod kernels;
-mod memory;
+mod kv_cache;
 mod projection;
 mod simd;
 #[cfg(test)]
@@ -14,14 +14,14 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use self::kernels::{LINE, gate};
-use self::memory::{Memory, Query};
-use self::projection::{Input, Projection};
+use self::kv_cache::{KvCache, Query};
+use self::projection::{Projection, QuantizedRows};
 use self::simd::fastest;
 use self::weights::Weights;
 use super::config::Config;
 
-/// So many tokens attend together, and share each load of a key or value.
-const TOKENS_AT_ONCE: usize = 8;
+/// The number of tokens that attend together, and so share each load of a key or value.
+const ATTENTION_GROUP_SIZE: usize = 8;
 
 /// A row of numbers for each token being read.
 type Rows = Vec<Vec<f32>>;
@@ -29,12 +29,12 @@ type Rows = Vec<Vec<f32>>;
 pub(super) struct Llama {
     embedding: Projection,
     layers: Vec<Layer>,
-    norm: Norm,
-    /// None where the embedding serves as the head.
+    norm: RmsNorm,
+    /// The output layer, or None where the embedding serves as that too.
     head: Option<Projection>,
     frequencies: Vec<f32>,
     /// The tokens whose keys and values the layers hold.
-    seen: Vec<u32>,
+    cached_tokens: Vec<u32>,
 }
 
 impl Llama {
@@ -46,18 +46,18 @@ impl Llama {
             embedding: table("model.embed_tokens")?,
             head: (!config.tie_word_embeddings).then(|| table("lm_head")).transpose()?,
             layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
-            norm: Norm::load(config, weights, "model.norm")?,
+            norm: RmsNorm::load(config, weights, "model.norm")?,
             frequencies: config.rope_frequencies(),
-            seen: vec![],
+            cached_tokens: vec![],
         })
     }
 
-    /// Forgets what `tokens` does not begin with, and says how many remain. The last of them never
-    /// does: it must be fed to learn what follows.
+    /// Keeps the cached tokens that `tokens` begins with, drops the rest, and returns how many it kept. The last of
+    /// `tokens` is never kept, since only feeding it gives the scores of what follows.
     pub fn rewind(&mut self, tokens: &[u32]) -> usize {
-        let shared = self.seen.iter().zip(tokens).take_while(|(seen, token)| seen == token).count();
-        self.seen.truncate(shared.min(tokens.len().saturating_sub(1)));
-        self.seen.len()
+        let common = self.cached_tokens.iter().zip(tokens).take_while(|(cached, token)| cached == token).count();
+        self.cached_tokens.truncate(common.min(tokens.len().saturating_sub(1)));
+        self.cached_tokens.len()
     }
 
     /// Reads further tokens, and scores each token of the vocabulary as the next.
@@ -65,33 +65,34 @@ impl Llama {
         let embed =
             |&token| self.embedding.weights_of(token as usize).with_context(|| format!("it has no token {token}"));
         let mut state = tokens.iter().map(embed).collect::<Result<Rows>>()?;
-        let span = Span::new(self.seen.len(), tokens.len(), &self.frequencies);
+        let positions = Positions::new(self.cached_tokens.len(), tokens.len(), &self.frequencies);
         for layer in &mut self.layers {
-            let attended = layer.attention.forward(&state, &span);
+            let attended = layer.attention.forward(&state, &positions);
             add(&mut state, &attended);
             let fed = layer.feed_forward(&state);
             add(&mut state, &fed);
         }
-        self.seen.extend(tokens);
+        self.cached_tokens.extend(tokens);
         let last = self.norm.apply(&state[tokens.len() - 1..]);
         Ok(self.head.as_ref().unwrap_or(&self.embedding).apply(&last).remove(0))
     }
 
-    pub fn forget(&mut self) {
-        self.seen.clear();
-        self.layers.iter_mut().flat_map(|layer| &mut layer.attention.memories).for_each(|memory| memory.resize(0));
+    pub fn clear_kv_cache(&mut self) {
+        self.cached_tokens.clear();
+        for cache in self.layers.iter_mut().flat_map(|layer| &mut layer.attention.kv_caches) {
+            cache.resize(0);
+        }
     }
 
     /// The keys and values of `tokens`, to be saved if they have been fed, and else to be filled in.
-    pub fn memory_of(&mut self, tokens: &[u32]) -> Vec<&mut [u8]> {
-        self.seen = tokens.to_vec();
-        let memories = self.layers.iter_mut().flat_map(|layer| &mut layer.attention.memories);
-        memories
-            .flat_map(|memory| {
-                memory.resize(tokens.len());
-                memory.bytes()
-            })
-            .collect()
+    pub fn kv_cache_bytes(&mut self, tokens: &[u32]) -> Vec<&mut [u8]> {
+        self.cached_tokens = tokens.to_vec();
+        let mut buffers = vec![];
+        for cache in self.layers.iter_mut().flat_map(|layer| &mut layer.attention.kv_caches) {
+            cache.resize(tokens.len());
+            buffers.extend(cache.bytes());
+        }
+        buffers
     }
 }
 
@@ -102,24 +103,25 @@ fn add(state: &mut Rows, change: &Rows) {
 }
 
 /// The positions of the tokens being read.
-struct Span {
+struct Positions {
     start: usize,
-    /// For each token, the sine and cosine by which each pair of a head's dimensions turns.
-    turns: Vec<Vec<(f32, f32)>>,
+    /// For each token, the sine and cosine by which each pair of a head's dimensions rotates.
+    rotations: Vec<Vec<(f32, f32)>>,
 }
 
-impl Span {
+impl Positions {
     fn new(start: usize, len: usize, frequencies: &[f32]) -> Self {
-        let turns = |position| frequencies.iter().map(|frequency| (position as f32 * frequency).sin_cos()).collect();
-        Self { start, turns: (start..start + len).map(turns).collect() }
+        let rotations =
+            |position| frequencies.iter().map(|frequency| (position as f32 * frequency).sin_cos()).collect();
+        Self { start, rotations: (start..start + len).map(rotations).collect() }
     }
 
-    /// Turns each head by its position, and multiplies it by `factor`.
+    /// Rotates each head by its position, and multiplies it by `factor`.
     fn rotate(&self, mut rows: Rows, factor: f32) -> Rows {
-        for (row, turns) in rows.iter_mut().zip(&self.turns) {
-            for head in row.chunks_mut(turns.len() * 2) {
-                let (firsts, seconds) = head.split_at_mut(turns.len());
-                for ((x, y), (sin, cos)) in firsts.iter_mut().zip(seconds).zip(turns) {
+        for (row, rotations) in rows.iter_mut().zip(&self.rotations) {
+            for head in row.chunks_mut(rotations.len() * 2) {
+                let (firsts, seconds) = head.split_at_mut(rotations.len());
+                for ((x, y), (sin, cos)) in firsts.iter_mut().zip(seconds).zip(rotations) {
                     (*x, *y) = ((*x * cos - *y * sin) * factor, (*x * sin + *y * cos) * factor);
                 }
             }
@@ -129,12 +131,12 @@ impl Span {
 }
 
 /// Scales a row by its root mean square.
-struct Norm {
+struct RmsNorm {
     weights: Vec<f32>,
     epsilon: f32,
 }
 
-impl Norm {
+impl RmsNorm {
     fn load(config: &Config, weights: &Weights, name: &str) -> Result<Self> {
         Ok(Self {
             weights: weights.vector(&format!("{name}.weight"), config.hidden_size)?,
@@ -142,19 +144,19 @@ impl Norm {
         })
     }
 
-    fn apply(&self, rows: &[Vec<f32>]) -> Input {
+    fn apply(&self, rows: &[Vec<f32>]) -> QuantizedRows {
         let normalize = |row: &Vec<f32>| {
             let mean_square = row.iter().map(|number| number * number).sum::<f32>() / row.len() as f32;
             let factor = (mean_square + self.epsilon).sqrt().recip();
             row.iter().zip(&self.weights).map(|(number, weight)| number * factor * weight).collect()
         };
-        Input::new(&rows.par_iter().map(normalize).collect::<Rows>())
+        QuantizedRows::new(&rows.par_iter().map(normalize).collect::<Rows>())
     }
 }
 
 struct Layer {
     attention: Attention,
-    norm: Norm,
+    norm: RmsNorm,
     gate: Projection,
     up: Projection,
     down: Projection,
@@ -162,15 +164,15 @@ struct Layer {
 
 impl Layer {
     fn load(config: &Config, weights: &Weights, layer: &str) -> Result<Self> {
-        let (hidden, wide) = (config.hidden_size, config.intermediate_size);
+        let (hidden, intermediate) = (config.hidden_size, config.intermediate_size);
         let linear =
             |from, to, name| Projection::load(weights, &format!("{layer}.mlp.{name}"), from, to, config.mlp_bias);
         Ok(Self {
             attention: Attention::load(config, weights, layer)?,
-            norm: Norm::load(config, weights, &format!("{layer}.post_attention_layernorm"))?,
-            gate: linear(hidden, wide, "gate_proj")?,
-            up: linear(hidden, wide, "up_proj")?,
-            down: linear(wide, hidden, "down_proj")?,
+            norm: RmsNorm::load(config, weights, &format!("{layer}.post_attention_layernorm"))?,
+            gate: linear(hidden, intermediate, "gate_proj")?,
+            up: linear(hidden, intermediate, "up_proj")?,
+            down: linear(intermediate, hidden, "down_proj")?,
         })
     }
 
@@ -183,69 +185,72 @@ impl Layer {
             gates.resize(whole, 0.0);
             fastest!(gate(values, gates));
         });
-        self.down.apply(&Input::new(&values))
+        self.down.apply(&QuantizedRows::new(&values))
     }
 }
 
 struct Attention {
-    norm: Norm,
+    norm: RmsNorm,
     query: Projection,
     key: Projection,
     value: Projection,
     output: Projection,
     head_size: usize,
     /// One for each key-value head.
-    memories: Vec<Memory>,
+    kv_caches: Vec<KvCache>,
 }
 
 impl Attention {
     fn load(config: &Config, weights: &Weights, layer: &str) -> Result<Self> {
         let (hidden, head_size) = (config.hidden_size, config.head_size());
-        let (all, shared) = (config.num_attention_heads * head_size, config.kv_heads() * head_size);
+        // A product that overflows then fails the check of the weights' shape.
+        let query_size = config.num_attention_heads.saturating_mul(head_size);
+        let kv_size = config.kv_heads().saturating_mul(head_size);
         let linear = |from, to, name| {
             Projection::load(weights, &format!("{layer}.self_attn.{name}"), from, to, config.attention_bias)
         };
         Ok(Self {
-            norm: Norm::load(config, weights, &format!("{layer}.input_layernorm"))?,
-            query: linear(hidden, all, "q_proj")?,
-            key: linear(hidden, shared, "k_proj")?,
-            value: linear(hidden, shared, "v_proj")?,
-            output: linear(all, hidden, "o_proj")?,
+            norm: RmsNorm::load(config, weights, &format!("{layer}.input_layernorm"))?,
+            query: linear(hidden, query_size, "q_proj")?,
+            key: linear(hidden, kv_size, "k_proj")?,
+            value: linear(hidden, kv_size, "v_proj")?,
+            output: linear(query_size, hidden, "o_proj")?,
             head_size,
-            memories: vec![Memory::new(head_size); config.kv_heads()],
+            kv_caches: vec![KvCache::new(head_size); config.kv_heads()],
         })
     }
 
-    fn forward(&mut self, state: &Rows, span: &Span) -> Rows {
-        let (input, size) = (self.norm.apply(state), self.head_size);
+    fn forward(&mut self, state: &Rows, positions: &Positions) -> Rows {
+        let input = self.norm.apply(state);
+        let size = self.head_size;
         let (queries, (keys, values)) = rayon::join(
-            || span.rotate(self.query.apply(&input), (size as f32).sqrt().recip()),
-            || (span.rotate(self.key.apply(&input), 1.0), self.value.apply(&input)),
+            || positions.rotate(self.query.apply(&input), (size as f32).sqrt().recip()),
+            || (positions.rotate(self.key.apply(&input), 1.0), self.value.apply(&input)),
         );
-        for (head, memory) in self.memories.iter_mut().enumerate() {
-            memory.resize(span.start + state.len());
-            for (position, (keys, values)) in (span.start..).zip(keys.iter().zip(&values)) {
-                memory.set(position, &keys[head * size..][..size], &values[head * size..][..size]);
+        for (head, cache) in self.kv_caches.iter_mut().enumerate() {
+            cache.resize(positions.start + state.len());
+            for (position, (keys, values)) in (positions.start..).zip(keys.iter().zip(&values)) {
+                cache.set(position, &keys[head * size..][..size], &values[head * size..][..size]);
             }
         }
-        let groups = queries.par_chunks(TOKENS_AT_ONCE).enumerate();
+        let groups = queries.par_chunks(ATTENTION_GROUP_SIZE).enumerate();
         let mixed: Vec<_> =
-            groups.map(|(index, rows)| self.attend(rows, span.start + index * TOKENS_AT_ONCE)).collect();
-        self.output.apply(&Input::new(&mixed.into_iter().flatten().collect::<Rows>()))
+            groups.map(|(index, rows)| self.attend(rows, positions.start + index * ATTENTION_GROUP_SIZE)).collect();
+        self.output.apply(&QuantizedRows::new(&mixed.into_iter().flatten().collect::<Rows>()))
     }
 
     /// `rows` holds the queries of the tokens from the position `start` on.
     fn attend(&self, rows: &[Vec<f32>], start: usize) -> Rows {
-        let width = rows[0].len() / self.memories.len();
-        let attend = |(index, memory): (usize, &Memory)| {
+        let width = rows[0].len() / self.kv_caches.len();
+        let attend = |(index, cache): (usize, &KvCache)| {
             let queries = rows.iter().zip(start + 1..).flat_map(|(row, visible)| {
                 row[index * width..][..width].chunks(self.head_size).map(move |vector| Query { vector, visible })
             });
-            memory.attend(&queries.collect::<Vec<_>>()).concat()
+            cache.attend(&queries.collect::<Vec<_>>()).concat()
         };
-        let by_memory: Rows = self.memories.par_iter().enumerate().map(attend).collect();
+        let by_kv_head: Rows = self.kv_caches.par_iter().enumerate().map(attend).collect();
         let row =
-            |token: usize| by_memory.iter().map(|means| &means[token * width..][..width]).collect::<Vec<_>>().concat();
+            |token: usize| by_kv_head.iter().map(|means| &means[token * width..][..width]).collect::<Vec<_>>().concat();
         (0..rows.len()).map(row).collect()
     }
 }

@@ -5,74 +5,83 @@ use std::array::from_fn;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::kernels::{BLOCK, LINE, Line, Quantized, TILE, WeightBlock, integer_product, quantize, tiles};
+use super::kernels::{BLOCK, LINE, Line, QuantizedBlock, TILE, WeightBlock, integer_product, quantize, tiles};
 use super::simd::fastest;
 use super::weights::Weights;
 
-/// Rows of numbers, made ready to be projected.
-pub(super) struct Input {
-    blocks: Vec<Quantized>,
+/// The input of a projection: rows of numbers, quantised to 16 bits.
+pub(super) struct QuantizedRows {
+    blocks: Vec<QuantizedBlock>,
     count: usize,
 }
 
-impl Input {
+impl QuantizedRows {
     pub fn new(rows: &[Vec<f32>]) -> Self {
         let mut blocks = Vec::with_capacity(rows.iter().map(|row| row.len().div_ceil(BLOCK)).sum());
-        rows.iter().for_each(|row| for_blocks(row, i16::MAX, |_, block| blocks.push(*block)));
+        for row in rows {
+            for_blocks(row, i16::MAX, |_, block| blocks.push(*block));
+        }
         Self { blocks, count: rows.len() }
     }
 }
 
 pub(super) struct Projection {
-    /// By line of outputs, then by block of inputs.
+    /// By line of outputs, then by block of inputs. The blocks of one line are a panel.
     blocks: Vec<WeightBlock>,
     bias: Vec<f32>,
-    from: usize,
-    to: usize,
+    input_size: usize,
+    output_size: usize,
 }
 
 impl Projection {
-    pub fn load(weights: &Weights, name: &str, from: usize, to: usize, has_bias: bool) -> Result<Self> {
-        let matrix = weights.matrix(&format!("{name}.weight"), to, from)?;
-        let mut blocks = bytemuck::zeroed_vec(to.div_ceil(LINE) * from.div_ceil(BLOCK));
-        blocks.par_chunks_mut(from.div_ceil(BLOCK)).enumerate().try_for_each(|(line, panel)| {
-            matrix.rows(line * LINE..to.min((line + 1) * LINE)).map(|rows| pack(&rows, from, panel))
+    pub fn load(weights: &Weights, name: &str, input_size: usize, output_size: usize, has_bias: bool) -> Result<Self> {
+        let matrix = weights.matrix(&format!("{name}.weight"), output_size, input_size)?;
+        let mut blocks = bytemuck::zeroed_vec(output_size.div_ceil(LINE) * input_size.div_ceil(BLOCK));
+        blocks.par_chunks_mut(input_size.div_ceil(BLOCK)).enumerate().try_for_each(|(line, panel)| -> Result<()> {
+            let rows = matrix.rows(line * LINE..output_size.min((line + 1) * LINE))?;
+            pack(&rows, input_size, panel);
+            Ok(())
         })?;
-        let bias = if has_bias { weights.vector(&format!("{name}.bias"), to)? } else { vec![] };
-        Ok(Self { blocks, bias, from, to })
+        let bias = if has_bias { weights.vector(&format!("{name}.bias"), output_size)? } else { vec![] };
+        Ok(Self { blocks, bias, input_size, output_size })
     }
 
     /// The weights of one output, which in an embedding stand for a token.
     pub fn weights_of(&self, output: usize) -> Option<Vec<f32>> {
-        let panel = self.blocks.chunks(self.from.div_ceil(BLOCK)).nth(output / LINE).filter(|_| output < self.to)?;
+        if output >= self.output_size {
+            return None;
+        }
+        let panel = self.blocks.chunks(self.input_size.div_ceil(BLOCK)).nth(output / LINE)?;
         let lane = output % LINE;
         let weight = |block: &WeightBlock, at: usize| f32::from(block.pairs[at / 2][lane][at % 2]) * block.scales[lane];
-        Some((0..self.from).map(|at| weight(&panel[at / BLOCK], at % BLOCK)).collect())
+        Some((0..self.input_size).map(|at| weight(&panel[at / BLOCK], at % BLOCK)).collect())
     }
 
-    pub fn apply(&self, input: &Input) -> Vec<Vec<f32>> {
-        let mut rows = if input.count == 1 { vec![self.times_one(&input.blocks)] } else { self.times_many(input) };
+    pub fn apply(&self, input: &QuantizedRows) -> Vec<Vec<f32>> {
+        let mut rows =
+            if input.count == 1 { vec![self.multiply_row(&input.blocks)] } else { self.multiply_rows(input) };
         for outputs in &mut rows {
-            outputs.truncate(self.to);
+            outputs.truncate(self.output_size);
             outputs.iter_mut().zip(&self.bias).for_each(|(output, bias)| *output += bias);
         }
         rows
     }
 
-    /// One row waits for memory, which delivers more when it is read in several places at once.
-    fn times_one(&self, row: &[Quantized]) -> Vec<f32> {
-        let lines = self.to.div_ceil(LINE);
-        let apart = lines.div_ceil(TILE);
+    /// With one row, memory sets the speed. Memory is faster when it is read in several places at once, so each tile
+    /// takes panels that lie far apart.
+    fn multiply_row(&self, row: &[QuantizedBlock]) -> Vec<f32> {
+        let lines = self.output_size.div_ceil(LINE);
+        let stride = lines.div_ceil(TILE);
         let multiply = |first| {
-            let panels = from_fn(|place| &self.blocks[(lines - 1).min(first + place * apart) * row.len()..]);
+            let panels = from_fn(|index| &self.blocks[(lines - 1).min(first + index * stride) * row.len()..]);
             fastest!(integer_product([row, row, row, row], panels, true))
         };
-        let products: Vec<_> = (0..apart).into_par_iter().map(multiply).collect();
-        join((0..lines).map(|line| &products[line % apart][line / apart]))
+        let products: Vec<_> = (0..stride).into_par_iter().map(multiply).collect();
+        join((0..lines).map(|line| &products[line % stride][line / stride]))
     }
 
-    fn times_many(&self, input: &Input) -> Vec<Vec<f32>> {
-        let width = self.from.div_ceil(BLOCK);
+    fn multiply_rows(&self, input: &QuantizedRows) -> Vec<Vec<f32>> {
+        let width = self.input_size.div_ceil(BLOCK);
         let tiles = tiles(&input.blocks.chunks(width).collect::<Vec<_>>());
         let multiply = |panel| {
             tiles.iter().map(|&tile| fastest!(integer_product(tile, [panel, panel, panel, panel], false))).collect()
@@ -102,8 +111,8 @@ fn pack(weights: &[f32], width: usize, panel: &mut [WeightBlock]) {
     }
 }
 
-/// Hands over each quantised block of `row`, with its index. Zeros fill up the last.
-fn for_blocks(row: &[f32], limit: i16, mut take: impl FnMut(usize, &Quantized)) {
+/// Calls `take` with each quantised block of `row` and its index. The last block is padded with zeros.
+fn for_blocks(row: &[f32], limit: i16, mut take: impl FnMut(usize, &QuantizedBlock)) {
     let (whole, rest) = row.as_chunks::<BLOCK>();
     let last = (!rest.is_empty()).then(|| from_fn(|at| rest.get(at).copied().unwrap_or_default()));
     for (index, block) in whole.iter().chain(&last).enumerate() {

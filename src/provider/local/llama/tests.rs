@@ -125,11 +125,14 @@ fn rewinding_and_batches_change_no_score() -> Result<()> {
 }
 
 #[test]
-fn a_copied_memory_changes_no_score() -> Result<()> {
+fn a_copied_kv_cache_changes_no_score() -> Result<()> {
     let (tiny, tokens) = (Tiny::new()?, tokens());
     let (mut original, mut copy, (start, rest)) = (tiny.load()?, tiny.load()?, tokens.split_at(37));
     original.feed(start)?;
-    copy.memory_of(start).into_iter().zip(original.memory_of(start)).for_each(|(to, from)| to.copy_from_slice(from));
+    copy.kv_cache_bytes(start)
+        .into_iter()
+        .zip(original.kv_cache_bytes(start))
+        .for_each(|(to, from)| to.copy_from_slice(from));
     assert_eq!(copy.feed(rest)?, tiny.load()?.feed(&tokens)?);
     Ok(())
 }

@@ -3,6 +3,7 @@
 //! The expression may match less than the schema allows, never more. Where that cannot be promised
 //! there is no expression (`None`), and the property or the tool is left out.
 
+mod expression;
 mod number;
 mod string;
 #[cfg(test)]
@@ -10,17 +11,14 @@ mod tests;
 
 use std::cell::Cell;
 
-use regex_syntax::escape;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-type Object = Map<String, Value>;
+use self::expression::{MAX_REPEATS, Object, count, either, literal, repeats};
 
 /// Nesting and references stop here, which ends a schema that refers to itself.
 const MAX_DEPTH: usize = 10;
 /// The most subschemas visited for one tool.
 const MAX_VISITS: usize = 2000;
-/// A larger `maxLength` or `maxItems` is lowered to this.
-const MAX_REPEATS: u64 = 1000;
 const MAX_ITEMS: u64 = 16;
 const PATH_PROPERTIES: &[&str] = &["path", "file", "file_path", "filePath", "filename"];
 /// Keywords that a regular expression cannot enforce.
@@ -44,23 +42,23 @@ const UNENFORCED: &[&str] = &[
 const ANNOTATIONS: &[&str] =
     &["title", "description", "default", "examples", "deprecated", "discriminator", "$schema", "$defs", "definitions"];
 
-/// What the conversation mentions. A small model makes up whatever it is free to.
-pub(super) struct Named {
+/// What the conversation mentions. A small model invents any value that the grammar leaves open.
+pub(super) struct Mentions {
     /// A property that holds a path takes one of these.
     pub paths: Vec<String>,
-    /// Without one, optional numbers are left out.
+    /// Unless the request has a number, optional numbers are left out.
     pub has_number: bool,
 }
 
-/// The arguments of a tool.
-pub(super) fn arguments(schema: &Value, named: Option<&Named>) -> Option<String> {
-    let translator = Translator { root: schema, named, visits: Cell::new(0) };
+/// The expression for the arguments of a tool.
+pub(super) fn arguments(schema: &Value, mentions: Option<&Mentions>) -> Option<String> {
+    let translator = Translator { root: schema, mentions, visits: Cell::new(0) };
     translator.value(schema, &["object"], 0)
 }
 
 struct Translator<'a> {
     root: &'a Value,
-    named: Option<&'a Named>,
+    mentions: Option<&'a Mentions>,
     visits: Cell<usize>,
 }
 
@@ -83,7 +81,9 @@ impl Translator<'_> {
         let types = wanted.iter().copied().filter(|name| has_type(schema, name));
         if let Some(listed) = listed_values(schema) {
             let is_wanted = |value: &&Value| types.clone().any(|name| is_of_type(value, name));
-            has_only(schema, &["type", "enum", "const", "format"]).then_some(())?;
+            if !has_only(schema, &["type", "enum", "const", "format"]) {
+                return None;
+            }
             return either(listed.iter().filter(is_wanted).map(literal));
         }
         either(types.filter_map(|name| match name {
@@ -109,10 +109,15 @@ impl Translator<'_> {
         let with_siblings = |branch: &Value| {
             let mut merged = if *branch == true { Object::new() } else { branch.as_object()?.clone() };
             for (key, value) in schema.iter().filter(|(key, _)| constrains(key)) {
-                // `additionalProperties` means something else beside another's `properties`.
-                let is_entangled = key == "additionalProperties" || merged.contains_key("additionalProperties");
-                let is_same = merged.get(key) == Some(value);
-                (is_same || !is_entangled && merged.insert(key.clone(), value.clone()).is_none()).then_some(())?;
+                if merged.get(key) == Some(value) {
+                    continue;
+                }
+                // `additionalProperties` means something else beside another schema's `properties`.
+                let changes_meaning = key == "additionalProperties" || merged.contains_key("additionalProperties");
+                if changes_meaning || merged.contains_key(key) {
+                    return None;
+                }
+                merged.insert(key.clone(), value.clone());
             }
             Some(Value::Object(merged))
         };
@@ -130,20 +135,20 @@ impl Translator<'_> {
     }
 
     fn array(&self, schema: &Object, depth: usize) -> Option<String> {
-        let least = count(schema, "minItems").unwrap_or(0);
-        let most = match schema.get("uniqueItems") {
-            Some(Value::Bool(true)) => count(schema, "maxItems").map_or(1, |most| most.min(1)),
-            _ => count(schema, "maxItems").map_or(u64::MAX, |most| most.min(MAX_ITEMS.max(least))),
+        let min = count(schema, "minItems").unwrap_or(0);
+        let max = match schema.get("uniqueItems") {
+            Some(Value::Bool(true)) => count(schema, "maxItems").map_or(1, |max| max.min(1)),
+            _ => count(schema, "maxItems").map_or(u64::MAX, |max| max.min(MAX_ITEMS.max(min))),
         };
         let scalar = json!({"type": ["string", "number", "boolean", "null"]});
         let item = schema.get("items").filter(|item| **item != true && **item != json!({})).unwrap_or(&scalar);
         match self.value(item, ANY_TYPE, depth + 1) {
-            _ if least > most.min(MAX_REPEATS) => None,
-            Some(item) if most > 0 => {
-                let more = repeats(least.saturating_sub(1), (most < u64::MAX).then(|| most - 1));
-                Some(format!(r"\[(?:{item}(?:, {item}){more}){}\]", if least == 0 { "?" } else { "" }))
+            _ if min > max.min(MAX_REPEATS) => None,
+            Some(item) if max > 0 => {
+                let more = repeats(min.saturating_sub(1), (max < u64::MAX).then(|| max - 1));
+                Some(format!(r"\[(?:{item}(?:, {item}){more}){}\]", if min == 0 { "?" } else { "" }))
             }
-            _ => (least == 0).then(|| r"\[\]".into()),
+            _ => (min == 0).then(|| r"\[\]".into()),
         }
     }
 
@@ -168,7 +173,7 @@ impl Translator<'_> {
         };
         let needed = needed.into_iter().map(member).collect::<Option<Vec<_>>>()?;
         let is_number = |name: &str| matches!(properties[name]["type"].as_str(), Some("integer" | "number"));
-        let is_offered = |name: &&str| !is_number(name) || self.named.is_none_or(|named| named.has_number);
+        let is_offered = |name: &&str| !is_number(name) || self.mentions.is_none_or(|mentions| mentions.has_number);
         let optional: Vec<_> = optional.into_iter().filter(is_offered).filter_map(member).collect();
         let any_of = |members: &[String]| members.iter().map(|member| format!("(?:, {member})?")).collect::<String>();
         let members = if needed.is_empty() {
@@ -182,8 +187,8 @@ impl Translator<'_> {
 
     fn property(&self, name: &str, schema: &Value, depth: usize) -> Option<String> {
         let is_text = schema["type"] == "string" && has_only(schema.as_object()?, &["type"]);
-        match self.named {
-            Some(Named { paths, .. }) if is_text && PATH_PROPERTIES.contains(&name) => {
+        match self.mentions {
+            Some(Mentions { paths, .. }) if is_text && PATH_PROPERTIES.contains(&name) => {
                 either(paths.iter().map(|path| literal(&path.as_str().into())))
             }
             _ => self.value(schema, ANY_TYPE, depth + 1),
@@ -223,21 +228,4 @@ fn is_of_type(value: &Value, name: &str) -> bool {
 
 fn has_only(schema: &Object, keywords: &[&str]) -> bool {
     schema.keys().all(|key| keywords.contains(&key.as_str()) || ANNOTATIONS.contains(&key.as_str()))
-}
-
-fn count(schema: &Object, keyword: &str) -> Option<u64> {
-    schema.get(keyword)?.as_f64().map(|count| count as u64)
-}
-
-fn repeats(least: u64, most: Option<u64>) -> String {
-    format!("{{{least},{}}}", most.map(|most| most.to_string()).unwrap_or_default())
-}
-
-fn literal(value: &Value) -> String {
-    escape(&value.to_string())
-}
-
-pub(super) fn either(options: impl IntoIterator<Item = String>) -> Option<String> {
-    let options: Vec<_> = options.into_iter().collect();
-    (!options.is_empty()).then(|| format!("(?:{})", options.join("|")))
 }

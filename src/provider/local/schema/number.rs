@@ -2,17 +2,17 @@
 
 use serde_json::Value;
 
-use super::{Object, either};
+use super::expression::{Object, either};
 
 /// Nine digits and six decimals are exact as a float.
-const LARGEST_WITH_DECIMALS: i64 = 999_999_999;
-const LARGEST: i64 = 999_999_999_999_999;
+const MAX_WITH_DECIMALS: i64 = 999_999_999;
+const MAX_INTEGER: i64 = 999_999_999_999_999;
 
 pub(super) fn integers(schema: &Object) -> Option<String> {
     let (low, high) = (bound(schema, "minimum", "exclusiveMinimum"), bound(schema, "maximum", "exclusiveMaximum"));
     let low = low.map(|(at, is_excluded)| if is_excluded { at.floor() + 1.0 } else { at.ceil() } as i64);
     let high = high.map(|(at, is_excluded)| if is_excluded { at.ceil() - 1.0 } else { at.floor() } as i64);
-    let (low, high) = (low.fold(-LARGEST, i64::max), high.fold(LARGEST, i64::min));
+    let (low, high) = (low.fold(-MAX_INTEGER, i64::max), high.fold(MAX_INTEGER, i64::min));
     let negative = range(high.saturating_neg().max(1), -low).map(|digits| format!("-{digits}"));
     either(range(low.max(0), high).into_iter().chain(negative))
 }
@@ -21,7 +21,7 @@ pub(super) fn integers(schema: &Object) -> Option<String> {
 pub(super) fn numbers(schema: &Object) -> Option<String> {
     let low = bound(schema, "minimum", "exclusiveMinimum").map(|(at, _)| at.ceil() as i64);
     let high = bound(schema, "maximum", "exclusiveMaximum").map(|(at, _)| at.floor() as i64);
-    let (low, high) = (low.fold(-LARGEST_WITH_DECIMALS, i64::max), high.fold(LARGEST_WITH_DECIMALS, i64::min));
+    let (low, high) = (low.fold(-MAX_WITH_DECIMALS, i64::max), high.fold(MAX_WITH_DECIMALS, i64::min));
     let negative = range(high.saturating_neg().max(0), -low - 1).map(|digits| format!("-{digits}"));
     let whole_part = either(range(low.max(0), high.saturating_sub(1)).into_iter().chain(negative));
     either(integers(schema).into_iter().chain(whole_part.map(|whole| format!(r"{whole}\.[0-9]{{0,5}}[1-9]"))))

@@ -2,24 +2,24 @@
 
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look, Repetition};
 
-use super::{MAX_REPEATS, Object, count, repeats};
+use super::expression::{MAX_REPEATS, Object, count, repeats};
 
 /// One character. There is no `\u`, which could spell half a surrogate pair.
 const CHARACTER: &str = r#"(?:[^"\\\x00-\x1f]|\\["\\nrt])"#;
 
 pub(super) fn expression(schema: &Object) -> Option<String> {
-    let (least, most) = (count(schema, "minLength").unwrap_or(0), count(schema, "maxLength"));
+    let (min, max) = (count(schema, "minLength").unwrap_or(0), count(schema, "maxLength"));
     let content = match schema.get("pattern") {
-        Some(pattern) => matching(pattern.as_str()?, least, most)?,
+        Some(pattern) => matching(pattern.as_str()?, min, max)?,
         None => {
-            let most = most.map(|most| most.min(MAX_REPEATS));
-            (least <= most.unwrap_or(MAX_REPEATS)).then(|| format!("{CHARACTER}{}", repeats(least, most)))?
+            let max = max.map(|max| max.min(MAX_REPEATS));
+            (min <= max.unwrap_or(MAX_REPEATS)).then(|| format!("{CHARACTER}{}", repeats(min, max)))?
         }
     };
     Some(format!("\"{content}\""))
 }
 
-fn matching(pattern: &str, least: u64, most: Option<u64>) -> Option<String> {
+fn matching(pattern: &str, min: u64, max: Option<u64>) -> Option<String> {
     let parsed = regex_syntax::parse(pattern).ok()?;
     let mut parts = match parsed.kind() {
         HirKind::Concat(parts) => parts.as_slice(),
@@ -30,8 +30,8 @@ fn matching(pattern: &str, least: u64, most: Option<u64>) -> Option<String> {
     let plain = without_escapes(&Hir::concat(parts.to_vec()))?;
     // Only ASCII is left, so these lengths in bytes are lengths in characters.
     let (shortest, longest) = (plain.properties().minimum_len()?, plain.properties().maximum_len());
-    let is_short_enough = most.is_none_or(|most| longest.is_some_and(|longest| longest as u64 <= most));
-    (shortest as u64 >= least && is_short_enough).then(|| format!("(?:{plain})"))
+    let is_short_enough = max.is_none_or(|max| longest.is_some_and(|longest| longest as u64 <= max));
+    (shortest as u64 >= min && is_short_enough).then(|| format!("(?:{plain})"))
 }
 
 /// Narrows a pattern to the ASCII that JSON writes as it is. Dialects agree on what classes mean there.

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::{Named, arguments};
+use super::{Mentions, arguments};
 use crate::provider::local::grammar::Grammar;
 
 /// Takes allowed bytes at random, with a liking for those that close something.
@@ -71,8 +71,8 @@ fn fits(value: &Value, schema: &Value, root: &Value) -> bool {
     })
 }
 
-fn accepts(schema: &Value, named: Option<&Named>, text: &str) -> bool {
-    let mut grammar = Grammar::new(&arguments(schema, named).unwrap()).unwrap();
+fn accepts(schema: &Value, mentions: Option<&Mentions>, text: &str) -> bool {
+    let mut grammar = Grammar::new(&arguments(schema, mentions).unwrap()).unwrap();
     grammar.allows(text.as_bytes()) && {
         grammar.advance(text.as_bytes());
         grammar.is_complete()
@@ -97,7 +97,7 @@ fn schemas() -> impl Strategy<Value = Value> {
             json!({"type": "object", "additionalProperties": {"type": "boolean"}}),
             json!({"$ref": "#/$defs/node"}),
         ]),
-        (0..4, 0..5).prop_map(|(least, most)| json!({"type": "string", "minLength": least, "maxLength": most})),
+        (0..4, 0..5).prop_map(|(min, max)| json!({"type": "string", "minLength": min, "maxLength": max})),
         (prop_oneof!["integer", "number"], bounds, -300..300, 0..400).prop_map(|(name, [low, high], from, span)| {
             json!({"type": name, low: f64::from(from) / 2.0, high: f64::from(from + span) / 2.0})
         }),
@@ -105,8 +105,8 @@ fn schemas() -> impl Strategy<Value = Value> {
     leaf.prop_recursive(3, 8, 3, |inner| {
         let members = prop::collection::btree_map("[a-c\"é]{1,2}", (inner.clone(), any::<bool>()), 0..4);
         prop_oneof![
-            (inner.clone(), 0..3, 0..4, any::<bool>()).prop_map(|(item, least, most, unique)| {
-                json!({"type": "array", "items": item, "minItems": least, "maxItems": most, "uniqueItems": unique})
+            (inner.clone(), 0..3, 0..4, any::<bool>()).prop_map(|(item, min, max, unique)| {
+                json!({"type": "array", "items": item, "minItems": min, "maxItems": max, "uniqueItems": unique})
             }),
             (prop_oneof!["anyOf", "oneOf", "allOf"], prop::collection::vec(inner, 1..3))
                 .prop_map(|(keyword, branches)| json!({keyword: branches})),
@@ -145,13 +145,17 @@ proptest! {
 fn paths_and_optional_numbers_must_have_been_named() {
     let properties = json!({"path": {"type": "string"}, "limit": {"type": "integer"}});
     let schema = json!({"type": "object", "properties": properties, "required": ["path"]});
-    let named = Named { paths: vec!["a+b.txt".into()], has_number: true };
-    assert!(accepts(&schema, Some(&named), r#"{"path": "a+b.txt"}"#));
-    assert!(accepts(&schema, Some(&named), r#"{"path": "a+b.txt", "limit": 20}"#));
-    assert!(!accepts(&schema, Some(&named), r#"{"path": "aab.txt"}"#));
-    assert!(!accepts(&schema, Some(&named), r#"{"path": "a+b.txt"} "#));
-    assert_eq!(arguments(&schema, Some(&Named { paths: vec![], has_number: true })), None);
-    assert!(!accepts(&schema, Some(&Named { has_number: false, ..named }), r#"{"path": "a+b.txt", "limit": 20}"#));
+    let mentions = Mentions { paths: vec!["a+b.txt".into()], has_number: true };
+    assert!(accepts(&schema, Some(&mentions), r#"{"path": "a+b.txt"}"#));
+    assert!(accepts(&schema, Some(&mentions), r#"{"path": "a+b.txt", "limit": 20}"#));
+    assert!(!accepts(&schema, Some(&mentions), r#"{"path": "aab.txt"}"#));
+    assert!(!accepts(&schema, Some(&mentions), r#"{"path": "a+b.txt"} "#));
+    assert_eq!(arguments(&schema, Some(&Mentions { paths: vec![], has_number: true })), None);
+    assert!(!accepts(
+        &schema,
+        Some(&Mentions { has_number: false, ..mentions }),
+        r#"{"path": "a+b.txt", "limit": 20}"#
+    ));
 }
 
 #[test]

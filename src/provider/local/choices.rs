@@ -8,32 +8,33 @@ use serde_json::Value;
 
 use super::grammar::Grammar;
 use super::prompt::{ANSWER, texts_of};
-use super::schema::{self, Named};
+use super::schema::{self, Mentions};
 use crate::protocol::{Message, PartContent, Request, Result, ToolCall};
 
-/// After so many calls in one turn the model must answer.
+/// After this many calls in one turn the model must answer.
 const MAX_CALLS: usize = 4;
 const MAX_PATHS: usize = 200;
 const MAX_PATH_LENGTH: usize = 255;
 
 /// The default offers only an answer.
 #[derive(Default)]
-pub(super) struct Menu {
+pub(super) struct ReplyChoices {
     /// Each tool's name, and the expression for its arguments.
     tools: Vec<(String, String)>,
     /// The calls that this turn has made.
-    made: Vec<ToolCall>,
+    earlier_calls: Vec<ToolCall>,
 }
 
-impl Menu {
+impl ReplyChoices {
     /// None where the request has no tools, and so the reply is plain text.
     pub fn new(request: &Request<'_>) -> Option<Self> {
-        let made = calls_of_turn(request.messages);
-        let named = Named { paths: named_paths(request.messages), has_number: names_a_number(request.messages) };
-        let offered = request.tools.iter().filter(|_| made.len() < MAX_CALLS);
-        let tools =
-            offered.filter_map(|tool| Some((tool.name.clone(), schema::arguments(&tool.input_schema, Some(&named))?)));
-        (!request.tools.is_empty()).then_some(Self { tools: tools.collect(), made })
+        let earlier_calls = calls_of_turn(request.messages);
+        let mentions =
+            Mentions { paths: mentioned_paths(request.messages), has_number: mentions_a_number(request.messages) };
+        let offered = request.tools.iter().filter(|_| earlier_calls.len() < MAX_CALLS);
+        let tools = offered
+            .filter_map(|tool| Some((tool.name.clone(), schema::arguments(&tool.input_schema, Some(&mentions))?)));
+        (!request.tools.is_empty()).then_some(Self { tools: tools.collect(), earlier_calls })
     }
 
     /// Matches `NAME {arguments}`, or the opening of an answer.
@@ -44,7 +45,7 @@ impl Menu {
 
     pub fn is_repeat(&self, call: &ToolCall) -> bool {
         let arguments = |call: &ToolCall| serde_json::from_str::<Value>(&call.arguments).ok();
-        self.made.iter().any(|made| made.name == call.name && arguments(made) == arguments(call))
+        self.earlier_calls.iter().any(|earlier| earlier.name == call.name && arguments(earlier) == arguments(call))
     }
 }
 
@@ -57,33 +58,41 @@ pub(super) fn parse_call(text: &str) -> Option<ToolCall> {
 
 fn calls_of_turn(messages: &[Message]) -> Vec<ToolCall> {
     let turn = messages.iter().rev().take_while(|message| !matches!(message, Message::User(_)));
-    let parts = turn.filter_map(|message| if let Message::Assistant(parts) = message { Some(parts) } else { None });
-    let call =
-        |content: &PartContent| if let PartContent::ToolCall(call) = content { Some(call.clone()) } else { None };
-    parts.flatten().filter_map(|part| call(&part.content)).collect()
+    let mut calls = vec![];
+    for message in turn {
+        let Message::Assistant(parts) = message else { continue };
+        for part in parts {
+            if let PartContent::ToolCall(call) = &part.content {
+                calls.push(call.clone());
+            }
+        }
+    }
+    calls
 }
 
-fn names_a_number(messages: &[Message]) -> bool {
-    let mut asked =
-        messages.iter().rev().filter_map(|message| if let Message::User(parts) = message { Some(parts) } else { None });
-    let question = asked.next().and_then(|parts| texts_of(parts).next_back());
+fn mentions_a_number(messages: &[Message]) -> bool {
+    let last_from_user = messages.iter().rev().find_map(|message| match message {
+        Message::User(parts) => Some(parts),
+        _ => None,
+    });
+    let question = last_from_user.and_then(|parts| texts_of(parts).next_back());
     question.is_some_and(|question| candidates(question).any(|word| word.starts_with(|c: char| c.is_ascii_digit())))
 }
 
 /// The paths in what the user wrote and then in what tools gave, the newest first up to a limit.
-fn named_paths(messages: &[Message]) -> Vec<String> {
-    let (mut asked, mut given) = (vec![], vec![]);
+fn mentioned_paths(messages: &[Message]) -> Vec<String> {
+    let (mut user_texts, mut tool_texts) = (vec![], vec![]);
     for message in messages.iter().rev() {
         match message {
-            Message::User(parts) => asked.extend(texts_of(parts).rev()),
+            Message::User(parts) => user_texts.extend(texts_of(parts).rev()),
             Message::ToolResults(results) => {
-                given.extend(results.iter().filter(|result| !result.is_error).map(|result| result.text.as_str()))
+                tool_texts.extend(results.iter().filter(|result| !result.is_error).map(|result| result.text.as_str()))
             }
             Message::Assistant(_) => {}
         }
     }
     let mut seen = BTreeSet::new();
-    let unique = asked.into_iter().chain(given).flat_map(candidates).filter(|word| seen.insert(*word));
+    let unique = user_texts.into_iter().chain(tool_texts).flat_map(candidates).filter(|word| seen.insert(*word));
     unique.filter(|word| is_path(word)).take(MAX_PATHS).map(str::to_owned).collect()
 }
 
@@ -111,7 +120,7 @@ mod tests {
     #[test]
     fn paths_are_found_inside_punctuation_and_quotes() {
         let text = r#"Is 3.14 in (docs/a.md), .env's keys, "my notes.txt" or `src/é.rs`? See LICENSE. Then b.txt."#;
-        let paths = named_paths(&[Message::User(vec![UserPart::Text(text.into())])]);
+        let paths = mentioned_paths(&[Message::User(vec![UserPart::Text(text.into())])]);
         assert_eq!(paths, ["docs/a.md", ".env", "notes.txt", "src/é.rs", "LICENSE", "b.txt", "my notes.txt"]);
     }
 }

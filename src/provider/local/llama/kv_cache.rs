@@ -5,24 +5,24 @@ use bytemuck::cast_slice_mut;
 use super::kernels::{LINE, Line, TILE, float_product, softmax, tiles};
 use super::simd::fastest;
 
-/// One head's question, and how many positions it may look at.
+/// One head's query vector, and how many positions it may look at.
 pub(super) struct Query<'a> {
     pub vector: &'a [f32],
     pub visible: usize,
 }
 
 #[derive(Clone)]
-pub(super) struct Memory {
-    size: usize,
+pub(super) struct KvCache {
+    head_size: usize,
     /// By line of positions, then by dimension.
     keys: Vec<Line>,
     /// By line of dimensions, then by position.
     values: Vec<Vec<Line>>,
 }
 
-impl Memory {
-    pub fn new(size: usize) -> Self {
-        Self { size, keys: vec![], values: vec![vec![]; size.div_ceil(LINE)] }
+impl KvCache {
+    pub fn new(head_size: usize) -> Self {
+        Self { head_size, keys: vec![], values: vec![vec![]; head_size.div_ceil(LINE)] }
     }
 
     pub fn resize(&mut self, positions: usize) {
@@ -30,8 +30,10 @@ impl Memory {
             lines.reserve_exact(count.next_power_of_two().saturating_sub(lines.len()));
             lines.resize(count, Line::default());
         };
-        resize(&mut self.keys, positions.div_ceil(LINE) * self.size);
-        self.values.iter_mut().for_each(|lines| resize(lines, positions));
+        resize(&mut self.keys, positions.div_ceil(LINE) * self.head_size);
+        for lines in &mut self.values {
+            resize(lines, positions);
+        }
     }
 
     pub fn bytes(&mut self) -> impl Iterator<Item = &mut [u8]> {
@@ -39,7 +41,7 @@ impl Memory {
     }
 
     pub fn set(&mut self, position: usize, key: &[f32], value: &[f32]) {
-        for (line, &number) in self.keys[position / LINE * self.size..].iter_mut().zip(key) {
+        for (line, &number) in self.keys[position / LINE * self.head_size..].iter_mut().zip(key) {
             line.0[position % LINE] = number;
         }
         for (lines, numbers) in self.values.iter_mut().zip(value.chunks(LINE)) {
@@ -53,7 +55,7 @@ impl Memory {
         let width = visible.div_ceil(LINE);
         let mut scores = vec![Line::default(); queries.len() * width];
         let vectors = tiles(&queries.iter().map(|query| query.vector).collect::<Vec<_>>());
-        for (index, keys) in self.keys.chunks(self.size).take(width).enumerate() {
+        for (index, keys) in self.keys.chunks(self.head_size).take(width).enumerate() {
             multiply(&vectors, keys, queries.len(), |row, line| scores[row * width + index] = *line);
         }
 
@@ -72,12 +74,14 @@ impl Memory {
                 means[row].extend(line.0.iter().map(|sum| sum * factors[row]));
             });
         }
-        means.iter_mut().for_each(|mean| mean.truncate(self.size));
+        for mean in &mut means {
+            mean.truncate(self.head_size);
+        }
         means
     }
 }
 
-/// Hands over the product with `lines` of each of the first `count` rows.
+/// Multiplies each of the first `count` rows by `lines`, and calls `take` with its index and the product.
 fn multiply(tiles: &[[&[f32]; TILE]], lines: &[Line], count: usize, mut take: impl FnMut(usize, &Line)) {
     for (index, &tile) in tiles.iter().enumerate() {
         let products = fastest!(float_product(tile, lines));
