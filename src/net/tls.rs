@@ -9,7 +9,7 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 
 pub fn config() -> Result<ClientConfig, Error> {
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is needs only a small C build")]
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but it needs only a small C build")]
     let crypto = Arc::new(crypto::ring::default_provider());
     let mut config = ClientConfig::builder_with_provider(crypto.clone())
         .with_safe_default_protocol_versions()?

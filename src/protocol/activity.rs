@@ -1,18 +1,14 @@
 //! How a tool call presents itself to people. The shapes are those of the Vis SDK's `activity.json`.
 
-use std::time::Instant;
-
-use parking_lot::{Mutex, MutexGuard};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::{BlockId, EventBody, Verdict};
+use super::Verdict;
 
 const MAX_LINE_BYTES: usize = 512;
 /// The SDK's limit on an event is 256 KiB, with its envelope.
 const MAX_BYTES: usize = 250 << 10;
-const MAX_ROWS: usize = 64;
 
 /// A call and those that it made.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -36,10 +32,10 @@ pub enum ActivityState {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Counts {
-    running: u32,
-    succeeded: u32,
-    failed: u32,
-    cancelled: u32,
+    pub(super) running: u32,
+    pub(super) succeeded: u32,
+    pub(super) failed: u32,
+    pub(super) cancelled: u32,
 }
 
 /// One call.
@@ -157,7 +153,8 @@ impl Presentation {
         Self { main, ..Self::default() }
     }
 
-    fn tidy(&mut self) {
+    /// Makes each heading and label one short line.
+    pub(super) fn tidy(&mut self) {
         let sections = self.sections.iter_mut().chain([&mut self.main]);
         let lines = sections.flat_map(|section| [&mut section.headline, &mut section.summary]);
         for line in lines.chain(&mut self.outcome).chain(&mut self.aside).chain(&mut self.handle_id) {
@@ -174,104 +171,19 @@ impl Activity {
     }
 
     /// Drops the content of the oldest rows until it fits an event.
-    fn fit(&mut self) {
+    pub(super) fn fit(&mut self) {
         let size = |row: &Receipt| serde_json::to_vec(row).map_or(0, |json| json.len());
         let mut room = MAX_BYTES.saturating_sub(self.rows.len() * 3 * MAX_LINE_BYTES);
         let has_content =
             |row: &Receipt| row.presentation.as_ref().is_some_and(|it| it.main.content.len() + it.sections.len() > 0);
         for row in self.rows.iter_mut().rev().filter(|row| has_content(row)) {
-            match (room.checked_sub(size(row)), &mut row.presentation) {
-                (None, Some(shown)) => (shown.main.content, shown.sections, row.is_truncated) = (vec![], vec![], true),
-                (left, _) => room = left.unwrap_or(room),
+            if let Some(left) = room.checked_sub(size(row)) {
+                room = left;
+            } else if let Some(presentation) = &mut row.presentation {
+                presentation.main.content.clear();
+                presentation.sections.clear();
+                row.is_truncated = true;
             }
         }
-    }
-}
-
-/// Collects the activity of one of the model's calls while that runs.
-#[derive(Debug)]
-pub struct ActivityLog {
-    block: BlockId,
-    step: u32,
-    entries: Mutex<Entries>,
-}
-
-#[derive(Debug, Default)]
-struct Entries {
-    /// With its start, and whether it shows before it has ended.
-    rows: Vec<(Receipt, Instant, bool)>,
-    counts: Counts,
-    next: u32,
-    is_published: bool,
-}
-
-impl ActivityLog {
-    pub fn new(block: BlockId, step: u32) -> Self {
-        Self { block, step, entries: Mutex::default() }
-    }
-
-    pub fn begin(&self, receipt: Receipt, shows_start: bool) {
-        let entries = &mut *self.entries();
-        (entries.next, entries.counts.running) = (entries.next + 1, entries.counts.running + 1);
-        entries.rows.push((Receipt { sequence: entries.next, ..receipt }, Instant::now(), shows_start));
-    }
-
-    /// Replaces what the call showed before, and gives the event that says so.
-    pub fn publish(&self, id: &str, presentation: Presentation) -> Option<EventBody> {
-        self.present(id, presentation);
-        self.entries().is_published = true;
-        self.event()
-    }
-
-    pub fn present(&self, id: &str, mut presentation: Presentation) {
-        presentation.tidy();
-        if let Some((row, _, is_shown)) = self.entries().rows.iter_mut().rfind(|(row, ..)| row.id == id) {
-            (row.presentation, *is_shown) = (Some(presentation), true);
-        }
-    }
-
-    pub fn end(&self, id: &str, state: ActivityState) {
-        let Entries { rows, counts, .. } = &mut *self.entries();
-        let Some((row, start, is_shown)) = rows.iter_mut().rfind(|(row, ..)| row.id == id) else { return };
-        (row.state, row.duration_ms, *is_shown) = (state, Some(start.elapsed().as_millis() as u64), true);
-        counts.running -= 1;
-        *match state {
-            ActivityState::Succeeded => &mut counts.succeeded,
-            ActivityState::Cancelled => &mut counts.cancelled,
-            _ => &mut counts.failed,
-        } += 1;
-        let has_verdict = |row: &Receipt| row.presentation.as_ref().is_some_and(|shown| shown.verdict.is_some());
-        let is_spent = |place: &usize| {
-            let (row, later) = (&rows[*place].0, &rows[*place + 1..]);
-            let is_overruled = || later.iter().any(|(it, ..)| it.operation == row.operation && has_verdict(it));
-            row.state != ActivityState::Running && (!has_verdict(row) || is_overruled())
-        };
-        if let Some(place) = (1..rows.len()).find(is_spent).filter(|_| rows.len() > MAX_ROWS) {
-            rows.remove(place);
-        }
-    }
-
-    /// None unless a tool has published something.
-    pub fn event(&self) -> Option<EventBody> {
-        let activity = Box::new(self.activity().filter(|_| self.entries().is_published)?);
-        Some(EventBody::BlockActivity {
-            block_id: self.block,
-            iteration: self.step,
-            form_index: self.block.0,
-            activity,
-        })
-    }
-
-    /// None if no tool ran.
-    pub fn activity(&self) -> Option<Activity> {
-        let entries = self.entries();
-        let rows = entries.rows.iter().filter(|(.., is_shown)| *is_shown).map(|(row, ..)| row.clone()).collect();
-        let mut activity = Activity { state: entries.rows.first()?.0.state, counts: entries.counts, rows };
-        activity.fit();
-        Some(activity)
-    }
-
-    fn entries(&self) -> MutexGuard<'_, Entries> {
-        self.entries.lock()
     }
 }

@@ -132,7 +132,7 @@ impl Content {
         Self::Instruction { text, is_preface: false }
     }
 
-    /// What it adds to the turn's checks.
+    /// The verdicts that this content adds to the turn's checks.
     pub fn verdicts(&self) -> Vec<(&str, Verdict)> {
         match self {
             Self::Check { name, verdict, .. } => vec![(name, *verdict)],
@@ -199,8 +199,12 @@ impl ToolBlock {
 
     /// Ends the call with its tool's output.
     pub fn finish(&mut self, status: ToolStatus, output: ToolOutput) {
-        (self.status, self.output, self.diff, self.media) = (status, Some(output.text), output.diff, output.media);
-        (self.activity, self.rendered) = (output.activity, output.rendered);
+        self.status = status;
+        self.output = Some(output.text);
+        self.diff = output.diff;
+        self.media = output.media;
+        self.activity = output.activity;
+        self.rendered = output.rendered;
         self.details = output.details.filter(|details| !is_too_deep(details));
     }
 

@@ -3,8 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use futures_util::future::select_all;
-use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
 
 use super::{Error, Kind};
 
@@ -31,30 +30,34 @@ impl From<CancelReason> for Error {
     }
 }
 
+/// A cancellation token that also says why it was cancelled.
 #[derive(Debug, Clone, Default)]
-pub struct Cancel(Arc<Signal>);
+pub struct Cancel(Arc<CancelState>);
 
 #[derive(Debug, Default)]
-struct Signal {
+struct CancelState {
+    token: CancellationToken,
+    /// Set before `token` is cancelled. If a parent cancelled it, the reason is in that parent.
     reason: OnceLock<CancelReason>,
-    fired: Notify,
     parent: Option<Cancel>,
 }
 
 impl Cancel {
-    /// One that fires with this or with any above it, and can also be cancelled alone.
+    /// A token that is cancelled with this one, and can also be cancelled alone.
     pub fn child(&self) -> Self {
-        Self(Arc::new(Signal { parent: Some(self.clone()), ..Signal::default() }))
+        let token = self.0.token.child_token();
+        Self(Arc::new(CancelState { token, reason: OnceLock::new(), parent: Some(self.clone()) }))
     }
 
     /// The first reason given is the one that stays.
     pub fn cancel(&self, reason: CancelReason) {
         let _ = self.0.reason.set(self.reason().unwrap_or(reason));
-        self.0.fired.notify_waiters();
+        self.0.token.cancel();
     }
 
+    /// Takes no lock, so a loop may ask as often as it likes.
     pub fn reason(&self) -> Option<CancelReason> {
-        self.signals().find_map(|signal| signal.reason.get().copied())
+        self.0.reason.get().copied().or_else(|| self.0.parent.as_ref()?.reason())
     }
 
     pub fn check(&self) -> Result<(), Error> {
@@ -62,18 +65,35 @@ impl Cancel {
     }
 
     pub async fn cancelled(&self) -> CancelReason {
-        loop {
-            // Made before the look, so that nothing can fire unseen between the two.
-            let fired = select_all(self.signals().map(|signal| Box::pin(signal.fired.notified())));
-            if let Some(reason) = self.reason() {
-                return reason;
-            }
-            fired.await;
+        // Another thread may have set the reason, and not yet cancelled the token.
+        if let Some(reason) = self.reason() {
+            return reason;
         }
+        self.0.token.cancelled().await;
+        self.reason().expect("the reason is set before the token is cancelled")
     }
+}
 
-    /// Its own, and then those above it.
-    fn signals(&self) -> impl Iterator<Item = &Signal> {
-        std::iter::successors(Some(&*self.0), |signal| signal.parent.as_ref().map(|parent| &*parent.0))
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn a_parent_wakes_its_descendants_and_the_first_reason_stays() {
+        let parent = Cancel::default();
+        let (timed_out, grandchild) = (parent.child(), parent.child().child());
+        let mut waiting = Box::pin(grandchild.cancelled());
+        timed_out.cancel(CancelReason::Timeout(Duration::ZERO));
+        assert_eq!(parent.reason(), None);
+        assert_eq!(waiting.as_mut().now_or_never(), None);
+
+        parent.cancel(CancelReason::Interrupt);
+        assert_eq!(waiting.now_or_never(), Some(CancelReason::Interrupt));
+        grandchild.cancel(CancelReason::Terminate);
+        assert_eq!(grandchild.reason(), Some(CancelReason::Interrupt));
+        assert_eq!(timed_out.reason(), Some(CancelReason::Timeout(Duration::ZERO)));
+        assert_eq!(parent.child().cancelled().now_or_never(), Some(CancelReason::Interrupt));
     }
 }

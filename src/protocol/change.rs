@@ -15,7 +15,7 @@ use super::KeptFile;
 pub enum Version {
     Absent,
     Kept(KeptFile),
-    /// How the store keeps a file that holds a secret. It gives it back as one of the others.
+    /// How the store keeps a file that holds a secret. The store decrypts it into another variant when it reads.
     Encrypted(KeptFile),
     /// Too large for the database, and for a patch. Its content may be in a file beside the database.
     Large(KeptFile),
@@ -28,7 +28,7 @@ impl Version {
         if let Self::Kept(file) = self { Some(file) } else { None }
     }
 
-    /// Of any size.
+    /// The file, whether it is kept or large.
     pub fn file(&self) -> Option<&KeptFile> {
         if let Self::Kept(file) | Self::Large(file) = self { Some(file) } else { None }
     }
@@ -40,7 +40,7 @@ impl Version {
         }
     }
 
-    /// Whether a path can be made to hold it.
+    /// Whether this version can be put back on the disk.
     pub fn can_be_written(&self) -> bool {
         *self == Self::Absent || self.file().is_some_and(KeptFile::has_content)
     }
@@ -69,7 +69,7 @@ impl FileChange {
         Self { path: self.path, before: self.after, after: self.before }
     }
 
-    /// Whether a patch can hold it.
+    /// Whether a patch can hold this change.
     pub fn is_kept(&self) -> bool {
         ![&self.before, &self.after].iter().any(|version| matches!(version, Version::NotKept | Version::Large(_)))
     }
@@ -82,7 +82,7 @@ impl FileChange {
         }
     }
 
-    /// What changes that follow each other come to, by path.
+    /// The net effect of successive changes, one for each path.
     pub fn net(changes: impl IntoIterator<Item = Self>) -> Vec<Self> {
         let mut net = BTreeMap::<PathBuf, Self>::new();
         for change in changes {
@@ -108,7 +108,7 @@ pub struct ChangeSet {
     /// None if it was on another machine.
     pub workspace: Option<String>,
     pub files: Vec<FileChange>,
-    /// For an `apply`, the session's changes at the time, before any was merged. The next goes on from these.
+    /// For an `apply`, the session's changes at the time, before any was merged. The next `apply` starts from these.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub offered: Vec<FileChange>,
     /// Files that git ignores and commands changed. They are in no patch, and a conflict in one stops nothing.
@@ -136,7 +136,7 @@ pub struct ChangeSet {
     /// How many turns of the session had changes when this was undone. `apply` redoes it until there is another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undone_after: Option<usize>,
-    /// An `apply` or an `undo` of it has begun and not ended, so each file may be on either side.
+    /// An `apply` or an `undo` of this set has begun and not ended, so each file may be on either side.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_partial: bool,
 }
@@ -144,7 +144,7 @@ pub struct ChangeSet {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FolderChange {
     pub path: String,
-    /// Its permissions; None if it is new.
+    /// The folder's earlier permissions; None if it is new.
     pub before: Option<u32>,
 }
 
@@ -152,7 +152,7 @@ pub struct FolderChange {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct RepositoryLoss {
     pub git_dir: String,
-    /// By path from there. Objects are [`Version::Large`].
+    /// Paths are relative to `git_dir`. Objects are [`Version::Large`].
     pub files: Vec<FileChange>,
     pub refs: Vec<LostRef>,
     /// Newest first.
@@ -179,28 +179,25 @@ pub struct Stash {
 
 impl ChangeSet {
     pub fn new(by: ChangedBy, root: &Path, files: Vec<FileChange>) -> Self {
-        let (offered, ignored, overtaken, replaced, repositories, is_undone, is_partial) = Default::default();
-        let (set_aside, moved_in, folders, undone_after) = Default::default();
-        let workspace = Some(root.to_string_lossy().into_owned());
         Self {
             by,
-            workspace,
+            workspace: Some(root.to_string_lossy().into_owned()),
             files,
-            offered,
-            ignored,
-            overtaken,
-            replaced,
-            set_aside,
-            moved_in,
-            folders,
-            undone_after,
-            repositories,
-            is_undone,
-            is_partial,
+            offered: Vec::new(),
+            ignored: Vec::new(),
+            overtaken: Vec::new(),
+            replaced: Vec::new(),
+            set_aside: Vec::new(),
+            moved_in: Vec::new(),
+            folders: Vec::new(),
+            repositories: Vec::new(),
+            is_undone: false,
+            undone_after: None,
+            is_partial: false,
         }
     }
 
-    /// Without what serves only to undo it on this machine.
+    /// The set without the data that serves only to undo it on this machine.
     pub fn shareable(self) -> Self {
         let Self { by, workspace, files, offered, is_undone, .. } = self;
         Self { workspace, offered, is_undone, ..Self::new(by, "".as_ref(), files) }

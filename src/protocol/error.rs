@@ -137,6 +137,20 @@ impl Error {
         Self { kind, message: message.into(), hint: None, retryable: kind.is_retryable() }
     }
 
+    /// A failure of a model or its provider, with the usual hint for its kind.
+    pub fn from_provider(kind: Kind, message: impl Into<String>) -> Self {
+        let hint = match kind {
+            Kind::ContextOverflow => "start a new session, give less input, or use a model with a larger window",
+            Kind::QuotaExhausted => "add credit or raise the account's limit, or use another provider",
+            Kind::RateLimited | Kind::ProviderUnavailable => "try again later, or use another model",
+            Kind::ReplyTruncated => "ask for less at once, lower --reasoning, or raise VIS_MAX_OUTPUT_TOKENS",
+            Kind::Refusal => "reword the request, or use another model",
+            Kind::RequestRejected => "check the model's id, and that it takes these options and files",
+            _ => return Self::new(kind, message),
+        };
+        Self::new(kind, message).with_hint(hint)
+    }
+
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
         self

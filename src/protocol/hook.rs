@@ -29,7 +29,7 @@ pub trait Hook: Send + Sync {
 
     async fn note_blocked_call(&self, _: &PendingCall, _: &Call<'_>) {}
 
-    /// A turn has at most one.
+    /// A turn has at most one step hook.
     fn step_hook(self: Arc<Self>) -> Option<Arc<dyn StepHook>> {
         None
     }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::media::hex;
 use super::sha256_hex;
 
 /// A regular file, or a symbolic link whose bytes are its target.
@@ -16,26 +17,26 @@ pub struct KeptFile {
     pub is_link: bool,
     pub permissions: u32,
     pub sha256: String,
-    /// The store fills these in for those who need them.
+    /// The store fills in `size` and `content` only for callers that need them.
     #[serde(skip)]
     size: u64,
     #[serde(skip)]
-    content: Option<Content>,
+    content: Option<ContentSource>,
 }
 
 #[derive(Clone)]
-enum Content {
+enum ContentSource {
     Loaded(Arc<dyn Fn() -> io::Result<Vec<u8>> + Send + Sync>),
-    Written(Arc<Writer>),
+    Written(Arc<WriteContent>),
     File(PathBuf),
 }
 
-type Writer = dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync;
+type WriteContent = dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync;
 
 impl KeptFile {
     pub fn new(is_link: bool, mode: u32, bytes: Vec<u8>) -> Self {
         let (sha256, size) = (sha256_hex(&bytes), bytes.len() as u64);
-        let content = Some(Content::Loaded(Arc::new(move || Ok(bytes.clone()))));
+        let content = Some(ContentSource::Loaded(Arc::new(move || Ok(bytes.clone()))));
         Self { is_link, permissions: mode & 0o777, sha256, size, content }
     }
 
@@ -52,7 +53,7 @@ impl KeptFile {
 
     /// The same file, whose `size` bytes are not held but come from `load`.
     pub fn loaded_by(&self, size: u64, load: impl Fn() -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
-        Self { size, content: Some(Content::Loaded(Arc::new(load))), ..self.clone() }
+        Self { size, content: Some(ContentSource::Loaded(Arc::new(load))), ..self.clone() }
     }
 
     /// The same file, whose `size` bytes may be too many to hold, and are what `write` writes.
@@ -61,12 +62,12 @@ impl KeptFile {
         size: u64,
         write: impl Fn(&mut dyn Write) -> io::Result<()> + Send + Sync + 'static,
     ) -> Self {
-        Self { size, content: Some(Content::Written(Arc::new(write))), ..self.clone() }
+        Self { size, content: Some(ContentSource::Written(Arc::new(write))), ..self.clone() }
     }
 
     /// The same file, whose `size` bytes are those of the regular file at `path`.
     pub fn found_at(&self, size: u64, path: PathBuf) -> Self {
-        Self { size, content: Some(Content::File(path)), ..self.clone() }
+        Self { size, content: Some(ContentSource::File(path)), ..self.clone() }
     }
 
     pub fn without_content(&self) -> Self {
@@ -82,7 +83,7 @@ impl KeptFile {
     }
 
     pub fn path(&self) -> Option<&Path> {
-        if let Some(Content::File(path)) = &self.content { Some(path) } else { None }
+        if let Some(ContentSource::File(path)) = &self.content { Some(path) } else { None }
     }
 
     pub fn size(&self) -> u64 {
@@ -95,7 +96,7 @@ impl KeptFile {
 
     /// Fails if what is found does not have the hash.
     pub fn bytes(&self) -> io::Result<Vec<u8>> {
-        if let Some(Content::Loaded(load)) = &self.content {
+        if let Some(ContentSource::Loaded(load)) = &self.content {
             let bytes = load()?;
             return self.check(&sha256_hex(&bytes)).map(|()| bytes);
         }
@@ -106,9 +107,9 @@ impl KeptFile {
     /// Fails if what is found does not have the hash, perhaps after writing it.
     pub fn write_to(&self, output: &mut impl Write) -> io::Result<()> {
         match &self.content {
-            Some(Content::Loaded(_)) => output.write_all(&self.bytes()?),
-            Some(Content::Written(write)) => self.check(&hash(output, |output| write(output))?.0),
-            Some(Content::File(path)) if path.symlink_metadata()?.is_file() => {
+            Some(ContentSource::Loaded(_)) => output.write_all(&self.bytes()?),
+            Some(ContentSource::Written(write)) => self.check(&hash(output, |output| write(output))?.0),
+            Some(ContentSource::File(path)) if path.symlink_metadata()?.is_file() => {
                 self.check(&hash(output, |output| copy(File::open(path)?, output))?.0)
             }
             _ => Err(io::Error::other("no copy of it was kept")),
@@ -134,18 +135,18 @@ impl std::fmt::Debug for KeptFile {
 
 /// Passes on what `fill` writes, and gives its hash and size.
 fn hash(output: &mut dyn Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<(String, u64)> {
-    let mut hashing = Hashing { output, hasher: Sha256::new(), size: 0 };
+    let mut hashing = HashingWriter { output, hasher: Sha256::new(), size: 0 };
     fill(&mut hashing)?;
-    Ok((hashing.hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect(), hashing.size))
+    Ok((hex(&hashing.hasher.finalize()), hashing.size))
 }
 
-struct Hashing<'a> {
+struct HashingWriter<'a> {
     output: &'a mut dyn Write,
     hasher: Sha256,
     size: u64,
 }
 
-impl Write for Hashing<'_> {
+impl Write for HashingWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.output.write_all(bytes)?;
         self.hasher.update(bytes);

@@ -1,6 +1,7 @@
 //! The plain types and traits that every other module shares. Imports nothing of ours.
 
 mod activity;
+mod activity_log;
 mod block;
 mod cancel;
 mod change;
@@ -19,9 +20,12 @@ mod services;
 mod session;
 mod step_hook;
 mod tool;
+mod toolbox;
 mod turn;
+mod verdict;
 
-pub use activity::{Activity, ActivityLog, ActivityState, Piece, Presentation, Receipt, Section};
+pub use activity::{Activity, ActivityState, Piece, Presentation, Receipt, Section};
+pub use activity_log::ActivityLog;
 pub use block::{Block, BlockId, Content, Replay, ToolBlock, ToolStatus, prose_of_step};
 pub use cancel::{Cancel, CancelReason};
 pub use change::{ChangeSet, ChangedBy, FileChange, FolderChange, LostRef, RepositoryLoss, Stash, Version};
@@ -34,13 +38,15 @@ pub use message::{Message, Part, PartContent, ToolCall, ToolResult, UserPart};
 pub use model::{Model, Price, Reasoning, Usage, estimate_tokens};
 pub use nesting::{MAX_NESTING, is_too_deep};
 pub use prefix::{Prefix, Repairs};
-pub use provider::{Progress, Provider, RedactedCall, Reply, Request, Stop};
+pub use provider::{Progress, Provider, RedactedCall, Reply, Request, Stop, WireHook};
 pub use schema::Schema;
 pub use services::{Arguments, AttachmentChoice, Caller, HostContext, NewAttachment, Operation, Services};
 pub use session::{Session, title_from};
-pub use step_hook::{Additions, StepChanges, StepHook, Toolset, WireHook};
-pub use tool::{Call, GIVE_UP, Level, Tool, ToolOutput, ToolSpec, Toolbox};
-pub use turn::{Check, DeniedHost, Status, Tokens, Turn, Verdict};
+pub use step_hook::{Additions, StepChanges, StepHook, Toolset};
+pub use tool::{GIVE_UP, Level, ToolOutput, ToolSpec};
+pub use toolbox::{Call, Tool, Toolbox};
+pub use turn::{Check, DeniedHost, Status, Tokens, Turn};
+pub use verdict::Verdict;
 
 /// The present moment in epoch milliseconds, the unit of every stored and printed time.
 pub fn now_ms() -> i64 {

@@ -30,7 +30,7 @@ pub struct Prefix {
     pub appended_system: Option<String>,
     /// The working folder that `system` was written for.
     pub cwd: String,
-    /// Whether that is in a draft. A fork or an import of the session then gets one too.
+    /// Whether `cwd` is in a draft. A fork or an import of the session then gets a draft too.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_draft: bool,
     /// Whether `system` was written without AGENTS.md and skills.

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use serde_json::Value;
 
-use super::{Error, Message, Model, Part, Result, ToolSpec, Usage, WireHook};
+use super::{Error, Message, Model, Part, Result, ToolSpec, Usage};
 
 #[async_trait]
 pub trait Provider: Send + Sync {
@@ -22,8 +23,19 @@ pub struct Request<'a> {
     /// The same for all requests of a session, so that they meet the same prompt cache.
     pub cache_key: &'a str,
     /// The JSON Schema of the final reply. A provider enforces as much of it as it can, which may be none.
-    pub output_schema: Option<&'a serde_json::Value>,
+    pub output_schema: Option<&'a Value>,
     pub wire_hook: Option<&'a dyn WireHook>,
+}
+
+/// Sees a request on the wire.
+#[async_trait]
+pub trait WireHook: Sync {
+    /// May change the body. Gives headers to add.
+    async fn edit(&self, body: &mut Vec<u8>) -> Vec<(String, String)>;
+
+    fn note_response(&self, status: u16, headers: Value);
+
+    fn note_event(&self, data: &[u8]);
 }
 
 /// `part` is the index that the streamed part has in [`Reply::parts`].
@@ -64,8 +76,8 @@ pub struct Reply {
 #[derive(Debug, Clone, PartialEq)]
 pub struct RedactedCall {
     pub id: String,
-    pub redacted: serde_json::Value,
-    pub written: serde_json::Value,
+    pub redacted: Value,
+    pub written: Value,
 }
 
 #[derive(Debug, Clone, PartialEq)]

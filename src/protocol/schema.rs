@@ -16,7 +16,12 @@ const MAX_EXPANDED: usize = 500_000;
 
 /// A schema that is known to be valid. Clones are cheap.
 #[derive(Clone)]
-pub struct Schema(Arc<(Value, Validator)>);
+pub struct Schema(Arc<CompiledSchema>);
+
+struct CompiledSchema {
+    source: Value,
+    validator: Validator,
+}
 
 impl Schema {
     /// Says what is wrong with `schema`, if anything. No `$ref` is ever fetched or read from disk.
@@ -24,16 +29,16 @@ impl Schema {
         Expansion { root: &schema, open: Vec::new(), count: 0 }.add_all(&schema)?;
         let options = jsonschema::options().offline().should_validate_formats(true);
         let validator = options.build(&schema).map_err(|error| describe(&error))?;
-        Ok(Self(Arc::new((schema, validator))))
+        Ok(Self(Arc::new(CompiledSchema { source: schema, validator })))
     }
 
     pub fn as_value(&self) -> &Value {
-        &self.0.0
+        &self.0.source
     }
 
     /// The first ways in which `value` does not fit, each with its place. Empty if it fits.
     pub fn violations(&self, value: &Value) -> Vec<String> {
-        self.0.1.iter_errors(value).take(MAX_VIOLATIONS).map(|error| describe(&error)).collect()
+        self.0.validator.iter_errors(value).take(MAX_VIOLATIONS).map(|error| describe(&error)).collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! The way back up from an extension, to the turn or the command that it serves.
+//! What an extension may ask of the turn or the command that it serves.
 
 use std::path::PathBuf;
 
@@ -30,14 +30,14 @@ pub struct HostContext {
     /// None outside a turn.
     pub session_id: Option<String>,
     pub channel: String,
-    /// In a draft, the draft's.
+    /// In a draft, the root of the draft.
     pub workspace_root: String,
     pub cwd: String,
     /// Whether a person can answer forms.
     pub is_attended: bool,
 }
 
-/// As Python gives them.
+/// A call's arguments, as Python gives them.
 #[derive(Debug, Clone, Default, Deserialize)]
 pub struct Arguments {
     pub args: Vec<Value>,
@@ -46,13 +46,13 @@ pub struct Arguments {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Caller<'a> {
-    /// By its name.
+    /// Holds the extension's name.
     Extension(&'a str),
     /// Code that the model wrote.
     Model,
 }
 
-/// As it comes from a host.
+/// A request from an extension's host.
 #[derive(Debug, Deserialize)]
 #[serde(tag = "method", content = "params", rename_all = "snake_case")]
 pub enum Operation {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Call, Content, Progress, Provider, Reply, Request, Result, Status, Tool, ToolOutput, ToolSpec, Toolbox};
 
-/// Like a hook, it reports its own faults, and the turn goes on without it.
+/// Like any hook, a step hook reports its own faults, and the turn goes on without it.
 #[async_trait]
 pub trait StepHook: Send + Sync {
     async fn begin(&self, prompt: &str, system: &str, tools: &[ToolSpec]) -> StepChanges;
@@ -29,22 +29,11 @@ pub trait StepHook: Send + Sync {
     /// Runs for every turn, even one that never began.
     async fn end(&self, status: Status, keeps_host: bool) -> Additions;
 
-    /// In place of `end`, once a reload has brought another.
+    /// In place of `end`, when a reload has replaced this step hook.
     async fn hand_over(&self) -> Additions;
 }
 
-/// Sees a request on the wire.
-#[async_trait]
-pub trait WireHook: Sync {
-    /// Gives headers to add.
-    async fn edit(&self, body: &mut Vec<u8>) -> Vec<(String, String)>;
-
-    fn note_response(&self, status: u16, headers: Value);
-
-    fn note_event(&self, data: &[u8]);
-}
-
-/// What a follower wants before the next step. None leaves a thing as it is.
+/// What a step hook wants before the next step. None leaves a thing as it is.
 #[derive(Default)]
 pub struct StepChanges {
     pub additions: Additions,
@@ -80,7 +69,7 @@ impl Additions {
 /// The tools as extensions leave them while they run.
 #[derive(Clone, Default)]
 pub struct Toolset {
-    /// Those among them that were not declared are added.
+    /// Tools registered while the extensions ran. Any that was not declared at the start is added.
     pub late: Vec<Arc<dyn Tool>>,
     pub active: Option<Vec<String>>,
 }
