@@ -3,12 +3,13 @@
 use std::time::Instant;
 
 use super::limits::ReplyCost;
-use super::stream::{StreamedReply, report_trouble};
+use super::repair::repaired_messages;
+use super::stream::{StreamedReply, report_retry_or_warning};
 use super::window::Window;
 use super::{Agent, flaw, last_reply};
 use crate::protocol::{Block, Error, Kind, Progress, Repairs, Reply, Request, Result, Schema, Stop};
 
-pub(super) enum Asked {
+pub(super) enum ReplyOutcome {
     /// The blocks are stored. Their tool calls have yet to run.
     Whole {
         blocks: Vec<Block>,
@@ -21,16 +22,17 @@ pub(super) enum Asked {
 }
 
 impl Agent<'_> {
-    pub(super) async fn ask(&mut self) -> Result<Asked> {
+    pub(super) async fn ask(&mut self) -> Result<ReplyOutcome> {
         self.setup.shown_once.extend(self.setup.sink.take_shown());
-        let (mut has_overflowed, mut must_compact) = (false, false);
+        let mut has_overflowed = false;
+        let mut must_compact = false;
         loop {
             let error = match self.fit_and_ask(std::mem::take(&mut must_compact)).await {
                 Ok(asked) => return Ok(asked),
                 Err(error) => error,
             };
             match error.kind {
-                Kind::RequestRejected => must_compact = self.next_attempt(error)?.is_smaller,
+                Kind::RequestRejected => must_compact = self.try_next_form(error)?.is_compacted,
                 Kind::ContextOverflow if self.window.learn_from_overflow(&self.setup.conversation, has_overflowed) => {
                     has_overflowed = true;
                     must_compact = true;
@@ -41,7 +43,7 @@ impl Agent<'_> {
         }
     }
 
-    async fn fit_and_ask(&mut self, must_compact: bool) -> Result<Asked> {
+    async fn fit_and_ask(&mut self, must_compact: bool) -> Result<ReplyOutcome> {
         if let Some(excess) = self.window.request_excess(&self.setup.conversation) {
             return Err(too_large(&excess));
         }
@@ -52,7 +54,7 @@ impl Agent<'_> {
         let began = Instant::now();
         let reply = match self.send_conversation(&stream).await {
             Ok(reply) => reply,
-            // What a cancelled turn had streamed is kept. What a failed request had is not to be trusted.
+            // A cancelled turn keeps the text that it streamed. A failed request's text is discarded.
             Err(error) if self.setup.cancel.reason().is_some() => return Err(error),
             Err(error) => {
                 self.next_block = stream.discard();
@@ -68,7 +70,7 @@ impl Agent<'_> {
         let request = Request {
             system: &prefix.system,
             tools: &prefix.tools,
-            messages: &self.messages(),
+            messages: &repaired_messages(&self.setup.conversation, &self.setup.shown_once, prefix.repairs),
             cache_key: self.setup.cache_key,
             // A provider that enforces the schema would make unfinished work look like an answer.
             output_schema: self.setup.schema.filter(|_| !is_last).map(Schema::as_value),
@@ -76,7 +78,7 @@ impl Agent<'_> {
         };
         // A last reply is shown only once it is whole, since it may lose its last line.
         let advance = |progress: Progress<'_>| {
-            if is_last { report_trouble(self.setup.sink, progress) } else { stream.advance(progress) }
+            if is_last { report_retry_or_warning(self.setup.sink, progress) } else { stream.advance(progress) }
         };
         let Some(step_hook) = &self.setup.step_hook else { return self.send(&request, &advance).await };
         tokio::select! {
@@ -94,9 +96,9 @@ impl Agent<'_> {
         }
     }
 
-    fn record(&mut self, mut reply: Reply, stream: StreamedReply<'_>) -> Result<Asked> {
-        self.pay_for(&reply);
-        self.end_trial()?;
+    fn record(&mut self, mut reply: Reply, stream: StreamedReply<'_>) -> Result<ReplyOutcome> {
+        self.add_spending(&reply);
+        self.keep_accepted_form()?;
         if let Stop::Unusable(error) = reply.stop {
             let is_cut_call =
                 error.kind == Kind::ReplyTruncated && flaw::is_cut_in_call(&reply.parts, &self.setup.prefix.tools);
@@ -107,15 +109,19 @@ impl Agent<'_> {
             if error.kind == Kind::ContextOverflow {
                 self.window.note_filled(reply.usage);
             }
-            self.spending.steps += u32::from(!is_no_step);
+            if !is_no_step {
+                self.spending.steps += 1;
+            }
             self.emit(Vec::new())?;
-            return if is_cut_call { Ok(Asked::CutInCall) } else { Err(error) };
+            return if is_cut_call { Ok(ReplyOutcome::CutInCall) } else { Err(error) };
         }
         self.spending.steps += 1;
         self.window.learn_from_usage(&self.setup.conversation, reply.usage);
-        // Reasoning about images that were shown once is signed against what no later request holds.
+        // No later request holds the images that were shown once, so reasoning signed against them cannot be resent.
         if !std::mem::take(&mut self.setup.shown_once).is_empty() || self.setup.prefix.repairs.drops_reasoning {
-            reply.parts.iter_mut().for_each(|part| part.native = None);
+            for part in &mut reply.parts {
+                part.native = None;
+            }
         }
         let says_finished =
             self.near_limit.is_some() && last_reply::says_finished(&mut reply.parts, self.setup.schema.is_some());
@@ -123,14 +129,16 @@ impl Agent<'_> {
         self.next_block = next_block;
         self.redacted_calls = reply.redacted_calls;
         self.emit(events)?;
-        Ok(Asked::Whole { blocks, stop: reply.stop, says_finished })
+        Ok(ReplyOutcome::Whole { blocks, stop: reply.stop, says_finished })
     }
 
-    pub(super) fn pay_for(&mut self, reply: &Reply) {
+    pub(super) fn add_spending(&mut self, reply: &Reply) {
         self.spending.tokens += reply.usage.into();
         self.is_cost_unknown |= reply.cost_usd.is_none();
-        let known = reply.cost_usd.filter(|_| !self.is_cost_unknown);
-        self.spending.cost_usd = known.map(|cost| cost + self.spending.cost_usd.unwrap_or(0.0));
+        self.spending.cost_usd = match reply.cost_usd {
+            Some(cost) if !self.is_cost_unknown => Some(cost + self.spending.cost_usd.unwrap_or(0.0)),
+            _ => None,
+        };
     }
 
     /// Hands over to the fallback model after an outage. Any other failure is returned.
@@ -138,12 +146,13 @@ impl Agent<'_> {
         let is_outage = error.retryable && error.kind != Kind::Store || error.kind == Kind::QuotaExhausted;
         let Some(fallback) = self.setup.fallback.take_if(|_| is_outage) else { return Err(error) };
         let (from, to) = (self.setup.provider.model().name(), fallback.model().name());
+        tracing::debug!(%from, %to, cause = ?error.kind, "falling back to another model");
         self.setup.sink.warn(&format!("{to} took over from {from}, which failed: {error}"));
         self.setup.prefix_version = self.setup.sink.switch_model(fallback.model())?;
         self.setup.provider = fallback;
         self.setup.prefix.repairs = Repairs::default();
-        if let Some(trial) = self.trial.take() {
-            self.emit(trial.compactions)?;
+        if let Some(search) = self.repair_search.take() {
+            self.emit(search.compactions)?;
         }
         self.setup.conversation.forget_reasoning();
         self.window = Window::new(fallback.model().context_window, &self.setup.prefix);

@@ -11,25 +11,19 @@ use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Re
 pub struct Budget {
     pub(super) limit_usd: f64,
     spent_usd: Arc<Mutex<f64>>,
-    /// Whose it is, and the way on once it is spent.
-    words: (&'static str, &'static str),
-    /// A batch's running out says nothing of how much one of its turns has left.
+    /// True for the budget of a turn and its sub-agents. False for a batch's, which says nothing of what one turn has left.
     pub is_of_family: bool,
 }
 
 impl Budget {
+    /// For a batch.
     pub fn new(limit_usd: f64) -> Self {
-        Self {
-            limit_usd,
-            spent_usd: Arc::default(),
-            words: ("the batch", "run it again with the same --run-id to do what is left"),
-            is_of_family: false,
-        }
+        Self { limit_usd, spent_usd: Arc::default(), is_of_family: false }
     }
 
     /// For a turn and its sub-agents.
     pub fn of_family(limit_usd: f64) -> Self {
-        Self { words: ("the work with its sub-agents", "raise --max-cost"), is_of_family: true, ..Self::new(limit_usd) }
+        Self { is_of_family: true, ..Self::new(limit_usd) }
     }
 
     pub(super) fn left_usd(&self) -> f64 {
@@ -42,25 +36,28 @@ impl Budget {
         if spent < limit {
             return Ok(());
         }
-        Err(Error::new(
-            Kind::MaxCost,
-            format!("{} reached its limit of ${limit}, having cost ${spent:.4}", self.words.0),
-        )
-        .with_hint(self.words.1))
+        let (owner, hint) = if self.is_of_family {
+            ("the work with its sub-agents", "raise --max-cost")
+        } else {
+            ("the batch", "run it again with the same --run-id to do what is left")
+        };
+        let message = format!("{owner} reached its limit of ${limit}, having cost ${spent:.4}");
+        Err(Error::new(Kind::MaxCost, message).with_hint(hint))
     }
 
+    /// Wraps `provider`, so that each reply is checked against this budget and charged to it.
     pub fn charging(&self, provider: Box<dyn Provider>) -> Box<dyn Provider> {
-        Box::new(Charging { provider, budget: self.clone() })
+        Box::new(BudgetedProvider { provider, budget: self.clone() })
     }
 }
 
-struct Charging {
+struct BudgetedProvider {
     provider: Box<dyn Provider>,
     budget: Budget,
 }
 
 #[async_trait]
-impl Provider for Charging {
+impl Provider for BudgetedProvider {
     fn model(&self) -> &Model {
         self.provider.model()
     }

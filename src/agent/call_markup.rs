@@ -23,8 +23,8 @@ const OPENINGS: &[&str] = &[
     "[TOOL_CALLS]",
     "[TOOL_REQUEST]",
 ];
-/// The tool's name comes within so many bytes of the opening.
-const NAME_REACH: usize = 160;
+/// The tool's name comes within this many bytes of the opening.
+const MAX_NAME_OFFSET: usize = 160;
 
 /// A call begins a line, names a tool and ends the reply. Markup outside code that does two of these is taken for one.
 pub(super) fn has_tagged_call(text: &str, tools: &[ToolSpec]) -> bool {
@@ -43,13 +43,13 @@ pub(super) fn has_tagged_call(text: &str, tools: &[ToolSpec]) -> bool {
         while quotes.next_if(|quote| quote.end <= at).is_some() {}
         let is_quoted = quotes.peek().is_some_and(|quote| quote.contains(&at));
         let begins_line = matches!(text[..at].trim_end_matches(' ').chars().next_back(), None | Some('\n'));
-        let near = &text[at..text.floor_char_boundary(at + NAME_REACH)];
+        let near = &text[at..text.floor_char_boundary(at + MAX_NAME_OFFSET)];
         let names_tool = tools.iter().any(|tool| names(near, &tool.name));
         !is_quoted && [begins_line, names_tool, ends_reply].into_iter().filter(|sign| *sign).count() >= 2
     })
 }
 
-/// As markup does, and not as a word of a sentence.
+/// Whether `markup` has the tool's name as an attribute or a value, and not as a word of a sentence.
 fn names(markup: &str, tool: &str) -> bool {
     markup.match_indices(tool).any(|(at, _)| markup[..at].ends_with(['"', '\'', '=', '>', ']', '.', ':']))
 }

@@ -9,7 +9,7 @@ use crate::protocol::{
     ToolStatus, is_too_deep,
 };
 
-const MAX_AT_ONCE: usize = 16;
+const MAX_CONCURRENT_CALLS: usize = 16;
 const OUT_OF_TIME: &str = "The call was not run: the turn is out of time.";
 
 impl Agent<'_> {
@@ -38,9 +38,11 @@ impl Agent<'_> {
         for group in blocks.chunk_by_mut(|a, b| self.changes_nothing(a) && self.changes_nothing(b)) {
             self.setup.cancel.check()?;
             let mut finished =
-                stream::iter(group).map(|block| self.run_block(block, cancel)).buffer_unordered(MAX_AT_ONCE);
+                stream::iter(group).map(|block| self.run_block(block, cancel)).buffer_unordered(MAX_CONCURRENT_CALLS);
             while let Some(event) = finished.next().await {
-                event.map_or(Ok(()), |event| self.emit(vec![event]))?;
+                if let Some(event) = event {
+                    self.emit(vec![event])?;
+                }
             }
         }
         Ok(())

@@ -1,13 +1,13 @@
 //! Replaces a long history with a summary. The stored transcript stays whole.
 
 use super::conversation::clip;
-use super::stream::report_trouble;
+use super::stream::report_retry_or_warning;
 use super::{Agent, Conversation, window};
 use crate::protocol::{Content, Kind, Message, PartContent, Request, Result, Stop, UserPart, estimate_tokens};
 
 const BYTES_PER_TOKEN: usize = 4;
 /// Neither the summary nor the steps that are kept take more tokens than this, in any window.
-const LARGEST_SHARE: u64 = 20_000;
+const MAX_SHARE_TOKENS: u64 = 20_000;
 /// Below this a transcript is not worth a request.
 const MIN_TRANSCRIPT_BYTES: usize = 500;
 
@@ -22,20 +22,26 @@ impl Agent<'_> {
         let share = self.share();
         let summary = clip(&summary, share as usize * BYTES_PER_TOKEN);
         let (kept_steps, kept_result_bytes) = steps_to_keep(&self.setup.conversation, share);
+        tracing::debug!(
+            messages = self.setup.conversation.messages().len(),
+            summary_bytes = summary.len(),
+            kept_steps,
+            "compacting the history"
+        );
         self.setup.conversation.compact(&summary, kept_steps as usize, kept_result_bytes as usize);
         self.window.note_compaction();
 
-        let compaction = self.own_block(Content::Compaction { summary, kept_steps, kept_result_bytes });
-        match &mut self.trial {
-            Some(trial) => trial.compactions.push(compaction),
+        let compaction = self.completed_block(Content::Compaction { summary, kept_steps, kept_result_bytes });
+        match &mut self.repair_search {
+            Some(search) => search.compactions.push(compaction),
             None => self.emit(vec![compaction])?,
         }
         self.setup.limits.check(self.spending)
     }
 
-    /// The tokens that the summary may take, and the kept steps too. That leaves half the room free.
+    /// The tokens that the summary may take, and the kept steps too. The two together leave half the room free.
     fn share(&self) -> u64 {
-        (self.window.room(&self.setup.conversation) / 4).min(LARGEST_SHARE)
+        (self.window.room(&self.setup.conversation) / 4).min(MAX_SHARE_TOKENS)
     }
 
     /// Asks the model, with less of the transcript each time that it is too much. If no summary
@@ -46,7 +52,8 @@ impl Agent<'_> {
         while budget >= MIN_TRANSCRIPT_BYTES {
             let transcript = transcript(self.setup.conversation.messages(), budget);
             let outcome = self.request_summary(&transcript).await;
-            is_refused = self.trial.is_some() && outcome.as_ref().is_err_and(|it| it.kind == Kind::RequestRejected);
+            is_refused =
+                self.repair_search.is_some() && outcome.as_ref().is_err_and(|it| it.kind == Kind::RequestRejected);
             match outcome {
                 Ok(summary) if summary.trim().is_empty() => break,
                 Ok(summary) => return Ok(summary),
@@ -58,8 +65,8 @@ impl Agent<'_> {
             }
         }
         // Even a few lines are refused, so it is not the size.
-        if let Some(trial) = self.trial.as_mut().filter(|_| is_refused) {
-            return Err(trial.give_up());
+        if let Some(search) = self.repair_search.as_mut().filter(|_| is_refused) {
+            return Err(search.give_up());
         }
         self.setup.sink.warn("the model gave no summary of the earlier messages, so excerpts of them stand in");
         Ok(transcript(self.setup.conversation.messages(), self.share() as usize * BYTES_PER_TOKEN))
@@ -80,8 +87,8 @@ impl Agent<'_> {
             wire_hook: None,
         };
         let sink = self.setup.sink;
-        let reply = self.send(&request, &|progress| report_trouble(sink, progress)).await?;
-        self.pay_for(&reply);
+        let reply = self.send(&request, &|progress| report_retry_or_warning(sink, progress)).await?;
+        self.add_spending(&reply);
         match reply.stop {
             Stop::Unusable(error) if error.kind == Kind::ContextOverflow => return Err(error),
             Stop::Unusable(_) => return Ok(String::new()),

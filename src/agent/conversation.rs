@@ -8,7 +8,7 @@ use crate::protocol::{
 #[derive(Debug, Default)]
 pub struct Conversation {
     messages: Vec<Message>,
-    /// Where the latest turn's request is.
+    /// The index of the latest turn's request.
     request_at: usize,
 }
 
@@ -39,10 +39,10 @@ impl Conversation {
         self.request_at = self.messages.len();
         self.messages.push(Message::User(files.chain(prompt).collect()));
 
-        let is_own = |block: &Block| {
+        let is_from_vis = |block: &Block| {
             matches!(block.content, Content::Compaction { .. } | Content::Instruction { .. } | Content::Note { .. })
         };
-        for blocks in turn.content.chunk_by(|a, b| a.step == b.step && !is_own(a) && !is_own(b)) {
+        for blocks in turn.content.chunk_by(|a, b| a.step == b.step && !is_from_vis(a) && !is_from_vis(b)) {
             match &blocks[0].content {
                 Content::Compaction { summary, kept_steps, kept_result_bytes } => {
                     self.compact(summary, *kept_steps as usize, *kept_result_bytes as usize);
@@ -53,7 +53,7 @@ impl Conversation {
         }
     }
 
-    /// One that comes before any reply is part of the request, and so outlasts a compaction.
+    /// An instruction that comes before any reply is part of the request, and so outlasts a compaction.
     pub(super) fn push_instruction(&mut self, text: &str, is_preface: bool) {
         let part = UserPart::Text(text.to_owned());
         match &mut self.messages[self.request_at..] {
@@ -85,7 +85,9 @@ impl Conversation {
     pub(super) fn forget_reasoning(&mut self) {
         for message in &mut self.messages {
             if let Message::Assistant(parts) = message {
-                parts.iter_mut().for_each(|part| part.native = None);
+                for part in parts {
+                    part.native = None;
+                }
             }
         }
     }
@@ -102,7 +104,9 @@ impl Conversation {
         let mut kept = self.messages.split_off(self.messages.len() - kept_count);
         for message in &mut kept {
             if let Message::ToolResults(results) = message {
-                results.iter_mut().for_each(|result| shorten(result, kept_result_bytes));
+                for result in results {
+                    shorten(result, kept_result_bytes);
+                }
             }
         }
         let summary = format!("The session's earlier messages were replaced by this summary:\n\n{summary}");

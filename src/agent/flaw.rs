@@ -1,10 +1,7 @@
 //! Replies that stop without being an answer or a call. The model is told, and asked again a few times.
 
-use super::{Agent, call_markup};
-use crate::protocol::{Error, Kind, Part, PartContent, Result, ToolSpec};
-
-/// How many flawed replies in a row are sent back.
-const MAX_SENT_BACK: u32 = 3;
+use super::call_markup;
+use crate::protocol::{Error, Kind, Part, PartContent, ToolSpec};
 
 #[derive(Clone, Copy)]
 pub(super) enum Flaw {
@@ -26,7 +23,7 @@ impl Flaw {
         is_call.then_some(Self::CallAsText)
     }
 
-    fn instruction(self) -> &'static str {
+    pub fn instruction(self) -> &'static str {
         match self {
             Self::Empty => "Your reply was empty. Go on with the task, or if it is finished, give your answer.",
             Self::CallAsText => {
@@ -40,22 +37,19 @@ impl Flaw {
         }
     }
 
-    fn error(self, times: u32) -> Error {
-        let (kind, what, hint) = match self {
-            Self::Empty => (Kind::InvalidReply, "reply was empty", "go on with `vis turn -c`, or try another model"),
-            Self::CallAsText => (
-                Kind::InvalidReply,
-                "tool call came as text",
+    pub fn error(self, times: u32) -> Error {
+        let message = |what: &str| format!("the model's {what} (asked {times} times)");
+        match self {
+            Self::Empty => Error::new(Kind::InvalidReply, message("reply was empty"))
+                .with_hint("go on with `vis turn -c`, or try another model"),
+            Self::CallAsText => Error::new(Kind::InvalidReply, message("tool call came as text")).with_hint(
                 "turn on the server's parser for this model's calls: `--jinja` for llama-server, \
                  `--enable-auto-tool-choice --tool-call-parser NAME` for vLLM",
             ),
-            Self::CutCall => (
-                Kind::ReplyTruncated,
-                "reply was cut by the limit on its length",
-                "ask for less at once, lower --reasoning, or raise VIS_MAX_OUTPUT_TOKENS",
-            ),
-        };
-        Error::new(kind, format!("the model's {what} (asked {times} times)")).with_hint(hint)
+            Self::CutCall => {
+                Error::from_provider(Kind::ReplyTruncated, message("reply was cut by the limit on its length"))
+            }
+        }
     }
 }
 
@@ -68,14 +62,4 @@ pub(super) fn is_cut_in_call(parts: &[Part], tools: &[ToolSpec]) -> bool {
     });
     let has_text = parts.iter().any(|part| matches!(&part.content, PartContent::Text(text) if !text.trim().is_empty()));
     !tools.is_empty() && (has_call || !has_text)
-}
-
-impl Agent<'_> {
-    pub(super) fn send_back(&mut self, flaw: Flaw) -> Result<()> {
-        self.flaws += 1;
-        if self.flaws > MAX_SENT_BACK {
-            return Err(flaw.error(self.flaws));
-        }
-        self.instruct(flaw.instruction())
-    }
 }

@@ -32,7 +32,7 @@ impl Agent<'_> {
         ))
     }
 
-    /// A turn whose last reply fails has still ended for its limit.
+    /// If the last reply before a limit fails, the turn ends with the limit's error in place of `error`.
     pub(super) fn or_limit(&mut self, error: Error) -> Error {
         let is_of_reply = self.setup.cancel.reason().is_none() && error.kind != Kind::Store;
         let Some(limit) = self.near_limit.take().filter(|limit| is_of_reply && limit.kind != error.kind) else {

@@ -13,12 +13,12 @@ const MAX_RESERVE: Duration = Duration::from_secs(30);
 pub struct Limits {
     pub max_steps: u64,
     pub max_cost_usd: Option<f64>,
-    /// Those that the turn shares with its sub-agents or its parents.
+    /// The budgets that the turn shares with its sub-agents or its parents.
     pub budgets: Vec<Budget>,
     pub deadline: Option<Deadline>,
 }
 
-/// The loop only plans by it. Cancelling the turn is up to whoever runs the loop.
+/// The loop uses the deadline only to leave time for a last reply. Its caller cancels the turn when the time is up.
 #[derive(Debug, Clone, Copy)]
 pub struct Deadline {
     pub began: Instant,

@@ -10,6 +10,7 @@ mod flaw;
 mod last_reply;
 mod limits;
 mod repair;
+mod resend;
 mod run;
 mod stream;
 mod stuck;
@@ -22,9 +23,9 @@ pub use budget::Budget;
 pub use conversation::Conversation;
 use limits::ReplyCost;
 pub use limits::{Deadline, Limits};
-use repair::Trial;
+use repair::RepairSearch;
 pub use run::{Answer, Harness};
-use stuck::Repeats;
+use stuck::StuckDetector;
 use window::Window;
 
 use crate::protocol::{
@@ -65,10 +66,10 @@ pub struct Agent<'a> {
     /// The limit that the turn is about to reach, from when the model is asked for its last reply.
     near_limit: Option<Error>,
     /// How many replies in a row have been sent back for a flaw.
-    flaws: u32,
-    repeats: Repeats,
+    flawed_replies: u32,
+    stuck_detector: StuckDetector,
     /// Set while a refused request is tried in other forms.
-    trial: Option<Trial>,
+    repair_search: Option<RepairSearch>,
     /// Whether a refused request of this turn has been taken once it was compacted.
     was_refused_for_size: bool,
 }
@@ -85,9 +86,9 @@ impl<'a> Agent<'a> {
             redacted_calls: Vec::new(),
             latest_reply: ReplyCost::default(),
             near_limit: None,
-            flaws: 0,
-            repeats: Repeats::default(),
-            trial: None,
+            flawed_replies: 0,
+            stuck_detector: StuckDetector::default(),
+            repair_search: None,
             was_refused_for_size: false,
         }
     }
@@ -103,8 +104,10 @@ impl<'a> Agent<'a> {
             self.setup.conversation.forget_reasoning();
             self.window = Window::new(self.setup.provider.model().context_window, &prefix);
         }
-        (self.setup.tools, self.setup.prefix, self.setup.prefix_version, self.setup.step_hook) =
-            (tools, prefix, version, step_hook);
+        self.setup.tools = tools;
+        self.setup.prefix = prefix;
+        self.setup.prefix_version = version;
+        self.setup.step_hook = step_hook;
     }
 
     /// Records a block that comes from vis and not from the model, after the latest step.
@@ -112,7 +115,7 @@ impl<'a> Agent<'a> {
         if let Content::Instruction { text, is_preface } = &content {
             self.setup.conversation.push_instruction(text, *is_preface);
         }
-        let event = self.own_block(content);
+        let event = self.completed_block(content);
         self.emit(vec![event])
     }
 
@@ -120,7 +123,7 @@ impl<'a> Agent<'a> {
         self.add(Content::instruction(text.into()))
     }
 
-    fn own_block(&mut self, content: Content) -> EventBody {
+    fn completed_block(&mut self, content: Content) -> EventBody {
         let block = Block::new(BlockId(self.next_block), self.spending.steps, content);
         self.next_block += 1;
         EventBody::BlockCompleted { block }

@@ -1,135 +1,84 @@
-//! Finds out what in a history the provider refuses, by sending the request in other forms until one is taken.
-//!
-//! Servers word their refusals in too many ways to go by the text. Nothing is stored until a form has worked.
+//! The forms in which a history can be sent, for a provider that refuses it as it is.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use super::Agent;
+use super::Conversation;
 use super::window::Window;
-use crate::protocol::{AttachmentKind, Error, EventBody, Media, Message, Part, PartContent, Repairs, Result, UserPart};
+use crate::protocol::{AttachmentKind, Error, EventBody, Media, Message, Part, PartContent, Repairs, UserPart};
 
-pub(super) struct Trial {
-    refusal: Error,
-    /// The session's repairs before the trial.
-    known: Repairs,
-    /// The window as it was known before the trial.
-    window: Window,
-    untried: VecDeque<Attempt>,
-    /// The blocks of the compactions that were made for it.
+/// The state of the search for a form of a refused request that the provider takes.
+pub(super) struct RepairSearch {
+    pub first_refusal: Error,
+    pub repairs_before: Repairs,
+    pub window_before: Window,
+    pub untried: VecDeque<RequestForm>,
+    /// The events of the compactions that the search has made. They are stored only once a form has worked.
     pub compactions: Vec<EventBody>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Attempt {
-    repairs: Repairs,
-    pub is_smaller: bool,
+pub(super) struct RequestForm {
+    pub repairs: Repairs,
+    pub is_compacted: bool,
 }
 
-impl Trial {
+impl RepairSearch {
     /// Leaves nothing more to try, and gives the first refusal.
     pub fn give_up(&mut self) -> Error {
         self.untried.clear();
-        self.refusal.clone()
+        self.first_refusal.clone()
     }
 }
 
-impl Agent<'_> {
-    /// Sets up the next form to try. Gives the first refusal once there is none left.
-    pub(super) fn next_attempt(&mut self, refusal: Error) -> Result<Attempt> {
-        if self.trial.is_none() {
-            let (known, untried) = (self.setup.prefix.repairs, self.attempts());
-            self.trial = Some(Trial {
-                refusal: refusal.clone(),
-                known,
-                window: self.window.clone(),
-                untried,
-                compactions: Vec::new(),
-            });
+/// In order: the same request, so that no repair gets the credit for a passing fault; each repair that would change the
+/// request, alone; all of them together; and a compacted history, first without the repairs and then with them.
+pub(super) fn forms_to_try(conversation: &Conversation, shown_once: &[Media], known: Repairs) -> VecDeque<RequestForm> {
+    // With nothing but the turn's own request, it is not the history that is wrong.
+    if conversation.messages().len() == 1 {
+        return VecDeque::new();
+    }
+    let mut candidates = Vec::new();
+    if conversation.has_reasoning() {
+        candidates.push(Repairs { drops_reasoning: true, ..known });
+    }
+    let refused = repaired_messages(conversation, shown_once, known);
+    for repairs in [
+        Repairs { alternates_roles: true, ..known },
+        Repairs { hides_pdfs: true, ..known },
+        Repairs { hides_images: true, ..known },
+    ] {
+        if repaired_messages(conversation, shown_once, repairs) != refused {
+            candidates.push(repairs);
         }
-        while let Some(attempt) = self.trial.as_mut().and_then(|trial| trial.untried.pop_front()) {
-            if !attempt.is_smaller || self.window.learn_from_overflow(&self.setup.conversation, true) {
-                if attempt.repairs != self.setup.prefix.repairs {
-                    // Signed reasoning is bound to the history as it was.
-                    self.setup.conversation.forget_reasoning();
-                }
-                self.setup.prefix.repairs = attempt.repairs;
-                return Ok(attempt);
+    }
+    let all = candidates.iter().copied().fold(known, Repairs::and);
+    if candidates.len() > 1 {
+        candidates.push(all);
+    }
+    let same_size = [known].into_iter().chain(candidates).map(|repairs| RequestForm { repairs, is_compacted: false });
+    same_size.chain([known, all].map(|repairs| RequestForm { repairs, is_compacted: true })).collect()
+}
+
+/// The messages of a request: the conversation and then `shown_once`, with `repairs` made.
+pub(super) fn repaired_messages<'a>(
+    conversation: &'a Conversation,
+    shown_once: &[Media],
+    repairs: Repairs,
+) -> Cow<'a, [Message]> {
+    let mut messages = Cow::from(conversation.messages());
+    if !shown_once.is_empty() {
+        messages.to_mut().push(Message::User(shown_once.iter().cloned().map(UserPart::Media).collect()));
+    }
+    if repairs.hides_images || repairs.hides_pdfs {
+        for (index, message) in messages.to_mut().iter_mut().enumerate() {
+            // The request keeps its files: an answer that has not seen what it is asked about would be wrong.
+            if index != conversation.request_at() {
+                hide_media(message, repairs);
             }
         }
-        Err(self.trial.take().map_or(refusal, |trial| trial.refusal))
     }
-
-    /// The same request, so that no repair gets the credit for a passing fault; each repair that would change it, alone;
-    /// all of them; and a summary, first without them.
-    fn attempts(&self) -> VecDeque<Attempt> {
-        let (known, messages) = (self.setup.prefix.repairs, self.messages());
-        // With nothing but the turn's own request, it is not the history that is wrong.
-        if self.setup.conversation.messages().len() == 1 {
-            return VecDeque::new();
-        }
-        let changes_messages = |repairs: &Repairs| self.messages_with(*repairs) != messages;
-        let of_messages = [
-            Repairs { alternates_roles: true, ..known },
-            Repairs { hides_pdfs: true, ..known },
-            Repairs { hides_images: true, ..known },
-        ];
-        let of_reasoning =
-            self.setup.conversation.has_reasoning().then_some(Repairs { drops_reasoning: true, ..known });
-        let mut forms: Vec<_> =
-            of_reasoning.into_iter().chain(of_messages.into_iter().filter(changes_messages)).collect();
-        let all = forms.iter().copied().fold(known, Repairs::and);
-        forms.extend((forms.len() > 1).then_some(all));
-        let same_size = [known].into_iter().chain(forms).map(|repairs| Attempt { repairs, is_smaller: false });
-        same_size.chain([known, all].map(|repairs| Attempt { repairs, is_smaller: true })).collect()
-    }
-
-    /// Call when the provider has taken a request.
-    pub(super) fn end_trial(&mut self) -> Result<()> {
-        let Some(Trial { refusal, known, window, compactions, .. }) = self.trial.take() else { return Ok(()) };
-        // A summary also leaves out whatever else was wrong, so only a second one shows that the window is smaller.
-        if !compactions.is_empty() && !std::mem::replace(&mut self.was_refused_for_size, true) {
-            self.window = window;
-        }
-        let repairs = self.setup.prefix.repairs;
-        let changes = [
-            (repairs.drops_reasoning && !known.drops_reasoning, "without its reasoning"),
-            (repairs.hides_pdfs && !known.hides_pdfs, "without its PDFs"),
-            (repairs.hides_images && !known.hides_images, "without its images"),
-            (repairs.alternates_roles && !known.alternates_roles, "with its roles in strict alternation"),
-            (!compactions.is_empty(), "with a summary for its earlier messages"),
-        ];
-        let changes: Vec<_> = changes.into_iter().filter_map(|(is_made, words)| is_made.then_some(words)).collect();
-        if changes.is_empty() {
-            self.setup.sink.warn(&format!("a request was refused, and taken when it was sent again: {refusal}"));
-            return Ok(());
-        }
-        self.setup.sink.warn(&format!(
-            "the session is now sent {}, since the request was refused otherwise: {refusal}",
-            changes.join(" and ")
-        ));
-        self.setup.prefix_version = self.setup.sink.keep_repairs(repairs)?;
-        self.emit(compactions)
-    }
-
-    /// What the next request holds.
-    pub(super) fn messages(&self) -> Cow<'_, [Message]> {
-        self.messages_with(self.setup.prefix.repairs)
-    }
-
-    fn messages_with(&self, repairs: Repairs) -> Cow<'_, [Message]> {
-        let mut messages = Cow::from(self.setup.conversation.messages());
-        if !self.setup.shown_once.is_empty() {
-            messages.to_mut().push(Message::User(self.setup.shown_once.iter().cloned().map(UserPart::Media).collect()));
-        }
-        if repairs.hides_images || repairs.hides_pdfs {
-            // An answer that has not seen the file which it is asked about would be wrong, so that is always sent.
-            let request_at = self.setup.conversation.request_at();
-            let others = messages.to_mut().iter_mut().enumerate().filter(|(index, _)| *index != request_at);
-            others.for_each(|(_, message)| hide_media(message, repairs));
-        }
-        if repairs.alternates_roles { alternating(messages.into_owned()).into() } else { messages }
-    }
+    if repairs.alternates_roles { alternating(messages.into_owned()).into() } else { messages }
 }
 
 fn hide_media(message: &mut Message, repairs: Repairs) {
@@ -183,7 +132,9 @@ fn alternating(messages: Vec<Message>) -> Vec<Message> {
             }
         }
     }
-    ordered.extend(matches!(ordered.last(), Some(Message::Assistant(_))).then(go_on));
+    if let Some(Message::Assistant(_)) = ordered.last() {
+        ordered.push(go_on());
+    }
     ordered
 }
 

@@ -3,10 +3,13 @@
 use serde_json::Value;
 
 use super::Agent;
-use super::ask::Asked;
+use super::ask::ReplyOutcome;
 use super::flaw::Flaw;
 use super::typed_answer::{self, SCHEMA_ROUNDS};
 use crate::protocol::{Block, Content, Error, GIVE_UP, Kind, Result, Stop, ToolStatus, prose_of_step};
+
+/// How many flawed replies in a row are sent back.
+const MAX_FLAWED_REPLIES: u32 = 3;
 
 /// What the turn around the loop does between steps.
 pub trait Harness {
@@ -25,7 +28,7 @@ pub trait Harness {
 
 pub struct Answer {
     pub text: String,
-    /// The value that fits the schema, or that of a tool which ended the turn.
+    /// The value that fits the schema, or the value of a tool that ended the turn.
     pub value: Option<Value>,
 }
 
@@ -35,23 +38,25 @@ impl Agent<'_> {
         if let Some(schema) = self.setup.schema {
             self.instruct(typed_answer::demand(schema))?;
         }
-        let mut misfits = 0;
+        let mut schema_failures = 0;
         loop {
             harness.before_step(self).await?;
             let text = self.step().await?;
             let Some(mut answer) = harness.after_step(self, text).await? else { continue };
-            self.repeats = Default::default();
+            self.stuck_detector = Default::default();
             match self.setup.schema.map(|schema| typed_answer::value_in(&answer.text, schema)) {
-                Some(Err(violations)) if misfits == SCHEMA_ROUNDS => return Err(typed_answer::never_fits(&violations)),
+                Some(Err(violations)) if schema_failures == SCHEMA_ROUNDS => {
+                    return Err(typed_answer::never_fits(&violations));
+                }
                 Some(Err(violations)) => {
-                    misfits += 1;
+                    schema_failures += 1;
                     self.instruct(typed_answer::correction(&violations))?;
                     continue;
                 }
                 Some(Ok(value)) => answer.value = Some(value),
                 None => {}
             }
-            misfits = 0;
+            schema_failures = 0;
             match harness.check(self, answer).await? {
                 Some(failure) => self.instruct(failure)?,
                 None => return Ok(()),
@@ -64,8 +69,8 @@ impl Agent<'_> {
         self.setup.cancel.check()?;
         self.check_limits()?;
         let (mut blocks, stop, says_finished) = match self.ask().await.map_err(|error| self.or_limit(error))? {
-            Asked::Whole { blocks, stop, says_finished } => (blocks, stop, says_finished),
-            Asked::CutInCall => return self.send_back(Flaw::CutCall).map(|()| None),
+            ReplyOutcome::Whole { blocks, stop, says_finished } => (blocks, stop, says_finished),
+            ReplyOutcome::CutInCall => return self.send_back(Flaw::CutCall).map(|()| None),
         };
         let has_calls = blocks.iter().any(|block| matches!(block.content, Content::Tool(_)));
         if has_calls {
@@ -73,9 +78,12 @@ impl Agent<'_> {
         }
         self.setup.conversation.push_step(&blocks, self.setup.prefix_version);
         if has_calls {
-            self.flaws = 0;
+            self.flawed_replies = 0;
             require_not_given_up(&blocks)?;
-            return self.check_progress(&blocks).map(|()| None);
+            if let Some(warning) = self.stuck_detector.check(&blocks, &*self.setup.tools)? {
+                self.instruct(warning)?;
+            }
+            return Ok(None);
         }
         let text = prose_of_step(&blocks, self.spending.steps);
         // A last reply is an account of unfinished work, unless it says otherwise.
@@ -85,8 +93,17 @@ impl Agent<'_> {
         if let Some(flaw) = Flaw::in_answer(&text, &self.setup.prefix.tools, self.setup.schema.is_some()) {
             return self.send_back(flaw).map(|()| None);
         }
-        self.flaws = 0;
+        self.flawed_replies = 0;
         Ok(Some(text))
+    }
+
+    /// Tells the model what was wrong with its reply, or fails after too many such replies in a row.
+    fn send_back(&mut self, flaw: Flaw) -> Result<()> {
+        self.flawed_replies += 1;
+        if self.flawed_replies > MAX_FLAWED_REPLIES {
+            return Err(flaw.error(self.flawed_replies));
+        }
+        self.instruct(flaw.instruction())
     }
 }
 

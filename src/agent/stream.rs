@@ -2,29 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use crate::protocol::{Block, BlockId, Content, EventBody, EventSink, Part, PartContent, Progress, Replay, ToolBlock};
 
 pub(super) struct StreamedReply<'a> {
     sink: &'a dyn EventSink,
     step: u32,
-    attempt: Mutex<Attempt>,
+    streamed: Mutex<StreamedBlocks>,
 }
 
 /// A part's block id is `first_block` plus its index, so ids keep the order of the reply.
-struct Attempt {
+struct StreamedBlocks {
     first_block: u32,
     started: BTreeSet<BlockId>,
 }
 
 impl<'a> StreamedReply<'a> {
     pub fn new(sink: &'a dyn EventSink, first_block: u32, step: u32) -> Self {
-        Self { sink, step, attempt: Mutex::new(Attempt { first_block, started: BTreeSet::new() }) }
-    }
-
-    fn attempt(&self) -> MutexGuard<'_, Attempt> {
-        self.attempt.lock()
+        Self { sink, step, streamed: Mutex::new(StreamedBlocks { first_block, started: BTreeSet::new() }) }
     }
 
     pub fn advance(&self, progress: Progress<'_>) {
@@ -34,13 +30,13 @@ impl<'a> StreamedReply<'a> {
             Progress::Retry { .. } | Progress::Discard => _ = self.discard(),
             Progress::Warning(_) => {}
         }
-        report_trouble(self.sink, progress);
+        report_retry_or_warning(self.sink, progress);
     }
 
     fn add(&self, part: usize, delta: &str, empty: Content) {
-        let mut attempt = self.attempt();
-        let block_id = BlockId(attempt.first_block + part as u32);
-        if attempt.started.insert(block_id) {
+        let mut streamed = self.streamed.lock();
+        let block_id = BlockId(streamed.first_block + part as u32);
+        if streamed.started.insert(block_id) {
             self.sink.stream(EventBody::BlockStarted { block: Block::new(block_id, self.step, empty) });
         }
         self.sink.stream(EventBody::BlockDelta { block_id, text: delta.to_owned() });
@@ -48,26 +44,26 @@ impl<'a> StreamedReply<'a> {
 
     /// Voids what was streamed. Gives the next free block number.
     pub fn discard(&self) -> u32 {
-        let mut attempt = self.attempt();
-        for block_id in std::mem::take(&mut attempt.started) {
+        let mut streamed = self.streamed.lock();
+        for block_id in std::mem::take(&mut streamed.started) {
             self.sink.stream(EventBody::BlockDiscarded { block_id });
-            attempt.first_block = block_id.0 + 1;
+            streamed.first_block = block_id.0 + 1;
         }
-        attempt.first_block
+        streamed.first_block
     }
 
     /// Gives the reply's blocks, the events that store them, and the next free block number.
     pub fn complete(self, parts: Vec<Part>, prefix: u32) -> (Vec<Block>, Vec<EventBody>, u32) {
-        let mut attempt = self.attempt();
+        let mut streamed = self.streamed.lock();
         let (mut blocks, mut events) = (Vec::new(), Vec::new());
-        for (number, part) in (attempt.first_block..).zip(parts) {
+        for (number, part) in (streamed.first_block..).zip(parts) {
             let block = block_of(part, BlockId(number), self.step, prefix);
-            if !attempt.started.remove(&block.id) {
+            if !streamed.started.remove(&block.id) {
                 events.push(EventBody::BlockStarted { block: block.as_started() });
-                if let Content::Prose { markdown: text } | Content::Reasoning { text } = &block.content {
-                    events.extend(
-                        (!text.is_empty()).then(|| EventBody::BlockDelta { block_id: block.id, text: text.clone() }),
-                    );
+                if let Content::Prose { markdown: text } | Content::Reasoning { text } = &block.content
+                    && !text.is_empty()
+                {
+                    events.push(EventBody::BlockDelta { block_id: block.id, text: text.clone() });
                 }
             }
             if !matches!(block.content, Content::Tool(_)) {
@@ -75,14 +71,14 @@ impl<'a> StreamedReply<'a> {
             }
             blocks.push(block);
         }
-        attempt.first_block += blocks.len() as u32;
-        drop(attempt);
+        streamed.first_block += blocks.len() as u32;
+        drop(streamed);
         (blocks, events, self.discard())
     }
 }
 
 /// Passes on the retries and warnings of a request.
-pub(super) fn report_trouble(sink: &dyn EventSink, progress: Progress<'_>) {
+pub(super) fn report_retry_or_warning(sink: &dyn EventSink, progress: Progress<'_>) {
     match progress {
         Progress::Retry { cause, wait } => {
             sink.stream(EventBody::notice("retry", format!("{cause}; trying again in {:.1} s", wait.as_secs_f64())));

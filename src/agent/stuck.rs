@@ -3,11 +3,10 @@
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::Agent;
-use crate::protocol::{Block, Content, Error, Kind, Result, ToolBlock, ToolStatus};
+use crate::protocol::{Block, Content, Error, Kind, Result, ToolBlock, ToolStatus, Toolbox};
 
-const LONGEST_CYCLE: usize = 5;
-/// The model is told once a cycle has come so often.
+const MAX_CYCLE_STEPS: usize = 5;
+/// The model is told once a cycle has come this many times.
 const TIMES_BEFORE_WARNING: usize = 3;
 const STEPS_AFTER_WARNING: usize = 5;
 /// One command that succeeds may do work that its output does not show, such as taking the next item of a queue.
@@ -21,43 +20,32 @@ const READING_COMMANDS: [&str; 13] =
     ["cat", "find", "git diff", "git log", "git show", "git status", "grep", "head", "ls", "pwd", "rg", "tail", "wc"];
 
 #[derive(Default)]
-pub(super) struct Repeats {
+pub(super) struct StuckDetector {
     /// Hashes of the calls and results of the latest steps, newest first.
     latest: VecDeque<u64>,
     /// For each length of a cycle, how many steps in a row have equalled the step so many before them.
-    matches: [usize; LONGEST_CYCLE],
+    matches: [usize; MAX_CYCLE_STEPS],
 }
 
-impl Repeats {
-    /// Gives the length of each cycle that the step is in, and how many steps that has gone on for.
-    fn note(&mut self, step: u64) -> impl Iterator<Item = (usize, usize)> + use<> {
-        for (index, count) in self.matches.iter_mut().enumerate() {
-            *count = if self.latest.get(index) == Some(&step) { *count + 1 } else { 0 };
-        }
-        self.latest.truncate(LONGEST_CYCLE - 1);
-        self.latest.push_front(step);
-        (1..).zip(self.matches).filter(|(_, count)| *count > 0).map(|(length, count)| (length, length + count))
-    }
-}
-
-impl Agent<'_> {
-    /// Call with each step whose calls have run.
-    pub(super) fn check_progress(&mut self, blocks: &[Block]) -> Result<()> {
+impl StuckDetector {
+    /// Call with each step whose calls have run. Gives a warning for the model when one is due, and fails once the model
+    /// has ignored it.
+    pub fn check(&mut self, blocks: &[Block], tools: &dyn Toolbox) -> Result<Option<String>> {
         let calls = blocks.iter().filter_map(|block| match &block.content {
             Content::Tool(call) => Some(&**call),
             _ => None,
         });
         let calls: Vec<_> = calls.collect();
         if calls.iter().any(|call| waits(call)) {
-            self.repeats = Repeats::default();
-            return Ok(());
+            *self = Self::default();
+            return Ok(None);
         }
         // A cycle is also one of twice its length. The shortest of those that have lasted longest is the real one.
-        let cycles = self.repeats.note(hash(&calls));
+        let cycles = self.note(hash(&calls));
         let Some((length, steps)) = cycles.min_by_key(|&(length, steps)| (std::cmp::Reverse(steps), length)) else {
-            return Ok(());
+            return Ok(None);
         };
-        let has_effect = length == 1 && calls.iter().any(|call| self.may_have_effect(call));
+        let has_effect = length == 1 && calls.iter().any(|call| may_have_effect(call, tools));
         let warning_at = length * if has_effect { TIMES_BEFORE_WARNING_WITH_EFFECT } else { TIMES_BEFORE_WARNING };
         let what = if length == 1 { "the same call".to_owned() } else { format!("the same {length} steps") };
         if steps >= warning_at + STEPS_AFTER_WARNING {
@@ -68,26 +56,35 @@ impl Agent<'_> {
                 Error::new(Kind::Stuck, message).with_hint("go on with `vis turn -c` and a hint, or try another model")
             );
         }
-        if steps == warning_at {
-            self.instruct(format!(
+        Ok((steps == warning_at).then(|| {
+            format!(
                 "You keep repeating {what}, and the results are the same each time. Try something else, or stop and \
                  say what is in the way. If you are waiting for something, sleep between tries. If you go on \
                  repeating, the turn will be ended."
-            ))?;
-        }
-        Ok(())
+            )
+        }))
     }
 
-    fn may_have_effect(&self, call: &ToolBlock) -> bool {
-        let only_reads = |command: &str| {
-            let starts_with = |name: &&str| format!("{} ", command.trim()).starts_with(&format!("{name} "));
-            READING_COMMANDS.iter().any(starts_with) && !command.contains(['>', ';', '&', '\n'])
-        };
-        call.status == ToolStatus::Completed
-            && !self.setup.tools.is_read_only(&call.tool)
-            && !["edit", "write"].contains(&&*call.tool)
-            && !call.input["command"].as_str().is_some_and(only_reads)
+    /// Gives the length of each cycle that the step is in, and how many steps that has gone on for.
+    fn note(&mut self, step: u64) -> impl Iterator<Item = (usize, usize)> + use<> {
+        for (index, count) in self.matches.iter_mut().enumerate() {
+            *count = if self.latest.get(index) == Some(&step) { *count + 1 } else { 0 };
+        }
+        self.latest.truncate(MAX_CYCLE_STEPS - 1);
+        self.latest.push_front(step);
+        (1..).zip(self.matches).filter(|(_, count)| *count > 0).map(|(length, count)| (length, length + count))
     }
+}
+
+fn may_have_effect(call: &ToolBlock, tools: &dyn Toolbox) -> bool {
+    let only_reads = |command: &str| {
+        let starts_with = |name: &&str| format!("{} ", command.trim()).starts_with(&format!("{name} "));
+        READING_COMMANDS.iter().any(starts_with) && !command.contains(['>', ';', '&', '\n'])
+    };
+    call.status == ToolStatus::Completed
+        && !tools.is_read_only(&call.tool)
+        && !["edit", "write"].contains(&&*call.tool)
+        && !call.input["command"].as_str().is_some_and(only_reads)
 }
 
 /// Whether the call is a poll that lets time pass. One that only takes long, as a failing test does, is not.
@@ -103,7 +100,9 @@ fn hash(calls: &[&ToolBlock]) -> u64 {
     let mut hasher = DefaultHasher::new();
     for call in calls {
         (&call.tool, &call.input).hash(&mut hasher);
-        call.media.iter().for_each(|media| media.sha256.hash(&mut hasher));
+        for media in &call.media {
+            media.sha256.hash(&mut hasher);
+        }
         hash_of_result(call).hash(&mut hasher);
     }
     hasher.finish()

@@ -37,7 +37,8 @@ pub(super) fn value_in(answer: &str, schema: &Schema) -> Result<Value, Vec<Strin
     if is_too_deep(&value) {
         return Err(vec![format!("it is nested more than {MAX_NESTING} deep")]);
     }
-    Some(schema.violations(&value)).filter(|found| !found.is_empty()).map_or(Ok(value), Err)
+    let violations = schema.violations(&value);
+    if violations.is_empty() { Ok(value) } else { Err(violations) }
 }
 
 /// Whether the answer is JSON with no word around it, in a fence or not.
@@ -47,7 +48,8 @@ pub(super) fn is_value_alone(answer: &str) -> bool {
 }
 
 fn code_blocks(markdown: &str) -> Vec<String> {
-    let (mut blocks, mut is_inside) = (Vec::<String>::new(), false);
+    let mut blocks = Vec::<String>::new();
+    let mut is_inside = false;
     for event in Parser::new(markdown) {
         match (event, blocks.last_mut()) {
             (Event::Start(Tag::CodeBlock(_)), _) => {

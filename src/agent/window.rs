@@ -18,6 +18,7 @@ pub(super) struct Window {
     stated: Option<u64>,
     /// `stated`, or less once a request has overflowed.
     limit: Option<u64>,
+    /// The size of the system prompt and the tools.
     prefix: u64,
     /// How far the provider's latest count was above our estimate.
     underestimate: u64,
@@ -34,13 +35,13 @@ impl Window {
         }
     }
 
-    /// Says by how much, if the request could not fit even with no history.
+    /// Describes the sizes, if the turn's request could not fit even with no history.
     pub fn request_excess(&self, conversation: &Conversation) -> Option<String> {
         let (size, window) = (self.fixed(conversation), self.stated?);
         (size > window).then(|| format!("it takes about {size} tokens, and the window holds {window}"))
     }
 
-    /// The fifth that is left covers the reply, and the error of the estimate.
+    /// True above four fifths of the room. The last fifth is for the reply, and for the error of the estimate.
     pub fn is_nearly_full(&self, conversation: &Conversation) -> bool {
         let history = history_tokens(conversation);
         self.limit.is_some() && history > MIN_ROOM && history + self.underestimate > self.room(conversation) / 5 * 4
@@ -80,6 +81,7 @@ impl Window {
         self.underestimate = 0;
     }
 
+    /// The size of what no compaction removes: the prefix and the request.
     fn fixed(&self, conversation: &Conversation) -> u64 {
         self.prefix + message_tokens(conversation.request())
     }
