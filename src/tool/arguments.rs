@@ -23,7 +23,7 @@ impl Arguments {
         Self { input, spec }
     }
 
-    /// The same for an object inside the arguments.
+    /// The arguments in an object that is nested inside these.
     pub fn nested(&self, input: Value) -> Self {
         Self::new(input, self.spec)
     }

@@ -13,7 +13,7 @@ const MAX_SAVED_BYTES: u64 = 32 * 1024 * 1024;
 /// More than a page, so that a line or a character that was cut at the front is never shown.
 const KEPT_BYTES: usize = MAX_BYTES + 8;
 
-pub(super) struct Capture<'a> {
+pub(super) struct OutputCapture<'a> {
     temp: &'a TempFolder,
     redactor: Redactor,
     /// How many secrets were known when the command began.
@@ -23,10 +23,10 @@ pub(super) struct Capture<'a> {
     tail: Vec<u8>,
     total_bytes: u64,
     line_ends: usize,
-    saved: Option<io::Result<Saved>>,
+    saved: Option<io::Result<OutputFile>>,
 }
 
-impl<'a> Capture<'a> {
+impl<'a> OutputCapture<'a> {
     pub fn new(temp: &'a TempFolder, redactor: &Redactor) -> Self {
         Self {
             temp,
@@ -51,7 +51,7 @@ impl<'a> Capture<'a> {
         self.tail.extend_from_slice(bytes);
         self.saved = self.saved.take().map(|saved| saved?.append(bytes));
         if self.tail.len() > 4 * KEPT_BYTES {
-            self.saved.get_or_insert_with(|| Saved::create(self.temp, &self.tail));
+            self.saved.get_or_insert_with(|| OutputFile::create(self.temp, &self.tail));
             self.tail.drain(..self.tail.len() - KEPT_BYTES);
         }
     }
@@ -88,7 +88,7 @@ impl<'a> Capture<'a> {
         if shown.len() == text.len() {
             return text;
         }
-        let rest = match self.saved.unwrap_or_else(|| Saved::create(self.temp, &self.tail)) {
+        let rest = match self.saved.unwrap_or_else(|| OutputFile::create(self.temp, &self.tail)) {
             Ok(saved) if saved.size == self.total_bytes => format!("Full output: {}", saved.path.display()),
             Ok(saved) => format!("First {} MiB: {}", saved.size >> 20, saved.path.display()),
             Err(cause) => format!("The rest could not be saved: {cause}"),
@@ -121,13 +121,13 @@ fn last_page(text: &str) -> &str {
     &text[start..]
 }
 
-struct Saved {
+struct OutputFile {
     file: File,
     path: PathBuf,
     size: u64,
 }
 
-impl Saved {
+impl OutputFile {
     /// The file outlasts the turn, since a later turn of the session may be asked about it.
     fn create(temp: &TempFolder, bytes: &[u8]) -> io::Result<Self> {
         let (file, path) = temp.create_lasting_file()?;

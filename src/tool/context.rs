@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::file_tool::CANCELLED;
 use super::page::with_note;
 use crate::process::Sandbox;
 use crate::protocol::{Cancel, FileChange, ToolOutput};
@@ -15,15 +14,18 @@ use crate::sandbox::{Access, Denial};
 use crate::secret::Redactor;
 use crate::workspace::{ChangeTracker, Changes, Changing, Globs, Location, Workspace, without_dots};
 
-/// Says why a file may not be read, or with true written. It may block.
+/// What the model is told of a call that was cancelled.
+pub(super) const CANCELLED: &str = "cancelled";
+
+/// Says why a file may not be opened. The flag is true for a write. It may block.
 pub type FileGuard = Box<dyn Fn(&Path, bool) -> Result<(), String> + Send + Sync>;
 
 /// Says whether the session has seen a file, given a test for the paths that name it, and its text. It may block.
-pub type Memory = Box<dyn Fn(&dyn Fn(&Path) -> bool, &str) -> bool + Send + Sync>;
+pub type SeenFileLookup = Box<dyn Fn(&dyn Fn(&Path) -> bool, &str) -> bool + Send + Sync>;
 
 #[derive(Clone, Copy)]
 pub struct TimeLimits {
-    /// For a command of the model's that names no other.
+    /// For a command of the model's that gives no `timeout`.
     pub command: Duration,
     /// For a command of `--verify` or `--setup`.
     pub check: Duration,
@@ -39,8 +41,8 @@ impl TimeLimits {
 pub struct ToolContext {
     pub time_limits: TimeLimits,
     /// Unset outside a turn.
-    memory: OnceLock<Memory>,
-    /// The files that the session is known to have seen, so that it is searched only once for each.
+    seen_lookup: OnceLock<SeenFileLookup>,
+    /// The files that the session is known to have seen, so that its history is searched only once for each.
     seen: Mutex<HashSet<PathBuf>>,
     pub guard: OnceLock<FileGuard>,
     pub workspace: Workspace,
@@ -49,7 +51,7 @@ pub struct ToolContext {
     protected: OnceLock<Globs>,
     /// Output is redacted before it is cut, since half a secret could not be told afterwards.
     pub redactor: Redactor,
-    /// Each kind that the turn has met, once.
+    /// Each kind of denial that the turn has met, once.
     denials: Mutex<Vec<Denial>>,
 }
 
@@ -65,7 +67,7 @@ impl ToolContext {
         let changes = ChangeTracker::new(on_disk, policy, has_commands);
         Arc::new(Self {
             time_limits,
-            memory: OnceLock::new(),
+            seen_lookup: OnceLock::new(),
             seen: Mutex::default(),
             guard: OnceLock::new(),
             workspace,
@@ -91,18 +93,20 @@ impl ToolContext {
         path.strip_prefix(self.workspace.root()).is_ok_and(|relative| self.protected().matches(relative))
     }
 
-    pub fn remember_with(&self, memory: Memory) {
-        let _ = self.memory.set(memory);
+    pub fn remember_with(&self, lookup: SeenFileLookup) {
+        let _ = self.seen_lookup.set(lookup);
     }
 
     pub(super) fn has_seen(&self, path: &Path, text: &str) -> bool {
-        let Some(memory) = self.memory.get().filter(|_| !self.seen.lock().contains(path)) else { return true };
+        let Some(lookup) = self.seen_lookup.get().filter(|_| !self.seen.lock().contains(path)) else { return true };
         let is_same_file = |given: &Path| {
             let named = given.to_str().and_then(|given| self.absolute(given).ok());
             named.is_some_and(|named| self.sandbox.policy().real_path(&named).is_ok_and(|real| real == path))
         };
-        let has_seen = memory(&is_same_file, text);
-        self.seen.lock().extend(has_seen.then(|| path.to_owned()));
+        let has_seen = lookup(&is_same_file, text);
+        if has_seen {
+            self.seen.lock().insert(path.to_owned());
+        }
         has_seen
     }
 
@@ -116,7 +120,7 @@ impl ToolContext {
     }
 
     /// Call before anything is spawned that may write, so that what it changes can be undone and, in git's hooks and
-    /// protected paths, is reverted. If this fails, it must not run.
+    /// protected paths, is reverted. If this fails, the command must not run.
     pub async fn before_command(self: &Arc<Self>, cancel: &Cancel) -> Result<Changing, String> {
         let is_first = !self.changes.has_journal();
         let (changes, cancelled) = (Arc::clone(&self.changes), cancel.clone());
@@ -131,7 +135,7 @@ impl ToolContext {
         opened.and_then(|changing| self.hand_over().map(|()| changing))
     }
 
-    /// Call once it has ended. Tells in `output` of what was reverted.
+    /// Call once the command has ended. Tells in `output` of what was reverted.
     pub async fn after_command(changing: Changing, mut output: ToolOutput) -> ToolOutput {
         if let Ok(Some(reverted)) = tokio::task::spawn_blocking(move || changing.end()).await {
             output.text = with_note(&output.text, &format!("vis {reverted}."));

@@ -6,47 +6,46 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, spec};
-use super::file_tool::{Call, Definition};
+use super::file_tool::{FileCall, FileToolDefinition};
 use super::rewrite::{diff, hidden_secret, load};
 use super::{ToolContext, near_match};
 use crate::file::{Replacement, TextFile};
-use crate::protocol::ToolOutput;
+use crate::protocol::{ToolOutput, ToolSpec};
 use crate::sandbox::Access;
 use crate::secret::MARK;
 
-pub(super) const DEFINITION: Definition = Definition {
-    spec: || {
-        let edit = json!({
-            "type": "object",
-            "properties": {"oldText": {"type": "string"}, "newText": {"type": "string"}},
-            "required": ["oldText", "newText"],
-        });
-        let properties = json!({"path": {"type": "string"}, "edits": {"type": "array", "items": edit}});
-        let description = "Replace exact text in a file. Each oldText must occur exactly once in the original \
-                           and not overlap another. Encoding and line ends are kept.";
-        spec("edit", description, properties, &["path", "edits"])
-    },
-    is_read_only: false,
-    run,
-};
+pub(super) const DEFINITION: FileToolDefinition =
+    FileToolDefinition { spec: tool_spec, is_read_only: false, run, normalize: normalized, only_keeps };
+
+fn tool_spec() -> ToolSpec {
+    let edit = json!({
+        "type": "object",
+        "properties": {"oldText": {"type": "string"}, "newText": {"type": "string"}},
+        "required": ["oldText", "newText"],
+    });
+    let properties = json!({"path": {"type": "string"}, "edits": {"type": "array", "items": edit}});
+    let description = "Replace exact text in a file. Each oldText must occur exactly once in the original \
+                       and not overlap another. Encoding and line ends are kept.";
+    spec("edit", description, properties, &["path", "edits"])
+}
 
 struct Edit {
     old: String,
     new: String,
 }
 
-fn run(call: &Call) -> Result<ToolOutput, String> {
+fn run(call: &FileCall) -> Result<ToolOutput, String> {
     let given = call.arguments.text("path")?;
     let edits = edits(&call.arguments)?;
     let path = call.context.resolve(&given, Access::Write)?;
     let failed = |cause: String| format!("cannot edit {given}: {cause}. Nothing was changed.");
     let old = load(&call.context, &path).map_err(|cause| failed(cause.to_string()))?;
-    let new = apply(&old, &edits).map_err(|fault| {
+    let new = apply(&old, &edits).map_err(|error| {
         let has_mark = edits.iter().any(|edit| edit.old.contains(MARK));
-        match fault.missing {
+        match error.missing {
             _ if has_mark && call.context.redactor.is_in(old.text()) => failed(hidden_secret()),
-            Some(wanted) => format!("{} {}", failed(fault.message), nearest(&call.context, &path, old.text(), &wanted)),
-            None => failed(fault.message),
+            Some(wanted) => format!("{} {}", failed(error.message), nearest(&call.context, &path, old.text(), &wanted)),
+            None => failed(error.message),
         }
     })?;
     call.check_cancel()?;
@@ -57,18 +56,18 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
 
 /// The text that the edits in `input` would leave; None if they would fail.
 pub(super) fn outcome(file: &TextFile, input: &Value) -> Option<String> {
-    Some(apply(file, &edits(&Arguments::new(input.clone(), DEFINITION.spec)).ok()?).ok()?.text().to_owned())
+    Some(apply(file, &edits(&Arguments::new(input.clone(), tool_spec)).ok()?).ok()?.text().to_owned())
 }
 
 /// An `oldText` must match the file itself, so a mark in it is one that the file really has.
-pub(super) fn only_keeps(mark: &str, arguments: &Arguments) -> bool {
+fn only_keeps(mark: &str, arguments: &Arguments, _: &ToolContext) -> bool {
     let keeps = |edit: &Edit| edit.new.matches(mark).count() <= edit.old.matches(mark).count();
     edits(arguments).is_ok_and(|edits| edits.iter().all(keeps))
 }
 
 /// Input that cannot be read is left for validation to refuse.
-pub(super) fn normalized(input: Value) -> Value {
-    let Ok(edits) = edits(&Arguments::new(input.clone(), DEFINITION.spec)) else { return input };
+fn normalized(input: Value) -> Value {
+    let Ok(edits) = edits(&Arguments::new(input.clone(), tool_spec)) else { return input };
     let edits: Vec<_> = edits.iter().map(|edit| json!({"oldText": edit.old, "newText": edit.new})).collect();
     json!({"path": input["path"], "edits": edits})
 }
@@ -94,15 +93,13 @@ fn edits(arguments: &Arguments) -> Result<Vec<Edit>, String> {
     if edits.is_empty() { Err(malformed()) } else { Ok(edits) }
 }
 
-fn apply(file: &TextFile, edits: &[Edit]) -> Result<TextFile, Fault> {
+fn apply(file: &TextFile, edits: &[Edit]) -> Result<TextFile, EditError> {
     let label = |index: usize| if edits.len() == 1 { "oldText".into() } else { format!("edits[{index}].oldText") };
     let mut found = vec![];
     for (index, edit) in edits.iter().enumerate() {
         let (old, new) = (file.normalize(&edit.old), file.normalize(&edit.new));
-        let range = locate(file.text(), &old).map_err(|miss| match miss {
-            Miss::NotFound => Fault { message: format!("{} was not found", label(index)), missing: Some(old.clone()) },
-            Miss::Other(fault) => format!("{} {fault}", label(index)).into(),
-        })?;
+        let range = locate(file.text(), &old)
+            .map_err(|error| EditError { message: format!("{} {}", label(index), error.message), ..error })?;
         let own = &file.text()[range.clone()];
         found.push((range, index, if own == old { new } else { near_match::with_own_spelling(own, &new) }));
     }
@@ -119,14 +116,15 @@ fn apply(file: &TextFile, edits: &[Edit]) -> Result<TextFile, Fault> {
     Ok(changed)
 }
 
-/// The one place where `wanted` is, or what is wrong with it.
-fn locate(text: &str, wanted: &str) -> Result<Range<usize>, Miss> {
+/// The one place where `wanted` is, or what is wrong with it, in words that follow its label.
+fn locate(text: &str, wanted: &str) -> Result<Range<usize>, EditError> {
     if wanted.is_empty() && !text.is_empty() {
-        return Err(Miss::Other("is empty; give text to replace, or use write".into()));
+        return Err("is empty; give text to replace, or use write".to_owned().into());
     }
     let line_at = |offset: usize| text[..offset].matches('\n').count() + 1;
-    let ambiguous =
-        |places: String| Miss::Other(format!("occurs more than once ({places}); add nearby text to make it unique"));
+    let ambiguous = |places: String| {
+        EditError::from(format!("occurs more than once ({places}); add nearby text to make it unique"))
+    };
     let find_from = |start: usize| memchr::memmem::find(text.as_bytes().get(start..)?, wanted.as_bytes());
     match find_from(0) {
         Some(first) if find_from(first + 1).is_none() => Ok(first..first + wanted.len()),
@@ -135,7 +133,7 @@ fn locate(text: &str, wanted: &str) -> Result<Range<usize>, Miss> {
             Err(ambiguous(format!("first on line {}, last on line {}", line_at(first), line_at(last))))
         }
         None => match &near_match::look_alikes(text, wanted)[..] {
-            [] => Err(Miss::NotFound),
+            [] => Err(EditError { message: "was not found".into(), missing: Some(wanted.to_owned()) }),
             [only] => Ok(only.clone()),
             [first, second, ..] => {
                 Err(ambiguous(format!("on lines {} and {}", line_at(first.start), line_at(second.start))))
@@ -144,19 +142,14 @@ fn locate(text: &str, wanted: &str) -> Result<Range<usize>, Miss> {
     }
 }
 
-enum Miss {
-    NotFound,
-    Other(String),
-}
-
 /// Why edits cannot be made.
-struct Fault {
+struct EditError {
     message: String,
     /// The `oldText` that is not in the file, if that is why.
     missing: Option<String>,
 }
 
-impl From<String> for Fault {
+impl From<String> for EditError {
     fn from(message: String) -> Self {
         Self { message, missing: None }
     }

@@ -7,19 +7,28 @@ use serde_json::Value;
 
 use super::ToolContext;
 use super::arguments::Arguments;
-use crate::protocol::{self, Cancel, Tool, ToolOutput, ToolSpec};
-
-pub(super) const CANCELLED: &str = "cancelled";
+use super::context::CANCELLED;
+use crate::protocol::{Call, Cancel, Tool, ToolOutput, ToolSpec};
 
 #[derive(Clone, Copy)]
-pub(super) struct Definition {
+pub(super) struct FileToolDefinition {
     pub spec: fn() -> ToolSpec,
     pub is_read_only: bool,
     /// May block. An error is a message for the model.
-    pub run: fn(&Call) -> Result<ToolOutput, String>,
+    pub run: fn(&FileCall) -> Result<ToolOutput, String>,
+    /// See [`Tool::normalize`].
+    pub normalize: fn(Value) -> Value,
+    /// See [`Tool::only_keeps`].
+    pub only_keeps: fn(mark: &str, &Arguments, &ToolContext) -> bool,
 }
 
-pub(super) struct Call {
+impl FileToolDefinition {
+    pub const fn read_only(spec: fn() -> ToolSpec, run: fn(&FileCall) -> Result<ToolOutput, String>) -> Self {
+        Self { spec, is_read_only: true, run, normalize: std::convert::identity, only_keeps: |_, _, _| true }
+    }
+}
+
+pub(super) struct FileCall {
     pub arguments: Arguments,
     pub context: Arc<ToolContext>,
     pub cancel: Cancel,
@@ -27,14 +36,14 @@ pub(super) struct Call {
     pub is_from_code: bool,
 }
 
-impl Call {
+impl FileCall {
     pub fn check_cancel(&self) -> Result<(), String> {
         self.cancel.check().map_err(|_| CANCELLED.into())
     }
 }
 
 pub(super) struct FileTool {
-    pub definition: Definition,
+    pub definition: FileToolDefinition,
     pub context: Arc<ToolContext>,
 }
 
@@ -49,22 +58,17 @@ impl Tool for FileTool {
     }
 
     fn normalize(&self, input: Value) -> Value {
-        if self.spec().name == "edit" { super::edit::normalized(input) } else { input }
+        (self.definition.normalize)(input)
     }
 
     fn only_keeps(&self, mark: &str, input: &Value) -> bool {
         let arguments = Arguments::new(input.clone(), self.definition.spec);
-        let is_path_plain = arguments.text("path").is_ok_and(|path| !path.contains(mark));
-        match self.spec().name.as_str() {
-            "edit" => super::edit::only_keeps(mark, &arguments),
-            "write" => is_path_plain && super::write::only_keeps(mark, &arguments, &self.context),
-            _ => self.definition.is_read_only,
-        }
+        (self.definition.only_keeps)(mark, &arguments, &self.context)
     }
 
-    async fn run(&self, input: Value, &protocol::Call { cancel, depth, .. }: &protocol::Call<'_>) -> ToolOutput {
-        let Definition { spec, is_read_only, run } = self.definition;
-        let call = Call {
+    async fn run(&self, input: Value, &Call { cancel, depth, .. }: &Call<'_>) -> ToolOutput {
+        let FileToolDefinition { spec, is_read_only, run, .. } = self.definition;
+        let call = FileCall {
             arguments: Arguments::new(input, spec),
             context: Arc::clone(&self.context),
             cancel: cancel.clone(),

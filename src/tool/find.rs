@@ -3,27 +3,25 @@
 use serde_json::json;
 
 use super::arguments::spec;
-use super::file_tool::{Call, Definition};
+use super::file_tool::{FileCall, FileToolDefinition};
 use super::page::list;
 use super::walk::{self, Glob};
-use crate::protocol::ToolOutput;
+use crate::protocol::{ToolOutput, ToolSpec};
 
 const DEFAULT_LIMIT: usize = 1000;
 
-pub(super) const DEFINITION: Definition = Definition {
-    spec: || {
-        let properties = json!({
-            "pattern": {"type": "string", "description": "Like *.rs or src/**/*.ts"},
-            "path": {"type": "string", "description": "Folder to search"},
-            "limit": {"type": "integer", "description": format!("Default {DEFAULT_LIMIT}")},
-        });
-        spec("find", "Find files and folders by glob. Skips what git ignores.", properties, &["pattern"])
-    },
-    is_read_only: true,
-    run,
-};
+pub(super) const DEFINITION: FileToolDefinition = FileToolDefinition::read_only(tool_spec, run);
 
-fn run(call: &Call) -> Result<ToolOutput, String> {
+fn tool_spec() -> ToolSpec {
+    let properties = json!({
+        "pattern": {"type": "string", "description": "Like *.rs or src/**/*.ts"},
+        "path": {"type": "string", "description": "Folder to search"},
+        "limit": {"type": "integer", "description": format!("Default {DEFAULT_LIMIT}")},
+    });
+    spec("find", "Find files and folders by glob. Skips what git ignores.", properties, &["pattern"])
+}
+
+fn run(call: &FileCall) -> Result<ToolOutput, String> {
     let glob = Glob::new(&call.arguments.text("pattern")?)?;
     let limit = call.arguments.count("limit")?.unwrap_or(DEFAULT_LIMIT);
     let top = walk::start(call)?;

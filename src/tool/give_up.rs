@@ -3,19 +3,17 @@
 use serde_json::json;
 
 use super::arguments::spec;
-use super::file_tool::{Call, Definition};
-use crate::protocol::{GIVE_UP, ToolOutput};
+use super::file_tool::{FileCall, FileToolDefinition};
+use crate::protocol::{GIVE_UP, ToolOutput, ToolSpec};
 
-pub(super) const DEFINITION: Definition = Definition {
-    spec: || {
-        let description = "End the turn as failed, if the task cannot be done. Never claim success instead.";
-        spec(GIVE_UP, description, json!({"reason": {"type": "string"}}), &["reason"])
-    },
-    is_read_only: true,
-    run,
-};
+pub(super) const DEFINITION: FileToolDefinition = FileToolDefinition::read_only(tool_spec, run);
 
-fn run(call: &Call) -> Result<ToolOutput, String> {
+fn tool_spec() -> ToolSpec {
+    let description = "End the turn as failed, if the task cannot be done. Never claim success instead.";
+    spec(GIVE_UP, description, json!({"reason": {"type": "string"}}), &["reason"])
+}
+
+fn run(call: &FileCall) -> Result<ToolOutput, String> {
     if call.is_from_code {
         return Err(format!("code cannot end the turn; call {GIVE_UP} as a tool"));
     }

@@ -6,12 +6,12 @@ use regex::{Regex, RegexBuilder};
 use serde_json::json;
 
 use super::arguments::{Arguments, spec};
-use super::file_tool::{Call, Definition};
+use super::file_tool::{FileCall, FileToolDefinition};
 use super::page::{Cut, Page, results};
 use super::read;
 use super::walk::{self, Glob};
 use crate::file::Lines;
-use crate::protocol::ToolOutput;
+use crate::protocol::{ToolOutput, ToolSpec};
 use crate::sandbox::Access;
 use crate::secret::Redactor;
 
@@ -19,25 +19,23 @@ const DEFAULT_LIMIT: usize = 100;
 const MAX_CONTEXT: usize = 100;
 const MAX_SHOWN_LINE_BYTES: usize = 500;
 
-pub(super) const DEFINITION: Definition = Definition {
-    spec: || {
-        let properties = json!({
-            "pattern": {"type": "string", "description": "Regular expression"},
-            "path": {"type": "string", "description": "File or folder to search"},
-            "glob": {"type": "string", "description": "Only these files, like *.rs"},
-            "ignoreCase": {"type": "boolean"},
-            "literal": {"type": "boolean", "description": "The pattern is plain text"},
-            "context": {"type": "integer", "description": "Lines around each match"},
-            "limit": {"type": "integer", "description": format!("Default {DEFAULT_LIMIT}")},
-        });
-        spec("grep", "Search file contents. Gives path:line: text. Skips what git ignores.", properties, &["pattern"])
-    },
-    is_read_only: true,
-    run,
-};
+pub(super) const DEFINITION: FileToolDefinition = FileToolDefinition::read_only(tool_spec, run);
 
-fn run(call: &Call) -> Result<ToolOutput, String> {
-    let mut search = Search::new(&call.arguments)?;
+fn tool_spec() -> ToolSpec {
+    let properties = json!({
+        "pattern": {"type": "string", "description": "Regular expression"},
+        "path": {"type": "string", "description": "File or folder to search"},
+        "glob": {"type": "string", "description": "Only these files, like *.rs"},
+        "ignoreCase": {"type": "boolean"},
+        "literal": {"type": "boolean", "description": "The pattern is plain text"},
+        "context": {"type": "integer", "description": "Lines around each match"},
+        "limit": {"type": "integer", "description": format!("Default {DEFAULT_LIMIT}")},
+    });
+    spec("grep", "Search file contents. Gives path:line: text. Skips what git ignores.", properties, &["pattern"])
+}
+
+fn run(call: &FileCall) -> Result<ToolOutput, String> {
+    let mut search = LineSearch::new(&call.arguments)?;
     let glob = call.arguments.optional_text("glob")?.filter(|glob| !glob.is_empty());
     let glob = glob.as_deref().map(Glob::new).transpose()?;
     let top = walk::start(call)?;
@@ -53,7 +51,7 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
     call.check_cancel().map(|()| results(&search.page, cut, "No matches."))
 }
 
-struct Search {
+struct LineSearch {
     pattern: Regex,
     context: usize,
     limit: usize,
@@ -61,7 +59,7 @@ struct Search {
     page: Page,
 }
 
-impl Search {
+impl LineSearch {
     fn new(arguments: &Arguments) -> Result<Self, String> {
         let given = arguments.text("pattern")?;
         let pattern = if arguments.flag("literal")? { regex::escape(&given) } else { given };
@@ -76,7 +74,10 @@ impl Search {
     }
 
     fn scan(&mut self, name: &str, mut lines: Lines, redactor: &Redactor) -> Result<(), Cut> {
-        let (mut number, mut owed_after, mut before) = (0, 0, VecDeque::new());
+        let mut number = 0;
+        // The lines of context: those held for the next match, and how many are still to show after the last one.
+        let mut before = VecDeque::new();
+        let mut owed_after = 0;
         let mut redactor = redactor.lines();
         while let Ok(Some(line)) = lines.next_line() {
             number += 1;
@@ -110,7 +111,7 @@ impl Search {
     }
 
     fn show(&mut self, row: &str) -> Result<(), Cut> {
-        self.page.push(row).then_some(()).ok_or(Cut::PageFull)
+        if self.page.push(row) { Ok(()) } else { Err(Cut::PageFull) }
     }
 }
 

@@ -8,27 +8,25 @@ use rustix::fs::{Dir, OFlags};
 use serde_json::json;
 
 use super::arguments::spec;
-use super::file_tool::{Call, Definition};
+use super::file_tool::{FileCall, FileToolDefinition};
 use super::page::{MAX_LINES, list};
 use crate::file::linkless;
-use crate::protocol::ToolOutput;
+use crate::protocol::{ToolOutput, ToolSpec};
 use crate::sandbox::Access;
 
 const DEFAULT_LIMIT: usize = 500;
 
-pub(super) const DEFINITION: Definition = Definition {
-    spec: || {
-        let properties = json!({
-            "path": {"type": "string"},
-            "limit": {"type": "integer", "description": format!("Default {DEFAULT_LIMIT}")},
-        });
-        spec("ls", "List a folder, hidden entries included. Folders end in /.", properties, &[])
-    },
-    is_read_only: true,
-    run,
-};
+pub(super) const DEFINITION: FileToolDefinition = FileToolDefinition::read_only(tool_spec, run);
 
-fn run(call: &Call) -> Result<ToolOutput, String> {
+fn tool_spec() -> ToolSpec {
+    let properties = json!({
+        "path": {"type": "string"},
+        "limit": {"type": "integer", "description": format!("Default {DEFAULT_LIMIT}")},
+    });
+    spec("ls", "List a folder, hidden entries included. Folders end in /.", properties, &[])
+}
+
+fn run(call: &FileCall) -> Result<ToolOutput, String> {
     let given = call.arguments.folder()?;
     let limit = call.arguments.count("limit")?.unwrap_or(DEFAULT_LIMIT);
     let folder = call.context.resolve(&given, Access::Read)?;

@@ -3,6 +3,7 @@
 mod arguments;
 mod bash;
 mod capture;
+mod command;
 mod context;
 mod edit;
 mod file_tool;
@@ -72,7 +73,7 @@ pub fn present(name: &str, input: &Value) -> Option<(&'static str, Presentation)
     Some((presenter, Presentation::line(headline, input[subject].as_str().unwrap_or_default())))
 }
 
-fn file_tool(name: &str) -> Option<file_tool::Definition> {
+fn file_tool(name: &str) -> Option<file_tool::FileToolDefinition> {
     Some(match name {
         "read" => read::DEFINITION,
         "edit" => edit::DEFINITION,

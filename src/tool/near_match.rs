@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use similar::{Algorithm, capture_diff_slices_deadline};
 
-use super::rewrite::DIFF_PATIENCE;
+use super::rewrite::DIFF_TIMEOUT;
 
 const MAX_SHOWN_LINES: usize = 20;
 /// Of one line, no more is compared or shown.
@@ -52,17 +52,18 @@ pub(super) fn look_alikes(text: &str, wanted: &str) -> Vec<Range<usize>> {
 }
 
 /// `new`, with what it leaves unchanged spelled as `own` spells it: whole lines, and the start and the end of the others.
-/// A sign in the middle of new text is no sign of the old, however alike they look.
+/// A quote or dash in the middle of changed text stays as the model wrote it.
 pub(super) fn with_own_spelling(own: &str, new: &str) -> String {
     let [own_lines, new_lines] = [own, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let [own_plain, new_plain] =
         [&own_lines, &new_lines].map(|lines| lines.iter().map(|it| plain_text(it)).collect::<Vec<_>>());
-    let deadline = Some(Instant::now() + DIFF_PATIENCE);
+    let deadline = Some(Instant::now() + DIFF_TIMEOUT);
     let (mut own_at, mut new_at, mut spelled) = (0, 0, String::new());
     for operation in capture_diff_slices_deadline(Algorithm::Myers, &own_plain, &new_plain, deadline) {
         let (own_end, new_end) = (own_at + operation.old_range().len(), new_at + operation.new_range().len());
         spelled += &with_own_ends(&own_lines[own_at..own_end].concat(), &new_lines[new_at..new_end].concat());
-        (own_at, new_at) = (own_end, new_end);
+        own_at = own_end;
+        new_at = new_end;
     }
     spelled
 }

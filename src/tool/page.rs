@@ -32,7 +32,7 @@ pub fn with_note(text: &str, note: &str) -> String {
     }
 }
 
-/// For the output of a tool that does not mind the limit itself. One that does may add a note to a full page.
+/// Cuts the output of a tool that ignores the limit. The slack is for the note that other tools add to a full page.
 pub fn cut_to_size(text: &mut String) {
     if text.len() > MAX_BYTES + 1024 {
         let kept = &text[..text.floor_char_boundary(MAX_BYTES)];

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::rewrite::{DIFF_PATIENCE, load};
+use super::rewrite::{DIFF_TIMEOUT, load};
 use super::{ToolContext, edit};
 use crate::sandbox::Access;
 
@@ -13,7 +13,7 @@ pub fn preview(context: &ToolContext, tool: &str, input: &Value) -> Option<Value
     let file = load(context, &path).ok();
     let after = if tool == "edit" { edit::outcome(file.as_ref()?, input)? } else { input["content"].as_str()?.into() };
     let before = file.as_ref().map_or("", |file| file.text());
-    let lines = similar::TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(before, &after);
+    let lines = similar::TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(before, &after);
     let changed = lines.ops().iter().filter(|op| op.tag() != similar::DiffTag::Equal).map(|op| op.new_range());
     let spans: Vec<_> = changed.map(|range| [range.start + 1, range.end.max(range.start + 1)]).collect();
     Some(json!({"path": path.to_string_lossy(), "before": before, "after": after, "spans": spans}))

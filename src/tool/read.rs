@@ -7,31 +7,29 @@ use std::path::Path;
 use serde_json::json;
 
 use super::arguments::spec;
-use super::file_tool::{Call, Definition};
+use super::file_tool::{FileCall, FileToolDefinition};
 use super::page::{MAX_BYTES, Page, with_note};
 use crate::file::{Lines, SNIFF_BYTES, load_media, signed_media_type};
-use crate::protocol::ToolOutput;
+use crate::protocol::{ToolOutput, ToolSpec};
 use crate::sandbox::Access;
 use crate::secret::LineRedactor;
 use crate::workspace::secrets_of_env_file;
 
 const MAX_MEDIA_BYTES: usize = 32 * 1024 * 1024;
 
-pub(super) const DEFINITION: Definition = Definition {
-    spec: || {
-        let properties = json!({
-            "path": {"type": "string"},
-            "offset": {"type": "integer", "description": "First line, from 1"},
-            "limit": {"type": "integer", "description": "Number of lines"},
-        });
-        let description = "Read a text file, image or PDF. Text is cut at 2000 lines or 50 KiB; go on with offset.";
-        spec("read", description, properties, &["path"])
-    },
-    is_read_only: true,
-    run,
-};
+pub(super) const DEFINITION: FileToolDefinition = FileToolDefinition::read_only(tool_spec, run);
 
-fn run(call: &Call) -> Result<ToolOutput, String> {
+fn tool_spec() -> ToolSpec {
+    let properties = json!({
+        "path": {"type": "string"},
+        "offset": {"type": "integer", "description": "First line, from 1"},
+        "limit": {"type": "integer", "description": "Number of lines"},
+    });
+    let description = "Read a text file, image or PDF. Text is cut at 2000 lines or 50 KiB; go on with offset.";
+    spec("read", description, properties, &["path"])
+}
+
+fn run(call: &FileCall) -> Result<ToolOutput, String> {
     let given = call.arguments.text("path")?;
     let offset = call.arguments.count("offset")?.unwrap_or(1);
     let limit = call.arguments.count("limit")?.unwrap_or(usize::MAX);
@@ -50,7 +48,7 @@ fn run(call: &Call) -> Result<ToolOutput, String> {
 }
 
 /// A file's first bytes, and the file positioned after them.
-pub(super) fn open(call: &Call, path: &Path) -> io::Result<(Vec<u8>, File)> {
+pub(super) fn open(call: &FileCall, path: &Path) -> io::Result<(Vec<u8>, File)> {
     let file = call.context.sandbox.policy().open(path)?;
     // The search for secrets does not leave the workspace, nor reach all of a very large one.
     call.context.redactor.learn(secrets_of_env_file(path));

@@ -10,7 +10,7 @@ use crate::file::{TextFile, head_of};
 use crate::secret::MARK;
 
 const MAX_FILE_BYTES: usize = 64 * 1024 * 1024;
-pub(super) const DIFF_PATIENCE: Duration = Duration::from_millis(200);
+pub(super) const DIFF_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// A binary or oversized file is `InvalidData`.
 pub(super) fn load(context: &ToolContext, path: &Path) -> io::Result<TextFile> {
@@ -21,7 +21,7 @@ pub(super) fn load(context: &ToolContext, path: &Path) -> io::Result<TextFile> {
     }
 }
 
-/// Why the mark may not stand for what the file has.
+/// Tells the model that the redaction mark cannot stand in for the secret in a file.
 pub(super) fn hidden_secret() -> String {
     format!("it holds a secret, which you are shown as {MARK}; use edit on the text around that")
 }
@@ -30,7 +30,7 @@ pub(super) fn hidden_secret() -> String {
 pub(super) fn diff(context: &ToolContext, name: &str, old: &str, new: &str) -> Option<String> {
     // A hunk may hold lines of a private key without the header that gives them away.
     let (old, new) = (&*context.redactor.text(old), &*context.redactor.text(new));
-    let lines = similar::TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(old, new);
+    let lines = similar::TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(old, new);
     let whole = lines.unified_diff().header(name, name).to_string();
     let mut page = Page::default();
     let fits = whole.split_inclusive('\n').all(|line| page.push(line));

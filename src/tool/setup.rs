@@ -1,17 +1,14 @@
 //! Runs the command that prepares a draft.
 
 use super::ToolContext;
-use super::bash::{host_denial, start, wait_for_check};
+use super::command::{TAIL_BYTES, host_denial, start, wait_for_check};
 use super::page::with_note;
 use crate::process::Sandbox;
 use crate::protocol::{Cancel, Error, Kind, Result};
 use crate::sandbox::Denial;
 
-/// How much of the end of the output is kept.
-const TAIL_BYTES: usize = 8 << 10;
-
 pub struct SetupFailure {
-    /// The end of it, and how the command failed.
+    /// The end of the output, and how the command failed.
     pub output: String,
     /// If the failure looks like the sandbox's doing, what would allow it.
     pub denial: Option<String>,

@@ -7,21 +7,19 @@ use std::time::UNIX_EPOCH;
 use parking_lot::Mutex;
 
 use super::ToolContext;
-use super::bash::{host_denial, start, wait_for_check};
+use super::command::{TAIL_BYTES, host_denial, start, wait_for_check};
 use super::page::with_note;
 use crate::process::Sandbox;
 use crate::protocol::{Cancel, Error, Kind, Level, Result, Verdict};
 use crate::sandbox::{Denial, evidence};
 use crate::workspace::Changing;
 
-/// How much of the end of a command's output is kept.
-const TAIL_BYTES: usize = 8 << 10;
 /// How programs say that a port is taken.
 const PORT_TAKEN: [&str; 3] = ["already in use", "EADDRINUSE", "AddrInUse"];
 
 pub struct Verifier {
     context: Arc<ToolContext>,
-    /// In place of the turn's own.
+    /// The sandbox of `--verify-allow`, which the checks use in place of the turn's.
     wider: Option<Sandbox>,
     /// Whether servers that the model started are still up.
     has_servers: AtomicBool,
@@ -31,7 +29,7 @@ pub struct Verifier {
 
 pub struct Verification {
     pub verdict: Verdict,
-    /// The end of it, and how the command failed.
+    /// The end of the output, and how the command failed.
     pub output: String,
     /// If the failure looks like the sandbox's doing, what would allow it.
     pub denial: Option<String>,
@@ -135,8 +133,10 @@ impl Verifier {
     async fn before_command(&self, cancel: &Cancel) -> Result<(), String> {
         if self.sandbox().policy().level() > Level::Read {
             let changing = self.context.before_command(cancel).await?;
-            // The look at what the last check changed also reverts that in protected paths.
-            self.changing.lock().replace(changing).and_then(Changing::end);
+            // Ending the previous check's record also reverts what that check changed in protected paths.
+            if let Some(previous) = self.changing.lock().replace(changing) {
+                previous.end();
+            }
         }
         Ok(())
     }
@@ -144,9 +144,13 @@ impl Verifier {
     /// Ends all that the turn's commands and earlier checks left running.
     pub fn end_commands(&self) {
         self.context.sandbox.end_commands();
-        self.wider.iter().for_each(Sandbox::end_commands);
+        if let Some(wider) = &self.wider {
+            wider.end_commands();
+        }
         self.has_servers.store(false, Ordering::Relaxed);
-        self.changing.lock().take().and_then(Changing::end);
+        if let Some(changing) = self.changing.lock().take() {
+            changing.end();
+        }
     }
 
     fn sandbox(&self) -> &Sandbox {

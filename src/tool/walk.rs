@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::file_tool::Call;
+use super::file_tool::FileCall;
 use crate::sandbox::Access;
 use crate::workspace::{Entry, Walk};
 
 /// The place that the call's `path` names, which must exist.
-pub(super) fn start(call: &Call) -> Result<PathBuf, String> {
+pub(super) fn start(call: &FileCall) -> Result<PathBuf, String> {
     let given = call.arguments.folder()?;
     let path = call.context.resolve(&given, Access::Read)?;
     call.context
@@ -22,7 +22,7 @@ pub(super) fn start(call: &Call) -> Result<PathBuf, String> {
 }
 
 /// `top` and what git does not ignore under it, less what is hidden. Ends early on cancel.
-pub(super) fn entries(call: &Call, top: &Path) -> impl Iterator<Item = Entry> {
+pub(super) fn entries(call: &FileCall, top: &Path) -> impl Iterator<Item = Entry> {
     let policy = call.context.sandbox.policy();
     // In a mounted draft and the turn's own /tmp, vis takes another path than the one that the model knows.
     let located = policy.locate(top).into_owned();

@@ -7,10 +7,10 @@ use serde_json::json;
 
 use super::ToolContext;
 use super::arguments::{Arguments, spec};
-use super::file_tool::{Call, Definition};
+use super::file_tool::{FileCall, FileToolDefinition};
 use super::rewrite::{diff, hidden_secret, load};
 use crate::file::{Replacement, TextFile};
-use crate::protocol::ToolOutput;
+use crate::protocol::{ToolOutput, ToolSpec};
 use crate::sandbox::Access;
 use crate::secret::MARK;
 
@@ -19,17 +19,16 @@ const START_BYTES: usize = 1000;
 /// A refusal is found again in the session by these words.
 pub const UNSEEN_FILE: &str = "exists, and you have not read it";
 
-pub(super) const DEFINITION: Definition = Definition {
-    spec: || {
-        let properties = json!({"path": {"type": "string"}, "content": {"type": "string"}});
-        let description = "Create a file and its folders, or replace a whole file. Use edit to change a part.";
-        spec("write", description, properties, &["path", "content"])
-    },
-    is_read_only: false,
-    run,
-};
+pub(super) const DEFINITION: FileToolDefinition =
+    FileToolDefinition { spec: tool_spec, is_read_only: false, run, normalize: std::convert::identity, only_keeps };
 
-fn run(call: &Call) -> Result<ToolOutput, String> {
+fn tool_spec() -> ToolSpec {
+    let properties = json!({"path": {"type": "string"}, "content": {"type": "string"}});
+    let description = "Create a file and its folders, or replace a whole file. Use edit to change a part.";
+    spec("write", description, properties, &["path", "content"])
+}
+
+fn run(call: &FileCall) -> Result<ToolOutput, String> {
     let (given, content) = (call.arguments.text("path")?, call.arguments.text("content")?);
     let path = call.context.resolve(&given, Access::Write)?;
     call.check_cancel()?;
@@ -71,10 +70,10 @@ fn require_seen(
     ))
 }
 
-/// Whether the file has as many marks already.
-pub(super) fn only_keeps(mark: &str, arguments: &Arguments, context: &ToolContext) -> bool {
-    let path = arguments.text("path").and_then(|given| context.resolve(&given, Access::Read));
-    let old = path.ok().and_then(|path| load(context, &path).ok());
+/// Whether the file already has as many marks as the new content.
+fn only_keeps(mark: &str, arguments: &Arguments, context: &ToolContext) -> bool {
+    let Some(given) = arguments.text("path").ok().filter(|given| !given.contains(mark)) else { return false };
+    let old = context.resolve(&given, Access::Read).ok().and_then(|path| load(context, &path).ok());
     let (Some(old), Ok(new)) = (old, arguments.text("content")) else { return false };
     new.matches(mark).count() <= old.text().matches(mark).count()
 }
