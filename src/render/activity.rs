@@ -1,14 +1,16 @@
 //! What extensions' tools present of their calls, as lines for a terminal and as Markdown for pages.
 
-use super::markdown::{fenced, inline};
+use std::borrow::Cow;
+
+use super::markdown_text::{fenced, inline};
 use super::words::{harmless, one_line};
-use crate::protocol::{ActivityState, Block, Content, Piece, Presentation, Receipt, Section, ToolBlock};
+use crate::protocol::{ActivityState, Block, Content, Piece, Presentation, Receipt, ToolBlock};
 use crate::tool::ALL_TOOLS;
 
-/// Of each piece, at a terminal.
+/// How many lines of each piece a terminal shows.
 const MAX_LINES: usize = 12;
 
-/// Those that say more than the call's own block does. Of those with one handle, only the last in `turn` is shown.
+/// The rows that say more than the call's own block does. Of rows that share a handle, only the last in `turn` is shown.
 fn shown<'a>(call: &'a ToolBlock, turn: &[Block]) -> Vec<&'a Receipt> {
     fn handle(row: &Receipt) -> Option<&str> {
         row.presentation.as_ref()?.handle_id.as_deref()
@@ -33,52 +35,68 @@ pub fn headline(row: &Receipt) -> String {
         parts = vec![main.headline.clone(), main.summary.clone()];
         parts.extend(outcome.iter().chain(aside).cloned().chain(verdict.map(|verdict| verdict.as_str().into())));
     }
-    parts.extend((row.state == ActivityState::Failed).then(|| "error".into()));
-    parts.extend(row.is_truncated.then(|| "too large to keep".into()));
+    if row.state == ActivityState::Failed {
+        parts.push("error".into());
+    }
+    if row.is_truncated {
+        parts.push("too large to keep".into());
+    }
     parts.retain(|part| !part.is_empty());
     one_line(&parts.join(" · "), 300)
 }
 
-/// `Err` is the heading of a section.
-fn parts(row: &Receipt) -> impl Iterator<Item = Result<&Piece, String>> {
-    let heading = |section: &Section| Err(format!("{} {}", section.headline, section.summary).trim().to_owned());
-    let sections = row.presentation.iter().flat_map(|it| &it.sections);
-    let sections = sections.flat_map(move |it| [heading(it)].into_iter().chain(it.content.iter().map(Ok)));
-    row.presentation.iter().flat_map(|it| it.main.content.iter().map(Ok)).chain(sections)
+/// The row's content, and then each section's under a heading.
+fn pieces(row: &Receipt) -> Vec<Cow<'_, Piece>> {
+    let Some(presentation) = &row.presentation else { return Vec::new() };
+    let mut pieces: Vec<_> = presentation.main.content.iter().map(Cow::Borrowed).collect();
+    for section in &presentation.sections {
+        let text = format!("{} {}", section.headline, section.summary).trim().to_owned();
+        pieces.push(Cow::Owned(Piece::Heading { text }));
+        pieces.extend(section.content.iter().map(Cow::Borrowed));
+    }
+    pieces
 }
 
 pub fn lines(call: &ToolBlock, turn: &[Block]) -> Vec<String> {
     let mut lines = Vec::new();
     for row in shown(call, turn) {
         lines.push(format!("  {}", headline(row)));
-        for text in parts(row).map(|part| part.map_or_else(|heading| heading, text)) {
+        for text in pieces(row).iter().map(|piece| text(piece)) {
             let own: Vec<_> = text.lines().collect();
             lines.extend(own.iter().take(MAX_LINES).map(|line| format!("    {:.200}", harmless(line))));
-            lines.extend((own.len() > MAX_LINES).then(|| format!("    and {} more lines", own.len() - MAX_LINES)));
+            if own.len() > MAX_LINES {
+                lines.push(format!("    and {} more lines", own.len() - MAX_LINES));
+            }
         }
     }
     lines
 }
 
-/// An extension's own Markdown is in it as it came, so it is to be treated like a model's.
+/// An extension's own Markdown is passed on unchanged, so the caller must treat the result like a model's prose.
 pub fn markdown(call: &ToolBlock, turn: &[Block]) -> Vec<String> {
-    let part = |part: Result<&Piece, String>| match part {
-        Err(heading) => format!("**{}**", inline(&heading)),
-        Ok(Piece::Heading { text }) => format!("**{}**", inline(text)),
-        Ok(Piece::Markdown { text }) => text.clone(),
-        Ok(Piece::Diff(source)) => fenced("diff", &source.text),
-        Ok(piece @ (Piece::Code(_) | Piece::Terminal { .. })) => fenced("text", &text(piece)),
-        Ok(Piece::Table { columns, rows, .. }) => {
+    let mut parts = Vec::new();
+    for row in shown(call, turn) {
+        parts.push(format!("**{}**", inline(&headline(row))));
+        parts.extend(pieces(row).iter().map(|piece| piece_markdown(piece)));
+    }
+    parts
+}
+
+fn piece_markdown(piece: &Piece) -> String {
+    match piece {
+        Piece::Heading { text } => format!("**{}**", inline(text)),
+        Piece::Markdown { text } => text.clone(),
+        Piece::Diff(source) => fenced("diff", &source.text),
+        Piece::Code(_) | Piece::Terminal { .. } => fenced("text", &text(piece)),
+        Piece::Table { columns, rows, .. } => {
             let line = |cells: &Vec<String>| {
                 format!("| {} |", cells.iter().map(|it| inline(it)).collect::<Vec<_>>().join(" | "))
             };
             let head = [line(columns), format!("|{}", "---|".repeat(columns.len()))];
             head.into_iter().chain(rows.iter().map(line)).collect::<Vec<_>>().join("\n")
         }
-        Ok(piece) => text(piece).lines().map(inline).collect::<Vec<_>>().join("  \n"),
-    };
-    let rows = shown(call, turn).into_iter();
-    rows.flat_map(|row| [format!("**{}**", inline(&headline(row)))].into_iter().chain(parts(row).map(part))).collect()
+        _ => text(piece).lines().map(inline).collect::<Vec<_>>().join("  \n"),
+    }
 }
 
 fn text(piece: &Piece) -> String {

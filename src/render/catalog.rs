@@ -4,18 +4,20 @@ use std::fmt::Write;
 
 use crate::ext::{Catalog, CatalogEntry, Described, Field, fields, type_name};
 
-/// What the two forms both say of an entry.
-struct Sheet {
+/// What the text and the Markdown both say of a catalog entry.
+struct EntrySummary {
     heading: String,
-    /// How it is called.
+    /// How to call or set the entry.
     synopsis: Option<String>,
     facts: String,
     tables: Vec<(&'static str, Vec<Field>)>,
 }
 
-impl Sheet {
+impl EntrySummary {
     fn of(entry: &CatalogEntry) -> Self {
-        let (mut heading, mut synopsis, mut tables) = (entry.name.clone(), None, Vec::new());
+        let mut heading = entry.name.clone();
+        let mut synopsis = None;
+        let mut tables = Vec::new();
         let facts = match &entry.described {
             Described::Tool { tag, level, signature, input_schema, output_schema } => {
                 synopsis = Some(signature.clone());
@@ -55,12 +57,16 @@ pub fn catalog_text(catalog: &Catalog) -> String {
     for (name, description, entries) in sections(catalog) {
         let _ = writeln!(text, "{name}{}{description}\n", if description.is_empty() { "" } else { ": " });
         for entry in entries {
-            let Sheet { heading, synopsis, facts, tables } = Sheet::of(entry);
+            let EntrySummary { heading, synopsis, facts, tables } = EntrySummary::of(entry);
             let _ = writeln!(text, "  {}\n      {facts}", synopsis.unwrap_or(heading));
-            entry.description.lines().for_each(|line| _ = writeln!(text, "{}", format!("      {line}").trim_end()));
+            for line in entry.description.lines() {
+                let _ = writeln!(text, "{}", format!("      {line}").trim_end());
+            }
             for (title, fields) in tables {
                 let _ = writeln!(text, "      {}:", if title == "Parameter" { "Parameters" } else { title });
-                fields.iter().for_each(|field| _ = writeln!(text, "        {}", field_line(field)));
+                for field in &fields {
+                    let _ = writeln!(text, "        {}", field_line(field));
+                }
             }
             text.push('\n');
         }
@@ -79,9 +85,9 @@ pub fn catalog_markdown(catalog: &Catalog) -> String {
     for (name, description, entries) in sections(catalog) {
         parts.extend([format!("## {}", prose(&flat(name))), prose(description)]);
         for entry in entries {
-            let Sheet { heading, synopsis, facts, tables } = Sheet::of(entry);
+            let EntrySummary { heading, synopsis, facts, tables } = EntrySummary::of(entry);
             parts.push(format!("### {}", code(&heading)));
-            parts.extend(synopsis.map(|line| format!("{0}text\n{line}\n{0}", ticks(&line, 3))));
+            parts.extend(synopsis.map(|line| format!("{0}text\n{line}\n{0}", backticks(&line, 3))));
             parts.extend([facts, prose(&entry.description)]);
             parts.extend(tables.iter().map(|(title, fields)| table(title, fields)));
         }
@@ -108,13 +114,13 @@ fn flat(text: &str) -> String {
 }
 
 /// More backticks than `text` has in a row.
-fn ticks(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(least, usize::max))
+fn backticks(text: &str, min_length: usize) -> String {
+    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(min_length, usize::max))
 }
 
 fn code(text: &str) -> String {
     let pad = if text.contains('`') { " " } else { "" };
-    format!("{0}{pad}{1}{pad}{0}", ticks(text, 1), flat(text))
+    format!("{0}{pad}{1}{pad}{0}", backticks(text, 1), flat(text))
 }
 
 /// Descriptions are often Markdown, and stay so. But they add no HTML or heading to the page, and leave no fence open.
@@ -126,7 +132,9 @@ fn prose(text: &str) -> String {
     if !text.contains(['<', '#']) && !text.contains("```") && !text.contains("~~~") {
         return text;
     }
-    let (probe, mut escaped, mut is_closed) = (text.clone() + END, Vec::new(), false);
+    let probe = text.clone() + END;
+    let mut escaped = Vec::new();
+    let mut is_closed = false;
     for (event, range) in Parser::new(&probe).into_offset_iter() {
         match event {
             Event::Html(_) if range.end == probe.len() => is_closed = true,
@@ -136,7 +144,7 @@ fn prose(text: &str) -> String {
         }
     }
     if !is_closed {
-        return format!("{0}text\n{text}\n{0}", ticks(&text, 3));
+        return format!("{0}text\n{text}\n{0}", backticks(&text, 3));
     }
     let letter = |(at, c): (usize, char)| escaped.binary_search(&at).is_ok().then_some('\\').into_iter().chain([c]);
     text.char_indices().flat_map(letter).collect()

@@ -11,10 +11,10 @@ use crate::engine::SessionReport;
 use crate::protocol::{Block, Content, Session, ToolStatus, Turn};
 use crate::transcript::{Cause, Diagnosis, Loop};
 
-/// Of causes, and of loops. The JSON has them all.
+/// How many causes of failure are shown, and how many loops. The JSON has them all.
 const MAX_FINDINGS: usize = 5;
 
-/// All stored text in it is harmless, so the result may go to a terminal as it is.
+/// Control characters in stored text are escaped, so the result may go to a terminal as it is.
 pub fn session_text(report: &SessionReport) -> String {
     let (session, transcript) = (&report.session, &report.transcript);
     let about = format!("{} · {} · {}", session.id, session.workspace, counted(transcript.total as u64, "turn"));

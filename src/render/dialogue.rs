@@ -12,8 +12,24 @@ use crate::protocol::{BlockId, Content, Event, EventBody};
 
 #[derive(Default)]
 pub struct Dialogue {
-    /// The prose that streams, and how many of its bytes were shown.
-    open: HashMap<BlockId, (String, usize)>,
+    open: HashMap<BlockId, StreamingProse>,
+}
+
+#[derive(Default)]
+struct StreamingProse {
+    markdown: String,
+    shown_bytes: usize,
+}
+
+impl StreamingProse {
+    /// Gives the lines of the Markdown blocks that `delta` completes.
+    fn push(&mut self, delta: &str) -> Vec<String> {
+        self.markdown.push_str(delta);
+        let unshown = &self.markdown[self.shown_bytes..];
+        let whole = if unshown.contains("\n\n") { whole_blocks(unshown) } else { 0 };
+        self.shown_bytes += whole;
+        styled(&unshown[..whole])
+    }
 }
 
 impl Dialogue {
@@ -29,30 +45,29 @@ impl Dialogue {
                 Vec::new()
             }
             EventBody::BlockStarted { block } => conversation::block_text(block).into_iter().collect(),
-            EventBody::BlockDelta { block_id, text } => {
-                self.open.get_mut(block_id).map_or(Vec::new(), |(all, shown)| {
-                    all.push_str(text);
-                    let start = *shown;
-                    *shown += if all[start..].contains("\n\n") { whole_blocks(&all[start..]) } else { 0 };
-                    styled(&all[start..*shown])
-                })
-            }
+            EventBody::BlockDelta { block_id, text } => match self.open.get_mut(block_id) {
+                Some(prose) => prose.push(text),
+                None => Vec::new(),
+            },
             EventBody::BlockCompleted { block } => match &block.content {
                 Content::Prose { markdown } => {
-                    styled(markdown.get(self.open.remove(&block.id).map_or(0, |it| it.1)..).unwrap_or_default())
+                    let shown_bytes = self.open.remove(&block.id).map_or(0, |prose| prose.shown_bytes);
+                    styled(markdown.get(shown_bytes..).unwrap_or_default())
                 }
                 Content::Tool(call) if call.status == crate::protocol::ToolStatus::Completed => {
                     activity::lines(call, &[]).into_iter().flat_map(dim).collect()
                 }
                 _ => conversation::block_text(block).into_iter().collect(),
             },
-            other => other.final_turn().filter(|turn| turn.started_at.is_some()).map_or(Vec::new(), |turn| {
-                let failure = turn
-                    .error
-                    .iter()
-                    .map(|error| format!("{} {}", style(turn.status.as_str()).red(), harmless(&error.message)));
-                failure.chain(dim(closing_line(turn))).collect()
-            }),
+            other => {
+                let Some(turn) = other.final_turn().filter(|turn| turn.started_at.is_some()) else { return Vec::new() };
+                let mut lines = Vec::new();
+                if let Some(error) = &turn.error {
+                    lines.push(format!("{} {}", style(turn.status.as_str()).red(), harmless(&error.message)));
+                }
+                lines.extend(dim(closing_line(turn)));
+                lines
+            }
         }
     }
 }
@@ -72,7 +87,8 @@ fn whole_blocks(markdown: &str) -> usize {
     for (event, range) in Parser::new_ext(markdown, PROSE_OPTIONS).into_offset_iter() {
         match event {
             Markdown::Start(_) if depth == 0 => {
-                (depth, last) = (1, markdown[..range.start].rfind('\n').map_or(0, |end| end + 1))
+                depth = 1;
+                last = markdown[..range.start].rfind('\n').map_or(0, |end| end + 1);
             }
             Markdown::Start(_) => depth += 1,
             Markdown::End(_) => depth -= 1,
@@ -85,7 +101,9 @@ fn whole_blocks(markdown: &str) -> usize {
 /// The text keeps its own layout. Styles take the place of the marks of emphasis, code and headings.
 fn styled(markdown: &str) -> Vec<String> {
     let source = harmless(markdown.trim_end());
-    let (mut shown, mut done, mut depth) = (String::new(), 0, 0);
+    let mut shown = String::new();
+    let mut done = 0;
+    let mut is_in_code_block = false;
     for (event, range) in Parser::new_ext(&source, PROSE_OPTIONS).into_offset_iter() {
         let text = &source[range.clone()];
         let replacement = match event {
@@ -93,9 +111,9 @@ fn styled(markdown: &str) -> Vec<String> {
             Markdown::Start(Tag::Strong) => style(text.trim_matches(['*', '_'])).bold(),
             Markdown::Start(Tag::Emphasis) => style(text.trim_matches(['*', '_'])).italic(),
             Markdown::Code(_) => style(text.trim_matches('`')).cyan(),
-            Markdown::Text(_) if depth > 0 => style(text).cyan(),
+            Markdown::Text(_) if is_in_code_block => style(text).cyan(),
             Markdown::Start(Tag::CodeBlock(_)) | Markdown::End(TagEnd::CodeBlock) => {
-                depth = 1 - depth;
+                is_in_code_block = !is_in_code_block;
                 continue;
             }
             _ => continue,
@@ -105,5 +123,6 @@ fn styled(markdown: &str) -> Vec<String> {
             done = range.end;
         }
     }
-    Some(shown + &source[done..]).filter(|text| !text.is_empty()).map(|text| text + "\n").into_iter().collect()
+    shown += &source[done..];
+    if shown.is_empty() { Vec::new() } else { vec![shown + "\n"] }
 }

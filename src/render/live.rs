@@ -14,9 +14,9 @@ use crate::protocol::{
 
 pub struct Live {
     stdout: Stdout,
-    /// Whether somebody watches stderr.
+    /// Whether stderr is a terminal.
     is_watched: bool,
-    /// Whether the events are of a whole session, so that it must be told which turn they are of.
+    /// Whether the events are of a whole session, so that the output must name each turn.
     is_session: bool,
     /// Whether the result is a value that fits a schema, so that no prose may be printed.
     pub is_typed: bool,
@@ -25,7 +25,7 @@ pub struct Live {
     is_mid_line: bool,
     started_at: Option<i64>,
     /// What a running tool says of itself.
-    doing: Option<String>,
+    tool_headline: Option<String>,
     is_form_open: bool,
     spinner: Option<ProgressBar>,
 }
@@ -42,14 +42,16 @@ impl Live {
             printed: HashMap::new(),
             is_mid_line: false,
             started_at,
-            doing: None,
+            tool_headline: None,
             is_form_open: false,
             spinner: None,
         }
     }
 
     pub fn show(&mut self, event: &Event) -> Result<()> {
-        self.spinner.take().inspect(|spinner| spinner.finish_and_clear());
+        if let Some(spinner) = self.spinner.take() {
+            spinner.finish_and_clear();
+        }
         match &event.body {
             EventBody::BlockStarted { block } => self.start_block(block)?,
             EventBody::BlockDelta { block_id, text } => self.stream(*block_id, text)?,
@@ -57,7 +59,7 @@ impl Live {
             EventBody::BlockDiscarded { block_id } => _ = self.printed.remove(block_id),
             EventBody::Notice { .. } | EventBody::ExtensionError { .. } => self.end_line()?,
             EventBody::BlockActivity { activity, .. } => {
-                self.doing =
+                self.tool_headline =
                     activity.rows.iter().rfind(|row| row.state == ActivityState::Running).map(activity::headline);
             }
             body @ (EventBody::ViewOpen { kind, .. }
@@ -86,7 +88,7 @@ impl Live {
         }
         if self.is_session {
             self.end_line()?;
-            tell(&format!("turn {} {}", short_id(&event.turn_id), happening(body)));
+            tell(&format!("turn {} {}", short_id(&event.turn_id), turn_event_text(body)));
         }
         Ok(())
     }
@@ -107,8 +109,10 @@ impl Live {
     }
 
     fn complete_block(&mut self, block: &Block) -> Result<()> {
-        if let (Content::Tool(call), true) = (&block.content, self.is_watched) {
-            self.doing = None;
+        if self.is_watched
+            && let Content::Tool(call) = &block.content
+        {
+            self.tool_headline = None;
             activity::lines(call, &[]).iter().try_for_each(|line| self.progress(line))?;
         }
         match &block.content {
@@ -180,7 +184,7 @@ impl Live {
         let spinner = ProgressBar::new_spinner()
             .with_style(style)
             .with_elapsed(elapsed)
-            .with_message(self.doing.clone().unwrap_or_default());
+            .with_message(self.tool_headline.clone().unwrap_or_default());
         spinner.enable_steady_tick(Duration::from_millis(120));
         self.spinner = Some(spinner);
     }
@@ -199,11 +203,15 @@ pub fn tell_notices(event: &Event) {
 pub fn tell_notice(body: &EventBody) {
     match body {
         EventBody::Notice { code, message } if code == "info" => tell(message),
-        _ => body.warning().into_iter().for_each(tell_warning),
+        _ => {
+            if let Some(warning) = body.warning() {
+                tell_warning(warning);
+            }
+        }
     }
 }
 
-fn happening(body: &EventBody) -> String {
+fn turn_event_text(body: &EventBody) -> String {
     match body {
         EventBody::TurnQueued { request, .. } => format!("queued: {}", one_line(request, 100)),
         EventBody::TurnQueueUpdated { request, .. } => format!("edited: {}", one_line(request, 100)),

@@ -9,6 +9,7 @@ mod escaping_tests;
 mod html;
 mod live;
 mod markdown;
+mod markdown_text;
 mod outline;
 mod rows;
 mod streams;

@@ -41,7 +41,7 @@ pub fn attachment_line(attachment: &Attachment) -> String {
     format!("{} ({version}{}, {})", media.filename, media.media_type, indicatif::HumanBytes(media.size))
 }
 
-/// Nothing for a call that went well.
+/// None for a call that went well.
 pub fn call_outcome(call: &ToolBlock) -> Option<&'static str> {
     match call.status {
         ToolStatus::Completed => None,
@@ -52,15 +52,15 @@ pub fn call_outcome(call: &ToolBlock) -> Option<&'static str> {
 }
 
 /// Text that is shown as it is.
-pub struct Listing {
+pub struct CallListing {
     pub label: &'static str,
     pub language: &'static str,
     pub text: String,
 }
 
 /// A diff stands for the arguments that led to it, and a short command is in the call's heading already.
-pub fn call_listings(call: &ToolBlock) -> Vec<Listing> {
-    let listing = |label, language, text: &str| Listing { label, language, text: text.to_owned() };
+pub fn call_listings(call: &ToolBlock) -> Vec<CallListing> {
+    let listing = |label, language, text: &str| CallListing { label, language, text: text.to_owned() };
     let command = call.input.as_object().filter(|input| input.len() == 1).and_then(|input| input.get("command"));
     let asked = match (&call.diff, command, &call.input) {
         (Some(diff), ..) => Some(listing("Change", "diff", diff)),

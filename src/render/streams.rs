@@ -41,9 +41,9 @@ impl Stdout {
     pub fn bytes(&self, mut bytes: &[u8]) -> Result<()> {
         let stdout = rustix::stdio::stdout();
         while !bytes.is_empty() {
-            let patience = Timespec { tv_sec: 0, tv_nsec: 500_000_000 };
+            let timeout = Timespec { tv_sec: 0, tv_nsec: 500_000_000 };
             // A signal ends the wait too, and a write to a full pipe would then block for good.
-            if matches!(poll(&mut [PollFd::new(&stdout, PollFlags::OUT)], Some(&patience)), Ok(0) | Err(Errno::INTR)) {
+            if matches!(poll(&mut [PollFd::new(&stdout, PollFlags::OUT)], Some(&timeout)), Ok(0) | Err(Errno::INTR)) {
                 self.cancel.check()?;
                 continue;
             }

@@ -118,8 +118,8 @@ fn table_of(names: &[&str], rows: Vec<Vec<Cell>>) -> String {
     table.trim_fmt() + "\n"
 }
 
-/// The last text says the most, so any other gets only a share of the room. Where even so there is
-/// too little, columns that cannot be cut are left out, from the right.
+/// The last text column says the most, so any other gets only a share of the width. If the table is still too
+/// wide, columns that cannot be cut are left out, from the right.
 fn fit(rows: &[Vec<Cell>], widths: &[u16], room: u16) -> Vec<ColumnConstraint> {
     const MIN_TEXT: u16 = 12;
     let last_text = rows.iter().filter_map(|cells| cells.iter().rposition(|cell| matches!(cell, Cell::Text(_)))).max();
@@ -130,8 +130,8 @@ fn fit(rows: &[Vec<Cell>], widths: &[u16], room: u16) -> Vec<ColumnConstraint> {
         match first {
             None => (ColumnConstraint::Hidden, 0),
             Some(Cell::Text(_)) => {
-                let most = if Some(index) == last_text { room } else { share };
-                (ColumnConstraint::UpperBoundary(Width::Fixed(most)), MIN_TEXT.min(width + GAP))
+                let max_width = if Some(index) == last_text { room } else { share };
+                (ColumnConstraint::UpperBoundary(Width::Fixed(max_width)), MIN_TEXT.min(width + GAP))
             }
             Some(_) => (ColumnConstraint::ContentWidth, width + GAP),
         }
@@ -140,7 +140,8 @@ fn fit(rows: &[Vec<Cell>], widths: &[u16], room: u16) -> Vec<ColumnConstraint> {
     let mut needed: u16 = needs.iter().sum();
     for (constraint, need) in constraints.iter_mut().zip(needs).skip(1).rev() {
         if needed > room && *constraint == ColumnConstraint::ContentWidth {
-            (*constraint, needed) = (ColumnConstraint::Hidden, needed - need);
+            *constraint = ColumnConstraint::Hidden;
+            needed -= need;
         }
     }
     constraints

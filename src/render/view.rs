@@ -9,7 +9,7 @@ use crate::settings::plain;
 const MAX_CHARS: usize = 200;
 const LISTS: [&str; 5] = ["lines", "rows", "stats", "steps", "links"];
 
-/// None for an event of another kind. A form's fields are left to its prompts.
+/// Empty for an event of another kind. A form's fields are left to its prompts.
 pub fn view_lines(event: &EventBody) -> Vec<String> {
     let lines = match event {
         EventBody::ViewOpen { kind, view, .. } => return document_lines(view, kind == "input"),
@@ -30,7 +30,7 @@ pub fn document_lines(view: &Value, is_form: bool) -> Vec<String> {
     [title].into_iter().chain(nodes.map(|line| format!("  │ {}", one_line(&line, MAX_CHARS)))).collect()
 }
 
-/// In order, without the groups that hold them.
+/// The view's nodes in order, without the groups that hold them.
 pub fn leaf_nodes(view: &Value) -> Vec<&Value> {
     let nodes = list(view, "nodes").chain(list(view, "children"));
     nodes.flat_map(|node| if node["type"] == "group" { leaf_nodes(node) } else { vec![node] }).collect()
@@ -40,7 +40,7 @@ fn list<'a>(value: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + us
     value[key].as_array().into_iter().flatten()
 }
 
-/// Of a node, or of a change to one.
+/// The lines of a node, or of a change to one.
 fn node_lines(node: &Value) -> Vec<String> {
     let progress = node["done"]
         .as_u64()

@@ -26,10 +26,10 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
     safe.into()
 }
 
-/// The text on one line of at most `most_chars`.
-pub fn one_line(text: &str, most_chars: usize) -> String {
+/// The text on one line of at most `max_chars`.
+pub fn one_line(text: &str, max_chars: usize) -> String {
     let mut chars = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
-    let line: String = chars.by_ref().take(most_chars).collect();
+    let line: String = chars.by_ref().take(max_chars).collect();
     format!("{}{}", harmless(&line), if chars.next().is_some() { "…" } else { "" })
 }
 

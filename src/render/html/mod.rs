@@ -1,5 +1,5 @@
 //! Sessions as one self-contained page. Stored text enters it through `text` and `prose` alone, and
-//! behind those stands a policy that allows no script and no load.
+//! a content security policy forbids scripts and loads as a second defence.
 
 mod text;
 mod turn;
@@ -7,7 +7,7 @@ mod turn;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use sha2::{Digest, Sha256};
 
-use self::text::text;
+use self::text::{badge, text};
 use super::outline;
 use super::words::{counted, dollars, one_line, utc_time};
 use crate::engine::Document;
@@ -87,8 +87,4 @@ fn anchor(session: usize, turn: usize) -> String {
 fn link_row(anchor: &str, label: &str, about: &str, status: Option<Status>) -> String {
     let label = text(&one_line(label, 120));
     format!("<li><a href=\"#{anchor}\">{label}</a><span class=\"quiet\">{about}</span>{}</li>\n", badge(status))
-}
-
-fn badge(status: Option<Status>) -> String {
-    status.map(|status| format!("<span class=\"badge {0}\">{0}</span>", status.as_str())).unwrap_or_default()
 }

@@ -1,10 +1,10 @@
-//! Stored text, Markdown and images as HTML that can do nothing.
+//! Stored text, Markdown, images and statuses as HTML that can do nothing.
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Parser, Tag, TagEnd};
 
 use crate::file::signed_media_type;
-use crate::protocol::Media;
+use crate::protocol::{Media, Status};
 use crate::render::harmless;
 use crate::render::outline::{PROSE_OPTIONS, is_plain_link};
 
@@ -62,26 +62,26 @@ pub fn image(media: &Media, caption: &str) -> Option<String> {
 /// Markdown in which HTML is text, an image is a link, and a link that is not to the web is its text.
 pub fn prose(markdown: &str) -> String {
     let mut html = String::new();
-    let mut filter = Filter::default();
+    let mut filter = MarkdownFilter::default();
     pulldown_cmark::html::push_html(
         &mut html,
         Parser::new_ext(markdown, PROSE_OPTIONS).map(|event| filter.pass(event)),
     );
-    // The page's policy allows no style attribute. No text can hold this `<`.
+    // The page's policy allows no style attribute. Stored text cannot match, since its `<` is escaped.
     ["th", "td"]
         .iter()
         .fold(html, |html, cell| html.replace(&format!("<{cell} style=\"text-align: "), &format!("<{cell} class=\"")))
 }
 
 #[derive(Default)]
-struct Filter {
+struct MarkdownFilter {
     /// For each open link or image, what ends it.
     closers: Vec<&'static str>,
     /// The language and text so far of an open block of code or HTML.
     listing: Option<(String, String)>,
 }
 
-impl Filter {
+impl MarkdownFilter {
     fn pass<'a>(&mut self, event: Event<'a>) -> Event<'a> {
         let html = match event {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))) => self.open_listing(&language),
@@ -122,7 +122,11 @@ impl Filter {
     }
 }
 
-/// The first two levels are those of sessions and turns.
+/// Moves a heading below the first two levels, which the page uses for sessions and turns.
 fn below_ours(level: HeadingLevel) -> HeadingLevel {
     HeadingLevel::try_from(level as usize + 2).unwrap_or(HeadingLevel::H6)
+}
+
+pub fn badge(status: Option<Status>) -> String {
+    status.map(|status| format!("<span class=\"badge {0}\">{0}</span>", status.as_str())).unwrap_or_default()
 }

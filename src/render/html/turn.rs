@@ -1,7 +1,6 @@
 //! One turn on the page.
 
-use super::badge;
-use super::text::{image, listing, prose, text};
+use super::text::{badge, image, listing, prose, text};
 use crate::protocol::{Attachment, Block, Content, Error, Media, ToolBlock, ToolStatus, Turn};
 use crate::render::words::{call_subject, check_line, counted, one_line, utc_time};
 use crate::render::{activity, outline};
@@ -67,7 +66,7 @@ fn aside(summary: &str, markdown: &str) -> String {
     format!("<details class=\"aside\"><summary>{summary}</summary><div class=\"prose\">{body}</div></details>\n")
 }
 
-/// What a reader of a CI run looks for stands open: failures, changes and images.
+/// Calls with a failure, a change or an image start expanded, since a reader of a CI run looks for those.
 fn tool_call(call: &ToolBlock) -> String {
     let is_open = call.status == ToolStatus::Failed || call.diff.is_some() || !call.media.is_empty();
     let outcome = outline::call_outcome(call).map(|word| format!("<span class=\"badge {word}\">{word}</span>"));
