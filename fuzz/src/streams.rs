@@ -42,7 +42,7 @@ fn decode(wire: Wire, events: &[Vec<u8>]) -> Result<Option<Decoded>, Box<Error>>
             break;
         }
     }
-    decoder.pause(&show);
+    decoder.flush(&show);
     let (is_whole, reply) = (decoder.is_whole(), decoder.finish());
     assert!(reply.is_some() || !is_whole, "{wire:?}: a whole reply is lost");
     if let Some(reply) = reply.as_ref().filter(|reply| reply.stop == Stop::Finished) {

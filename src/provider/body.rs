@@ -15,7 +15,7 @@ const READ_AHEAD_CHUNKS: usize = 256;
 /// How long the end of a body is awaited in the background, so that its connection can serve again.
 const LINGER: Duration = Duration::from_secs(2);
 
-pub enum Next {
+pub enum BodyRead {
     Bytes(Vec<u8>),
     End,
     Broken(reqwest::Error),
@@ -40,13 +40,13 @@ impl Body {
         Self { chunks, task }
     }
 
-    /// All that has come. Do not call it again after `End` or `Broken`.
-    pub async fn next(&mut self, deadline: Instant) -> Next {
+    /// All the bytes that have come. Do not call it again after `End` or `Broken`.
+    pub async fn next(&mut self, deadline: Instant) -> BodyRead {
         let mut chunks = Vec::new();
         match timeout_at(deadline, self.chunks.recv_many(&mut chunks, READ_AHEAD_CHUNKS)).await {
-            Ok(0) => (&mut self.task).await.ok().and_then(Result::err).map_or(Next::End, Next::Broken),
-            Ok(_) => Next::Bytes(chunks.concat()),
-            Err(_) => Next::Silence,
+            Ok(0) => (&mut self.task).await.ok().and_then(Result::err).map_or(BodyRead::End, BodyRead::Broken),
+            Ok(_) => BodyRead::Bytes(chunks.concat()),
+            Err(_) => BodyRead::Silence,
         }
     }
 
@@ -54,7 +54,7 @@ impl Body {
     pub async fn head(mut self, limit: usize, deadline: Instant) -> Vec<u8> {
         let mut head = Vec::new();
         while head.len() < limit
-            && let Next::Bytes(bytes) = self.next(deadline).await
+            && let BodyRead::Bytes(bytes) = self.next(deadline).await
         {
             head.extend_from_slice(&bytes);
         }

@@ -35,7 +35,8 @@ impl Endpoint {
                 ),
             ));
         }
-        let base = base_url.map(str::to_owned).or_else(|| preset.redirect()).or_else(|| preset.base_url.clone());
+        let base =
+            base_url.map(str::to_owned).or_else(|| preset.base_url_from_env()).or_else(|| preset.base_url.clone());
         let base = base.ok_or_else(|| {
             Error::new(Kind::Usage, format!("{} has no base URL", preset.name))
                 .with_hint("set VIS_BASE_URL to the server's, such as http://127.0.0.1:8080/v1")
@@ -69,13 +70,13 @@ impl Endpoint {
             }
         }
         if let Some(source) = &preset.headers_variable {
-            for line in variable(source).unwrap_or_default().lines().filter(|line| !line.trim().is_empty()) {
-                let (name, value) = line.split_once(':').ok_or_else(|| {
+            for header in header_lines(&variable(source).unwrap_or_default()) {
+                let (name, value) = header.ok_or_else(|| {
                     Error::new(Kind::Usage, format!("{source} has a line without a colon"))
                         .with_hint("write each header as `Name: value`, on a line of its own")
                 })?;
-                self.set_header(name.trim(), value.trim(), source)?;
-                self.secrets.push(value.trim().to_owned());
+                self.set_header(name, value, source)?;
+                self.secrets.push(value.to_owned());
             }
         }
         Ok(())
@@ -117,6 +118,12 @@ impl Endpoint {
             None => line,
         }
     }
+}
+
+/// The name and value on each line of `text` that is not blank; None for a line without a colon.
+pub fn header_lines(text: &str) -> impl Iterator<Item = Option<(&str, &str)>> {
+    let lines = text.lines().filter(|line| !line.trim().is_empty());
+    lines.map(|line| line.split_once(':').map(|(name, value)| (name.trim(), value.trim())))
 }
 
 /// Takes the base with or without its last slash, the format's own path and, for Messages, `/v1`.

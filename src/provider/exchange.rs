@@ -8,12 +8,12 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{Client, Response};
 use tokio::time::{Instant, timeout};
 
-use super::body::{Body, Next};
+use super::body::{Body, BodyRead};
 use super::endpoint::Endpoint;
 use super::fault::{self, Fault};
-use super::retry::spell;
+use super::retry::duration_text;
 use super::table::Preset;
-use super::wire::{Decoded, Decoder, Flow, Report};
+use super::wire::{Decoded, Decoder, Flow, OnProgress};
 use super::{http, sse};
 use crate::protocol::{Error, Kind, Result, WireHook};
 
@@ -24,7 +24,9 @@ const MAX_STREAM_MIB: usize = 128;
 /// How long the token counts may lag behind a reply that is whole.
 const USAGE_GRACE: Duration = Duration::from_secs(2);
 /// A server that sends only keep-alives gets this many idle timeouts.
-const KEEP_ALIVE_PATIENCE: u32 = 2;
+const KEEP_ALIVE_TIMEOUTS: u32 = 2;
+/// Where providers put the id that their support asks for.
+const REQUEST_ID_HEADERS: [&str; 4] = ["x-request-id", "request-id", "apim-request-id", "x-amzn-requestid"];
 
 pub struct Exchange {
     pub endpoint: Endpoint,
@@ -35,14 +37,14 @@ pub struct Exchange {
     omits_finish_reason: bool,
 }
 
-/// A request as its tap, if it has one, leaves it.
-pub struct Outgoing<'a> {
+/// A request's body and extra headers, after any wire hook has edited them.
+pub struct OutgoingRequest<'a> {
     pub body: Bytes,
     headers: HeaderMap,
     wire_hook: Option<&'a dyn WireHook>,
 }
 
-impl<'a> Outgoing<'a> {
+impl<'a> OutgoingRequest<'a> {
     pub async fn new(mut body: Vec<u8>, wire_hook: Option<&'a dyn WireHook>) -> Self {
         let added = match wire_hook {
             Some(wire_hook) => wire_hook.edit(&mut body).await,
@@ -68,21 +70,28 @@ impl Exchange {
 
     pub async fn run(
         &self,
-        sent: &Outgoing<'_>,
+        sent: &OutgoingRequest<'_>,
         decoder: Box<dyn Decoder>,
-        report: Report<'_>,
+        on_progress: OnProgress<'_>,
     ) -> Result<Decoded, Fault> {
+        let began = Instant::now();
         let response = timeout(self.idle_timeout, self.send(sent))
             .await
             .map_err(|_| self.silence())?
             .map_err(|error| fault::unreachable(&self.endpoint.public_url(), &error))?;
+        tracing::debug!(
+            status = response.status().as_u16(),
+            ms = began.elapsed().as_millis(),
+            request_id = request_id(response.headers()),
+            "a response began"
+        );
         if let Some(wire_hook) = sent.wire_hook {
             let headers =
                 response.headers().iter().map(|(name, value)| (name.as_str(), value.to_str().unwrap_or_default()));
             wire_hook.note_response(response.status().as_u16(), headers.collect());
         }
         if response.status().is_success() {
-            return self.read_stream(response, decoder, sent.wire_hook, report).await;
+            return self.read_stream(response, decoder, sent.wire_hook, on_progress).await;
         }
         let (status, headers) = (response.status(), response.headers().clone());
         let deadline = Instant::now() + ERROR_BODY_TIMEOUT.min(self.idle_timeout);
@@ -90,7 +99,7 @@ impl Exchange {
         Err(Fault::of_response(status, &headers, &body))
     }
 
-    async fn send(&self, sent: &Outgoing<'_>) -> reqwest::Result<Response> {
+    async fn send(&self, sent: &OutgoingRequest<'_>) -> reqwest::Result<Response> {
         let post = || {
             self.client
                 .post(self.endpoint.url.clone())
@@ -104,7 +113,10 @@ impl Exchange {
             Err(error) if may_reuse && !error.is_connect() => post().send().await,
             outcome => outcome,
         };
-        response.inspect(|_| self.has_connected.store(true, Ordering::Relaxed))
+        if response.is_ok() {
+            self.has_connected.store(true, Ordering::Relaxed);
+        }
+        response
     }
 
     async fn read_stream(
@@ -112,21 +124,21 @@ impl Exchange {
         response: Response,
         decoder: Box<dyn Decoder>,
         wire_hook: Option<&dyn WireHook>,
-        report: Report<'_>,
+        on_progress: OnProgress<'_>,
     ) -> Result<Decoded, Fault> {
-        let mut reader = Reader::new(&response, decoder, wire_hook);
+        let mut reader = ReplyReader::new(&response, decoder, wire_hook);
         let mut body = Body::new(response);
         let mut progressed_at = Instant::now();
         let mut deadline = progressed_at + self.idle_timeout;
         let ending = loop {
             let bytes = match body.next(deadline).await {
-                Next::Bytes(bytes) => bytes,
-                Next::End => break cut("the body ended"),
-                Next::Broken(error) => break cut(&http::root_cause(&error)),
-                Next::Silence => break self.silence(),
+                BodyRead::Bytes(bytes) => bytes,
+                BodyRead::End => break cut("the body ended"),
+                BodyRead::Broken(error) => break cut(&http::root_cause(&error)),
+                BodyRead::Silence => break self.silence(),
             };
             let now = Instant::now();
-            match reader.feed(&bytes, report)? {
+            match reader.feed(&bytes, on_progress)? {
                 Flow::Finished => {
                     body.release().await;
                     if self.omits_finish_reason {
@@ -137,11 +149,11 @@ impl Exchange {
                 Flow::Progress => progressed_at = now,
                 Flow::KeepAlive => {}
             }
-            let patience =
-                if reader.decoder.is_whole() { USAGE_GRACE } else { self.idle_timeout * KEEP_ALIVE_PATIENCE };
-            deadline = (now + self.idle_timeout).min(progressed_at + patience);
+            let progress_timeout =
+                if reader.decoder.is_whole() { USAGE_GRACE } else { self.idle_timeout * KEEP_ALIVE_TIMEOUTS };
+            deadline = (now + self.idle_timeout).min(progressed_at + progress_timeout);
         };
-        reader.end(ending, report)
+        reader.end(ending, on_progress)
     }
 
     fn no_finish_reason(&self) -> Error {
@@ -150,17 +162,21 @@ impl Exchange {
     }
 
     fn silence(&self) -> Error {
-        Error::new(Kind::ProviderTimeout, format!("the server was silent for {}", spell(self.idle_timeout)))
+        Error::new(Kind::ProviderTimeout, format!("the server was silent for {}", duration_text(self.idle_timeout)))
             .with_hint("try again, or raise VIS_REQUEST_IDLE_TIMEOUT")
     }
+}
+
+fn request_id(headers: &HeaderMap) -> Option<&str> {
+    REQUEST_ID_HEADERS.iter().find_map(|name| headers.get(*name)?.to_str().ok())
 }
 
 fn cut(how: &str) -> Error {
     Error::new(Kind::StreamCut, format!("the reply was cut off before its finish marker: {how}")).with_hint("try again")
 }
 
-/// Turns a body's bytes into a reply, and tells a stream from what is none.
-struct Reader<'a> {
+/// Turns a body's bytes into a reply, and notices a body that is not an event stream.
+struct ReplyReader<'a> {
     wire_hook: Option<&'a dyn WireHook>,
     parser: sse::Parser,
     decoder: Box<dyn Decoder>,
@@ -170,14 +186,14 @@ struct Reader<'a> {
     size: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ReplyReader<'a> {
     fn new(response: &Response, decoder: Box<dyn Decoder>, wire_hook: Option<&'a dyn WireHook>) -> Self {
         let label = response.headers().get(CONTENT_TYPE).and_then(|label| label.to_str().ok());
         let is_labelled_stream = label.is_some_and(|label| label.to_ascii_lowercase().contains("event-stream"));
         Self { wire_hook, parser: sse::Parser::default(), decoder, is_labelled_stream, head: Some(Vec::new()), size: 0 }
     }
 
-    fn feed(&mut self, bytes: &[u8], report: Report<'_>) -> Result<Flow, Fault> {
+    fn feed(&mut self, bytes: &[u8], on_progress: OnProgress<'_>) -> Result<Flow, Fault> {
         self.size += bytes.len();
         if self.size > MAX_STREAM_MIB << 20 {
             return Err(Error::new(Kind::InvalidReply, format!("the reply is larger than {MAX_STREAM_MIB} MiB")).into());
@@ -185,13 +201,15 @@ impl<'a> Reader<'a> {
         let mut flow = Flow::KeepAlive;
         self.parser.feed(bytes, |data| {
             self.head = None;
-            self.wire_hook.inspect(|wire_hook| wire_hook.note_event(data.as_ref()));
+            if let Some(wire_hook) = self.wire_hook {
+                wire_hook.note_event(data);
+            }
             if flow != Flow::Finished {
-                flow = flow.max(self.decoder.event(data, report)?);
+                flow = flow.max(self.decoder.event(data, on_progress)?);
             }
             Ok(())
         })?;
-        self.decoder.pause(report);
+        self.decoder.flush(on_progress);
         if let Some(head) = self.head.as_mut().filter(|head| head.len() < MAX_ERROR_BYTES) {
             head.extend_from_slice(bytes);
             if head.len() >= MAX_ERROR_BYTES {
@@ -202,9 +220,9 @@ impl<'a> Reader<'a> {
     }
 
     /// No more bytes will come. `ending` is the error, unless the reply is whole after all.
-    fn end(mut self, ending: Error, report: Report<'_>) -> Result<Decoded, Fault> {
-        // The last event may lack its blank line. If it is torn, the cut is what to tell of.
-        match self.feed(b"\n\n", report) {
+    fn end(mut self, ending: Error, on_progress: OnProgress<'_>) -> Result<Decoded, Fault> {
+        // The last event may lack its blank line. If that event is incomplete, report the cut and not the bad JSON.
+        match self.feed(b"\n\n", on_progress) {
             Err(fault) if fault.error.kind != Kind::InvalidReply => return Err(fault),
             _ => self.check_is_stream()?,
         }

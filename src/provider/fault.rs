@@ -88,16 +88,16 @@ impl From<Error> for Fault {
 impl Fault {
     pub fn of_response(status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Self {
         let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
-        let complaint = Complaint::of_body(body);
+        let error_body = ErrorBody::of_body(body);
         let wait = (header("retry-after-ms").and_then(|ms| seconds(ms).map(|wait| wait / 1000)))
             .or_else(|| header("retry-after").and_then(retry_after))
-            .or(complaint.wait);
+            .or(error_body.wait);
         let code = status.as_u16();
         // OpenRouter answers 402 while credit is tied up in other requests, and then says when to come back.
-        let kind = if code == 402 && wait.is_some() { Kind::RateLimited } else { complaint.kind(Some(code)) };
-        let outage = complaint.outage(kind, Some(code));
-        let said = [format!("HTTP {code}"), complaint.message];
-        let mut error = with_hint(kind, said.join(": ").trim_end_matches([':', ' ']).to_owned());
+        let kind = if code == 402 && wait.is_some() { Kind::RateLimited } else { error_body.kind(Some(code)) };
+        let outage = error_body.outage(kind, Some(code));
+        let said = [format!("HTTP {code}"), error_body.message];
+        let mut error = Error::from_provider(kind, said.join(": ").trim_end_matches([':', ' ']).to_owned());
         error.retryable = match header("x-should-retry") {
             Some("true") => true,
             Some("false") => false,
@@ -115,17 +115,17 @@ impl Fault {
 
     /// An error that was sent inside a 200.
     pub fn of_event(event: &Value) -> Self {
-        let complaint = Complaint::of_json(event);
-        let kind = complaint.kind(complaint.status);
-        let outage = complaint.outage(kind, complaint.status);
-        Self { wait: complaint.wait, outage, ..with_hint(kind, complaint.message).into() }
+        let error_body = ErrorBody::of_json(event);
+        let kind = error_body.kind(error_body.status);
+        let outage = error_body.outage(kind, error_body.status);
+        Self { wait: error_body.wait, outage, ..Error::from_provider(kind, error_body.message).into() }
     }
 
     /// A 200 whose body is no event stream.
     pub fn of_other_body(body: &[u8]) -> Self {
         match serde_json::from_slice::<Value>(body) {
             Ok(json) if !json.get(0).unwrap_or(&json)["error"].is_null() => Self::of_event(&json),
-            _ => Error::new(Kind::InvalidReply, format!("the reply is no event stream: {}", gist(body)))
+            _ => Error::new(Kind::InvalidReply, format!("the reply is no event stream: {}", title_or_text(body)))
                 .with_hint("check the base URL, and that the server can stream")
                 .into(),
         }
@@ -150,23 +150,9 @@ fn is_tls(error: &(dyn std::error::Error + 'static)) -> bool {
     error.is::<rustls::Error>() || wrapped.is_some_and(|inner| is_tls(inner)) || error.source().is_some_and(is_tls)
 }
 
-/// An error with the usual advice for its kind.
-pub fn with_hint(kind: Kind, message: impl Into<String>) -> Error {
-    let hint = match kind {
-        Kind::ContextOverflow => "start a new session, give less input, or use a model with a larger window",
-        Kind::QuotaExhausted => "add credit or raise the account's limit, or use another provider",
-        Kind::RateLimited | Kind::ProviderUnavailable => "try again later, or use another model",
-        Kind::ReplyTruncated => "ask for less at once, lower --reasoning, or raise VIS_MAX_OUTPUT_TOKENS",
-        Kind::Refusal => "reword the request, or use another model",
-        Kind::RequestRejected => "check the model's id, and that it takes these options and files",
-        _ => return Error::new(kind, message),
-    };
-    Error::new(kind, message).with_hint(hint)
-}
-
 /// What an error body says, in any provider's shape.
 #[derive(Default)]
-struct Complaint {
+struct ErrorBody {
     message: String,
     /// The codes and the message, in lower case.
     signs: String,
@@ -174,10 +160,10 @@ struct Complaint {
     wait: Option<Duration>,
 }
 
-impl Complaint {
+impl ErrorBody {
     fn of_body(body: &[u8]) -> Self {
         serde_json::from_slice(body).map(|json| Self::of_json(&json)).unwrap_or_else(|_| {
-            let message = gist(body);
+            let message = title_or_text(body);
             Self { signs: message.to_lowercase(), wait: wait_in_words(&message), message, ..Self::default() }
         })
     }
@@ -247,7 +233,7 @@ impl Complaint {
 }
 
 /// A page's title, or else the text.
-fn gist(body: &[u8]) -> String {
+fn title_or_text(body: &[u8]) -> String {
     let text = String::from_utf8_lossy(body);
     let title = text.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>"));
     title.map_or_else(|| text.trim().to_owned(), |(title, _)| format!("a web page titled \"{}\"", title.trim()))

@@ -14,11 +14,11 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_REDIRECTS: usize = 10;
 
 thread_local! {
-    /// By origin. None unless the thread keeps its clients.
+    /// The clients by origin. None unless the thread keeps its clients.
     static KEPT: RefCell<Option<HashMap<String, Client>>> = const { RefCell::new(None) };
 }
 
-/// Only a thread that keeps one runtime may keep its clients, since that drives their connections.
+/// Only a thread that keeps one runtime may keep its clients, since that runtime drives their connections.
 pub(crate) fn keep_clients(are_kept: bool) {
     KEPT.set(are_kept.then(HashMap::new));
 }

@@ -12,7 +12,7 @@ pub fn entry(provider: &str, id: &str) -> Option<Value> {
     entry_on(provider, id, || jiff::Timestamp::now().strftime("%Y-%m-%d").to_string())
 }
 
-/// A model with a change of price comes twice.
+/// The ids of the provider's models. One with a change of price comes twice.
 pub fn ids(provider: &str) -> impl Iterator<Item = &'static str> + use<> {
     rows_after(format!("{provider}/")).filter_map(|rest| rest.split('\t').next())
 }
@@ -41,7 +41,7 @@ fn rows_after(start: String) -> impl Iterator<Item = &'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::provider::table::Entry;
+    use crate::provider::table::ModelEntry;
 
     #[test]
     fn every_row_is_found_from_its_first_day_on_and_has_a_price() {
@@ -51,7 +51,7 @@ mod tests {
             let ((provider, id), json) = (name.split_once('/').unwrap(), serde_json::from_str::<Value>(json).unwrap());
             assert_eq!(entry_on(provider, id, || first_day.into()).as_ref(), Some(&json), "{row}");
             assert!(ids(provider).any(|listed| listed == id), "{row}");
-            assert!(serde_json::from_value::<Entry>(json).unwrap().price.unwrap().price().is_some(), "{row}");
+            assert!(serde_json::from_value::<ModelEntry>(json).unwrap().price.unwrap().price().is_some(), "{row}");
         }
         for (provider, id) in [("", ""), ("openai", "gpt"), ("zzz", "gpt-4o"), ("openai-compatible", "gpt-4o")] {
             assert_eq!(entry(provider, id), None);

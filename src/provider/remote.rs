@@ -5,17 +5,18 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use tokio::time::Instant;
+use tracing::debug;
 
 use super::Options;
 use super::endpoint::Endpoint;
-use super::exchange::{Exchange, Outgoing};
-use super::fault::Outage;
-use super::pace::Pace;
+use super::exchange::{Exchange, OutgoingRequest};
+use super::fault::{Fault, Outage};
 use super::pricing::{self, Tier};
-use super::retry::{Policy, Retries};
+use super::retry::{Retries, RetryPolicy};
 use super::table::Preset;
 use super::think::ThinkTags;
-use super::wire::{Decoded, Format, Report, has_media, restore_calls};
+use super::throttle::Throttle;
+use super::wire::{Decoded, Format, OnProgress, has_media, restore_calls};
 use crate::protocol::{Error, Kind, Message, Model, Progress, Provider, Reply, Request, Result, Stop, UserPart};
 use crate::settings::{Settings, keys};
 
@@ -25,27 +26,26 @@ const MAX_IDLE_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 const IMPLAUSIBLE_BYTES_PER_TOKEN: u64 = 8;
 /// A lower count is no model's window. The server may have left out the tokens that it had cached.
 const MIN_WINDOW: u64 = 512;
-/// After so many 500s for a request with files, the server is asked something plain.
-const INTERNAL_ERRORS_BEFORE_PROBE: u32 = 3;
-const LARGER_WINDOW: &str = "start Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768";
+const LARGER_WINDOW_HINT: &str = "start Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768";
 
 pub struct Remote {
     model: Model,
     tiers: Vec<Tier>,
     format: Format,
     exchange: Exchange,
-    policy: Policy,
+    policy: RetryPolicy,
     has_refused_schema: AtomicBool,
 }
 
 impl Remote {
     pub fn new(preset: &Preset, id: &str, settings: &Settings, options: &Options) -> Result<Self> {
+        // The settings for the URL, the key and the window are meant for the main model only.
         let own = Some(settings).filter(|_| !options.is_fallback);
         let base_url = own.and_then(|settings| settings.get(keys::BASE_URL));
         let api_key = own.and_then(|settings| settings.get(keys::API_KEY));
         let endpoint = Endpoint::new(preset, base_url, api_key)?;
         let entry = preset.entry(id);
-        let mut model = preset.model(id);
+        let mut model = preset.model_from(id, &entry);
         model.context_window = own.and_then(|settings| settings.get(keys::CONTEXT_WINDOW)).or(model.context_window);
         let asked_limit = settings.get(keys::MAX_OUTPUT_TOKENS);
         model.max_output_tokens = asked_limit.into_iter().chain(model.max_output_tokens).min();
@@ -56,7 +56,7 @@ impl Remote {
             thinks: entry.thinks,
             reasoning: options
                 .reasoning
-                .map(|asked| std::cmp::max_by_key(asked, entry.least_reasoning.unwrap_or(asked), |level| *level as u8)),
+                .map(|asked| std::cmp::max_by_key(asked, entry.min_reasoning.unwrap_or(asked), |level| *level as u8)),
             asked_output_limit: asked_limit.and(model.max_output_tokens),
             output_limit: model.max_output_tokens,
             extra_bodies: [preset.extra_body.clone(), options.extra_body.clone().unwrap_or_default()],
@@ -67,13 +67,13 @@ impl Remote {
             tiers: entry.tiers.unwrap_or_default(),
             format,
             exchange,
-            policy: Policy::new(settings, options.has_fallback),
+            policy: RetryPolicy::new(settings, options.has_fallback),
             has_refused_schema: false.into(),
         })
     }
 
-    async fn ask(&self, request: &Request<'_>, progress: Report<'_>) -> Result<Reply> {
-        let sent = Outgoing::new(self.format.encode(request)?, request.wire_hook).await;
+    async fn ask(&self, request: &Request<'_>, progress: OnProgress<'_>) -> Result<Reply> {
+        let sent = OutgoingRequest::new(self.format.encode(request)?, request.wire_hook).await;
         let think_tags = ThinkTags::new(progress);
         let mut reply = self.ask_until_whole(request, &sent, &|progress| think_tags.pass_on(progress)).await?;
         think_tags.split(&mut reply.parts);
@@ -101,52 +101,80 @@ impl Remote {
     async fn ask_until_whole(
         &self,
         request: &Request<'_>,
-        sent: &Outgoing<'_>,
-        progress: Report<'_>,
+        sent: &OutgoingRequest<'_>,
+        progress: OnProgress<'_>,
     ) -> Result<Decoded> {
         let mut retries = Retries::new(self.policy);
-        let pace = Pace::of(self.exchange.endpoint.url.as_str(), &self.model.id);
-        let (mut first_failure, mut internal_errors, mut is_up) = (None, 0, false);
+        let throttle = Throttle::of(self.exchange.endpoint.url.as_str(), &self.model.id);
+        let mut attempt = 0_u64;
         loop {
-            let slot = pace.enter().await;
-            let mut fault = match self.exchange.run(sent, self.format.wire.decoder(), progress).await {
+            attempt += 1;
+            let permit = throttle.acquire().await;
+            let mut fault = match self.try_once(sent, progress).await {
                 Ok(decoded) => {
-                    slot.succeeded();
+                    permit.succeeded();
                     return Ok(decoded);
                 }
                 Err(fault) => fault,
             };
             *fault.error = self.explain(*fault.error);
-            if fault.outage == Outage::Internal && has_media(request) {
-                if is_up {
-                    return Err(Error { kind: Kind::RequestRejected, retryable: false, hint: None, ..*fault.error });
-                }
-                internal_errors += 1;
-                is_up = internal_errors == INTERNAL_ERRORS_BEFORE_PROBE && self.answers_plain_request(request).await;
+            if fault.outage == Outage::Internal
+                && has_media(request)
+                && retries.are_files_at_fault(self.answers_plain_request(request)).await
+            {
+                return Err(Error { kind: Kind::RequestRejected, retryable: false, hint: None, ..*fault.error });
             }
-            let first_failure = *first_failure.get_or_insert_with(Instant::now);
+            let first_failure = retries.first_failure();
             let is_outage = match fault.outage {
                 Outage::No => false,
                 Outage::Reported | Outage::Internal => true,
-                Outage::Possible => pace.has_answered(),
+                Outage::Possible => throttle.has_answered(),
             };
-            let outage = is_outage.then(|| pace.note_outage().max(first_failure.elapsed()));
+            let outage = is_outage.then(|| throttle.note_outage().max(first_failure.elapsed()));
             let is_limited = fault.error.kind == Kind::RateLimited;
-            // Such a try is not held against the request: the pace falls until it has no company.
-            let is_excused = is_limited && slot.has_company();
-            let counted = if is_excused { &mut Retries::new(self.policy) } else { &mut retries };
-            let wait = counted.wait_after(&fault, outage)?;
+            // A rate limit uses up a retry only when no other request is in flight.
+            let wait = if is_limited && permit.is_concurrent() {
+                Retries::new(self.policy).wait_after(&fault, outage)?
+            } else {
+                retries.wait_after(&fault, outage)?
+            };
             if is_outage {
-                pace.pause(wait, first_failure);
+                throttle.pause(wait, first_failure);
             }
             if is_limited {
-                slot.was_limited(wait)
+                permit.was_limited(wait)
             } else {
-                drop(slot)
+                drop(permit)
             }
+            debug!(cause = ?fault.error.kind, is_outage, attempt, wait_ms = wait.as_millis(), "retrying a request");
             progress(Progress::Retry { cause: &fault.error, wait });
             tokio::time::sleep(wait).await;
         }
+    }
+
+    /// The log gets the kind of a failure and never its message, which may quote the response.
+    async fn try_once(&self, sent: &OutgoingRequest<'_>, progress: OnProgress<'_>) -> Result<Decoded, Fault> {
+        debug!(
+            model = %self.model.name(),
+            wire = ?self.format.wire,
+            url = %self.exchange.endpoint.public_url(),
+            bytes = sent.body.len(),
+            "sending a request"
+        );
+        let began = Instant::now();
+        let outcome = self.exchange.run(sent, self.format.wire.decoder(), progress).await;
+        match &outcome {
+            Ok(reply) => debug!(
+                ms = began.elapsed().as_millis(),
+                stop = %stop_name(&reply.stop),
+                input_tokens = reply.usage.map(|usage| usage.input),
+                cached_tokens = reply.usage.map(|usage| usage.cache_read),
+                output_tokens = reply.usage.map(|usage| usage.output),
+                "a reply ended"
+            ),
+            Err(fault) => debug!(ms = began.elapsed().as_millis(), cause = ?fault.error.kind, "a request failed"),
+        }
+        outcome
     }
 
     /// Tells a server that is down from one that fails on this request's files.
@@ -154,7 +182,7 @@ impl Remote {
         let messages = &[Message::User(vec![UserPart::Text("Reply with OK.".into())])];
         let plain = Request { system: "", tools: &[], messages, output_schema: None, wire_hook: None, ..*request };
         let Ok(body) = self.format.encode(&plain) else { return false };
-        self.exchange.run(&Outgoing::new(body, None).await, self.format.wire.decoder(), &|_| {}).await.is_ok()
+        self.try_once(&OutgoingRequest::new(body, None).await, &|_| {}).await.is_ok()
     }
 
     /// Names the provider, cleans what the server said, and says where the key came from.
@@ -182,18 +210,24 @@ impl Remote {
             }
             _ => return None,
         };
-        Some(super::fault::with_hint(Kind::ContextOverflow, message))
+        Some(Error::from_provider(Kind::ContextOverflow, message))
     }
 
     /// Ollama cuts a prompt to its window in silence, and the reply is then to something else than was asked.
-    fn cut_prompt(&self, request: &Request<'_>, body: &[u8], reply: &Decoded, progress: Report<'_>) -> Option<Error> {
+    fn cut_prompt(
+        &self,
+        request: &Request<'_>,
+        body: &[u8],
+        reply: &Decoded,
+        progress: OnProgress<'_>,
+    ) -> Option<Error> {
         let read = reply.usage.filter(|_| self.format.dialect.may_cut_prompts)?.input;
         // A long run of one character, as in a padded table, takes very few tokens.
         let size: usize = body.chunk_by(|one, next| one == next).map(|run| run.len().min(2)).sum();
         if read == 0 || read >= size as u64 / IMPLAUSIBLE_BYTES_PER_TOKEN || has_media(request) {
             return None;
         }
-        let finding = format!("read only {read} tokens of a longer prompt; {LARGER_WINDOW}");
+        let finding = format!("read only {read} tokens of a longer prompt; {LARGER_WINDOW_HINT}");
         progress(Progress::Warning(&format!("{} {finding}", self.model.provider)));
         (read >= MIN_WINDOW).then(|| Error::new(Kind::ContextOverflow, format!("it {finding}")))
     }
@@ -207,7 +241,7 @@ impl Provider for Remote {
 
     /// Servers differ in which schemas they take, and the caller validates the reply anyway. So a
     /// request that fails with its schema is sent again without.
-    async fn reply(&self, request: &Request<'_>, progress: Report<'_>) -> Result<Reply> {
+    async fn reply(&self, request: &Request<'_>, progress: OnProgress<'_>) -> Result<Reply> {
         if self.has_refused_schema.load(Ordering::Relaxed) || !self.format.sends_schema(request) {
             return self.ask(&Request { output_schema: None, ..*request }, progress).await;
         }
@@ -218,6 +252,7 @@ impl Provider for Remote {
             }
             outcome => return outcome,
         };
+        debug!(cause = ?cause.kind, "retrying a request without its schema");
         self.has_refused_schema.store(true, Ordering::Relaxed);
         let message = format!("{cause} (the schema now goes in the prompt alone)");
         progress(Progress::Retry { cause: &Error { message, ..cause }, wait: Duration::ZERO });
@@ -231,10 +266,91 @@ impl Provider for Remote {
     }
 }
 
+fn stop_name(stop: &Stop) -> String {
+    match stop {
+        Stop::Finished => "Finished".into(),
+        Stop::Paused => "Paused".into(),
+        Stop::Unusable(error) => format!("{:?}", error.kind),
+    }
+}
+
 fn idle_timeout(settings: &Settings) -> Result<Duration> {
     match settings.get(keys::REQUEST_IDLE_TIMEOUT).unwrap_or(MAX_IDLE_TIMEOUT) {
         Duration::ZERO => Err(Error::new(Kind::Usage, "`request.idle_timeout` is zero")
             .with_hint("it must be a duration such as 90s or 5m")),
         timeout => Ok(timeout.min(MAX_IDLE_TIMEOUT)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Seek, Write};
+    use std::net::TcpListener;
+
+    use serde_json::json;
+
+    use super::*;
+    use crate::provider::table::ModelTable;
+
+    /// Answers one request with each response, and gives the server's address.
+    fn serve(responses: [(&'static str, String); 2]) -> String {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap().to_string();
+        std::thread::spawn(move || {
+            for (head, body) in responses {
+                let mut stream = listener.accept().unwrap().0;
+                let _ = stream.read(&mut [0; 4096]).unwrap();
+                write!(stream, "HTTP/1.1 {head}\r\nconnection: close\r\n\r\n{body}").unwrap();
+                stream.shutdown(std::net::Shutdown::Write).unwrap();
+                let _ = stream.read_to_end(&mut Vec::new());
+            }
+        });
+        address
+    }
+
+    #[test]
+    fn the_debug_log_tells_of_each_try_and_quotes_nothing_private() {
+        let event = json!({
+            "choices": [{"delta": {"content": "private answer"}, "finish_reason": "stop"}],
+            "usage": {"prompt_tokens": 7, "completion_tokens": 2},
+        });
+        let address = serve([
+            ("503 Busy\r\nretry-after-ms: 1", "private complaint".into()),
+            ("200 OK\r\nx-request-id: req_1", format!("data: {event}\n\ndata: [DONE]\n\n")),
+        ]);
+        let base_url = format!("http://private-user:private-password@{address}/v1?token=private-token");
+        let declared = json!({"mock": {"base_url": base_url, "api_key": "private-key"}});
+        let settings = Settings::default();
+        let table = ModelTable::with_declared(declared.as_object().unwrap(), &settings).unwrap();
+        let remote = Remote::new(table.preset("mock").unwrap(), "m", &settings, &Options::default()).unwrap();
+        let request = Request {
+            system: "private prompt",
+            tools: &[],
+            messages: &[],
+            cache_key: "k",
+            output_schema: None,
+            wire_hook: None,
+        };
+
+        let mut file = tempfile::tempfile().unwrap();
+        let subscriber =
+            tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_writer(file.try_clone().unwrap());
+        let runtime = crate::protocol::new_runtime().unwrap();
+        tracing::subscriber::with_default(subscriber.finish(), || runtime.block_on(remote.reply(&request, &|_| {})))
+            .unwrap();
+
+        file.rewind().unwrap();
+        let log = std::io::read_to_string(file).unwrap();
+        let log = log.lines().filter(|line| line.contains(" vis::")).collect::<Vec<_>>().join("\n");
+        for expected in [
+            &format!("model=mock/m wire=Chat url=http://{address}/v1/chat/completions bytes="),
+            "status=503",
+            "cause=ProviderUnavailable is_outage=true attempt=1 wait_ms=1",
+            "request_id=\"req_1\"",
+            "stop=Finished input_tokens=7 cached_tokens=0 output_tokens=2",
+        ] {
+            assert!(log.contains(expected), "{expected} is not in:\n{log}");
+        }
+        assert!(!log.contains("private"), "{log}");
     }
 }

@@ -1,63 +1,43 @@
 //! Server-sent events. Only their data matters: every format repeats the event's name inside it.
 
+use std::num::NonZeroUsize;
+
+use sse_core::{SseDecoder, SseEvent};
+
 use super::fault::Fault;
 use crate::protocol::{Error, Kind};
 
 const MAX_EVENT_MIB: usize = 16;
-const BOM: &[u8] = b"\xEF\xBB\xBF";
+const MAX_EVENT_BYTES: NonZeroUsize = NonZeroUsize::new(MAX_EVENT_MIB << 20).unwrap();
+/// Far more than an event with one delta takes.
+const LARGE_EVENT_BYTES: usize = 4096;
 
-#[derive(Default)]
-pub struct Parser {
-    /// The start of a line whose end has not come yet.
-    line: Vec<u8>,
-    /// The data lines of the present event, each with a line feed.
-    data: Vec<u8>,
-    follows_carriage_return: bool,
+pub struct Parser(SseDecoder);
+
+impl Default for Parser {
+    fn default() -> Self {
+        Self(SseDecoder::with_limit(MAX_EVENT_BYTES))
+    }
 }
 
 impl Parser {
-    /// Calls `on_data` for each event that `bytes` completes.
+    /// Calls `on_data` for each event that `bytes` completes, unless its data is blank.
     pub fn feed(&mut self, mut bytes: &[u8], mut on_data: impl FnMut(&[u8]) -> Result<(), Fault>) -> Result<(), Fault> {
-        while let Some(&first) = bytes.first() {
-            if std::mem::take(&mut self.follows_carriage_return) && first == b'\n' {
-                bytes = &bytes[1..];
-                continue;
+        while let Some(event) = self.0.next(&mut bytes) {
+            let event = event.map_err(|_| {
+                Error::new(Kind::InvalidReply, format!("an event of the reply is larger than {MAX_EVENT_MIB} MiB"))
+            })?;
+            let SseEvent::Message(message) = event else { continue };
+            // The decoder allocates for each event as much as its largest has taken, and a Responses stream opens with
+            // a copy of the system prompt and the tools.
+            if message.data.len() > LARGE_EVENT_BYTES {
+                *self = Self::default();
             }
-            let end = memchr::memchr2(b'\n', b'\r', bytes);
-            let piece = &bytes[..end.unwrap_or(bytes.len())];
-            if self.line.len() + self.data.len() + piece.len() > MAX_EVENT_MIB << 20 {
-                let message = format!("an event of the reply is larger than {MAX_EVENT_MIB} MiB");
-                return Err(Error::new(Kind::InvalidReply, message).into());
-            }
-            let Some(end) = end else {
-                self.line.extend_from_slice(piece);
-                break;
-            };
-            self.follows_carriage_return = bytes[end] == b'\r';
-            bytes = &bytes[end + 1..];
-            self.end_line(piece, &mut on_data)?;
-        }
-        Ok(())
-    }
-
-    fn end_line(&mut self, rest: &[u8], on_data: &mut impl FnMut(&[u8]) -> Result<(), Fault>) -> Result<(), Fault> {
-        let line = if self.line.is_empty() {
-            rest
-        } else {
-            self.line.extend_from_slice(rest);
-            &self.line
-        };
-        if line.is_empty() {
-            let data = self.data.trim_ascii();
+            let data = message.data.as_bytes().trim_ascii();
             if !data.is_empty() {
                 on_data(data)?;
             }
-            self.data.clear();
-        } else if let Some(value) = line.strip_prefix(BOM).unwrap_or(line).strip_prefix(b"data:") {
-            self.data.extend_from_slice(value.strip_prefix(b" ").unwrap_or(value));
-            self.data.push(b'\n');
         }
-        self.line.clear();
         Ok(())
     }
 }
@@ -91,8 +71,22 @@ pub mod tests {
     }
 
     #[test]
+    fn unknown_fields_and_broken_text_do_not_end_the_stream() {
+        let stream = b"ping\nx-trace: 1\nretry: soon\nevent: a\nevent: b\ndata: \xff\n\nretry: 5\ndata: next\n\n";
+        assert_eq!(events(stream, &[]), ["\u{fffd}".as_bytes(), b"next"]);
+    }
+
+    #[test]
+    fn the_event_after_a_large_one_is_whole() {
+        let large = "x".repeat(LARGE_EVENT_BYTES + 1);
+        let stream = format!("data: {large}\r\n\r\ndata: a\r\ndata: b\r\n\r\n");
+        assert_eq!(events(stream.as_bytes(), &[]), [large.as_bytes(), b"a\nb"]);
+    }
+
+    #[test]
     fn an_endless_line_is_refused() {
         let (mut parser, mebibyte) = (Parser::default(), vec![b'x'; 1 << 20]);
+        parser.feed(b"data: ", |_| Ok(())).unwrap();
         let refused_at = (0..2 * MAX_EVENT_MIB).position(|_| parser.feed(&mebibyte, |_| Ok(())).is_err());
         assert_eq!(refused_at, Some(MAX_EVENT_MIB));
     }

@@ -18,7 +18,7 @@ static BUILT_IN: LazyLock<Map<String, Value>> = LazyLock::new(|| {
 });
 
 /// The providers, built-in ones first.
-pub struct Table(pub Vec<Preset>);
+pub struct ModelTable(pub Vec<Preset>);
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
@@ -43,23 +43,24 @@ pub struct Preset {
     pub extra_body: Map<String, Value>,
     pub default_model: Option<String>,
     pub dialect: Dialect,
-    models: BTreeMap<String, Entry>,
+    models: BTreeMap<String, ModelEntry>,
 }
 
 /// What the table knows of one model.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
-pub struct Entry {
+pub struct ModelEntry {
     pub context_window: Option<u64>,
     pub max_output_tokens: Option<u64>,
     /// Whether the model reasons unasked, so that a summary of it can be requested.
     pub thinks: bool,
-    pub least_reasoning: Option<Reasoning>,
+    #[serde(rename = "least_reasoning")]
+    pub min_reasoning: Option<Reasoning>,
     pub price: Option<Rates>,
     pub tiers: Option<Vec<Tier>>,
 }
 
-impl Entry {
+impl ModelEntry {
     /// Each figure that this lacks is taken from `listed`.
     fn or(self, listed: Self) -> Self {
         Self {
@@ -72,7 +73,7 @@ impl Entry {
     }
 }
 
-impl Table {
+impl ModelTable {
     pub fn load(settings: &Settings) -> Result<Self> {
         Self::with_declared(&Map::new(), settings)
     }
@@ -114,9 +115,10 @@ impl Table {
     pub fn resolve<'a>(&'a self, name: &'a str) -> Result<(&'a Preset, &'a str)> {
         let (provider, id) = name.split_once('/').unwrap_or((name, ""));
         let Some(preset) = self.preset(provider) else {
-            let listing = || self.0.iter().find(|preset| listed::entry(&preset.name, name).is_some());
-            let owner = self.0.iter().find(|preset| preset.models.contains_key(name));
-            let owner = owner.or_else(|| listing().filter(|_| name == provider));
+            let mut owner = self.0.iter().find(|preset| preset.models.contains_key(name));
+            if owner.is_none() && name == provider {
+                owner = self.0.iter().find(|preset| listed::entry(&preset.name, name).is_some());
+            }
             return owner.map(|preset| (preset, name)).ok_or_else(|| self.unknown(name, provider));
         };
         let id = Some(id).filter(|id| !id.is_empty()).or(preset.default_model.as_deref());
@@ -165,26 +167,29 @@ impl Preset {
     }
 
     /// The base URL that the provider's own variable gives.
-    pub fn redirect(&self) -> Option<String> {
+    pub fn base_url_from_env(&self) -> Option<String> {
         variable(self.base_url_variable.as_ref()?)
     }
 
     pub fn needs_key(&self) -> bool {
-        !self.key_optional && !self.key_variables.is_empty() && self.redirect().is_none()
+        !self.key_optional && !self.key_variables.is_empty() && self.base_url_from_env().is_none()
     }
 
-    pub fn entry(&self, id: &str) -> Entry {
+    pub fn entry(&self, id: &str) -> ModelEntry {
         let listed = listed::entry(&self.name, id).and_then(|entry| serde_json::from_value(entry).ok());
         self.models.get(id).cloned().unwrap_or_default().or(listed.unwrap_or_default())
     }
 
-    /// Some may come twice.
+    /// The ids of the provider's models. Some may come twice.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         self.models.keys().map(String::as_str).chain(listed::ids(&self.name).map(|id| -> &str { id }))
     }
 
     pub fn model(&self, id: &str) -> Model {
-        let entry = self.entry(id);
+        self.model_from(id, &self.entry(id))
+    }
+
+    pub fn model_from(&self, id: &str, entry: &ModelEntry) -> Model {
         Model {
             provider: self.name.clone(),
             id: id.to_owned(),

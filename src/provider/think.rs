@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 use serde::de::IgnoredAny;
 
-use super::wire::Report;
+use super::wire::OnProgress;
 use crate::protocol::{Part, PartContent, Progress};
 
 const TAGS: [(&str, &str); 6] = [
@@ -17,53 +17,56 @@ const TAGS: [(&str, &str); 6] = [
 
 /// Turns the first text of a reply into two parts if it begins with reasoning: as it streams, and once it is whole.
 pub struct ThinkTags<'a> {
-    report: Report<'a>,
+    on_progress: OnProgress<'a>,
     /// The index that the text has in the reply as it came.
-    streamed: Mutex<Option<(usize, Splitter)>>,
+    streamed: Mutex<Option<(usize, TagSplitter)>>,
 }
 
 impl<'a> ThinkTags<'a> {
-    pub fn new(report: Report<'a>) -> Self {
-        Self { report, streamed: Mutex::default() }
+    pub fn new(on_progress: OnProgress<'a>) -> Self {
+        Self { on_progress, streamed: Mutex::default() }
     }
 
     pub fn pass_on(&self, progress: Progress<'_>) {
         let streamed = &mut *self.streamed.lock();
         match progress {
             Progress::Text { part, delta } if streamed.as_ref().is_none_or(|(first, _)| *first == part) => {
-                let (_, splitter) = streamed.get_or_insert((part, Splitter::default()));
-                splitter.push(delta, &mut |piece| (self.report)(piece.at(part)));
+                let (_, splitter) = streamed.get_or_insert((part, TagSplitter::default()));
+                splitter.push(delta, &mut |segment| (self.on_progress)(segment.at(part)));
             }
-            Progress::Text { part, delta } => (self.report)(Progress::Text { part: moved(part, streamed), delta }),
+            Progress::Text { part, delta } => (self.on_progress)(Progress::Text { part: moved(part, streamed), delta }),
             Progress::Reasoning { part, delta } => {
-                (self.report)(Progress::Reasoning { part: moved(part, streamed), delta });
+                (self.on_progress)(Progress::Reasoning { part: moved(part, streamed), delta });
             }
             Progress::Retry { .. } | Progress::Discard => {
                 *streamed = None;
-                (self.report)(progress);
+                (self.on_progress)(progress);
             }
-            Progress::Warning(_) => (self.report)(progress),
+            Progress::Warning(_) => (self.on_progress)(progress),
         }
     }
 
     pub fn split(self, parts: &mut Vec<Part>) {
         if let Some((part, mut splitter)) = self.streamed.into_inner() {
-            splitter.finish(&mut |piece| (self.report)(piece.at(part)));
+            splitter.finish(&mut |segment| (self.on_progress)(segment.at(part)));
         }
         let mut texts = parts.iter_mut().enumerate().filter_map(|(index, part)| match &mut part.content {
             PartContent::Text(text) if !text.is_empty() => Some((index, text)),
             _ => None,
         });
         let Some((index, text)) = texts.next() else { return };
-        let without_opening = || {
-            split_unopened(text).inspect(|_| {
-                (self.report)(Progress::Discard);
-                (self.report)(Progress::Warning(
+        let mut split = split_whole(text);
+        if split.is_none() {
+            split = split_unopened(text);
+            if split.is_some() {
+                // The reasoning has been streamed as text.
+                (self.on_progress)(Progress::Discard);
+                (self.on_progress)(Progress::Warning(
                     "the text before a `</think>` with no opening tag was taken as reasoning",
                 ));
-            })
-        };
-        if let Some((reasoning, rest)) = split_whole(text).or_else(without_opening) {
+            }
+        }
+        if let Some((reasoning, rest)) = split {
             *text = rest;
             parts.insert(index, Part { content: PartContent::Reasoning(reasoning), native: None });
         }
@@ -71,16 +74,16 @@ impl<'a> ThinkTags<'a> {
 }
 
 /// The index of another part, once the reasoning has one of its own.
-fn moved(part: usize, streamed: &Option<(usize, Splitter)>) -> usize {
+fn moved(part: usize, streamed: &Option<(usize, TagSplitter)>) -> usize {
     part + usize::from(streamed.as_ref().is_some_and(|(first, splitter)| splitter.has_reasoning && part > *first))
 }
 
 fn split_whole(text: &str) -> Option<(String, String)> {
     TAGS.iter().find(|(opening, _)| text.trim_start().starts_with(opening))?;
-    let (mut splitter, mut reasoning, mut rest) = (Splitter::default(), String::new(), String::new());
-    let mut keep = |piece: Piece<'_>| match piece {
-        Piece::Reasoning(text) => reasoning += text,
-        Piece::Plain(text) | Piece::AfterReasoning(text) => rest += text,
+    let (mut splitter, mut reasoning, mut rest) = (TagSplitter::default(), String::new(), String::new());
+    let mut keep = |segment: Segment<'_>| match segment {
+        Segment::Reasoning(text) => reasoning += text,
+        Segment::Plain(text) | Segment::AfterReasoning(text) => rest += text,
     };
     splitter.push(text, &mut keep);
     splitter.finish(&mut keep);
@@ -96,13 +99,13 @@ fn split_unopened(text: &str) -> Option<(String, String)> {
     (!is_quoted).then(|| (before.to_owned(), rest.trim_start().to_owned()))
 }
 
-enum Piece<'a> {
+enum Segment<'a> {
     Plain(&'a str),
     Reasoning(&'a str),
     AfterReasoning(&'a str),
 }
 
-impl<'a> Piece<'a> {
+impl<'a> Segment<'a> {
     fn at(self, part: usize) -> Progress<'a> {
         match self {
             Self::Plain(delta) => Progress::Text { part, delta },
@@ -113,15 +116,15 @@ impl<'a> Piece<'a> {
 }
 
 #[derive(Default)]
-struct Splitter {
-    state: State,
+struct TagSplitter {
+    state: SplitState,
     /// What may yet turn out to be the start of a tag.
     held: String,
     has_reasoning: bool,
 }
 
 #[derive(Clone, Copy, Default)]
-enum State {
+enum SplitState {
     #[default]
     BeforeText,
     InReasoning {
@@ -130,52 +133,52 @@ enum State {
     InText,
 }
 
-impl Splitter {
-    fn push(&mut self, delta: &str, emit: &mut impl FnMut(Piece<'_>)) {
-        if let State::InText = self.state {
+impl TagSplitter {
+    fn push(&mut self, delta: &str, emit: &mut impl FnMut(Segment<'_>)) {
+        if let SplitState::InText = self.state {
             return emit(self.text(delta));
         }
         let pending = std::mem::take(&mut self.held) + delta;
         let mut rest = pending.as_str();
         loop {
-            if let State::InReasoning { closing } = self.state {
+            if let SplitState::InReasoning { closing } = self.state {
                 let end = rest.find(closing);
                 let (reasoning, after) = rest.split_at(end.unwrap_or_else(|| start_of_partial(rest, closing)));
                 if !reasoning.is_empty() {
-                    emit(Piece::Reasoning(reasoning));
+                    emit(Segment::Reasoning(reasoning));
                 }
                 rest = after.strip_prefix(closing).unwrap_or(after);
                 if end.is_none() {
                     break;
                 }
-                self.state = State::BeforeText;
+                self.state = SplitState::BeforeText;
             }
             let start = rest.trim_start();
             if let Some((opening, closing)) = TAGS.iter().find(|(opening, _)| start.starts_with(opening)) {
-                self.state = State::InReasoning { closing };
+                self.state = SplitState::InReasoning { closing };
                 self.has_reasoning = true;
                 rest = &start[opening.len()..];
             } else if TAGS.iter().any(|(opening, _)| opening.starts_with(start)) {
                 break;
             } else {
-                self.state = State::InText;
+                self.state = SplitState::InText;
                 return emit(self.text(if self.has_reasoning { start } else { rest }));
             }
         }
         self.held = rest.to_owned();
     }
 
-    fn finish(&mut self, emit: &mut impl FnMut(Piece<'_>)) {
+    fn finish(&mut self, emit: &mut impl FnMut(Segment<'_>)) {
         let held = if self.has_reasoning { self.held.trim_start() } else { &self.held };
         match self.state {
             _ if held.is_empty() => {}
-            State::InReasoning { .. } => emit(Piece::Reasoning(held)),
+            SplitState::InReasoning { .. } => emit(Segment::Reasoning(held)),
             _ => emit(self.text(held)),
         }
     }
 
-    fn text<'a>(&self, text: &'a str) -> Piece<'a> {
-        if self.has_reasoning { Piece::AfterReasoning(text) } else { Piece::Plain(text) }
+    fn text<'a>(&self, text: &'a str) -> Segment<'a> {
+        if self.has_reasoning { Segment::AfterReasoning(text) } else { Segment::Plain(text) }
     }
 }
 
@@ -194,12 +197,12 @@ mod tests {
     /// The parts that `deltas` come to, which must be what was streamed.
     fn parts_of(deltas: &[&str]) -> Vec<PartContent> {
         let shown = Mutex::new(BTreeMap::<(usize, bool), String>::new());
-        let report = |progress: Progress<'_>| match progress {
+        let on_progress = |progress: Progress<'_>| match progress {
             Progress::Text { part, delta } => *shown.lock().entry((part, false)).or_default() += delta,
             Progress::Reasoning { part, delta } => *shown.lock().entry((part, true)).or_default() += delta,
             _ => shown.lock().clear(),
         };
-        let tags = ThinkTags::new(&report);
+        let tags = ThinkTags::new(&on_progress);
         deltas.iter().for_each(|delta| tags.pass_on(Progress::Text { part: 0, delta }));
         let mut parts = vec![Part { content: PartContent::Text(deltas.concat()), native: None }];
         tags.split(&mut parts);

@@ -86,7 +86,7 @@ impl<'a> CallIds<'a> {
 }
 
 /// A tool as the request declares it.
-pub struct Declared<'a> {
+pub struct DeclaredTool<'a> {
     pub name: Cow<'a, str>,
     pub description: &'a str,
     pub schema: Cow<'a, Value>,
@@ -94,8 +94,9 @@ pub struct Declared<'a> {
 
 /// The request's tools. With none on offer, those that the history called stand in, since some
 /// servers refuse calls of undeclared tools; the request must then forbid calling them.
-pub fn declared<'a>(wire: Wire, request: &Request<'a>) -> Vec<Declared<'a>> {
-    let declare = |name, description, schema| Declared { name: wire_name(name, request.tools), description, schema };
+pub fn declared<'a>(wire: Wire, request: &Request<'a>) -> Vec<DeclaredTool<'a>> {
+    let declare =
+        |name, description, schema| DeclaredTool { name: wire_name(name, request.tools), description, schema };
     if !request.tools.is_empty() {
         let schema = |tool: &'a ToolSpec| parameters::accepted(wire, &tool.input_schema);
         return request.tools.iter().map(|tool| declare(&tool.name, &tool.description, schema(tool))).collect();

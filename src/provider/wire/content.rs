@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use crate::protocol::{Media, Message, Request, ToolResult, UserPart};
 
 /// A piece of a user message.
-pub enum Piece<'a> {
+pub enum UserPiece<'a> {
     Text(&'a str),
     Media(&'a Media),
 }
@@ -17,13 +17,13 @@ pub fn is_blank(text: &str) -> bool {
 }
 
 /// At least one piece, and no blank text: providers refuse both.
-pub fn user_pieces(parts: &[UserPart]) -> Vec<Piece<'_>> {
+pub fn user_pieces(parts: &[UserPart]) -> Vec<UserPiece<'_>> {
     let pieces = parts.iter().filter_map(|part| match part {
-        UserPart::Text(text) => (!is_blank(text)).then_some(Piece::Text(text)),
-        UserPart::Media(media) => Some(Piece::Media(media)),
+        UserPart::Text(text) => (!is_blank(text)).then_some(UserPiece::Text(text)),
+        UserPart::Media(media) => Some(UserPiece::Media(media)),
     });
-    let pieces: Vec<Piece<'_>> = pieces.collect();
-    if pieces.is_empty() { vec![Piece::Text("(empty message)")] } else { pieces }
+    let pieces: Vec<UserPiece<'_>> = pieces.collect();
+    if pieces.is_empty() { vec![UserPiece::Text("(empty message)")] } else { pieces }
 }
 
 pub fn result_text(result: &ToolResult) -> &str {
@@ -58,9 +58,9 @@ impl Serialize for DataUrl<'_> {
 
 /// Serializes as `{"type": ..}`.
 #[derive(Clone, Copy, Serialize)]
-pub struct Tag {
+pub struct TypeTag {
     #[serde(rename = "type")]
     pub kind: &'static str,
 }
 
-pub const CACHE_MARK: Tag = Tag { kind: "ephemeral" };
+pub const CACHE_MARK: TypeTag = TypeTag { kind: "ephemeral" };

@@ -9,18 +9,19 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::protocol::{Error, Kind, Part, PartContent, Progress, Stop, Usage};
-use crate::provider::fault::{Fault, with_hint};
+use crate::provider::fault::Fault;
 
 const MAX_PARTS: usize = 1024;
 
-pub type Report<'a> = &'a (dyn Fn(Progress<'_>) + Sync);
+/// Receives the progress of a reply as it streams.
+pub type OnProgress<'a> = &'a (dyn Fn(Progress<'_>) + Sync);
 
 pub trait Decoder: Send {
     /// Takes the data of one event.
-    fn event(&mut self, data: &[u8], report: Report<'_>) -> Result<Flow, Fault>;
+    fn event(&mut self, data: &[u8], on_progress: OnProgress<'_>) -> Result<Flow, Fault>;
 
-    /// No further event is at hand, so whatever was held back to be reported in one piece is due.
-    fn pause(&mut self, _: Report<'_>) {}
+    /// Reports the text that was held back to go out in one piece. Call when no further event is at hand.
+    fn flush(&mut self, _: OnProgress<'_>) {}
 
     /// Whether the finish marker has come, though the token counts may still follow.
     fn is_whole(&self) -> bool;
@@ -32,6 +33,7 @@ pub trait Decoder: Send {
     fn finish(self: Box<Self>) -> Option<Decoded>;
 }
 
+/// What an event means for the timeouts, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Flow {
     KeepAlive,
@@ -85,7 +87,7 @@ impl<'de: 'a, 'a> Deserialize<'de> for Text<'a> {
 }
 
 /// The text, unless it is absent or empty.
-pub fn filled<'a>(text: &'a Option<Text<'_>>) -> Option<&'a str> {
+pub fn non_empty<'a>(text: &'a Option<Text<'_>>) -> Option<&'a str> {
     text.as_deref().filter(|text| !text.is_empty())
 }
 
@@ -119,35 +121,35 @@ pub fn push_part<T>(parts: &mut Vec<T>, part: T) -> Result<usize, Fault> {
 }
 
 /// Adds to the text or the arguments of the part at index `part`, and reports what people may watch.
-pub fn append(content: &mut PartContent, part: usize, delta: &str, report: Report<'_>) {
+pub fn append(content: &mut PartContent, part: usize, delta: &str, on_progress: OnProgress<'_>) {
     match content {
         _ if delta.is_empty() => {}
         PartContent::Text(text) => {
             text.push_str(delta);
-            report(Progress::Text { part, delta });
+            on_progress(Progress::Text { part, delta });
         }
         PartContent::Reasoning(text) => {
             text.push_str(delta);
-            report(Progress::Reasoning { part, delta });
+            on_progress(Progress::Reasoning { part, delta });
         }
         PartContent::ToolCall(call) => call.arguments.push_str(delta),
     }
 }
 
 pub fn truncated() -> Stop {
-    Stop::Unusable(with_hint(Kind::ReplyTruncated, "the reply was cut by the limit on its length"))
+    Stop::Unusable(Error::from_provider(Kind::ReplyTruncated, "the reply was cut by the limit on its length"))
 }
 
 pub fn filled_window() -> Stop {
-    Stop::Unusable(with_hint(Kind::ContextOverflow, "the reply filled the model's window"))
+    Stop::Unusable(Error::from_provider(Kind::ContextOverflow, "the reply filled the model's window"))
 }
 
 pub fn refused(why: &str) -> Stop {
-    Stop::Unusable(with_hint(Kind::Refusal, format!("the model refused to answer: {why}")))
+    Stop::Unusable(Error::from_provider(Kind::Refusal, format!("the model refused to answer: {why}")))
 }
 
 /// A stop that we do not know to mean a whole reply.
-pub fn stopped_oddly(reason: &str) -> Stop {
+pub fn unknown_stop(reason: &str) -> Stop {
     let error = Error::new(Kind::InvalidReply, format!("the reply stopped for the reason `{reason}`"));
     Stop::Unusable(error.with_hint("try again, or use another model"))
 }

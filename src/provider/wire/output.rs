@@ -58,7 +58,9 @@ fn strict(schema: &Value, wire: Wire) -> Option<Value> {
         let properties = schema["properties"].as_object().filter(|properties| !properties.is_empty())?;
         let are_known = listed(&schema["required"]).all(|name| properties.contains_key(name));
         let are_all = listed(&schema["required"]).count() == properties.len();
-        (are_known && (are_all || wire == Wire::Messages)).then_some(())?;
+        if !are_known || (!are_all && wire != Wire::Messages) {
+            return None;
+        }
         kept.insert("additionalProperties".into(), false.into());
     }
     let is_typed = ["type", "anyOf", "$ref"].iter().any(|keyword| kept.contains_key(*keyword));

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::responses::item;
 use super::*;
-use crate::protocol::{Message, Part, PartContent, Progress, ToolCall, ToolResult, ToolSpec};
+use crate::protocol::{Message, Part, PartContent, Progress, Request, ToolCall, ToolResult, ToolSpec};
 use crate::provider::sse::tests::events;
 
 fn wires() -> impl Strategy<Value = Wire> {

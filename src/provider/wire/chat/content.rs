@@ -61,10 +61,9 @@ fn add_text(part: &Value, to: &mut String) {
         Value::String(text) => *to += text,
         Value::Array(parts) => parts.iter().for_each(|part| add_text(part, to)),
         Value::Object(fields) => {
-            ["text", "thinking", "summary"]
-                .into_iter()
-                .filter_map(|key| fields.get(key))
-                .for_each(|it| add_text(it, to));
+            for inner in ["text", "thinking", "summary"].into_iter().filter_map(|key| fields.get(key)) {
+                add_text(inner, to);
+            }
         }
         _ => {}
     }

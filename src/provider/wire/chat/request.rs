@@ -6,14 +6,14 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::protocol::{AttachmentKind, Media, Message, Part, PartContent, Reasoning, Request, ToolResult};
-use crate::provider::wire::calls::{self, CallIds, Declared, wire_name};
-use crate::provider::wire::content::{CACHE_MARK, DataUrl, Piece, Tag, is_blank, result_text, user_pieces};
-use crate::provider::wire::{Format, MaxTokensField, PdfStyle, ReasoningStyle};
+use crate::provider::wire::calls::{self, CallIds, DeclaredTool, wire_name};
+use crate::provider::wire::content::{CACHE_MARK, DataUrl, TypeTag, UserPiece, is_blank, result_text, user_pieces};
+use crate::provider::wire::format::{Format, MaxTokensField, PdfStyle, ReasoningStyle};
 
 #[derive(Serialize)]
 struct Body<'a> {
     model: &'a str,
-    messages: Vec<Entry<'a>>,
+    messages: Vec<ChatMessage<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tools: Vec<Tool<'a>>,
     #[serde(flatten)]
@@ -22,7 +22,7 @@ struct Body<'a> {
 
 #[derive(Serialize)]
 #[serde(tag = "role", rename_all = "snake_case")]
-enum Entry<'a> {
+enum ChatMessage<'a> {
     System {
         content: Content<'a>,
     },
@@ -63,7 +63,7 @@ enum Block<'a> {
     Text {
         text: Cow<'a, str>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        cache_control: Option<Tag>,
+        cache_control: Option<TypeTag>,
     },
     ImageUrl {
         image_url: Image<'a>,
@@ -88,13 +88,13 @@ struct File<'a> {
 #[serde(tag = "type", rename = "function")]
 struct Call<'a> {
     id: Cow<'a, str>,
-    function: Invocation<'a>,
+    function: FunctionCall<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     extra_content: Option<Cow<'a, Value>>,
 }
 
 #[derive(Serialize)]
-struct Invocation<'a> {
+struct FunctionCall<'a> {
     name: Cow<'a, str>,
     arguments: &'a str,
 }
@@ -113,14 +113,15 @@ struct Function<'a> {
 }
 
 pub fn encode(format: &Format, request: &Request<'_>) -> serde_json::Result<Vec<u8>> {
-    let tool =
-        |Declared { name, description, schema }| Tool { function: Function { name, description, parameters: schema } };
+    let tool = |DeclaredTool { name, description, schema }| Tool {
+        function: Function { name, description, parameters: schema },
+    };
     let tools: Vec<Tool<'_>> = calls::declared(format.wire, request).into_iter().map(tool).collect();
     let mut options = options(format);
     if request.tools.is_empty() && !tools.is_empty() {
         options["tool_choice"] = "none".into();
     }
-    serde_json::to_vec(&Body { model: &format.model, messages: History::write(format, request), tools, options })
+    serde_json::to_vec(&Body { model: &format.model, messages: HistoryWriter::write(format, request), tools, options })
 }
 
 fn options(format: &Format) -> Value {
@@ -142,20 +143,20 @@ fn options(format: &Format) -> Value {
     options
 }
 
-struct History<'a> {
+struct HistoryWriter<'a> {
     format: &'a Format,
     request: &'a Request<'a>,
-    entries: Vec<Entry<'a>>,
+    messages: Vec<ChatMessage<'a>>,
     ids: CallIds<'a>,
     marks_cache: bool,
 }
 
-impl<'a> History<'a> {
-    fn write(format: &'a Format, request: &'a Request<'a>) -> Vec<Entry<'a>> {
+impl<'a> HistoryWriter<'a> {
+    fn write(format: &'a Format, request: &'a Request<'a>) -> Vec<ChatMessage<'a>> {
         let marks_cache = format.dialect.cache_marks_for.include(&format.model);
-        let mut history = Self { format, request, entries: Vec::new(), ids: CallIds::default(), marks_cache };
+        let mut history = Self { format, request, messages: Vec::new(), ids: CallIds::default(), marks_cache };
         if !is_blank(request.system) {
-            history.entries.push(Entry::System { content: history.content([Piece::Text(request.system)]) });
+            history.messages.push(ChatMessage::System { content: history.content([UserPiece::Text(request.system)]) });
             history.mark_cache();
         }
         for message in request.messages {
@@ -166,28 +167,30 @@ impl<'a> History<'a> {
             }
         }
         history.mark_cache();
-        history.entries
+        history.messages
     }
 
-    fn content(&self, pieces: impl IntoIterator<Item = Piece<'a>>) -> Content<'a> {
+    fn content(&self, pieces: impl IntoIterator<Item = UserPiece<'a>>) -> Content<'a> {
         let sends_pdfs_as_images = self.format.dialect.pdf_style == PdfStyle::ImageUrl;
         let blocks = pieces.into_iter().map(|piece| match piece {
-            Piece::Text(text) => Block::Text { text: text.into(), cache_control: None },
-            Piece::Media(media) if media.kind() == AttachmentKind::Image || sends_pdfs_as_images => {
+            UserPiece::Text(text) => Block::Text { text: text.into(), cache_control: None },
+            UserPiece::Media(media) if media.kind() == AttachmentKind::Image || sends_pdfs_as_images => {
                 Block::ImageUrl { image_url: Image { url: DataUrl(media) } }
             }
-            Piece::Media(media) => Block::File { file: File { filename: &media.filename, file_data: DataUrl(media) } },
+            UserPiece::Media(media) => {
+                Block::File { file: File { filename: &media.filename, file_data: DataUrl(media) } }
+            }
         });
         Content { blocks: blocks.collect(), is_markable: self.marks_cache }
     }
 
     /// Marks the latest text as the end of what is to be cached.
     fn mark_cache(&mut self) {
-        let blocks = self.entries.iter_mut().flat_map(|entry| match entry {
-            Entry::System { content } | Entry::User { content } | Entry::Tool { content, .. } => {
+        let blocks = self.messages.iter_mut().flat_map(|message| match message {
+            ChatMessage::System { content } | ChatMessage::User { content } | ChatMessage::Tool { content, .. } => {
                 &mut content.blocks[..]
             }
-            Entry::Assistant { .. } => &mut [],
+            ChatMessage::Assistant { .. } => &mut [],
         });
         let latest = blocks.rev().find(|block| matches!(block, Block::Text { .. }));
         if let Some(Block::Text { cache_control, .. }) = latest {
@@ -196,11 +199,11 @@ impl<'a> History<'a> {
     }
 
     /// Many chat templates refuse two user messages in a row, so they become one.
-    fn add_user(&mut self, pieces: impl IntoIterator<Item = Piece<'a>>) {
+    fn add_user(&mut self, pieces: impl IntoIterator<Item = UserPiece<'a>>) {
         let content = self.content(pieces);
-        match self.entries.last_mut() {
-            Some(Entry::User { content: earlier }) => earlier.blocks.extend(content.blocks),
-            _ => self.entries.push(Entry::User { content }),
+        match self.messages.last_mut() {
+            Some(ChatMessage::User { content: earlier }) => earlier.blocks.extend(content.blocks),
+            _ => self.messages.push(ChatMessage::User { content }),
         }
     }
 
@@ -209,11 +212,12 @@ impl<'a> History<'a> {
         for part in parts {
             let native = part.native.as_ref();
             match &part.content {
-                PartContent::Text(text) => texts.extend((!is_blank(text)).then_some(text.as_str())),
+                PartContent::Text(text) if is_blank(text) => {}
+                PartContent::Text(text) => texts.push(text.as_str()),
                 PartContent::Reasoning(text) => reasoning.extend(native.and_then(|native| replay(native, text))),
                 PartContent::ToolCall(call) => tool_calls.push(Call {
                     id: self.ids.of_call(call, native.is_some()),
-                    function: Invocation {
+                    function: FunctionCall {
                         name: wire_name(&call.name, self.request.tools),
                         arguments: calls::arguments(call),
                     },
@@ -227,10 +231,12 @@ impl<'a> History<'a> {
         if self.format.dialect.requires_thought_signatures && tool_calls.iter().all(|call| call.extra_content.is_none())
         {
             let stand_in = json!({"google": {"thought_signature": "skip_thought_signature_validator"}});
-            tool_calls.iter_mut().for_each(|call| call.extra_content = Some(Cow::Owned(stand_in.clone())));
+            for call in &mut tool_calls {
+                call.extra_content = Some(Cow::Owned(stand_in.clone()));
+            }
         }
         if !texts.is_empty() || !tool_calls.is_empty() {
-            self.entries.push(Entry::Assistant { content: texts.join("\n\n"), reasoning, tool_calls });
+            self.messages.push(ChatMessage::Assistant { content: texts.join("\n\n"), reasoning, tool_calls });
         }
     }
 
@@ -248,7 +254,7 @@ impl<'a> History<'a> {
             let mut text = Cow::from(result_text(result));
             for media in &result.media {
                 if self.takes(media) {
-                    files.push(Piece::Media(media));
+                    files.push(UserPiece::Media(media));
                 } else {
                     *text.to_mut() +=
                         &format!("\n[{} is not shown: you cannot read this kind of file]", media.filename);
@@ -256,10 +262,10 @@ impl<'a> History<'a> {
             }
             let content =
                 Content { blocks: vec![Block::Text { text, cache_control: None }], is_markable: self.marks_cache };
-            self.entries.push(Entry::Tool { tool_call_id: self.ids.of_result(&result.call_id), content });
+            self.messages.push(ChatMessage::Tool { tool_call_id: self.ids.of_result(&result.call_id), content });
         }
         if !files.is_empty() {
-            self.add_user([Piece::Text("The files from the tool results above:")].into_iter().chain(files));
+            self.add_user([UserPiece::Text("The files from the tool results above:")].into_iter().chain(files));
         }
     }
 }

@@ -5,11 +5,13 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
 use super::content::Content;
-use crate::protocol::{Kind, Part, PartContent, Stop, ToolCall};
-use crate::provider::fault::{Fault, with_hint};
+use crate::protocol::{Error, Kind, Part, PartContent, Stop, ToolCall};
+use crate::provider::fault::Fault;
 use crate::provider::wire::calls::is_safe_id;
-use crate::provider::wire::decode::{self, Decoded, Decoder, Flow, OpenAiUsage, Report, Text, filled, push_part};
-use crate::provider::wire::mould::Mould;
+use crate::provider::wire::decode::{
+    self, Decoded, Decoder, Flow, OnProgress, OpenAiUsage, Text, non_empty, push_part,
+};
+use crate::provider::wire::event_template::EventTemplate;
 
 #[derive(Deserialize)]
 struct Chunk<'a> {
@@ -51,13 +53,13 @@ struct Delta<'a> {
 }
 
 impl Delta<'_> {
-    /// Its content, unless it adds anything else.
+    /// The delta's text, if it adds nothing else.
     fn lone_text(&self) -> Option<&str> {
         let Self { content, refusal, reasoning_content, reasoning, reasoning_text, reasoning_details, tool_calls } =
             self;
         let others = [&content.thinking, refusal, reasoning_content, reasoning, reasoning_text];
-        let has_more = others.into_iter().find_map(filled).is_some();
-        filled(&content.text).filter(|_| !has_more && reasoning_details.is_none() && tool_calls.is_none())
+        let has_more = others.into_iter().find_map(non_empty).is_some();
+        non_empty(&content.text).filter(|_| !has_more && reasoning_details.is_none() && tool_calls.is_none())
     }
 }
 
@@ -78,7 +80,7 @@ struct FunctionDelta {
 }
 
 #[derive(Default)]
-pub struct Stream {
+pub struct ChatDecoder {
     parts: Vec<Part>,
     text_part: Option<usize>,
     reasoning_part: Option<usize>,
@@ -87,19 +89,20 @@ pub struct Stream {
     calls: Vec<(Option<i64>, usize)>,
     refusal: String,
     stop: Option<Stop>,
-    /// The last event that was parsed, if it had text alone, and the text of those like it since.
-    mould: Mould,
+    /// The last event that was parsed, if it had text alone.
+    template: EventTemplate,
+    /// The text of the events that have matched `template` since the last flush.
     held_text: String,
     usage: Option<Box<OpenAiUsage>>,
 }
 
-impl Decoder for Stream {
-    fn event(&mut self, data: &[u8], report: Report<'_>) -> Result<Flow, Fault> {
-        if let Some(text) = self.mould.text_in(data) {
+impl Decoder for ChatDecoder {
+    fn event(&mut self, data: &[u8], on_progress: OnProgress<'_>) -> Result<Flow, Fault> {
+        if let Some(text) = self.template.text_in(data) {
             self.held_text += text;
             return Ok(Flow::Progress);
         }
-        self.pause(report);
+        self.flush(on_progress);
         if data == b"[DONE]" {
             return Ok(Flow::Finished);
         }
@@ -111,22 +114,23 @@ impl Decoder for Stream {
             return Err(Fault::of_event(error));
         }
         self.usage = chunk.usage.or(groq.usage).or(self.usage.take());
-        self.mould.cast(data, choice.as_ref().and_then(|choice| choice.delta.as_ref()?.lone_text()));
+        self.template.learn(data, choice.as_ref().and_then(|choice| choice.delta.as_ref()?.lone_text()));
         let Some(choice) = choice else { return Ok(Flow::KeepAlive) };
-        let mut flow = choice.delta.map_or(Ok(Flow::KeepAlive), |delta| self.add(delta, report))?;
-        if let Some(reason) = filled(&choice.finish_reason).filter(|_| !matches!(self.stop, Some(Stop::Unusable(_)))) {
+        let mut flow = choice.delta.map_or(Ok(Flow::KeepAlive), |delta| self.add(delta, on_progress))?;
+        if let Some(reason) = non_empty(&choice.finish_reason).filter(|_| !matches!(self.stop, Some(Stop::Unusable(_))))
+        {
             // OpenRouter calls it a plain stop when Gemini breaks off after its reasoning.
             let is_empty = self.text_part.is_none() && self.calls.is_empty();
-            let hidden = filled(&choice.native_finish_reason).filter(|native| is_empty && is_malformed(native));
+            let hidden = non_empty(&choice.native_finish_reason).filter(|native| is_empty && is_malformed(native));
             self.stop = Some(stop(hidden.unwrap_or(reason))?);
             flow = Flow::Progress;
         }
         Ok(flow)
     }
 
-    fn pause(&mut self, report: Report<'_>) {
+    fn flush(&mut self, on_progress: OnProgress<'_>) {
         if let Some(part) = self.text_part {
-            decode::append(&mut self.parts[part].content, part, &self.held_text, report);
+            decode::append(&mut self.parts[part].content, part, &self.held_text, on_progress);
             self.held_text.clear();
         }
     }
@@ -140,7 +144,7 @@ impl Decoder for Stream {
     }
 
     fn finish(mut self: Box<Self>) -> Option<Decoded> {
-        self.pause(&|_| {});
+        self.flush(&|_| {});
         self.keep_reasoning_details();
         let stop = self.stop?;
         Some(Decoded {
@@ -153,8 +157,8 @@ impl Decoder for Stream {
     }
 }
 
-impl Stream {
-    fn add(&mut self, delta: Delta<'_>, report: Report<'_>) -> Result<Flow, Fault> {
+impl ChatDecoder {
+    fn add(&mut self, delta: Delta<'_>, on_progress: OnProgress<'_>) -> Result<Flow, Fault> {
         // Some servers send the same reasoning under two keys.
         let thought = [
             (Some("reasoning_content"), &delta.reasoning_content),
@@ -162,9 +166,9 @@ impl Stream {
             (Some("reasoning_text"), &delta.reasoning_text),
             (None, &delta.content.thinking),
         ];
-        let thought = thought.into_iter().find_map(|(field, text)| Some((field, filled(text)?)));
+        let thought = thought.into_iter().find_map(|(field, text)| Some((field, non_empty(text)?)));
         let (details, calls) = (delta.reasoning_details.unwrap_or_default(), delta.tool_calls.unwrap_or_default());
-        let (text, refusal) = (filled(&delta.content.text), filled(&delta.refusal));
+        let (text, refusal) = (non_empty(&delta.content.text), non_empty(&delta.refusal));
         if thought.is_none() && text.or(refusal).is_none() && details.is_empty() && calls.is_empty() {
             return Ok(Flow::KeepAlive);
         }
@@ -174,13 +178,13 @@ impl Stream {
                 if let Some(field) = field {
                     self.parts[part].native.get_or_insert_with(|| json!({"field": field}));
                 }
-                decode::append(&mut self.parts[part].content, part, text, report);
+                decode::append(&mut self.parts[part].content, part, text, on_progress);
             }
             details.into_iter().try_for_each(|detail| self.add_detail(detail))?;
         }
         if let Some(text) = text {
             let part = open(&mut self.parts, &mut self.text_part, PartContent::Text(String::new()))?;
-            decode::append(&mut self.parts[part].content, part, text, report);
+            decode::append(&mut self.parts[part].content, part, text, on_progress);
         }
         self.refusal.push_str(refusal.unwrap_or_default());
         calls.into_iter().try_for_each(|call| self.add_call(call))?;
@@ -216,7 +220,7 @@ impl Stream {
 
     fn add_call(&mut self, delta: CallDelta<'_>) -> Result<(), Fault> {
         let function = delta.function.unwrap_or_default();
-        let (id, name) = (filled(&delta.id), function.name.filter(|name| !name.is_empty()));
+        let (id, name) = (non_empty(&delta.id), function.name.filter(|name| !name.is_empty()));
         let arguments = match function.arguments {
             Some(Value::String(fragment)) => fragment,
             whole => whole.map(|whole| whole.to_string()).unwrap_or_default(),
@@ -226,7 +230,7 @@ impl Stream {
             None => {
                 let call =
                     ToolCall { id: id.unwrap_or_default().into(), name: String::new(), arguments: String::new() };
-                // Having a native marks an odd id as this model's own, to be sent back as it is.
+                // A `native` value marks an odd id as this model's own, to be sent back as it is.
                 let native = id.filter(|id| !is_safe_id(id)).map(|_| json!({}));
                 let part = push_part(&mut self.parts, Part { content: PartContent::ToolCall(call), native })?;
                 self.calls.push((delta.index, part));
@@ -275,7 +279,8 @@ fn is_malformed(reason: &str) -> bool {
 }
 
 fn stop(reason: &str) -> Result<Stop, Fault> {
-    let given_up = || with_hint(Kind::ProviderUnavailable, format!("the server gave up on the reply: {reason}")).into();
+    let given_up =
+        || Error::from_provider(Kind::ProviderUnavailable, format!("the server gave up on the reply: {reason}")).into();
     Ok(match reason.to_ascii_lowercase().as_str() {
         "stop" | "tool_calls" | "tool_call" | "function_call" | "tool_use" | "eos" | "eos_token" | "end"
         | "end_turn" | "stop_sequence" | "complete" => Stop::Finished,
@@ -285,6 +290,6 @@ fn stop(reason: &str) -> Result<Stop, Fault> {
         filtered if filtered.starts_with("content_filter") => decode::refused(reason),
         "error" | "network_error" | "abort" | "insufficient_system_resource" => return Err(given_up()),
         _ if is_malformed(reason) => return Err(given_up()),
-        _ => decode::stopped_oddly(reason),
+        _ => decode::unknown_stop(reason),
     })
 }

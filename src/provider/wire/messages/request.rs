@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use crate::protocol::{AttachmentKind, Message, Part, PartContent, Reasoning, Request, ToolResult};
 use crate::provider::wire::Format;
-use crate::provider::wire::calls::{self, CallIds, Declared, wire_name};
-use crate::provider::wire::content::{Base64, CACHE_MARK, Piece, Tag, is_blank, result_text, user_pieces};
+use crate::provider::wire::calls::{self, CallIds, DeclaredTool, wire_name};
+use crate::provider::wire::content::{Base64, CACHE_MARK, TypeTag, UserPiece, is_blank, result_text, user_pieces};
 
 /// The format requires a limit. This one is for models that the table does not know.
 const DEFAULT_OUTPUT_TOKENS: u64 = 32_000;
@@ -20,7 +20,7 @@ struct Body<'a> {
     model: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     system: Option<[Block<'a>; 1]>,
-    messages: Vec<Entry<'a>>,
+    messages: Vec<WireMessage<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tools: Vec<Tool<'a>>,
     #[serde(flatten)]
@@ -28,7 +28,7 @@ struct Body<'a> {
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct WireMessage<'a> {
     role: &'static str,
     content: Vec<Block<'a>>,
 }
@@ -39,7 +39,7 @@ enum Block<'a> {
     Text {
         text: &'a str,
         #[serde(skip_serializing_if = "Option::is_none")]
-        cache_control: Option<Tag>,
+        cache_control: Option<TypeTag>,
     },
     Image {
         source: Source<'a>,
@@ -82,7 +82,7 @@ struct Tool<'a> {
 }
 
 pub fn encode(format: &Format, request: &Request<'_>) -> serde_json::Result<Vec<u8>> {
-    let tool = |Declared { name, description, schema }| Tool { name, description, input_schema: schema };
+    let tool = |DeclaredTool { name, description, schema }| Tool { name, description, input_schema: schema };
     let tools: Vec<Tool<'_>> = calls::declared(format.wire, request).into_iter().map(tool).collect();
     let mut options = options(format);
     if request.tools.is_empty() && !tools.is_empty() {
@@ -91,7 +91,7 @@ pub fn encode(format: &Format, request: &Request<'_>) -> serde_json::Result<Vec<
     // This mark lets other sessions share the tools and the system prompt; the top-level one covers the rest.
     let system = [Block::Text { text: request.system, cache_control: Some(CACHE_MARK) }];
     let system = (!is_blank(request.system)).then_some(system);
-    serde_json::to_vec(&Body { model: &format.model, system, messages: entries(request), tools, options })
+    serde_json::to_vec(&Body { model: &format.model, system, messages: messages(request), tools, options })
 }
 
 fn options(format: &Format) -> Value {
@@ -125,26 +125,26 @@ fn thinking_budget(level: Reasoning) -> u64 {
     }
 }
 
-fn entries<'a>(request: &Request<'a>) -> Vec<Entry<'a>> {
-    let (mut entries, mut ids) = (Vec::<Entry<'a>>::new(), CallIds::default());
+fn messages<'a>(request: &Request<'a>) -> Vec<WireMessage<'a>> {
+    let (mut messages, mut ids) = (Vec::<WireMessage<'a>>::new(), CallIds::default());
     for message in request.messages {
         let (role, content) = match message {
             Message::User(parts) => ("user", user_pieces(parts).into_iter().map(block).collect()),
             Message::Assistant(parts) => ("assistant", assistant_blocks(parts, request, &mut ids)),
             Message::ToolResults(results) => ("user", result_blocks(results, &mut ids)),
         };
-        match entries.last_mut() {
+        match messages.last_mut() {
             _ if content.is_empty() => {}
             Some(last) if last.role == role => last.content.extend(content),
-            _ => entries.push(Entry { role, content }),
+            _ => messages.push(WireMessage { role, content }),
         }
     }
-    entries
+    messages
 }
 
 fn assistant_blocks<'a>(parts: &'a [Part], request: &Request<'_>, ids: &mut CallIds<'a>) -> Vec<Block<'a>> {
     let blocks = parts.iter().filter_map(|part| match &part.content {
-        PartContent::Text(text) => (!is_blank(text)).then(|| block(Piece::Text(text))),
+        PartContent::Text(text) => (!is_blank(text)).then(|| block(UserPiece::Text(text))),
         PartContent::Reasoning(thinking) => {
             let native = part.native.as_ref()?;
             let signed = native["signature"].as_str().map(|signature| Block::Thinking { thinking, signature });
@@ -170,9 +170,9 @@ fn assistant_blocks<'a>(parts: &'a [Part], request: &Request<'_>, ids: &mut Call
 fn result_blocks<'a>(results: &'a [ToolResult], ids: &mut CallIds<'a>) -> Vec<Block<'a>> {
     let (mut blocks, mut following) = (Vec::new(), Vec::new());
     for result in results {
-        let mut content = vec![block(Piece::Text(result_text(result)))];
+        let mut content = vec![block(UserPiece::Text(result_text(result)))];
         let holder = if result.is_error { &mut following } else { &mut content };
-        holder.extend(result.media.iter().map(Piece::Media).map(block));
+        holder.extend(result.media.iter().map(UserPiece::Media).map(block));
         blocks.push(Block::ToolResult {
             tool_use_id: ids.of_result(&result.call_id),
             content,
@@ -183,10 +183,10 @@ fn result_blocks<'a>(results: &'a [ToolResult], ids: &mut CallIds<'a>) -> Vec<Bl
     blocks
 }
 
-fn block(piece: Piece<'_>) -> Block<'_> {
+fn block(piece: UserPiece<'_>) -> Block<'_> {
     match piece {
-        Piece::Text(text) => Block::Text { text, cache_control: None },
-        Piece::Media(media) => {
+        UserPiece::Text(text) => Block::Text { text, cache_control: None },
+        UserPiece::Media(media) => {
             let source = Source { media_type: &media.media_type, data: Base64(media) };
             if media.kind() == AttachmentKind::Image { Block::Image { source } } else { Block::Document { source } }
         }

@@ -5,10 +5,10 @@ use serde_json::{Map, Value, json};
 
 use crate::protocol::{Error, Kind, Part, PartContent, Stop, ToolCall, Usage};
 use crate::provider::fault::Fault;
-use crate::provider::wire::decode::{self, Decoded, Decoder, Flow, Report, Text, filled, push_part};
+use crate::provider::wire::decode::{self, Decoded, Decoder, Flow, OnProgress, Text, non_empty, push_part};
 use crate::provider::wire::merge;
 
-const NEEDED: &[&str] =
+const NEEDED_EVENT_TYPES: &[&str] =
     &["message_start", "content_block_start", "content_block_delta", "message_delta", "message_stop", "error"];
 
 #[derive(Deserialize)]
@@ -34,8 +34,8 @@ struct Delta<'a> {
     stop_details: Option<Value>,
 }
 
-/// One content block on its way.
-struct Slot {
+/// A content block, as much of it as has come.
+struct StreamedBlock {
     index: Option<u64>,
     start: Value,
     content: PartContent,
@@ -45,23 +45,27 @@ struct Slot {
 }
 
 #[derive(Default)]
-pub struct Stream {
-    slots: Vec<Slot>,
+pub struct MessagesDecoder {
+    blocks: Vec<StreamedBlock>,
     counts: Map<String, Value>,
     stop_reason: Option<String>,
     stop_details: Option<Value>,
     has_ended: bool,
 }
 
-impl Decoder for Stream {
-    fn event(&mut self, data: &[u8], report: Report<'_>) -> Result<Flow, Fault> {
+impl Decoder for MessagesDecoder {
+    fn event(&mut self, data: &[u8], on_progress: OnProgress<'_>) -> Result<Flow, Fault> {
         if data == b"[DONE]" {
             return Ok(Flow::Finished);
         }
-        let Some(event) = decode::parse_known::<Event<'_>>(data, NEEDED)? else { return Ok(Flow::Progress) };
+        let Some(event) = decode::parse_known::<Event<'_>>(data, NEEDED_EVENT_TYPES)? else {
+            return Ok(Flow::Progress);
+        };
         match &*event.r#type {
-            "content_block_delta" => self.add_delta(event.index, &event.delta.unwrap_or_default(), report)?,
-            "content_block_start" => self.start_block(event.index, event.content_block.unwrap_or_default(), report)?,
+            "content_block_delta" => self.add_delta(event.index, &event.delta.unwrap_or_default(), on_progress)?,
+            "content_block_start" => {
+                self.start_block(event.index, event.content_block.unwrap_or_default(), on_progress)?
+            }
             "message_start" => self.count(event.message.unwrap_or_default()["usage"].as_object().cloned()),
             "message_delta" => {
                 let delta = event.delta.unwrap_or_default();
@@ -92,13 +96,13 @@ impl Decoder for Stream {
     fn finish(self: Box<Self>) -> Option<Decoded> {
         let stop =
             stop(self.stop_reason.as_deref().filter(|_| self.has_ended)?, &self.stop_details.unwrap_or_default());
-        let parts = self.slots.into_iter().map(Slot::into_part).collect();
+        let parts = self.blocks.into_iter().map(StreamedBlock::into_part).collect();
         Some(Decoded { parts, stop, usage: usage(&self.counts.into()), billed_usd: None, warning: None })
     }
 }
 
-impl Stream {
-    fn start_block(&mut self, index: Option<u64>, start: Value, report: Report<'_>) -> Result<(), Fault> {
+impl MessagesDecoder {
+    fn start_block(&mut self, index: Option<u64>, start: Value, on_progress: OnProgress<'_>) -> Result<(), Fault> {
         let field = |key| start[key].as_str().unwrap_or_default().to_owned();
         let (content, text) = match start["type"].as_str() {
             Some("text") => (PartContent::Text(String::new()), field("text")),
@@ -108,27 +112,27 @@ impl Stream {
             }
             _ => (PartContent::Reasoning(String::new()), field("thinking")),
         };
-        let slot = Slot { index, content, signature: field("signature"), hosted_input: String::new(), start };
-        let part = push_part(&mut self.slots, slot)?;
-        decode::append(&mut self.slots[part].content, part, &text, report);
+        let block = StreamedBlock { index, content, signature: field("signature"), hosted_input: String::new(), start };
+        let part = push_part(&mut self.blocks, block)?;
+        decode::append(&mut self.blocks[part].content, part, &text, on_progress);
         Ok(())
     }
 
-    fn add_delta(&mut self, index: Option<u64>, delta: &Delta<'_>, report: Report<'_>) -> Result<(), Fault> {
-        let part = self.slots.iter().rposition(|slot| index.is_none() || slot.index == index);
+    fn add_delta(&mut self, index: Option<u64>, delta: &Delta<'_>, on_progress: OnProgress<'_>) -> Result<(), Fault> {
+        let part = self.blocks.iter().rposition(|block| index.is_none() || block.index == index);
         let part =
             part.ok_or_else(|| Error::new(Kind::InvalidReply, "the reply adds to a block that never started"))?;
-        let slot = &mut self.slots[part];
-        slot.signature += filled(&delta.signature).unwrap_or_default();
-        let more = match slot.content {
+        let block = &mut self.blocks[part];
+        block.signature += non_empty(&delta.signature).unwrap_or_default();
+        let more = match block.content {
             PartContent::Text(_) => &delta.text,
             PartContent::ToolCall(_) => &delta.partial_json,
             PartContent::Reasoning(_) => {
-                slot.hosted_input += filled(&delta.partial_json).unwrap_or_default();
+                block.hosted_input += non_empty(&delta.partial_json).unwrap_or_default();
                 &delta.thinking
             }
         };
-        decode::append(&mut slot.content, part, filled(more).unwrap_or_default(), report);
+        decode::append(&mut block.content, part, non_empty(more).unwrap_or_default(), on_progress);
         Ok(())
     }
 
@@ -140,7 +144,7 @@ impl Stream {
     }
 }
 
-impl Slot {
+impl StreamedBlock {
     fn into_part(mut self) -> Part {
         let native = match &mut self.content {
             PartContent::Text(_) => None,
@@ -186,6 +190,6 @@ fn stop(reason: &str, details: &Value) -> Stop {
             details["explanation"].as_str().or(details["category"].as_str()).unwrap_or("no reason given"),
         ),
         "model_context_window_exceeded" => decode::filled_window(),
-        _ => decode::stopped_oddly(reason),
+        _ => decode::unknown_stop(reason),
     }
 }

@@ -1,6 +1,6 @@
 //! An output item of the Responses format, taken apart into a part and put together again.
 //!
-//! The native is the item with a length in place of each text, so that nothing is stored twice.
+//! A part's `native` is the item with a length in place of each text, so that nothing is stored twice.
 
 use serde_json::Value;
 
@@ -27,10 +27,10 @@ pub fn to_part(mut item: Value) -> Part {
 }
 
 fn take_text(item: &mut Value) -> String {
-    let (slots, separator) = text_slots(item);
-    let texts = slots.into_iter().map(|slot| {
-        let text = slot.as_str().unwrap_or_default().to_owned();
-        *slot = text.len().into();
+    let (fields, separator) = text_fields(item);
+    let texts = fields.into_iter().map(|field| {
+        let text = field.as_str().unwrap_or_default().to_owned();
+        *field = text.len().into();
         text
     });
     texts.collect::<Vec<_>>().join(separator)
@@ -39,18 +39,18 @@ fn take_text(item: &mut Value) -> String {
 /// The item that `native` and `text` were taken from.
 pub fn with_text(native: &Value, mut text: &str) -> Value {
     let mut item = native.clone();
-    let (slots, separator) = text_slots(&mut item);
-    let count = slots.len();
-    for (index, slot) in slots.into_iter().enumerate() {
-        let length = slot.as_u64().filter(|_| index + 1 < count);
+    let (fields, separator) = text_fields(&mut item);
+    let count = fields.len();
+    for (index, field) in fields.into_iter().enumerate() {
+        let length = field.as_u64().filter(|_| index + 1 < count);
         let (own, rest) = length.and_then(|length| text.split_at_checked(length as usize)).unwrap_or((text, ""));
-        *slot = own.into();
+        *field = own.into();
         text = rest.strip_prefix(separator).unwrap_or(rest);
     }
     item
 }
 
-fn text_slots(item: &mut Value) -> (Vec<&mut Value>, &'static str) {
+fn text_fields(item: &mut Value) -> (Vec<&mut Value>, &'static str) {
     let separator = if item["type"] == "message" { "" } else { PARAGRAPH_BREAK };
     let key = if item["summary"].get(0).is_some() { "summary" } else { "content" };
     let entries = item.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten();

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::item;
 use crate::protocol::{AttachmentKind, Message, Part, PartContent, Reasoning, Request, ToolResult};
 use crate::provider::wire::Format;
-use crate::provider::wire::calls::{self, CallIds, Declared, wire_name};
-use crate::provider::wire::content::{DataUrl, Piece, is_blank, result_text, user_pieces};
+use crate::provider::wire::calls::{self, CallIds, DeclaredTool, wire_name};
+use crate::provider::wire::content::{DataUrl, UserPiece, is_blank, result_text, user_pieces};
 
 const MIN_OUTPUT_TOKENS: u64 = 16;
 
@@ -69,7 +69,8 @@ struct Tool<'a> {
 }
 
 pub fn encode(format: &Format, request: &Request<'_>) -> serde_json::Result<Vec<u8>> {
-    let tool = |Declared { name, description, schema }| Tool { name, description, parameters: schema, strict: false };
+    let tool =
+        |DeclaredTool { name, description, schema }| Tool { name, description, parameters: schema, strict: false };
     let tools: Vec<Tool<'_>> = calls::declared(format.wire, request).into_iter().map(tool).collect();
     let mut options = options(format, request.cache_key);
     if request.tools.is_empty() && !tools.is_empty() {
@@ -145,15 +146,17 @@ fn output(result: &ToolResult) -> Output<'_> {
     if result.media.is_empty() {
         return Output::Text(text);
     }
-    Output::Blocks([Piece::Text(text)].into_iter().chain(result.media.iter().map(Piece::Media)).map(block).collect())
+    Output::Blocks(
+        [UserPiece::Text(text)].into_iter().chain(result.media.iter().map(UserPiece::Media)).map(block).collect(),
+    )
 }
 
-fn block(piece: Piece<'_>) -> Block<'_> {
+fn block(piece: UserPiece<'_>) -> Block<'_> {
     match piece {
-        Piece::Text(text) => Block::Text { text },
-        Piece::Media(media) if media.kind() == AttachmentKind::Image => {
+        UserPiece::Text(text) => Block::Text { text },
+        UserPiece::Media(media) if media.kind() == AttachmentKind::Image => {
             Block::Image { image_url: DataUrl(media), detail: "auto" }
         }
-        Piece::Media(media) => Block::File { filename: &media.filename, file_data: DataUrl(media) },
+        UserPiece::Media(media) => Block::File { filename: &media.filename, file_data: DataUrl(media) },
     }
 }

@@ -1,0 +1,95 @@
+//! Finds a model by its name or by default, opens its provider, and lists all models.
+
+use serde_json::{Map, Value};
+
+#[cfg(feature = "local")]
+use super::local::{self, open as open_local};
+use super::remote::Remote;
+use super::table::{ModelTable, Preset};
+use super::{ModelRow, Options};
+use crate::protocol::{Error, Kind, Model, Provider, Result};
+use crate::settings::{Settings, keys, variable};
+
+/// The provider for `PROVIDER/ID`, `PROVIDER` or a known `ID`. Nothing is sent yet.
+pub fn open(model_name: &str, settings: &Settings, options: &Options) -> Result<Box<dyn Provider>> {
+    let model_name = model_name.trim();
+    let (provider, spec) = model_name.split_once('/').unwrap_or((model_name, ""));
+    if provider.eq_ignore_ascii_case("local") {
+        return open_local(Some(spec).filter(|spec| !spec.is_empty()), settings);
+    }
+    let table = ModelTable::for_provider(provider, &options.declared, settings)?;
+    let (preset, id) = table.resolve(model_name)?;
+    Ok(Box::new(Remote::new(preset, id, settings, options)?))
+}
+
+/// What the table knows of a model that vis does not ask itself.
+pub fn model(model_name: &str, settings: &Settings, options: &Options) -> Result<Model> {
+    ModelTable::with_declared(&options.declared, settings)?
+        .resolve(model_name.trim())
+        .map(|(preset, id)| preset.model(id))
+}
+
+#[cfg(not(feature = "local"))]
+fn open_local(_: Option<&str>, _: &Settings) -> Result<Box<dyn Provider>> {
+    Err(Error::new(Kind::Usage, "this build of vis has no local model")
+        .with_hint("build it with the cargo feature `local`, or name another model"))
+}
+
+/// The default model of the first provider whose key is set. Never the local model: a job that lost
+/// its secret must fail.
+pub fn default_model(settings: &Settings) -> Result<String> {
+    let table = ModelTable::load(settings)?;
+    first_with_key(&table).ok_or_else(|| {
+        let with_default = table.0.iter().filter(|preset| preset.default_model.is_some());
+        let variables: Vec<&str> = with_default.filter_map(|preset| Some(&**preset.key_variables.first()?)).collect();
+        Error::new(Kind::MissingCredentials, "no model was named, and no provider's key is set").with_hint(format!(
+            "set one of {}; or pass `-m local` (a small model that needs no key), `-m ollama/NAME`, \
+             or `-m openai-compatible/NAME` with VIS_BASE_URL",
+            variables.join(", ")
+        ))
+    })
+}
+
+fn first_with_key(table: &ModelTable) -> Option<String> {
+    let mut with_key = table.0.iter().filter(|preset| preset.key().is_some());
+    with_key.find_map(|preset| Some(format!("{}/{}", preset.name, preset.default_model.as_ref()?)))
+}
+
+/// Refuses providers of the user's own that no turn could use.
+pub fn check_tables(settings: &Settings) -> Result<()> {
+    if settings.providers().is_null() { Ok(()) } else { ModelTable::load(settings).map(drop) }
+}
+
+/// Every model in the table, and the one that the settings name.
+pub fn models(declared: &Map<String, Value>, settings: &Settings) -> Result<Vec<ModelRow>> {
+    let table = ModelTable::with_declared(declared, settings)?;
+    let default_name = settings.get(keys::MODEL).map(str::to_owned).or_else(|| first_with_key(&table));
+    let default = default_name.as_deref().and_then(|name| table.resolve(name).ok());
+    let rows = table.0.iter().flat_map(|preset| {
+        let default_id = default.filter(|(owner, _)| owner.name == preset.name).map(|(_, id)| id);
+        rows_of(preset, default_id, settings)
+    });
+    #[cfg(feature = "local")]
+    let rows = rows.chain([local::row(settings)]);
+    Ok(rows.collect())
+}
+
+fn rows_of(preset: &Preset, default_id: Option<&str>, settings: &Settings) -> Vec<ModelRow> {
+    let mut ids: Vec<&str> = preset.ids().chain(preset.default_model.as_deref()).chain(default_id).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    let key_variable =
+        preset.key_variables.iter().find(|name| variable(name).is_some()).or(preset.key_variables.first());
+    let has_own_access = default_id.is_some() && settings.get(keys::API_KEY).or(settings.get(keys::BASE_URL)).is_some();
+    let row = |id| {
+        let model = preset.model(id);
+        ModelRow {
+            name: model.name(),
+            model,
+            is_default: default_id == Some(id),
+            is_ready: preset.key().is_some() || !preset.needs_key() || has_own_access,
+            key_variable: key_variable.cloned(),
+        }
+    };
+    ids.into_iter().map(row).collect()
+}
