@@ -1,53 +1,22 @@
-//! Opening files without hanging, and replacing them without loss.
+//! Reading, replacing and removing files by their paths, and resolving the links in a path.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
-use std::os::fd::OwnedFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
-use rustix::fs::{FileType, Mode, OFlags};
+use rustix::fs::{Mode, OFlags};
 
 use super::linkless;
-use super::locked::require_unlocked;
+use super::regular::open_regular;
 
 /// The kernel's own limit on links in one path.
 const MAX_LINKS: u32 = 40;
-
-/// Opens a file for reading. Refuses FIFOs and devices, which may block or never end.
-pub fn open_regular(path: &Path) -> io::Result<File> {
-    open_regular_with(path, |flags| Ok(rustix::fs::open(path, flags, Mode::empty())?))
-}
 
 /// For many files of vis's own, where the checks of [`open_regular`] would take longer than the reading.
 pub fn open_without_waiting(path: &Path) -> io::Result<File> {
     Ok(rustix::fs::open(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?
         .into())
-}
-
-pub(super) fn open_regular_with(path: &Path, open: impl FnOnce(OFlags) -> io::Result<OwnedFd>) -> io::Result<File> {
-    let check = |file: Metadata| {
-        require_regular(FileType::from_raw_mode(file.mode() as _))?;
-        require_unlocked(&file)
-    };
-    // Before, since opening a device can have effects; after, since the path may have been swapped.
-    check(fs::metadata(path)?)?;
-    let file = File::from(open(OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC)?);
-    let opened = file.metadata()?;
-    if let Err(refusal) = require_unlocked(&opened) {
-        // It is the closing that would drop the locks.
-        std::mem::forget(file);
-        return Err(refusal);
-    }
-    check(opened).map(|()| file)
-}
-
-pub(super) fn require_regular(kind: FileType) -> io::Result<()> {
-    match kind {
-        FileType::RegularFile => Ok(()),
-        FileType::Directory => Err(io::Error::new(ErrorKind::IsADirectory, "it is a folder")),
-        _ => Err(io::Error::new(ErrorKind::InvalidInput, "it is a pipe, socket or device, not a regular file")),
-    }
 }
 
 /// Up to `limit` bytes of a regular file, and whether they are all of it.

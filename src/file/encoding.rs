@@ -1,35 +1,20 @@
-//! Telling text from binary, naming its encoding, and converting to and from it.
+//! The one place where bytes become text, and edited text becomes bytes again.
+
+use std::io::{self, BufRead, Read};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{CoderResult, Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-/// How much of a file the slower guesses look at.
-const SAMPLE_BYTES: usize = 64 * 1024;
+/// The hint for input that [`decode_text`] refuses.
+pub const SAVE_AS_UTF8: &str = "if it is text, save it as UTF-8; UTF-32, and UTF-16 without a BOM, count as binary";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Endian {
-    Little,
-    Big,
-}
+/// As in git, a file is binary if there is a NUL in this many first bytes.
+const BINARY_CHECK_BYTES: usize = 8000;
+/// How much chardetng is given, from the first byte that is not ASCII.
+const GUESS_BYTES: usize = 64 * 1024;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Encoding {
-    Utf8,
-    Utf16(Endian),
-    Utf32(Endian),
-    Legacy(&'static encoding_rs::Encoding),
-}
-
-/// UTF-32 comes first, since its little-endian mark begins like UTF-16's.
-const BOMS: [(&[u8], Encoding); 5] = [
-    (b"\xFF\xFE\0\0", Encoding::Utf32(Endian::Little)),
-    (b"\0\0\xFE\xFF", Encoding::Utf32(Endian::Big)),
-    (b"\xFF\xFE", Encoding::Utf16(Endian::Little)),
-    (b"\xFE\xFF", Encoding::Utf16(Endian::Big)),
-    (b"\xEF\xBB\xBF", Encoding::Utf8),
-];
-
-/// The text of a file in any common encoding, without its BOM and with its line ends. None for binary.
+/// The text of a file, without its BOM and with its line ends. None for binary.
 pub fn decode_text(bytes: &[u8]) -> Option<String> {
     decode_head(bytes, true)
 }
@@ -38,191 +23,160 @@ pub fn decode_text(bytes: &[u8]) -> Option<String> {
 pub fn decode_head(bytes: &[u8], is_whole: bool) -> Option<String> {
     let (encoding, bom) = detect(bytes, is_whole)?;
     let mut text = String::new();
-    encoding.decoder().push(&bytes[bom..], is_whole, &mut text);
+    decode_into(&mut encoding.new_decoder_without_bom_handling(), &bytes[bom..], is_whole, &mut text);
     Some(text)
 }
 
+/// Only faultless UTF-8, or UTF-16 with a BOM. For secrets, where nobody would see that a guess was wrong.
+pub fn decode_exactly(bytes: &[u8]) -> Option<String> {
+    let (encoding, bom) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[bom..])?;
+    (!text.contains('\0')).then(|| text.into_owned())
+}
+
+/// The text to look for secrets in, never to show or store. A binary file has some too: without its NULs, the ASCII
+/// of UTF-32 and of UTF-16 without a BOM is plain ASCII.
+pub fn searchable_text(bytes: &[u8]) -> String {
+    decode_text(bytes).unwrap_or_else(|| {
+        // What is left of a BOM would spoil the first name in an env file.
+        String::from_utf8_lossy(&without_nuls(bytes)).trim_start_matches('\u{FFFD}').to_owned()
+    })
+}
+
+pub(super) fn without_nuls(bytes: &[u8]) -> Vec<u8> {
+    bytes.iter().copied().filter(|&byte| byte != 0).collect()
+}
+
 /// The encoding and the length of the BOM, or None for binary.
-pub fn detect(bytes: &[u8], is_whole: bool) -> Option<(Encoding, usize)> {
-    let sample = &bytes[..bytes.len().min(SAMPLE_BYTES)];
-    if let Some(&(bom, encoding)) = BOMS.iter().find(|(bom, _)| bytes.starts_with(bom)) {
-        let text = encoding.decode(&sample[bom.len()..]);
-        return (!is_binary(text.as_bytes(), true)).then_some((encoding, bom.len()));
+pub(super) fn detect(bytes: &[u8], is_whole: bool) -> Option<(&'static Encoding, usize)> {
+    let start = &bytes[..bytes.len().min(BINARY_CHECK_BYTES)];
+    if let Some((encoding, bom)) = Encoding::for_bom(bytes) {
+        // UTF-16 is full of zero bytes, so its characters are checked. That also refuses UTF-32, whose BOM starts alike.
+        return (!decode(encoding, &start[bom..]).contains('\0')).then_some((encoding, bom));
     }
-    if let Some(encoding) = unmarked_wide_encoding(sample) {
-        return Some((encoding, 0));
-    }
-    let is_utf8 = is_mostly_utf8(bytes, is_whole);
-    if is_binary(sample, is_utf8) {
+    if start.contains(&0) {
         return None;
     }
-    Some((if is_utf8 { Encoding::Utf8 } else { legacy_encoding(bytes, is_whole) }, 0))
+    Some((if is_utf8(bytes, is_whole) { UTF_8 } else { legacy_encoding(bytes, is_whole) }, 0))
 }
 
-/// Control codes that neither documents nor terminal logs hold.
-fn is_odd_control(byte: u8) -> bool {
-    byte < 0x20 && !matches!(byte, 0x07..=0x0D | 0x1A | 0x1B)
-}
-
-/// Unicode text may hold a stray NUL. Any bytes at all are valid in some legacy encoding, so those get less credit.
-fn is_binary(sample: &[u8], is_unicode: bool) -> bool {
-    let controls = sample.iter().filter(|&&byte| is_odd_control(byte)).count();
-    let allowed_percent = match (is_unicode, sample.contains(&0)) {
-        (true, false) => 30,
-        (false, false) => 3,
-        (true, true) => 2,
-        (false, true) => 0,
-    };
-    controls * 100 > sample.len() * allowed_percent
-}
-
-/// UTF-16 or UTF-32 without a BOM: the reading that is free of faults and gives the most ASCII.
-fn unmarked_wide_encoding(sample: &[u8]) -> Option<Encoding> {
-    memchr::memchr(0, sample)?;
-    let is_nul_separated_text = str::from_utf8(sample).is_ok() && !sample.iter().any(|&b| b != 0 && is_odd_control(b));
-    let score = |encoding: Encoding| {
-        let mut text = String::new();
-        encoding.decoder().push(sample, sample.len() < SAMPLE_BYTES, &mut text);
-        let ascii = text.bytes().filter(u8::is_ascii).count();
-        let is_clean = !text.bytes().any(is_odd_control) && !text.contains(['\u{FFFD}', '\u{FFFF}']);
-        let is_mostly_ascii = ascii * 2 > text.chars().count();
-        let is_other_script = !is_nul_separated_text && text.contains(['\n', ' ']);
-        (is_clean && (is_mostly_ascii || is_other_script)).then_some((ascii, encoding))
-    };
-    let candidates = BOMS.iter().map(|&(_, encoding)| encoding).filter(|&encoding| encoding != Encoding::Utf8);
-    candidates.filter_map(score).max_by_key(|&(ascii, _)| ascii).map(|(_, encoding)| encoding)
-}
-
-/// Legacy text forms a valid multi-byte sequence only by rare accident.
-fn is_mostly_utf8(bytes: &[u8], is_whole: bool) -> bool {
+/// Stray bytes are allowed, up to one for each valid character outside ASCII. chardetng rules UTF-8 out at the first
+/// one, so a build log would read as mojibake, and an edit would write legacy bytes into it.
+fn is_utf8(bytes: &[u8], is_whole: bool) -> bool {
     match str::from_utf8(bytes) {
         Ok(_) => return true,
         Err(fault) if !is_whole && fault.error_len().is_none() => return true,
         Err(_) => {}
     }
-    let (mut valid, mut invalid) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        valid += chunk.valid().bytes().filter(|&byte| byte >= 0xC0).count();
-        invalid += usize::from(!chunk.invalid().is_empty());
-    }
-    valid >= invalid
+    let valid = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| !c.is_ascii());
+    let stray = bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty());
+    stray.count() <= valid.count()
 }
 
-fn legacy_encoding(bytes: &[u8], is_whole: bool) -> Encoding {
-    let end = bytes.len().min(encoding_rs::Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
+fn legacy_encoding(bytes: &[u8], is_whole: bool) -> &'static Encoding {
+    let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + GUESS_BYTES);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..end], is_whole && end == bytes.len());
-    Encoding::Legacy(detector.guess(None, Utf8Detection::Deny))
+    detector.guess(None, Utf8Detection::Deny)
 }
 
-impl Encoding {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Utf8 => "UTF-8",
-            Self::Utf16(_) => "UTF-16",
-            Self::Utf32(_) => "UTF-32",
-            Self::Legacy(encoding) => encoding.name(),
+/// Each malformed sequence becomes U+FFFD.
+pub(super) fn decode(encoding: &'static Encoding, bytes: &[u8]) -> String {
+    encoding.decode_without_bom_handling(bytes).0.into_owned()
+}
+
+/// Decodes the next piece of a file onto the end of `text`.
+pub(super) fn decode_into(decoder: &mut Decoder, mut bytes: &[u8], is_last: bool, text: &mut String) {
+    loop {
+        text.reserve(bytes.len() + 16);
+        let (result, read, _) = decoder.decode_to_string(bytes, text, is_last);
+        if result == CoderResult::InputEmpty {
+            return;
         }
+        bytes = &bytes[read..];
     }
+}
 
-    pub fn decoder(self) -> Decoder {
-        let encoding = match self {
-            Self::Utf32(endian) => return Decoder::Utf32(endian),
-            Self::Utf8 => UTF_8,
-            Self::Utf16(Endian::Little) => UTF_16LE,
-            Self::Utf16(Endian::Big) => UTF_16BE,
-            Self::Legacy(encoding) => encoding,
-        };
-        Decoder::Other(encoding.new_decoder_without_bom_handling())
+/// Fails with the first character that the encoding cannot hold.
+pub(super) fn encode(encoding: &'static Encoding, text: &str) -> Result<Vec<u8>, char> {
+    // encoding_rs reads UTF-16, but does not write it.
+    if encoding == UTF_16LE {
+        return Ok(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
     }
-
-    /// Each malformed sequence becomes U+FFFD.
-    pub fn decode(self, bytes: &[u8]) -> String {
-        let mut text = String::new();
-        self.decoder().push(bytes, true, &mut text);
-        text
+    if encoding == UTF_16BE {
+        return Ok(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
     }
-
-    /// Fails with the first character that the encoding cannot hold.
-    pub fn encode(self, text: &str) -> Result<Vec<u8>, char> {
-        Ok(match self {
-            Self::Utf8 => text.into(),
-            Self::Utf16(Endian::Little) => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Self::Utf16(Endian::Big) => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            Self::Utf32(Endian::Little) => text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
-            Self::Utf32(Endian::Big) => text.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect(),
-            Self::Legacy(encoding) => {
-                // Encoders substitute look-alikes without saying so; only reading it back tells.
-                let bytes = encoding.encode(text).0.into_owned();
-                let read_back = self.decode(&bytes);
-                match text.chars().zip(read_back.chars()).find(|(given, stored)| given != stored) {
-                    Some((lost, _)) => return Err(lost),
-                    None => bytes,
-                }
-            }
-        })
+    // Encoders substitute look-alikes without saying so; only reading the bytes back tells.
+    let bytes = encoding.encode(text).0.into_owned();
+    match text.chars().zip(decode(encoding, &bytes).chars()).find(|(given, stored)| given != stored) {
+        Some((lost, _)) => Err(lost),
+        None => Ok(bytes),
     }
+}
 
-    /// Maps rising offsets in `text`, which is `bytes` decoded, to offsets in `bytes`.
-    pub fn byte_offsets(self, bytes: &[u8], text: &str, offsets: &[usize]) -> Vec<usize> {
-        let mut widths: Box<dyn Iterator<Item = (usize, usize)>> = match self {
-            Self::Utf8 if bytes == text.as_bytes() => return offsets.to_vec(),
-            Self::Utf8 => Box::new(bytes.utf8_chunks().flat_map(|chunk| {
-                let stray = (!chunk.invalid().is_empty()).then_some(('\u{FFFD}'.len_utf8(), chunk.invalid().len()));
-                chunk.valid().chars().map(|c| (c.len_utf8(), c.len_utf8())).chain(stray)
-            })),
-            Self::Utf16(_) => Box::new(text.chars().map(|c| (c.len_utf8(), c.len_utf16() * 2))),
-            Self::Utf32(_) => Box::new(text.chars().map(|c| (c.len_utf8(), 4))),
-            Self::Legacy(_) => Box::new(self.legacy_widths(bytes)),
-        };
-        let (mut in_text, mut in_bytes) = (0, 0);
-        let locate = |&offset: &usize| {
-            while in_text < offset {
-                let Some((decoded, encoded)) = widths.next() else { break };
-                in_text += decoded;
-                in_bytes += encoded;
-            }
-            if offset == text.len() { bytes.len() } else { in_bytes.min(bytes.len()) }
-        };
-        offsets.iter().map(locate).collect()
+/// Maps rising offsets in `text`, which is `bytes` decoded, to offsets in `bytes`.
+pub(super) fn byte_offsets(encoding: &'static Encoding, bytes: &[u8], text: &str, offsets: &[usize]) -> Vec<usize> {
+    if bytes == text.as_bytes() {
+        return offsets.to_vec();
     }
+    let mut widths = widths(encoding, bytes, text);
+    let (mut in_text, mut in_bytes) = (0, 0);
+    let locate = |&offset: &usize| {
+        while in_text < offset {
+            let Some((decoded, encoded)) = widths.next() else { break };
+            in_text += decoded;
+            in_bytes += encoded;
+        }
+        if offset == text.len() { bytes.len() } else { in_bytes.min(bytes.len()) }
+    };
+    offsets.iter().map(locate).collect()
+}
 
-    /// For each byte, how much text it completes.
-    fn legacy_widths(self, bytes: &[u8]) -> impl Iterator<Item = (usize, usize)> {
-        let (mut decoder, mut piece) = (self.decoder(), String::new());
-        bytes.iter().map(move |&byte| {
-            piece.clear();
-            decoder.push(&[byte], false, &mut piece);
-            (piece.len(), 1)
+/// The file in small steps, each with its length in `text` and in `bytes`.
+fn widths<'a>(
+    encoding: &'static Encoding,
+    bytes: &'a [u8],
+    text: &'a str,
+) -> Box<dyn Iterator<Item = (usize, usize)> + 'a> {
+    if encoding == UTF_8 {
+        return Box::new(bytes.utf8_chunks().flat_map(|chunk| {
+            let stray = (!chunk.invalid().is_empty()).then_some(('\u{FFFD}'.len_utf8(), chunk.invalid().len()));
+            chunk.valid().chars().map(|c| (c.len_utf8(), c.len_utf8())).chain(stray)
+        }));
+    }
+    if encoding == UTF_16LE || encoding == UTF_16BE {
+        return Box::new(text.chars().map(|c| (c.len_utf8(), c.len_utf16() * 2)));
+    }
+    let mut decoder = encoding.new_decoder_without_bom_handling();
+    let mut piece = String::new();
+    Box::new(bytes.iter().map(move |&byte| {
+        piece.clear();
+        decode_into(&mut decoder, &[byte], false, &mut piece);
+        (piece.len(), 1)
+    }))
+}
+
+/// A stream in which UTF-16 with a BOM comes as UTF-8, and all else as it is.
+pub enum Utf8Stream<R> {
+    Unchanged(R),
+    Transcoded(DecodeReaderBytes<R, Vec<u8>>),
+}
+
+impl<R: BufRead> Utf8Stream<R> {
+    pub fn new(mut input: R) -> io::Result<Self> {
+        // The transcoder waits for three bytes, which would hold up a short first line on a pipe.
+        Ok(match input.fill_buf()? {
+            [0xFE | 0xFF, ..] => Self::Transcoded(DecodeReaderBytesBuilder::new().strip_bom(true).build(input)),
+            _ => Self::Unchanged(input),
         })
     }
 }
 
-/// Decodes a file piece by piece. Every piece but the last must be a multiple of four bytes long for UTF-32.
-pub enum Decoder {
-    Utf32(Endian),
-    Other(encoding_rs::Decoder),
-}
-
-impl Decoder {
-    pub fn push(&mut self, bytes: &[u8], is_last: bool, text: &mut String) {
+impl<R: Read> Read for Utf8Stream<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self {
-            Self::Utf32(endian) => {
-                let number = if *endian == Endian::Little { u32::from_le_bytes } else { u32::from_be_bytes };
-                let character = |unit: &[u8]| unit.try_into().ok().map(number).and_then(char::from_u32);
-                text.extend(bytes.chunks(4).map(|unit| character(unit).unwrap_or('\u{FFFD}')));
-            }
-            Self::Other(decoder) => {
-                let mut rest = bytes;
-                loop {
-                    text.reserve(rest.len() + 16);
-                    let (result, read, _) = decoder.decode_to_string(rest, text, is_last);
-                    if result == encoding_rs::CoderResult::InputEmpty {
-                        return;
-                    }
-                    rest = &rest[read..];
-                }
-            }
+            Self::Unchanged(input) => input.read(buffer),
+            Self::Transcoded(input) => input.read(buffer),
         }
     }
 }

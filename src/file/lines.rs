@@ -3,7 +3,9 @@
 use std::fs::File;
 use std::io::{self, Read};
 
-use super::encoding::{Decoder, detect};
+use encoding_rs::Decoder;
+
+use super::encoding::{decode_into, detect};
 use crate::protocol::Cancel;
 
 /// How much of a file to read before choosing its encoding.
@@ -29,8 +31,9 @@ impl Lines {
     pub fn new(head: &[u8], file: File, cancel: &Cancel) -> Option<Self> {
         let is_whole = head.len() < SNIFF_BYTES;
         let (encoding, bom) = detect(head, is_whole)?;
-        let (mut decoder, mut decoded) = (encoding.decoder(), String::new());
-        decoder.push(&head[bom..], is_whole, &mut decoded);
+        let mut decoder = encoding.new_decoder_without_bom_handling();
+        let mut decoded = String::new();
+        decode_into(&mut decoder, &head[bom..], is_whole, &mut decoded);
         Some(Self {
             file: (!is_whole).then_some(file),
             decoder,
@@ -87,7 +90,7 @@ impl Lines {
         let is_last = file.take(CHUNK_BYTES as u64).read_to_end(&mut chunk)? < CHUNK_BYTES;
         self.decoded.clear();
         self.position = 0;
-        self.decoder.push(&chunk, is_last, &mut self.decoded);
+        decode_into(&mut self.decoder, &chunk, is_last, &mut self.decoded);
         if is_last {
             self.file = None;
         }

@@ -10,13 +10,13 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{Access, AtFlags, Dir, FileType, Gid, Mode, OFlags, Stat, Uid};
 use rustix::io::Errno;
 
-use super::disk::{open_regular_with, require_regular};
+use super::regular::{open_regular_with, require_regular};
 
 /// Enough to look names up in a folder. On Linux that needs no right to list it.
 #[cfg(target_os = "linux")]
-const SEARCH: OFlags = OFlags::DIRECTORY.union(OFlags::PATH);
+const LOOKUP_FLAGS: OFlags = OFlags::DIRECTORY.union(OFlags::PATH);
 #[cfg(not(target_os = "linux"))]
-const SEARCH: OFlags = OFlags::DIRECTORY;
+const LOOKUP_FLAGS: OFlags = OFlags::DIRECTORY;
 
 const DESCRIPTORS: &str = "/proc/self/fd";
 const UNFINISHED_NAME_BYTES: usize = 21;
@@ -50,10 +50,10 @@ pub fn open(path: &Path, flags: OFlags) -> io::Result<OwnedFd> {
 }
 
 fn open_from(top: &Path, path: &Path, flags: OFlags) -> io::Result<OwnedFd> {
-    let mut folder = rustix::fs::open(top, SEARCH | OFlags::CLOEXEC, Mode::empty())?;
+    let mut folder = rustix::fs::open(top, LOOKUP_FLAGS | OFlags::CLOEXEC, Mode::empty())?;
     let rest = path.strip_prefix(top).unwrap_or(path);
     for name in rest.parent().into_iter().flatten() {
-        folder = open_in(&folder, name, SEARCH, 0)?;
+        folder = open_in(&folder, name, LOOKUP_FLAGS, 0)?;
     }
     open_in(&folder, rest.file_name().unwrap_or(".".as_ref()), flags, 0)
 }
@@ -73,7 +73,7 @@ fn split(path: &Path) -> io::Result<(&Path, &OsStr)> {
 
 /// Makes a folder, and those above it that are missing.
 pub fn create_folders(path: &Path) -> io::Result<OwnedFd> {
-    match open(path, SEARCH) {
+    match open(path, LOOKUP_FLAGS) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
         opened => return opened,
     }
@@ -83,14 +83,14 @@ pub fn create_folders(path: &Path) -> io::Result<OwnedFd> {
         let name;
         (above, name) = split(above)?;
         missing.push(name);
-        match open(above, SEARCH) {
+        match open(above, LOOKUP_FLAGS) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             opened => break opened?,
         }
     };
     for name in missing.into_iter().rev() {
         match rustix::fs::mkdirat(&folder, name, Mode::from_raw_mode(0o777)) {
-            Ok(()) | Err(Errno::EXIST) => folder = open_in(&folder, name, SEARCH, 0)?,
+            Ok(()) | Err(Errno::EXIST) => folder = open_in(&folder, name, LOOKUP_FLAGS, 0)?,
             Err(error) => return Err(error.into()),
         }
     }
@@ -100,7 +100,7 @@ pub fn create_folders(path: &Path) -> io::Result<OwnedFd> {
 /// Makes a file that only its owner can read, where nothing is yet.
 pub fn create_private(path: &Path) -> io::Result<File> {
     let (folder, name) = split(path)?;
-    create_in(&open(folder, SEARCH)?, name, 0o600)
+    create_in(&open(folder, LOOKUP_FLAGS)?, name, 0o600)
 }
 
 fn create_in(folder: &OwnedFd, name: &OsStr, mode: u16) -> io::Result<File> {
@@ -110,17 +110,19 @@ fn create_in(folder: &OwnedFd, name: &OsStr, mode: u16) -> io::Result<File> {
 /// Writes a new file beside `path` and renames it over that.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (folder, name) = split(path)?;
-    let folder = open(folder, SEARCH)?;
+    let folder = open(folder, LOOKUP_FLAGS)?;
     let old = replaceable(&folder, name)?;
     // The ending keeps apart two processes that write the same file.
-    let draft = format!("{}-{:08x}", unfinished_name(name), fastrand::u32(..));
-    let mut new = create_in(&folder, draft.as_ref(), if old.is_some() { 0o600 } else { 0o666 })?;
+    let temporary = format!("{}-{:08x}", unfinished_name(name), fastrand::u32(..));
+    let mut new = create_in(&folder, temporary.as_ref(), if old.is_some() { 0o600 } else { 0o666 })?;
     let mut finish = || {
         new.write_all(bytes)?;
-        old.iter().try_for_each(|old| copy_owner_and_mode(old, &new))?;
-        Ok(rustix::fs::renameat(&folder, &draft, &folder, name)?)
+        if let Some(old) = &old {
+            copy_owner_and_mode(old, &new)?;
+        }
+        Ok(rustix::fs::renameat(&folder, &temporary, &folder, name)?)
     };
-    finish().inspect_err(|_| _ = rustix::fs::unlinkat(&folder, &draft, AtFlags::empty()))
+    finish().inspect_err(|_| _ = rustix::fs::unlinkat(&folder, &temporary, AtFlags::empty()))
 }
 
 /// Puts a file with this mode in place of whatever file or link is at `path`, in one step.
@@ -164,7 +166,7 @@ fn unfinished_name(name: &OsStr) -> String {
 
 fn rename_over(path: &Path, make: impl FnOnce(&OwnedFd, &OsStr, &OsStr) -> io::Result<()>) -> io::Result<()> {
     let (folder, name) = split(path)?;
-    let (folder, temporary) = (open(folder, SEARCH)?, unfinished_name(name));
+    let (folder, temporary) = (open(folder, LOOKUP_FLAGS)?, unfinished_name(name));
     let remove = || _ = rustix::fs::unlinkat(&folder, &temporary, AtFlags::empty());
     remove();
     let made = make(&folder, temporary.as_ref(), name);

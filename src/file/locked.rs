@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::RwLock;
 
-type Identity = (u64, u64);
+type FileIdentity = (u64, u64);
 
-static LOCKED: RwLock<Vec<(PathBuf, Identity)>> = RwLock::new(Vec::new());
+static LOCKED: RwLock<Vec<(PathBuf, FileIdentity)>> = RwLock::new(Vec::new());
 
 /// From now on `open_regular` refuses this file, by whatever name or link it is reached.
 pub fn mark_locked(path: PathBuf) {
@@ -29,6 +29,6 @@ pub(super) fn require_unlocked(file: &Metadata) -> io::Result<()> {
     Ok(())
 }
 
-fn identity_at(path: &Path) -> Option<Identity> {
+fn identity_at(path: &Path) -> Option<FileIdentity> {
     path.metadata().ok().map(|file| (file.dev(), file.ino()))
 }

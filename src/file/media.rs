@@ -7,7 +7,6 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Im
 
 use super::encoding::detect;
 use crate::protocol::{Error, Kind, Media, Result};
-use crate::secret::Redactor;
 
 const MAX_SIDE: u32 = 2000;
 /// 4.5 MiB once in base64, which is what providers measure.
@@ -31,15 +30,6 @@ pub fn signed_media_type(bytes: &[u8]) -> Option<&'static str> {
 pub fn media_type(bytes: &[u8]) -> &'static str {
     let unsigned = || if detect(bytes, true).is_some() { "text/plain" } else { "application/octet-stream" };
     signed_media_type(bytes).unwrap_or_else(unsigned)
-}
-
-/// A text file that holds a secret, in any encoding, as UTF-8 without it. None for any other file.
-pub fn redacted_text(media: &Media, redactor: &Redactor) -> Option<Media> {
-    if signed_media_type(&media.bytes).is_some() {
-        return None;
-    }
-    let mut text = super::decode_text(&media.bytes)?;
-    redactor.clean(&mut text).then(|| Media::new(&media.filename, &media.media_type, text.into_bytes()))
 }
 
 /// Types a file by content, never by name. An image is decoded in full, since a broken one in a

@@ -1,24 +1,20 @@
 //! Properties of decoding and splicing, over every encoding.
 
-use encoding_rs::{EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+use encoding_rs::{EUC_KR, Encoding, GBK, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1251, WINDOWS_1252};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-use super::encoding::{Encoding, Endian};
-use super::{Replacement, TextFile, decode_text};
+use super::encoding::encode;
+use super::{Replacement, TextFile, decode_exactly, decode_text, redacted_text, searchable_text};
+use crate::protocol::Media;
+use crate::secret::{Redactor, Secret};
 
-const UNICODE: [Encoding; 5] = [
-    Encoding::Utf8,
-    Encoding::Utf16(Endian::Little),
-    Encoding::Utf16(Endian::Big),
-    Encoding::Utf32(Endian::Little),
-    Encoding::Utf32(Endian::Big),
-];
+static UNICODE: [&Encoding; 3] = [UTF_8, UTF_16LE, UTF_16BE];
 const ANY_SCRIPT: &str = "Grüße, Привет, 日本語 😀 and plain words";
 
 /// Each encoding with a sentence that it can hold.
-fn samples() -> Vec<(Encoding, &'static str)> {
+fn samples() -> Vec<(&'static Encoding, &'static str)> {
     let legacy = [
         (WINDOWS_1252, "Le café est très apprécié à Noël, même en été."),
         (WINDOWS_1251, "Этот файл сохранён в старой кодировке."),
@@ -26,7 +22,6 @@ fn samples() -> Vec<(Encoding, &'static str)> {
         (GBK, "这个文件是用旧的编码保存的，请不要修改。"),
         (EUC_KR, "이 파일은 오래된 인코딩으로 저장되었습니다."),
     ];
-    let legacy = legacy.map(|(encoding, sentence)| (Encoding::Legacy(encoding), sentence));
     UNICODE.map(|encoding| (encoding, ANY_SCRIPT)).into_iter().chain(legacy).collect()
 }
 
@@ -35,19 +30,58 @@ fn replace(file: &TextFile, old: &str, text: &str) -> Result<TextFile, String> {
     file.replace(&[Replacement { range: start..start + old.len(), text }])
 }
 
+/// `text` as UTF-16 without a BOM, and as UTF-32 with and without one, in both byte orders.
+fn unreadable_forms(text: &str) -> Vec<Vec<u8>> {
+    let mut forms = vec![encode(UTF_16LE, text).unwrap(), encode(UTF_16BE, text).unwrap()];
+    for text in [text, &format!("\u{FEFF}{text}")] {
+        forms.push(text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect());
+        forms.push(text.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect());
+    }
+    forms
+}
+
+fn needs_bom(encoding: &Encoding) -> bool {
+    encoding == UTF_16LE || encoding == UTF_16BE
+}
+
 #[test]
-fn every_sample_is_recognised_without_a_bom() {
-    for (encoding, sentence) in samples() {
-        assert_eq!(decode_text(&encoding.encode(sentence).unwrap()).as_deref(), Some(sentence), "{encoding:?}");
+fn utf8_and_legacy_encodings_are_recognised_without_a_bom() {
+    for (encoding, sentence) in samples().into_iter().filter(|(encoding, _)| !needs_bom(encoding)) {
+        assert_eq!(decode_text(&encode(encoding, sentence).unwrap()).as_deref(), Some(sentence), "{encoding:?}");
     }
 }
 
 #[test]
-fn utf16_with_hardly_any_ascii_is_recognised_without_a_bom() {
-    for text in ["这个文件是用旧的编码保存的。\n", "Этот файл сохранён\n"] {
-        for endian in [Endian::Little, Endian::Big] {
-            assert_eq!(decode_text(&Encoding::Utf16(endian).encode(text).unwrap()).as_deref(), Some(text));
-        }
+fn utf32_and_utf16_without_a_bom_are_binary_but_are_searched_for_secrets() {
+    for bytes in unreadable_forms("KEY=value\n") {
+        assert_eq!((decode_text(&bytes), decode_exactly(&bytes)), (None, None), "{bytes:?}");
+        assert_eq!(searchable_text(&bytes), "KEY=value\n");
+    }
+}
+
+#[test]
+fn a_secret_in_a_binary_file_is_overwritten_and_all_else_stays() {
+    const SECRET: &str = "made-up-4f9c2e71d8b3";
+    let redactor = Redactor::new(None);
+    redactor.learn(Secret::own(SECRET));
+    let forms = |secret: &str| {
+        let text = format!("{secret}\nПривет [redacted] {secret} 😀\n{secret}");
+        [unreadable_forms(&text), vec![format!("a log\0{text}").into_bytes()]].concat()
+    };
+    for (given, expected) in forms(SECRET).into_iter().zip(forms(&"*".repeat(SECRET.len()))) {
+        let clean = redacted_text(&Media::new("f", "application/octet-stream", given), &redactor).unwrap();
+        assert_eq!(*clean.bytes, *expected);
+        assert!(redacted_text(&clean, &redactor).is_none());
+    }
+}
+
+#[test]
+fn a_secret_is_never_decoded_by_guess() {
+    for encoding in UNICODE {
+        assert_eq!(decode_exactly(&encode(encoding, "\u{FEFF}clé").unwrap()).unwrap(), "clé");
+    }
+    for bytes in [&b"cl\xE9"[..], b"cl\xC3\xA9 \xFF", b"\xFF\xFEa\0b"] {
+        assert_eq!(decode_exactly(bytes), None, "{bytes:?}");
     }
 }
 
@@ -67,7 +101,7 @@ fn binary_is_not_text() {
 
 #[test]
 fn a_look_alike_is_not_stored_in_place_of_a_character() {
-    assert_eq!(Encoding::Legacy(SHIFT_JIS).encode("100¥"), Err('¥'));
+    assert_eq!(encode(SHIFT_JIS, "100¥"), Err('¥'));
 }
 
 proptest! {
@@ -75,7 +109,7 @@ proptest! {
 
     #[test]
     fn text_with_a_bom_decodes_to_itself(encoding in select(&UNICODE), text in "(\\PC|\r|\n){0,60}") {
-        let bytes = encoding.encode(&format!("\u{FEFF}{text}")).unwrap();
+        let bytes = encode(encoding, &format!("\u{FEFF}{text}")).unwrap();
         prop_assert_eq!(decode_text(&bytes), Some(text));
     }
 
@@ -89,11 +123,11 @@ proptest! {
         new in "[a-z \n]{0,20}",
     ) {
         let target = target.index(ends.len());
-        let bom = if has_bom && UNICODE.contains(&encoding) { "\u{FEFF}" } else { "" };
+        let bom = if needs_bom(encoding) || has_bom && encoding == UTF_8 { "\u{FEFF}" } else { "" };
         let bytes_with = |word: &str| {
             let line = |(index, end)| format!("{sentence}{}{sentence}{end}", if index == target { word } else { " " });
             let lines: String = ends.iter().enumerate().map(line).collect();
-            encoding.encode(&format!("{bom}{lines}{}", if has_last_newline { "" } else { "end" })).unwrap()
+            encode(encoding, &format!("{bom}{lines}{}", if has_last_newline { "" } else { "end" })).unwrap()
         };
         let file = TextFile::new(bytes_with("MARK")).unwrap();
         let expected = bytes_with(&new.replace('\n', ends[target]));
@@ -120,7 +154,7 @@ proptest! {
         new in "(a|b|é|😀|\n){0,30}",
         bounds: [Index; 2],
     ) {
-        let file = TextFile::new(encoding.encode(&format!("\u{FEFF}{old}")).unwrap()).unwrap();
+        let file = TextFile::new(encode(encoding, &format!("\u{FEFF}{old}")).unwrap()).unwrap();
         let mut bounds = bounds.map(|bound| file.text().floor_char_boundary(bound.index(file.text().len() + 1)));
         bounds.sort();
         let mut expected = file.text().to_owned();

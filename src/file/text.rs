@@ -3,18 +3,19 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use encoding_rs::Encoding;
 use similar::algorithms::{Capture, Replace, diff_slices_deadline};
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use super::encoding::{Encoding, detect};
+use super::encoding::{byte_offsets, decode, detect, encode};
 
 /// Past this the line diff gets coarser. The resulting text is the same.
-const DIFF_PATIENCE: Duration = Duration::from_millis(500);
+const DIFF_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub struct TextFile {
     bytes: Vec<u8>,
     bom: usize,
-    encoding: Encoding,
+    encoding: &'static Encoding,
     /// With the file's own line ends.
     decoded: String,
     /// With LF for every line end.
@@ -37,8 +38,8 @@ impl TextFile {
         Some(Self::with_encoding(bytes, encoding, bom))
     }
 
-    fn with_encoding(bytes: Vec<u8>, encoding: Encoding, bom: usize) -> Self {
-        let decoded = encoding.decode(&bytes[bom..]);
+    fn with_encoding(bytes: Vec<u8>, encoding: &'static Encoding, bom: usize) -> Self {
+        let decoded = decode(encoding, &bytes[bom..]);
         let text = if decoded.contains('\n') { decoded.replace("\r\n", "\n") } else { decoded.replace('\r', "\n") };
         let crlfs = decoded.match_indices("\r\n").enumerate().map(|(earlier, (at, _))| at - earlier).collect();
         Self { bytes, bom, encoding, decoded, text, crlfs }
@@ -69,16 +70,17 @@ impl TextFile {
         let bounds = changes.iter().flat_map(|change| [change.range.start, change.range.end]);
         let in_decoded: Vec<_> = bounds.map(|offset| self.decoded_offset(offset)).collect();
         let body = &self.bytes[self.bom..];
-        let in_body = self.encoding.byte_offsets(body, &self.decoded, &in_decoded);
+        let in_body = byte_offsets(self.encoding, body, &self.decoded, &in_decoded);
 
         let (mut bytes, mut expected) = (self.bytes[..self.bom].to_vec(), String::new());
         let (mut body_done, mut decoded_done) = (0, 0);
         for (change, (decoded, encoded)) in changes.iter().zip(in_decoded.chunks(2).zip(in_body.chunks(2))) {
             let new = self.with_line_ends(change);
             bytes.extend(&body[body_done..encoded[0]]);
-            bytes.extend(self.encoding.encode(&new).map_err(|character| self.cannot_hold(character))?);
+            bytes.extend(encode(self.encoding, &new).map_err(|character| self.cannot_hold(character))?);
             expected.extend([&self.decoded[decoded_done..decoded[0]], &new]);
-            (body_done, decoded_done) = (encoded[1], decoded[1]);
+            body_done = encoded[1];
+            decoded_done = decoded[1];
         }
         bytes.extend(&body[body_done..]);
         expected.push_str(&self.decoded[decoded_done..]);
@@ -105,7 +107,9 @@ impl TextFile {
             if operation.tag() != DiffTag::Equal {
                 // Lines are paired off so that each keeps its own end; the last pair takes what is left over.
                 let pairs = old_count.min(new_count).saturating_sub(1);
-                (0..pairs).for_each(|i| change(old_line + i..old_line + i + 1, new_line + i..new_line + i + 1));
+                for i in 0..pairs {
+                    change(old_line + i..old_line + i + 1, new_line + i..new_line + i + 1);
+                }
                 change(old_line + pairs..old_line + old_count, new_line + pairs..new_line + new_count);
             }
             old_line += old_count;
@@ -151,10 +155,10 @@ impl TextFile {
     }
 }
 
-/// Without the usual sliding of hunks, which would take a changed line for its twin next door.
+/// Without the usual sliding of hunks, which would take a changed line for an equal line beside it.
 fn line_diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     let mut hook = Replace::new(Capture::new());
-    let Ok(()) = diff_slices_deadline(Algorithm::Myers, &mut hook, old, new, Some(Instant::now() + DIFF_PATIENCE));
+    let Ok(()) = diff_slices_deadline(Algorithm::Myers, &mut hook, old, new, Some(Instant::now() + DIFF_TIMEOUT));
     hook.into_inner().into_ops()
 }
 

@@ -12,7 +12,7 @@ use crate::protocol::{BlockId, Content, Kind, Status, ToolBlock, ToolStatus, Tur
 const MAX_MESSAGE_BYTES: usize = 500;
 const MAX_SUMMARY_BYTES: usize = 200;
 /// Twice is a second try.
-const MIN_LOOP: usize = 3;
+const MIN_LOOP_CALLS: usize = 3;
 
 /// A turn that failed or was interrupted, or a tool call that failed.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -150,7 +150,7 @@ fn loops(offset: usize, turn: &Turn) -> Vec<Loop> {
 fn repeated<T: Copy, K: std::hash::Hash + Eq>(items: &[T], key: impl Fn(T) -> K) -> impl Iterator<Item = Vec<T>> {
     let mut groups: HashMap<K, Vec<T>> = HashMap::new();
     items.iter().for_each(|&item| groups.entry(key(item)).or_default().push(item));
-    groups.into_values().filter(|group| group.len() >= MIN_LOOP)
+    groups.into_values().filter(|group| group.len() >= MIN_LOOP_CALLS)
 }
 
 /// What a call's last words say apart from the path and the numbers that differ from call to call.

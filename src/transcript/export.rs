@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::format::{AttachmentLine, ContentLine, ExportLine, SessionLine, TurnLine};
 use super::redacted_files::RedactedFiles;
-use crate::file::decode_text;
+use crate::file::searchable_text;
 use crate::protocol::{ChangeSet, Content, Context, Error, Kind, Media, Result, ToolStatus, Turn, Version};
 use crate::secret::Redactor;
 use crate::store::{SecretCopies, SessionKey, Store, StoredAttachment, StoredTurn, TurnKey};
@@ -23,8 +23,15 @@ pub fn export(
         let (session_id, mut line) = (session.id.clone(), SessionLine::new(session, store.prefix(key)?, turns.len()));
         let is_altered = redactor.clean_record(&mut line)?;
         write(&ExportLine::Session(Box::new(line)))?;
-        let (written, files) = Default::default();
-        let mut writer = Writer { store, write, session_id, written, redactor, files, is_altered };
+        let mut writer = Writer {
+            store,
+            write,
+            session_id,
+            written: HashSet::new(),
+            redactor,
+            files: RedactedFiles::default(),
+            is_altered,
+        };
         store.attachments(key)?.into_iter().try_for_each(|stored| writer.attachment(stored))?;
         turns.into_iter().try_for_each(|turn| writer.turn(turn))?;
         Ok(store.unfinished_turns(key)?.len())
@@ -40,7 +47,7 @@ struct Writer<'a> {
     /// For secrets that were not yet known when they were stored.
     redactor: &'a Redactor,
     files: RedactedFiles,
-    /// Whether one was taken out. What a provider signed holds only after the very history that it saw.
+    /// Whether a secret was taken out. What a provider signed holds only after the very history that it saw.
     is_altered: bool,
 }
 
@@ -70,8 +77,7 @@ impl Writer<'_> {
         for version in set.versions_mut() {
             let Some(file) = version.kept() else { continue };
             let bytes = file.bytes().or_kind(Kind::Store, || "the store's copy of a changed file is damaged".into())?;
-            let text = decode_text(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into_owned());
-            if self.redactor.is_in(&text) {
+            if self.redactor.is_in(&searchable_text(&bytes)) {
                 *version = Version::NotKept;
             } else {
                 self.content(&Media::new("", "", bytes))?;

@@ -1,4 +1,4 @@
-//! Takes secrets out of a session's text files in transit. Files go by their hash, so what refers to one changes too.
+//! Takes secrets out of a session's files in transit. Files go by their hash, so what refers to one changes too.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use crate::file::redacted_text;
 use crate::protocol::Media;
 use crate::secret::Redactor;
 
-/// The new hash and size of each, by its old hash.
+/// The new hash and size of each redacted file, by its old hash.
 #[derive(Default)]
 pub(super) struct RedactedFiles(HashMap<String, (String, u64)>);
 

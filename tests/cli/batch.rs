@@ -110,6 +110,8 @@ fn job_files_are_read_however_they_were_saved() {
             assert_eq!(by_job(&output.success(), "/answer"), json!({"a": "café au lait", "b": "déjà vu"}));
         }
     }
+    let unmarked: Vec<_> = plain.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    scratch.vis_with_stdin(&["batch"], unmarked).exits(2).says("save it as UTF-8");
     scratch.vis_with_stdin(&["batch"], "[\n{\"prompt\": \"x\"},\n").exits(2).says("over several lines");
     scratch
         .vis_with_stdin(&["batch"], format!("{}\nshort", "x".repeat(33 << 20)))

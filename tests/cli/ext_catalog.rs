@@ -147,7 +147,10 @@ fn configurations_of_other_agents_and_the_settings_load() {
     let editor = r#"{ // an editor's
         "inputs": [], "servers": {"a": {"type": "stdio", "command": "python3", "args": ["${env:SCRIPT}"],},
                                   "off": {"command": "nothing", "disabled": true}}}"#;
-    scratch.write("found/a.JSON", editor.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    scratch.write(
+        "found/a.JSON",
+        format!("\u{feff}{editor}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    );
     scratch.write("found/b/mcp.json", r#"{"mcp": {"b": {"type": "local", "command": ["python3", "${SCRIPT}"]}}}"#);
     scratch.vis(&["settings", "set", "mcp.c.command", "python3"]).success();
     scratch.vis(&["settings", "set", "mcp.c.args", &json!([MCP_SERVER]).to_string()]).success();

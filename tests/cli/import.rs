@@ -34,7 +34,7 @@ fn files_are_read_however_they_were_saved() {
         let saved = [
             windows.clone().into_bytes(),
             windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             text.trim_end().into(),
             zstd::encode_all(text.as_bytes(), 0).unwrap(),
             gzip.finish().unwrap(),
@@ -45,6 +45,14 @@ fn files_are_read_however_they_were_saved() {
             assert_eq!(scratch.vis(&["sessions", "import", "saved.txt"]).success().stderr, "");
             assert_eq!(outline(&scratch, SESSION), TWO_TURNS);
         }
+    }
+}
+
+#[test]
+fn utf16_without_a_bom_is_refused_with_how_to_save_it() {
+    for text in in_each_format() {
+        let bytes: Vec<_> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        Scratch::new().vis_with_stdin(&["sessions", "import"], bytes).exits(2).says("save it as UTF-8");
     }
 }
 

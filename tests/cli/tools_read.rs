@@ -72,7 +72,6 @@ fn text_is_read_in_any_encoding() {
     let files = [
         "\u{FEFF}café crème\n".into(),
         utf16("\u{FEFF}café crème\n"),
-        utf16("café crème\n"),
         b"caf\xE9 cr\xE8me\n".into(),
         "café crème\r".into(),
     ];
@@ -86,12 +85,14 @@ fn text_is_read_in_any_encoding() {
 fn what_is_no_text_file_is_refused_without_hanging() {
     let scratch = Scratch::new();
     scratch.shell("mkfifo fifo; mkdir folder; ln -s loop loop; head -c 100 /dev/zero > zeroes").success();
+    scratch.write("unmarked", utf16("café crème\n"));
     for (path, fault) in [
         ("fifo", "not a regular file"),
         ("/dev/zero", "not a regular file"),
         ("folder", "it is a folder"),
         ("loop", "symbolic links"),
         ("zeroes", "it is binary"),
+        ("unmarked", "it is binary"),
         ("missing", "No such file"),
         ("a\0b", "is not a path"),
     ] {

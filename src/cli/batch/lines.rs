@@ -8,13 +8,14 @@ use serde_json::value::RawValue;
 
 use crate::cli::stdin;
 use crate::engine::MAX_UPLOAD_BYTES;
-use crate::file::{decode_head, decode_text};
+use crate::file::{BoundedLine, LineReader, SAVE_AS_UTF8, Utf8Stream, decode_head, decode_text};
 use crate::protocol::{Context, Error, Kind, Result};
 
 /// A file up to this size is read at once, which shows its encoding best and gives the progress bar its length.
 const SMALL_BYTES: u64 = 16 << 20;
 /// For a file that cannot be read line by line.
 const MAX_WHOLE_BYTES: u64 = 512 << 20;
+const BUFFER_BYTES: usize = 64 << 10;
 
 pub struct Line {
     /// From 1.
@@ -25,9 +26,7 @@ pub struct Line {
 /// Leaves out blank lines.
 pub type Lines = Box<dyn Iterator<Item = Line> + Send>;
 
-type Source = BufReader<Box<dyn Read + Send>>;
-
-/// With their number, where that is known.
+/// The lines, and how many there are where that is known.
 pub fn open(path: Option<&Path>) -> Result<(Lines, Option<usize>)> {
     let path = path.filter(|path| *path != Path::new("-"));
     let name = path.map_or("stdin".into(), |path| path.display().to_string());
@@ -43,15 +42,10 @@ pub fn open(path: Option<&Path>) -> Result<(Lines, Option<usize>)> {
             (Box::new(file), is_small)
         }
     };
-    let mut source = BufReader::with_capacity(64 << 10, source);
+    let source = Utf8Stream::new(BufReader::with_capacity(BUFFER_BYTES, source)).or_kind(Kind::InvalidInput, doing)?;
+    let mut source = BufReader::with_capacity(BUFFER_BYTES, source);
     let head = source.fill_buf().or_kind(Kind::InvalidInput, doing)?;
-    let is_wide = head.contains(&0) || head.starts_with(b"\xFF\xFE") || head.starts_with(b"\xFE\xFF");
-    let ends_lines_with_cr = head.contains(&b'\r') && !head.contains(&b'\n');
-    if !(is_small
-        || is_wide
-        || ends_lines_with_cr
-        || decode_head(head, false).is_some_and(|head| is_document(&head) || has_preamble(&head)))
-    {
+    if !is_small && decode_head(head, false).is_some_and(|head| has_one_job_a_line(&head)) {
         return Ok((Box::new(streamed(source).filter(is_filled)), None));
     }
     let lines = whole(source, &name)?;
@@ -59,41 +53,42 @@ pub fn open(path: Option<&Path>) -> Result<(Lines, Option<usize>)> {
     Ok((Box::new(lines.into_iter()), Some(count)))
 }
 
+fn has_one_job_a_line(head: &str) -> bool {
+    let ends_lines_with_cr = head.contains('\r') && !head.contains('\n');
+    !(ends_lines_with_cr || is_document(head) || has_preamble(head))
+}
+
 fn is_filled(line: &Line) -> bool {
     !line.text.as_ref().is_ok_and(|text| text.trim().is_empty())
 }
 
-/// Files that were joined with `cat` keep their marks.
+/// Files that were joined with `cat` keep their BOMs.
 fn line(number: usize, text: &str) -> Line {
     Line { number, text: Ok(text.trim_start_matches('\u{FEFF}').trim_end_matches(['\n', '\r', '\u{1A}']).to_owned()) }
 }
 
-fn streamed(source: Source) -> impl Iterator<Item = Line> {
-    let (mut source, mut is_in_long_line) = (Some(source), false);
+fn streamed(source: impl BufRead) -> impl Iterator<Item = Line> {
+    let mut reader = Some(LineReader::new(source, MAX_UPLOAD_BYTES));
     (1..).map_while(move |number| {
-        let failed = |kind, message| Some(Line { number, text: Err(Error::new(kind, message)) });
-        let (reader, mut bytes) = (source.as_mut()?, Vec::new());
-        // Only now, so that a line with no end has been refused.
-        let _ = std::mem::take(&mut is_in_long_line) && reader.skip_until(b'\n').is_ok();
-        match reader.take(MAX_UPLOAD_BYTES + 1).read_until(b'\n', &mut bytes) {
-            Ok(0) => None,
-            Ok(size) if size as u64 > MAX_UPLOAD_BYTES => {
-                is_in_long_line = !bytes.ends_with(b"\n");
-                failed(Kind::InputTooLarge, format!("it is longer than the limit of {} MiB", MAX_UPLOAD_BYTES >> 20))
-            }
-            Ok(_) => match decode_text(&bytes) {
-                Some(text) => Some(line(number, &text)),
-                None => failed(Kind::InvalidInput, "it is not text".into()),
+        let error = match reader.as_mut()?.next_line().transpose()? {
+            Ok(BoundedLine::Whole(bytes)) => match decode_text(&bytes) {
+                Some(text) => return Some(line(number, &text)),
+                None => Error::new(Kind::InvalidInput, "it is not text").with_hint(SAVE_AS_UTF8),
             },
+            Ok(BoundedLine::TooLong) => Error::new(
+                Kind::InputTooLarge,
+                format!("it is longer than the limit of {} MiB", MAX_UPLOAD_BYTES >> 20),
+            ),
             Err(cause) => {
-                source = None;
-                failed(Kind::Io, format!("the jobs from here on cannot be read: {cause}"))
+                reader = None;
+                Error::new(Kind::Io, format!("the jobs from here on cannot be read: {cause}"))
             }
-        }
+        };
+        Some(Line { number, text: Err(error) })
     })
 }
 
-fn whole(source: Source, name: &str) -> Result<Vec<Line>> {
+fn whole(source: impl Read, name: &str) -> Result<Vec<Line>> {
     let mut bytes = Vec::new();
     source
         .take(MAX_WHOLE_BYTES + 1)
@@ -105,7 +100,7 @@ fn whole(source: Source, name: &str) -> Result<Vec<Line>> {
         return Err(Error::new(Kind::InputTooLarge, message).with_hint(form));
     }
     let wrong = |fault: String| Error::new(Kind::InvalidInput, format!("{name} {fault}")).with_hint(form);
-    let text = decode_text(&bytes).ok_or_else(|| wrong("is not text".into()))?;
+    let text = decode_text(&bytes).ok_or_else(|| wrong("is not text".into()).with_hint(SAVE_AS_UTF8))?;
     if has_preamble(&text) {
         return Err(
             wrong("has a code fence or a comment above its JSON".into()).with_hint("remove that: each line is a job")
@@ -126,7 +121,7 @@ fn has_preamble(text: &str) -> bool {
         && lines.find(|line| !is_remark(line)).is_some_and(|line| line.starts_with("{\""))
 }
 
-/// An array, or indented objects as jq prints them. Taken by the line, each scrap would be a prompt to pay for.
+/// An array, or indented objects as jq prints them. Taken by the line, each fragment would be a prompt to pay for.
 fn is_document(text: &str) -> bool {
     let mut lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
     match lines.next().unwrap_or_default() {

@@ -1,4 +1,5 @@
-//! A stream cut into lines of bounded length.
+//! A stream cut into lines of bounded length. `file::LineReader` does this for blocking streams, and can go on
+//! after a line that is too long; here such a line ends the host.
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 

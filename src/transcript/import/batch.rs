@@ -3,15 +3,16 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use super::item::{Item, Sink};
 use super::merge::Merge;
-use super::{Item, Report, Sink};
+use super::report::Report;
 use crate::protocol::Result;
 use crate::store::{BulkWriter, Store};
 
 const MAX_BYTES: usize = 8 << 20;
 /// How long a transaction goes on taking items. With their indexing, a live turn waits about twice that.
-const LONGEST_HOLD: Duration = Duration::from_millis(250);
-/// SQLite's lock is not fair: those who wait get it only if they find it free.
+const MAX_TRANSACTION_TIME: Duration = Duration::from_millis(250);
+/// SQLite's lock is not fair: a waiting writer gets it only if it finds it free, so transactions leave a gap.
 const PAUSE: Duration = Duration::from_millis(10);
 
 pub(super) struct Batch<'a> {
@@ -44,7 +45,7 @@ impl<'a> Batch<'a> {
 
     fn write_some(&mut self) -> Result<()> {
         let (start, mut is_checked) = (Instant::now(), false);
-        while start.elapsed() < LONGEST_HOLD
+        while start.elapsed() < MAX_TRANSACTION_TIME
             && let Some(item) = self.items.pop_front()
         {
             if let Item::Session(header) = item {
@@ -53,7 +54,8 @@ impl<'a> Batch<'a> {
                 continue;
             }
             let Some(merge) = &mut self.merge else { continue };
-            if std::mem::replace(&mut is_checked, true) || merge.may_write()? {
+            if is_checked || merge.may_write()? {
+                is_checked = true;
                 merge.add(item)?;
             } else {
                 self.merge = None;

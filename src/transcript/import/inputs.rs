@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::Report;
+use super::report::Report;
 use crate::protocol::{Error, Kind, Result};
 
 /// What the user asked to import.
@@ -62,14 +62,14 @@ impl Program {
     }
 }
 
-pub(super) enum Found {
+pub(super) enum InputFile {
     /// It is an error if this is no transcript.
     Named(PathBuf),
     InFolder(PathBuf),
     Stdin(Box<dyn Read>),
 }
 
-impl Found {
+impl InputFile {
     pub fn size(&self) -> Option<u64> {
         match self {
             Self::Named(path) | Self::InFolder(path) => {
@@ -90,20 +90,25 @@ impl ImportInput {
         })
     }
 
-    pub(super) fn expand(self, report: &Report) -> Vec<Found> {
+    pub(super) fn expand(self, report: &Report) -> Vec<InputFile> {
         match self {
             Self::Path(folder) if folder.is_dir() => files_under(&folder, report),
-            Self::Path(path) => vec![Found::Named(path)],
-            Self::Stdin(stdin) => vec![Found::Stdin(stdin)],
+            Self::Path(path) => vec![InputFile::Named(path)],
+            Self::Stdin(stdin) => vec![InputFile::Stdin(stdin)],
         }
     }
 }
 
-fn files_under(folder: &Path, report: &Report) -> Vec<Found> {
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
-    let readable = entries.filter_map(|entry| entry.map_err(|cause| report.warn(&format!("skipped: {cause}"))).ok());
-    let paths = readable.map(walkdir::DirEntry::into_path);
-    paths.filter(|path| is_named_as_json(path) && path.is_file()).map(Found::InFolder).collect()
+fn files_under(folder: &Path, report: &Report) -> Vec<InputFile> {
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).sort_by_file_name() {
+        match entry.map(walkdir::DirEntry::into_path) {
+            Ok(path) if is_named_as_json(&path) && path.is_file() => files.push(InputFile::InFolder(path)),
+            Ok(_) => {}
+            Err(cause) => report.warn(&format!("skipped: {cause}")),
+        }
+    }
+    files
 }
 
 fn is_named_as_json(path: &Path) -> bool {

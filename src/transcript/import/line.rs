@@ -16,7 +16,7 @@ pub(super) enum Format {
 
 /// Where a line is.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Place {
+pub(super) struct LinePosition {
     /// From 1.
     pub number: u64,
     /// In bytes of the decoded text.
@@ -30,11 +30,11 @@ pub(super) struct Line {
     pub kind: String,
     /// Set if the line can only be of that format.
     pub format: Option<Format>,
-    pub place: Place,
+    pub position: LinePosition,
 }
 
 #[derive(Deserialize)]
-struct Head {
+struct LineHead {
     #[serde(rename = "type", default)]
     kind: String,
     #[serde(rename = "sessionId")]
@@ -45,13 +45,13 @@ struct Head {
 
 impl Line {
     /// The error says what is wrong with the line.
-    pub fn new(bytes: Vec<u8>, place: Place) -> Result<Self, String> {
+    pub fn new(bytes: Vec<u8>, position: LinePosition) -> Result<Self, String> {
         let mut text = String::from_utf8(bytes).map_err(|_| "it is not UTF-8")?;
         text.drain(..text.len() - text.trim_start_matches(is_padding).len());
         if !text.starts_with('{') {
             return Err("it is not a JSON object".into());
         }
-        let head: Head = parse(&text)?;
+        let head: LineHead = parse(&text)?;
         let format = match head.kind.as_str() {
             kind if kind.starts_with("vis.") => Some(Format::Vis),
             "session_meta" if head.payload.is_some() => Some(Format::Codex),
@@ -60,7 +60,7 @@ impl Line {
             kind if !kind.is_empty() && head.claude_session.is_some() => Some(Format::Claude),
             _ => None,
         };
-        Ok(Self { text, kind: head.kind, format, place })
+        Ok(Self { text, kind: head.kind, format, position })
     }
 }
 

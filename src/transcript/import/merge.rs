@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use super::{Item, Report};
+use super::item::Item;
+use super::report::Report;
 use crate::protocol::{Attachment, ChangeSet, Content, Media, Prefix, Result, Session, Status, Turn};
 use crate::store::{Pending, SecretCopies, SessionKey, Standing, Store, StoredTurn, TurnKey};
 
@@ -17,7 +18,7 @@ pub(super) struct Merge<'a> {
     unmatched: HashMap<(String, i64), VecDeque<TurnKey>>,
     attachment_ids: HashSet<String>,
     latest_versions: HashMap<String, u32>,
-    /// The stored turn for the transcript's latest.
+    /// The stored turn that the transcript's latest turn became.
     previous: Option<TurnKey>,
     /// The store's last turn, unless another process has added one.
     last: Option<TurnKey>,
@@ -144,7 +145,10 @@ impl<'a> Merge<'a> {
     fn add_turn(&mut self, mut stored: StoredTurn, changes: Option<ChangeSet>) -> Result<()> {
         let is_whole = self.drop_missing_files(&mut stored.turn)?;
         let key = match self.take_match(&stored.turn) {
-            Some(key) => self.update(key, stored, is_whole).map(|()| key)?,
+            Some(key) => {
+                self.update(key, stored, is_whole)?;
+                key
+            }
             // A fork that was stored without its start cannot be given that after its own turns.
             None if stored.standing == Standing::Inherited && !self.unmatched.is_empty() => return Ok(()),
             None => self.append(stored, is_whole)?,
@@ -159,14 +163,16 @@ impl<'a> Merge<'a> {
         Ok(())
     }
 
-    /// Says whether all were there.
+    /// Says whether all of the turn's files were there.
     fn drop_missing_files(&self, turn: &mut Turn) -> Result<bool> {
         let before = file_count(turn);
         turn.attachments.retain(|attachment| self.attachment_ids.contains(&attachment.id));
         for block in &mut turn.content {
             let Content::Tool(call) = &mut block.content else { continue };
             for media in std::mem::take(&mut call.media) {
-                call.media.extend(self.has_content(&media)?.then_some(media));
+                if self.has_content(&media)? {
+                    call.media.push(media);
+                }
             }
         }
         Ok(file_count(turn) == before)
@@ -197,7 +203,8 @@ impl<'a> Merge<'a> {
         if progress(&stored.turn) > progress(&known.turn) {
             self.has_diverged |= !is_whole || Some(key) != self.last || !self.unmatched.is_empty();
             if known.standing == Standing::Retried {
-                (stored.standing, stored.idempotency) = (Standing::Retried, None);
+                stored.standing = Standing::Retried;
+                stored.idempotency = None;
             }
             let files = self.prepare(&mut stored, Some(key))?;
             self.store.replace_finished_turn(key, &stored)?;

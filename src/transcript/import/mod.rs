@@ -1,9 +1,9 @@
 //! Imports transcripts: a reader for each format gives items, and a batch merges them into the store.
 
 mod batch;
-mod decode;
 mod foreign;
 mod inputs;
+mod item;
 mod line;
 mod merge;
 mod own;
@@ -11,39 +11,21 @@ mod report;
 mod source;
 #[cfg(test)]
 mod tests;
+mod unpack;
 
 pub use inputs::{ImportInput, Program};
 pub use report::{ImportObserver, ImportSummary};
 
-use crate::protocol::{Attachment, ChangeSet, Context, Error, Kind, Media, Prefix, Result, Session};
+use crate::file::SAVE_AS_UTF8;
+use crate::protocol::{Context, Error, Kind, Result};
 use crate::secret::Redactor;
-use crate::store::{Pending, Store, StoredTurn};
+use crate::store::Store;
 use batch::Batch;
-use inputs::Found;
+use inputs::InputFile;
+use item::Sink;
 use line::Format;
 use report::Report;
 use source::Source;
-
-/// A piece of a transcript. Each belongs to the `Session` before it.
-#[derive(Debug)]
-enum Item {
-    /// With its prefix and that one's version.
-    Session(Box<(Session, Option<(Prefix, u32)>)>),
-    /// Those that the other program gave the session, the best last.
-    Titles(Vec<String>),
-    /// Bytes that later items refer to by their hash.
-    Content(Media),
-    /// Comes before the turn that lists it.
-    Attachment(Box<Attachment>, Option<Pending>),
-    Turn(Box<StoredTurn>, Option<ChangeSet>),
-    /// A line was lost or altered here.
-    Gap,
-}
-
-trait Sink {
-    /// `bytes` is roughly the memory that the item takes.
-    fn push(&mut self, item: Item, bytes: usize) -> Result<()>;
-}
 
 /// An input that is refused does not stop the others; the summary's `error` is the first such.
 pub fn import(
@@ -54,7 +36,7 @@ pub fn import(
 ) -> Result<ImportSummary> {
     let report = Report::new(observer);
     let found: Vec<_> = inputs.into_iter().flat_map(|input| input.expand(&report)).collect();
-    observer.will_read(found.iter().map(Found::size).sum());
+    observer.will_read(found.iter().map(InputFile::size).sum());
     let mut batch = Batch::new(store, &report);
     for input in found {
         match read_input(input, redactor, &report, &mut batch) {
@@ -70,13 +52,13 @@ pub fn import(
 }
 
 /// False for a file that merely lay in a folder, and is no transcript.
-fn read_input(input: Found, redactor: &Redactor, report: &Report, sink: &mut dyn Sink) -> Result<bool> {
-    let is_named = !matches!(input, Found::InFolder(_));
+fn read_input(input: InputFile, redactor: &Redactor, report: &Report, sink: &mut dyn Sink) -> Result<bool> {
+    let is_named = !matches!(input, InputFile::InFolder(_));
     let path;
     let mut source = match input {
-        Found::Stdin(stdin) => Source::new("stdin".into(), stdin, None, report)
+        InputFile::Stdin(stdin) => Source::new("stdin".into(), stdin, None, report)
             .or_kind(Kind::InvalidInput, || "cannot read stdin".into())?,
-        Found::Named(given) | Found::InFolder(given) => {
+        InputFile::Named(given) | InputFile::InFolder(given) => {
             path = given;
             Source::of_file(&path, report).or_kind(Kind::InvalidInput, || format!("cannot read {}", path.display()))?
         }
@@ -88,15 +70,15 @@ fn read_input(input: Found, redactor: &Redactor, report: &Report, sink: &mut dyn
             .with_hint("what came before was imported; import a whole copy to add the rest"));
     }
     if is_named && !is_transcript {
+        let formats =
+            "vis reads its own exports and the session files of Claude Code, Codex and pi: one JSON object a line";
         return Err(Error::new(Kind::InvalidInput, format!("{} is not a transcript that vis knows", source.name))
-            .with_hint(
-                "vis reads its own exports and the session files of Claude Code, Codex and pi: one JSON object a line",
-            ));
+            .with_hint(if source.is_binary { SAVE_AS_UTF8 } else { formats }));
     }
     Ok(is_transcript)
 }
 
-/// False if there was none.
+/// False if the source holds no transcript.
 fn read_transcripts(source: &mut Source, sink: &mut dyn Sink) -> Result<bool> {
     let mut has_any = false;
     while let Some(format) = source.next_transcript() {

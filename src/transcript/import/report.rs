@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::protocol::Error;
 
 /// Past this many, damaged lines are only counted.
-const MAX_DAMAGE_TOLD: u64 = 100;
+const MAX_DAMAGE_WARNINGS: u64 = 100;
 
 /// What an import did.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
@@ -70,8 +70,8 @@ impl<'a> Report<'a> {
     pub fn damaged(&self, warning: &str) {
         self.count(|summary| summary.damaged_lines += 1);
         match self.damaged_lines() {
-            ..MAX_DAMAGE_TOLD => self.observer.warn(warning),
-            MAX_DAMAGE_TOLD => self.observer.warn(&format!("{warning}; further ones are only counted")),
+            ..MAX_DAMAGE_WARNINGS => self.observer.warn(warning),
+            MAX_DAMAGE_WARNINGS => self.observer.warn(&format!("{warning}; further ones are only counted")),
             _ => {}
         }
     }

@@ -7,9 +7,10 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use super::Report;
-use super::decode::decode;
-use super::line::{Format, Line, Place, is_padding, parse};
+use super::line::{Format, Line, LinePosition, is_padding, parse};
+use super::report::Report;
+use super::unpack::unpack;
+use crate::file::{BoundedLine, LineReader, Utf8Stream};
 use crate::protocol::{Context, Kind, Result};
 use crate::secret::Redactor;
 
@@ -25,18 +26,20 @@ pub(super) struct Source<'a> {
     pub report: &'a Report<'a>,
     /// Applied to each line as it is parsed.
     pub redactor: Redactor,
-    text: BufReader<Box<dyn Read + 'a>>,
+    lines: LineReader<Box<dyn BufRead + 'a>>,
+    line_count: u64,
     /// The input, if its lines can be read again where they are.
     plain_file: Option<File>,
-    /// Else a copy of those that will be wanted again.
+    /// For any other input, a copy of the lines that will be read again.
     spool: Option<File>,
-    next_place: Place,
     format: Option<Format>,
     /// The first line of the next transcript.
     held: Option<Line>,
     is_at_start: bool,
     /// Whether there was anything but white space.
     pub has_text: bool,
+    /// Whether a line before the first transcript held a NUL. The input is read on all the same, since a crash may leave zeros.
+    pub is_binary: bool,
     /// Why the input ended early.
     pub failure: Option<io::Error>,
 }
@@ -44,7 +47,7 @@ pub(super) struct Source<'a> {
 /// Where a line can be read again.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Bookmark {
-    place: Place,
+    position: LinePosition,
     length: usize,
 }
 
@@ -61,20 +64,24 @@ impl<'a> Source<'a> {
         file: Option<File>,
         report: &'a Report<'a>,
     ) -> io::Result<Self> {
-        let (text, is_plain) = decode(Box::new(Counted { input, report }))?;
+        let (unpacked, was_packed) = unpack(Box::new(ProgressReader { input, report }))?;
+        let text = Utf8Stream::new(BufReader::new(unpacked))?;
+        let is_plain = !was_packed && matches!(text, Utf8Stream::Unchanged(_));
+        let text = BufReader::with_capacity(128 << 10, text);
         Ok(Self {
             name,
             path: None,
             report,
             redactor: Redactor::default(),
-            text: BufReader::with_capacity(128 << 10, text),
+            lines: LineReader::new(Box::new(text), MAX_LINE_BYTES),
+            line_count: 0,
             plain_file: file.filter(|_| is_plain),
             spool: None,
-            next_place: Place { number: 1, offset: 0 },
             format: None,
             held: None,
             is_at_start: false,
             has_text: false,
+            is_binary: false,
             failure: None,
         })
     }
@@ -91,16 +98,18 @@ impl<'a> Source<'a> {
 
     /// Damage is told only once the input has proved to be a transcript.
     fn find_first_transcript(&mut self) {
-        let mut damage = Vec::new();
+        let mut damage: Vec<DamagedLine> = Vec::new();
         for _ in 0..MAX_UNKNOWN_LINES {
             match self.read_line() {
                 Some(Ok(line)) if line.format.is_some() => {
-                    damage.into_iter().for_each(|(place, cause): (_, String)| self.damaged(place, &cause));
+                    for fault in damage {
+                        self.damaged(fault.position, &fault.cause);
+                    }
                     self.held = Some(line);
                     return;
                 }
                 Some(Ok(_)) => {}
-                Some(Err(fault)) => damage.push((fault.place, fault.cause)),
+                Some(Err(fault)) => damage.push(fault),
                 None => return,
             }
         }
@@ -119,55 +128,58 @@ impl<'a> Source<'a> {
                 Ok(line) => return Some(line),
                 // The other programs append to their files as they go, so the last line may be half written.
                 Err(fault) if fault.is_unterminated && self.format != Some(Format::Vis) => {}
-                Err(fault) => self.damaged(fault.place, &fault.cause),
+                Err(fault) => self.damaged(fault.position, &fault.cause),
             }
         }
         None
     }
 
-    fn read_line(&mut self) -> Option<Result<Line, Fault>> {
+    /// The next line that is not blank.
+    fn read_line(&mut self) -> Option<Result<Line, DamagedLine>> {
         while self.failure.is_none() {
-            let (place, mut bytes) = (self.next_place, Vec::new());
-            let length = self.read_bounded(&mut bytes).map_err(|cause| self.failure = Some(cause)).ok()?;
-            self.next_place = Place { number: place.number + 1, offset: place.offset + length };
-            if length == 0 {
-                break;
-            }
-            if length > MAX_LINE_BYTES {
-                self.has_text = true;
-                let cause = format!("it is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20);
-                return Some(Err(Fault { place, cause, is_unterminated: false }));
-            }
-            if bytes[0] == b'{' || !String::from_utf8_lossy(&bytes).chars().all(is_padding) {
-                self.has_text = true;
-                let is_unterminated = !bytes.ends_with(b"\n");
-                return Some(Line::new(bytes, place).map_err(|cause| Fault { place, cause, is_unterminated }));
+            self.line_count += 1;
+            let position = LinePosition { number: self.line_count, offset: self.lines.offset() };
+            match self.read_bounded() {
+                Ok(None) => break,
+                Ok(Some(BoundedLine::Whole(bytes))) if is_blank(&bytes) => {}
+                Ok(Some(BoundedLine::Whole(bytes))) => {
+                    self.has_text = true;
+                    self.is_binary |= self.format.is_none() && bytes.contains(&0);
+                    let is_unterminated = !bytes.ends_with(b"\n");
+                    return Some(Line::new(bytes, position).map_err(|cause| DamagedLine {
+                        position,
+                        cause,
+                        is_unterminated,
+                    }));
+                }
+                Ok(Some(BoundedLine::TooLong)) => {
+                    self.has_text = true;
+                    let cause = format!("it is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20);
+                    return Some(Err(DamagedLine { position, cause, is_unterminated: false }));
+                }
+                Err(cause) => self.failure = Some(cause),
             }
         }
         None
     }
 
-    /// Gives the whole length of the line, though no more than the limit is kept.
-    fn read_bounded(&mut self, bytes: &mut Vec<u8>) -> io::Result<u64> {
-        let kept = self.text.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', bytes)? as u64;
-        let is_cut = kept == MAX_LINE_BYTES && !bytes.ends_with(b"\n");
-        let room = if is_cut { MAX_SKIPPED_BYTES - kept } else { 0 };
-        match kept + self.text.by_ref().take(room).skip_until(b'\n')? as u64 {
-            MAX_SKIPPED_BYTES => {
-                Err(io::Error::other(format!("a line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)))
-            }
-            length => Ok(length),
+    /// Skips a line that is too long at once, and fails if it seems to have no end.
+    fn read_bounded(&mut self) -> io::Result<Option<BoundedLine>> {
+        let line = self.lines.next_line()?;
+        if !self.lines.skip_long_line(MAX_SKIPPED_BYTES - MAX_LINE_BYTES)? {
+            return Err(io::Error::other(format!("a line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)));
         }
+        Ok(line)
     }
 
     /// Call this for the line that was read last.
     pub fn bookmark(&mut self, line: &Line) -> Result<Bookmark> {
         let length = line.text.len();
         let offset = match self.plain_file {
-            Some(_) => self.next_place.offset - length as u64,
+            Some(_) => self.lines.offset() - length as u64,
             None => self.spool(&line.text).or_kind(Kind::Io, || "cannot write a temporary file".into())?,
         };
-        Ok(Bookmark { place: Place { offset, ..line.place }, length })
+        Ok(Bookmark { position: LinePosition { offset, ..line.position }, length })
     }
 
     fn spool(&mut self, text: &str) -> io::Result<u64> {
@@ -176,41 +188,62 @@ impl<'a> Source<'a> {
             none => none.insert(tempfile::tempfile()?),
         };
         let offset = spool.stream_position()?;
-        spool.write_all(text.as_bytes()).map(|()| offset)
+        spool.write_all(text.as_bytes())?;
+        Ok(offset)
     }
 
     /// None, and told as damage, if the line is not what `T` needs or the file has changed.
-    pub fn reread<T: DeserializeOwned>(&self, Bookmark { place, length }: Bookmark) -> Option<T> {
+    pub fn reread<T: DeserializeOwned>(&self, Bookmark { position, length }: Bookmark) -> Option<T> {
         let mut bytes = vec![0; length];
-        let read = self.plain_file.as_ref().or(self.spool.as_ref())?.read_exact_at(&mut bytes, place.offset);
-        let text = read.map_err(|cause| cause.to_string()).map(|()| String::from_utf8_lossy(&bytes));
-        text.and_then(|text| parse(&self.redactor.json(&text))).map_err(|cause| self.damaged(place, &cause)).ok()
+        let read = self.plain_file.as_ref().or(self.spool.as_ref())?.read_exact_at(&mut bytes, position.offset);
+        if let Err(cause) = read {
+            self.damaged(position, &cause.to_string());
+            return None;
+        }
+        self.parse_at(position, &String::from_utf8_lossy(&bytes))
     }
 
     /// None, and told as damage, if the line is not what `T` needs.
     pub fn parse<T: DeserializeOwned>(&self, line: &Line) -> Option<T> {
-        parse(&self.redactor.json(&line.text)).map_err(|cause| self.damaged(line.place, &cause)).ok()
+        self.parse_at(line.position, &line.text)
     }
 
-    pub fn damaged(&self, place: Place, cause: &str) {
+    fn parse_at<T: DeserializeOwned>(&self, position: LinePosition, text: &str) -> Option<T> {
+        match parse(&self.redactor.json(text)) {
+            Ok(value) => Some(value),
+            Err(cause) => {
+                self.damaged(position, &cause);
+                None
+            }
+        }
+    }
+
+    pub fn damaged(&self, position: LinePosition, cause: &str) {
         let cause = self.redactor.text(cause);
-        self.report.damaged(&format!("{}:{}: skipped a damaged line: {cause}", self.name, place.number));
+        self.report.damaged(&format!("{}:{}: skipped a damaged line: {cause}", self.name, position.number));
     }
 }
 
-struct Fault {
-    place: Place,
+fn is_blank(line: &[u8]) -> bool {
+    !line.starts_with(b"{") && String::from_utf8_lossy(line).chars().all(is_padding)
+}
+
+struct DamagedLine {
+    position: LinePosition,
     cause: String,
     is_unterminated: bool,
 }
 
-struct Counted<'a> {
+/// Tells the observer how many bytes were read.
+struct ProgressReader<'a> {
     input: Box<dyn Read + 'a>,
     report: &'a Report<'a>,
 }
 
-impl Read for Counted<'_> {
+impl Read for ProgressReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.input.read(buffer).inspect(|&bytes| self.report.observer.has_read(bytes as u64))
+        let length = self.input.read(buffer)?;
+        self.report.observer.has_read(length as u64);
+        Ok(length)
     }
 }

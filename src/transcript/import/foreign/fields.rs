@@ -38,13 +38,13 @@ pub(super) fn session_id(id: &str) -> String {
 
 /// What a user or a tool said.
 #[derive(Debug, Default)]
-pub(super) struct Said {
+pub(super) struct MessageContent {
     pub text: String,
     /// Images and PDFs.
     pub files: Vec<Vec<u8>>,
 }
 
-impl Said {
+impl MessageContent {
     /// From a string or a list of blocks.
     pub fn of(content: &Value) -> Self {
         Self::cleaned(content, |_, text| text)

@@ -5,16 +5,17 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::fields::{Said, count, list, session_id, text, time};
+use super::fields::{MessageContent, count, list, session_id, text, time};
 use super::tree::{Parent, Tree};
-use super::turns::{Outcome, Turns};
+use super::turns::{Outcome, TurnBuilder};
 use crate::protocol::{Result, Session, Tokens};
+use crate::transcript::import::inputs::Program;
+use crate::transcript::import::item::Sink;
 use crate::transcript::import::source::Source;
-use crate::transcript::import::{Program, Sink};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Links {
+struct LineLinks {
     id: Option<String>,
     #[serde(default)]
     parent_id: Parent,
@@ -26,7 +27,7 @@ struct Links {
 }
 
 #[derive(Default)]
-struct Index {
+struct EntryIndex {
     tree: Tree,
     leaf: Option<usize>,
     /// For each compaction, the first entry that it keeps.
@@ -34,9 +35,9 @@ struct Index {
     titles: Vec<String>,
 }
 
-pub(in crate::transcript::import) fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
+pub fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
     let header: Value = source.next_line().and_then(|line| source.parse(&line)).unwrap_or_default();
-    let Index { tree, leaf, first_kept, titles } = index(source)?;
+    let EntryIndex { tree, leaf, first_kept, titles } = index(source)?;
     let branch = tree.branch(leaf);
     // A summary stands for what comes before the entries that were kept, so that is its place.
     let summary_before: HashMap<_, _> = branch
@@ -47,7 +48,7 @@ pub(in crate::transcript::import) fn read(source: &mut Source, sink: &mut dyn Si
 
     let session = session(&header);
     let forked_at = session.parent_id.as_ref().map(|_| session.created_at);
-    let mut turns = Turns::new(Program::Pi, session, sink);
+    let mut turns = TurnBuilder::new(Program::Pi, session, sink);
     for node in branch {
         if let Some(compaction) = summary_before.get(&node).and_then(|&at| source.reread::<Value>(tree.bookmark(at))) {
             turns.compaction(text(&compaction["summary"]));
@@ -60,10 +61,10 @@ pub(in crate::transcript::import) fn read(source: &mut Source, sink: &mut dyn Si
     turns.finish(titles)
 }
 
-fn index(source: &mut Source) -> Result<Index> {
-    let mut index = Index::default();
+fn index(source: &mut Source) -> Result<EntryIndex> {
+    let mut index = EntryIndex::default();
     while let Some(line) = source.next_line() {
-        let Some(links) = source.parse::<Links>(&line) else { continue };
+        let Some(links) = source.parse::<LineLinks>(&line) else { continue };
         let node = index.tree.add(links.id.as_deref(), &links.parent_id, index.leaf, source.bookmark(&line)?);
         index.leaf = Some(node);
         match line.kind.as_str() {
@@ -92,28 +93,33 @@ fn session(header: &Value) -> Session {
     }
 }
 
-fn add_entry(turns: &mut Turns, entry: &Value) -> Result<()> {
+fn add_entry(turns: &mut TurnBuilder, entry: &Value) -> Result<()> {
     match text(&entry["type"]) {
         "message" => add_message(turns, &entry["message"])?,
         "model_change" => {
-            (turns.provider, turns.model) = (text(&entry["provider"]).into(), text(&entry["modelId"]).into())
+            turns.provider = text(&entry["provider"]).into();
+            turns.model = text(&entry["modelId"]).into();
         }
         _ => spend(turns, &entry["usage"]),
     }
     Ok(())
 }
 
-fn add_message(turns: &mut Turns, message: &Value) -> Result<()> {
+fn add_message(turns: &mut TurnBuilder, message: &Value) -> Result<()> {
     match text(&message["role"]) {
         // pi gives entries new ids when it migrates a file, so a turn's id is not made from them.
-        "user" => turns.request(None, Said::of(&message["content"]))?,
+        "user" => turns.request(None, MessageContent::of(&message["content"]))?,
         "assistant" => add_reply(turns, message),
         "toolResult" => {
-            turns.result(text(&message["toolCallId"]), Said::of(&message["content"]), message["isError"] == true);
+            turns.result(
+                text(&message["toolCallId"]),
+                MessageContent::of(&message["content"]),
+                message["isError"] == true,
+            );
         }
         "bashExecution" if message["excludeFromContext"] != true => {
             let call_id = turns.shell_command(None, text(&message["command"]))?;
-            turns.result(&call_id, Said::of(&message["output"]), message["exitCode"] != 0);
+            turns.result(&call_id, MessageContent::of(&message["output"]), message["exitCode"] != 0);
         }
         _ => {}
     }
@@ -121,9 +127,10 @@ fn add_message(turns: &mut Turns, message: &Value) -> Result<()> {
     Ok(())
 }
 
-fn add_reply(turns: &mut Turns, message: &Value) {
+fn add_reply(turns: &mut TurnBuilder, message: &Value) {
     if let Some(model) = message["model"].as_str() {
-        (turns.provider, turns.model) = (text(&message["provider"]).into(), model.into());
+        turns.provider = text(&message["provider"]).into();
+        turns.model = model.into();
     }
     turns.end_step();
     turns.prose(text(&message["content"]));
@@ -149,7 +156,7 @@ fn add_reply(turns: &mut Turns, message: &Value) {
 }
 
 /// pi counts cached tokens apart from the input.
-fn spend(turns: &mut Turns, usage: &Value) {
+fn spend(turns: &mut TurnBuilder, usage: &Value) {
     let cached = count(&usage["cacheRead"]);
     let input = count(&usage["input"]) + cached + count(&usage["cacheWrite"]);
     let tokens = Tokens { input, cached, output: count(&usage["output"]), reasoning: count(&usage["reasoning"]) };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::fields::{Said, derived_id};
+use super::fields::{MessageContent, derived_id};
 use crate::file;
 use crate::protocol::{
     Attachment, Audience, Block, BlockId, Content, Error, Kind, Media, Result, Session, Tokens, ToolBlock, ToolStatus,
@@ -12,7 +12,8 @@ use crate::protocol::{
 };
 use crate::store::{Standing, StoredTurn};
 use crate::transcript::export::{cancel_open_calls, end_as_it_stands};
-use crate::transcript::import::{Item, Program, Sink};
+use crate::transcript::import::inputs::Program;
+use crate::transcript::import::item::{Item, Sink};
 
 /// What a transcript has said so far of how a turn ends.
 #[derive(Debug, Default, PartialEq)]
@@ -40,12 +41,12 @@ impl Outcome {
     }
 }
 
-pub(super) struct Turns<'a> {
+pub(super) struct TurnBuilder<'a> {
     sink: &'a mut dyn Sink,
     session_id: String,
     /// Held back until there is a turn, so that an empty transcript adds no session.
     session: Option<Session>,
-    draft: Option<Draft>,
+    open_turn: Option<OpenTurn>,
     /// When the latest turn began, and how many before it began then too.
     latest_start: Option<(i64, u32)>,
     file_count: u32,
@@ -58,7 +59,7 @@ pub(super) struct Turns<'a> {
 }
 
 #[derive(Default)]
-struct Draft {
+struct OpenTurn {
     stored: StoredTurn,
     outcome: Outcome,
     last_active_at: i64,
@@ -68,14 +69,14 @@ struct Draft {
     bytes: usize,
 }
 
-impl<'a> Turns<'a> {
+impl<'a> TurnBuilder<'a> {
     pub fn new(program: Program, session: Session, sink: &'a mut dyn Sink) -> Self {
         Self {
             sink,
             session_id: session.id.clone(),
             now: session.created_at,
             session: Some(Session { channel: program.name().into(), ..session }),
-            draft: None,
+            open_turn: None,
             latest_start: None,
             file_count: 0,
             is_inherited: false,
@@ -92,13 +93,13 @@ impl<'a> Turns<'a> {
     }
 
     /// Begins a turn. `id` is that of the line, in formats where it never changes.
-    pub fn request(&mut self, id: Option<&str>, said: Said) -> Result<()> {
+    pub fn request(&mut self, id: Option<&str>, said: MessageContent) -> Result<()> {
         self.push_turn()?;
-        self.draft = Some(self.new_draft(id, said));
+        self.open_turn = Some(self.begin_turn(id, said));
         Ok(())
     }
 
-    fn new_draft(&mut self, id: Option<&str>, said: Said) -> Draft {
+    fn begin_turn(&mut self, id: Option<&str>, said: MessageContent) -> OpenTurn {
         let repeats = self.latest_start.filter(|(at, _)| *at == self.now).map_or(0, |(_, repeats)| repeats + 1);
         self.latest_start = Some((self.now, repeats));
         let turn_id = match id {
@@ -122,7 +123,7 @@ impl<'a> Turns<'a> {
         };
         let standing = if self.is_inherited { Standing::Inherited } else { Standing::Own };
         let stored = StoredTurn { turn, standing, idempotency: None };
-        Draft { stored, last_active_at: self.now, bytes, ..Draft::default() }
+        OpenTurn { stored, last_active_at: self.now, bytes, ..OpenTurn::default() }
     }
 
     fn attachment(&mut self, id: String, bytes: Vec<u8>) -> Attachment {
@@ -149,14 +150,16 @@ impl<'a> Turns<'a> {
     }
 
     /// The turn that is under way. What comes before any request makes a turn that has none.
-    fn draft(&mut self) -> &mut Draft {
-        let draft = self.draft.take().unwrap_or_else(|| self.new_draft(None, Said::default()));
-        self.draft.insert(draft)
+    fn open_turn(&mut self) -> &mut OpenTurn {
+        let open_turn = self.open_turn.take().unwrap_or_else(|| self.begin_turn(None, MessageContent::default()));
+        self.open_turn.insert(open_turn)
     }
 
     /// The next block begins another reply.
     pub fn end_step(&mut self) {
-        self.draft.iter_mut().for_each(|draft| draft.is_in_step = false);
+        if let Some(open_turn) = &mut self.open_turn {
+            open_turn.is_in_step = false;
+        }
     }
 
     pub fn prose(&mut self, text: &str) {
@@ -185,25 +188,28 @@ impl<'a> Turns<'a> {
 
     fn add_to_reply(&mut self, content: Content, bytes: usize) {
         let (now, provider, model) = (self.now, self.provider.clone(), self.model.clone());
-        let draft = self.draft();
-        if !std::mem::replace(&mut draft.is_in_step, true) {
-            let turn = &mut draft.stored.turn;
-            (turn.iteration_count, turn.provider, turn.model) = (turn.iteration_count + 1, provider, model);
+        let open_turn = self.open_turn();
+        if !std::mem::replace(&mut open_turn.is_in_step, true) {
+            let turn = &mut open_turn.stored.turn;
+            turn.iteration_count += 1;
+            turn.provider = provider;
+            turn.model = model;
         }
-        (draft.outcome, draft.last_active_at) = (Outcome::Unstated, now);
-        draft.add(content, bytes);
+        open_turn.outcome = Outcome::Unstated;
+        open_turn.last_active_at = now;
+        open_turn.add(content, bytes);
     }
 
     /// Marks the reply as cut short, so that it is neither the answer nor sent to a model.
     pub fn cut_step(&mut self) {
-        let Some(draft) = self.draft.as_mut().filter(|draft| draft.is_in_step) else { return };
-        let Turn { content, iteration_count, .. } = &mut draft.stored.turn;
+        let Some(open_turn) = self.open_turn.as_mut().filter(|open_turn| open_turn.is_in_step) else { return };
+        let Turn { content, iteration_count, .. } = &mut open_turn.stored.turn;
         let step = content.iter_mut().rev().take_while(|block| block.step == *iteration_count);
         step.for_each(|block| block.is_partial = true);
     }
 
     /// A result that answers no open call of the turn is dropped.
-    pub fn result(&mut self, call_id: &str, said: Said, is_error: bool) {
+    pub fn result(&mut self, call_id: &str, said: MessageContent, is_error: bool) {
         let mut output = said.text;
         let mut media = Vec::new();
         for bytes in said.files {
@@ -212,19 +218,20 @@ impl<'a> Turns<'a> {
                 None => output += "\n[an image that could not be read was left out]",
             }
         }
-        let Some(draft) = &mut self.draft else { return };
-        let Some(place) = draft.open_calls.get_mut(call_id).and_then(Vec::pop) else { return };
-        let Content::Tool(call) = &mut draft.stored.turn.content[place].content else { return };
-        draft.bytes += output.len() + media.iter().map(|media| media.bytes.len()).sum::<usize>();
-        draft.last_active_at = self.now;
+        let Some(open_turn) = &mut self.open_turn else { return };
+        let Some(place) = open_turn.open_calls.get_mut(call_id).and_then(Vec::pop) else { return };
+        let Content::Tool(call) = &mut open_turn.stored.turn.content[place].content else { return };
+        open_turn.bytes += output.len() + media.iter().map(|media| media.bytes.len()).sum::<usize>();
+        open_turn.last_active_at = self.now;
         call.status = if is_error { ToolStatus::Failed } else { ToolStatus::Completed };
-        (call.output, call.media) = (Some(output), media);
+        call.output = Some(output);
+        call.media = media;
     }
 
     /// A command that the user ran by hand is a turn of one call, whose id this gives.
     pub fn shell_command(&mut self, id: Option<&str>, command: &str) -> Result<String> {
-        self.request(id, Said { text: format!("!{command}"), files: Vec::new() })?;
-        let call_id = self.draft().stored.turn.turn_id.clone();
+        self.request(id, MessageContent { text: format!("!{command}"), files: Vec::new() })?;
+        let call_id = self.open_turn().stored.turn.turn_id.clone();
         self.call(&call_id, "bash", &serde_json::json!({"command": command}));
         self.end(Outcome::Completed);
         Ok(call_id)
@@ -232,9 +239,9 @@ impl<'a> Turns<'a> {
 
     /// From here on a model is sent `summary` in place of all that came before.
     pub fn compaction(&mut self, summary: &str) {
-        if let Some(draft) = self.draft.as_mut().filter(|_| !summary.trim().is_empty()) {
-            draft.is_in_step = false;
-            draft.add(
+        if let Some(open_turn) = self.open_turn.as_mut().filter(|_| !summary.trim().is_empty()) {
+            open_turn.is_in_step = false;
+            open_turn.add(
                 Content::Compaction { summary: summary.into(), kept_steps: 0, kept_result_bytes: 0 },
                 summary.len(),
             );
@@ -242,7 +249,7 @@ impl<'a> Turns<'a> {
     }
 
     pub fn spend(&mut self, tokens: Tokens, cost_usd: Option<f64>) {
-        let Some(Draft { stored: StoredTurn { turn, .. }, .. }) = &mut self.draft else { return };
+        let Some(OpenTurn { stored: StoredTurn { turn, .. }, .. }) = &mut self.open_turn else { return };
         turn.tokens += tokens;
         // No real reply costs this much, and a sum must stay finite.
         if let Some(cost) = cost_usd.filter(|cost| *cost > 0.0 && *cost < 1e9) {
@@ -250,16 +257,19 @@ impl<'a> Turns<'a> {
         }
     }
 
-    /// Stands until the next reply.
+    /// Says how the turn ends, unless another reply follows.
     pub fn end(&mut self, outcome: Outcome) {
-        if let Some(draft) = &mut self.draft {
-            (draft.outcome, draft.last_active_at) = (outcome, self.now);
+        if let Some(open_turn) = &mut self.open_turn {
+            open_turn.outcome = outcome;
+            open_turn.last_active_at = self.now;
         }
     }
 
     /// For a turn whose end should have been told, and was not.
     pub fn mark_under_way(&mut self) {
-        self.draft.iter_mut().for_each(|draft| draft.outcome = Outcome::UnderWay);
+        if let Some(open_turn) = &mut self.open_turn {
+            open_turn.outcome = Outcome::UnderWay;
+        }
     }
 
     /// `titles` are those that the program gave the session, the best last.
@@ -270,8 +280,8 @@ impl<'a> Turns<'a> {
     }
 
     fn push_turn(&mut self) -> Result<()> {
-        let Some(draft) = self.draft.take() else { return Ok(()) };
-        let (bytes, stored) = (draft.bytes, draft.close());
+        let Some(open_turn) = self.open_turn.take() else { return Ok(()) };
+        let (bytes, stored) = (open_turn.bytes, open_turn.close());
         if let Some(mut session) = self.session.take() {
             session.title = title_from(&stored.turn.request);
             if session.created_at == 0 {
@@ -292,7 +302,7 @@ fn for_model(filename: &str, bytes: Vec<u8>) -> Option<Media> {
     file::load_media(filename, bytes).ok()
 }
 
-impl Draft {
+impl OpenTurn {
     fn add(&mut self, content: Content, bytes: usize) {
         let turn = &mut self.stored.turn;
         if let Content::Tool(call) = &content {

@@ -13,7 +13,7 @@ use crate::transcript::import::source::{Bookmark, Source};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Links {
+struct LineLinks {
     uuid: Option<String>,
     #[serde(default)]
     parent_uuid: Parent,
@@ -49,7 +49,7 @@ impl Thread {
 }
 
 #[derive(Clone, Copy)]
-enum Role {
+enum LineRole {
     /// Part of the reply with this fingerprint.
     Reply(u64),
     Results,
@@ -57,7 +57,7 @@ enum Role {
 }
 
 /// A line of a conversation.
-pub(super) struct Pick {
+pub(super) struct ConversationLine {
     pub bookmark: Bookmark,
     pub is_on_branch: bool,
     /// The session that it was copied from.
@@ -65,15 +65,15 @@ pub(super) struct Pick {
 }
 
 #[derive(Default)]
-pub(super) struct Index {
+pub(super) struct ThreadIndex {
     pub threads: Vec<Thread>,
     thread_by_id: HashMap<String, usize>,
     tree: Tree,
     /// The thread and role of each node of the tree.
-    nodes: Vec<(usize, Role)>,
+    nodes: Vec<(usize, LineRole)>,
 }
 
-impl Index {
+impl ThreadIndex {
     pub fn read(source: &mut Source) -> Result<Self> {
         let (mut index, mut summaries) = (Self::default(), Vec::new());
         while let Some(line) = source.next_line() {
@@ -115,7 +115,7 @@ impl Index {
         })
     }
 
-    fn thread_of(&mut self, links: &Links) -> usize {
+    fn thread_of(&mut self, links: &LineLinks) -> usize {
         let id = match (&links.session_id, self.nodes.last()) {
             (None, Some((latest, _))) => return *latest,
             (id, _) => session_id(id.as_deref().or(links.uuid.as_deref()).unwrap_or_default()),
@@ -135,7 +135,7 @@ impl Index {
         }
     }
 
-    fn add_node(&mut self, links: Links, line: &Line, bookmark: Bookmark) {
+    fn add_node(&mut self, links: LineLinks, line: &Line, bookmark: Bookmark) {
         let place = self.thread_of(&links);
         // A line may be written again after a compaction or a resume.
         if links.uuid.as_ref().and_then(|id| self.tree.find(id)).is_some_and(|node| self.nodes[node].0 == place) {
@@ -149,9 +149,9 @@ impl Index {
             thread.session.workspace = links.cwd.unwrap_or_default();
         }
         let role = match (line.kind.as_str(), links.message.and_then(|message| message.id).or(links.request_id)) {
-            ("assistant", Some(id)) => Role::Reply(fingerprint(&id)),
-            ("user", _) if line.text.contains("\"tool_use_id\"") => Role::Results,
-            _ => Role::Other,
+            ("assistant", Some(id)) => LineRole::Reply(fingerprint(&id)),
+            ("user", _) if line.text.contains("\"tool_use_id\"") => LineRole::Results,
+            _ => LineRole::Other,
         };
         self.nodes.push((place, role));
         if matches!(line.kind.as_str(), "user" | "assistant") {
@@ -160,10 +160,10 @@ impl Index {
     }
 
     /// The branch that ends at the thread's last message. Calls that ran side by side leave parts of
-    /// a reply, and results, on twigs of it, so those are taken too.
-    pub fn conversation(&self, thread: &Thread) -> impl Iterator<Item = Pick> {
+    /// a reply, and results, on short side branches, so those are taken too.
+    pub fn conversation(&self, thread: &Thread) -> impl Iterator<Item = ConversationLine> {
         let branch = self.tree.branch(thread.leaf);
-        let reply = |node: usize| if let Role::Reply(id) = self.nodes[node].1 { Some(id) } else { None };
+        let reply = |node: usize| if let LineRole::Reply(id) = self.nodes[node].1 { Some(id) } else { None };
         let replies: HashSet<_> = branch.iter().filter_map(|&node| reply(node)).collect();
         let threads: BTreeSet<_> = branch.iter().map(|&node| self.nodes[node].0).collect();
         let mut nodes: Vec<_> = threads.into_iter().flat_map(|thread| &self.threads[thread].nodes).copied().collect();
@@ -171,9 +171,14 @@ impl Index {
         nodes.into_iter().filter_map(move |node| {
             let is_on_branch = branch.binary_search(&node).is_ok();
             let (place, role) = self.nodes[node];
-            let is_twig = matches!(role, Role::Results) || reply(node).is_some_and(|id| replies.contains(&id));
+            let is_side_branch =
+                matches!(role, LineRole::Results) || reply(node).is_some_and(|id| replies.contains(&id));
             let origin = Some(&self.threads[place].session.id).filter(|id| **id != thread.session.id).cloned();
-            (is_on_branch || is_twig).then(|| Pick { bookmark: self.tree.bookmark(node), is_on_branch, origin })
+            (is_on_branch || is_side_branch).then(|| ConversationLine {
+                bookmark: self.tree.bookmark(node),
+                is_on_branch,
+                origin,
+            })
         })
     }
 }

@@ -4,25 +4,26 @@ mod index;
 
 use serde_json::Value;
 
-use super::fields::{Said, count, list, session_id, text, time};
+use super::fields::{MessageContent, count, list, session_id, text, time};
 use super::injected::{element, typed_in_claude};
-use super::turns::{Outcome, Turns};
+use super::turns::{Outcome, TurnBuilder};
 use crate::protocol::{Result, Tokens};
+use crate::transcript::import::inputs::Program;
+use crate::transcript::import::item::Sink;
 use crate::transcript::import::source::Source;
-use crate::transcript::import::{Program, Sink};
-use index::Index;
+use index::ThreadIndex;
 
-pub(in crate::transcript::import) fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
-    let index = Index::read(source)?;
+pub fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
+    let index = ThreadIndex::read(source)?;
     for thread in &index.threads {
-        let mut reader = Reader::new(Turns::new(Program::Claude, thread.session.clone(), sink));
-        for pick in index.conversation(thread) {
-            let Some(line) = source.reread::<Value>(pick.bookmark) else { continue };
-            let origin = pick.origin.or_else(|| line["forkedFrom"]["sessionId"].as_str().map(session_id));
+        let mut reader = Reader::new(TurnBuilder::new(Program::Claude, thread.session.clone(), sink));
+        for found in index.conversation(thread) {
+            let Some(line) = source.reread::<Value>(found.bookmark) else { continue };
+            let origin = found.origin.or_else(|| line["forkedFrom"]["sessionId"].as_str().map(session_id));
             reader.turns.now = time(&line["timestamp"]).unwrap_or(reader.turns.now);
             reader.turns.is_inherited = origin.is_some();
             reader.turns.adopt_parent(origin);
-            reader.add_line(&line, pick.is_on_branch)?;
+            reader.add_line(&line, found.is_on_branch)?;
         }
         reader.turns.finish(thread.titles())?;
     }
@@ -30,7 +31,7 @@ pub(in crate::transcript::import) fn read(source: &mut Source, sink: &mut dyn Si
 }
 
 struct Reader<'a> {
-    turns: Turns<'a>,
+    turns: TurnBuilder<'a>,
     /// The id of the latest reply, and what has been counted for it.
     reply: Option<(String, Tokens)>,
     /// A slash command is a request only if a reply follows: most never reach the model.
@@ -42,11 +43,11 @@ struct Reader<'a> {
 struct Command {
     id: Option<String>,
     at: i64,
-    said: Said,
+    said: MessageContent,
 }
 
 impl<'a> Reader<'a> {
-    fn new(mut turns: Turns<'a>) -> Self {
+    fn new(mut turns: TurnBuilder<'a>) -> Self {
         turns.provider = "anthropic".into();
         Self { turns, reply: None, command: None, shell_call: String::new() }
     }
@@ -55,21 +56,24 @@ impl<'a> Reader<'a> {
         let (content, attachment) = (&line["message"]["content"], &line["attachment"]);
         match text(&line["type"]) {
             "assistant" => self.add_reply(line)?,
-            "user" if line["isCompactSummary"] == true => self.turns.compaction(&Said::of(content).text),
+            "user" if line["isCompactSummary"] == true => self.turns.compaction(&MessageContent::of(content).text),
             "user" => {
-                let results = list(content).iter().filter(|block| block["type"] == "tool_result");
-                let has_results = results.map(|block| self.add_result(block)).count() > 0;
-                let said = Said::cleaned(content, |_, text| typed_in_claude(text));
+                let mut has_results = false;
+                for block in list(content).iter().filter(|block| block["type"] == "tool_result") {
+                    self.add_result(block);
+                    has_results = true;
+                }
+                let said = MessageContent::cleaned(content, |_, text| typed_in_claude(text));
                 // An image beside a result is the tool's doing.
                 if is_on_branch && line["isMeta"] != true && !(has_results && said.text.is_empty()) {
-                    self.add_said(line["uuid"].as_str(), said)?;
+                    self.add_user_message(line["uuid"].as_str(), said)?;
                 }
             }
             // What the user typed while the model was at work.
             "attachment" if attachment["type"] == "queued_command" => {
-                self.add_said(
+                self.add_user_message(
                     line["uuid"].as_str(),
-                    Said::cleaned(&attachment["prompt"], |_, text| typed_in_claude(text)),
+                    MessageContent::cleaned(&attachment["prompt"], |_, text| typed_in_claude(text)),
                 )?;
             }
             _ => {}
@@ -77,20 +81,21 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn add_said(&mut self, id: Option<&str>, said: Said) -> Result<()> {
+    fn add_user_message(&mut self, id: Option<&str>, said: MessageContent) -> Result<()> {
         let tagged = |prefix, tag| element(&said.text, tag).filter(|_| said.text.starts_with(prefix));
         if said.text.starts_with("[Request interrupted by user") {
             self.turns.end(Outcome::cancelled());
         } else if let Some(name) = tagged("<command-", "command-name") {
             let text = format!("{name} {}", tagged("<command-", "command-args").unwrap_or_default()).trim().into();
-            self.command = Some(Command { id: id.map(Into::into), at: self.turns.now, said: Said { text, ..said } });
+            self.command =
+                Some(Command { id: id.map(Into::into), at: self.turns.now, said: MessageContent { text, ..said } });
         } else if let Some(command) = tagged("<bash-", "bash-input") {
             self.shell_call = self.turns.shell_command(id, command)?;
         } else if let [stdout, stderr] = ["bash-stdout", "bash-stderr"].map(|tag| tagged("<bash-", tag))
             && stdout.or(stderr).is_some()
         {
             let text = stdout.into_iter().chain(stderr).collect();
-            self.turns.result(&self.shell_call, Said { text, files: Vec::new() }, false);
+            self.turns.result(&self.shell_call, MessageContent { text, files: Vec::new() }, false);
         } else if !said.is_empty() {
             self.command = None;
             self.turns.request(id, said)?;
@@ -99,13 +104,13 @@ impl<'a> Reader<'a> {
     }
 
     fn add_result(&mut self, block: &Value) {
-        let said = Said::cleaned(&block["content"], |_, text| typed_in_claude(text));
+        let said = MessageContent::cleaned(&block["content"], |_, text| typed_in_claude(text));
         self.turns.result(text(&block["tool_use_id"]), said, block["is_error"] == true);
     }
 
     fn add_reply(&mut self, line: &Value) -> Result<()> {
         let message = &line["message"];
-        let local_text = (message["model"] == "<synthetic>").then(|| Said::of(&message["content"]).text);
+        let local_text = (message["model"] == "<synthetic>").then(|| MessageContent::of(&message["content"]).text);
         if local_text.as_deref() == Some("No response requested.") {
             return Ok(());
         }

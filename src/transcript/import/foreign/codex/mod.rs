@@ -8,23 +8,24 @@ use serde_json::Value;
 use walkdir::WalkDir;
 
 use super::fields::{session_id, text, time};
-use super::turns::Turns;
+use super::turns::TurnBuilder;
 use crate::protocol::{Result, Session};
+use crate::transcript::import::inputs::Program;
+use crate::transcript::import::item::Sink;
 use crate::transcript::import::report::{Report, Unobserved};
 use crate::transcript::import::source::Source;
-use crate::transcript::import::{Program, Sink};
 use rollout::Rollout;
 
 /// Ends a chain of forks that leads in a circle.
 const MAX_ANCESTORS: usize = 64;
 
-pub(in crate::transcript::import) fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
+pub fn read(source: &mut Source, sink: &mut dyn Sink) -> Result<()> {
     let mut next_header = next_value(source);
     while let Some(header) = next_header.take() {
         let meta = &header["payload"];
         let session = session(&header);
         let forked_at = meta["forked_from_id"].is_string().then_some(session.created_at);
-        let mut rollout = Rollout::new(Turns::new(Program::Codex, session, sink), forked_at);
+        let mut rollout = Rollout::new(TurnBuilder::new(Program::Codex, session, sink), forked_at);
         rollout.turns.provider = text(&meta["model_provider"]).into();
         if !inherit(&mut rollout, &meta["history_base"], source.path, MAX_ANCESTORS)? {
             source
@@ -81,7 +82,7 @@ fn inherit(rollout: &mut Rollout, base: &Value, fork: Option<&Path>, ancestors_l
     let Ok(mut source) = Source::of_file(&path, &report) else { return Ok(false) };
     let header = source.next_transcript().and_then(|_| next_value(&mut source)).unwrap_or_default();
     let is_whole = inherit(rollout, &header["payload"]["history_base"], Some(&path), ancestors_left - 1)?;
-    while let Some(line) = source.next_line().filter(|line| line.place.offset < end) {
+    while let Some(line) = source.next_line().filter(|line| line.position.offset < end) {
         rollout.add_inherited_line(&source.parse(&line).unwrap_or_default())?;
     }
     Ok(is_whole)

@@ -4,12 +4,12 @@
 use serde_json::{Value, json};
 
 use crate::protocol::{Result, Tokens};
-use crate::transcript::import::foreign::fields::{Said, count, list, text, time};
+use crate::transcript::import::foreign::fields::{MessageContent, count, list, text, time};
 use crate::transcript::import::foreign::injected::typed_in_codex;
-use crate::transcript::import::foreign::turns::{Outcome, Turns};
+use crate::transcript::import::foreign::turns::{Outcome, TurnBuilder};
 
 pub(super) struct Rollout<'a> {
-    pub turns: Turns<'a>,
+    pub turns: TurnBuilder<'a>,
     forked_at: Option<i64>,
     task: Task,
     /// The running total of the latest `token_count`, which Codex repeats.
@@ -33,7 +33,7 @@ enum Task {
 }
 
 impl<'a> Rollout<'a> {
-    pub fn new(turns: Turns<'a>, forked_at: Option<i64>) -> Self {
+    pub fn new(turns: TurnBuilder<'a>, forked_at: Option<i64>) -> Self {
         let task = Task::None;
         Self { turns, forked_at, task, total: None, has_usage_records: false, has_reply: false, titles: Vec::new() }
     }
@@ -42,7 +42,8 @@ impl<'a> Rollout<'a> {
         let forked_at = self.forked_at.take();
         self.turns.is_inherited = true;
         self.add_line(line)?;
-        (self.turns.is_inherited, self.forked_at) = (false, forked_at);
+        self.turns.is_inherited = false;
+        self.forked_at = forked_at;
         self.titles.clear();
         Ok(())
     }
@@ -78,9 +79,9 @@ impl<'a> Rollout<'a> {
         let (kind, call_id) = (text(&item["type"]), text(&item["call_id"]));
         match (kind, text(&item["role"])) {
             ("message", "user") => return self.add_request(item),
-            ("message", "assistant") => self.reply().prose(&Said::of(&item["content"]).text),
+            ("message", "assistant") => self.reply().prose(&MessageContent::of(&item["content"]).text),
             ("reasoning", _) => {
-                let texts = [&item["content"], &item["summary"]].map(|part| Said::of(part).text);
+                let texts = [&item["content"], &item["summary"]].map(|part| MessageContent::of(part).text);
                 self.reply().reasoning(&texts.into_iter().find(|text| !text.is_empty()).unwrap_or_default());
             }
             ("function_call", _) => self.reply().call(call_id, text(&item["name"]), &item["arguments"]),
@@ -91,10 +92,10 @@ impl<'a> Rollout<'a> {
             ("local_shell_call", _) => self.reply().call(call_id, "local_shell", &item["action"]),
             ("web_search_call", _) => {
                 self.reply().call(text(&item["id"]), "web_search", &item["action"]);
-                self.turns.result(text(&item["id"]), Said::default(), item["status"] == "failed");
+                self.turns.result(text(&item["id"]), MessageContent::default(), item["status"] == "failed");
             }
             ("function_call_output" | "custom_tool_call_output", _) => {
-                let said = Said::of(item["output"].get("content").unwrap_or(&item["output"]));
+                let said = MessageContent::of(item["output"].get("content").unwrap_or(&item["output"]));
                 let is_error = item["output"]["success"] == false || reports_failure(&said.text);
                 self.turns.result(call_id, said, is_error);
                 self.turns.end_step();
@@ -106,8 +107,9 @@ impl<'a> Rollout<'a> {
 
     fn add_request(&mut self, item: &Value) -> Result<()> {
         let kinds = list(&item["internal_chat_message_metadata_passthrough"]["content_item_kinds"]);
-        let said =
-            Said::cleaned(&item["content"], |place, said| typed_in_codex(said, kinds.get(place).map_or("", text)));
+        let said = MessageContent::cleaned(&item["content"], |place, said| {
+            typed_in_codex(said, kinds.get(place).map_or("", text))
+        });
         if !said.is_empty() {
             self.turns.request(None, said)?;
             self.run_task();
@@ -116,7 +118,7 @@ impl<'a> Rollout<'a> {
     }
 
     /// A task that has no request of its own goes on with the turn before it.
-    fn reply(&mut self) -> &mut Turns<'a> {
+    fn reply(&mut self) -> &mut TurnBuilder<'a> {
         self.has_reply = true;
         self.run_task();
         &mut self.turns
