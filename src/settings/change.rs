@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::registry::{Registry, Setting};
 use super::trust::{self, Project, TrustState};
-use super::{Key, Settings, file, home_files, secrets, splice};
+use super::{Key, Settings, document, file, home_files, secrets};
 use crate::file::{Replacement, TextFile, write_atomically};
 use crate::protocol::{Context, Error, Kind, Result};
 
@@ -52,9 +52,14 @@ impl Change {
         let new =
             self.applied(file::read(&path)?, &path, self.value.as_ref().filter(|_| self.secret_name.is_none()))?;
         let secret = self.value.as_ref().and_then(Value::as_str);
-        let is_secret_changed =
-            self.secret_name.as_ref().map_or(Ok(false), |name| secrets::change(home, name, secret))?;
-        new.map_or(Ok(is_secret_changed), |bytes| write(&path, &bytes).map(|()| true))
+        let is_secret_changed = match &self.secret_name {
+            Some(name) => secrets::change(home, name, secret)?,
+            None => false,
+        };
+        if let Some(bytes) = &new {
+            write(&path, bytes)?;
+        }
+        Ok(is_secret_changed || new.is_some())
     }
 
     /// Says whether anything changed. A file that was trusted stays so, and a new one is trusted.
@@ -94,7 +99,7 @@ impl Change {
         if new == text {
             return Ok(None);
         }
-        let old = TextFile::new(old).ok_or_else(|| file::unreadable(path, "it is not text"))?;
+        let old = TextFile::new(old).ok_or_else(|| file::not_text(path))?;
         let new = old.replace(&[Replacement { range: 0..old.text().len(), text: &new }]);
         let bytes = new.or_kind(Kind::Usage, || format!("cannot change {}", path.display()))?.bytes().to_vec();
         if bytes.len() > file::MAX_BYTES {
@@ -107,14 +112,14 @@ impl Change {
     fn edited(&self, text: &str, path: &Path, value: Option<&Value>) -> Result<String> {
         let entries = file::entries(text, path, &self.registry)?;
         let is_meant =
-            |entry: &&file::Entry| entry.setting.as_ref().map_or(&entry.written, |found| &found.key) == &self.key;
+            |entry: &&file::FileEntry| entry.setting.as_ref().map_or(&entry.written, |found| &found.key) == &self.key;
         let mut spellings = entries.iter().filter(is_meant).map(|entry| &entry.written);
         let kept = value.map(|_| spellings.next().cloned().unwrap_or_else(|| self.spelled_like(&entries)));
-        let mut new = spellings.try_fold(text.to_owned(), |text, key| splice::remove(&text, key));
+        let mut new = spellings.try_fold(text.to_owned(), |text, key| document::remove(&text, key));
         if let Some((key, value)) = kept.zip(value) {
             let toml = value.serialize(toml_edit::ser::ValueSerializer::new());
             let toml = toml.or_kind(Kind::Usage, || format!("TOML cannot hold this value of `{}`", self.key))?;
-            new = new.and_then(|text| splice::set(&text, &key, &toml.to_string()));
+            new = new.and_then(|text| document::set(&text, &key, toml));
         }
         new.filter(|new| file::parse(new, path).is_ok()).ok_or_else(|| {
             Error::new(Kind::Usage, format!("`{}` does not fit into {}", self.key, path.display()))
@@ -123,7 +128,7 @@ impl Change {
     }
 
     /// The key, with its tables in the letter case that the file already has them in.
-    fn spelled_like(&self, entries: &[file::Entry]) -> Key {
+    fn spelled_like(&self, entries: &[file::FileEntry]) -> Key {
         let shared = entries.iter().filter_map(|entry| {
             let parts = entry.setting.as_ref()?.key.0.iter().zip(&self.key.0);
             Some(&entry.written.0[..parts.take_while(|(theirs, ours)| theirs == ours).count()])

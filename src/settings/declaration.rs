@@ -178,7 +178,7 @@ fn requests() -> Vec<Declaration> {
         wait(keys::REQUEST_IDLE_TIMEOUT.name, "How long a provider may stay silent").or("5m"),
         Declaration::new(
             keys::RETRY_ATTEMPTS.name,
-            Type::Count { least: 0 },
+            Type::Count { min: 0 },
             "How often a failed request is sent again, in an outage too",
         ),
         wait(keys::RETRY_DELAY.name, "The wait before the first retry; it doubles each time")

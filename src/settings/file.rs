@@ -8,17 +8,16 @@ use toml_edit::visit::{Visit, visit_table_like_kv};
 use toml_edit::{Document, Item, TableLike};
 
 use super::registry::{Registry, Setting};
-use super::{Key, Type, value};
-use crate::file::{decode_text, read_head};
+use super::value::{self, BACKSLASH_HINT};
+use super::{Key, Type};
+use crate::file::{SAVE_AS_UTF8, decode_text, read_head};
 use crate::protocol::{Error, Kind, MAX_NESTING, Result};
 
 pub(super) const NAME: &str = "settings.toml";
 pub(super) const MAX_BYTES: usize = 256 << 10;
-pub(super) const BACKSLASH: &str =
-    "between double quotes a backslash starts an escape, so put a Windows path in single quotes";
 
 /// A key and its value, as a file has them.
-pub(super) struct Entry {
+pub(super) struct FileEntry {
     pub written: Key,
     /// None if no setting has that key.
     pub setting: Option<Setting>,
@@ -37,14 +36,18 @@ pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     Err(unreadable(path, &why))
 }
 
-pub(super) fn unreadable(path: &Path, why: &str) -> Error {
+fn unreadable(path: &Path, why: &str) -> Error {
     Error::new(Kind::Usage, format!("cannot read {}: {why}", path.display()))
         .with_hint("mend or remove the file; `vis turn --hermetic` runs without it")
 }
 
+pub(super) fn not_text(path: &Path) -> Error {
+    unreadable(path, "it is not text").with_hint(SAVE_AS_UTF8)
+}
+
 /// The text, with LF for every line end.
 pub(super) fn decode(bytes: &[u8], path: &Path) -> Result<String> {
-    let text = decode_text(bytes).ok_or_else(|| unreadable(path, "it is not text"))?;
+    let text = decode_text(bytes).ok_or_else(|| not_text(path))?;
     let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
     // A doubled BOM, padding and the DOS end-of-file mark are no part of the text.
     Ok(text.trim_start_matches('\u{FEFF}').trim_end_matches(['\0', '\x1A']).to_owned())
@@ -56,7 +59,7 @@ pub(super) fn parse<'a>(text: &'a str, path: &Path) -> Result<Document<&'a str>>
         let number = text[..start].matches('\n').count() + 1;
         let line = text.lines().nth(number - 1).unwrap_or_default();
         let hint = if line.contains('\\') {
-            BACKSLASH
+            BACKSLASH_HINT
         } else if line.starts_with("```") {
             "the line is a Markdown code fence; remove it, and the one at the end"
         } else if line.contains(['“', '”', '‘', '’', '\u{A0}']) {
@@ -78,23 +81,23 @@ pub(super) fn parse<'a>(text: &'a str, path: &Path) -> Result<Document<&'a str>>
 /// The parser bounds dotted keys and inline tables, but not the one inside the other.
 #[derive(Default)]
 struct KeyDepth {
-    present: usize,
+    depth: usize,
     is_past_limit: bool,
 }
 
 impl<'doc> Visit<'doc> for KeyDepth {
     fn visit_table_like_kv(&mut self, key: &'doc str, item: &'doc Item) {
-        self.present += 1;
-        self.is_past_limit |= self.present > MAX_NESTING;
+        self.depth += 1;
+        self.is_past_limit |= self.depth > MAX_NESTING;
         if !self.is_past_limit {
             visit_table_like_kv(self, key, item);
         }
-        self.present -= 1;
+        self.depth -= 1;
     }
 }
 
 /// In the order of their lines.
-pub(super) fn entries(text: &str, path: &Path, registry: &Registry) -> Result<Vec<Entry>> {
+pub(super) fn entries(text: &str, path: &Path, registry: &Registry) -> Result<Vec<FileEntry>> {
     let line_ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
     let mut entries = Vec::new();
     collect(parse(text, path)?.as_table(), &[], registry, &line_ends, &mut entries);
@@ -102,7 +105,13 @@ pub(super) fn entries(text: &str, path: &Path, registry: &Registry) -> Result<Ve
     Ok(entries)
 }
 
-fn collect(table: &dyn TableLike, above: &[String], registry: &Registry, line_ends: &[usize], found: &mut Vec<Entry>) {
+fn collect(
+    table: &dyn TableLike,
+    above: &[String],
+    registry: &Registry,
+    line_ends: &[usize],
+    found: &mut Vec<FileEntry>,
+) {
     for (name, item) in table.iter() {
         let written = Key([above, &[name.to_owned()]].concat());
         let setting = registry.find(&written);
@@ -112,7 +121,7 @@ fn collect(table: &dyn TableLike, above: &[String], registry: &Registry, line_en
             None => {
                 let start = table.key(name).and_then(toml_edit::Key::span).map_or(0, |span| span.start);
                 let line = line_ends.partition_point(|&end| end < start) + 1;
-                found.push(Entry { written, setting, value: value::from_toml(item), line });
+                found.push(FileEntry { written, setting, value: value::from_toml(item), line });
             }
         }
     }

@@ -4,18 +4,19 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::file::{self, Entry};
+use super::file::{self, FileEntry};
 use super::key::{as_in_variable, is_placeholder};
 use super::registry::{Setting, shortened};
 use super::trust::{self, Project, TrustState};
-use super::{Key, Scope, Settings, home_files, secrets, variable};
+use super::{Key, Scope, Settings, home_files, plain, secrets, variable};
+use crate::file::decode_exactly;
 use crate::protocol::{Error, Kind, Result};
 
 /// A file with more faults than this is no settings file, and naming them all would help nobody.
-const MAX_NAMED: usize = 10;
+const MAX_NAMED_KEYS: usize = 10;
 
 /// A settings file that is being read.
-struct Source<'a> {
+struct SettingsFile<'a> {
     path: &'a Path,
     scope: Scope,
     trust_state: TrustState,
@@ -29,7 +30,7 @@ impl Settings {
         let path = home.join(file::NAME);
         if let Some(bytes) = file::read(&path)? {
             let source =
-                Source { path: &path, scope: Scope::Global, trust_state: TrustState::Trusted, is_linked: false };
+                SettingsFile { path: &path, scope: Scope::Global, trust_state: TrustState::Trusted, is_linked: false };
             self.add_file(&bytes, &source)?;
         }
         let secrets = secrets::read(home)?;
@@ -75,7 +76,7 @@ impl Settings {
             return Ok(());
         }
         bytes?.map_or(Ok(()), |bytes| {
-            self.add_file(&bytes, &Source { path: &path, scope: Scope::Project, trust_state, is_linked })
+            self.add_file(&bytes, &SettingsFile { path: &path, scope: Scope::Project, trust_state, is_linked })
         })
     }
 
@@ -88,7 +89,7 @@ impl Settings {
             let is_linked = Project::link_target(&path).is_some();
             self.add_file(
                 bytes,
-                &Source { path: &path, scope: Scope::Project, trust_state: TrustState::Trusted, is_linked },
+                &SettingsFile { path: &path, scope: Scope::Project, trust_state: TrustState::Trusted, is_linked },
             )?;
         }
         project.grant(bytes.as_deref())
@@ -122,7 +123,8 @@ impl Settings {
         Ok(())
     }
 
-    /// The setting of a variable such as `VIS_PROVIDERS_ACME_BASE_URL`. A key with two names in it could not be told.
+    /// The setting of a variable such as `VIS_PROVIDERS_ACME_BASE_URL`. A key with two placeholders has no variable, since
+    /// nothing would show where the first name ends.
     fn named_by(&self, variable: &str) -> Option<Setting> {
         self.registry.patterns().find_map(|pattern| {
             let (start, end) = pattern.split_once(".NAME.").filter(|(_, end)| !end.split('.').any(is_placeholder))?;
@@ -134,13 +136,13 @@ impl Settings {
         })
     }
 
-    fn add_file(&mut self, bytes: &[u8], source: &Source) -> Result<()> {
+    fn add_file(&mut self, bytes: &[u8], source: &SettingsFile) -> Result<()> {
         let path = source.path.display();
         let entries = file::entries(&file::decode(bytes, source.path)?, source.path, &self.registry)?;
         let (known, unknown): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.setting.is_some());
         self.warn_of_unknown(&unknown, source);
         let (mut lines, mut ignored) = (std::collections::BTreeMap::new(), Vec::new());
-        for Entry { setting, value, line, .. } in known {
+        for FileEntry { setting, value, line, .. } in known {
             let Some(setting) = setting else { continue };
             let place = format!("`{}` at {path}:{line}", setting.key);
             if let Some(first) = lines.insert(setting.key.clone(), line) {
@@ -159,6 +161,10 @@ impl Settings {
                 self.warnings.push(format!("ignored {place}: it cannot be set in this scope"));
             }
             if is_allowed {
+                if setting.declared.is_secret && !plain(&value).is_ascii() && decode_exactly(bytes).is_none() {
+                    return Err(Error::new(Kind::Usage, format!("the secret {place} is not UTF-8"))
+                        .with_hint("save the file as UTF-8; vis does not guess at the encoding of a secret"));
+                }
                 self.put(setting.read(&value, &place)?, setting, source.scope);
             }
         }
@@ -177,10 +183,10 @@ impl Settings {
         Ok(beneath.is_none_or(|beneath| setting.declared.value_type.is_at_most(&value, beneath)))
     }
 
-    fn warn_of_unknown(&mut self, unknown: &[Entry], source: &Source) {
+    fn warn_of_unknown(&mut self, unknown: &[FileEntry], source: &SettingsFile) {
         let path = source.path.display();
         self.has_unknown_key |= !unknown.is_empty();
-        for Entry { written, line, .. } in unknown.iter().take(MAX_NAMED) {
+        for FileEntry { written, line, .. } in unknown.iter().take(MAX_NAMED_KEYS) {
             self.warnings.push(if source.is_linked {
                 format!("ignored {path}:{line}: there is no such setting")
             } else {
@@ -188,14 +194,14 @@ impl Settings {
                 format!("ignored `{key}` at {path}:{line}: there is no such setting; {suggestion}")
             });
         }
-        if unknown.len() > MAX_NAMED {
-            self.warnings.push(format!("ignored {} more unknown keys in {path}", unknown.len() - MAX_NAMED));
+        if unknown.len() > MAX_NAMED_KEYS {
+            self.warnings.push(format!("ignored {} more unknown keys in {path}", unknown.len() - MAX_NAMED_KEYS));
         }
     }
 }
 
 fn some_of(names: &[String]) -> String {
-    match names.split_at(names.len().min(MAX_NAMED)) {
+    match names.split_at(names.len().min(MAX_NAMED_KEYS)) {
         (named, []) => named.join(", "),
         (named, others) => format!("{} and {} more", named.join(", "), others.len()),
     }

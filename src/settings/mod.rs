@@ -2,6 +2,7 @@
 
 mod change;
 mod declaration;
+mod document;
 mod file;
 mod home;
 mod home_files;
@@ -10,7 +11,7 @@ pub mod keys;
 mod load;
 mod registry;
 mod secrets;
-mod splice;
+mod statements;
 mod trust;
 mod value;
 
@@ -38,11 +39,11 @@ use crate::protocol::Result;
 #[derive(Clone)]
 pub struct Settings {
     registry: Registry,
-    /// Those with a fixed key as they are declared, and then the others as they were found.
+    /// The settings with a fixed key as they are declared, and then the others as they were found.
     entries: Arc<Vec<Effective>>,
-    places: Arc<BTreeMap<Key, usize>>,
+    index_by_key: Arc<BTreeMap<Key, usize>>,
     providers: Value,
-    /// Those that a higher scope has replaced, too.
+    /// The values of secret settings, even those that a higher scope has replaced.
     secrets: Vec<String>,
     warnings: Vec<String>,
     has_unknown_key: bool,
@@ -81,11 +82,12 @@ impl Settings {
     pub fn declaring(more: Vec<Declaration>) -> Self {
         let registry = Registry::new(more);
         let entries: Vec<_> = registry.fixed().map(Effective::by_default).collect();
-        let places = entries.iter().enumerate().map(|(place, entry)| (entry.setting.key.clone(), place)).collect();
+        let index_by_key =
+            entries.iter().enumerate().map(|(index, entry)| (entry.setting.key.clone(), index)).collect();
         Self {
             registry,
             entries: Arc::new(entries),
-            places: Arc::new(places),
+            index_by_key: Arc::new(index_by_key),
             providers: Value::Null,
             secrets: Vec::new(),
             warnings: Vec::new(),
@@ -175,7 +177,7 @@ impl Settings {
     }
 
     fn entry(&self, key: &Key) -> Option<&Effective> {
-        self.places.get(key).map(|&place| &self.entries[place])
+        self.index_by_key.get(key).map(|&index| &self.entries[index])
     }
 
     fn put(&mut self, mut value: Value, setting: Setting, scope: Scope) {
@@ -192,10 +194,10 @@ impl Settings {
         if let Some((_, path)) = setting.key.parts().split_first().filter(|(first, _)| *first == "providers") {
             *path.iter().fold(&mut self.providers, |table, part| &mut table[part]) = value.clone();
         }
-        let place = *Arc::make_mut(&mut self.places).entry(setting.key.clone()).or_insert(self.entries.len());
+        let index = *Arc::make_mut(&mut self.index_by_key).entry(setting.key.clone()).or_insert(self.entries.len());
         let entry = Effective { setting, value: Some(value), scope };
         let entries = Arc::make_mut(&mut self.entries);
-        match entries.get_mut(place) {
+        match entries.get_mut(index) {
             Some(old) => *old = entry,
             None => entries.push(entry),
         }

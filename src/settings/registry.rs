@@ -77,7 +77,7 @@ impl Registry {
             let is_misplaced = given.rsplit('.').next() == candidate.0.last().map(String::as_str);
             of_text + if is_misplaced { 0.5 } else { 0.0 }
         };
-        // A pattern that ends in a name of the user's would take on any mistake, and so be like all.
+        // A pattern that ends in a placeholder would match any mistake, so it is ranked lower.
         let candidates = self.patterns().map(|pattern| {
             let is_open = pattern.rsplit('.').next().is_some_and(is_placeholder);
             let candidate = key.filling(pattern);
@@ -119,7 +119,7 @@ impl Setting {
             format!("{source} cannot be `{}`", shortened(&given.escape_debug().to_string()))
         };
         let escapes =
-            if given.contains(char::is_control) { format!("; {}", super::file::BACKSLASH) } else { "".into() };
+            if given.contains(char::is_control) { format!("; {}", super::value::BACKSLASH_HINT) } else { "".into() };
         Error::new(Kind::Usage, message).with_hint(format!("it must be {}{escapes}", self.declared.value_type))
     }
 

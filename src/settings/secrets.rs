@@ -16,7 +16,7 @@ pub(super) fn name(key: &Key, vault: &Option<String>) -> String {
     vault.as_ref().map_or_else(|| key.to_string(), |vault| format!("{key}{VAULT_MARK}{vault}"))
 }
 
-/// By name.
+/// The stored secrets, by name.
 pub(super) fn read(home: &Path) -> Result<BTreeMap<String, String>> {
     let path = home.join(FILE);
     let Some(bytes) = file::read(&path)? else { return Ok(BTreeMap::new()) };
@@ -27,7 +27,7 @@ pub(super) fn read(home: &Path) -> Result<BTreeMap<String, String>> {
     })
 }
 
-/// Stores or removes one, and says whether that changed anything. The caller holds the lock.
+/// Stores or removes a secret, and says whether that changed anything. The caller holds the lock.
 pub(super) fn change(home: &Path, name: &str, value: Option<&str>) -> Result<bool> {
     let mut secrets = read(home)?;
     let old = match value {

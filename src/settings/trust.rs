@@ -16,8 +16,8 @@ use crate::protocol::{Context, Error, Kind, Result, sha256_hex};
 
 pub const FOLDER: &str = "trust";
 pub(super) const SETTINGS: &str = ".vis/settings.toml";
-const CODE: [&str; 4] = [".vis/extensions", ".vis/agents", ".mcp.json", ".pi/extensions"];
-/// For each of those, since a link may lead anywhere.
+const CODE_PARTS: [&str; 4] = [".vis/extensions", ".vis/agents", ".mcp.json", ".pi/extensions"];
+/// The limits on each part in `CODE_PARTS`, since a link may lead anywhere.
 const MAX_ENTRIES: usize = 10_000;
 const MAX_BYTES: usize = 64 << 20;
 
@@ -31,7 +31,7 @@ pub struct Project {
     pub is_trusted_for_run: bool,
 }
 
-/// How one of a project's parts stands with the record.
+/// Whether one of a project's parts is trusted.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum TrustState {
     Trusted,
@@ -51,7 +51,7 @@ pub struct TrustedFile {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct Record {
+struct TrustRecord {
     workspace: String,
     /// The digest of each part that is trusted; null for one that was not there.
     parts: BTreeMap<String, Option<String>>,
@@ -60,7 +60,7 @@ struct Record {
     scripts: BTreeMap<String, String>,
 }
 
-impl Record {
+impl TrustRecord {
     fn trust_state(&self, part: &str, change: impl FnOnce() -> Option<String>) -> TrustState {
         if self.parts.contains_key(part) {
             change().map_or(TrustState::Trusted, TrustState::Changed)
@@ -104,7 +104,7 @@ impl Project {
 
     /// Each part that the project has, by its path in the workspace, and whether this run may use it.
     pub fn trust_states(&self) -> Vec<(&'static str, TrustState)> {
-        let parts = [SETTINGS].into_iter().chain(CODE).filter(|part| self.has(part));
+        let parts = [SETTINGS].into_iter().chain(CODE_PARTS).filter(|part| self.has(part));
         if self.is_trusted_for_run {
             return parts.map(|part| (part, TrustState::Trusted)).collect();
         }
@@ -114,7 +114,7 @@ impl Project {
     }
 
     /// The first part that is no longer as it was trusted.
-    fn change(&self, record: &Record, settings: Option<&[u8]>) -> Option<String> {
+    fn change(&self, record: &TrustRecord, settings: Option<&[u8]>) -> Option<String> {
         let is_changed = |(part, digest): &(&String, &Option<String>)| match part.as_str() {
             SETTINGS => settings.map(sha256_hex) != **digest,
             _ => !self.has_digest(part, digest),
@@ -147,12 +147,13 @@ impl Project {
     pub(super) fn grant(&self, settings: Option<&[u8]>) -> Result<Vec<TrustedFile>> {
         let mut files: Vec<_> = settings.iter().map(|bytes| self.describe(&self.settings_path(), bytes)).collect();
         let mut parts = BTreeMap::from([(SETTINGS.to_owned(), settings.map(sha256_hex))]);
-        for part in CODE {
+        for part in CODE_PARTS {
             let found = self.files(part)?;
             parts.insert(part.to_owned(), digest(&found));
             files.extend(found);
         }
-        self.save(parts, BTreeMap::new()).map(|()| files)
+        self.save(parts, BTreeMap::new())?;
+        Ok(files)
     }
 
     /// Adds the files that its MCP servers run to the trust that the project has just been given.
@@ -162,7 +163,8 @@ impl Project {
         self.save(self.record().unwrap_or_default().parts, digests)
     }
 
-    /// Whether a server may run these files. The record does not say whose a removed file was, so that stops each.
+    /// Whether a server may run these files. The record does not say which server ran a removed file, so
+    /// a removed file stops every server.
     pub fn trust_state_of_scripts(&self, scripts: &[TrustedFile]) -> TrustState {
         if self.is_trusted_for_run || scripts.is_empty() {
             return TrustState::Trusted;
@@ -176,12 +178,12 @@ impl Project {
     /// Trusts settings that the user has just written. Code stays trusted only if it all was, and
     /// code that is there untrusted is left out of the record. The caller holds the lock.
     pub(super) fn grant_settings(&self, settings: &[u8]) -> Result<()> {
-        let Record { mut parts, scripts, .. } = self.record().unwrap_or_default();
+        let TrustRecord { mut parts, scripts, .. } = self.record().unwrap_or_default();
         parts.remove(SETTINGS);
         if !parts.iter().all(|(part, digest)| self.has_digest(part, digest)) {
             parts.clear();
         }
-        parts.extend(CODE.into_iter().filter(|part| !self.has(part)).map(|part| (part.to_owned(), None)));
+        parts.extend(CODE_PARTS.into_iter().filter(|part| !self.has(part)).map(|part| (part.to_owned(), None)));
         parts.insert(SETTINGS.to_owned(), Some(sha256_hex(settings)));
         self.save(parts, scripts)
     }
@@ -248,14 +250,14 @@ impl Project {
         self.home.join(FOLDER).join(sha256_hex(self.root.as_os_str().as_encoded_bytes()) + ".json")
     }
 
-    /// One that cannot be read trusts nothing.
-    fn record(&self) -> Option<Record> {
+    /// A record that cannot be read trusts nothing.
+    fn record(&self) -> Option<TrustRecord> {
         serde_json::from_slice(&file::read(&self.record_path()).ok()??).ok()
     }
 
     fn save(&self, parts: BTreeMap<String, Option<String>>, scripts: BTreeMap<String, String>) -> Result<()> {
         let workspace = self.root.display().to_string();
-        home_files::write_private(&self.record_path(), &Record { workspace, parts, scripts })
+        home_files::write_private(&self.record_path(), &TrustRecord { workspace, parts, scripts })
     }
 }
 

@@ -9,6 +9,9 @@ use crate::protocol::Result;
 use crate::sandbox::Hosts;
 use crate::workspace::Globs;
 
+pub(super) const BACKSLASH_HINT: &str =
+    "between double quotes a backslash starts an escape, so put a Windows path in single quotes";
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Type {
     Boolean,
@@ -30,7 +33,7 @@ pub enum Type {
         may_be_zero: bool,
     },
     Count {
-        least: u64,
+        min: u64,
     },
     Duration {
         may_be_zero: bool,
@@ -40,7 +43,7 @@ pub enum Type {
 }
 
 impl Type {
-    pub(super) const LIMIT: Self = Self::Count { least: 1 };
+    pub(super) const LIMIT: Self = Self::Count { min: 1 };
 
     pub(super) fn choice(names: &[&str]) -> Self {
         Self::Choice(names.iter().map(|&name| name.to_owned()).collect())
@@ -89,7 +92,7 @@ impl Type {
                 matches!(url.scheme(), "http" | "https").then(|| text.into())
             }
             Self::Number { may_be_zero } => number(text).filter(|number| *may_be_zero || number.as_f64() != Some(0.0)),
-            Self::Count { least } => number(text).filter(|number| number.as_u64().is_some_and(|count| count >= *least)),
+            Self::Count { min } => number(text).filter(|number| number.as_u64().is_some_and(|count| count >= *min)),
             Self::Duration { may_be_zero } => {
                 let text = text.replace('\u{A0}', " ");
                 // Capitals are left alone where they are valid, since `M` is a month.
@@ -106,7 +109,7 @@ impl Type {
         if *self == Self::Globs {
             return true;
         }
-        // The other safe list is of what a turn must have, so that a longer one allows less.
+        // The only other safe list is `extensions.required`, where a longer list allows less.
         if let (Value::Array(names), Value::Array(others)) = (value, other) {
             return others.iter().all(|name| names.contains(name));
         }
@@ -133,7 +136,7 @@ impl fmt::Display for Type {
             Self::Globs => f.write_str("a list of globs, such as `tests, *.lock`"),
             Self::Number { may_be_zero: true } => f.write_str("a number, 0 or more"),
             Self::Number { may_be_zero: false } => f.write_str("a number above 0"),
-            Self::Count { least } => write!(f, "a whole number, {least} or more"),
+            Self::Count { min } => write!(f, "a whole number, {min} or more"),
             Self::Duration { .. } => f.write_str("a duration such as 90s or 5m"),
             Self::Json => f.write_str("a JSON or TOML value"),
         }

@@ -185,6 +185,16 @@ fn a_set_keeps_the_comments_encoding_and_line_ends_of_a_file_however_it_was_save
 }
 
 #[test]
+fn a_file_that_could_be_misread_is_refused_with_how_to_save_it() {
+    let scratch = Scratch::new();
+    let unmarked_utf16: Vec<_> = "max_steps = 5\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [unmarked_utf16, b"api_key = 'made-up-cl\xE9'\n".into()] {
+        scratch.write(global_file(&scratch), bytes);
+        scratch.vis(&["settings", "list"]).exits(2).says("as UTF-8");
+    }
+}
+
+#[test]
 fn sets_that_run_at_once_lose_nothing() {
     let scratch = Scratch::new();
     let script = "for n in $(seq 8); do
