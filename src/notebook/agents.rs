@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blocks::{self, Block};
 use super::{Branch, invalid};
-use crate::file::{TextFile, read_head};
+use crate::file::{SAVE_AS_UTF8, TextFile, read_head};
 use crate::protocol::{Error, Kind, Level, Result};
 use crate::workspace::FrontMatter;
 
@@ -39,7 +39,7 @@ pub struct AgentDefinition {
     pub kind: String,
     pub description: String,
     pub model: String,
-    /// None for its caller's.
+    /// None for the tools of the agent's caller.
     pub allowed_tools: Option<Vec<String>>,
     pub allow: Option<Level>,
     pub max_iterations: Option<u64>,
@@ -59,7 +59,7 @@ pub struct Chain {
     pub steps: Vec<(String, String)>,
 }
 
-/// The first of a name wins.
+/// Of several agents or chains with one name, the first wins.
 #[derive(Debug, Default, Serialize)]
 pub struct AgentCatalog {
     pub agents: Vec<AgentDefinition>,
@@ -80,7 +80,10 @@ fn file_name(path: &Path) -> String {
 
 fn read_text(path: &Path) -> Result<String, String> {
     let (bytes, is_whole) = read_head(path, MAX_FILE_BYTES).map_err(|cause| cause.to_string())?;
-    let text = TextFile::new(bytes).filter(|_| is_whole).ok_or("it is not text of at most 1 MiB")?;
+    if !is_whole {
+        return Err("it is not text of at most 1 MiB".into());
+    }
+    let text = TextFile::new(bytes).ok_or_else(|| format!("it is not text; {SAVE_AS_UTF8}"))?;
     Ok(text.text().to_owned())
 }
 
@@ -99,36 +102,43 @@ fn names(list: &str) -> Vec<String> {
 impl AgentCatalog {
     /// `project` is a trusted project's folder of agents.
     pub fn load(branch: &Branch, project: Option<&Path>) -> Self {
-        let (mut roster, own) = (Self::default(), branch.folder.join(EXTENSION_FOLDER));
-        let folders = [own.join("agents"), own.join("chains")]
-            .into_iter()
-            .chain(project.into_iter().flat_map(|it| [it.into(), it.join("chains")]));
-        for path in
-            folders.flat_map(|folder| sorted(&folder)).filter(|path| without_ending(&file_name(path), ".md").is_some())
-        {
-            let added = read_text(&path).and_then(|text| roster.add_markdown(&file_name(&path), &text, "extension"));
-            roster.note(&path, added);
+        let mut catalog = Self::default();
+        let extension = branch.folder.join(EXTENSION_FOLDER);
+        let mut folders = vec![extension.join("agents"), extension.join("chains")];
+        if let Some(project) = project {
+            folders.extend([project.to_owned(), project.join("chains")]);
         }
-        STOCK
-            .iter()
-            .for_each(|(name, text)| roster.add_markdown(name, text, "system").expect("stock agents are valid"));
-        let scenes =
-            sorted(&branch.folder.join("scenes")).into_iter().filter(|path| file_name(path).starts_with("subagent_"));
-        for path in scenes.chain(
-            sorted(&branch.folder.join("agents")).into_iter().filter(|path| path.is_dir() && !own.starts_with(path)),
-        ) {
-            let added = AgentDefinition::at(&path).map(|agent| roster.agents.push(agent));
-            roster.note(&path, added);
+        for path in folders.iter().flat_map(|folder| sorted(folder)) {
+            let name = file_name(&path);
+            if without_ending(&name, ".md").is_some() {
+                let added = read_text(&path).and_then(|text| catalog.add_markdown(&name, &text, "extension"));
+                if let Err(cause) = added {
+                    catalog.warn(&path, &cause);
+                }
+            }
+        }
+        for (name, text) in STOCK {
+            catalog.add_markdown(name, text, "system").expect("stock agents are valid");
+        }
+        let mut scenes = sorted(&branch.folder.join("scenes"));
+        scenes.retain(|path| file_name(path).starts_with("subagent_"));
+        let mut agent_folders = sorted(&branch.folder.join("agents"));
+        agent_folders.retain(|path| path.is_dir() && !extension.starts_with(path));
+        for path in scenes.iter().chain(&agent_folders) {
+            match AgentDefinition::at(path) {
+                Ok(agent) => catalog.agents.push(agent),
+                Err(cause) => catalog.warn(path, &cause),
+            }
         }
         let mut seen = std::collections::HashSet::new();
-        roster.agents.retain(|agent| seen.insert(agent.name.to_lowercase()));
+        catalog.agents.retain(|agent| seen.insert(agent.name.to_lowercase()));
         seen.clear();
-        roster.chains.retain(|chain| seen.insert(chain.name.to_lowercase()));
-        roster
+        catalog.chains.retain(|chain| seen.insert(chain.name.to_lowercase()));
+        catalog
     }
 
-    fn note(&mut self, path: &Path, added: Result<(), String>) {
-        self.warnings.extend(added.err().map(|cause| format!("ignored {}: {cause}", path.display())));
+    fn warn(&mut self, path: &Path, cause: &str) {
+        self.warnings.push(format!("ignored {}: {cause}", path.display()));
     }
 
     fn add_markdown(&mut self, file: &str, text: &str, kind: &str) -> Result<(), String> {

@@ -35,7 +35,7 @@ pub struct Ref {
     pub end: usize,
 }
 
-/// With the bytes that each takes.
+/// A page's blocks, each with its range of bytes.
 pub fn parse(markdown: &str) -> Vec<(Range<usize>, Block)> {
     let markdown = &with_line_feeds(markdown);
     let (mut marked, mut blocks) = (marked_blocks(markdown), Vec::<(Range<usize>, Block)>::new());
@@ -70,7 +70,7 @@ fn with_line_feeds(markdown: &str) -> String {
     markdown.split("\r\n").map(|piece| piece.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
 }
 
-/// Each with its end, by its start.
+/// The blocks that CommonMark finds, each with its end, by its start.
 fn marked_blocks(markdown: &str) -> BTreeMap<usize, (usize, Block)> {
     let (mut marked, mut open_fence) = (BTreeMap::new(), None);
     for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
@@ -81,13 +81,17 @@ fn marked_blocks(markdown: &str) -> BTreeMap<usize, (usize, Block)> {
                 let (kind, arg) = header.split_once(char::is_whitespace).unwrap_or((header, ""));
                 open_fence = Some((kind.to_owned(), arg.trim().to_owned(), String::new()));
             }
-            Event::Text(text) => open_fence.iter_mut().for_each(|(.., body)| body.push_str(&text)),
-            Event::End(TagEnd::CodeBlock) => marked.extend(open_fence.take().map(|(kind, arg, body)| {
-                (
-                    range.start,
-                    (range.end, Block::Fence { kind, arg, body: body.strip_suffix('\n').unwrap_or(&body).into() }),
-                )
-            })),
+            Event::Text(text) => {
+                if let Some((.., body)) = &mut open_fence {
+                    body.push_str(&text);
+                }
+            }
+            Event::End(TagEnd::CodeBlock) => {
+                if let Some((kind, arg, body)) = open_fence.take() {
+                    let body = body.strip_suffix('\n').unwrap_or(&body).into();
+                    marked.insert(range.start, (range.end, Block::Fence { kind, arg, body }));
+                }
+            }
             Event::Start(Tag::Table(_)) => {
                 let lines: Vec<_> = source.split_inclusive('\n').take_while(|line| line.contains('|')).collect();
                 let end = range.start + lines.iter().map(|line| line.len()).sum::<usize>();
@@ -107,7 +111,7 @@ fn marked_blocks(markdown: &str) -> BTreeMap<usize, (usize, Block)> {
     marked
 }
 
-/// Those outside of code.
+/// The refs outside of code.
 pub fn refs(markdown: &str) -> Vec<Ref> {
     let markdown = &with_line_feeds(markdown);
     let is_code =

@@ -4,7 +4,7 @@ use clap::Subcommand;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::ideas::{self, Filter, Link, NewIdea};
+use super::ideas::{self, IdeaFilter, Link, NewIdea};
 use super::{Notebook, graph};
 use crate::protocol::{Level, Result};
 
@@ -190,7 +190,7 @@ pub enum IdeasCall {
     All {},
     /// List the ideas that pass all the filters
     #[command(after_help = "Example:\n  vis ideas find --tag speed")]
-    Find(Filter),
+    Find(IdeaFilter),
     /// List all links, or one idea's
     #[command(after_help = "Example:\n  vis ideas edges \"$id\"")]
     Edges { idea_id: Option<String> },

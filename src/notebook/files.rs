@@ -10,14 +10,14 @@ use crate::protocol::{Context, Error, Kind, Result, new_runtime};
 use crate::provider::http;
 
 const MAX_FILE_BYTES: usize = 32 << 20;
-const DOWNLOAD_TIME: Duration = Duration::from_secs(300);
+const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(300);
 
 fn too_large() -> Error {
     Error::new(Kind::InputTooLarge, format!("a file of a branch may have at most {} MiB", MAX_FILE_BYTES >> 20))
 }
 
 impl Notebook {
-    /// Gives its path in the branch.
+    /// Gives the file's path in the branch.
     fn save(&self, given: &str, bytes: &[u8]) -> Result<String> {
         let base = given.rsplit(['/', '\\']).next().unwrap_or_default();
         let name = base.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "_");
@@ -47,7 +47,7 @@ impl Notebook {
             Error::new(Kind::Io, format!("cannot download {name}: {}", http::root_cause(&cause.without_url())))
         };
         let fetch = async {
-            let response = http::client(&url)?.get(url.clone()).timeout(DOWNLOAD_TIME).send().await;
+            let response = http::client(&url)?.get(url.clone()).timeout(DOWNLOAD_TIMEOUT).send().await;
             let (mut response, mut bytes) =
                 (response.and_then(reqwest::Response::error_for_status).map_err(failed)?, Vec::new());
             while let Some(chunk) = response.chunk().await.map_err(failed)? {

@@ -12,7 +12,7 @@ use crate::protocol::{Error, Kind, Result, new_id, now_ms};
 
 const EDGE_TYPES: [&str; 7] =
     ["extends", "supports", "references", "contradicts", "similar_to", "example_of", "parent_of"];
-const IDEA: &str = "SELECT _id, ideas.content, title, type, ideas.tags, parent, seq, created, color FROM";
+const SELECT_IDEAS: &str = "SELECT _id, ideas.content, title, type, ideas.tags, parent, seq, created, color FROM";
 const MAX_IDEA_BYTES: usize = 1 << 20;
 /// The index knows no shorter text.
 const TRIGRAM: usize = 3;
@@ -43,7 +43,7 @@ pub struct NewIdea {
 }
 
 #[derive(Debug, Deserialize, clap::Args)]
-pub struct Filter {
+pub struct IdeaFilter {
     /// Part of the content, in any case
     #[arg(long, allow_hyphen_values = true)]
     text: Option<String>,
@@ -85,7 +85,7 @@ fn distinct(tags: impl Iterator<Item = String>) -> Vec<String> {
     tags.map(|tag| tag.trim().to_owned()).filter(|tag| !tag.is_empty() && seen.insert(tag.clone())).collect()
 }
 
-/// The text without its hashtags, and those.
+/// The text without its hashtags, and the tags.
 pub(super) fn parse_tags(text: &str) -> (String, Vec<String>) {
     static HASHTAG: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?:^|[^\S\n]+|(\n))#([\w-]+)").expect("it is valid"));
@@ -128,7 +128,7 @@ impl Notebook {
     }
 
     pub(super) fn idea(&self, id: &str) -> Result<Option<Value>> {
-        Ok(self.rows(&format!("{IDEA} ideas WHERE _id = ?"), [id])?.pop())
+        Ok(self.rows(&format!("{SELECT_IDEAS} ideas WHERE _id = ?"), [id])?.pop())
     }
 
     fn require_idea(&self, id: &str) -> Result<Value> {
@@ -138,14 +138,16 @@ impl Notebook {
     }
 
     pub(super) fn all_ideas(&self) -> Result<Vec<Value>> {
-        self.rows(&format!("{IDEA} ideas ORDER BY seq"), [])
+        self.rows(&format!("{SELECT_IDEAS} ideas ORDER BY seq"), [])
     }
 
-    pub(super) fn find(&self, filter: &Filter) -> Result<Vec<Value>> {
+    pub(super) fn find(&self, filter: &IdeaFilter) -> Result<Vec<Value>> {
         let (mut tests, mut values, mut phrases) = (vec!["TRUE".to_owned()], Vec::new(), Vec::new());
         for (column, wanted) in [("type", &filter.r#type), ("parent", &filter.parent)] {
-            tests.extend(wanted.iter().map(|_| format!("{column} = ?")));
-            values.extend(wanted.clone());
+            if let Some(wanted) = wanted {
+                tests.push(format!("{column} = ?"));
+                values.push(wanted.clone());
+            }
         }
         for (column, wanted) in [("content", &filter.text), ("tags", &filter.tag)] {
             match wanted.as_deref().map(|wanted| wanted.replace('\0', "\u{fffd}")) {
@@ -175,7 +177,7 @@ impl Notebook {
         }
         let limit = filter.limit.unwrap_or(50).min(i64::MAX as usize);
         self.rows(
-            &format!("{IDEA} {source} WHERE {} ORDER BY {order} LIMIT {limit}", tests.join(" AND ")),
+            &format!("{SELECT_IDEAS} {source} WHERE {} ORDER BY {order} LIMIT {limit}", tests.join(" AND ")),
             rusqlite::params_from_iter(values),
         )
     }
@@ -189,7 +191,7 @@ impl Notebook {
 
     pub(super) fn neighbors(&self, id: &str) -> Result<Vec<Value>> {
         let others = "SELECT target FROM edges WHERE source = ?1 UNION SELECT source FROM edges WHERE target = ?1";
-        self.rows(&format!("{IDEA} ideas WHERE _id IN ({others}) ORDER BY +seq"), [id])
+        self.rows(&format!("{SELECT_IDEAS} ideas WHERE _id IN ({others}) ORDER BY +seq"), [id])
     }
 
     pub(super) fn link(&self, Link { source, target, r#type, weight, context }: Link) -> Result<Value> {

@@ -3,12 +3,14 @@
 pub mod agents;
 mod blocks;
 mod calls;
+mod columns;
 mod files;
 mod graph;
 mod ideas;
 mod pages;
 mod programs;
 mod reads;
+mod rows;
 mod tables;
 
 use std::path::{Path, PathBuf};
@@ -62,7 +64,7 @@ fn invalid(message: impl Into<String>) -> Error {
 
 pub struct Notebook {
     branch: Branch,
-    /// Its write lock also keeps the writers of pages apart.
+    /// The database's write lock also keeps the writers of pages apart.
     db: Connection,
 }
 

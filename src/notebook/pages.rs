@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{MAX_NAME_BYTES, Notebook, invalid};
-use crate::file::{Replacement, TextFile, decode_text, read_head, write_atomically};
+use crate::file::{Replacement, SAVE_AS_UTF8, TextFile, decode_text, read_head, write_atomically};
 use crate::protocol::{Context, Error, Kind, Result, now_ms};
 
 const FIRST_PAGE: &str = "home";
@@ -61,12 +61,12 @@ impl Notebook {
         });
         let mut pages: Vec<_> = known.collect();
         let first = pages.first().map(|page| page.id.clone());
-        let mut others: Vec<_> = files.into_iter().map(|(id, file)| self.adopted(id, file)).collect();
+        let mut others: Vec<_> = files.into_iter().map(|(id, file)| self.page_of_unknown_file(id, file)).collect();
         others.sort_by(|one, other| one.id.cmp(&other.id));
         pages.extend(others);
         pages.sort_by_key(|page| page.created_ms);
-        let (ids, first): (HashSet<_>, _) =
-            (pages.iter().map(|page| page.id.clone()).collect(), first.or(pages.first().map(|it| it.id.clone())));
+        let ids: HashSet<_> = pages.iter().map(|page| page.id.clone()).collect();
+        let first = first.or(pages.first().map(|page| page.id.clone()));
         for page in &mut pages {
             page.parent_id.take_if(|parent| !ids.contains(parent));
             page.active = Some(&page.id) == first.as_ref();
@@ -74,7 +74,7 @@ impl Notebook {
         Ok(pages)
     }
 
-    fn adopted(&self, id: String, file: String) -> Page {
+    fn page_of_unknown_file(&self, id: String, file: String) -> Page {
         let born = self.notes_folder().join(&file).metadata().and_then(|it| it.created().or(it.modified())).ok();
         let created_ms = born
             .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok())
@@ -109,9 +109,9 @@ impl Notebook {
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
             read => match read.or_kind(Kind::Io, || format!("cannot read {}", path.display()))? {
                 (_, false) => Err(too_large(id)),
-                (bytes, true) => {
-                    TextFile::new(bytes).map(Some).ok_or_else(|| invalid(format!("{} is not text", path.display())))
-                }
+                (bytes, true) => TextFile::new(bytes)
+                    .map(Some)
+                    .ok_or_else(|| invalid(format!("{} is not text", path.display())).with_hint(SAVE_AS_UTF8)),
             },
         }
     }
@@ -165,7 +165,7 @@ impl Notebook {
         self.append(page, &format!("```{}\n```", header.trim()), None)
     }
 
-    /// Its children move to its parent, so that no cycle can come of a page that takes its id.
+    /// The page's children move to its parent, so that a later page with the same id cannot make a cycle.
     fn forget(&self, id: &str) -> Result<()> {
         self.db.execute(
             "UPDATE pages SET parent_id = (SELECT parent_id FROM pages WHERE id = ?1) WHERE parent_id = ?1",
@@ -217,9 +217,9 @@ impl Notebook {
     /// Roots are under the empty id.
     pub(super) fn tree(&self) -> Result<BTreeMap<String, Vec<Page>>> {
         let mut tree = BTreeMap::<_, Vec<_>>::new();
-        self.pages()?
-            .into_iter()
-            .for_each(|page| tree.entry(page.parent_id.clone().unwrap_or_default()).or_default().push(page));
+        for page in self.pages()? {
+            tree.entry(page.parent_id.clone().unwrap_or_default()).or_default().push(page);
+        }
         Ok(tree)
     }
 

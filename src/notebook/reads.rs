@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 
-use super::Notebook;
 use super::blocks::{self, Block};
-use super::tables::{Indexes, check_repeated, size_of_rows};
+use super::rows::{check_repeated, size_of_rows};
+use super::tables::RowIndexes;
+use super::{Notebook, columns};
 use crate::protocol::Result;
 
 const TRIGGERS: [&str; 4] = ["action", "on", "every", "compute"];
@@ -81,7 +82,9 @@ impl Notebook {
             check_repeated(repeated)?;
         }
         for fence in &mut fences {
-            shown(fence).into_iter().for_each(|name| fence["rows"] = tables[&name].0.clone());
+            if let Some(name) = shown(fence) {
+                fence["rows"] = tables[&name].0.clone();
+            }
         }
         Ok(fences.into())
     }
@@ -112,10 +115,11 @@ impl Notebook {
     }
 
     pub(super) fn refs(&self, page: &str) -> Result<Value> {
-        let (mut indexes, mut repeated) = (Indexes::new(), 0);
+        let (mut indexes, mut repeated) = (RowIndexes::new(), 0);
         let with_value = |found: blocks::Ref| {
-            let (mut record, row) = (json!(found), self.referred_row(&found, &mut indexes));
-            record["value"] = row.map(|row| row[&found.field].clone()).unwrap_or_default();
+            let row = self.referred_row(&found, &mut indexes).unwrap_or_default();
+            let mut record = json!(found);
+            record["value"] = columns::field_of(&row, &found.field).map_or(Value::Null, |field| row[field].clone());
             repeated += record["value"].to_string().len();
             check_repeated(repeated).map(|()| record)
         };

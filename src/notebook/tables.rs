@@ -2,41 +2,16 @@
 
 use std::collections::HashMap;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::blocks::{self, Ref};
-use super::{Notebook, invalid, is_word};
-use crate::protocol::{Context, Error, Kind, Result};
+use super::rows::{Row, check_repeated, read_rows, size_of_rows};
+use super::{Notebook, columns, invalid, is_word};
+use crate::protocol::{Error, Kind, Result};
 use crate::settings::plain;
 
-const MAX_COLUMNS: usize = 2000;
-/// Each row repeats the names of its columns, and each ref its value, so a small page can make a huge result.
-const MAX_REPEATED_BYTES: usize = 256 << 20;
-
-type Row = Map<String, Value>;
-
 /// The tables that refs have looked through. Each has its rows by `#ID`, and by name.
-pub(super) type Indexes = HashMap<String, HashMap<String, Value>>;
-
-/// What rows with these columns take as JSON, even if their cells are empty.
-pub(super) fn size_of_rows(columns: impl IntoIterator<Item = impl AsRef<str>>, rows: usize) -> usize {
-    columns.into_iter().map(|name| name.as_ref().len() + r#""":"","#.len()).sum::<usize>().saturating_mul(rows)
-}
-
-pub(super) fn check_repeated(bytes: usize) -> Result<()> {
-    if bytes > MAX_REPEATED_BYTES {
-        let message = format!("the rows would take more than {} MiB as JSON", MAX_REPEATED_BYTES >> 20);
-        return Err(Error::new(Kind::InputTooLarge, message).with_hint("split the table, or the page"));
-    }
-    Ok(())
-}
-
-fn check_columns(count: usize) -> Result<()> {
-    if count > MAX_COLUMNS {
-        return Err(Error::new(Kind::InputTooLarge, format!("a table may have at most {MAX_COLUMNS} columns")));
-    }
-    Ok(())
-}
+pub(super) type RowIndexes = HashMap<String, HashMap<String, Value>>;
 
 fn not_found(message: String) -> Error {
     Error::new(Kind::NotFound, message)
@@ -50,7 +25,7 @@ impl Notebook {
         })
     }
 
-    /// One that exists gets the columns that it lacks.
+    /// A table that exists gets the columns that it lacks.
     pub(super) fn create_table(&self, table: &str, wanted: &[String]) -> Result<()> {
         if !is_word(table)
             || !table.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
@@ -59,51 +34,63 @@ impl Notebook {
             return Err(invalid(format!("`{table:.80}` cannot be the name of a new table"))
                 .with_hint("use letters, digits, _ and -, and begin with a letter"));
         }
+        columns::check_names(wanted.iter().map(String::as_str))?;
         self.write(|| {
             let mut columns = self.columns(table).unwrap_or_default();
-            for name in wanted.iter().filter(|name| *name != "_id") {
-                columns.extend((!columns.contains(name)).then(|| name.clone()));
-                check_columns(columns.len())?;
+            for name in wanted {
+                columns::find_or_add(&mut columns, name)?;
             }
-            Ok(self
-                .db
-                .execute("INSERT OR REPLACE INTO tables VALUES (?, ?)", (table, json!(columns).to_string()))
-                .map(drop)?)
+            self.store_columns(table, &columns)
         })
     }
 
-    /// All or none. Gives their ids, which count from 1 where rows have none.
+    fn store_columns(&self, table: &str, columns: &[String]) -> Result<()> {
+        self.db.execute("INSERT OR REPLACE INTO tables VALUES (?, ?)", (table, json!(columns).to_string()))?;
+        Ok(())
+    }
+
+    /// The rows with their fields named as the table's columns are. Adds the columns that are new.
+    fn fit_to_columns(&self, table: &str, rows: Vec<Row>) -> Result<Vec<Row>> {
+        let mut columns = self.columns(table)?;
+        let mut column_by_name = HashMap::new();
+        for row in &rows {
+            columns::check_names(row.keys().map(String::as_str))?;
+            for name in row.keys() {
+                if !column_by_name.contains_key(name) {
+                    column_by_name.insert(name.clone(), columns::find_or_add(&mut columns, name)?);
+                }
+            }
+        }
+        self.store_columns(table, &columns)?;
+        let renamed = |row: Row| row.into_iter().map(|(name, cell)| (column_by_name[&name].clone(), cell)).collect();
+        Ok(rows.into_iter().map(renamed).collect())
+    }
+
+    /// Adds all of the rows or none. Gives their ids, which count from 1 where rows have none.
     pub(super) fn insert(&self, table: &str, given: Value) -> Result<Vec<String>> {
         let rows = read_rows(given)?;
         self.write(|| {
-            self.columns(table)?;
-            let mut seen = std::collections::HashSet::new();
-            self.create_table(
-                table,
-                &rows.iter().flat_map(Row::keys).filter(|key| seen.insert(*key)).cloned().collect::<Vec<_>>(),
-            )?;
+            let rows = self.fit_to_columns(table, rows)?;
             let mut last: i64 = self.db.query_row(
                 "SELECT ifnull(max(CAST(_id AS INTEGER)), 0) FROM cells WHERE name = ? AND _id NOT GLOB '*[^0-9]*'",
                 [table],
                 |row| row.get(0),
             )?;
-            let add = |mut row: Row| {
-                let id = row
-                    .shift_remove("_id")
-                    .filter(|id| !id.is_null() && id != "")
-                    .map_or_else(|| last.saturating_add(1).to_string(), |id| plain(&id));
+            let mut statement = self.db.prepare_cached("INSERT OR IGNORE INTO cells VALUES (?, ?, ?)")?;
+            let mut ids = Vec::new();
+            for mut row in rows {
+                let id = match row.shift_remove("_id") {
+                    Some(id) if !id.is_null() && id != "" => plain(&id),
+                    _ => last.saturating_add(1).to_string(),
+                };
                 last = last.max(id.parse().unwrap_or(0));
-                match self.db.prepare_cached("INSERT OR IGNORE INTO cells VALUES (?, ?, ?)")?.execute((
-                    table,
-                    &id,
-                    json!(row).to_string(),
-                ))? {
-                    0 => Err(Error::new(Kind::Conflict, format!("`{table}` has a row `{id}` already"))
-                        .with_hint("leave out `_id`; no row was added")),
-                    _ => Ok(id),
+                if statement.execute((table, &id, json!(row).to_string()))? == 0 {
+                    return Err(Error::new(Kind::Conflict, format!("`{table}` has a row `{id}` already"))
+                        .with_hint("leave out `_id`; no row was added"));
                 }
-            };
-            rows.into_iter().map(add).collect()
+                ids.push(id);
+            }
+            Ok(ids)
         })
     }
 
@@ -132,7 +119,7 @@ impl Notebook {
     }
 
     /// By `_id`; without a `#`, by the first column that holds text too.
-    pub(super) fn referred_row(&self, Ref { db, row, .. }: &Ref, indexes: &mut Indexes) -> Result<Value> {
+    pub(super) fn referred_row(&self, Ref { db, row, .. }: &Ref, indexes: &mut RowIndexes) -> Result<Value> {
         let id = row.trim_start_matches('#');
         let mut look_up = |key: &str| {
             if !indexes.contains_key(db) {
@@ -159,11 +146,11 @@ impl Notebook {
             invalid(format!("`{token:.80}` is no two-way ref")).with_hint("write !TABLE::#ROW::FIELD=")
         })?;
         self.write(|| {
-            let mut row = self.referred_row(&found, &mut Indexes::new())?;
-            let is_fixed = found.db == "edges"
-                || found.field == "_id"
-                || found.db == "ideas" && ["seq", "created"].contains(&&*found.field);
-            let cell = row.get_mut(&found.field).filter(|_| !is_fixed);
+            let mut row = self.referred_row(&found, &mut RowIndexes::new())?;
+            let field = columns::field_of(&row, &found.field).unwrap_or(&found.field).to_owned();
+            let is_fixed =
+                found.db == "edges" || field == "_id" || found.db == "ideas" && ["seq", "created"].contains(&&*field);
+            let cell = row.get_mut(&field).filter(|_| !is_fixed);
             let cell =
                 cell.ok_or_else(|| invalid(format!("`{}` has no field `{}` that can be set", found.db, found.field)))?;
             // A number stays a number, and a flag a flag.
@@ -174,13 +161,9 @@ impl Notebook {
             if found.db == "ideas" {
                 return self.update_idea(&row);
             }
-            Ok(self
-                .db
-                .execute(
-                    "UPDATE cells SET data = ? WHERE name = ? AND _id = ?",
-                    (row.to_string(), &found.db, row["_id"].as_str()),
-                )
-                .map(drop)?)
+            let sql = "UPDATE cells SET data = ? WHERE name = ? AND _id = ?";
+            self.db.execute(sql, (row.to_string(), &found.db, row["_id"].as_str()))?;
+            Ok(())
         })
     }
 }
@@ -194,69 +177,4 @@ fn index(rows: Vec<Value>) -> HashMap<String, Value> {
         index.insert(format!("#{}", plain(&row["_id"])), row);
     }
     index
-}
-
-/// An object or a list of them; or text that is JSON, JSON lines or CSV.
-fn read_rows(given: Value) -> Result<Vec<Row>> {
-    let objects = |value| match value {
-        Value::Object(row) => Ok(vec![row]),
-        other => serde_json::from_value(other).or_kind(Kind::InvalidInput, || "each row must be an object".into()),
-    };
-    match given {
-        Value::String(text) => {
-            let text = text.trim_start_matches('\u{feff}');
-            if !text.trim_start().starts_with(['[', '{']) {
-                return read_csv(text);
-            }
-            let values: Vec<Value> = serde_json::Deserializer::from_str(text)
-                .into_iter()
-                .collect::<Result<_, _>>()
-                .or_kind(Kind::InvalidInput, || "the rows are not JSON".into())?;
-            Ok(values.into_iter().map(objects).collect::<Result<Vec<_>>>()?.concat())
-        }
-        other => objects(other),
-    }
-}
-
-/// Its cells are text. The first line names the columns, and shows which delimiter is meant.
-fn read_csv(text: &str) -> Result<Vec<Row>> {
-    let text = text.trim_start_matches(['\r', '\n']);
-    let (stated, text) = text
-        .strip_prefix("sep=")
-        .and_then(|rest| rest.split_at_checked(1))
-        .map_or((None, text), |(mark, rest)| (mark.bytes().next(), rest));
-    let header = text.trim_start().lines().next().unwrap_or_default().split('"').step_by(2).collect::<String>();
-    let likeliest =
-        [b'|', b'\t', b';', b','].into_iter().max_by_key(|mark| header.bytes().filter(|byte| byte == mark).count());
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(stated.or(likeliest).unwrap_or(b','))
-        .flexible(true)
-        .trim(csv::Trim::All)
-        .from_reader(text.as_bytes());
-    let doing = || "the rows are neither JSON nor CSV".to_owned();
-    let names = reader.headers().or_kind(Kind::InvalidInput, doing)?.clone();
-    check_columns(names.iter().filter(|name| !["", "_id"].contains(name)).count())?;
-    let mut seen = std::collections::HashSet::new();
-    if let Some(name) = names.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
-        return Err(invalid(format!("two columns are named `{name}`")).with_hint("rename one"));
-    }
-    let (mut rows, mut repeated) = (Vec::new(), 0);
-    for record in reader.records() {
-        let record = record.or_kind(Kind::InvalidInput, doing)?;
-        if record.iter().enumerate().any(|(place, cell)| !cell.is_empty() && names.get(place).is_none_or(str::is_empty))
-        {
-            let line = record.position().map_or(0, csv::Position::line);
-            return Err(invalid(format!("line {line} has a cell under no column's name"))
-                .with_hint("name the column, or quote the cell"));
-        }
-        repeated += size_of_rows(names.iter().take(record.len()), 1);
-        check_repeated(repeated)?;
-        let cells = names
-            .iter()
-            .zip(&record)
-            .filter(|(name, _)| !name.is_empty())
-            .map(|(name, cell)| (name.to_owned(), cell.into()));
-        rows.extend(record.iter().any(|cell| !cell.trim().is_empty()).then(|| cells.collect::<Row>()));
-    }
-    Ok(rows)
 }

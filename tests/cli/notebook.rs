@@ -98,6 +98,29 @@ fn tables_take_csv_all_or_nothing() {
 }
 
 #[test]
+fn letter_case_and_blanks_do_not_count_in_the_name_of_a_column() {
+    let scratch = Scratch::new();
+    call(&scratch, &["notes", "create-table", "t", "title", " Year "]);
+    call(&scratch, &["notes", "create-table", "t", "Title"]);
+    let insert = |rows: &str| scratch.vis(&["notes", "insert", "t", rows]);
+    insert("_ID, TITLE ,year\n7,Dune,1965\n").success();
+    insert(r#"[{" Title": "Emma", "Été": 1}, {"title": "Kim", "éTÉ": 2}]"#).success();
+    insert("title,TITLE\na,b\n").exits(2).says("`title` and `TITLE`");
+    insert(r#"{"new": 1, "New ": 2}"#).exits(2).says("`new` and `New `");
+    scratch.vis(&["notes", "create-table", "u", "a", "A"]).exits(2).says("`a` and `A`");
+    call(&scratch, &["notes", "set-ref", "!t::Dune::YEAR=", "1966"]);
+    scratch.vis(&["notes", "set-ref", "!t::Dune::_ID=", "1"]).exits(2).says("no field");
+    let rows = json!([
+        {"_id": "7", "title": "Dune", "Year": "1966", "Été": null},
+        {"_id": "8", "title": "Emma", "Year": null, "Été": 1},
+        {"_id": "9", "title": "Kim", "Year": null, "Été": 2},
+    ]);
+    assert_eq!(call(&scratch, &["notes", "rows", "t"]), rows);
+    call(&scratch, &["notes", "write", "p", "!t::#8::TITLE"]);
+    assert_eq!(call(&scratch, &["notes", "refs", "p"])[0]["value"], "Emma");
+}
+
+#[test]
 fn a_handler_runs_only_on_request_and_the_graph_keeps_text_as_text() {
     let scratch = Scratch::new().env("AGENT_BRANCH_ID", "b");
     call(
