@@ -9,8 +9,8 @@ use serde_json::Value;
 use crate::app::{SettingsOwners, Vis};
 use crate::ext::python::{Interpreter, script_tools};
 use crate::ext::{
-    Catalog, Ecosystem, Extensions, Freshness, HostTask, InstallFolder, Installed, Origin, Search, Source, Tag,
-    ToolDeclaration, runtime,
+    Catalog, Ecosystem, ExtensionSearch, Extensions, Freshness, HostTask, InstallFolder, Installed, Origin, Source,
+    Tag, ToolDeclaration, runtime,
 };
 use crate::notebook::{self, Notebook};
 use crate::protocol::{Error, Kind, Result, ToolSpec};
@@ -42,7 +42,7 @@ impl Inventory {
     /// `given` are those of `-e`. The places that come after `last` are left out.
     pub fn load(vis: &Vis, given: &[PathBuf], last: Origin, freshness: Freshness) -> Result<Self> {
         let (project, mut settings) = (vis.project(), vis.core_settings()?);
-        let search = Search { last, ..Search::new(given, &project, &settings) };
+        let search = ExtensionSearch { last, ..ExtensionSearch::new(given, &project, &settings) };
         let mut extensions = Extensions::load(vis.hosts(), &search, freshness)?;
         if settings.has_unknown_key() {
             let declared = extensions.declarations(&project.root);
@@ -113,7 +113,7 @@ pub fn reload(vis: &Vis, given: &[PathBuf]) -> Result<(Inventory, u64)> {
 /// Into the user's folder, or the project's.
 pub fn install(vis: &Vis, source: &str, origin: Origin) -> Result<Installed> {
     let (project, settings) = (vis.project(), vis.core_settings()?);
-    InstallFolder::new(&project, origin).install(source, &Search::new(&[], &project, &settings))
+    InstallFolder::new(&project, origin).install(source, &ExtensionSearch::new(&[], &project, &settings))
 }
 
 pub fn scaffold(vis: &Vis, name: &str, origin: Origin) -> Result<Installed> {
@@ -136,7 +136,7 @@ pub fn fork_session(vis: &Vis, origin: &TurnOrigin, session: &SessionHandle, for
 
 fn ask_before_fork(vis: &Vis, origin: &TurnOrigin) -> Result<()> {
     let (project, Ok(settings)) = (vis.project(), vis.core_settings()) else { return Ok(()) };
-    let search = Search { skips_servers: true, ..Search::new(&[], &project, &settings) };
+    let search = ExtensionSearch { skips_servers: true, ..ExtensionSearch::new(&[], &project, &settings) };
     let extensions = Extensions::load(vis.hosts(), &search, Freshness::Cached)?;
     let Some(owner) = extensions.first_of_pi() else { return Ok(()) };
     if turn::run_host_task(vis, origin, &settings, owner, HostTask::BeforeFork)?["cancel"] == true {
@@ -149,7 +149,7 @@ fn ask_before_fork(vis: &Vis, origin: &TurnOrigin) -> Result<()> {
 /// The tools in a folder of the notebook's branch, which from now on counts as `scripts` does.
 pub fn discover_tools(vis: &Vis, branch: Option<&str>, folder: &str, reloads: bool) -> Result<Vec<String>> {
     let (project, settings) = (vis.project(), vis.core_settings()?);
-    let host_env = Search::new(&[], &project, &settings).host_env();
+    let host_env = ExtensionSearch::new(&[], &project, &settings).host_env();
     let found = runtime::wait_for(script_tools::discover(vis.branch(branch)?.folder, folder.to_owned(), host_env));
     let names =
         found.map_err(|fault| Error::new(Kind::InvalidInput, format!("the host of the branch's tools {fault}")))?;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::app::{SettingsOwners, Vis};
-use crate::ext::{Extension, Extensions, Freshness, HostTask, Search};
+use crate::ext::{Extension, ExtensionSearch, Extensions, Freshness, HostTask};
 use crate::protocol::{EventBody, Result};
 use crate::provider;
 use crate::session::Sessions;
@@ -80,7 +80,7 @@ impl SettingsEditor {
         }
         // A wrong value must not stand in the way of mending it.
         let (project, settings) = (self.vis.project(), self.vis.core_settings().unwrap_or_default());
-        let search = Search { skips_servers: true, ..Search::new(given, &project, &settings) };
+        let search = ExtensionSearch { skips_servers: true, ..ExtensionSearch::new(given, &project, &settings) };
         let extensions = Extensions::load(self.vis.hosts(), &search, Freshness::Cached)?;
         extensions.require(&[])?;
         Ok(self.extensions.get_or_init(|| extensions))

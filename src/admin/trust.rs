@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::settings::{SettingValue, SettingsEditor};
 use crate::app::Vis;
-use crate::ext::Search;
+use crate::ext::ExtensionSearch;
 use crate::protocol::Result;
 use crate::settings::{Scope, Settings, TrustedFile};
 
@@ -29,7 +29,7 @@ pub fn trust(editor: &SettingsEditor) -> Result<TrustReport> {
         settings = Settings::declaring(editor.load_extensions(&[])?.declarations(&project.root));
         files = settings.trust(&project)?;
     }
-    let servers = Search::server_scripts(&project, &settings)?;
+    let servers = ExtensionSearch::server_scripts(&project, &settings)?;
     let mut scripts: Vec<_> = servers.into_iter().flat_map(|(_, scripts)| scripts).collect();
     scripts.sort_by(|one, other| one.path.cmp(&other.path));
     scripts.dedup();

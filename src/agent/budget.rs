@@ -12,18 +12,18 @@ pub struct Budget {
     pub(super) limit_usd: f64,
     spent_usd: Arc<Mutex<f64>>,
     /// True for the budget of a turn and its sub-agents. False for a batch's, which says nothing of what one turn has left.
-    pub is_of_family: bool,
+    pub is_for_turn_tree: bool,
 }
 
 impl Budget {
     /// For a batch.
-    pub fn new(limit_usd: f64) -> Self {
-        Self { limit_usd, spent_usd: Arc::default(), is_of_family: false }
+    pub fn for_batch(limit_usd: f64) -> Self {
+        Self { limit_usd, spent_usd: Arc::default(), is_for_turn_tree: false }
     }
 
     /// For a turn and its sub-agents.
-    pub fn of_family(limit_usd: f64) -> Self {
-        Self { is_of_family: true, ..Self::new(limit_usd) }
+    pub fn for_turn_tree(limit_usd: f64) -> Self {
+        Self { is_for_turn_tree: true, ..Self::for_batch(limit_usd) }
     }
 
     pub(super) fn left_usd(&self) -> f64 {
@@ -36,7 +36,7 @@ impl Budget {
         if spent < limit {
             return Ok(());
         }
-        let (owner, hint) = if self.is_of_family {
+        let (owner, hint) = if self.is_for_turn_tree {
             ("the work with its sub-agents", "raise --max-cost")
         } else {
             ("the batch", "run it again with the same --run-id to do what is left")

@@ -34,7 +34,7 @@ use crate::protocol::{
 };
 
 /// All that a turn's loop works with.
-pub struct Setup<'a> {
+pub struct AgentSetup<'a> {
     pub provider: &'a dyn Provider,
     /// Takes over once the provider's retries are spent.
     pub fallback: Option<&'a dyn Provider>,
@@ -55,7 +55,7 @@ pub struct Setup<'a> {
 }
 
 pub struct Agent<'a> {
-    setup: Setup<'a>,
+    setup: AgentSetup<'a>,
     window: Window,
     spending: Spending,
     is_cost_unknown: bool,
@@ -75,7 +75,7 @@ pub struct Agent<'a> {
 }
 
 impl<'a> Agent<'a> {
-    pub fn new(setup: Setup<'a>) -> Self {
+    pub fn new(setup: AgentSetup<'a>) -> Self {
         let window = Window::new(setup.provider.model().context_window, &setup.prefix);
         Self {
             setup,

@@ -72,7 +72,7 @@ impl Vis {
     }
 
     pub(crate) fn with_database(self, path: &Path) -> Result<Self> {
-        Ok(Self { other_store: Some(Store::open_file(path)?), ..self })
+        Ok(Self { other_store: Some(Store::open(path)?), ..self })
     }
 
     /// `--trust` was given for one project, and does not carry over to another.
@@ -150,7 +150,7 @@ impl Vis {
     fn connect(&self) -> Result<Store> {
         match &mut *self.shared.store.lock() {
             Some(store) => Ok(store.clone()),
-            unopened => Ok(unopened.insert(Store::open_file(&self.database_path())?).clone()),
+            unopened => Ok(unopened.insert(Store::open(&self.database_path())?).clone()),
         }
     }
 

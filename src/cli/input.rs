@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::FileType;
 
 use super::stdin;
-use crate::file::decode_text;
+use crate::file::{SAVE_AS_UTF8, decode_text};
 use crate::protocol::{Error, Kind, Result};
 use crate::session::upload;
 use crate::turn::TurnInput;
@@ -82,6 +82,6 @@ fn required_stdin() -> Result<Vec<u8>> {
 fn prompt_from(bytes: &[u8]) -> Result<String> {
     decode_text(bytes).ok_or_else(|| {
         Error::new(Kind::InvalidInput, "the prompt on stdin is not text")
-            .with_hint("give the prompt as an argument; then what is piped is sent as a file")
+            .with_hint(format!("give the prompt as an argument, and what is piped is sent as a file; {SAVE_AS_UTF8}"))
     })
 }

@@ -223,7 +223,7 @@ fn usage_exit(error: &clap::Error, stdout: Stdout) -> ExitCode {
     // The parser quotes a wrong argument, which may be a stranger's text or hold a secret.
     let redactor = Vis::new(".".as_ref()).map(|vis| vis.redactor()).unwrap_or_default();
     let text = redactor.text(&error.render().to_string()).into_owned();
-    if arguments.iter().all(|argument| render::harmless(argument) == *argument && !redactor.is_in(argument)) {
+    if arguments.iter().all(|argument| render::escape_controls(argument) == *argument && !redactor.is_in(argument)) {
         let _ = error.print();
     } else {
         render::tell(text.trim_end());

@@ -7,6 +7,7 @@ use super::shared_args::ChannelArgs;
 use super::{App, ExitCode, signals, stdin};
 use crate::admin::extensions;
 use crate::agent::Budget;
+use crate::file::SAVE_AS_UTF8;
 use crate::notebook::{IdeasCall, NotesCall};
 use crate::protocol::{Error, Kind, Result};
 use crate::render::{self, tell_warning};
@@ -87,7 +88,8 @@ fn fill_from_stdin(text: &mut String) -> Result<()> {
     if text == "-" {
         let decoded = crate::file::decode_text(&stdin::read()?);
         *text = decoded.ok_or_else(|| {
-            Error::new(Kind::InvalidInput, "stdin is not text").with_hint("`vis notes save-file` takes any data")
+            Error::new(Kind::InvalidInput, "stdin is not text")
+                .with_hint(format!("`vis notes save-file` takes any data; {SAVE_AS_UTF8}"))
         })?;
     }
     Ok(())
@@ -159,7 +161,7 @@ pub fn agents(
                 fill_from_stdin(text)?;
             }
             let options = TurnOptions { branch, ..channel.into_options()? };
-            let budgets = max_cost.map(Budget::of_family).into_iter().collect();
+            let budgets = max_cost.map(Budget::for_turn_tree).into_iter().collect();
             let origin = TurnOrigin { budgets, ..app.origin.clone() };
             signals::cancel_on_signals(app.cancel.clone())?;
             // A store that cannot be used fails the command, and not each of its agents.

@@ -25,7 +25,7 @@ pub struct DraftRoot {
 }
 
 /// Where to look for extensions.
-pub struct Search<'a> {
+pub struct ExtensionSearch<'a> {
     /// The paths given by `-e`.
     pub given: &'a [PathBuf],
     pub project: &'a Project,
@@ -40,7 +40,7 @@ pub struct Search<'a> {
     pub branch: Option<&'a str>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> ExtensionSearch<'a> {
     /// A search of every origin.
     pub fn new(given: &'a [PathBuf], project: &'a Project, settings: &'a Settings) -> Self {
         Self { given, project, settings, last: Origin::User, draft: None, skips_servers: false, branch: None }
@@ -65,15 +65,15 @@ impl<'a> Search<'a> {
     /// The workspace's files that each of the project's MCP servers runs, whether they are trusted or not.
     pub fn server_scripts(project: &Project, settings: &Settings) -> Result<Vec<(String, Vec<TrustedFile>)>> {
         let project = Project { is_trusted_for_run: true, ..project.clone() };
-        let search = Search { last: Origin::Project, ..Search::new(&[], &project, settings) };
+        let search = ExtensionSearch { last: Origin::Project, ..ExtensionSearch::new(&[], &project, settings) };
         let own = Discovery::run(&search)?.candidates.into_iter().filter(|it| it.source.origin == Origin::Project);
         Ok(own.filter_map(|it| Some((it.source.name, it.host.ok()?.scripts().to_vec()))).collect())
     }
 }
 
-/// One run of a [`Search`], and what it found.
+/// One run of a [`ExtensionSearch`], and what it found.
 pub(super) struct Discovery<'a> {
-    search: &'a Search<'a>,
+    search: &'a ExtensionSearch<'a>,
     host_env: OnceLock<Arc<HostEnv>>,
     extension_set: OnceLock<Arc<pi::PiExtensionSet>>,
     pub candidates: Vec<Candidate>,
@@ -81,7 +81,7 @@ pub(super) struct Discovery<'a> {
 }
 
 impl<'a> Discovery<'a> {
-    pub fn run(search: &'a Search<'a>) -> Result<Self> {
+    pub fn run(search: &'a ExtensionSearch<'a>) -> Result<Self> {
         let mut found = Self {
             search,
             host_env: OnceLock::new(),

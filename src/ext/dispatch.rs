@@ -12,7 +12,7 @@ use super::{ToolEntry, Visibility, tool_search};
 use crate::protocol::{
     Arguments, Blocked, Call, Error, Hook, Kind, PendingCall, Result, Services, ToolOutput, ToolSpec, Toolbox,
 };
-use crate::secret::{Depth, MARK, MarkGuard, Redactor};
+use crate::secret::{MARK, MarkGuard, Redactor, SearchDepth};
 use crate::tool::{cut_to_size, with_note};
 
 /// Tools and hooks may call tools, and so each other without end.
@@ -128,7 +128,7 @@ impl Dispatcher {
         let entry = self.entry(name)?;
         if entry.visibility == Visibility::BuiltIn && entry.tool.is_read_only() {
             // The read-only tools learn the secrets of an env file as they open it.
-            self.source_search.call_once(|| self.redactor.search_to(Depth::Sources));
+            self.source_search.call_once(|| self.redactor.search_to(SearchDepth::Sources));
         } else {
             self.whole_search.call_once(|| self.redactor.search());
         }
@@ -163,7 +163,7 @@ impl Dispatcher {
     /// Refuses a call that would write the redaction mark where its caller meant the secret that the mark hides.
     fn without_hidden_secrets(&self, entry: &ToolEntry, input: Value, call: &Call<'_>) -> Result<Value> {
         let marks = self.redactor.marks();
-        if marks.may_hide_secret(&input) && !entry.tool.only_keeps(MARK, &input) {
+        if marks.may_hide_secret(&input) && !entry.tool.adds_no_mark(MARK, &input) {
             let refusal = if call.depth == 0 { marks.refusal() } else { MarkGuard::refusal_to_code() };
             return Err(Error::new(Kind::Blocked, refusal));
         }

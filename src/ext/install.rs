@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::discovery::{FOLDER, PROJECT_FOLDER, is_extension};
-use super::{Extensions, Freshness, Origin, Search};
+use super::{ExtensionSearch, Extensions, Freshness, Origin};
 use crate::file::write_atomically;
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::settings::{Project, create_private_folder};
@@ -43,7 +43,7 @@ impl InstallFolder {
     }
 
     /// Copies a file or folder, clones a git URL, or fetches `npm:NAME`. Nothing is kept of one that does not load.
-    pub fn install(&self, source: &str, search: &Search) -> Result<Installed> {
+    pub fn install(&self, source: &str, search: &ExtensionSearch) -> Result<Installed> {
         let doing = || format!("cannot install into {}", self.folder.display());
         create_private_folder(&search.project.home).or_kind(Kind::Io, doing)?;
         let stage = std::fs::create_dir_all(self.folder.join(RECORDS))
@@ -64,8 +64,11 @@ impl InstallFolder {
                 .with_hint("move it away first"));
         }
         let pool = super::HostPool::default();
-        let mut tried =
-            Extensions::load(&pool, &Search { given: &staged, last: Origin::Flag, ..*search }, Freshness::Fresh)?;
+        let mut tried = Extensions::load(
+            &pool,
+            &ExtensionSearch { given: &staged, last: Origin::Flag, ..*search },
+            Freshness::Fresh,
+        )?;
         for failure in &mut tried.failures {
             failure.source.path = Some(source.into());
         }

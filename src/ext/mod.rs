@@ -29,8 +29,8 @@ mod source;
 mod tool_entry;
 mod tool_search;
 
-pub use catalog::{BUILT_IN, Catalog, CatalogEntry, Described};
-pub use discovery::{DraftRoot, Search};
+pub use catalog::{Catalog, CatalogEntry, Described};
+pub use discovery::{DraftRoot, ExtensionSearch};
 pub use dispatch::Dispatcher;
 pub use extension::Extension;
 pub use fault::Fault;
@@ -44,7 +44,7 @@ pub use registration::{
     ActivityDeclaration, CommandDeclaration, Dependencies, HookDeclaration, ProviderDeclaration, Registration,
     SettingDeclaration, ShortcutDeclaration, Tag, ToolDeclaration,
 };
-pub use registry::{Extensions, Failure};
+pub use registry::Extensions;
 pub use schema_text::{Field, fields, type_name};
 pub use source::{Ecosystem, Origin, Source};
 pub use tool_entry::{ToolEntry, Visibility};

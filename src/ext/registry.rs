@@ -10,8 +10,8 @@ use super::discovery::Discovery;
 use super::host::Candidate;
 use super::pool::Registered;
 use super::{
-    CommandDeclaration, Ecosystem, Extension, Fault, Freshness, HostPool, Origin, ProviderDeclaration, Search, Source,
-    ToolDeclaration,
+    CommandDeclaration, Ecosystem, Extension, ExtensionSearch, Fault, Freshness, HostPool, Origin, ProviderDeclaration,
+    Source, ToolDeclaration,
 };
 use crate::protocol::{Error, Hook, Kind, Result, Services};
 use crate::settings::Declaration;
@@ -34,7 +34,7 @@ pub struct Failure {
 
 impl Extensions {
     /// Blocks while hosts start. One that fails spares the others; see [`Self::require`].
-    pub fn load(pool: &HostPool, search: &Search, freshness: Freshness) -> Result<Self> {
+    pub fn load(pool: &HostPool, search: &ExtensionSearch, freshness: Freshness) -> Result<Self> {
         let mut found = Discovery::run(search)?;
         let mut all = Self { notes: std::mem::take(&mut found.warnings), ..Self::default() };
         let (mut sources, mut hosts) = (Vec::<Source>::new(), Vec::new());

@@ -77,7 +77,7 @@ pub fn remove_all(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         Ok(found) if found.is_dir() => fs::remove_dir_all(path).or_else(|_| {
-            open_up(path);
+            restore_owner_access(path);
             path.read_dir()?.try_for_each(|entry| remove_all(&entry?.path()))?;
             fs::remove_dir(path)
         }),
@@ -86,7 +86,7 @@ pub fn remove_all(path: &Path) -> io::Result<()> {
 }
 
 /// Gives a folder's owner back the rights to list and change it, where we may.
-pub fn open_up(folder: &Path) {
+pub fn restore_owner_access(folder: &Path) {
     if let Ok(found) = fs::symlink_metadata(folder)
         && found.is_dir()
         && found.mode() & 0o700 != 0o700

@@ -10,7 +10,7 @@ use crate::protocol::Media;
 use crate::secret::{MARK, Redactor};
 
 /// The file without the secrets that it holds. None if it holds none, or is an image or a PDF. Text becomes UTF-8.
-pub fn redacted_text(media: &Media, redactor: &Redactor) -> Option<Media> {
+pub fn redacted_file(media: &Media, redactor: &Redactor) -> Option<Media> {
     if signed_media_type(&media.bytes).is_some() {
         return None;
     }

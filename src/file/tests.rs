@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use super::encoding::encode;
-use super::{Replacement, TextFile, decode_exactly, decode_text, redacted_text, searchable_text};
+use super::{Replacement, TextFile, decode_exactly, decode_text, redacted_file, searchable_text};
 use crate::protocol::Media;
 use crate::secret::{Redactor, Secret};
 
@@ -69,9 +69,9 @@ fn a_secret_in_a_binary_file_is_overwritten_and_all_else_stays() {
         [unreadable_forms(&text), vec![format!("a log\0{text}").into_bytes()]].concat()
     };
     for (given, expected) in forms(SECRET).into_iter().zip(forms(&"*".repeat(SECRET.len()))) {
-        let clean = redacted_text(&Media::new("f", "application/octet-stream", given), &redactor).unwrap();
+        let clean = redacted_file(&Media::new("f", "application/octet-stream", given), &redactor).unwrap();
         assert_eq!(*clean.bytes, *expected);
-        assert!(redacted_text(&clean, &redactor).is_none());
+        assert!(redacted_file(&clean, &redactor).is_none());
     }
 }
 

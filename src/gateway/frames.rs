@@ -1,6 +1,6 @@
 //! Requests as JSON frames: lines on stdio, and the `request` operation of extensions.
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::sync::Arc;
 
 use axum::Router;
@@ -17,6 +17,7 @@ use super::reply::{Failure, MAX_BODY_BYTES};
 use super::routes::{PROTOCOL, router};
 use super::state::Gateway;
 use crate::app::{Vis, block_on};
+use crate::file::{BoundedLine, LineReader};
 use crate::protocol::{Context, Kind, Result};
 use crate::turn::ExtensionCaller;
 
@@ -61,23 +62,20 @@ async fn answer(router: &mut Router, request: Result<axum::extract::Request, Fai
 }
 
 /// Until the input ends. Requests are answered one at a time, so nothing else waits while the input is read.
-pub fn serve_lines(gateway: Gateway, mut input: impl BufRead, write_line: impl Fn(&str) -> Result<()>) -> Result<()> {
+pub fn serve_lines(gateway: Gateway, input: impl BufRead, write_line: impl Fn(&str) -> Result<()>) -> Result<()> {
     let mut router = router(Arc::new(gateway));
-    let doing = || "cannot read a request".into();
+    let mut lines = LineReader::new(input, MAX_LINE_BYTES);
     write_line(&json!({"protocol": PROTOCOL}).to_string())?;
     block_on(async {
-        loop {
-            let mut line = Vec::new();
-            match input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).or_kind(Kind::Io, doing)? as u64 {
-                0 => return Ok(()),
-                MAX_LINE_BYTES if !line.ends_with(b"\n") => {
-                    write_line(&answer(&mut router, Err(Failure::too_large())).await?)?;
-                    input.skip_until(b'\n').or_kind(Kind::Io, doing)?;
-                }
-                _ if line.trim_ascii().is_empty() => {}
-                _ => write_line(&answer(&mut router, read_request(&line)).await?)?,
-            }
+        while let Some(line) = lines.next_line().or_kind(Kind::Io, || "cannot read a request".into())? {
+            let request = match line {
+                BoundedLine::Whole(line) if line.trim_ascii().is_empty() => continue,
+                BoundedLine::Whole(line) => read_request(&line),
+                BoundedLine::TooLong => Err(Failure::too_large()),
+            };
+            write_line(&answer(&mut router, request).await?)?;
         }
+        Ok(())
     })
 }
 

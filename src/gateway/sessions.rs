@@ -13,7 +13,7 @@ use super::state::Gateway;
 use crate::admin::{self, Providers, SettingsEditor};
 use crate::protocol::{Session, Status, sha256_hex};
 use crate::session::{
-    self, Fork, Images, Page, Paging, PendingDeletion, SessionMarks, Sessions, TranscriptWindow, attachments,
+    self, Fork, Images, Page, Paging, PendingDeletion, SessionState, Sessions, TranscriptWindow, attachments,
 };
 use crate::store::{Query, SessionFilter};
 use crate::turn::SessionExtensions;
@@ -110,14 +110,14 @@ pub(super) fn create(gateway: &Gateway, request: WithBody<NewSession>) -> Outcom
         title: new.title.unwrap_or_default(),
         ..Session::default()
     };
-    let marks = SessionMarks { model: new.model.name(), tools: new.tools, made_by: gateway.extension.clone() };
-    let session = Sessions::in_store(&vis, vis.store()?).add(wanted, &marks)?;
+    let state = SessionState { model: new.model.name(), tools: new.tools, made_by: gateway.extension.clone() };
+    let session = Sessions::in_store(&vis, vis.store()?).add(wanted, &state)?;
     json(201, describe(gateway, &session.record()?)?)
 }
 
 pub(super) fn read(gateway: &Gateway, request: Request) -> Outcome {
     let session = gateway.session(&request)?;
-    json(200, extended(describe(gateway, &session.record()?)?, json!({"made_by": session.marks()?.made_by})))
+    json(200, extended(describe(gateway, &session.record()?)?, json!({"made_by": session.state()?.made_by})))
 }
 
 fn paging(limit: Option<usize>, after: Option<String>) -> Paging {
@@ -172,7 +172,7 @@ pub(super) fn fork(gateway: &Gateway, request: WithBody<NewFork>) -> Outcome {
     let session = gateway.session(&request)?;
     let wanted = Fork { turn: request.body.0.through_turn_id, ..Fork::default() };
     let fork = admin::extensions::fork_session(&gateway.vis, &gateway.origin, &session, &wanted)?;
-    fork.set_marks(&SessionMarks { made_by: gateway.extension.clone(), ..session.marks()? })?;
+    fork.set_state(&SessionState { made_by: gateway.extension.clone(), ..session.state()? })?;
     json(201, json!({"session": describe(gateway, &fork.record()?)?}))
 }
 
@@ -182,7 +182,7 @@ pub(super) fn model(gateway: &Gateway, request: Request) -> Outcome {
 
 pub(super) fn set_model(gateway: &Gateway, request: WithBody<ModelChoice>) -> Outcome {
     let session = gateway.session(&request)?;
-    session.set_marks(&SessionMarks { model: request.body.0.name(), ..session.marks()? })?;
+    session.set_state(&SessionState { model: request.body.0.name(), ..session.state()? })?;
     describe_model(gateway, &session)
 }
 
@@ -194,7 +194,7 @@ fn describe_model(gateway: &Gateway, session: &session::SessionHandle) -> Outcom
     let editor = SettingsEditor::new(&gateway.vis, &gateway.origin);
     let models = Providers(&editor).models(&editor.settings()?)?;
     let default = gateway.options.model.clone().or(models.into_iter().find(|row| row.is_default).map(|row| row.name));
-    let chosen = session.marks()?.model.or(session.record()?.model);
+    let chosen = session.state()?.model.or(session.record()?.model);
     json(200, json!({"model": split(chosen), "default": split(default)}))
 }
 

@@ -79,7 +79,7 @@ impl Gateway {
         let record = session.record()?;
         let is_bound =
             self.bound_session.is_some() && [Some(record.id), record.parent_id].contains(&self.bound_session);
-        if is_bound || session.marks()?.made_by == self.extension {
+        if is_bound || session.state()?.made_by == self.extension {
             return Ok(session);
         }
         let message = "an extension may change only its bound session, that one's children and its own";

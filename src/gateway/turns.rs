@@ -13,7 +13,7 @@ use super::state::Gateway;
 use crate::protocol::{Audience, Level, Status, Turn, title_from};
 use crate::sandbox::Hosts;
 use crate::session::attachments::{self, NewFile};
-use crate::session::{self, SessionHandle, SessionMarks, TranscriptWindow, queue, upload};
+use crate::session::{self, SessionHandle, SessionState, TranscriptWindow, queue, upload};
 use crate::turn::{self, TurnInput, TurnOptions, TurnOrigin};
 
 #[derive(Deserialize, JsonSchema)]
@@ -72,7 +72,7 @@ pub(super) fn upload(gateway: &Gateway, request: Request<UploadQuery, Bytes>) ->
 
 pub(super) fn submit(gateway: &Gateway, request: WithBody<NewTurn>) -> Outcome {
     let session = gateway.session(&request)?;
-    let (record, marks, new) = (session.record()?, session.marks()?, request.body.0);
+    let (record, state, new) = (session.record()?, session.state()?, request.body.0);
     // The protocol has fields that vis has no use for.
     let mut asked = TurnOptions::default().with_fields(new.options, |_, _| Ok(()))?;
     asked.allow_host.extend(new.allow_hosts.unwrap_or_default());
@@ -100,14 +100,14 @@ pub(super) fn submit(gateway: &Gateway, request: WithBody<NewTurn>) -> Outcome {
         display_text,
         model: ModelChoice { provider: new.provider, model: asked.model.take() }
             .name()
-            .or(marks.model.clone())
+            .or(state.model.clone())
             .or(servers_model),
-        tools: asked.tools.take().or(marks.tools.clone()),
+        tools: asked.tools.take().or(state.tools.clone()),
         ..within(asked, &gateway.options)
     };
     let turn = turn::start(&vis, input, options)?;
-    if marks.model.is_some() && !turn.model.is_empty() {
-        session.set_marks(&SessionMarks { model: None, ..marks })?;
+    if state.model.is_some() && !turn.model.is_empty() {
+        session.set_state(&SessionState { model: None, ..state })?;
     }
     json(if turn.replayed { 200 } else { 202 }, records::turn(&turn))
 }

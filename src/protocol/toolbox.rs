@@ -18,7 +18,7 @@ pub trait Tool: Send + Sync {
     }
 
     /// Whether each redaction `mark` in the input is harmless: the tool only looks for it, or a file has it there already.
-    fn only_keeps(&self, _mark: &str, _input: &Value) -> bool {
+    fn adds_no_mark(&self, _mark: &str, _input: &Value) -> bool {
         false
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::markdown_text::{fenced, inline};
-use super::words::{harmless, one_line};
+use super::words::{escape_controls, one_line};
 use crate::protocol::{ActivityState, Block, Content, Piece, Presentation, Receipt, ToolBlock};
 use crate::tool::ALL_TOOLS;
 
@@ -63,7 +63,7 @@ pub fn lines(call: &ToolBlock, turn: &[Block]) -> Vec<String> {
         lines.push(format!("  {}", headline(row)));
         for text in pieces(row).iter().map(|piece| text(piece)) {
             let own: Vec<_> = text.lines().collect();
-            lines.extend(own.iter().take(MAX_LINES).map(|line| format!("    {:.200}", harmless(line))));
+            lines.extend(own.iter().take(MAX_LINES).map(|line| format!("    {:.200}", escape_controls(line))));
             if own.len() > MAX_LINES {
                 lines.push(format!("    and {} more lines", own.len() - MAX_LINES));
             }

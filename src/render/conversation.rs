@@ -4,8 +4,8 @@ use console::style;
 
 use super::outline::{attachment_line, title};
 use super::words::{
-    call_line, call_subject, check_line, closing_line, counted, dollars, harmless, local_time, one_line, short_id,
-    token_counts,
+    call_line, call_subject, check_line, closing_line, counted, dollars, escape_controls, local_time, one_line,
+    short_id, token_counts,
 };
 use crate::protocol::{Block, Content, Session, ToolStatus, Turn};
 use crate::session::SessionReport;
@@ -19,8 +19,8 @@ pub fn session_text(report: &SessionReport) -> String {
     let (session, transcript) = (&report.session, &report.transcript);
     let about = format!("{} · {} · {}", session.id, session.workspace, counted(transcript.total as u64, "turn"));
     let mut sections =
-        vec![format!("{}\n{}", style(one_line(title(session), 200)).bold(), style(harmless(&about)).dim())];
-    sections.extend(session.goal.as_ref().map(|goal| format!("Goal: {}", harmless(goal))));
+        vec![format!("{}\n{}", style(one_line(title(session), 200)).bold(), style(escape_controls(&about)).dim())];
+    sections.extend(session.goal.as_ref().map(|goal| format!("Goal: {}", escape_controls(goal))));
     sections.extend((transcript.offset + 1..).zip(&transcript.turns).map(|(number, turn)| turn_text(number, turn)));
     sections.extend(report.queued_turns.iter().map(|turn| format!("Queued: {}", one_line(turn.shown_request(), 200))));
     sections.push(summary_text(report));
@@ -71,8 +71,10 @@ fn place(preposition: &str, offset: usize) -> String {
 pub fn turn_text(number: usize, turn: &Turn) -> String {
     let (time, status) = (local_time(turn.created_at), turn.status.as_str());
     let heading = format!("── turn {number} · {time} · {} · {status}", turn.model_name());
-    let mut lines = vec![style(harmless(&heading)).dim().to_string()];
-    lines.extend(harmless(turn.shown_request()).lines().map(|line| style(format!("> {line}")).cyan().to_string()));
+    let mut lines = vec![style(escape_controls(&heading)).dim().to_string()];
+    lines.extend(
+        escape_controls(turn.shown_request()).lines().map(|line| style(format!("> {line}")).cyan().to_string()),
+    );
     lines.extend(turn.attachments.iter().map(|file| format!("> + {}", one_line(&attachment_line(file), 200))));
     lines.push(String::new());
     for block in &turn.content {
@@ -81,8 +83,12 @@ pub fn turn_text(number: usize, turn: &Turn) -> String {
             lines.extend(super::activity::lines(call, &turn.content));
         }
     }
-    lines.extend(turn.warnings.iter().map(|warning| format!("{} {}", style("warning:").yellow(), harmless(warning))));
-    lines.extend(turn.error.as_ref().map(|error| format!("{} {}", style("error:").red(), harmless(&error.message))));
+    lines.extend(
+        turn.warnings.iter().map(|warning| format!("{} {}", style("warning:").yellow(), escape_controls(warning))),
+    );
+    lines.extend(
+        turn.error.as_ref().map(|error| format!("{} {}", style("error:").red(), escape_controls(&error.message))),
+    );
     lines.push(style(closing_line(turn)).dim().to_string());
     lines.join("\n")
 }
@@ -90,7 +96,7 @@ pub fn turn_text(number: usize, turn: &Turn) -> String {
 pub(super) fn block_text(block: &Block) -> Option<String> {
     Some(match &block.content {
         Content::Prose { markdown } => {
-            format!("{}{}", harmless(markdown.trim()), if block.is_partial { " [cut short]" } else { "" })
+            format!("{}{}", escape_controls(markdown.trim()), if block.is_partial { " [cut short]" } else { "" })
         }
         Content::Reasoning { .. } | Content::Note { .. } => return None,
         Content::Tool(call) if matches!(call.status, ToolStatus::Failed | ToolStatus::Cancelled) => {

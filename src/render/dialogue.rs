@@ -6,12 +6,12 @@ use console::style;
 use pulldown_cmark::{Event as Markdown, Parser, Tag, TagEnd};
 
 use super::outline::PROSE_OPTIONS;
-use super::words::{closing_line, harmless, one_line};
+use super::words::{closing_line, escape_controls, one_line};
 use super::{activity, conversation, view_lines};
 use crate::protocol::{BlockId, Content, Event, EventBody};
 
 #[derive(Default)]
-pub struct Dialogue {
+pub struct ChatRenderer {
     open: HashMap<BlockId, StreamingProse>,
 }
 
@@ -32,9 +32,9 @@ impl StreamingProse {
     }
 }
 
-impl Dialogue {
+impl ChatRenderer {
     pub fn lines(&mut self, event: &Event) -> Vec<String> {
-        let dim = |text: String| vec![style(harmless(&text)).dim().to_string()];
+        let dim = |text: String| vec![style(escape_controls(&text)).dim().to_string()];
         match &event.body {
             EventBody::TurnQueued { request, .. } => dim(format!("queued: {}", one_line(request, 100))),
             EventBody::TurnQueueUpdated { request, .. } => dim(format!("edited: {}", one_line(request, 100))),
@@ -63,7 +63,7 @@ impl Dialogue {
                 let Some(turn) = other.final_turn().filter(|turn| turn.started_at.is_some()) else { return Vec::new() };
                 let mut lines = Vec::new();
                 if let Some(error) = &turn.error {
-                    lines.push(format!("{} {}", style(turn.status.as_str()).red(), harmless(&error.message)));
+                    lines.push(format!("{} {}", style(turn.status.as_str()).red(), escape_controls(&error.message)));
                 }
                 lines.extend(dim(closing_line(turn)));
                 lines
@@ -75,8 +75,8 @@ impl Dialogue {
 /// Notices and views.
 pub fn aside_lines(event: &EventBody) -> Vec<String> {
     match (event, event.warning()) {
-        (_, Some(warning)) => vec![format!("{} {}", style("warning:").yellow(), harmless(warning))],
-        (EventBody::Notice { code, message }, _) if code == "info" => vec![harmless(message).into()],
+        (_, Some(warning)) => vec![format!("{} {}", style("warning:").yellow(), escape_controls(warning))],
+        (EventBody::Notice { code, message }, _) if code == "info" => vec![escape_controls(message).into()],
         _ => view_lines(event),
     }
 }
@@ -100,7 +100,7 @@ fn whole_blocks(markdown: &str) -> usize {
 
 /// The text keeps its own layout. Styles take the place of the marks of emphasis, code and headings.
 fn styled(markdown: &str) -> Vec<String> {
-    let source = harmless(markdown.trim_end());
+    let source = escape_controls(markdown.trim_end());
     let mut shown = String::new();
     let mut done = 0;
     let mut is_in_code_block = false;

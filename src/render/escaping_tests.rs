@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 use regex::Regex;
 
-use super::{harmless, page_session, page_start, session_markdown};
+use super::{escape_controls, page_session, page_start, session_markdown};
 use crate::protocol::*;
 use crate::session::Document;
 
@@ -83,7 +83,7 @@ fn check_html(body: &str) {
         }
     }
     assert!(open.is_empty(), "{open:?} stay open");
-    assert_eq!(harmless(body), body);
+    assert_eq!(escape_controls(body), body);
 }
 
 proptest! {
@@ -121,7 +121,7 @@ proptest! {
                 _ => {}
             }
         }
-        let output = format!("{}\n", harmless(&b).trim_end_matches('\n'));
+        let output = format!("{}\n", escape_controls(&b).trim_end_matches('\n'));
         prop_assert!(b.trim().is_empty() || listings.iter().filter(|text| **text == output).count() >= 2, "{}", markdown);
         prop_assert!(last_text.ends_with("failed."), "{}", markdown);
     }

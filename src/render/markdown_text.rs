@@ -3,7 +3,7 @@
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
 use super::outline::{self, PROSE_OPTIONS};
-use super::words::{harmless, one_line};
+use super::words::{escape_controls, one_line};
 
 /// Text for the middle of a line.
 pub(super) fn inline(text: &str) -> String {
@@ -19,18 +19,19 @@ pub(super) fn inline(text: &str) -> String {
 
 /// The fence is longer than any run of backticks in the text, so nothing in there closes it.
 pub(super) fn fenced(language: &str, text: &str) -> String {
-    let text = harmless(text);
+    let text = escape_controls(text);
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
 }
 
 pub(super) fn prose(text: &str) -> String {
-    inert(harmless(text).trim()).unwrap_or_else(|| fenced("markdown", text))
+    inert(escape_controls(text).trim()).unwrap_or_else(|| fenced("markdown", text))
 }
 
 pub(super) fn quoted(text: &str) -> String {
-    let lines: Vec<_> = harmless(text).trim().lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
+    let lines: Vec<_> =
+        escape_controls(text).trim().lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
     inert(&lines.join("\n")).unwrap_or_else(|| fenced("text", text))
 }
 

@@ -19,11 +19,11 @@ pub(crate) mod words;
 
 pub use catalog::{catalog_markdown, catalog_text};
 pub use conversation::{session_line, session_text, turn_text};
-pub use dialogue::{Dialogue, aside_lines};
+pub use dialogue::{ChatRenderer, aside_lines};
 pub use html::{PAGE_END, page_session, page_start};
 pub use live::{Live, tell_notice, tell_notices};
 pub use markdown::session_markdown;
 pub use streams::{Stdout, tell, tell_error, tell_warning};
 pub use table::{Cell, Tabular, tab_separated, table, value_text};
 pub use view::{document_lines, leaf_nodes, view_lines};
-pub use words::harmless;
+pub use words::escape_controls;

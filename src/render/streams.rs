@@ -6,7 +6,7 @@ use console::style;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-use super::harmless;
+use super::escape_controls;
 use crate::protocol::{Cancel, CancelReason, Error, Kind, Result};
 
 /// What a pipe that is ready takes without blocking.
@@ -29,7 +29,7 @@ impl Stdout {
     }
 
     pub fn text(&self, text: &str) -> Result<()> {
-        if self.is_terminal { self.bytes(harmless(text).as_bytes()) } else { self.bytes(text.as_bytes()) }
+        if self.is_terminal { self.bytes(escape_controls(text).as_bytes()) } else { self.bytes(text.as_bytes()) }
     }
 
     /// The text, ending in a newline.
@@ -71,17 +71,17 @@ impl Write for Stdout {
 
 /// A line of progress on stderr.
 pub fn tell(text: &str) {
-    write_stderr(style(harmless(text)).dim().for_stderr());
+    write_stderr(style(escape_controls(text)).dim().for_stderr());
 }
 
 pub fn tell_warning(text: &str) {
-    write_stderr(format_args!("{} {}", style("warning:").yellow().for_stderr(), harmless(text)));
+    write_stderr(format_args!("{} {}", style("warning:").yellow().for_stderr(), escape_controls(text)));
 }
 
 pub fn tell_error(error: &Error) {
-    write_stderr(format_args!("{} {}", style("error:").red().bold().for_stderr(), harmless(&error.message)));
+    write_stderr(format_args!("{} {}", style("error:").red().bold().for_stderr(), escape_controls(&error.message)));
     if let Some(hint) = &error.hint {
-        write_stderr(format_args!("{} {}", style("hint:").cyan().for_stderr(), harmless(hint)));
+        write_stderr(format_args!("{} {}", style("hint:").cyan().for_stderr(), escape_controls(hint)));
     }
 }
 

@@ -8,7 +8,7 @@ use crate::protocol::{Tokens, ToolBlock, Turn, Verdict, now_ms};
 
 /// Spells out the characters that would command a terminal or reorder its text. The spelling is
 /// JSON's, so that JSON stays valid.
-pub fn harmless(text: &str) -> Cow<'_, str> {
+pub fn escape_controls(text: &str) -> Cow<'_, str> {
     let is_harmful = |c: char| {
         c.is_control() && c != '\n' && c != '\t' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
@@ -30,7 +30,7 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
 pub fn one_line(text: &str, max_chars: usize) -> String {
     let mut chars = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
     let line: String = chars.by_ref().take(max_chars).collect();
-    format!("{}{}", harmless(&line), if chars.next().is_some() { "…" } else { "" })
+    format!("{}{}", escape_controls(&line), if chars.next().is_some() { "…" } else { "" })
 }
 
 pub fn count(number: u64) -> String {

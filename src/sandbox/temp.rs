@@ -10,7 +10,7 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use rustix::fs::OFlags;
 
-use crate::file::{linkless, open_up, real_path, remove_all};
+use crate::file::{linkless, real_path, remove_all, restore_owner_access};
 
 pub(super) const TMP: &str = "/tmp";
 const PREFIX: &str = "vis-turn-";
@@ -83,7 +83,7 @@ impl TempFolder {
         if std::fs::remove_dir(folder).is_ok() {
             return;
         }
-        open_up(folder);
+        restore_owner_access(folder);
         let lasting = self.lasting();
         let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         for path in entries.filter(|path| !lasting.contains(path)) {

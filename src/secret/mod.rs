@@ -23,6 +23,6 @@ pub use env_file::{in_env_file, is_env_file};
 pub use git_config::{in_git_credentials, in_git_entry};
 pub use known::Secret;
 pub use mark::{MARK, MarkGuard};
-pub use redactor::{Depth, Redactor, SecretSource};
+pub use redactor::{Redactor, SearchDepth, SecretSource};
 pub use stream::{LineRedactor, RedactingStream};
 pub use variable::{in_environment, is_secret_variable};

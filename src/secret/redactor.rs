@@ -21,11 +21,11 @@ use crate::protocol::{Context, Error, Kind, Result};
 /// The files of a workspace that may hold secrets.
 pub trait SecretSource: Send {
     /// Gives the secrets of the files that are new or have changed since the last search.
-    fn search(&mut self, depth: Depth) -> Vec<Secret>;
+    fn search(&mut self, depth: SearchDepth) -> Vec<Secret>;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
+pub enum SearchDepth {
     /// The working folder and those above it, which costs a few system calls.
     Near,
     /// All but the inside of large ignored folders, such as a build's.
@@ -77,18 +77,18 @@ impl Redactor {
         self.0.secrets.lock().len()
     }
 
-    /// Learns the secrets at [`Depth::Near`] now, and the rest with each [`Self::search`].
+    /// Learns the secrets at [`SearchDepth::Near`] now, and the rest with each [`Self::search`].
     pub fn watch(&self, root: &Path, mut source: Box<dyn SecretSource>) {
-        self.learn(source.search(Depth::Near));
+        self.learn(source.search(SearchDepth::Near));
         self.0.sources.lock().entry(root.to_owned()).or_insert(source);
     }
 
     /// Call before the first tool runs, and after anything that may have changed files. Blocks.
     pub fn search(&self) {
-        self.search_to(Depth::Whole);
+        self.search_to(SearchDepth::Whole);
     }
 
-    pub fn search_to(&self, depth: Depth) {
+    pub fn search_to(&self, depth: SearchDepth) {
         if let Some(committed) = &self.0.committed {
             committed.lock().pin();
         }

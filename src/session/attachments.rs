@@ -3,7 +3,7 @@
 use super::handle::SessionHandle;
 use super::{redaction, upload};
 use crate::protocol::{Attachment, AttachmentKind, Audience, Error, Kind, Result, Upload, now_ms};
-use crate::store::{Pending, SessionKey, Store};
+use crate::store::{Delivery, SessionKey, Store};
 
 /// A file to add. The session keeps the last part of `path` as its filename.
 pub struct NewFile {
@@ -66,7 +66,7 @@ pub fn show(session: &SessionHandle, target: &str, version: Option<i64>) -> Resu
     let attachment = get(session, target, version)?;
     check_showable(&attachment)?;
     let store = &session.store;
-    store.write_durably(|| store.set_pending(session.key, &attachment.id, Some(Pending::NextRequest)))?;
+    store.write_durably(|| store.set_pending(session.key, &attachment.id, Some(Delivery::NextRequest)))?;
     Ok(attachment)
 }
 
@@ -114,7 +114,7 @@ fn prepare(
 /// Files of one command never replace each other: `a/mod.rs` and `b/mod.rs` are both meant.
 fn supersede(store: &Store, session: SessionKey, uploads: &[Upload]) -> Result<()> {
     let sent = || uploads.iter().filter(|upload| upload.for_model.is_some());
-    for earlier in store.pending_attachments(session, Pending::NextTurn)? {
+    for earlier in store.pending_attachments(session, Delivery::NextTurn)? {
         if sent().any(|upload| upload.original.filename == earlier.media.filename) {
             store.set_pending(session, &earlier.id, None)?;
         }
@@ -127,7 +127,7 @@ fn insert(store: &Store, session: SessionKey, upload: &Upload, audience: Audienc
         return store.add_attachment(session, None, upload, Audience::User);
     }
     let attachment = store.add_attachment(session, None, upload, audience)?;
-    store.set_pending(session, &attachment.id, Some(Pending::NextTurn))?;
+    store.set_pending(session, &attachment.id, Some(Delivery::NextTurn))?;
     Ok(attachment)
 }
 

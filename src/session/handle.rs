@@ -17,7 +17,7 @@ pub struct SessionHandle {
 /// What the gateway keeps with a session beside its record.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct SessionMarks {
+pub struct SessionState {
     /// For the next turn, after which the session has it.
     pub model: Option<String>,
     pub tools: Option<Vec<String>>,
@@ -50,12 +50,12 @@ impl SessionHandle {
         })
     }
 
-    pub fn marks(&self) -> Result<SessionMarks> {
-        Ok(SessionMarks::deserialize(self.store.marks(&self.id()?)?).unwrap_or_default())
+    pub fn state(&self) -> Result<SessionState> {
+        Ok(SessionState::deserialize(self.store.session_state(&self.id()?)?).unwrap_or_default())
     }
 
-    pub fn set_marks(&self, marks: &SessionMarks) -> Result<()> {
-        self.store.put_marks(&self.id()?, &serde_json::json!(marks))
+    pub fn set_state(&self, state: &SessionState) -> Result<()> {
+        self.store.put_session_state(&self.id()?, &serde_json::json!(state))
     }
 
     /// Ends the turns whose process has died since the store was opened.

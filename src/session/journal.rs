@@ -6,17 +6,17 @@ use super::redaction;
 use crate::app::Vis;
 use crate::protocol::{Context, Kind, Result};
 use crate::store::{Store, TurnKey};
-use crate::workspace::{Changes, Location, recover_changes, remove_unused_copies};
+use crate::workspace::{JournalLocation, TurnChanges, recover_changes, remove_unused_copies};
 
 /// None for a store in memory. `origin` is the checkout of the turn's draft.
-pub fn location(store: &Store, turn: TurnKey, origin: Option<&Path>) -> Option<Location> {
+pub fn location(store: &Store, turn: TurnKey, origin: Option<&Path>) -> Option<JournalLocation> {
     let (home, origin) = (store.home()?.to_owned(), origin.map(Path::to_owned));
-    Some(Location { home, turn: turn.to_string(), origin })
+    Some(JournalLocation { home, turn: turn.to_string(), origin })
 }
 
 /// What a turn whose process died had changed, ready to be stored.
-pub fn recover(store: &Store, turn: TurnKey) -> Result<Changes> {
-    let Some(location) = location(store, turn, None) else { return Ok(Changes::default()) };
+pub fn recover(store: &Store, turn: TurnKey) -> Result<TurnChanges> {
+    let Some(location) = location(store, turn, None) else { return Ok(TurnChanges::default()) };
     let recovered = recover_changes(&location).or_kind(Kind::Io, || "cannot read the journal of a killed turn".into());
     let mut changes = recovered?.unwrap_or_default();
     if let Some(set) = &mut changes.set {

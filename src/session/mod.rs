@@ -31,7 +31,7 @@ pub use delete::PendingDeletion;
 pub use diff::{Diff, FileStat, diff};
 pub use document::{Document, Images, document, sessions_to_show};
 pub use fork::{Fork, fork};
-pub use handle::{SessionHandle, SessionMarks};
+pub use handle::{SessionHandle, SessionState};
 pub use paging::{Page, Paging};
 pub use report::{SessionReport, TranscriptWindow, report, transcript};
 pub use search::{SearchMatch, search};

@@ -6,7 +6,7 @@ use super::closing;
 use super::handle::SessionHandle;
 use crate::app::block_on;
 use crate::protocol::{Error, EventBody, Kind, Result, Status, Turn, now_ms};
-use crate::store::{SessionKey, Standing, Store, TurnKey};
+use crate::store::{SessionKey, Store, TurnKey, TurnRole};
 
 /// A process that was asked to stop takes a moment; one that takes this long is stuck or suspended.
 const STOP_TIMEOUT: Duration = Duration::from_secs(10);
@@ -31,7 +31,7 @@ pub fn remove(handle: &SessionHandle, turn: &str) -> Result<Turn> {
     let (store, session) = (&handle.store, handle.key);
     let key = store.write(|| {
         let (key, turn) = find_queued(store, session, turn)?;
-        store.set_aside(key, Standing::Removed)?;
+        store.set_aside(key, TurnRole::Removed)?;
         store.append_events(
             key,
             turn.ids(),

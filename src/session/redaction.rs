@@ -1,18 +1,18 @@
 //! Keeps known secrets out of the files that a session stores: its attachments, and its copies of changed files.
 
-use crate::file::{decode_text, redacted_text};
+use crate::file::{redacted_file, searchable_text};
 use crate::protocol::{ChangeSet, FileChange, KeptFile, Upload, Version};
-use crate::secret::{self, Depth, MARK, Redactor};
+use crate::secret::{self, MARK, Redactor, SearchDepth};
 use crate::store::Store;
 
 /// Says whether the file held a secret. If so, its redacted text is kept in place of its own bytes.
 pub fn clean_upload(redactor: &Redactor, upload: &mut Upload) -> bool {
     if secret::is_env_file(&upload.original.filename) {
-        redactor.learn(decode_text(&upload.original.bytes).iter().flat_map(|text| secret::in_env_file(text)));
+        redactor.learn(secret::in_env_file(&searchable_text(&upload.original.bytes)));
     }
     let mut held_secret = false;
     for media in upload.for_model.iter_mut().chain([&mut upload.original]) {
-        if let Some(clean) = redacted_text(media, redactor) {
+        if let Some(clean) = redacted_file(media, redactor) {
             *media = clean;
             held_secret = true;
         }
@@ -49,15 +49,15 @@ fn learn_for<'a>(redactor: &Redactor, changes: impl Iterator<Item = &'a FileChan
     for change in
         changes.filter(|it| it.path.file_name().is_some_and(|name| secret::is_env_file(&name.to_string_lossy())))
     {
-        let texts = [&change.before, &change.after].into_iter().filter_map(|it| decode_text(&it.kept()?.bytes().ok()?));
+        let texts = [&change.before, &change.after]
+            .into_iter()
+            .filter_map(|it| Some(searchable_text(&it.kept()?.bytes().ok()?)));
         redactor.learn(texts.flat_map(|text| secret::in_env_file(&text)));
     }
-    redactor.search_to(Depth::Sources);
+    redactor.search_to(SearchDepth::Sources);
 }
 
 fn holds_secret(redactor: &Redactor, file: &KeptFile) -> bool {
-    file.bytes().is_ok_and(|bytes| {
-        redactor.is_in(&String::from_utf8_lossy(&bytes))
-            || decode_text(&bytes).is_some_and(|text| redactor.is_in(&text))
-    })
+    file.bytes()
+        .is_ok_and(|bytes| redactor.is_in(&String::from_utf8_lossy(&bytes)) || redactor.is_in(&searchable_text(&bytes)))
 }

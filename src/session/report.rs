@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::handle::SessionHandle;
 use crate::protocol::{Error, Result, Session, Status, Tokens, Turn};
-use crate::store::{SessionKey, Standing, Store, StoredTurn};
+use crate::store::{SessionKey, Store, StoredTurn, TurnRole};
 use crate::transcript::{Diagnoser, Diagnosis, Failure, SessionUsage};
 
 /// Which turns of a transcript to give. A bound that is None is no bound.
@@ -106,7 +106,7 @@ impl Totals {
         for (offset, &key) in transcript.iter().enumerate() {
             let StoredTurn { turn, standing, .. } = store.stored_turn(key)?;
             totals.diagnoser.examine(offset, &turn);
-            if standing != Standing::Inherited {
+            if standing != TurnRole::Inherited {
                 totals.usage.add(&turn);
             }
         }

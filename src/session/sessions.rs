@@ -1,7 +1,7 @@
 //! All the sessions of a store.
 
 use super::closing;
-use super::handle::{SessionHandle, SessionMarks};
+use super::handle::{SessionHandle, SessionState};
 use super::paging::{Page, Paging};
 use crate::app::Vis;
 use crate::protocol::{Error, Kind, Result, Session, Turn, new_id, now_ms};
@@ -82,7 +82,7 @@ impl Sessions {
     }
 
     /// Adds a session that has no turn yet. If one in the workspace has its name already, that one is given.
-    pub fn add(&self, wanted: Session, marks: &SessionMarks) -> Result<SessionHandle> {
+    pub fn add(&self, wanted: Session, state: &SessionState) -> Result<SessionHandle> {
         let (store, workspace, now) = (&self.store, self.vis.workspace_name(), now_ms());
         let title = self.vis.redactor().text(&wanted.title).into_owned();
         let key = store.write(|| {
@@ -92,7 +92,7 @@ impl Sessions {
                 return Ok(known);
             }
             let session = Session { id: new_id(), title, workspace, created_at: now, modified_at: now, ..wanted };
-            store.put_marks(&session.id, &serde_json::json!(marks))?;
+            store.put_session_state(&session.id, &serde_json::json!(state))?;
             store.insert_session(&session)
         })?;
         Ok(self.handle(key))

@@ -3,7 +3,7 @@
 use super::paging::Paging;
 use super::sessions::Sessions;
 use crate::protocol::{Kind, Result, Status, Turn};
-use crate::store::{Standing, TurnFilter};
+use crate::store::{TurnFilter, TurnRole};
 
 const KEYS_PER_READ: usize = 1000;
 
@@ -27,7 +27,7 @@ pub fn each_turn(
     let store = &all.store;
     let session = choice.session.as_deref().map(|session| all.key_of(session)).transpose()?;
     let filter = TurnFilter { session, since: choice.since, status: choice.status };
-    let mut after = paging.after.as_deref().map(|id| store.turn_place(id)).transpose()?;
+    let mut after = paging.after.as_deref().map(|id| store.turn_cursor(id)).transpose()?;
     let (mut left, mut last) = (paging.limit.unwrap_or(usize::MAX), None);
     loop {
         let places = store.list_turns(&filter, after, left.saturating_add(1).min(KEYS_PER_READ))?;
@@ -42,7 +42,7 @@ pub fn each_turn(
                 stored => stored?,
             };
             let id = &stored.turn.turn_id;
-            last = Some(if stored.standing == Standing::Retried { format!("{id}@{time}") } else { id.clone() });
+            last = Some(if stored.standing == TurnRole::Retried { format!("{id}@{time}") } else { id.clone() });
             left -= 1;
             take(stored.turn)?;
         }

@@ -95,5 +95,6 @@ pub fn check_model_can_read(upload: &Upload) -> Result<()> {
         None if is_named_as_media(name) => format!("{name} is not the image or PDF that its name says"),
         None => format!("{name} is binary data that a model cannot read"),
     };
-    Err(Error::new(Kind::InvalidInput, message).with_hint("a model takes text, PDF, PNG, JPEG, GIF and WebP"))
+    Err(Error::new(Kind::InvalidInput, message)
+        .with_hint(format!("a model takes text, PDF, PNG, JPEG, GIF and WebP; {}", file::SAVE_AS_UTF8)))
 }

@@ -10,7 +10,7 @@ use crate::protocol::{Attachment, Audience, Result, Upload, new_id, now_ms};
 /// How a file is yet to reach the model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Pending {
+pub enum Delivery {
     /// With the next turn's request, and from then on as history.
     NextTurn,
     /// In the next request, and in no other.
@@ -23,7 +23,7 @@ pub struct StoredAttachment {
     pub attachment: Attachment,
     /// The turn that gave it to the model.
     pub turn: Option<TurnKey>,
-    pub pending: Option<Pending>,
+    pub pending: Option<Delivery>,
 }
 
 impl Store {
@@ -63,7 +63,7 @@ impl Store {
         Ok(())
     }
 
-    pub fn set_pending(&self, session: SessionKey, id: &str, pending: Option<Pending>) -> Result<()> {
+    pub fn set_pending(&self, session: SessionKey, id: &str, pending: Option<Delivery>) -> Result<()> {
         let sql = "UPDATE attachments SET pending = ? WHERE session_key = ? AND data ->> 'id' = ?";
         self.execute(sql, (pending.map(VariantName), session, id)).map(drop)
     }
@@ -83,7 +83,7 @@ impl Store {
         })
     }
 
-    pub fn pending_attachments(&self, session: SessionKey, pending: Pending) -> Result<Vec<Attachment>> {
+    pub fn pending_attachments(&self, session: SessionKey, pending: Delivery) -> Result<Vec<Attachment>> {
         let sql = "SELECT data, sent FROM attachments WHERE session_key = ? AND pending = ? ORDER BY place";
         self.rows(sql, (session, VariantName(pending)), read_row)
     }

@@ -25,11 +25,11 @@ impl Store {
     }
 
     /// What vis itself keeps with a session. No extension has an empty name.
-    pub fn marks(&self, session_id: &str) -> Result<Value> {
+    pub fn session_state(&self, session_id: &str) -> Result<Value> {
         self.state("", session_id)
     }
 
-    pub fn put_marks(&self, session_id: &str, marks: &Value) -> Result<()> {
+    pub fn put_session_state(&self, session_id: &str, marks: &Value) -> Result<()> {
         self.put_state("", session_id, marks)
     }
 

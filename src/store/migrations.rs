@@ -104,7 +104,7 @@ mod tests {
             rusqlite::Connection::open(&path).unwrap().execute_batch(&sql).unwrap();
             let before = std::fs::read(&path).unwrap();
 
-            let error = Store::open(home.path()).err().unwrap();
+            let error = Store::open(&home.path().join("vis.db")).err().unwrap();
             assert!(error.message.contains(&format!("before the first release wrote it (format {version};")));
             assert!(error.hint.unwrap().contains("vis sessions export --all"));
             assert!(std::fs::read(&path).unwrap() == before);

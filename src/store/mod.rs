@@ -34,7 +34,7 @@ mod vfs;
 mod wal;
 mod wal_file;
 
-pub use attachments::{Pending, StoredAttachment};
+pub use attachments::{Delivery, StoredAttachment};
 pub use bulk::BulkWriter;
 pub use changes::{SecretCopies, StoredChanges};
 pub use commit_listener::CommitListener;
@@ -45,6 +45,6 @@ pub use search::{Found, Query, Rank};
 pub use sessions::SessionFilter;
 pub use settings::SettingsOwner;
 pub use space::LOW_SPACE_BYTES;
-pub use turn_lock::{TurnLock, TurnOwner};
+pub use turn_lock::TurnLock;
 pub use turn_reports::{TurnFilter, UsageBy, UsageRow};
-pub use turns::{Idempotency, Standing, StoredTurn};
+pub use turns::{Idempotency, StoredTurn, TurnRole};

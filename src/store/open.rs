@@ -19,14 +19,8 @@ use crate::protocol::{Context, Error, Kind, Result};
 const CACHED_STATEMENTS: usize = 128;
 
 impl Store {
-    /// Opens the store in `home`, and makes it if there is none.
-    pub fn open(home: &Path) -> Result<Self> {
-        let store = Self::open_file(&home.join("vis.db"))?;
-        store.fill_reserve();
-        Ok(store)
-    }
-
-    pub fn open_file(path: &Path) -> Result<Self> {
+    /// Makes the store if there is none.
+    pub fn open(path: &Path) -> Result<Self> {
         let open = || -> Result<Self> {
             if !path.exists() {
                 create_owner_only(path.parent().unwrap_or(path), path)
@@ -53,14 +47,6 @@ impl Store {
         space::release_some_reserve(path);
         let escaped = percent_encode(path.as_os_str().as_bytes(), NON_ALPHANUMERIC);
         connect(path).or_else(|_| connect(format!("file:{escaped}?readonly_shm=1").as_ref())).or(Err(full))
-    }
-
-    /// For commands that add nothing: where there is no store they see an empty one, and leave none.
-    pub fn open_existing(home: &Path) -> Result<Self> {
-        match home.join("vis.db").try_exists() {
-            Ok(false) => Self::in_memory(),
-            _ => Self::open_file(&home.join("vis.db")),
-        }
     }
 
     pub fn in_memory() -> Result<Self> {

@@ -160,7 +160,7 @@ mod tests {
     #[test]
     fn a_writer_that_fails_takes_nothing_from_those_that_share_its_commit() {
         let home = tempfile::tempdir().unwrap();
-        let store = Store::open(home.path()).unwrap();
+        let store = Store::open(&home.path().join("vis.db")).unwrap();
         let write = |number: i64| {
             store.write(|| {
                 store.execute("INSERT INTO owed_merges VALUES (?)", [number])?;
@@ -176,7 +176,7 @@ mod tests {
             })
         };
         let seen_elsewhere = |number: i64| {
-            let other = Store::open(home.path()).unwrap();
+            let other = Store::open(&home.path().join("vis.db")).unwrap();
             other.value::<i64>("SELECT 1 FROM owed_merges WHERE id = ?", [number]).unwrap().is_some()
         };
         std::thread::scope(|scope| {

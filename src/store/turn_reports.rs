@@ -68,7 +68,7 @@ impl Store {
     }
 
     /// Finds a turn by its whole id. Attempts at one turn share that, so `ID@CREATED_AT` picks among them.
-    pub fn turn_place(&self, reference: &str) -> Result<TurnCursor> {
+    pub fn turn_cursor(&self, reference: &str) -> Result<TurnCursor> {
         let timed = reference.rsplit_once('@').and_then(|(id, time)| Some((id, time.parse().ok()?)));
         let (id, time) = timed.unwrap_or((reference, i64::MAX));
         let sql = format!(

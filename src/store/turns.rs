@@ -18,7 +18,7 @@ pub(super) const IN_TRANSCRIPT: &str = "(standing IN ('own', 'inherited') AND st
 /// What a turn's row is to its session.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum TurnRole {
     #[default]
     Own,
     /// Copied from the session that this one was forked from.
@@ -31,7 +31,7 @@ pub enum Standing {
     InheritedRetried,
 }
 
-impl Standing {
+impl TurnRole {
     /// The standing of the turn's copy in a fork; None if the turn is no part of the history.
     pub fn in_fork(self) -> Option<Self> {
         match self {
@@ -52,7 +52,7 @@ pub struct Idempotency {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct StoredTurn {
     pub turn: Turn,
-    pub standing: Standing,
+    pub standing: TurnRole,
     pub idempotency: Option<Idempotency>,
 }
 
@@ -184,7 +184,7 @@ impl Store {
     }
 
     /// Takes the turn out of the transcript, and frees its idempotency key.
-    pub fn set_aside(&self, key: TurnKey, standing: Standing) -> Result<()> {
+    pub fn set_aside(&self, key: TurnKey, standing: TurnRole) -> Result<()> {
         let sql = "UPDATE turns SET standing = ?, idempotency_key = NULL, request_hash = NULL WHERE key = ?";
         self.execute(sql, (VariantName(standing), key)).map(drop)
     }

@@ -14,7 +14,7 @@ use super::page::with_note;
 use crate::process::Running;
 use crate::protocol::{Call, Cancel, Level, Tool, ToolOutput, ToolSpec};
 use crate::sandbox::Denial;
-use crate::workspace::Changing;
+use crate::workspace::CommandGuard;
 
 pub const TIMEOUT_DESCRIPTION: &str = "Seconds. Raise it for a command that takes over a few minutes";
 
@@ -50,7 +50,7 @@ impl Bash {
     async fn call(&self, arguments: &Arguments, cancel: &Cancel) -> Result<ToolOutput, String> {
         let (script, seconds) = (arguments.text("command")?, arguments.number("timeout")?);
         let changing = match self.context.sandbox.policy().level() {
-            Level::Read => Changing::NOTHING,
+            Level::Read => CommandGuard::NOTHING,
             _ => self.context.before_command(cancel).await?,
         };
         let known = self.context.sandbox.denied_hosts(None).len();

@@ -12,7 +12,7 @@ use crate::process::Sandbox;
 use crate::protocol::{Cancel, FileChange, ToolOutput};
 use crate::sandbox::{Access, Denial};
 use crate::secret::Redactor;
-use crate::workspace::{ChangeTracker, Changes, Changing, Globs, Location, Workspace, without_dots};
+use crate::workspace::{ChangeTracker, CommandGuard, Globs, JournalLocation, TurnChanges, Workspace, without_dots};
 
 /// What the model is told of a call that was cancelled.
 pub(super) const CANCELLED: &str = "cancelled";
@@ -93,7 +93,7 @@ impl ToolContext {
         path.strip_prefix(self.workspace.root()).is_ok_and(|relative| self.protected().matches(relative))
     }
 
-    pub fn remember_with(&self, lookup: SeenFileLookup) {
+    pub fn set_seen_lookup(&self, lookup: SeenFileLookup) {
         let _ = self.seen_lookup.set(lookup);
     }
 
@@ -115,13 +115,13 @@ impl ToolContext {
     }
 
     /// Has the turn's changes recorded where they outlast this process. Call before any tool runs.
-    pub fn keep_journal_at(&self, location: Location) {
+    pub fn keep_journal_at(&self, location: JournalLocation) {
         self.changes.keep_at(location);
     }
 
     /// Call before anything is spawned that may write, so that what it changes can be undone and, in git's hooks and
     /// protected paths, is reverted. If this fails, the command must not run.
-    pub async fn before_command(self: &Arc<Self>, cancel: &Cancel) -> Result<Changing, String> {
+    pub async fn before_command(self: &Arc<Self>, cancel: &Cancel) -> Result<CommandGuard, String> {
         let is_first = !self.changes.has_journal();
         let (changes, cancelled) = (Arc::clone(&self.changes), cancel.clone());
         let opened = tokio::task::spawn_blocking(move || changes.before_command(&cancelled));
@@ -136,7 +136,7 @@ impl ToolContext {
     }
 
     /// Call once the command has ended. Tells in `output` of what was reverted.
-    pub async fn after_command(changing: Changing, mut output: ToolOutput) -> ToolOutput {
+    pub async fn after_command(changing: CommandGuard, mut output: ToolOutput) -> ToolOutput {
         if let Ok(Some(reverted)) = tokio::task::spawn_blocking(move || changing.end()).await {
             output.text = with_note(&output.text, &format!("vis {reverted}."));
         }
@@ -154,7 +154,7 @@ impl ToolContext {
     }
 
     /// Ends what the turn's commands left running, undoes what must not last, and says what changed.
-    pub fn finish(&self) -> Changes {
+    pub fn finish(&self) -> TurnChanges {
         self.sandbox.end_commands();
         let mut changes = self.changes.finish();
         self.sandbox.shut_down();

@@ -15,7 +15,7 @@ use crate::sandbox::Access;
 use crate::secret::MARK;
 
 pub(super) const DEFINITION: FileToolDefinition =
-    FileToolDefinition { spec: tool_spec, is_read_only: false, run, normalize: normalized, only_keeps };
+    FileToolDefinition { spec: tool_spec, is_read_only: false, run, normalize: normalized, adds_no_mark };
 
 fn tool_spec() -> ToolSpec {
     let edit = json!({
@@ -60,7 +60,7 @@ pub(super) fn outcome(file: &TextFile, input: &Value) -> Option<String> {
 }
 
 /// An `oldText` must match the file itself, so a mark in it is one that the file really has.
-fn only_keeps(mark: &str, arguments: &Arguments, _: &ToolContext) -> bool {
+fn adds_no_mark(mark: &str, arguments: &Arguments, _: &ToolContext) -> bool {
     let keeps = |edit: &Edit| edit.new.matches(mark).count() <= edit.old.matches(mark).count();
     edits(arguments).is_ok_and(|edits| edits.iter().all(keeps))
 }

@@ -18,13 +18,13 @@ pub(super) struct FileToolDefinition {
     pub run: fn(&FileCall) -> Result<ToolOutput, String>,
     /// See [`Tool::normalize`].
     pub normalize: fn(Value) -> Value,
-    /// See [`Tool::only_keeps`].
-    pub only_keeps: fn(mark: &str, &Arguments, &ToolContext) -> bool,
+    /// See [`Tool::adds_no_mark`].
+    pub adds_no_mark: fn(mark: &str, &Arguments, &ToolContext) -> bool,
 }
 
 impl FileToolDefinition {
     pub const fn read_only(spec: fn() -> ToolSpec, run: fn(&FileCall) -> Result<ToolOutput, String>) -> Self {
-        Self { spec, is_read_only: true, run, normalize: std::convert::identity, only_keeps: |_, _, _| true }
+        Self { spec, is_read_only: true, run, normalize: std::convert::identity, adds_no_mark: |_, _, _| true }
     }
 }
 
@@ -61,9 +61,9 @@ impl Tool for FileTool {
         (self.definition.normalize)(input)
     }
 
-    fn only_keeps(&self, mark: &str, input: &Value) -> bool {
+    fn adds_no_mark(&self, mark: &str, input: &Value) -> bool {
         let arguments = Arguments::new(input.clone(), self.definition.spec);
-        (self.definition.only_keeps)(mark, &arguments, &self.context)
+        (self.definition.adds_no_mark)(mark, &arguments, &self.context)
     }
 
     async fn run(&self, input: Value, &Call { cancel, depth, .. }: &Call<'_>) -> ToolOutput {

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::arguments::spec;
 use super::file_tool::{FileCall, FileToolDefinition};
 use super::page::{MAX_BYTES, Page, with_note};
-use crate::file::{Lines, SNIFF_BYTES, load_media, signed_media_type};
+use crate::file::{Lines, SAVE_AS_UTF8, SNIFF_BYTES, load_media, signed_media_type};
 use crate::protocol::{ToolOutput, ToolSpec};
 use crate::sandbox::Access;
 use crate::secret::LineRedactor;
@@ -39,7 +39,9 @@ fn run(call: &FileCall) -> Result<ToolOutput, String> {
         if signed_media_type(&head).is_some() {
             return read_media(&path, head, file);
         }
-        let binary = || io::Error::other("it is binary, not text, a PDF or a PNG, JPEG, GIF or WebP image");
+        let binary = || {
+            io::Error::other(format!("it is binary, not text, a PDF or a PNG, JPEG, GIF or WebP image; {SAVE_AS_UTF8}"))
+        };
         let lines = Lines::new(&head, file, &call.cancel).ok_or_else(binary)?;
         let redactor = (!call.is_from_code).then(|| call.context.redactor.lines());
         read_page(lines, offset, limit, redactor).map(ToolOutput::text)

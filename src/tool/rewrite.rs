@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::ToolContext;
 use super::page::{Page, with_note};
-use crate::file::{TextFile, head_of};
+use crate::file::{SAVE_AS_UTF8, TextFile, head_of};
 use crate::secret::MARK;
 
 const MAX_FILE_BYTES: usize = 64 * 1024 * 1024;
@@ -16,7 +16,7 @@ pub(super) const DIFF_TIMEOUT: Duration = Duration::from_millis(200);
 pub(super) fn load(context: &ToolContext, path: &Path) -> io::Result<TextFile> {
     let unfit = |fault: &str| io::Error::new(io::ErrorKind::InvalidData, format!("it is {fault}; use bash"));
     match head_of(context.sandbox.policy().open(path)?, MAX_FILE_BYTES)? {
-        (bytes, true) => TextFile::new(bytes).ok_or_else(|| unfit("binary")),
+        (bytes, true) => TextFile::new(bytes).ok_or_else(|| unfit(&format!("binary ({SAVE_AS_UTF8})"))),
         (_, false) => Err(unfit(&format!("larger than {} MiB", MAX_FILE_BYTES >> 20))),
     }
 }

@@ -12,7 +12,7 @@ use super::page::with_note;
 use crate::process::Sandbox;
 use crate::protocol::{Cancel, Error, Kind, Level, Result, Verdict};
 use crate::sandbox::{Denial, evidence};
-use crate::workspace::Changing;
+use crate::workspace::CommandGuard;
 
 /// How programs say that a port is taken.
 const PORT_TAKEN: [&str; 3] = ["already in use", "EADDRINUSE", "AddrInUse"];
@@ -24,7 +24,7 @@ pub struct Verifier {
     /// Whether servers that the model started are still up.
     has_servers: AtomicBool,
     /// Lasts from a check's start until all that it has left running is ended.
-    changing: Mutex<Option<Changing>>,
+    changing: Mutex<Option<CommandGuard>>,
 }
 
 pub struct Verification {

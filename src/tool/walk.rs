@@ -6,7 +6,7 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::file_tool::FileCall;
 use crate::sandbox::Access;
-use crate::workspace::{Entry, Walk};
+use crate::workspace::{Walk, WalkEntry};
 
 /// The place that the call's `path` names, which must exist.
 pub(super) fn start(call: &FileCall) -> Result<PathBuf, String> {
@@ -22,7 +22,7 @@ pub(super) fn start(call: &FileCall) -> Result<PathBuf, String> {
 }
 
 /// `top` and what git does not ignore under it, less what is hidden. Ends early on cancel.
-pub(super) fn entries(call: &FileCall, top: &Path) -> impl Iterator<Item = Entry> {
+pub(super) fn entries(call: &FileCall, top: &Path) -> impl Iterator<Item = WalkEntry> {
     let policy = call.context.sandbox.policy();
     // In a mounted draft and the turn's own /tmp, vis takes another path than the one that the model knows.
     let located = policy.locate(top).into_owned();
@@ -30,7 +30,7 @@ pub(super) fn entries(call: &FileCall, top: &Path) -> impl Iterator<Item = Entry
     let workspace = call.context.workspace.at(&policy.locate(call.context.workspace.root()));
     let walk = Walk::new(&workspace, &located).without(hidden);
     let entries = walk.take_while(|_| call.cancel.reason().is_none()).filter(|entry| !entry.is_ignored);
-    entries.map(move |entry| Entry { path: moved(entry.path, &located, top), ..entry })
+    entries.map(move |entry| WalkEntry { path: moved(entry.path, &located, top), ..entry })
 }
 
 fn moved(path: PathBuf, from: &Path, to: &Path) -> PathBuf {

@@ -20,7 +20,7 @@ const START_BYTES: usize = 1000;
 pub const UNSEEN_FILE: &str = "exists, and you have not read it";
 
 pub(super) const DEFINITION: FileToolDefinition =
-    FileToolDefinition { spec: tool_spec, is_read_only: false, run, normalize: std::convert::identity, only_keeps };
+    FileToolDefinition { spec: tool_spec, is_read_only: false, run, normalize: std::convert::identity, adds_no_mark };
 
 fn tool_spec() -> ToolSpec {
     let properties = json!({"path": {"type": "string"}, "content": {"type": "string"}});
@@ -71,7 +71,7 @@ fn require_seen(
 }
 
 /// Whether the file already has as many marks as the new content.
-fn only_keeps(mark: &str, arguments: &Arguments, context: &ToolContext) -> bool {
+fn adds_no_mark(mark: &str, arguments: &Arguments, context: &ToolContext) -> bool {
     let Some(given) = arguments.text("path").ok().filter(|given| !given.contains(mark)) else { return false };
     let old = context.resolve(&given, Access::Read).ok().and_then(|path| load(context, &path).ok());
     let (Some(old), Ok(new)) = (old, arguments.text("content")) else { return false };

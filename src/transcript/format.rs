@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::protocol::{Attachment, BlockId, ChangeSet, Media, Prefix, Replay, Session, Turn};
-use crate::store::{Idempotency, Pending, Standing};
+use crate::store::{Delivery, Idempotency, TurnRole};
 
 /// Rises only with a change that an older vis would misread.
 pub(super) const VERSION: u64 = 1;
@@ -108,7 +108,7 @@ pub struct AttachmentLine {
     pub(super) for_model: Option<Media>,
     /// `next_turn` or `next_request`, if it is yet to reach the model.
     #[schemars(with = "Option<String>")]
-    pub(super) pending: Option<Pending>,
+    pub(super) pending: Option<Delivery>,
 }
 
 /// A turn that has ended.
@@ -118,7 +118,7 @@ pub struct TurnLine {
     /// `own`, `inherited`, `retried` or `removed`.
     #[serde(default)]
     #[schemars(with = "String")]
-    pub(super) standing: Standing,
+    pub(super) standing: TurnRole,
     #[schemars(with = "Option<Value>")]
     pub(super) idempotency: Option<Idempotency>,
     /// By block, what it takes to send that back to its model as it came.

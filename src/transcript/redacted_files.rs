@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::file::redacted_text;
+use crate::file::redacted_file;
 use crate::protocol::Media;
 use crate::secret::Redactor;
 
@@ -13,7 +13,7 @@ pub(super) struct RedactedFiles(HashMap<String, (String, u64)>);
 impl RedactedFiles {
     /// Says whether the content held a secret.
     pub fn clean(&mut self, content: &mut Media, redactor: &Redactor) -> bool {
-        let Some(clean) = redacted_text(content, redactor) else { return false };
+        let Some(clean) = redacted_file(content, redactor) else { return false };
         self.0.insert(content.sha256.clone(), (clean.sha256.clone(), clean.size));
         *content = clean;
         true

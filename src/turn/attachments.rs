@@ -2,7 +2,7 @@
 
 use super::history;
 use crate::protocol::{Attachment, AttachmentKind, Error, Media, Model, Prefix, Result, Turn, Upload, estimate_tokens};
-use crate::store::{Pending, Store, TurnKey};
+use crate::store::{Delivery, Store, TurnKey};
 
 /// Makes the waiting files part of a turn that starts. Gives a warning for each that is too large
 /// for the model, and which is therefore given up. Call this in a write transaction.
@@ -18,7 +18,7 @@ pub(super) fn bind_pending(
     // The last quarter is for the tools, the history and the reply.
     let mut room = model.context_window.map_or(u64::MAX, |window| window / 4 * 3).saturating_sub(asked);
     let (mut bound, mut warnings) = (Vec::new(), Vec::new());
-    for file in store.pending_attachments(key.session(), Pending::NextTurn)? {
+    for file in store.pending_attachments(key.session(), Delivery::NextTurn)? {
         let (name, tokens) = (&file.media.filename, text_tokens(&file));
         if turn.attachments.iter().any(|own| own.media.filename == *name && own.version > file.version) {
             store.set_pending(key.session(), &file.id, None)?;
@@ -47,7 +47,7 @@ fn text_tokens(attachment: &Attachment) -> u64 {
 /// The images for the turn's first request, with their bytes.
 pub(super) fn take_shown(store: &Store, key: TurnKey) -> Result<Vec<Media>> {
     let mut images = Vec::new();
-    for file in store.pending_attachments(key.session(), Pending::NextRequest)? {
+    for file in store.pending_attachments(key.session(), Delivery::NextRequest)? {
         store.write(|| store.set_pending(key.session(), &file.id, None))?;
         images.extend(file.for_model);
     }

@@ -141,12 +141,12 @@ impl TurnConfig {
 
         let asked_steps = options.max_steps.into_iter().chain(agent.and_then(|agent| agent.max_iterations)).min();
         let max_cost_usd = options.max_cost.or(settings.get(keys::MAX_COST));
-        let budgets: Vec<_> = origin.budgets.iter().cloned().chain(max_cost_usd.map(Budget::of_family)).collect();
+        let budgets: Vec<_> = origin.budgets.iter().cloned().chain(max_cost_usd.map(Budget::for_turn_tree)).collect();
         let began = input.began.unwrap_or_else(Instant::now);
         let limits = Limits {
             max_steps: asked_steps.or(settings.get(keys::MAX_STEPS)).unwrap_or(u64::MAX),
             max_cost_usd,
-            budgets: budgets.iter().filter(|budget| budget.is_of_family).cloned().collect(),
+            budgets: budgets.iter().filter(|budget| budget.is_for_turn_tree).cloned().collect(),
             deadline: timeout(options, settings)?.map(|limit| Deadline { began, limit }),
         };
 

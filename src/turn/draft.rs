@@ -11,7 +11,7 @@ use crate::protocol::{ChangeSet, ChangedBy, Error, Kind, Level, Result};
 use crate::sandbox::Policy;
 use crate::session::{net_changes, refuse_conflicts};
 use crate::store::{SecretCopies, SessionKey, Store};
-use crate::workspace::{ActiveDraft, Applied, Draft, DraftSource, FilePlan, IfChanged};
+use crate::workspace::{ActiveDraft, AppliedChanges, Draft, DraftSource, FilePlan, IfChanged};
 
 /// `session` is None for one that is yet to be stored under `session_id`.
 pub(super) fn open_workspace(
@@ -88,7 +88,7 @@ fn begin(
     store: &Store,
     session: Option<SessionKey>,
 ) -> Result<()> {
-    let applied = || session.map_or(Ok(Applied::default()), |session| applied(store, session, &active.draft));
+    let applied = || session.map_or(Ok(AppliedChanges::default()), |session| applied(store, session, &active.draft));
     refuse_conflicts(
         &active.begin(waits, copied, applied)?,
         "the draft cannot take in what the checkout has changed",
@@ -97,7 +97,7 @@ fn begin(
     )
 }
 
-fn applied(store: &Store, session: SessionKey, draft: &Draft) -> Result<Applied> {
+fn applied(store: &Store, session: SessionKey, draft: &Draft) -> Result<AppliedChanges> {
     let stored = store.session_changes(session)?;
     let is_in_origin = |set: &ChangeSet| set.workspace.as_deref().map(Path::new) == Some(&draft.origin);
     let last = stored.iter().enumerate().rfind(|(_, it)| {
@@ -109,7 +109,7 @@ fn applied(store: &Store, session: SessionKey, draft: &Draft) -> Result<Applied>
     {
         offered = store.with_contents(session, last.set.clone(), SecretCopies::Decrypted)?.offered;
     }
-    Ok(Applied { offered, sets: stored.len() })
+    Ok(AppliedChanges { offered, sets: stored.len() })
 }
 
 /// A fork or an imported session comes without a draft, but with the changes that its turns made in one.

@@ -3,7 +3,7 @@
 use super::config::TurnConfig;
 use super::workspace::TurnWorkspace;
 use crate::app::Vis;
-use crate::ext::{DraftRoot, Extensions, Freshness, Origin, Search};
+use crate::ext::{DraftRoot, ExtensionSearch, Extensions, Freshness, Origin};
 use crate::protocol::{Error, Kind, Result};
 use crate::sandbox::Checkout;
 use crate::settings::{Declaration, Project, Settings};
@@ -32,13 +32,13 @@ impl<'a> ExtensionLoader<'a> {
         Self { vis, config, project: vis.project(), draft }
     }
 
-    pub fn search<'s>(&'s self, settings: &'s Settings) -> Search<'s> {
+    pub fn search<'s>(&'s self, settings: &'s Settings) -> ExtensionSearch<'s> {
         let wanted = &self.config.extensions;
-        Search {
+        ExtensionSearch {
             last: if self.config.is_hermetic { Origin::Flag } else { Origin::User },
             draft: self.draft.as_ref(),
             branch: wanted.branch.as_deref(),
-            ..Search::new(&wanted.paths, &self.project, settings)
+            ..ExtensionSearch::new(&wanted.paths, &self.project, settings)
         }
     }
 

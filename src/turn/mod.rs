@@ -40,7 +40,7 @@ mod watchdog;
 mod workspace;
 
 pub use config::{TurnConfig, time_limit};
-pub use input::{ExtensionCaller, Listener, TurnInput, TurnOrigin};
+pub use input::{ExtensionCaller, TurnInput, TurnOrigin};
 pub use json_options::{field_name, field_text};
 pub use options::{TurnOptions, choice, dollars, json_object};
 pub use sandbox::probe as probe_sandbox;

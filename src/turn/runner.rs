@@ -79,7 +79,7 @@ async fn run_started(recorder: &Recorder<'_>, env: &TurnEnv, prefix: TurnPrefix,
     let store = recorder.state().store.clone();
     let session = recorder.state().key.session();
     draft::acquire(&env.tools.workspace, &store, session)?;
-    env.tools.context.remember_with(Box::new(move |is_same_file, text| {
+    env.tools.context.set_seen_lookup(Box::new(move |is_same_file, text| {
         seen::has_seen(&store, session, is_same_file, text).unwrap_or(false)
     }));
     setup::run(&env.tools, cancel).await?;
@@ -125,7 +125,7 @@ async fn run_agent<'a, 'r>(
     for text in conversation.texts().chain([&*prefix.system]).filter(|text| *text != env.prompt) {
         env.redactor().marks().note_earlier(text);
     }
-    let mut agent = Agent::new(agent::Setup {
+    let mut agent = Agent::new(agent::AgentSetup {
         provider: &*env.providers.main,
         fallback: env.providers.fallback.as_deref(),
         tools: dispatcher.clone(),

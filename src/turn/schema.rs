@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::file::decode_text;
+use crate::file::{SAVE_AS_UTF8, decode_text};
 use crate::protocol::{Error, Kind, Result, Schema};
 use crate::session::upload::read_file;
 
@@ -25,7 +25,7 @@ pub fn read_schema(given: &str) -> Result<Schema> {
             r#"give a JSON Schema such as {"type": "object", "required": ["ok"]}, whose every `$ref` starts with `#`"#,
         )
     };
-    let text = decode_text(&bytes).ok_or_else(|| wrong("is not text".into()))?;
+    let text = decode_text(&bytes).ok_or_else(|| wrong("is not text".into()).with_hint(SAVE_AS_UTF8))?;
     let value: Value = serde_json::from_str(&text).map_err(|cause| wrong(format!("is not JSON: {cause}")))?;
     if value.as_object().is_some_and(|fields| !fields.is_empty() && !fields.keys().any(|key| constrains(key))) {
         return Err(wrong("has no `type` or other keyword, so any answer would fit it".into()));

@@ -23,7 +23,7 @@ use crate::protocol::{Audience, Cancel, Context, Error, Kind, Result, Session, T
 use crate::session::follow::{Observer, Replay};
 use crate::session::{Sessions, closing, upload};
 use crate::settings::{Declaration, Scope, Settings};
-use crate::store::{Idempotency, SessionKey, Standing, Store, StoredTurn, TurnKey};
+use crate::store::{Idempotency, SessionKey, Store, StoredTurn, TurnKey, TurnRole};
 use crate::workspace::Draft;
 
 pub enum Submission {
@@ -255,7 +255,7 @@ impl Submitter<'_> {
         let turn_id = match failed {
             // A turn that is tried again keeps its id, and takes a new place at the end of its session.
             Some(failed) => {
-                store.set_aside(failed, Standing::Retried)?;
+                store.set_aside(failed, TurnRole::Retried)?;
                 store.turn_summary(failed)?.turn_id
             }
             None => new_id(),
@@ -303,7 +303,7 @@ impl Submitter<'_> {
             created_at: now,
             ..Turn::default()
         };
-        let stored = StoredTurn { turn, idempotency: self.idempotency.clone(), standing: Standing::Own };
+        let stored = StoredTurn { turn, idempotency: self.idempotency.clone(), standing: TurnRole::Own };
         let key = store.insert_turn(session, &stored)?;
         for upload in &env.uploads {
             store.add_attachment(session, Some(key), upload, Audience::Both)?;

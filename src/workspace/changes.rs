@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use parking_lot::Mutex;
 
 use super::git_guard::GitGuard;
-use super::journal::{Changes, Journal, Location};
+use super::journal::{Journal, JournalLocation, TurnChanges};
 use super::scan::ScanScope;
 use super::{Globs, Workspace};
 use crate::protocol::{Cancel, Error, FileChange, Kind};
@@ -24,7 +24,7 @@ pub struct ChangeTracker {
     guard: GitGuard,
     /// Whether something that a command started is still running, and may write.
     has_commands: Box<dyn Fn() -> bool + Send + Sync>,
-    location: OnceLock<Location>,
+    location: OnceLock<JournalLocation>,
     protected: OnceLock<Globs>,
     state: Mutex<TrackerState>,
 }
@@ -61,7 +61,7 @@ impl ChangeTracker {
     }
 
     /// Stores the journal at `location`, so that it outlasts this process. Call before any tool runs.
-    pub(crate) fn keep_at(&self, location: Location) {
+    pub(crate) fn keep_at(&self, location: JournalLocation) {
         let _ = self.location.set(location);
     }
 
@@ -95,7 +95,7 @@ impl ChangeTracker {
     }
 
     /// Call before a command that may change any file. If this fails, the command must not run. Blocks while it scans.
-    pub(crate) fn before_command(self: &Arc<Self>, cancel: &Cancel) -> Result<Changing, String> {
+    pub(crate) fn before_command(self: &Arc<Self>, cancel: &Cancel) -> Result<CommandGuard, String> {
         let state = &mut *self.state.lock();
         if !state.journal.as_ref().is_some_and(Journal::is_open) {
             let is_handed_over = state.is_handed_over;
@@ -110,7 +110,7 @@ impl ChangeTracker {
             state.has_heartbeat = std::thread::Builder::new().spawn(move || run_heartbeat(&tracker)).is_ok();
         }
         state.commands += 1;
-        Ok(Changing(Some(self.clone())))
+        Ok(CommandGuard(Some(self.clone())))
     }
 
     fn record<T>(
@@ -186,7 +186,7 @@ impl ChangeTracker {
         self.state.lock().journal.as_ref().is_some_and(|journal| !journal.backdated().is_empty())
     }
 
-    /// Gives such files a new time, so that builds notice them. Call while a [`Changing`] lives.
+    /// Gives such files a new time, so that builds notice them. Call while a [`CommandGuard`] lives.
     pub(crate) fn correct_times(&self) {
         if let Some(journal) = &self.state.lock().journal {
             journal.correct_times();
@@ -195,7 +195,7 @@ impl ChangeTracker {
 
     /// The files whose content, mode or existence the turn has changed. Also reverts what would make git run a
     /// command, so nothing of the turn may still be running.
-    pub fn finish(&self) -> Changes {
+    pub fn finish(&self) -> TurnChanges {
         let state = &mut *self.state.lock();
         self.update(state, true);
         if let Some(journal) = &mut state.journal {
@@ -224,9 +224,9 @@ fn run_heartbeat(tracker: &Weak<ChangeTracker>) {
 }
 
 /// While this lives, any change to a file is the turn's.
-pub struct Changing(Option<Arc<ChangeTracker>>);
+pub struct CommandGuard(Option<Arc<ChangeTracker>>);
 
-impl Changing {
+impl CommandGuard {
     /// For a command that cannot write to the workspace.
     pub(crate) const NOTHING: Self = Self(None);
 
@@ -242,7 +242,7 @@ impl Changing {
     }
 }
 
-impl Drop for Changing {
+impl Drop for CommandGuard {
     /// The heartbeat closes the journal.
     fn drop(&mut self) {
         if let Some(tracker) = &self.0 {

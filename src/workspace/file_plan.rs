@@ -14,7 +14,7 @@ use git2::MergeFileInput;
 use walkdir::WalkDir;
 
 use super::versions;
-use crate::file::{linkless, open_up};
+use crate::file::{linkless, restore_owner_access};
 use crate::protocol::{Error, FileChange, KeptFile, Kind, Result, Version};
 
 /// What to do with a file that is no longer as the change found it.
@@ -92,7 +92,7 @@ impl FilePlan {
                 let path = self.root.join(relative);
                 let folder = path.ancestors().skip(1).find(|folder| versions::is_direct(folder)).ok_or(cause)?;
                 let permissions = folder.metadata()?.permissions();
-                open_up(folder);
+                restore_owner_access(folder);
                 let outcome = put(&self.root, relative, version);
                 let _ = fs::set_permissions(folder, permissions);
                 outcome

@@ -20,7 +20,7 @@ use super::git_index::submodules;
 use super::journal::Journal;
 use super::saved::SavedPath;
 use super::{git_config, path_in};
-use crate::file::{open_up, read_head, real_path, remove_all};
+use crate::file::{read_head, real_path, remove_all, restore_owner_access};
 use crate::protocol::Level;
 use crate::sandbox::{Access, Policy};
 
@@ -133,14 +133,14 @@ impl GitGuard {
         }
         let git_dirs = before.git_dirs.iter().map(|(dir, saved)| (Path::new(dir), saved));
         for (dir, saved) in git_dirs.filter(|(dir, _)| self.may_change(dir)) {
-            open_up(dir);
+            restore_owner_access(dir);
             self.revert_git_dir(dir, saved, &mut report);
         }
         let checkouts: BTreeSet<_> =
             checkouts.iter().map(Path::new).chain(before.pointers.keys().map(Path::new)).collect();
         let git_dirs: BTreeSet<_> = checkouts.into_iter().flat_map(|checkout| self.git_dirs(checkout)).collect();
         for dir in git_dirs.iter().filter(|dir| !before.git_dirs.contains_key(dir.as_os_str())) {
-            open_up(dir);
+            restore_owner_access(dir);
             self.clean_new_git_dir(dir, time, &mut report);
         }
         report.0
@@ -317,7 +317,7 @@ fn revert_hooks(
     for name in before.keys().chain(now.keys()).collect::<BTreeSet<_>>() {
         // `git init` writes the samples, which never run.
         if before.get(name) != now.get(name) && !name.as_encoded_bytes().ends_with(b".sample") {
-            open_up(folder);
+            restore_owner_access(folder);
             let path = folder.join(name);
             report.add(&path, "", before.get(name).unwrap_or(&SavedPath::Absent).restore(&path));
         }

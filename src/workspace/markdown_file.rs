@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::file::{decode_head, head_of};
+use crate::file::{SAVE_AS_UTF8, decode_head, head_of};
 use crate::sandbox::{Access, Policy};
 
 /// Instructions are paid for on every request.
@@ -28,7 +28,7 @@ pub(super) fn read_markdown(policy: &Policy, path: &Path) -> Result<String, Stri
     policy.check(&path, Access::Read).map_err(|denial| format!("it leads to {}: {denial}", path.display()))?;
     let head = policy.open(&path).and_then(|file| head_of(file, MAX_FILE_BYTES));
     let (bytes, is_whole) = head.map_err(|cause| cause.to_string())?;
-    let text = decode_head(&bytes, is_whole).ok_or("it is not text")?;
+    let text = decode_head(&bytes, is_whole).ok_or_else(|| format!("it is not text; {SAVE_AS_UTF8}"))?;
     let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
     // A doubled BOM, padding and the DOS end-of-file mark are no part of the text.
     Ok(text.replace(['\u{FEFF}', '\0', '\x1A'], ""))

@@ -33,8 +33,8 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-pub use changes::{ChangeTracker, Changing, close_abandoned};
-pub use draft::{ActiveDraft, Applied, Draft, DraftSource};
+pub use changes::{ChangeTracker, CommandGuard, close_abandoned};
+pub use draft::{ActiveDraft, AppliedChanges, Draft, DraftSource};
 pub use file_plan::{FilePlan, IfChanged};
 pub use files::FileList;
 pub use folders::restore_folders;
@@ -42,11 +42,11 @@ pub use front_matter::FrontMatter;
 pub use globs::{Globs, without_dots};
 pub use head_commit::HeadCommit;
 pub use instructions::{Instructions, instructions};
-pub use journal::{Changes, Location, recover_changes, remove_unused_copies};
+pub use journal::{JournalLocation, TurnChanges, recover_changes, remove_unused_copies};
 pub use patch::FilePatch;
 pub use restoration::restore_repository;
 pub use secret_files::{SecretFiles, secrets_of_env_file};
-pub(crate) use walk::{Entry, Walk};
+pub(crate) use walk::{Walk, WalkEntry};
 
 use crate::file::read_head;
 use crate::protocol::{Context, Error, Kind, Result};

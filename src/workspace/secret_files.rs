@@ -15,8 +15,8 @@ use super::git_settings::{
 use super::parallel::map_in_parallel;
 use super::walk::IgnoredFolders;
 use super::{Workspace, git_config};
-use crate::file::{decode_text, read_head};
-use crate::secret::{Depth, Secret, SecretSource, in_env_file, in_git_credentials, in_git_entry, is_env_file};
+use crate::file::{read_head, searchable_text};
+use crate::secret::{SearchDepth, Secret, SecretSource, in_env_file, in_git_credentials, in_git_entry, is_env_file};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// Entries of folders that the walk looks at, nearest to the root first.
@@ -139,7 +139,7 @@ impl SecretFiles {
             && self.ignored.contains(root, folder)
     }
 
-    fn walk(&mut self, depth: Depth, pending: &mut ReadQueue) {
+    fn walk(&mut self, depth: SearchDepth, pending: &mut ReadQueue) {
         let max_entries = if self.workspace.is_git() { MAX_ENTRIES_IN_GIT } else { MAX_ENTRIES_OUTSIDE_GIT };
         while !pending.folders.is_empty() {
             let mut batch = Vec::new();
@@ -167,7 +167,7 @@ impl SecretFiles {
                 }
             }
         }
-        while depth == Depth::Whole && self.entries_seen < max_entries && !self.deferred.is_empty() {
+        while depth == SearchDepth::Whole && self.entries_seen < max_entries && !self.deferred.is_empty() {
             let batch: Vec<_> = self.deferred.drain(..self.batch_size(max_entries).min(self.deferred.len())).collect();
             for (subfolders, entries) in self.list(&batch, max_entries, pending) {
                 self.entries_seen += entries;
@@ -200,7 +200,7 @@ impl SecretFiles {
 }
 
 impl SecretSource for SecretFiles {
-    fn search(&mut self, depth: Depth) -> Vec<Secret> {
+    fn search(&mut self, depth: SearchDepth) -> Vec<Secret> {
         let (mut pending, started) = (ReadQueue::default(), SystemTime::now());
         if let Some(searched) = self.searched {
             let is_touched = |path: &Path| path.metadata().is_ok_and(|it| Stat::from(it).is_touched_since(searched));
@@ -218,8 +218,8 @@ impl SecretSource for SecretFiles {
         if self.folders.is_empty() {
             let near: Vec<_> = self.workspace.folders_upwards().map(Path::to_owned).collect();
             match depth {
-                Depth::Near => _ = self.list(&near, MAX_ENTRIES_NEAR, &mut pending),
-                Depth::Sources | Depth::Whole => pending.folders.extend(near),
+                SearchDepth::Near => _ = self.list(&near, MAX_ENTRIES_NEAR, &mut pending),
+                SearchDepth::Sources | SearchDepth::Whole => pending.folders.extend(near),
             }
         }
         self.walk(depth, &mut pending);
@@ -242,7 +242,7 @@ pub fn secrets_of_env_file(path: &Path) -> Vec<Secret> {
 }
 
 fn read_text(path: &Path) -> Option<String> {
-    decode_text(&read_head(path, MAX_FILE_BYTES).ok()?.0)
+    Some(searchable_text(&read_head(path, MAX_FILE_BYTES).ok()?.0))
 }
 
 fn default_credential_stores() -> impl Iterator<Item = PathBuf> {
@@ -276,9 +276,9 @@ mod tests {
         paths.iter().for_each(|path| std::fs::write(path, "").unwrap());
 
         let mut files = SecretFiles::new(Workspace::discover(&root).unwrap());
-        files.search(Depth::Sources);
+        files.search(SearchDepth::Sources);
         assert_eq!(paths.each_ref().map(|path| files.files.contains_key(path)), [true, true, false]);
-        files.search(Depth::Whole);
+        files.search(SearchDepth::Whole);
         assert!(files.files.contains_key(&paths[2]));
         assert_eq!(files.folders.len(), 6);
     }

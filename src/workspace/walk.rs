@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 use super::ignore_file::{matcher, read_rules};
 use super::{Workspace, git_dir};
 
-pub(crate) struct Entry {
+pub(crate) struct WalkEntry {
     pub path: PathBuf,
     pub kind: walkdir::FileType,
     /// An ignored folder is not entered.
@@ -60,9 +60,9 @@ impl Walk {
 }
 
 impl Iterator for Walk {
-    type Item = Entry;
+    type Item = WalkEntry;
 
-    fn next(&mut self) -> Option<Entry> {
+    fn next(&mut self) -> Option<WalkEntry> {
         loop {
             let Ok(entry) = self.entries.next()? else { continue };
             let (kind, is_top) = (entry.file_type(), entry.depth() == 0);
@@ -77,7 +77,7 @@ impl Iterator for Walk {
                 }
             }
             if !is_git {
-                return Some(Entry { path: entry.into_path(), kind, is_ignored });
+                return Some(WalkEntry { path: entry.into_path(), kind, is_ignored });
             }
         }
     }

@@ -9,7 +9,7 @@ pub use self::finding::{Finding, Health};
 use super::extensions::Inventory;
 use super::settings::SettingsEditor;
 use crate::app::Vis;
-use crate::ext::{Extensions, Freshness, HostTask, Origin, Search};
+use crate::ext::{ExtensionSearch, Extensions, Freshness, HostTask, Origin};
 use crate::protocol::{Error, Kind, Result};
 use crate::provider::{self, Options};
 use crate::settings::{Settings, TrustState, keys};
@@ -67,7 +67,7 @@ fn check_trust(vis: &Vis, settings: Option<&Settings>) -> CheckResult {
     let project = vis.project();
     let mut trust_states: Vec<_> = project.trust_states().into_iter().map(|(part, it)| (part.to_owned(), it)).collect();
     if trust_states.iter().all(|(_, trust_state)| *trust_state == TrustState::Trusted) {
-        let servers = settings.and_then(|settings| Search::server_scripts(&project, settings).ok());
+        let servers = settings.and_then(|settings| ExtensionSearch::server_scripts(&project, settings).ok());
         for (name, scripts) in servers.unwrap_or_default() {
             if let changed @ TrustState::Changed(_) = project.trust_state_of_scripts(&scripts) {
                 trust_states.push((format!("the MCP server `{name}`"), changed));

@@ -48,7 +48,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: Args) -> Result<ExitCode> {
-    let (budget, is_stored) = (args.max_cost.map(Budget::new), !args.defaults.ephemeral);
+    let (budget, is_stored) = (args.max_cost.map(Budget::for_batch), !args.defaults.ephemeral);
     let id = args.run_id.clone().unwrap_or_else(new_id);
     let budgets = budget.iter().cloned().collect();
     let origin = TurnOrigin { only_reads_by_default: true, budgets, ..app.origin.unattended("batch") };

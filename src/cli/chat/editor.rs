@@ -59,7 +59,7 @@ impl Editor {
 
     pub fn serve(&mut self, session_id: &str, extensions: &Arc<SessionExtensions>) {
         let names = VERBS.iter().map(|verb| verb.name).chain(extensions.all().commands().map(|(_, it)| &*it.name));
-        let commands = names.map(|name| format!("/{}", crate::render::harmless(name))).collect();
+        let commands = names.map(|name| format!("/{}", crate::render::escape_controls(name))).collect();
         self.lines.set_helper(Some(Helper { commands, forms: self.forms.clone() }));
         self.redactor = extensions.redactor().clone();
         self.keys.serve(session_id, extensions);

@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 use rustyline::ExternalPrinter;
 
 use crate::protocol::Error;
-use crate::render::harmless;
+use crate::render::escape_controls;
 
 #[derive(Clone)]
 pub(super) struct ChatPrinter {
@@ -40,7 +40,7 @@ impl ChatPrinter {
     }
 
     pub fn say(&self, text: &str) {
-        self.print(harmless(text).into_owned());
+        self.print(escape_controls(text).into_owned());
     }
 
     pub fn fail(&self, error: &Error) {

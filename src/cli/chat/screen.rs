@@ -10,7 +10,7 @@ use super::form::Forms;
 use super::printer::ChatPrinter;
 use crate::app::Views;
 use crate::protocol::{Cancel, EventBody};
-use crate::render::{Dialogue, aside_lines};
+use crate::render::{ChatRenderer, aside_lines};
 use crate::session::follow::Feed;
 
 #[derive(Clone)]
@@ -40,7 +40,7 @@ impl Screen {
 
     /// Until `cancel` fires, and all that was stored by then is shown.
     pub fn follow(&self, feed: Feed, cancel: Cancel) {
-        let (screen, mut dialogue) = (self.clone(), Dialogue::default());
+        let (screen, mut dialogue) = (self.clone(), ChatRenderer::default());
         let following = std::thread::spawn(move || {
             let followed = feed.follow(&cancel, |event| {
                 dialogue.lines(event).into_iter().for_each(|line| screen.printer.print(line));

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::cli::shared_args::ExtensionArgs;
 use crate::cli::{App, ExitCode, signals, values};
-use crate::file::decode_text;
+use crate::file::{SAVE_AS_UTF8, decode_text};
 use crate::protocol::{Error, Kind, Level, Media, Result};
 use crate::render::tell_error;
 use crate::session::upload::read_limited;
@@ -81,7 +81,8 @@ pub fn run(app: &App, args: &Args) -> Result<ExitCode> {
 
 fn arguments(given: &str) -> Result<Value> {
     let text = match given {
-        "-" => decode_text(&read_limited(std::io::stdin().lock(), "stdin")?).unwrap_or_default(),
+        "-" => decode_text(&read_limited(std::io::stdin().lock(), "stdin")?)
+            .ok_or_else(|| Error::new(Kind::Usage, "the arguments on stdin are not text").with_hint(SAVE_AS_UTF8))?,
         _ => given.to_owned(),
     };
     values::json_object(&text).map(Value::Object).map_err(|fault| {

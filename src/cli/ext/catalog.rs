@@ -7,7 +7,7 @@ use crate::admin::extensions::Inventory;
 use crate::cli::App;
 use crate::cli::shared_args::ExtensionArgs;
 use crate::ext::{Catalog, Freshness, Origin};
-use crate::file::decode_text;
+use crate::file::{SAVE_AS_UTF8, decode_text};
 use crate::protocol::{Error, Kind, Result};
 use crate::render::{catalog_markdown, catalog_text, tell_warning};
 use crate::session::upload::read_file;
@@ -100,7 +100,9 @@ fn without_path(page: &str, path: &str, mark: &str) -> String {
 
 /// An editor's line ends, encoding and trailing spaces make no page stale.
 fn check(file: &Path, current: &str) -> Result<()> {
-    let committed = decode_text(&read_file(file)?).unwrap_or_default();
+    let committed = decode_text(&read_file(file)?).ok_or_else(|| {
+        Error::new(Kind::InvalidInput, format!("{} is not text", file.display())).with_hint(SAVE_AS_UTF8)
+    })?;
     let lines = |text: &str| text.trim_end().lines().map(|line| line.trim_end().to_owned()).collect::<Vec<_>>();
     let (old, new) = (lines(&committed), lines(current));
     let Some(at) = (0..old.len().max(new.len())).find(|&at| old.get(at) != new.get(at)) else { return Ok(()) };

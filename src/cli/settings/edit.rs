@@ -9,7 +9,7 @@ use super::prompt::{self, answer};
 use super::scoped::{Scoped, shown, warned};
 use crate::admin::SettingValue;
 use crate::protocol::{Error, Kind, Result};
-use crate::render::{self, harmless};
+use crate::render::{self, escape_controls};
 use crate::settings::{Effective, Type};
 
 const MAX_VALUE_COLUMNS: usize = 32;
@@ -54,9 +54,9 @@ fn labels(entries: &[Effective]) -> Vec<String> {
     let width = rows.iter().map(|row| row.key.chars().count()).max().unwrap_or_default();
     let columns = usize::from(console::Term::stderr().size().1).saturating_sub(3);
     let label = |row: &SettingValue| {
-        let value = harmless(&shown(row)).into_owned();
+        let value = escape_controls(&shown(row)).into_owned();
         let value = console::pad_str(&value, MAX_VALUE_COLUMNS, console::Alignment::Left, Some("…"));
-        let label = format!("{:width$}  {value}  {}", harmless(&row.key), row.scope.as_str());
+        let label = format!("{:width$}  {value}  {}", escape_controls(&row.key), row.scope.as_str());
         console::truncate_str(&label, columns, "…").into_owned()
     };
     rows.iter().map(label).collect()
@@ -64,7 +64,7 @@ fn labels(entries: &[Effective]) -> Vec<String> {
 
 fn ask(entry: &Effective, is_set_here: bool) -> Result<Choice> {
     let (key, declared) = (&entry.setting.key, &entry.setting.declared);
-    let (name, current) = (harmless(&key.to_string()).into_owned(), shown(&entry.into()));
+    let (name, current) = (escape_controls(&key.to_string()).into_owned(), shown(&entry.into()));
     let mut items = match &declared.value_type {
         Type::Choice(names) => names.clone(),
         Type::Boolean => vec!["true".into(), "false".into()],

@@ -6,7 +6,7 @@ use std::io::{IsTerminal, Read};
 use std::sync::OnceLock;
 
 use crate::cli::stdin::Blocking;
-use crate::file::decode_text;
+use crate::file::decode_exactly;
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::settings::{Key, MAX_SECRET_BYTES};
 
@@ -34,7 +34,10 @@ fn piped() -> Result<String> {
         let message = format!("a secret may be at most {} KiB", MAX_SECRET_BYTES >> 10);
         return Err(Error::new(Kind::InputTooLarge, message).with_hint("pipe in the secret alone"));
     }
-    decode_text(&bytes).ok_or_else(|| Error::new(Kind::InvalidInput, "the secret on stdin is not text"))
+    decode_exactly(&bytes).ok_or_else(|| {
+        Error::new(Kind::InvalidInput, "the secret on stdin is not text")
+            .with_hint("pipe it in as UTF-8; its encoding is never guessed")
+    })
 }
 
 pub fn answer<T>(outcome: dialoguer::Result<T>) -> Result<T> {

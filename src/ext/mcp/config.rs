@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use super::expansion::Expander;
-use crate::file::{decode_text, find_program, read_head};
+use crate::file::{SAVE_AS_UTF8, decode_text, find_program, read_head};
 use crate::settings::{Scope, Settings, parse_duration, plain};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -42,7 +42,7 @@ pub(in crate::ext) fn configuration_at(path: &Path) -> Option<PathBuf> {
 pub(super) fn read(path: &Path) -> Result<Map<String, Value>, String> {
     let path = configuration_at(path).unwrap_or_else(|| path.to_owned());
     match read_head(&path, MAX_BYTES).map_err(|cause| cause.to_string())? {
-        (bytes, true) => servers_in(&decode_text(&bytes).ok_or("it is not text")?),
+        (bytes, true) => servers_in(&decode_text(&bytes).ok_or_else(|| format!("it is not text; {SAVE_AS_UTF8}"))?),
         _ => Err(format!("it is larger than {} MiB", MAX_BYTES >> 20)),
     }
 }

@@ -13,7 +13,7 @@ use super::extension_set::PiExtensionSet;
 use super::messages;
 use crate::ext::fault_reporter::FaultReporter;
 use crate::ext::{WantedModel, runtime};
-use crate::file::decode_text;
+use crate::file::decode_exactly;
 use crate::process::{Exit, Launch, Streams, Supervisor};
 use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result, Services, Stop, Usage};
 use crate::provider;
@@ -73,7 +73,7 @@ async fn printed_key(command: String, timeout: Duration) -> io::Result<String> {
     // A process that the command left running may hold the pipe open.
     let mut key = vec![0; rustix::io::ioctl_fionread(&output)? as usize];
     output.read_exact(&mut key)?;
-    let key = decode_text(&key).ok_or_else(|| io::Error::other("what it printed is not text"))?;
+    let key = decode_exactly(&key).ok_or_else(|| io::Error::other("what it printed is not UTF-8"))?;
     Ok(key.trim().to_owned())
 }
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::toolchain::SDK_VERSION;
-use crate::file::{decode_text, read_head};
+use crate::file::{SAVE_AS_UTF8, decode_text, read_head};
 
 /// The file of a package that is run.
 pub(super) const PACKAGE_ENTRY: &str = "extension.py";
@@ -147,7 +147,7 @@ pub(super) fn same_name(one: &str, other: &str) -> bool {
 fn text_of(path: &Path) -> Result<String, String> {
     let (bytes, _) =
         read_head(path, MAX_BYTES).map_err(|cause| format!("cannot be read: {}: {cause}", path.display()))?;
-    decode_text(&bytes).ok_or_else(|| format!("cannot be read: {} is not text", path.display()))
+    decode_text(&bytes).ok_or_else(|| format!("cannot be read: {} is not text; {SAVE_AS_UTF8}", path.display()))
 }
 
 /// The TOML between `# /// script` and `# ///`.

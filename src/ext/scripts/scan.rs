@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::file::{decode_text, open_regular, read_head, real_path};
+use crate::file::{open_regular, read_head, real_path, searchable_text};
 use crate::protocol::sha256_hex;
 use crate::settings::TrustedFile;
 use crate::workspace::without_dots;
@@ -107,7 +107,8 @@ pub(super) fn read_manifest(path: &Path) -> Value {
 
 pub(super) fn read_text(path: &Path) -> Option<String> {
     let (bytes, is_whole) = read_head(path, MAX_SCRIPT_BYTES).ok()?;
-    if is_whole { decode_text(&bytes) } else { None }
+    // A NUL in a script must not hide what it runs from the trust check.
+    is_whole.then(|| searchable_text(&bytes))
 }
 
 fn sha256_of_file(path: &Path) -> io::Result<String> {

@@ -127,6 +127,7 @@ impl Rope {
 
 pub(super) fn read_json(path: &Path) -> Result<Value> {
     let doing = || format!("cannot read {}", path.display());
-    let text = std::fs::read_to_string(path).or_kind(Kind::InvalidInput, doing)?;
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).or_kind(Kind::InvalidInput, doing)
+    let text = crate::file::decode_text(&std::fs::read(path).or_kind(Kind::InvalidInput, doing)?);
+    let text = text.ok_or("it is not text").or_kind(Kind::InvalidInput, doing)?;
+    serde_json::from_str(&text).or_kind(Kind::InvalidInput, doing)
 }

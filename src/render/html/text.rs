@@ -5,13 +5,13 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Parser, Tag, 
 
 use crate::file::signed_media_type;
 use crate::protocol::{Media, Status};
-use crate::render::harmless;
+use crate::render::escape_controls;
 use crate::render::outline::{PROSE_OPTIONS, is_plain_link};
 
 /// Safe between tags and in a quoted attribute.
 pub fn text(raw: &str) -> String {
     let mut escaped = String::with_capacity(raw.len());
-    for c in harmless(raw).chars() {
+    for c in escape_controls(raw).chars() {
         match c {
             '&' => escaped += "&amp;",
             '<' => escaped += "&lt;",

@@ -1,7 +1,7 @@
 //! What the readers of all formats give to the store.
 
 use crate::protocol::{Attachment, ChangeSet, Media, Prefix, Result, Session};
-use crate::store::{Pending, StoredTurn};
+use crate::store::{Delivery, StoredTurn};
 
 /// A piece of a transcript. Each belongs to the `Session` before it.
 #[derive(Debug)]
@@ -13,7 +13,7 @@ pub(super) enum Item {
     /// Bytes that later items refer to by their hash.
     Content(Media),
     /// Comes before the turn that lists it.
-    Attachment(Box<Attachment>, Option<Pending>),
+    Attachment(Box<Attachment>, Option<Delivery>),
     Turn(Box<StoredTurn>, Option<ChangeSet>),
     /// A line was lost or altered here.
     Gap,

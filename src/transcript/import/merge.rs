@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use super::item::Item;
 use super::report::Report;
 use crate::protocol::{Attachment, ChangeSet, Content, Media, Prefix, Result, Session, Status, Turn};
-use crate::store::{Pending, SecretCopies, SessionKey, Standing, Store, StoredTurn, TurnKey};
+use crate::store::{Delivery, SecretCopies, SessionKey, Store, StoredTurn, TurnKey, TurnRole};
 
 pub(super) struct Merge<'a> {
     store: &'a Store,
@@ -106,7 +106,7 @@ impl<'a> Merge<'a> {
         Ok(())
     }
 
-    fn add_attachment(&mut self, mut attachment: Attachment, pending: Option<Pending>) -> Result<()> {
+    fn add_attachment(&mut self, mut attachment: Attachment, pending: Option<Delivery>) -> Result<()> {
         if self.attachment_ids.contains(&attachment.id) {
             return Ok(());
         }
@@ -150,7 +150,7 @@ impl<'a> Merge<'a> {
                 key
             }
             // A fork that was stored without its start cannot be given that after its own turns.
-            None if stored.standing == Standing::Inherited && !self.unmatched.is_empty() => return Ok(()),
+            None if stored.standing == TurnRole::Inherited && !self.unmatched.is_empty() => return Ok(()),
             None => self.append(stored, is_whole)?,
         };
         if let Some(set) = changes
@@ -202,15 +202,15 @@ impl<'a> Merge<'a> {
         let known = self.store.stored_turn(key)?;
         if progress(&stored.turn) > progress(&known.turn) {
             self.has_diverged |= !is_whole || Some(key) != self.last || !self.unmatched.is_empty();
-            if known.standing == Standing::Retried {
-                stored.standing = Standing::Retried;
+            if known.standing == TurnRole::Retried {
+                stored.standing = TurnRole::Retried;
                 stored.idempotency = None;
             }
             let files = self.prepare(&mut stored, Some(key))?;
             self.store.replace_finished_turn(key, &stored)?;
             files.iter().try_for_each(|file| self.store.bind_attachment(key, &file.id))?;
-        } else if (known.standing, stored.standing) == (Standing::Own, Standing::Retried) {
-            self.store.set_aside(key, Standing::Retried)?;
+        } else if (known.standing, stored.standing) == (TurnRole::Own, TurnRole::Retried) {
+            self.store.set_aside(key, TurnRole::Retried)?;
             self.note_change();
         } else {
             self.report.count(|summary| summary.turns_unchanged += 1);

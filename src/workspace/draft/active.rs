@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tracing::debug;
 
 use super::layout::BORROWED;
-use super::{Applied, Draft, DraftSource, ignored, repository, sync, upgrade, written};
+use super::{AppliedChanges, Draft, DraftSource, ignored, repository, sync, upgrade, written};
 use crate::file::linkless;
 use crate::process::ViewMounts;
 use crate::protocol::{Context, Error, Kind, Result};
@@ -103,7 +103,7 @@ impl ActiveDraft {
         &self,
         waits: bool,
         copied: Option<DraftSource>,
-        applied: impl FnOnce() -> Result<Applied>,
+        applied: impl FnOnce() -> Result<AppliedChanges>,
     ) -> Result<Vec<(PathBuf, &'static str)>> {
         let draft = &self.draft;
         let doing = || format!("cannot bring the draft of {} up to date", draft.origin.display());

@@ -31,7 +31,7 @@ use self::base::Base;
 pub use self::layout::Draft;
 use self::layout::{BASE, METADATA_FILE};
 pub use self::source::DraftSource;
-pub use self::sync::Applied;
+pub use self::sync::AppliedChanges;
 use super::versions;
 use crate::file::remove_all;
 use crate::protocol::{Context, Error, FileChange, Kind, Result, Version, new_id, sha256_hex};

@@ -23,7 +23,7 @@ const PENDING: &str = "pending";
 
 /// What the session has brought into the checkout since the draft last took that in.
 #[derive(Default)]
-pub struct Applied {
+pub struct AppliedChanges {
     /// The draft's changes at the time of the latest such `apply`.
     pub offered: Vec<FileChange>,
     /// How many change sets the session has.
@@ -41,7 +41,7 @@ struct PendingSync {
 pub(super) fn take_in(
     draft: &Draft,
     source: &DraftSource,
-    applied: Applied,
+    applied: AppliedChanges,
 ) -> io::Result<Vec<(PathBuf, &'static str)>> {
     let root = draft.root();
     let mut base = upgrade::load_base(draft, &source.root)?;

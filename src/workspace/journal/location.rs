@@ -11,7 +11,7 @@ const JOURNALS: &str = "journals";
 pub(super) const BACKUPS: &str = "backups";
 
 #[derive(Clone)]
-pub struct Location {
+pub struct JournalLocation {
     pub home: PathBuf,
     /// Tells the turn from all others in this home.
     pub turn: String,
@@ -19,7 +19,7 @@ pub struct Location {
     pub origin: Option<PathBuf>,
 }
 
-impl Location {
+impl JournalLocation {
     pub(super) fn journal(&self) -> PathBuf {
         self.home.join(JOURNALS).join(&self.turn)
     }

@@ -29,9 +29,9 @@ use std::time::{Duration, SystemTime};
 
 use self::backup::CopyBudget;
 use self::blobs::Blobs;
-pub use self::location::{Location, remove_unused_copies};
+pub use self::location::{JournalLocation, remove_unused_copies};
 use self::mirror::Mirror;
-pub use self::outcome::Changes;
+pub use self::outcome::TurnChanges;
 pub use self::recovery::recover_changes;
 use self::step::{JournalStep, OpenPaths};
 use self::storage::{JournalStorage, error_at};
@@ -87,7 +87,7 @@ pub(super) struct Journal {
 
 impl Journal {
     /// Without a location it lasts only as long as this process.
-    pub fn create(scope: ScanScope, location: Option<&Location>) -> io::Result<Self> {
+    pub fn create(scope: ScanScope, location: Option<&JournalLocation>) -> io::Result<Self> {
         JournalStorage::create(&scope, location).map(|storage| Self::new(scope, storage))
     }
 

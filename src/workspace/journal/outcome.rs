@@ -14,7 +14,7 @@ use crate::workspace::{git_dir, versions};
 const MAX_STORED_OUTPUT_BYTES: u64 = 128 << 20;
 
 #[derive(Default)]
-pub struct Changes {
+pub struct TurnChanges {
     /// Sorted, and relative to the workspace's root.
     pub files: Vec<String>,
     /// The files that file tools have added, except env files.
@@ -27,7 +27,7 @@ pub struct Changes {
     journal: Option<Journal>,
 }
 
-impl Changes {
+impl TurnChanges {
     /// Call once the set is stored. Until then its files are read from the journal's copies.
     pub fn remove_journal(self) {
         if let Some(journal) = self.journal {
@@ -43,7 +43,7 @@ impl Journal {
         self.net(changes).into_iter().map(|net| net.change).filter(FileChange::may_differ).collect()
     }
 
-    pub(in crate::workspace) fn finish(mut self) -> Changes {
+    pub(in crate::workspace) fn finish(mut self) -> TurnChanges {
         // A clone that has become a submodule has a pointer to where its git folder went.
         let is_in_place = |dir: &BytePath| {
             let dot_git = self.scope.absolute(dir.path());
@@ -108,7 +108,7 @@ impl Journal {
             set = ChangeSet { set_aside: set.set_aside, is_undone: true, ..ChangeSet::new(by, root, Vec::new()) };
         }
         let set = Some(set).filter(|set| !set.is_undone || !set.set_aside.is_empty());
-        Changes { files: listed, written, set, warnings, failure, journal: Some(self) }
+        TurnChanges { files: listed, written, set, warnings, failure, journal: Some(self) }
     }
 
     /// None unless the turn has changed what git ignores. The journal's own files keep the class that they had at first.

@@ -5,11 +5,11 @@ use std::io;
 use std::os::fd::OwnedFd;
 use std::time::{Duration, SystemTime};
 
-use super::location::Location;
+use super::location::JournalLocation;
 use super::log::JournalLog;
 use super::step::JournalStep;
 use super::storage::JournalStorage;
-use super::{Author, Changes, Journal};
+use super::{Author, Journal, TurnChanges};
 use crate::file::linkless;
 use crate::protocol::Cancel;
 use crate::workspace::scan::StateChange;
@@ -18,7 +18,7 @@ use crate::workspace::scan::StateChange;
 const HEARTBEAT_SLACK: Duration = Duration::from_millis(300);
 
 impl Journal {
-    fn read(file: File, location: Option<&Location>) -> io::Result<Option<Self>> {
+    fn read(file: File, location: Option<&JournalLocation>) -> io::Result<Option<Self>> {
         Ok(JournalStorage::read(file, location)?.map(|(scope, storage, steps)| {
             let mut journal = Self::new(scope, storage);
             for step in steps {
@@ -56,7 +56,7 @@ impl Journal {
 }
 
 /// What a turn whose process died had changed. None if it has no journal.
-pub fn recover_changes(location: &Location) -> io::Result<Option<Changes>> {
+pub fn recover_changes(location: &JournalLocation) -> io::Result<Option<TurnChanges>> {
     let file = match JournalLog::open_abandoned(&location.journal()) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
         opened => opened?,

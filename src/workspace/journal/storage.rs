@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::backup::{self, Backup};
-use super::location::{BACKUPS, Location};
+use super::location::{BACKUPS, JournalLocation};
 use super::log::JournalLog;
 use super::step::JournalStep;
 use crate::file::{real_path, remove_all};
@@ -40,7 +40,7 @@ pub(super) struct JournalStorage {
 }
 
 impl JournalStorage {
-    pub fn create(scope: &ScanScope, location: Option<&Location>) -> io::Result<Self> {
+    pub fn create(scope: &ScanScope, location: Option<&JournalLocation>) -> io::Result<Self> {
         let Some(location) = location else { return Ok(Self::temporary()) };
         let (home, path) = (real_path(&location.home)?, location.journal());
         let backup = open_backup(scope, location)?;
@@ -77,7 +77,10 @@ impl JournalStorage {
     }
 
     /// Without a location, the copies are out of reach.
-    pub fn read(file: File, location: Option<&Location>) -> io::Result<Option<(ScanScope, Self, Vec<JournalStep>)>> {
+    pub fn read(
+        file: File,
+        location: Option<&JournalLocation>,
+    ) -> io::Result<Option<(ScanScope, Self, Vec<JournalStep>)>> {
         let Some((log, header, steps)) = JournalLog::read::<JournalHeader, JournalStep>(file)? else { return Ok(None) };
         let home = location.map(|location| real_path(&location.home)).transpose()?.unwrap_or_default();
         let scope = ScanScope {
@@ -92,7 +95,7 @@ impl JournalStorage {
             Backup::open(&home.join(header.backup.path()), &location.turn, Cipher::existing(&home).ok()?).ok()
         });
         let origin = header.origin.map(|origin| origin.0.into());
-        Ok(Some((scope, Self::lasting(log, location.map(Location::journal), backup, origin), steps)))
+        Ok(Some((scope, Self::lasting(log, location.map(JournalLocation::journal), backup, origin), steps)))
     }
 
     pub fn is_lasting(&self) -> bool {
@@ -117,8 +120,8 @@ impl JournalStorage {
 }
 
 /// A draft's copies are few, and go with its journal.
-fn open_backup(scope: &ScanScope, location: &Location) -> io::Result<Backup> {
-    let Location { home, turn, origin } = location;
+fn open_backup(scope: &ScanScope, location: &JournalLocation) -> io::Result<Backup> {
+    let JournalLocation { home, turn, origin } = location;
     let cipher = Cipher::of_home(home).map_err(|cause| error_at(cause, home))?;
     let of_checkout = [cipher.fingerprint.as_bytes(), scope.root.as_os_str().as_encoded_bytes()].concat();
     let name = if origin.is_some() { turn.clone() } else { sha256_hex(&of_checkout)[..32].to_owned() };

@@ -10,7 +10,7 @@ use crate::protocol::{
     Attachment, Audience, Block, BlockId, Content, Error, Kind, Media, Result, Session, Tokens, ToolBlock, ToolStatus,
     Turn, prose_of_step, title_from,
 };
-use crate::store::{Standing, StoredTurn};
+use crate::store::{StoredTurn, TurnRole};
 use crate::transcript::export::{cancel_open_calls, end_as_it_stands};
 use crate::transcript::import::inputs::Program;
 use crate::transcript::import::item::{Item, Sink};
@@ -121,7 +121,7 @@ impl<'a> TurnBuilder<'a> {
             started_at: Some(self.now),
             ..Turn::default()
         };
-        let standing = if self.is_inherited { Standing::Inherited } else { Standing::Own };
+        let standing = if self.is_inherited { TurnRole::Inherited } else { TurnRole::Own };
         let stored = StoredTurn { turn, standing, idempotency: None };
         OpenTurn { stored, last_active_at: self.now, bytes, ..OpenTurn::default() }
     }
