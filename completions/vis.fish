@@ -53,18 +53,16 @@ complete -c vis -n "__fish_vis_needs_command" -f -a "models" -d 'List the known 
 complete -c vis -n "__fish_vis_needs_command" -f -a "schema" -d 'Print the JSON Schema of a record, or list the records'
 complete -c vis -n "__fish_vis_needs_command" -f -a "completions" -d 'Print a script that completes vis\'s commands in your shell'
 complete -c vis -n "__fish_vis_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c vis -n "__fish_vis_using_subcommand turn" -s f -l file -d 'Send a text file, image or PDF with the prompt; `-` waits for stdin. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand turn" -l output -d 'What to print [default: text]' -r -f -a "text\t'The answer'
 json\t'The turn\'s record, once it has ended'
 jsonl\t'Each event as it happens, one to a line'"
 complete -c vis -n "__fish_vis_using_subcommand turn" -s s -l session -d 'Continue this session: an id, a prefix of one, or a name' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l name -d 'Continue the session of this name in this workspace, or start it' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -s f -l file -d 'Send a text file, image or PDF with the prompt; `-` waits for stdin. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand turn" -l title -d 'The session\'s title [default: from its first request]' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l goal -d 'What the session is for, kept with it' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l group -d 'Put the session in a group' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l display-text -d 'What transcripts show in place of the prompt' -r
-complete -c vis -n "__fish_vis_using_subcommand turn" -l idempotency-key -d 'Run this request at most once to completion, however often it is sent with KEY' -r
-complete -c vis -n "__fish_vis_using_subcommand turn" -l client-id -d 'Your own label for the turn, kept in its record' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -s m -l model -d 'The model; `vis models` lists the known ones, and `local` needs no key' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l fallback-model -d 'The model that takes over when the first one\'s retries are spent' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l reasoning -d 'How hard the model thinks' -r -f -a "none\t''
@@ -91,28 +89,30 @@ complete -c vis -n "__fish_vis_using_subcommand turn" -l branch -d 'The notebook
 complete -c vis -n "__fish_vis_using_subcommand turn" -l flag -d 'Set a flag of an extension. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l max-steps -d 'Stop after this many model replies [default: 1000]' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l timeout -d 'Stop after this long, such as 90s or 5m' -r
-complete -c vis -n "__fish_vis_using_subcommand turn" -l max-cost -d 'Stop once the turn has cost this many US dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l schema -d 'Have the answer fit this JSON Schema, given as a file or inline; exit 6 if it never does' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l verify -d 'Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-rounds -d 'How often a failure of --verify goes back to the model' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-rounds -d 'How often a failure of --verify goes back to the model [default: 3]' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-allow -d 'Let the commands of --verify do more than the model\'s tools' -r -f -a "read\t''
 write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l setup -d 'Run COMMAND once in a new draft, confined, before the model is asked' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l idempotency-key -d 'Run this request at most once to completion, however often it is sent with KEY' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l client-id -d 'Your own label for the turn, kept in its record' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l max-cost -d 'Stop once the turn has cost this many US dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand turn" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l no-stdin -d 'Never read stdin'
 complete -c vis -n "__fish_vis_using_subcommand turn" -s c -l continue -d 'Continue the session that last ran in this workspace'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l ephemeral -d 'Store nothing'
-complete -c vis -n "__fish_vis_using_subcommand turn" -l detach -d 'Print the record at once, and go on in the background'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l literal -d 'Take the prompt as plain text, even if it looks like a /command'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l hermetic -d 'Depend on flags and the environment alone: no stored settings or secrets, found extensions, AGENTS.md or skills'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-first -d 'Verify before the turn too, and ask no model if that passes'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l fail-on-check -d 'Exit 6 if any row of `checks` has failed, an extension\'s too'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l require-change -d 'Exit 6 if the turn changes no file'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l draft -d 'Work in the session\'s own copy of the checkout; `vis sessions diff` and `apply` bring the changes out'
+complete -c vis -n "__fish_vis_using_subcommand turn" -l detach -d 'Print the record at once, and go on in the background'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand turn" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -153,7 +153,7 @@ complete -c vis -n "__fish_vis_using_subcommand batch" -l max-steps -d 'Stop aft
 complete -c vis -n "__fish_vis_using_subcommand batch" -l timeout -d 'Stop after this long, such as 90s or 5m' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l schema -d 'Have the answer fit this JSON Schema, given as a file or inline; exit 6 if it never does' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l verify -d 'Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-rounds -d 'How often a failure of --verify goes back to the model' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-rounds -d 'How often a failure of --verify goes back to the model [default: 3]' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-allow -d 'Let the commands of --verify do more than the model\'s tools' -r -f -a "read\t''
 write\t''
 network\t''

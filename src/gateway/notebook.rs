@@ -74,10 +74,6 @@ pub(super) fn ideas(gateway: &Gateway, request: Call) -> Outcome {
     call_notebook(gateway, NotebookPart::Ideas, &request)
 }
 
-pub(super) fn list_agents(gateway: &Gateway, request: Request<BranchQuery>) -> Outcome {
-    json(200, delegation(gateway, request.query.branch.as_deref())?.call(AgentsCall::List {})?)
-}
-
 pub(super) fn subagents(gateway: &Gateway, request: Call) -> Outcome {
     let _permit = gateway.vis.background().permit()?;
     let call = AgentsCall::deserialize(named_call(&request));

@@ -66,7 +66,7 @@ fn routes() -> Vec<Route> {
         Route::new(POST, "/v1/sessions/{sid}/client-calls/{id}/activity", "Say how it presents itself", client_tools::present),
         Route::new(POST, "/notes/{call}", "A call of `vis notes`, with its arguments by name", notebook::notes),
         Route::new(POST, "/ideas/{call}", "A call of `vis ideas`", notebook::ideas),
-        Route::new(GET, "/subagents/list", "The agents and the chains", notebook::list_agents),
+        Route::new(GET, "/subagents/list", "The agents and the chains", notebook::subagents),
         Route::new(POST, "/subagents/list", "The same", notebook::subagents),
         Route::new(POST, "/subagents/{call}", "run, parallel, chain or run_chain", notebook::subagents),
         Route::new(POST, "/pi/query", "Ask an agent once", notebook::query),

@@ -9,6 +9,8 @@ use crate::protocol::{Error, Kind, Result};
 
 /// The first format that was released. Only development builds wrote earlier ones.
 const FIRST_FORMAT: usize = 4;
+/// It has the tables of [`FIRST_FORMAT`], and another search index. The home in `tests/promises/` has this format.
+const FORMAT_WITH_OLD_INDEX: usize = 3;
 const FIRST_SCHEMA: &str = include_str!("migrations/004_schema.sql");
 /// Each leads from one format to the next, beginning at [`FIRST_FORMAT`]. A released one never changes.
 const MIGRATIONS: &[&str] = &[];
@@ -31,10 +33,12 @@ impl Store {
             let db = &self.connection().db;
             // Another first run may have got here before us.
             let format = self.format()?;
-            if format.is_none() {
-                db.execute_batch(FIRST_SCHEMA)?;
+            match format {
+                None => db.execute_batch(FIRST_SCHEMA)?,
+                Some(FORMAT_WITH_OLD_INDEX) => self.rebuild_index(),
+                Some(_) => {}
             }
-            for migration in &MIGRATIONS[format.unwrap_or(FIRST_FORMAT) - FIRST_FORMAT..] {
+            for migration in &MIGRATIONS[format.unwrap_or(0).saturating_sub(FIRST_FORMAT)..] {
                 db.execute_batch(migration)?;
             }
             db.pragma_update(None, "application_id", APPLICATION_ID)?;
@@ -58,10 +62,10 @@ impl Store {
         let version = pragma("user_version")?;
         match usize::try_from(version) {
             Ok(0) => Ok(None),
-            Ok(1..FIRST_FORMAT) => refusal(
+            Ok(1..FORMAT_WITH_OLD_INDEX) => refusal(
                 format!(
                     "a vis from before the first release wrote it (format {version}; \
-                     this one reads from {FIRST_FORMAT} on)"
+                     this one reads from {FORMAT_WITH_OLD_INDEX} on)"
                 ),
                 "run `vis sessions export --all` with that vis, move vis.db and its -wal and -shm files aside, \
                  and import the result with this one",
@@ -96,7 +100,7 @@ mod tests {
 
     #[test]
     fn a_format_from_before_the_first_release_is_refused_untouched() {
-        for version in 1..FIRST_FORMAT {
+        for version in 1..FORMAT_WITH_OLD_INDEX {
             let home = tempfile::tempdir().unwrap();
             let path = home.path().join("vis.db");
             let header = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {version}");
@@ -104,7 +108,7 @@ mod tests {
             rusqlite::Connection::open(&path).unwrap().execute_batch(&sql).unwrap();
             let before = std::fs::read(&path).unwrap();
 
-            let error = Store::open(&home.path().join("vis.db")).err().unwrap();
+            let error = Store::open(&path).err().unwrap();
             assert!(error.message.contains(&format!("before the first release wrote it (format {version};")));
             assert!(error.hint.unwrap().contains("vis sessions export --all"));
             assert!(std::fs::read(&path).unwrap() == before);

@@ -22,7 +22,7 @@ fn names_after<'a>(prefix: &str, source: &'a str) -> Vec<&'a str> {
 fn every_module_is_in_the_map_and_imports_only_those_below_it() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let page = read_to_string(root.join("docs/architecture.md")).unwrap();
-    let map = names_after("\n| `", &page);
+    let map = names_after("\n| `", page.split("\n## ").next().unwrap());
     let entries = root.join("src").read_dir().unwrap().map(Result::unwrap);
     let modules = entries.filter(|it| it.path().is_dir()).map(|it| it.file_name().into_string().unwrap());
     assert_eq!(modules.collect::<BTreeSet<_>>(), map.iter().map(|&name| name.to_owned()).collect());
