@@ -1,7 +1,7 @@
 //! vis in one workspace.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Once, Weak};
 
 use parking_lot::Mutex;
 
@@ -42,6 +42,8 @@ struct Shared {
     background: Arc<BackgroundWork>,
     views: Views,
     client_tools: Arc<ClientTools>,
+    /// Those of the running turns, while the log is on.
+    turn_redactors: Mutex<Vec<Weak<Redactor>>>,
 }
 
 impl Vis {
@@ -55,6 +57,7 @@ impl Vis {
             background: Arc::default(),
             views: Views::default(),
             client_tools: Arc::default(),
+            turn_redactors: Mutex::default(),
         };
         let workspace = Arc::new(Workspace::discover(folder)?);
         Ok(Self { workspace, is_trusted: false, other_store: None, shared: Arc::new(shared) })
@@ -65,10 +68,12 @@ impl Vis {
         Self { is_trusted, ..self }
     }
 
-    /// Cancels the turns that run in the background, and ends the extension hosts. Returns once all have ended.
+    /// Cancels the turns that run in the background, ends the extension hosts and closes the store.
     pub fn shut_down(&self) {
         self.shared.background.stop();
         self.shared.hosts.shut_down();
+        // The last user of the connection checkpoints it, and threads that never end may hold this `Vis`.
+        self.shared.store.lock().take();
     }
 
     pub(crate) fn with_database(self, path: &Path) -> Result<Self> {
@@ -217,6 +222,20 @@ impl Vis {
         redactor.learn(secret::in_environment());
         redactor.watch(root, Box::new(SecretFiles::new(self.workspace().clone())));
         redactor
+    }
+
+    /// A turn learns secrets of its own, from its files and its draft. The log is redacted of those too, for as long as
+    /// the result lives.
+    pub(crate) fn share_with_log(&self, redactor: &Redactor) -> Option<Arc<Redactor>> {
+        let shared = tracing::enabled!(tracing::Level::DEBUG).then(|| Arc::new(redactor.clone()))?;
+        let mut all = self.shared.turn_redactors.lock();
+        all.retain(|other| other.strong_count() > 0);
+        all.push(Arc::downgrade(&shared));
+        Some(shared)
+    }
+
+    pub(crate) fn turn_redactors(&self) -> Vec<Arc<Redactor>> {
+        self.shared.turn_redactors.lock().iter().filter_map(Weak::upgrade).collect()
     }
 
     /// The notebook's branch of this id, or else the usual one.

@@ -109,7 +109,7 @@ impl JobParser {
         }
         input.schema = options.schema.take().map(|given| self.schema(given)).transpose()?;
         if options.idempotency_key.is_none() && !options.ephemeral {
-            // A later release must find the keys of a run that an earlier one began.
+            // A later release must find the keys of a run that an earlier one began, so this form must not change.
             let identity = json!([self.run.id, id, input.hash(&options), options.to_flags()?]);
             options.idempotency_key = Some(format!("batch:{}", &sha256_hex(identity.to_string().as_bytes())[..32]));
         }

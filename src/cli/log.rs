@@ -18,10 +18,8 @@ pub fn start(vis: &Vis) -> Result<()> {
     let level: LevelFilter = given.trim().parse().map_err(|_| {
         Error::new(Kind::Usage, format!("VIS_LOG cannot be `{given}`")).with_hint("set it to `debug`, or to `off`")
     })?;
-    let redactor = vis.redactor();
-    let lines = tracing_subscriber::fmt::layer()
-        .with_timer(Uptime::default())
-        .with_writer(move || RedactedStderr(redactor.clone()));
+    let stderr = RedactedStderr { vis: vis.clone(), redactor: vis.redactor() };
+    let lines = tracing_subscriber::fmt::layer().with_timer(Uptime::default()).with_writer(move || stderr.clone());
     // The libraries below vis would log headers and bodies.
     let only_vis = Targets::new().with_target("vis", level);
     let subscriber = tracing_subscriber::registry().with(only_vis).with(lines);
@@ -32,14 +30,21 @@ pub fn start(vis: &Vis) -> Result<()> {
 }
 
 /// The subscriber writes each event in one piece, so no secret is split.
-struct RedactedStderr(Redactor);
+#[derive(Clone)]
+struct RedactedStderr {
+    vis: Vis,
+    redactor: Redactor,
+}
 
 impl Write for RedactedStderr {
     fn write(&mut self, event: &[u8]) -> std::io::Result<usize> {
-        // A secret of the workspace may be in a path or a host that the model chose.
-        self.0.search();
-        let text = String::from_utf8_lossy(event);
-        render::tell(&self.0.text(text.trim_end()).replace('\n', "\\n"));
+        let mut text = String::from_utf8_lossy(event).into_owned();
+        for redactor in self.vis.turn_redactors().iter().map(|shared| &**shared).chain([&self.redactor]) {
+            // A secret of the workspace may be in a path or a host that the model chose.
+            redactor.search();
+            redactor.clean(&mut text);
+        }
+        render::tell(&text.trim_end().replace('\n', "\\n"));
         Ok(event.len())
     }
 

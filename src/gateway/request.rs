@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::reply::Failure;
-use crate::file::decode_text;
+use crate::file::decode_exactly;
 
 pub(super) struct Request<Q = NoQuery, B = ()> {
     pub path_parts: HashMap<String, String>,
@@ -70,7 +70,7 @@ impl RequestBody for Bytes {
 /// No body is an empty object.
 impl<T: DeserializeOwned + JsonSchema> RequestBody for Json<T> {
     fn read(bytes: Bytes) -> Result<Self, Failure> {
-        let text = decode_text(&bytes).ok_or_else(|| Failure::invalid("the body is not text; send JSON as UTF-8"))?;
+        let text = decode_exactly(&bytes).ok_or_else(|| Failure::invalid("the body is not UTF-8"))?;
         let parsed = serde_json::from_str(if text.trim().is_empty() { "{}" } else { &text });
         parsed.map(Self).map_err(|cause| Failure::invalid(format!("the body does not fit: {cause}")))
     }

@@ -76,11 +76,16 @@ pub(super) fn submit(gateway: &Gateway, request: WithBody<NewTurn>) -> Outcome {
     // The protocol has fields that vis has no use for.
     let mut asked = TurnOptions::default().with_fields(new.options, |_, _| Ok(()))?;
     asked.allow_host.extend(new.allow_hosts.unwrap_or_default());
-    check_bounds(&asked, &gateway.origin)?;
+    asked.allow_host.retain(|host| !host.is_empty());
+    asked.idempotency_key.take_if(|key| key.is_empty());
+    check_bounds(&asked, gateway, state.tools.as_deref())?;
     let vis = gateway.vis_in(record.workspace.as_ref())?;
 
     let is_attended = gateway.origin.is_attended && new.attended != Some(false);
-    let mut input = TurnInput::from_origin(new.request, TurnOrigin { is_attended, ..gateway.origin.clone() });
+    let mut input = TurnInput::from_origin(
+        new.request,
+        TurnOrigin { is_attended, keeps_settings_limits: true, ..gateway.origin.clone() },
+    );
     for Uploaded { upload_id } in new.attachments.unwrap_or_default() {
         let media = attachments::read(&session, &upload_id, None)?.media;
         let mut upload = upload::from_bytes(&media.filename, media.bytes.to_vec())?;
@@ -112,8 +117,9 @@ pub(super) fn submit(gateway: &Gateway, request: WithBody<NewTurn>) -> Outcome {
     json(if turn.replayed { 200 } else { 202 }, records::turn(&turn))
 }
 
-/// Refuses the options that would take a turn past what the server was started with.
-fn check_bounds(asked: &TurnOptions, origin: &TurnOrigin) -> Result<(), Failure> {
+/// Refuses the options that would take a turn past what the server was started with, or its session was made with.
+fn check_bounds(asked: &TurnOptions, gateway: &Gateway, session_tools: Option<&[String]>) -> Result<(), Failure> {
+    let origin = &gateway.origin;
     let servers_own = [
         ("session", asked.session.is_some()),
         ("name", asked.name.is_some()),
@@ -122,7 +128,10 @@ fn check_bounds(asked: &TurnOptions, origin: &TurnOrigin) -> Result<(), Failure>
         ("file", !asked.file.is_empty()),
         ("extension", !asked.extension.is_empty()),
         ("flag", !asked.flag.is_empty()),
+        ("branch", asked.branch.is_some()),
+        // These two would drop settings, such as the protected paths.
         ("hermetic", asked.hermetic),
+        ("group", asked.group.is_some()),
     ];
     if let Some((field, _)) = servers_own.iter().find(|(_, is_given)| *is_given) {
         return Err(Failure::invalid(format!("a request cannot set `{field}`")));
@@ -131,10 +140,25 @@ fn check_bounds(asked: &TurnOptions, origin: &TurnOrigin) -> Result<(), Failure>
         return Err(Failure::invalid("`schema` must be the schema itself, and not a file"));
     }
     let refuse = |message| Err(Failure::new(403, "not-allowed", message));
-    // The command of `setup` may write to its draft.
-    let levels = [asked.allow, asked.verify_allow, asked.setup.as_ref().map(|_| Level::Write)];
+    // A draft's setup command may write to it.
+    let levels = [asked.allow, asked.verify_allow, (asked.draft || asked.setup.is_some()).then_some(Level::Write)];
     if levels.into_iter().any(|level| level > origin.max_level) {
         return refuse("a request cannot widen the --allow that vis was started with");
+    }
+    let is_sessions = |tool: &str| session_tools.is_none_or(|tools| tools.iter().any(|own| own == tool));
+    if !asked
+        .tools
+        .iter()
+        .flatten()
+        .flat_map(|list| list.split(','))
+        .all(|tool| tool.is_empty() || is_sessions(tool.trim()))
+    {
+        return refuse("a request cannot add to the tools that its session was made with");
+    }
+    let has_bash = is_sessions("bash")
+        && !gateway.options.deny_tools.iter().any(|list| list.split(',').any(|tool| tool.trim() == "bash"));
+    if !has_bash && (!asked.verify.is_empty() || asked.setup.is_some()) {
+        return refuse("a request cannot run commands by `verify` or `setup` where `bash` is withheld");
     }
     let hosts = Hosts::parse(&asked.allow_host)?;
     if origin.max_hosts.as_ref().is_some_and(|max_hosts| hosts.within(max_hosts) != hosts) {
@@ -149,7 +173,7 @@ fn within(asked: TurnOptions, server: &TurnOptions) -> TurnOptions {
     TurnOptions {
         reasoning: asked.reasoning.or(server.reasoning),
         allow: asked.allow.or(server.allow),
-        branch: asked.branch.or(server.branch),
+        branch: server.branch,
         allow_host: [server.allow_host, asked.allow_host].concat(),
         protect: [server.protect, asked.protect].concat(),
         deny_tools: [server.deny_tools, asked.deny_tools].concat(),

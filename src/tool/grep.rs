@@ -10,7 +10,7 @@ use super::file_tool::{FileCall, FileToolDefinition};
 use super::page::{Cut, Page, results};
 use super::read;
 use super::walk::{self, Glob};
-use crate::file::Lines;
+use crate::file::{Lines, SAVE_AS_UTF8};
 use crate::protocol::{ToolOutput, ToolSpec};
 use crate::sandbox::Access;
 use crate::secret::Redactor;
@@ -39,16 +39,22 @@ fn run(call: &FileCall) -> Result<ToolOutput, String> {
     let glob = call.arguments.optional_text("glob")?.filter(|glob| !glob.is_empty());
     let glob = glob.as_deref().map(Glob::new).transpose()?;
     let top = walk::start(call)?;
+    let mut if_none = "No matches.".to_owned();
     let cut = walk::entries(call, &top)
         .filter(|entry| entry.kind.is_file())
         .filter(|entry| glob.as_ref().is_none_or(|glob| glob.matches(&top, &entry.path)))
         .filter(|entry| entry.path == top || call.context.ask_guard(&entry.path, Access::Read).is_ok())
         .find_map(|entry| {
             let (head, file) = read::open(call, &entry.path).ok()?;
-            let lines = Lines::new(&head, file, &call.cancel)?;
+            let Some(lines) = Lines::new(&head, file, &call.cancel) else {
+                if entry.path == top {
+                    if_none = format!("The file was not searched: it is binary; {SAVE_AS_UTF8}.");
+                }
+                return None;
+            };
             search.scan(&call.context.workspace.display(&entry.path), lines, &call.context.redactor).err()
         });
-    call.check_cancel().map(|()| results(&search.page, cut, "No matches."))
+    call.check_cancel().map(|()| results(&search.page, cut, &if_none))
 }
 
 struct LineSearch {

@@ -140,14 +140,15 @@ impl TurnConfig {
         let access = access(vis.workspace(), input, options, &draft, settings)?;
 
         let asked_steps = options.max_steps.into_iter().chain(agent.and_then(|agent| agent.max_iterations)).min();
-        let max_cost_usd = options.max_cost.or(settings.get(keys::MAX_COST));
+        let max_cost_usd = limit(origin, options.max_cost, settings.get(keys::MAX_COST));
+        let timeout = limit(origin, options.parsed_timeout()?, settings.get(keys::TIMEOUT));
         let budgets: Vec<_> = origin.budgets.iter().cloned().chain(max_cost_usd.map(Budget::for_turn_tree)).collect();
         let began = input.began.unwrap_or_else(Instant::now);
         let limits = Limits {
-            max_steps: asked_steps.or(settings.get(keys::MAX_STEPS)).unwrap_or(u64::MAX),
+            max_steps: limit(origin, asked_steps, settings.get(keys::MAX_STEPS)).unwrap_or(u64::MAX),
             max_cost_usd,
             budgets: budgets.iter().filter(|budget| budget.is_for_turn_tree).cloned().collect(),
-            deadline: timeout(options, settings)?.map(|limit| Deadline { began, limit }),
+            deadline: timeout.map(|limit| Deadline { began, limit }),
         };
 
         let mut warnings = Vec::new();
@@ -206,15 +207,15 @@ impl TurnConfig {
 /// The time limit as far as it is known before the turn's session is. Settings that cannot be read are reported when
 /// the turn is submitted.
 pub fn time_limit(vis: &Vis, options: &TurnOptions) -> Result<Option<Duration>> {
-    let needs_settings = options.timeout.is_none() && !options.hermetic;
-    match needs_settings.then(|| vis.core_settings()) {
-        Some(Ok(settings)) => timeout(options, &settings),
-        _ => options.parsed_timeout(),
-    }
+    let of_settings = || vis.core_settings().ok().filter(|_| !options.hermetic)?.get(keys::TIMEOUT);
+    Ok(options.parsed_timeout()?.or_else(of_settings))
 }
 
-fn timeout(options: &TurnOptions, settings: &Settings) -> Result<Option<Duration>> {
-    Ok(options.parsed_timeout()?.or(settings.get(keys::TIMEOUT)))
+fn limit<T: PartialOrd>(origin: &TurnOrigin, asked: Option<T>, of_settings: Option<T>) -> Option<T> {
+    match (asked, of_settings) {
+        (Some(asked), Some(bound)) if origin.keeps_settings_limits && asked > bound => Some(bound),
+        (asked, of_settings) => asked.or(of_settings),
+    }
 }
 
 fn model(input: &TurnInput, options: &TurnOptions, of_session: Option<String>, settings: &Settings) -> ModelConfig {

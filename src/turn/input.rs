@@ -69,6 +69,8 @@ pub struct TurnOrigin {
     pub gateway: Option<fn(&Vis, ExtensionCaller, &str) -> String>,
     pub max_level: Option<Level>,
     pub max_hosts: Option<Hosts>,
+    /// Whether an option may only lower the settings' limits on steps, time and cost.
+    pub keeps_settings_limits: bool,
     /// Outside a draft, and unless a level is given for this run, the tools may only read.
     pub only_reads_by_default: bool,
     /// Limits on cost that the turn shares with others.

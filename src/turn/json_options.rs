@@ -40,7 +40,7 @@ impl TurnOptions {
             .map_err(|error| Error::new(Kind::InvalidInput, format!("`{}` is wrong: {}", error.path(), error.inner())))
     }
 
-    /// The options that are given, by their flags' names, with their values as they are typed.
+    /// The options that are given, by their flags' names, with their values as text.
     pub(crate) fn to_flags(&self) -> Result<BTreeMap<String, Vec<String>>> {
         let defaults = Self::default().to_fields()?;
         let given = self.to_fields()?.into_iter().filter(|(name, value)| defaults[name] != *value);

@@ -15,6 +15,7 @@ use crate::ext::{Extensions, runtime};
 use crate::process::Sandbox;
 use crate::protocol::{Blocked, Hook, Level, Result, Services, Tool};
 use crate::sandbox::{Environment, SandboxPaths};
+use crate::secret::Redactor;
 use crate::settings::Settings;
 use crate::tool::ToolContext;
 use crate::workspace::SecretFiles;
@@ -34,6 +35,7 @@ pub(super) struct TurnTools {
     paths: SandboxPaths,
     environment: Arc<Environment>,
     interpreter: OnceLock<Arc<dyn Tool>>,
+    _log_redactor: Option<Arc<Redactor>>,
 }
 
 /// Extensions with their hooks for one turn. A reload makes another set.
@@ -61,6 +63,7 @@ impl TurnTools {
             let on_disk = workspace.on_disk();
             redactor.watch(on_disk.root(), Box::new(SecretFiles::new(on_disk.clone())));
         }
+        let log_redactor = vis.share_with_log(&redactor);
         let client_tools = session.as_ref().map(|session| vis.client_tools().offered_in(&session.id));
         let services = TurnServices::new(vis, &config, &workspace, &settings, &redactor, session, run_turn);
         let hooks = extensions.hooks(&(services.clone() as _));
@@ -88,6 +91,7 @@ impl TurnTools {
             paths,
             environment,
             interpreter: OnceLock::new(),
+            _log_redactor: log_redactor,
         })
     }
 

@@ -316,3 +316,15 @@ fn an_extension_that_is_slow_to_start_holds_up_only_the_jobs_that_load_it() {
     drop(stdin);
     Output::of(child).success();
 }
+
+#[test]
+fn a_job_has_the_same_idempotency_key_in_every_release() {
+    let scratch = echo().scratch();
+    let job =
+        json!({"id": "a", "prompt": "x", "maxSteps": 3.0, "verify": ["true"], "hermetic": true, "timeout": "90s"});
+    let args = ["batch", "-j", "1", "--run-id", "r", "--tools", "read,ls", "--allow", "write"];
+    scratch.vis_with_stdin(&args, format!("{job}\nplain\n")).success();
+    let sql = "SELECT group_concat(idempotency_key, ' ' ORDER BY key) FROM turns";
+    let keys: String = scratch.database().query_row(sql, [], |row| row.get(0)).unwrap();
+    assert_eq!(keys, "batch:e338f2835f3f07eb09bc83f763001409 batch:014408902ccd6795cff8652737a1f2d9");
+}

@@ -219,6 +219,7 @@ fn a_request_takes_the_options_of_a_turn_but_none_that_widens_the_server() {
         (400, json!({"extension": "x.py"})),
         (400, json!({"hermetic": true})),
         (400, json!({"session": "other"})),
+        (400, json!({"group": "other"})),
         (400, json!({"max_steps": 0})),
         (403, json!({"verify": "true", "verify_allow": "all"})),
         (403, json!({"allow_host": "example.com"})),
@@ -261,4 +262,17 @@ fn an_upload_keeps_its_media_type_unless_its_bytes_belie_it() {
     }
     let types = column(&served.get(&format!("{session}/artifacts"))["artifacts"], "media_type");
     assert_eq!(types, json!(["text/html", "text/plain", "text/plain", "text/plain"]));
+}
+
+#[test]
+fn a_request_lifts_neither_the_limits_of_the_settings_nor_the_tools_of_its_session() {
+    let scratch = shell_model().scratch().env("VIS_MAX_STEPS", "1");
+    let served = scratch.serve(&[]);
+    let id = served.expect(201, "POST /v1/sessions", json!({"tools": ["read"]}))["id"].take();
+    let turns = format!("POST /v1/sessions/{}/turns", id.as_str().unwrap());
+    served.expect(403, &turns, json!({"request": "x", "tools": "read,bash"}));
+    served.expect(403, &turns, json!({"request": "x", "verify": "touch made"}));
+    served.expect(202, &turns, json!({"request": "true", "max_steps": 50}));
+    let ended = served.events(&format!("{}:0", id.as_str().unwrap())).find(|event| event["turn"].is_object()).unwrap();
+    assert_eq!(ended["turn"]["error"]["kind"], "max_steps");
 }

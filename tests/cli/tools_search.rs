@@ -64,3 +64,11 @@ fn ls_lists_everything_in_order_up_to_its_limit() {
     assert!(call(&scratch, "ls", json!({"path": "src", "limit": 2})).ok().starts_with("a.rs\nbinary\n\n[Stopped at 2"));
     call(&scratch, "ls", json!({"path": "keep.log"})).fails("cannot list keep.log");
 }
+
+#[test]
+fn grep_says_when_the_one_file_that_it_was_given_is_binary() {
+    let scratch = Scratch::new();
+    scratch.write("wide", "n\0e\0e\0d\0l\0e\0");
+    let output = call(&scratch, "grep", json!({"pattern": "needle", "path": "wide"})).ok();
+    assert!(output.contains("was not searched") && output.contains("save it as UTF-8"), "{output}");
+}
