@@ -60,8 +60,13 @@ fn a_closed_stdout_cancels_the_turn_quietly() {
     let gate = Gate::new();
     let server = ModelServer::start([Reply::call("bash", json!({"command": "touch ran"})).saying("Now.").held(&gate)]);
     let scratch = server.scratch();
-    let mut child = scratch.command(&["turn", "go", "--output", "jsonl"]).spawn().unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+    let (mut reader, writer) = std::io::pipe().unwrap();
+    let child =
+        scratch.command(&["turn", "go", "--output", "jsonl"]).stdout(writer.try_clone().unwrap()).spawn().unwrap();
+    reader.read_exact(&mut [0]).unwrap();
+    drop(reader);
+    // A child that another test is starting holds a copy of the reading end until its `exec`.
+    crate::support::wait_until("the pipe has no reader", || rustix::io::write(&writer, b" ").is_err());
     gate.open();
     assert_eq!(Output::of(child).exits(141).stderr, "");
     assert_eq!(scratch.vis(&["sessions", "list", "--jq", ".[].status"]).stdout, "cancelled\n");

@@ -158,18 +158,20 @@ impl TurnServices {
         Ok(AttachmentAccess { session, redactor: &self.redactor, inbox: &self.inbox })
     }
 
-    /// What pi's host is told when it enters a turn.
+    /// What pi's host is told when it enters a turn, or is given a task outside one.
     fn turn_state(&self) -> Result<Value> {
-        let ToolsInUse { extensions, dispatcher, model, .. } = self.tools_in_use()?;
+        let in_use = self.tools_in_use().ok();
+        let in_use = in_use.as_ref();
+        let flags = in_use.map(|tools| tools.extensions.flag_values(&self.config.extensions.flags)).transpose()?;
         let built_in: Vec<_> = tool::ALL_TOOLS.into_iter().filter_map(tool::describe).map(|(spec, _)| spec).collect();
         let turns = self.session.as_ref().map(|session| session.handle()?.started_turns()).transpose()?;
         Ok(json!({
-            "flags": extensions.flag_values(&self.config.extensions.flags)?,
-            "model": model,
+            "flags": flags.unwrap_or_default(),
+            "model": in_use.and_then(|tools| tools.model.as_ref()),
             "reasoning": self.config.model.reasoning,
             "is_literal": self.config.prompt.is_literal,
             "place": self.host_context(),
-            "tools": dispatcher.all_specs(),
+            "tools": in_use.map(|tools| tools.dispatcher.all_specs()).unwrap_or_default(),
             "built_in": built_in,
             "is_trusted": self.vis.project().is_trusted(),
             "turns": turns.unwrap_or_default(),
