@@ -56,20 +56,31 @@ const TOKENS: &[TokenShape] = &[
     },
 ];
 
-/// Whether a token or a key's header can start with a byte.
-const CAN_START: [bool; 256] = {
-    let (mut table, mut row) = ([false; 256], 0);
-    table[KEY_BEGIN[0] as usize] = true;
+/// For each byte, the [`bit`]s of those that follow it at the start of a token or of a key's header.
+const SECOND_BYTES: [u32; 256] = {
+    let (mut table, mut row) = ([0; 256], 0);
+    table[KEY_BEGIN[0] as usize] = bit(KEY_BEGIN[1]);
     while row < TOKENS.len() {
         let mut column = 0;
         while column < TOKENS[row].prefixes.len() {
-            table[TOKENS[row].prefixes[column].as_bytes()[0] as usize] = true;
+            let prefix = TOKENS[row].prefixes[column].as_bytes();
+            table[prefix[0] as usize] |= bit(prefix[1]);
             column += 1;
         }
         row += 1;
     }
     table
 };
+
+/// Bytes that share a bit only cost a closer look.
+const fn bit(byte: u8) -> u32 {
+    1 << (byte % 32)
+}
+
+/// Rules out most places by their first two bytes. The second may be yet to come.
+fn has_start(bytes: &[u8], at: usize) -> bool {
+    SECOND_BYTES[bytes[at] as usize] & bytes.get(at + 1).map_or(u32::MAX, |&second| bit(second)) != 0
+}
 
 /// Carries what it has to know of earlier text from one piece to the next.
 #[derive(Clone, Copy, Default)]
@@ -107,7 +118,7 @@ impl Scanner {
     pub fn scan(&mut self, bytes: &[u8], limit: usize, is_last: bool, found: &mut Vec<Range<usize>>) -> usize {
         let mut at = 0;
         while at < limit {
-            if self.key.is_none() && !(CAN_START[bytes[at] as usize] && self.may_start(bytes, at)) {
+            if self.key.is_none() && !(has_start(bytes, at) && self.may_start(bytes, at)) {
                 at += 1;
                 continue;
             }

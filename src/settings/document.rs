@@ -216,7 +216,7 @@ mod tests {
     ];
 
     fn values(text: &str) -> BTreeMap<Key, serde_json::Value> {
-        let entries = file::entries(text, Path::new(text), &Registry::new(vec![])).unwrap();
+        let entries = file::entries(text, Path::new(text), &Registry::core()).unwrap();
         entries.into_iter().map(|entry| (entry.written, entry.value)).collect()
     }
 

@@ -24,6 +24,12 @@ impl Key {
         format!("VIS_{}", as_in_variable(&self.0.join("_")))
     }
 
+    /// As comparing with [`Self::variable`], which it builds only for a name of the right length.
+    pub(super) fn has_variable(&self, name: &str) -> bool {
+        let length: usize = self.0.iter().map(|part| part.chars().count() + 1).sum();
+        name.len() == "VIS".len() + length && name == self.variable()
+    }
+
     /// The key in its one right spelling, if it is one of `pattern`.
     pub(super) fn matching(&self, pattern: &str) -> Option<Self> {
         if pattern.split('.').count() != self.0.len() {

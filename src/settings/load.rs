@@ -111,11 +111,10 @@ impl Settings {
     }
 
     pub fn add_environment(&mut self) -> Result<()> {
-        let known: Vec<_> = self.entries.iter().map(|entry| entry.setting.key.variable()).collect();
         let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
         for name in names.filter(|name| name.starts_with("VIS_")) {
             let setting =
-                known.iter().position(|known| *known == name).map(|place| self.entries[place].setting.clone());
+                self.entries().map(|entry| &entry.setting).find(|setting| setting.key.has_variable(&name)).cloned();
             if let Some((setting, text)) = setting.or_else(|| self.named_by(&name)).zip(variable(&name)) {
                 self.put(setting.parse(&text, &name)?, setting, Scope::Environment);
             }

@@ -17,7 +17,7 @@ mod value;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
@@ -40,7 +40,7 @@ use crate::protocol::Result;
 pub struct Settings {
     registry: Registry,
     /// The settings with a fixed key as they are declared, and then the others as they were found.
-    entries: Arc<Vec<Effective>>,
+    entries: Arc<Vec<Arc<Effective>>>,
     index_by_key: Arc<BTreeMap<Key, usize>>,
     providers: Value,
     /// The values of secret settings, even those that a higher scope has replaced.
@@ -60,7 +60,8 @@ pub struct Effective {
 /// The defaults alone.
 impl Default for Settings {
     fn default() -> Self {
-        Self::declaring(Vec::new())
+        static DEFAULTS: LazyLock<Settings> = LazyLock::new(|| Settings::defaults_of(Registry::core()));
+        DEFAULTS.clone()
     }
 }
 
@@ -80,8 +81,12 @@ impl fmt::Debug for Settings {
 impl Settings {
     /// The defaults of the core's settings, and of `more`.
     pub fn declaring(more: Vec<Declaration>) -> Self {
-        let registry = Registry::new(more);
-        let entries: Vec<_> = registry.fixed().map(Effective::by_default).collect();
+        let core = Self::default();
+        if more.is_empty() { core } else { Self::defaults_of(core.registry.with(more)) }
+    }
+
+    fn defaults_of(registry: Registry) -> Self {
+        let entries: Vec<_> = registry.fixed().map(Effective::by_default).map(Arc::new).collect();
         let index_by_key =
             entries.iter().enumerate().map(|(index, entry)| (entry.setting.key.clone(), index)).collect();
         Self {
@@ -102,7 +107,7 @@ impl Settings {
 
     /// The `[mcp.NAME]` settings.
     pub fn mcp_servers(&self) -> impl Iterator<Item = &Effective> {
-        self.entries.iter().filter(|entry| entry.setting.key.parts()[0] == "mcp")
+        self.entries().filter(|entry| entry.setting.key.parts()[0] == "mcp")
     }
 
     /// Whether the value was given for this run or this session, and so beats what the session last used.
@@ -136,7 +141,7 @@ impl Settings {
             }
             _ => setting.declared.is_secret.then(|| setting.key.variable()),
         };
-        self.entries.iter().filter_map(name).collect()
+        self.entries().filter_map(name).collect()
     }
 
     /// What was ignored on the way, and why.
@@ -167,17 +172,21 @@ impl Settings {
 
     /// Each setting with a fixed key, and then each other one that has a value.
     pub fn all(&self) -> Vec<Effective> {
-        let mut all = self.entries.to_vec();
+        let mut all: Vec<_> = self.entries().cloned().collect();
         all[self.registry.fixed().count()..].sort_by(|one, other| one.setting.key.cmp(&other.setting.key));
         all
     }
 
+    fn entries(&self) -> impl Iterator<Item = &Effective> {
+        self.entries.iter().map(Arc::as_ref)
+    }
+
     fn declared(&self, key: &str) -> Option<&Effective> {
-        self.entries.iter().find(|entry| entry.setting.declared.key == key)
+        self.entries().find(|entry| entry.setting.declared.key == key)
     }
 
     fn entry(&self, key: &Key) -> Option<&Effective> {
-        self.index_by_key.get(key).map(|&index| &self.entries[index])
+        self.index_by_key.get(key).map(|&index| &*self.entries[index])
     }
 
     fn put(&mut self, mut value: Value, setting: Setting, scope: Scope) {
@@ -194,12 +203,13 @@ impl Settings {
         if let Some((_, path)) = setting.key.parts().split_first().filter(|(first, _)| *first == "providers") {
             *path.iter().fold(&mut self.providers, |table, part| &mut table[part]) = value.clone();
         }
-        let index = *Arc::make_mut(&mut self.index_by_key).entry(setting.key.clone()).or_insert(self.entries.len());
-        let entry = Effective { setting, value: Some(value), scope };
+        let entry = Arc::new(Effective { setting, value: Some(value), scope });
         let entries = Arc::make_mut(&mut self.entries);
-        match entries.get_mut(index) {
-            Some(old) => *old = entry,
-            None => entries.push(entry),
+        if let Some(&index) = self.index_by_key.get(&entry.setting.key) {
+            entries[index] = entry;
+        } else {
+            Arc::make_mut(&mut self.index_by_key).insert(entry.setting.key.clone(), entries.len());
+            entries.push(entry);
         }
     }
 }

@@ -12,22 +12,26 @@ use crate::protocol::{Error, Kind, Result};
 const MAX_QUOTED_CHARS: usize = 120;
 
 #[derive(Debug, Clone)]
-pub(super) struct Registry(Arc<[Declaration]>);
+pub(super) struct Registry(Arc<[Arc<Declaration>]>);
 
 /// One setting: a key in its right spelling, and what is declared of it.
 #[derive(Debug, Clone)]
 pub struct Setting {
     pub key: Key,
-    pub declared: Declaration,
+    pub declared: Arc<Declaration>,
 }
 
 impl Registry {
+    pub fn core() -> Self {
+        Self(declaration::core().into_iter().map(Arc::new).collect())
+    }
+
     /// A key that is already declared keeps its first declaration.
-    pub fn new(more: Vec<Declaration>) -> Self {
-        let mut all = declaration::core();
+    pub fn with(&self, more: Vec<Declaration>) -> Self {
+        let mut all = self.0.to_vec();
         for declared in more {
             if all.iter().all(|known| known.key != declared.key) {
-                all.push(declared);
+                all.push(Arc::new(declared));
             }
         }
         Self(all.into())
@@ -89,9 +93,12 @@ impl Registry {
 }
 
 impl Setting {
-    fn new(key: Key, declared: &Declaration) -> Self {
+    fn new(key: Key, declared: &Arc<Declaration>) -> Self {
         let is_secret = matches!(key.parts(), [_, _, table, header] if (table == "headers" || table == "env") && is_secret_header(header));
-        Self { key, declared: if is_secret { declared.clone().secret() } else { declared.clone() } }
+        Self {
+            key,
+            declared: if is_secret { Arc::new(Declaration::clone(declared).secret()) } else { declared.clone() },
+        }
     }
 
     /// Reads what was typed or put in a variable. `source` is what an error calls it.
@@ -159,7 +166,7 @@ mod tests {
             ("providers.acme.models.m.price.inptu", "providers.acme.models.m.price.input"),
             ("providers.llama.cpp.base_url", "providers.\"llama.cpp\".base_url"),
         ] {
-            let suggestion = Registry::new(vec![]).suggestion(&Key::parse(given));
+            let suggestion = Registry::core().suggestion(&Key::parse(given));
             assert!(suggestion.ends_with(&format!("`{nearest}`?")), "{given}: {suggestion}");
         }
     }

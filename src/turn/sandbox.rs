@@ -26,7 +26,6 @@ pub(super) fn paths(vis: &Vis, access: &AccessConfig, workspace: &TurnWorkspace)
         hosts: access.hosts.clone(),
         vis_home: vis.home().to_owned(),
         cache: settings::cache_dir().ok(),
-        ..SandboxPaths::default()
     }
 }
 
