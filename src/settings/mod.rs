@@ -156,9 +156,8 @@ impl Settings {
 
     /// Whether vis has a setting, a table or a variable of this name.
     pub fn is_reserved(name: &str) -> bool {
-        let as_variable = |key: &str| key.replace('.', "_");
-        let is_taken = |it: &Declaration| as_variable(&it.key) == name || it.key.split('.').next() == Some(name);
-        ["home", "cache_dir", "db_path", "log"].contains(&name) || declaration::core().iter().any(is_taken)
+        let is_taken = |key: &str| key.replace('.', "_") == name || key.split('.').next() == Some(name);
+        ["home", "cache_dir", "db_path", "log"].contains(&name) || Self::default().registry.patterns().any(is_taken)
     }
 
     /// The setting that a typed key names.
