@@ -29,12 +29,13 @@ const COPIED_SETTINGS: [&str; 16] = [
     "index.sparse",
     "submodule.active",
 ];
-const OWN_SETTINGS: [(&str, &str); 9] = [
+const OWN_SETTINGS: [(&str, &str); 10] = [
     // A commit must work with no identity, as in CI, and without the keys that the sandbox hides.
     ("user.name", "vis"),
     ("user.email", "vis@localhost"),
     ("commit.gpgsign", "false"),
     ("gc.auto", "0"),
+    ("maintenance.auto", "false"),
     // The copied index knows other inodes and change times, for which git would read every file again.
     ("core.checkstat", "minimal"),
     ("core.trustctime", "false"),

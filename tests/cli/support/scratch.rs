@@ -28,6 +28,8 @@ impl Scratch {
             .env("HOME", home)
             .env("TMPDIR", tmp)
             .env("TZ", "UTC")
+            // git's maintenance goes on after a commit has returned, and its lock would count as a changed file.
+            .env("GIT_CONFIG_PARAMETERS", "'maintenance.auto=false'")
             .env("VIS_RETRY_DELAY", "1ms")
             // Unset, a scripted outage would be waited out for five minutes.
             .env("VIS_RETRY_ATTEMPTS", "3")
