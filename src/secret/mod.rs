@@ -14,6 +14,7 @@ mod shape;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod utf16;
 mod value;
 mod variable;
 

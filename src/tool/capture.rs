@@ -32,7 +32,7 @@ impl<'a> OutputCapture<'a> {
             temp,
             redactor: redactor.clone(),
             known_count: redactor.known_count(),
-            redaction: redactor.stream(),
+            redaction: redactor.output_stream(),
             tail: vec![],
             total_bytes: 0,
             line_ends: 0,

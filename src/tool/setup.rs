@@ -39,7 +39,7 @@ async fn run_once(
     let root = context.workspace.root();
     let running =
         start(sandbox, command, root).map_err(|cause| Error::new(Kind::Io, format!("cannot set up: {cause}")))?;
-    let (mut redacting, mut tail) = (context.redactor.stream(), Vec::new());
+    let (mut redacting, mut tail) = (context.redactor.output_stream(), Vec::new());
     let keep = |bytes: &[u8]| {
         tail.extend_from_slice(&redacting.push(bytes));
         tail.drain(..tail.len().saturating_sub(TAIL_BYTES));

@@ -103,7 +103,7 @@ impl Verifier {
         let started = self.before_command(cancel).await.and_then(|()| start(self.sandbox(), command, cwd));
         cancel.check()?;
         let running = started.map_err(|cause| Error::new(Kind::Io, format!("cannot verify: {cause}")))?;
-        let (mut redacting, mut tail) = (self.context.redactor.stream(), Vec::new());
+        let (mut redacting, mut tail) = (self.context.redactor.output_stream(), Vec::new());
         let keep = |bytes: &[u8]| {
             tail.extend_from_slice(&redacting.push(bytes));
             *found_port_taken |= PORT_TAKEN.iter().any(|words| memchr::memmem::find(&tail, words.as_bytes()).is_some());

@@ -221,3 +221,19 @@ fn a_stand_in_password_leaves_ordinary_text_alone() {
     let scratch = server.scratch().env("POSTGRES_PASSWORD", "postgres").env("GROQ_API_KEY", "test");
     assert_eq!(scratch.vis(&["turn", "go"]).success().stdout, "start postgres and test it\n");
 }
+
+#[test]
+fn a_secret_that_a_command_prints_as_utf16_is_found() {
+    let command = "cat le; echo; cat be";
+    let server = ModelServer::start([Reply::call("bash", json!({"command": command})), Reply::text("done")]);
+    let scratch = server.scratch().env("DEPLOY_TOKEN", SECRET);
+    let (key, key_lines) = crate::support::private_key(1);
+    let text = format!("\u{feff}é: {SECRET}\r\n{key}");
+    scratch.write("le", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    scratch.write("be", SECRET.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>());
+    clean(scratch.vis(&["turn", "go", "--output", "jsonl"]).success());
+    let shown = server.requests()[1].tool_results().concat().replace('\u{FFFD}', "");
+    assert_clean("the result", shown.as_bytes());
+    assert!(shown.contains(": [redacted]") && shown.trim().ends_with("\n[redacted]"), "{shown}");
+    assert!(key_lines.iter().all(|line| !shown.contains(line)), "{shown}");
+}

@@ -1,0 +1,90 @@
+//! Makes the ASCII in a command's UTF-16 output plain, so that the secrets in it can be found.
+
+use std::borrow::Cow;
+
+/// Four NULs with one other byte between each two are taken for UTF-16. Fewer may be a list of short names.
+const RUN_START_BYTES: usize = 7;
+
+/// Drops the NULs of UTF-16 in either byte order, with or without a BOM, wherever it starts in a stream.
+#[derive(Default)]
+pub(super) struct Utf16Filter {
+    /// What may be the start of a run, from its first NUL on.
+    held: Vec<u8>,
+    /// In a run, the number of bytes since its last NUL.
+    since_nul: Option<u8>,
+}
+
+impl Utf16Filter {
+    pub fn push<'a>(&mut self, piece: &'a [u8]) -> Cow<'a, [u8]> {
+        if self.held.is_empty() && self.since_nul.is_none() && memchr::memchr(0, piece).is_none() {
+            return piece.into();
+        }
+        let mut passed = Vec::with_capacity(piece.len());
+        for &byte in piece {
+            self.take(byte, &mut passed);
+        }
+        passed.into()
+    }
+
+    pub fn finish(&mut self) -> Vec<u8> {
+        std::mem::take(self).held
+    }
+
+    fn take(&mut self, byte: u8, passed: &mut Vec<u8>) {
+        self.since_nul = match (self.since_nul, byte) {
+            (Some(1), 0) => Some(0),
+            (Some(0), 1..) => Some(1),
+            _ => None,
+        };
+        if self.since_nul.is_some() {
+            passed.extend((byte != 0).then_some(byte));
+            return;
+        }
+        let fits = |held: &[u8]| held.len().is_multiple_of(2) == (byte == 0);
+        if !fits(&self.held) {
+            passed.append(&mut self.held);
+        }
+        if fits(&self.held) { &mut self.held } else { &mut *passed }.push(byte);
+        if self.held.len() == RUN_START_BYTES {
+            passed.extend(self.held.drain(..).filter(|byte| *byte != 0));
+            self.since_nul = Some(0);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn filtered(bytes: &[u8], piece_bytes: usize) -> Vec<u8> {
+        let mut filter = Utf16Filter::default();
+        let passed: Vec<u8> = bytes.chunks(piece_bytes).flat_map(|piece| filter.push(piece).into_owned()).collect();
+        [passed, filter.finish()].concat()
+    }
+
+    #[test]
+    fn lists_that_nuls_separate_stay_as_they_are() {
+        for list in [&b"src/a.rs\0b\0c\0Makefile\0"[..], b"\0\0\0\0\0\0\0\0a\0", b"a\0b\0c\0"] {
+            assert_eq!(filtered(list, 3), list);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn ascii_comes_out_whole_whatever_surrounds_it(
+            [before, after] in prop::array::uniform2(prop::collection::vec(0..3_u8, 0..12)),
+            text in "[ -~]{4,20}",
+            to_bytes in prop::sample::select(vec![u16::to_le_bytes as fn(u16) -> [u8; 2], u16::to_be_bytes]),
+            piece_bytes in 1..30_usize,
+        ) {
+            let bytes = [before, text.encode_utf16().flat_map(to_bytes).collect(), after].concat();
+            let passed = filtered(&bytes, piece_bytes);
+            prop_assert!(memchr::memmem::find(&passed, text.as_bytes()).is_some());
+            prop_assert_eq!(passed, filtered(&bytes, bytes.len()));
+        }
+    }
+}
