@@ -27,6 +27,13 @@ PROVIDERS = [
     ("together", "together_ai", "together"),
     ("xai", "xai", "x-ai"),
 ]
+# Each cloud's name in vis, and the keys in litellm of its models of Anthropic and OpenAI. The group is the model's id.
+CLOUDS = [
+    ("azure", r"azure/((?:gpt-[4-9]|o\d)[^/]*)"),
+    ("azure", r"azure_ai/(claude-[^/]*)"),
+    ("bedrock", r"bedrock_mantle/((?:anthropic\.claude|openai\.gpt-\d)[^/]*)"),
+    ("vertex", r"vertex_ai/(claude-[^/]*)"),
+]
 # Each rate's name in vis and in litellm. genai-prices has the first with `_mtok`.
 RATES = [
     ("input", "input_cost_per_token"),
@@ -95,6 +102,22 @@ def coming_changes(model: Any, today: date) -> list[date]:
     return sorted(day for day in days if day > today)
 
 
+def limits_of(model: Json, other_window: int | None = None) -> Json:
+    window = model.get("max_input_tokens") or other_window
+    output = model.get("max_output_tokens")
+    # litellm repeats the window where it knows no limit on the output.
+    limits = {"context_window": window, "max_output_tokens": output if output != window else None}
+    return {name: int(limit) for name, limit in limits.items() if limit}
+
+
+def cloud_rows(models: dict[str, Json]) -> Iterator[tuple[str, str, Json]]:
+    for name, pattern in CLOUDS:
+        for key, model in models.items():
+            match = re.fullmatch(pattern, key)
+            if match and not NO_AGENT.search(key) and (price := litellm_price(model)):
+                yield f"{name}/{match[1]}", "", limits_of(model) | price
+
+
 def rows(listed: dict[str, Json], provider: Any, today: date) -> Iterator[tuple[str, str, Json]]:
     """Each model's id, the first day of the row if that is yet to come, and its entry."""
     known = {model_id.lower() for model_id in listed}
@@ -103,11 +126,7 @@ def rows(listed: dict[str, Json], provider: Any, today: date) -> Iterator[tuple[
     newer = [model_id for model_id in newer if provider.id != "google" or model_id.startswith("gem")]
     for model_id in [*listed, *newer]:
         own, other = listed.get(model_id, {}), provider.find_model(model_id.lower())
-        window = own.get("max_input_tokens") or getattr(other, "context_window", None)
-        output = own.get("max_output_tokens")
-        # litellm repeats the window where it knows no limit on the output.
-        limits = {"context_window": window, "max_output_tokens": output if output != window else None}
-        limits = {name: int(limit) for name, limit in limits.items() if limit}
+        limits = limits_of(own, getattr(other, "context_window", None))
         price = litellm_price(own)
         other_price = genai_price(other, today) if other else {}
         # genai-prices also matches by the start of an id, which may find another model.
@@ -123,16 +142,17 @@ def main() -> None:
     today = datetime.now(UTC).date()
     data = metadata.distribution("litellm").locate_file("litellm/model_prices_and_context_window_backup.json")
     everything = json.loads(data.read_text())
-    lines = []
+    models = {key: model for key, model in everything.items() if model.get("mode") in ("chat", "responses")}
+    found = list(cloud_rows(models))
     for name, in_litellm, in_genai in PROVIDERS:
         listed = {
             key.removeprefix(f"{in_litellm}/"): model
-            for key, model in everything.items()
-            if model.get("litellm_provider") == in_litellm and model.get("mode") in ("chat", "responses")
+            for key, model in models.items()
+            if model.get("litellm_provider") == in_litellm
         }
         provider = next(provider for provider in providers if provider.id == in_genai)
-        for model_id, first_day, entry in rows(listed, provider, today):
-            lines.append(f"{name}/{model_id}\t{first_day}\t{json.dumps(entry, separators=(',', ':'))}")
+        found += [(f"{name}/{model_id}", day, entry) for model_id, day, entry in rows(listed, provider, today)]
+    lines = [f"{name}\t{first_day}\t{json.dumps(entry, separators=(',', ':'))}" for name, first_day, entry in found]
     sources = " and ".join(f"{package} {metadata.version(package)}" for package in ("litellm", "genai-prices"))
     print(f"# Written by scripts/update-models on {today}, from the data of {sources} (both MIT).")
     print(*sorted(lines), sep="\n")

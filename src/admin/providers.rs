@@ -1,11 +1,14 @@
 //! The models that can be named, and the accounts behind extensions' providers.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::settings::SettingsEditor;
-use crate::ext::HostTask;
+use crate::app::Vis;
+use crate::ext::{HostTask, KeyCommands};
 use crate::protocol::{Error, EventBody, Kind, Result, now_ms};
 use crate::provider::{self, ModelRow, Options};
 use crate::settings::Settings;
@@ -28,6 +31,11 @@ pub struct ProviderStatus {
     pub details: Value,
 }
 
+/// For opening a provider outside a turn.
+pub(super) fn options(vis: &Vis, settings: &Settings) -> Options {
+    Options { key_commands: Some(Arc::new(KeyCommands::new(vis.project(), settings, &[]))), ..Options::default() }
+}
+
 /// The built-in providers, and those that the extensions declare.
 pub struct Providers<'a>(pub &'a SettingsEditor);
 
@@ -41,7 +49,10 @@ impl Providers<'_> {
         let mut status =
             ProviderStatus { provider: name.into(), is_authenticated: true, message: None, details: Value::Null };
         if self.0.load_extensions(&[])?.provider_of(name).is_none() {
-            let error = provider::open(&format!("{name}/any"), &self.0.settings()?, &Options::default()).err();
+            let settings = self.0.settings()?;
+            let open = |id| provider::open(&format!("{name}/{id}"), &settings, &options(&self.0.vis, &settings));
+            // A cloud may have a key for Claude alone.
+            let error = open("any").err().filter(|_| open("claude").is_err());
             return match (error, task) {
                 (Some(error), _) if error.kind != Kind::MissingCredentials => Err(error),
                 (missing_key, ProviderTask::Status) => Ok(ProviderStatus {

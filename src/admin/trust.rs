@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::settings::{SettingValue, SettingsEditor};
 use crate::app::Vis;
-use crate::ext::ExtensionSearch;
+use crate::ext::{ExtensionSearch, KeyCommands};
 use crate::protocol::Result;
 use crate::settings::{Scope, Settings, TrustedFile};
 
@@ -30,7 +30,10 @@ pub fn trust(editor: &SettingsEditor) -> Result<TrustReport> {
         files = settings.trust(&project)?;
     }
     let servers = ExtensionSearch::server_scripts(&project, &settings)?;
-    let mut scripts: Vec<_> = servers.into_iter().flat_map(|(_, scripts)| scripts).collect();
+    // The user's own key commands may name the workspace's files too. A fault in those settings is no bar to trust.
+    let in_effect = editor.vis.core_settings().unwrap_or_else(|_| settings.clone());
+    let key_commands = KeyCommands::new(project.clone(), &in_effect, &[]).scripts()?;
+    let mut scripts: Vec<_> = servers.into_iter().chain(key_commands).flat_map(|(_, scripts)| scripts).collect();
     scripts.sort_by(|one, other| one.path.cmp(&other.path));
     scripts.dedup();
     project.grant_scripts(&scripts)?;

@@ -15,6 +15,7 @@ mod host;
 mod host_env;
 mod hosted_tool;
 mod install;
+mod key_command;
 mod mcp;
 mod pi;
 mod pool;
@@ -37,6 +38,7 @@ pub use fault::Fault;
 pub use host::{CommandOutcome, Host, HostTask, WantedModel};
 pub use host_env::HostEnv;
 pub use install::{InstallFolder, Installed};
+pub use key_command::KeyCommands;
 #[cfg(feature = "fuzzing")]
 pub use pi::{amended, read_history};
 pub use pool::{Freshness, HostPool};

@@ -1,8 +1,12 @@
 //! Where providers' keys are in the environment, for those who must hide them.
 
+use serde_json::Map;
+
+use super::auth::federation_variables;
+use super::cloud;
 use super::endpoint::header_lines;
 use super::table::{self, ModelTable};
-use crate::settings::{Settings, is_secret_header};
+use crate::settings::{Settings, is_secret_header, variable};
 
 /// What is secret in the value of one of [`key_variables`]: all of it, and if it lists headers, their credentials.
 pub fn secrets_in(value: &str) -> impl Iterator<Item = &str> {
@@ -18,9 +22,23 @@ pub fn key_variables(settings: &Settings) -> Vec<String> {
         .into_iter()
         .flat_map(|table| table.0)
         .flat_map(|preset| preset.key_variables.into_iter().chain(preset.headers_variable));
+    let built_in = table::built_in_key_variables().chain(cloud::KEY_VARIABLES.map(str::to_owned));
     let mut names: Vec<String> =
-        table::built_in_key_variables().chain(added).chain(settings.secret_variables()).collect();
+        built_in.chain(federation_variables()).chain(added).chain(settings.secret_variables()).collect();
     names.sort_unstable();
     names.dedup();
     names
+}
+
+/// The variables with a cloud's general credentials, if one of `models` is in a cloud. Other turns leave them alone,
+/// since many jobs hold them for their own commands.
+pub fn shared_variables(models: &[String], settings: &Settings) -> &'static [&'static str] {
+    let is_in_cloud = |name: &String| {
+        let name = name.trim();
+        let table = ModelTable::for_provider(name.split('/').next().unwrap_or(name), &Map::new(), settings);
+        table.is_ok_and(|table| table.resolve(name).is_ok_and(|(preset, _)| preset.cloud.is_some()))
+    };
+    // Most machines have none, and need not look the models up.
+    let is_any_set = cloud::SHARED_VARIABLES.iter().any(|name| variable(name).is_some());
+    if is_any_set && models.iter().any(is_in_cloud) { &cloud::SHARED_VARIABLES } else { &[] }
 }

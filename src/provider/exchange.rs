@@ -8,6 +8,7 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{Client, Response};
 use tokio::time::{Instant, timeout};
 
+use super::auth::Token;
 use super::body::{Body, BodyRead};
 use super::endpoint::Endpoint;
 use super::fault::{self, Fault};
@@ -71,11 +72,13 @@ impl Exchange {
     pub async fn run(
         &self,
         sent: &OutgoingRequest<'_>,
+        token: Option<&Token>,
         decoder: Box<dyn Decoder>,
         on_progress: OnProgress<'_>,
     ) -> Result<Decoded, Fault> {
         let began = Instant::now();
-        let response = timeout(self.idle_timeout, self.send(sent))
+        let headers = self.endpoint.headers(token, &sent.headers, &sent.body)?;
+        let response = timeout(self.idle_timeout, self.send(&headers, &sent.body))
             .await
             .map_err(|_| self.silence())?
             .map_err(|error| fault::unreachable(&self.endpoint.public_url(), &error))?;
@@ -99,14 +102,8 @@ impl Exchange {
         Err(Fault::of_response(status, &headers, &body))
     }
 
-    async fn send(&self, sent: &OutgoingRequest<'_>) -> reqwest::Result<Response> {
-        let post = || {
-            self.client
-                .post(self.endpoint.url.clone())
-                .headers(self.endpoint.headers.clone())
-                .headers(sent.headers.clone())
-                .body(sent.body.clone())
-        };
+    async fn send(&self, headers: &HeaderMap, body: &Bytes) -> reqwest::Result<Response> {
+        let post = || self.client.post(self.endpoint.url.clone()).headers(headers.clone()).body(body.clone());
         let may_reuse = self.has_connected.swap(false, Ordering::Relaxed);
         let response = match post().send().await {
             // A kept connection that the server has closed meanwhile is no fault, and costs no retry.

@@ -121,6 +121,11 @@ impl Fault {
         Self { wait: error_body.wait, outage, ..Error::from_provider(kind, error_body.message).into() }
     }
 
+    /// A key command or a token service failed, so the request was not sent.
+    pub fn of_token_source(error: Error) -> Self {
+        Self { outage: if error.retryable { Outage::Possible } else { Outage::No }, ..error.into() }
+    }
+
     /// A 200 whose body is no event stream.
     pub fn of_other_body(body: &[u8]) -> Self {
         match serde_json::from_slice::<Value>(body) {

@@ -70,7 +70,12 @@ fn build(url: &Url, redirects: redirect::Policy) -> Result<Client> {
     builder.build().or_kind(Kind::Io, doing)
 }
 
-fn is_loopback(url: &Url) -> bool {
+/// The URL without the parts that may hold a secret.
+pub(super) fn public_url(url: &Url) -> String {
+    format!("{}{}", url.origin().ascii_serialization(), url.path())
+}
+
+pub(super) fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
 }

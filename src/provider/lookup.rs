@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value};
 
+use super::auth;
+use super::endpoint::Endpoint;
 #[cfg(feature = "local")]
 use super::local::{self, open as open_local};
 use super::remote::Remote;
@@ -20,6 +22,16 @@ pub fn open(model_name: &str, settings: &Settings, options: &Options) -> Result<
     let table = ModelTable::for_provider(provider, &options.declared, settings)?;
     let (preset, id) = table.resolve(model_name)?;
     Ok(Box::new(Remote::new(preset, id, settings, options)?))
+}
+
+/// Where a model's requests would go, and with which key. Nothing is run or sent.
+pub fn describe(model_name: &str, settings: &Settings, options: &Options) -> Result<String> {
+    let model = open(model_name, settings, options)?.model().clone();
+    let table = ModelTable::for_provider(&model.provider, &options.declared, settings)?;
+    let Some(preset) = table.preset(&model.provider) else { return Ok(format!("{} needs no key", model.name())) };
+    let endpoint = Endpoint::new(preset, &model.id, settings, options)?;
+    let key = endpoint.key_source.as_ref().map_or("needs no key".into(), |source| format!("has its key from {source}"));
+    Ok(format!("{} is at {}, and {key}", model.name(), endpoint.public_url()))
 }
 
 /// What the table knows of a model that vis does not ask itself.
@@ -51,8 +63,11 @@ pub fn default_model(settings: &Settings) -> Result<String> {
 }
 
 fn first_with_key(table: &ModelTable) -> Option<String> {
-    let mut with_key = table.0.iter().filter(|preset| preset.key().is_some());
-    with_key.find_map(|preset| Some(format!("{}/{}", preset.name, preset.default_model.as_ref()?)))
+    let defaults = || table.0.iter().filter_map(|preset| Some((preset, preset.default_model.as_deref()?)));
+    // A key that is at hand beats one that would have to be fetched.
+    let (preset, id) = (defaults().find(|(preset, id)| preset.key(preset.wire(id)).is_some()))
+        .or_else(|| defaults().find(|(preset, id)| auth::is_offered(preset, preset.wire(id))))?;
+    Some(format!("{}/{id}", preset.name))
 }
 
 /// Refuses providers of the user's own that no turn could use.
@@ -78,17 +93,16 @@ fn rows_of(preset: &Preset, default_id: Option<&str>, settings: &Settings) -> Ve
     let mut ids: Vec<&str> = preset.ids().chain(preset.default_model.as_deref()).chain(default_id).collect();
     ids.sort_unstable();
     ids.dedup();
-    let key_variable =
-        preset.key_variables.iter().find(|name| variable(name).is_some()).or(preset.key_variables.first());
     let has_own_access = default_id.is_some() && settings.get(keys::API_KEY).or(settings.get(keys::BASE_URL)).is_some();
     let row = |id| {
-        let model = preset.model(id);
+        let (model, wire) = (preset.model(id), preset.wire(id));
+        let set_variable = preset.key_variables(wire).find(|name| variable(name).is_some());
         ModelRow {
             name: model.name(),
             model,
             is_default: default_id == Some(id),
-            is_ready: preset.key().is_some() || !preset.needs_key() || has_own_access,
-            key_variable: key_variable.cloned(),
+            is_ready: auth::is_offered(preset, wire) || !preset.needs_key() || has_own_access,
+            key_variable: set_variable.or_else(|| preset.key_variables(wire).next()).map(str::to_owned),
         }
     };
     ids.into_iter().map(row).collect()

@@ -1,6 +1,8 @@
 //! The models that vis can ask: the table of them, and a client for each wire format.
 
+mod auth;
 mod body;
+mod cloud;
 mod credentials;
 mod endpoint;
 mod exchange;
@@ -21,10 +23,11 @@ mod think;
 mod throttle;
 mod wire;
 
-pub use self::credentials::{key_variables, secrets_in};
+pub use self::auth::{KeyCommandOpener, Token, TokenSource};
+pub use self::credentials::{key_variables, secrets_in, shared_variables};
 #[cfg(feature = "local")]
 pub use self::local::{fetch as fetch_local_model, folder as local_model_folder};
-pub use self::lookup::{check_tables, default_model, model, models, open};
+pub use self::lookup::{check_tables, default_model, describe, model, models, open};
 pub use self::model_row::ModelRow;
 pub use self::options::Options;
 pub use self::table::built_in_value;

@@ -1,10 +1,14 @@
 //! What a turn chooses for its provider, besides the model.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value};
 
+use super::auth::KeyCommandOpener;
 use crate::protocol::Reasoning;
+use crate::secret::Redactor;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     pub reasoning: Option<Reasoning>,
     /// Merged into each request last. A null removes a field.
@@ -15,4 +19,7 @@ pub struct Options {
     pub has_fallback: bool,
     /// Providers that extensions declare, in the form of the settings' tables.
     pub declared: Map<String, Value>,
+    /// The turn's redactor, which learns the tokens that are fetched for it.
+    pub redactor: Redactor,
+    pub key_commands: Option<Arc<dyn KeyCommandOpener>>,
 }

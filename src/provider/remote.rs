@@ -8,7 +8,8 @@ use tokio::time::Instant;
 use tracing::debug;
 
 use super::Options;
-use super::endpoint::Endpoint;
+use super::auth::Token;
+use super::endpoint::{Endpoint, MAX_TIMEOUT};
 use super::exchange::{Exchange, OutgoingRequest};
 use super::fault::{Fault, Outage};
 use super::pricing::{self, Tier};
@@ -20,8 +21,6 @@ use super::wire::{Decoded, Format, OnProgress, has_media, restore_calls};
 use crate::protocol::{Error, Kind, Message, Model, Progress, Provider, Reply, Request, Result, Stop, UserPart};
 use crate::settings::{Settings, keys};
 
-/// As good as for ever, and small enough to add to an instant.
-const MAX_IDLE_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 /// Twice what text usually has.
 const IMPLAUSIBLE_BYTES_PER_TOKEN: u64 = 8;
 /// A lower count is no model's window. The server may have left out the tokens that it had cached.
@@ -39,27 +38,24 @@ pub struct Remote {
 
 impl Remote {
     pub fn new(preset: &Preset, id: &str, settings: &Settings, options: &Options) -> Result<Self> {
-        // The settings for the URL, the key and the window are meant for the main model only.
-        let own = Some(settings).filter(|_| !options.is_fallback);
-        let base_url = own.and_then(|settings| settings.get(keys::BASE_URL));
-        let api_key = own.and_then(|settings| settings.get(keys::API_KEY));
-        let endpoint = Endpoint::new(preset, base_url, api_key)?;
+        let endpoint = Endpoint::new(preset, id, settings, options)?;
         let entry = preset.entry(id);
         let mut model = preset.model_from(id, &entry);
-        model.context_window = own.and_then(|settings| settings.get(keys::CONTEXT_WINDOW)).or(model.context_window);
+        model.context_window =
+            settings.get(keys::CONTEXT_WINDOW).filter(|_| !options.is_fallback).or(model.context_window);
         let asked_limit = settings.get(keys::MAX_OUTPUT_TOKENS);
         model.max_output_tokens = asked_limit.into_iter().chain(model.max_output_tokens).min();
         let format = Format {
-            wire: preset.wire,
+            wire: endpoint.wire,
             dialect: preset.dialect.clone(),
             model: id.to_owned(),
-            thinks: entry.thinks,
+            thinks: entry.thinks.unwrap_or_default(),
             reasoning: options
                 .reasoning
                 .map(|asked| std::cmp::max_by_key(asked, entry.min_reasoning.unwrap_or(asked), |level| *level as u8)),
             asked_output_limit: asked_limit.and(model.max_output_tokens),
             output_limit: model.max_output_tokens,
-            extra_bodies: [preset.extra_body.clone(), options.extra_body.clone().unwrap_or_default()],
+            extra_bodies: [endpoint.extra_body.clone(), options.extra_body.clone().unwrap_or_default()],
         };
         let exchange = Exchange::new(endpoint, idle_timeout(settings)?, preset)?;
         Ok(Self {
@@ -107,10 +103,11 @@ impl Remote {
         let mut retries = Retries::new(self.policy);
         let throttle = Throttle::of(self.exchange.endpoint.url.as_str(), &self.model.id);
         let mut attempt = 0_u64;
+        let mut may_renew = true;
         loop {
             attempt += 1;
             let permit = throttle.acquire().await;
-            let mut fault = match self.try_once(sent, progress).await {
+            let mut fault = match self.try_with_token(sent, &mut may_renew, progress).await {
                 Ok(decoded) => {
                     permit.succeeded();
                     return Ok(decoded);
@@ -152,8 +149,35 @@ impl Remote {
         }
     }
 
+    /// One try, and a second with a new token if the first token is refused and the request `may_renew` it.
+    async fn try_with_token(
+        &self,
+        sent: &OutgoingRequest<'_>,
+        may_renew: &mut bool,
+        progress: OnProgress<'_>,
+    ) -> Result<Decoded, Fault> {
+        let endpoint = &self.exchange.endpoint;
+        loop {
+            let token = endpoint.token().await.map_err(Fault::of_token_source)?;
+            match (self.try_once(sent, token.as_deref(), progress).await, token) {
+                (Err(fault), Some(token)) if fault.error.kind == Kind::RejectedCredentials && *may_renew => {
+                    *may_renew = false;
+                    endpoint.discard(&token).await;
+                    // A refusal may come inside a stream, after some of the reply.
+                    progress(Progress::Discard);
+                }
+                (outcome, _) => return outcome,
+            }
+        }
+    }
+
     /// The log gets the kind of a failure and never its message, which may quote the response.
-    async fn try_once(&self, sent: &OutgoingRequest<'_>, progress: OnProgress<'_>) -> Result<Decoded, Fault> {
+    async fn try_once(
+        &self,
+        sent: &OutgoingRequest<'_>,
+        token: Option<&Token>,
+        progress: OnProgress<'_>,
+    ) -> Result<Decoded, Fault> {
         debug!(
             model = %self.model.name(),
             wire = ?self.format.wire,
@@ -162,7 +186,7 @@ impl Remote {
             "sending a request"
         );
         let began = Instant::now();
-        let outcome = self.exchange.run(sent, self.format.wire.decoder(), progress).await;
+        let outcome = self.exchange.run(sent, token, self.format.wire.decoder(), progress).await;
         match &outcome {
             Ok(reply) => debug!(
                 ms = began.elapsed().as_millis(),
@@ -182,7 +206,7 @@ impl Remote {
         let messages = &[Message::User(vec![UserPart::Text("Reply with OK.".into())])];
         let plain = Request { system: "", tools: &[], messages, output_schema: None, wire_hook: None, ..*request };
         let Ok(body) = self.format.encode(&plain) else { return false };
-        self.try_once(&OutgoingRequest::new(body, None).await, &|_| {}).await.is_ok()
+        self.try_with_token(&OutgoingRequest::new(body, None).await, &mut false, &|_| {}).await.is_ok()
     }
 
     /// Names the provider, cleans what the server said, and says where the key came from.
@@ -191,6 +215,7 @@ impl Remote {
         let message = endpoint.scrub(&format!("{}: {}", self.model.provider, error.message));
         let error = Error { message, ..error };
         match (error.kind, &endpoint.key_source) {
+            _ if error.hint.is_some() => error,
             (Kind::RejectedCredentials, Some(source)) => error.with_hint(format!("check the key in {source}")),
             (Kind::RejectedCredentials, None) => error.with_hint("no key was sent; set VIS_API_KEY"),
             _ => error,
@@ -275,10 +300,10 @@ fn stop_name(stop: &Stop) -> String {
 }
 
 fn idle_timeout(settings: &Settings) -> Result<Duration> {
-    match settings.get(keys::REQUEST_IDLE_TIMEOUT).unwrap_or(MAX_IDLE_TIMEOUT) {
+    match settings.get(keys::REQUEST_IDLE_TIMEOUT).unwrap_or(MAX_TIMEOUT) {
         Duration::ZERO => Err(Error::new(Kind::Usage, "`request.idle_timeout` is zero")
             .with_hint("it must be a duration such as 90s or 5m")),
-        timeout => Ok(timeout.min(MAX_IDLE_TIMEOUT)),
+        timeout => Ok(timeout.min(MAX_TIMEOUT)),
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
+use super::cloud::{self, Cloud};
 use super::listed;
 use super::pricing::{Rates, Tier};
 use super::wire::{Dialect, Wire, merge};
@@ -25,13 +26,15 @@ pub struct ModelTable(pub Vec<Preset>);
 pub struct Preset {
     #[serde(skip)]
     pub name: String,
-    pub wire: Wire,
+    wire: Option<Wire>,
+    pub cloud: Option<Cloud>,
     pub base_url: Option<String>,
     pub base_url_variable: Option<String>,
     #[serde(rename = "key_variable", deserialize_with = "one_or_many")]
     pub key_variables: Vec<String>,
     /// The stored secret.
     api_key: Option<String>,
+    pub key_command: Option<String>,
     pub key_optional: bool,
     /// The header that takes the bare key, in place of `Authorization: Bearer`.
     pub key_header: Option<String>,
@@ -53,7 +56,7 @@ pub struct ModelEntry {
     pub context_window: Option<u64>,
     pub max_output_tokens: Option<u64>,
     /// Whether the model reasons unasked, so that a summary of it can be requested.
-    pub thinks: bool,
+    pub thinks: Option<bool>,
     #[serde(rename = "least_reasoning")]
     pub min_reasoning: Option<Reasoning>,
     pub price: Option<Rates>,
@@ -68,7 +71,8 @@ impl ModelEntry {
             max_output_tokens: self.max_output_tokens.or(listed.max_output_tokens),
             price: self.price.into_iter().chain(listed.price).reduce(Rates::or),
             tiers: self.tiers.or(listed.tiers),
-            ..self
+            thinks: self.thinks.or(listed.thinks),
+            min_reasoning: self.min_reasoning.or(listed.min_reasoning),
         }
     }
 }
@@ -100,9 +104,16 @@ impl ModelTable {
         declared: &Map<String, Value>,
         settings: &Settings,
     ) -> Result<Self> {
-        merge(&mut providers, declared);
-        if let Some(overrides) = settings.providers().as_object() {
-            merge(&mut providers, overrides);
+        let layers = [Some(declared), settings.providers().as_object()];
+        let is_set =
+            |name: &str, key: &str| layers.iter().flatten().any(|it| it.get(name).is_some_and(|it| !it[key].is_null()));
+        // A provider of the user's own may be named after a cloud. It is known by its own URL, and takes nothing over.
+        providers.retain(|name, table| {
+            let has_own_url = is_set(name, "base_url") || is_set(name, "base_url_variable");
+            table["cloud"].is_null() || !has_own_url || is_set(name, "cloud")
+        });
+        for layer in layers.into_iter().flatten() {
+            merge(&mut providers, layer);
         }
         providers.into_iter().map(|(name, table)| Preset::read(name, table)).collect::<Result<_>>().map(Self)
     }
@@ -156,14 +167,24 @@ impl Preset {
         }
     }
 
-    /// Where the provider's key comes from, and the key. A variable beats the stored one.
-    pub fn key(&self) -> Option<(String, String)> {
-        let in_variable = self.key_variables.iter().find_map(|name| Some((name.clone(), variable(name)?)));
-        in_variable.or_else(|| Some((format!("`{}`", self.key_setting()), self.api_key.clone()?)))
+    /// A cloud speaks the format of each model's maker.
+    pub fn wire(&self, id: &str) -> Wire {
+        self.wire.or(self.cloud.map(|_| Cloud::wire_of(id))).unwrap_or_default()
     }
 
-    pub fn key_setting(&self) -> String {
-        format!("providers.{}.api_key", toml_edit::Key::new(&self.name))
+    pub fn key_variables(&self, wire: Wire) -> impl Iterator<Item = &str> {
+        let of_cloud = self.cloud.map(|cloud| cloud.key_variables(wire)).unwrap_or_default();
+        self.key_variables.iter().map(String::as_str).chain(of_cloud.iter().copied())
+    }
+
+    /// Where the provider's key comes from, and the key. A variable beats the stored one.
+    pub fn key(&self, wire: Wire) -> Option<(String, String)> {
+        let in_variable = self.key_variables(wire).find_map(|name| Some((name.to_owned(), variable(name)?)));
+        in_variable.or_else(|| Some((format!("`{}`", self.setting("api_key")), self.api_key.clone()?)))
+    }
+
+    pub fn setting(&self, field: &str) -> String {
+        format!("providers.{}.{field}", toml_edit::Key::new(&self.name))
     }
 
     /// The base URL that the provider's own variable gives.
@@ -172,12 +193,19 @@ impl Preset {
     }
 
     pub fn needs_key(&self) -> bool {
-        !self.key_optional && !self.key_variables.is_empty() && self.base_url_from_env().is_none()
+        let takes_key = self.cloud.is_some() || !self.key_variables.is_empty();
+        takes_key && !self.key_optional && self.base_url_from_env().is_none()
     }
 
     pub fn entry(&self, id: &str) -> ModelEntry {
-        let listed = listed::entry(&self.name, id).and_then(|entry| serde_json::from_value(entry).ok());
-        self.models.get(id).cloned().unwrap_or_default().or(listed.unwrap_or_default())
+        let entry = self.models.get(id).cloned().unwrap_or_default().or(read_entry(listed::entry(&self.name, id)));
+        if self.cloud.is_none() {
+            return entry;
+        }
+        // The model is the same as at its maker, but the price need not be.
+        let (maker, id) = cloud::maker_of(id);
+        let at_maker = read_entry(BUILT_IN[maker]["models"].get(id).cloned()).or(read_entry(listed::entry(maker, id)));
+        entry.or(ModelEntry { price: None, tiers: None, ..at_maker })
     }
 
     /// The ids of the provider's models. Some may come twice.
@@ -198,6 +226,10 @@ impl Preset {
             price: entry.price.and_then(Rates::price),
         }
     }
+}
+
+fn read_entry(entry: Option<Value>) -> ModelEntry {
+    entry.and_then(|entry| serde_json::from_value(entry).ok()).unwrap_or_default()
 }
 
 pub fn built_in_key_variables() -> impl Iterator<Item = String> {

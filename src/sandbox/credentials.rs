@@ -12,7 +12,11 @@ const DEEPER_IN_HOME: &str = ".cargo/credentials .cargo/credentials.toml .gem/cr
 const IN_CONFIG: &str = "gh glab-cli hub gcloud op doctl rclone git/credentials containers/auth.json sops/age \
                          io.datasette.llm/keys.json";
 const NAMED_BY: &str = "GNUPGHOME DOCKER_CONFIG KUBECONFIG GH_CONFIG_DIR CLOUDSDK_CONFIG AZURE_CONFIG_DIR NETRC \
-                        AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE GOOGLE_APPLICATION_CREDENTIALS";
+                        AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE GOOGLE_APPLICATION_CREDENTIALS \
+                        AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE AZURE_FEDERATED_TOKEN_FILE GOOGLE_GHA_CREDS_PATH \
+                        CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE CLOUDSDK_AUTH_ACCESS_TOKEN_FILE";
+/// vis reads these files itself, so a relative path is one from its own working folder.
+const IDENTITY_FILES: [&str; 2] = ["ANTHROPIC_IDENTITY_TOKEN_FILE", "OPENAI_IDENTITY_TOKEN_FILE"];
 const OF_CONTAINERS: &str = "/run/secrets";
 
 pub(super) fn paths() -> Vec<PathBuf> {
@@ -27,6 +31,7 @@ pub(super) fn paths() -> Vec<PathBuf> {
         .chain(under(variable("XDG_CONFIG_HOME"), IN_CONFIG))
         .chain(under(variable("CARGO_HOME"), "credentials credentials.toml"))
         .chain(named.flat_map(|list| std::env::split_paths(&list).collect::<Vec<_>>()))
+        .chain(IDENTITY_FILES.iter().filter_map(|name| std::path::absolute(std::env::var(name).ok()?.trim()).ok()))
         .chain([OF_CONTAINERS.into()]);
     // People point these variables at /dev/null to turn a file off.
     let existing =

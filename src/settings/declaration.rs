@@ -177,6 +177,12 @@ fn requests() -> Vec<Declaration> {
     vec![
         wait(keys::REQUEST_IDLE_TIMEOUT.name, "How long a provider may stay silent").or("5m"),
         Declaration::new(
+            keys::REQUEST_KEY_TIMEOUT.name,
+            Type::Duration { may_be_zero: false },
+            "How long a key command, or a request for a token, may take",
+        )
+        .or("60s"),
+        Declaration::new(
             keys::RETRY_ATTEMPTS.name,
             Type::Count { min: 0 },
             "How often a failed request is sent again, in an outage too",
@@ -280,8 +286,10 @@ fn providers() -> Vec<Declaration> {
         field("base_url", Type::Url, "The provider's URL"),
         field("base_url_variable", Type::Text, "A variable that replaces its URL"),
         field("wire", Type::choice(&["chat", "responses", "messages"]), "Its wire format"),
+        field("cloud", Type::choice(&["bedrock", "vertex", "azure"]), "The cloud whose URLs and credentials it uses"),
         field("api_key", Type::Text, "Its key, unless its variable is set").secret(),
         field("key_variable", Type::Names, "The variables that may hold its key"),
+        field("key_command", Type::Text, "A shell command that prints its key, if none is set").in_files_only(),
         field("key_optional", Type::Boolean, "Whether requests may go without a key"),
         field("key_header", Type::Text, "The header for the bare key, in place of Authorization: Bearer"),
         field("default_model", Type::Text, "What its name alone stands for"),

@@ -77,6 +77,6 @@ fn is_same_word(declared: &str, given: &str) -> bool {
     declared.bytes().eq(given.bytes().map(fold))
 }
 
-pub(super) fn as_in_variable(name: &str) -> String {
+pub fn as_in_variable(name: &str) -> String {
     name.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_uppercase() } else { '_' }).collect()
 }

@@ -42,6 +42,7 @@ pub const PROTECT: TypedKey<Vec<String>> = key("protect");
 pub const DRAFT_SETUP: TypedKey<&str> = key("draft.setup");
 
 pub const REQUEST_IDLE_TIMEOUT: TypedKey<Duration> = key("request.idle_timeout");
+pub const REQUEST_KEY_TIMEOUT: TypedKey<Duration> = key("request.key_timeout");
 pub const RETRY_ATTEMPTS: TypedKey<u64> = key("retry.attempts");
 pub const RETRY_DELAY: TypedKey<Duration> = key("retry.delay");
 pub const RETRY_MAX_WAIT: TypedKey<Duration> = key("retry.max_wait");

@@ -25,7 +25,7 @@ pub use change::Change;
 pub use declaration::{Declaration, LEVELS, REASONING_LEVELS, Scope};
 pub use home::{cache_dir, home_dir, variable};
 pub(crate) use home_files::{create_private_folder, lock as lock_home, write_private};
-pub use key::Key;
+pub use key::{Key, as_in_variable};
 pub use registry::{Setting, is_secret_header};
 pub use secrets::{FILE as SECRETS_FILE, MAX_SECRET_BYTES};
 pub use trust::{FOLDER as TRUST_FOLDER, Project, TrustState, TrustedFile};
@@ -108,6 +108,16 @@ impl Settings {
     /// The `[mcp.NAME]` settings.
     pub fn mcp_servers(&self) -> impl Iterator<Item = &Effective> {
         self.entries().filter(|entry| entry.setting.key.parts()[0] == "mcp")
+    }
+
+    /// Each provider that has a key command, with the command and the scope that sets it.
+    pub fn key_commands(&self) -> impl Iterator<Item = (&str, &str, Scope)> {
+        self.entries().filter_map(|entry| match entry.setting.key.parts() {
+            [table, name, field] if table == "providers" && field == "key_command" => {
+                Some((name.as_str(), entry.value.as_ref()?.as_str()?, entry.scope))
+            }
+            _ => None,
+        })
     }
 
     /// Whether the value was given for this run or this session, and so beats what the session last used.

@@ -1,9 +1,11 @@
 //! Opens a turn's model and its fallback, each behind the turn's redactor and budgets.
 
+use std::sync::Arc;
+
 use super::command::NoModel;
 use super::redacting_provider::RedactingProvider;
 use super::tools::TurnTools;
-use crate::ext::WantedModel;
+use crate::ext::{KeyCommands, WantedModel};
 use crate::protocol::{Error, Kind, Provider, Result};
 use crate::provider::{self, Options};
 
@@ -16,12 +18,15 @@ impl Providers {
     /// A turn that `is_command` may need no model, so a missing key fails it only once the model is asked.
     pub fn open(tools: &TurnTools, is_command: bool) -> Result<Self> {
         let config = &tools.config.model;
+        let key_commands = KeyCommands::new(tools.vis.project(), &tools.settings, &tools.config.access.writable);
         let options = Options {
             has_fallback: config.fallback.is_some(),
             reasoning: config.reasoning,
             extra_body: config.extra_body.clone(),
             is_fallback: false,
             declared: tools.extensions.all.provider_tables(),
+            redactor: tools.context.redactor.clone(),
+            key_commands: Some(Arc::new(key_commands)),
         };
         let name = config.name.clone().map_or_else(|| provider::default_model(&tools.settings), Ok);
         let main = match name.and_then(|name| open(&name, tools, &options)) {

@@ -30,19 +30,23 @@ pub(super) fn paths(vis: &Vis, access: &AccessConfig, workspace: &TurnWorkspace)
 }
 
 /// The variables that commands get: none with a provider's key, and no other secret unless it is passed.
-pub(super) fn environment(access: &AccessConfig, settings: &Settings) -> Arc<Environment> {
-    let settings = settings.clone();
-    Arc::new(Environment::new(move || provider::key_variables(&settings), access.passed_variables.clone()))
+pub(super) fn environment(config: &TurnConfig, settings: &Settings) -> Arc<Environment> {
+    let (settings, passed) = (settings.clone(), config.access.passed_variables.clone());
+    let models: Vec<_> = config.model.name.iter().chain(&config.model.fallback).cloned().collect();
+    let withheld = move || {
+        let shared = provider::shared_variables(&models, &settings).iter().map(|name| (*name).to_owned());
+        shared.filter(|name| !passed.contains(name)).chain(provider::key_variables(&settings)).collect()
+    };
+    Arc::new(Environment::new(withheld, config.access.passed_variables.clone()))
 }
 
 /// Sets a sandbox up as a turn with the default settings would, and says what enforces it.
 pub fn probe(vis: &Vis) -> Result<String> {
     let settings = Settings::default();
-    let TurnConfig { access, .. } =
-        TurnConfig::without_turn(vis, &TurnOptions::default(), &TurnOrigin::default(), &settings)?;
-    let paths = paths(vis, &access, &TurnWorkspace::checkout(vis));
+    let config = TurnConfig::without_turn(vis, &TurnOptions::default(), &TurnOrigin::default(), &settings)?;
+    let paths = paths(vis, &config.access, &TurnWorkspace::checkout(vis));
     let proxy = Arc::new(Proxy::new(None, Vec::new()));
-    let sandbox = Sandbox::new(Level::Read, paths, environment(&access, &settings), proxy);
+    let sandbox = Sandbox::new(Level::Read, paths, environment(&config, &settings), proxy);
     sandbox.can_run_commands()?;
     sandbox.start().map_err(|cause| {
         Error::new(Kind::Io, cause.to_string()).with_hint("allow user namespaces, or pass `--allow all`")

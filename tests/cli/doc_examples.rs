@@ -119,6 +119,12 @@ fn run(block: &Block) -> Result<(), String> {
     let server = model(Wire::Chat);
     let (mut scratch, mut script, mut _gateway) = (project(&server), commands.join("\n"), None);
     match block.page.as_str() {
+        "docs/clouds.md" => {
+            let (claude, other) = (model(Wire::Messages), model(Wire::Responses));
+            scratch = scratch.env("VIS_BASE_URL", "").env("ANTHROPIC_BEDROCK_MANTLE_BASE_URL", claude.url());
+            scratch = scratch.env("ANTHROPIC_VERTEX_BASE_URL", claude.url()).env("GOOGLE_CLOUD_PROJECT", "shop");
+            scratch = scratch.env("AZURE_OPENAI_ENDPOINT", format!("http://{}", other.address()));
+        }
         "docs/extensions.md" => _ = scratch.shell("vis ext install ci/servers.json").success(),
         "docs/gateway.md" => {
             let served = _gateway.insert(scratch.serve(&[]));

@@ -6,6 +6,8 @@ mod attachments;
 mod batch;
 mod briefing;
 mod chat;
+mod cloud_sdks;
+mod clouds;
 mod continuing;
 mod control_sequences;
 mod damaged_store;
@@ -25,6 +27,7 @@ mod ext_calls;
 mod ext_catalog;
 mod fault_injection;
 mod faults;
+mod federation;
 mod files_changed;
 mod flawed_replies;
 #[cfg(target_os = "linux")]
@@ -42,6 +45,7 @@ mod input;
 mod instructions;
 mod journal;
 mod journal_property;
+mod key_command;
 mod layers;
 #[cfg(target_os = "linux")]
 mod limits;

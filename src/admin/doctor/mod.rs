@@ -7,11 +7,12 @@ mod programs;
 use self::finding::CheckResult;
 pub use self::finding::{Finding, Health};
 use super::extensions::Inventory;
+use super::providers;
 use super::settings::SettingsEditor;
 use crate::app::Vis;
 use crate::ext::{ExtensionSearch, Extensions, Freshness, HostTask, Origin};
 use crate::protocol::{Error, Kind, Result};
-use crate::provider::{self, Options};
+use crate::provider;
 use crate::settings::{Settings, TrustState, keys};
 use crate::turn;
 
@@ -24,7 +25,7 @@ pub fn doctor(editor: &SettingsEditor, fixes: bool) -> Vec<Finding> {
         ("home", home::modes(vis.home(), fixes)),
         ("store", home::store(vis)),
         ("settings", loaded.as_ref().map_err(Error::clone).and_then(check_settings)),
-        ("keys", check_keys(settings, editor.load_extensions(&[]).ok())),
+        ("keys", check_keys(vis, settings, editor.load_extensions(&[]).ok())),
         ("trust", Ok(check_trust(vis, settings))),
         (
             "sandbox",
@@ -99,7 +100,7 @@ fn check_settings(settings: &Settings) -> Result<CheckResult> {
     })
 }
 
-fn check_keys(settings: Option<&Settings>, extensions: Option<&Extensions>) -> Result<CheckResult> {
+fn check_keys(vis: &Vis, settings: Option<&Settings>, extensions: Option<&Extensions>) -> Result<CheckResult> {
     let Some(settings) = settings else {
         return Ok(CheckResult::new(Health::Warning, "not checked", "mend the settings first"));
     };
@@ -117,8 +118,8 @@ fn check_keys(settings: Option<&Settings>, extensions: Option<&Extensions>) -> R
             provider.name
         )));
     }
-    let name = provider::open(&model, settings, &Options::default())?.model().name();
-    Ok(CheckResult::ok(format!("{name} has its key, or needs none; no request was sent")))
+    let description = provider::describe(&model, settings, &providers::options(vis, settings))?;
+    Ok(CheckResult::ok(format!("{description}; no request was sent")))
 }
 
 #[cfg(feature = "local")]

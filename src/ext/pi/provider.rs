@@ -1,6 +1,6 @@
 //! The providers of pi extensions.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,9 +12,9 @@ use super::callbacks::RequestCallbacks;
 use super::extension_set::PiExtensionSet;
 use super::messages;
 use crate::ext::fault_reporter::FaultReporter;
+use crate::ext::key_command::run_for_key;
 use crate::ext::{WantedModel, runtime};
-use crate::file::decode_exactly;
-use crate::process::{Exit, Launch, Streams, Supervisor};
+use crate::process::Exit;
 use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result, Services, Stop, Usage};
 use crate::provider;
 
@@ -58,23 +58,13 @@ pub(super) fn open(
     provider::open(name, settings, &options)
 }
 
-/// The command runs under a supervisor, so that it ends with vis.
 async fn printed_key(command: String, timeout: Duration) -> io::Result<String> {
-    let (mut output, writer) = io::pipe()?;
-    let launch =
-        Launch::new("/bin/sh".as_ref(), &["-c", &command], std::env::vars_os().collect(), &std::env::current_dir()?);
-    let mut supervisor = Supervisor::start()?;
-    let mut running = supervisor.spawn(&launch, Streams { input: None, output: Some(writer.into()) })?;
-    let exit = tokio::time::timeout(timeout, running.wait(&mut |_| {})).await;
-    let exit = exit.map_err(|_| io::Error::other("it took longer than `extensions.call_timeout`"))?;
-    if !matches!(exit, Exit::Code(0)) {
+    let printed = run_for_key(&command, std::env::vars_os().collect(), &std::env::current_dir()?, timeout).await?;
+    let printed = printed.ok_or_else(|| io::Error::other("it took longer than `extensions.call_timeout`"))?;
+    if printed.exit != Exit::Code(0) {
         return Err(io::Error::other("it exited with an error"));
     }
-    // A process that the command left running may hold the pipe open.
-    let mut key = vec![0; rustix::io::ioctl_fionread(&output)? as usize];
-    output.read_exact(&mut key)?;
-    let key = decode_exactly(&key).ok_or_else(|| io::Error::other("what it printed is not UTF-8"))?;
-    Ok(key.trim().to_owned())
+    printed.key.ok_or_else(|| io::Error::other("what it printed is not UTF-8"))
 }
 
 #[async_trait]

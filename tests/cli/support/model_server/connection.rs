@@ -28,10 +28,10 @@ fn converse(socket: impl Read + Write, connection: usize, state: &State) -> io::
     let mut socket = BufReader::new(socket);
     loop {
         let (path, headers) = read_head(&mut socket)?;
-        let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
-        socket.read_exact(&mut body)?;
-        let (size, body) = (body.len(), serde_json::from_slice(&body).unwrap_or_default());
-        let request = Received { wire: state.wire, path, headers, body, size, connection };
+        let mut bytes = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
+        socket.read_exact(&mut bytes)?;
+        let (size, body) = (bytes.len(), serde_json::from_slice(&bytes).unwrap_or_default());
+        let request = Received { wire: state.wire, path, headers, body, bytes, size, connection };
         let (reply, number) = state.reply_to(&request);
         respond(socket.get_mut(), &reply, &request, number)?;
     }

@@ -8,7 +8,7 @@ mod rules;
 
 use std::collections::VecDeque;
 use std::net::TcpListener;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use self::received::Received;
 pub use self::reply::{Gate, Reply};
@@ -56,6 +56,9 @@ struct State {
     /// Answers once the script has run out.
     answer: Answer,
     requests: Mutex<Vec<Received>>,
+    /// Answers at the paths that are not the model's.
+    other_answer: OnceLock<Answer>,
+    other_requests: Mutex<Vec<Received>>,
     window: Mutex<Option<usize>>,
     is_lenient: Mutex<bool>,
     tls: Mutex<Option<Arc<rustls::ServerConfig>>>,
@@ -82,6 +85,8 @@ impl ModelServer {
             script: Mutex::default(),
             answer: Box::new(answer),
             requests: Mutex::default(),
+            other_answer: OnceLock::new(),
+            other_requests: Mutex::default(),
             window: Mutex::default(),
             is_lenient: Mutex::default(),
             tls: Mutex::default(),
@@ -110,6 +115,17 @@ impl ModelServer {
     pub fn lenient(self) -> Self {
         *self.state.is_lenient.lock().unwrap() = true;
         self
+    }
+
+    /// Stands for a second service at the same address, such as one that gives tokens.
+    pub fn with_other_paths(self, answer: impl Fn(&Received) -> Reply + Send + Sync + 'static) -> Self {
+        assert!(self.state.other_answer.set(Box::new(answer)).is_ok());
+        self
+    }
+
+    /// Those that the second service got.
+    pub fn other_requests(&self) -> Vec<Received> {
+        self.state.other_requests.lock().unwrap().clone()
     }
 
     /// Speaks TLS, also after a CONNECT: the server can stand in for a proxy and the host behind it at once.
@@ -146,6 +162,12 @@ impl ModelServer {
 impl State {
     /// The reply to a request, and the request's number. A rejected request takes nothing from the script.
     fn reply_to(&self, request: &Received) -> (Reply, usize) {
+        let is_for_model =
+            request.path.split('?').next().unwrap().ends_with(self.wire.path()) || request.is_for_vertex();
+        if let Some(answer) = self.other_answer.get().filter(|_| !is_for_model) {
+            self.other_requests.lock().unwrap().push(request.clone());
+            return (answer(request), 0);
+        }
         let number = {
             let mut requests = self.requests.lock().unwrap();
             requests.push(request.clone());
@@ -153,7 +175,7 @@ impl State {
         };
         let window = *self.window.lock().unwrap();
         let tokens = request.size / 4;
-        let mut reply = if !request.path.split('?').next().unwrap().ends_with(self.wire.path()) {
+        let mut reply = if !is_for_model {
             Reply::error(404, "no such path")
         } else if let Err(fault) = rules::check(request)
             && !*self.is_lenient.lock().unwrap()

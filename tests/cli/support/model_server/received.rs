@@ -14,6 +14,8 @@ pub struct Received {
     /// The names are in lower case.
     pub headers: BTreeMap<String, String>,
     pub body: Value,
+    /// The body as it was sent.
+    pub bytes: Vec<u8>,
     /// Bytes in the body.
     pub size: usize,
     /// Counts the server's connections from 0.
@@ -21,6 +23,11 @@ pub struct Received {
 }
 
 impl Received {
+    /// Claude on Vertex has the model in the path, and not in the body.
+    pub(super) fn is_for_vertex(&self) -> bool {
+        self.wire == Wire::Messages && self.path.ends_with(":streamRawPredict")
+    }
+
     /// The messages, or the input items.
     pub fn history(&self) -> &[Value] {
         list(&self.body[if self.wire == Wire::Responses { "input" } else { "messages" }])

@@ -16,7 +16,10 @@ fn require(is_so: bool, fault: &str) -> Verdict {
 
 pub fn check(request: &Received) -> Verdict {
     let body = &request.body;
-    require(body["model"].is_string() && body["stream"] == true, "a model and `stream` are required")?;
+    require(
+        body["model"].is_string() != request.is_for_vertex() && body["stream"] == true,
+        "a model and `stream` are required",
+    )?;
     require(!request.history().is_empty(), "the conversation is empty")?;
     require(["temperature", "top_p", "top_k"].iter().all(|key| body.get(key).is_none()), "sampling is not supported")?;
     check_tools(request)?;
@@ -176,7 +179,10 @@ fn check_message<'a>(request: &'a Received, index: usize, calls: &mut Calls<'a>)
 
 fn check_messages_options(request: &Received) -> Verdict {
     let body = &request.body;
-    require(request.headers.contains_key("anthropic-version"), "the header anthropic-version is required")?;
+    require(
+        request.is_for_vertex() || request.headers.contains_key("anthropic-version"),
+        "the header anthropic-version is required",
+    )?;
     require(body["max_tokens"].is_u64(), "`max_tokens` is required")?;
     require(!matches!(text(&body["output_config"]["effort"]), "none" | "minimal"), "no such effort")?;
     require(body["thinking"]["type"] != "disabled", "thinking cannot be disabled")?;
