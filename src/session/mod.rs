@@ -34,7 +34,7 @@ pub use fork::{Fork, fork};
 pub use handle::{SessionHandle, SessionState};
 pub use paging::{Page, Paging};
 pub use report::{SessionReport, TranscriptWindow, report, transcript};
-pub use search::{SearchMatch, search};
+pub use search::{SearchMatch, finds_parts_of_names, search};
 pub use sessions::Sessions;
 pub use transfer::{export, import};
 pub use turns::{TurnChoice, each_turn};

@@ -33,9 +33,18 @@ pub struct SearchMatch {
 pub fn search(all: &Sessions, query: &Query, filter: &SessionFilter, paging: &Paging) -> Result<Page<SearchMatch>> {
     let store = &all.store;
     let after = paging.after.as_deref().map(|id| all.key_of(id)).transpose()?;
+    // A store that cannot be written is searched with the index that it has.
+    if let Err(error) = store.upgrade_index() {
+        tracing::debug!(%error, "cannot build the search index anew");
+    }
     store.read(|| {
         paging.fetch(|limit| store.search(query, filter, after, limit), |found| describe(store, query, &found))
     })
+}
+
+/// False if a search could not replace the index of an earlier release, which knows only whole words.
+pub fn finds_parts_of_names(all: &Sessions) -> Result<bool> {
+    all.store.is_index_current()
 }
 
 fn describe(store: &Store, query: &Query, found: &Found) -> Result<SearchMatch> {

@@ -34,7 +34,10 @@ impl Store {
             // Another first run may have got here before us.
             let format = self.format()?;
             match format {
-                None => db.execute_batch(FIRST_SCHEMA)?,
+                None => {
+                    db.execute_batch(FIRST_SCHEMA)?;
+                    self.set_index_version()?;
+                }
                 Some(FORMAT_WITH_OLD_INDEX) => self.rebuild_index(),
                 Some(_) => {}
             }

@@ -124,3 +124,58 @@ fn a_running_request_is_found_and_a_queued_one_as_it_was_edited() {
     assert_eq!(names(&scratch, &["weasel"]), ["s"]);
     assert!(names(&scratch, &["ferret"]).is_empty());
 }
+
+const NAMES: &str = "jwt::SignatureExpired came from parseHTTPHeader in Utf8Reader";
+
+#[track_caller]
+fn assert_names_are_found_by_their_parts(scratch: &Scratch) {
+    let parts = ["Expired", "signature", "\"signature expired\"", "http", "HttpHeader", "utf8", "reader came"];
+    for query in parts.into_iter().chain(["SignatureExpired", "signatureexpired", "jwt::SignatureExpired"]) {
+        assert_eq!(names(scratch, &[query]), ["camel"], "{query}");
+    }
+    for query in ["expire", "\"expired parse\"", "\"utf8reader signature\"", "ExpiredSignature"] {
+        assert_eq!(names(scratch, &[query]), [""; 0], "{query}");
+    }
+}
+
+#[test]
+fn a_name_in_camel_case_is_found_whole_and_by_its_parts() {
+    let server = ModelServer::start([]);
+    let scratch = server.scratch();
+    say(&server, &scratch, "camel", "why?", Reply::text(format!("{}{NAMES}", "early ".repeat(100))));
+    assert_names_are_found_by_their_parts(&scratch);
+    assert!(search(&scratch, &["expired"])[0]["snippet"].as_str().unwrap().contains("SignatureExpired"));
+}
+
+/// The first release made this store. Its session `camel` has the title `OldTitle`, and [`NAMES`] as its answer.
+fn with_index_of_whole_words() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("vis.db.gz", include_bytes!("../promises/whole_word_index.db.gz"));
+    scratch.shell("mkdir ~/.vis && gzip -dc vis.db.gz > ~/.vis/vis.db").success();
+    scratch
+}
+
+fn rows_with(scratch: &Scratch, word: &str) -> i64 {
+    scratch.database().query_row("SELECT count(*) FROM search(?)", [word], |row| row.get(0)).unwrap()
+}
+
+#[test]
+fn the_first_search_builds_the_index_of_the_first_release_anew() {
+    let scratch = with_index_of_whole_words();
+    scratch.vis(&["sessions", "rename", "camel", "NewTitle"]).success();
+    assert_eq!(["oldtitle", "new", "expired"].map(|word| rows_with(&scratch, word)), [0, 1, 0]);
+    assert_names_are_found_by_their_parts(&scratch);
+
+    scratch.database().execute("INSERT INTO search (rowid, words) VALUES (1, 'planted')", []).unwrap();
+    assert_eq!(scratch.vis(&["sessions", "search", "title"]).success().stderr, "");
+    assert_eq!(rows_with(&scratch, "planted"), 1, "it was built a second time");
+}
+
+#[test]
+fn an_old_index_that_cannot_be_replaced_is_searched_with_a_warning() {
+    let scratch = with_index_of_whole_words();
+    let refuse = "CREATE TRIGGER refuse BEFORE INSERT ON search_rows BEGIN SELECT raise(ABORT, 'no room'); END";
+    scratch.database().execute_batch(refuse).unwrap();
+    let output = scratch.vis(&["sessions", "search", "SignatureExpired"]).success().says("may miss parts of names");
+    assert_eq!(output.stdout.lines().count(), 1);
+}

@@ -3,7 +3,7 @@
 use super::filter::{FilterArgs, PageArgs};
 use crate::cli::App;
 use crate::protocol::Result;
-use crate::render::{Cell, Tabular};
+use crate::render::{self, Cell, Tabular};
 use crate::session::{self, SearchMatch};
 use crate::store::Query;
 
@@ -25,7 +25,14 @@ pub struct Args {
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let query = Query::parse(&args.query.join(" "))?;
-    let mut page = session::search(&app.sessions()?, &query, &args.filter.filter(app), &args.page.paging())?;
+    let sessions = app.sessions()?;
+    let mut page = session::search(&sessions, &query, &args.filter.filter(app), &args.page.paging())?;
+    if !session::finds_parts_of_names(&sessions)? {
+        render::tell_warning(
+            "the search index is of an earlier vis and could not be built anew, so it may miss parts of names in camel \
+             case; `vis doctor` shows whether the store is full or damaged",
+        );
+    }
     if app.printer.stdout.is_terminal() && !app.printer.wants_json {
         // The table cuts a snippet's end, which must not take the match with it.
         page.rows.iter_mut().for_each(|row| row.snippet = query.snippet_with_lead(&row.snippet, 10));

@@ -4,12 +4,13 @@
 //! row's fingerprint is kept, and where the words no longer come out the same (after a new Unicode
 //! version, say) the index is built anew rather than left with stale words.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use sha2::{Digest, Sha256};
 
 use super::Rank;
-use super::words::spaced_words;
+use super::camel_case::{BOUNDARY, for_each_part};
+use super::words::for_each_word;
 use crate::protocol::{Result, Turn};
 use crate::store::connection::Unindexed;
 use crate::store::error::damaged;
@@ -19,6 +20,11 @@ use crate::store::{SessionKey, Store, TurnKey};
 const MAX_GATHERED_BYTES: usize = 8 << 20;
 /// A row of `search_rows` with this id says that the index was dropped, and is yet to be filled again.
 const INCOMPLETE: i64 = -1;
+/// The row of `search_rows` with this id has the index's version. One of the first release has no such row.
+const VERSION_ROW: i64 = -2;
+/// An index of an earlier version still finds what it did, so only a search builds it anew. That keeps a store that is
+/// full, damaged or read-only readable, which a migration would not.
+const VERSION: i64 = 2;
 const TURNS_PER_REFILL: usize = 50;
 
 /// How words leave the index.
@@ -72,7 +78,32 @@ impl Store {
 
     fn clear_index(&self) -> Result<()> {
         let sql = "INSERT INTO search (search) VALUES ('delete-all'); DELETE FROM search_rows";
-        Ok(self.connection().db.execute_batch(sql)?)
+        self.connection().db.execute_batch(sql)?;
+        self.set_index_version()
+    }
+
+    /// Call this while the index is empty.
+    pub(in crate::store) fn set_index_version(&self) -> Result<()> {
+        self.execute("INSERT INTO search_rows VALUES (?, ?)", [VERSION_ROW, VERSION]).map(drop)
+    }
+
+    pub fn is_index_current(&self) -> Result<bool> {
+        let version = self.value::<i64>("SELECT fingerprint FROM search_rows WHERE id = ?", [VERSION_ROW])?;
+        Ok(version.is_some_and(|version| version >= VERSION))
+    }
+
+    /// Builds an index of an earlier version anew, wholly or not at all. A dropped one is left for `delete` to fill.
+    pub fn upgrade_index(&self) -> Result<()> {
+        if self.is_index_current()? || !self.is_index_complete()? {
+            return Ok(());
+        }
+        self.write(|| {
+            // Another search may have got here before us.
+            if !self.is_index_current()? {
+                self.rebuild_index();
+            }
+            Ok(())
+        })
     }
 
     /// Frees all the index's pages, which takes next to no room. Call this in a write transaction.
@@ -112,7 +143,7 @@ impl Store {
     }
 
     fn title_rows(&self, session: SessionKey) -> Result<WordsByRow> {
-        Ok(WordsByRow::from([(Rank::Title.rows(session).1, spaced_words(&self.title(session)?))]))
+        Ok(WordsByRow::from([(Rank::Title.rows(session).1, indexed_words(&self.title(session)?))]))
     }
 
     /// The parts of the turn that can no longer change.
@@ -123,7 +154,7 @@ impl Store {
             Turn { started_at: Some(_), .. } => &[Rank::Request],
             _ => &[],
         };
-        ranks.iter().map(|&rank| Ok((rank.row(key), spaced_words(&self.searched_text(&turn, rank)?)))).collect()
+        ranks.iter().map(|&rank| Ok((rank.row(key), indexed_words(&self.searched_text(&turn, rank)?)))).collect()
     }
 
     /// Adds the rows that are not in the index yet.
@@ -167,7 +198,9 @@ impl Store {
 
     fn check_words(&self, row: i64, text: &str) -> Result<()> {
         match self.value::<i64>("SELECT fingerprint FROM search_rows WHERE id = ?", [row])? {
-            Some(known) if known != fingerprint(&spaced_words(text)) => Err(damaged("a part of a text was zeroed")),
+            Some(known) if as_indexed(indexed_words(text), known).is_none() => {
+                Err(damaged("a part of a text was zeroed"))
+            }
             _ => Ok(()),
         }
     }
@@ -188,9 +221,10 @@ impl Store {
     fn remove_rows(&self, rows: WordsByRow, erasure: Erasure) -> Result<()> {
         let mut indexed = Vec::new();
         for (row, words) in rows {
-            match self.value::<i64>("DELETE FROM search_rows WHERE id = ? RETURNING fingerprint", [row])? {
-                Some(known) if known == fingerprint(&words) => indexed.push((row, words)),
-                Some(_) => self.rebuild_index(),
+            let known = self.value::<i64>("DELETE FROM search_rows WHERE id = ? RETURNING fingerprint", [row])?;
+            match known.map(|known| as_indexed(words, known)) {
+                Some(Some(words)) => indexed.push((row, words)),
+                Some(None) => self.rebuild_index(),
                 None => {}
             }
         }
@@ -221,6 +255,29 @@ impl Store {
             pages = pages_per_step;
         }
     }
+}
+
+/// The words of `text`, and after them the parts of each different name in camel case. Each has a space after it.
+fn indexed_words(text: &str) -> String {
+    let (mut words, mut parts, mut seen) = (String::with_capacity(text.len() + 1), String::new(), HashSet::new());
+    for_each_word(text, |word, span| {
+        words.extend([word, " "]);
+        let mut own = String::new();
+        for_each_part(text, span.clone(), |part, _| own.extend([part, " "]));
+        if !own.is_empty() && seen.insert(&text[span]) {
+            parts.extend([BOUNDARY, " ", &own]);
+        }
+    });
+    words + &parts
+}
+
+/// The words that a row with this fingerprint was given: all of these, or in the first release those before the parts.
+fn as_indexed(mut words: String, known: i64) -> Option<String> {
+    if fingerprint(&words) == known {
+        return Some(words);
+    }
+    words.truncate(words.find(BOUNDARY)?);
+    (fingerprint(&words) == known).then_some(words)
 }
 
 fn fingerprint(words: &str) -> i64 {

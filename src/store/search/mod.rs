@@ -1,5 +1,6 @@
 //! Full-text search: one FTS5 table that holds words and no text.
 
+mod camel_case;
 mod index;
 mod matches;
 mod parts;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::camel_case::{BOUNDARY, for_each_part};
 use super::words::{for_each_word, spaced_words};
 use crate::protocol::{Error, Kind, Result};
 
@@ -12,7 +13,35 @@ const SNIPPET_CHARS: usize = 160;
 /// Phrases that must all be found. What is written without a space, such as `src/main.rs`, is one.
 #[derive(Debug)]
 pub struct Query {
-    phrases: Vec<Vec<String>>,
+    phrases: Vec<Phrase>,
+}
+
+#[derive(Debug)]
+struct Phrase {
+    words: Vec<String>,
+    /// The parts of a lone name in camel case. Found in a row, as inside a longer name, they match too.
+    parts: Vec<String>,
+}
+
+impl Phrase {
+    fn parse(text: &str) -> Self {
+        let words: Vec<_> = spaced_words(text).split_terminator(' ').map(str::to_owned).collect();
+        let mut parts = Vec::new();
+        if words.len() == 1 {
+            for_each_word(text, |_, span| for_each_part(text, span, |part, _| parts.push(part.to_owned())));
+        }
+        Self { words, parts }
+    }
+
+    /// The runs of words of which one must be found.
+    fn forms(&self) -> impl Iterator<Item = &Vec<String>> {
+        [&self.words, &self.parts].into_iter().filter(|form| !form.is_empty())
+    }
+
+    fn expression(&self) -> String {
+        let forms: Vec<_> = self.forms().map(|words| format!("\"{}\"", words.join(" "))).collect();
+        if self.parts.is_empty() { forms.concat() } else { format!("({})", forms.join(" OR ")) }
+    }
 }
 
 impl Query {
@@ -23,9 +52,8 @@ impl Query {
             let is_quoted = index % 2 == 1 && index + 1 < pieces.len();
             piece.split(move |c: char| !is_quoted && c.is_whitespace())
         });
-        let phrases = phrases.map(|phrase| spaced_words(phrase).split_terminator(' ').map(str::to_owned).collect());
-        let phrases: Vec<Vec<_>> = phrases.filter(|words: &Vec<_>| !words.is_empty()).collect();
-        if phrases.iter().map(Vec::len).sum::<usize>() > MAX_WORDS {
+        let phrases: Vec<_> = phrases.map(Phrase::parse).filter(|phrase| !phrase.words.is_empty()).collect();
+        if phrases.iter().map(|phrase| phrase.words.len()).sum::<usize>() > MAX_WORDS {
             return Err(Error::new(Kind::InputTooLarge, format!("a query has at most {MAX_WORDS} words"))
                 .with_hint("search for a few of the rarest"));
         }
@@ -34,7 +62,7 @@ impl Query {
 
     /// In FTS5's syntax; None if there is no word to look for. No word holds a quote.
     pub(super) fn expression(&self) -> Option<String> {
-        let quoted: Vec<_> = self.phrases.iter().map(|words| format!("\"{}\"", words.join(" "))).collect();
+        let quoted: Vec<_> = self.phrases.iter().map(Phrase::expression).collect();
         (!quoted.is_empty()).then(|| quoted.join(" AND "))
     }
 
@@ -61,16 +89,30 @@ impl Query {
     }
 
     fn first_match(&self, text: &str) -> Option<Range<usize>> {
-        let known: Vec<&str> = self.phrases.iter().flatten().map(String::as_str).collect();
+        let among_parts = || {
+            self.first_among(|take| {
+                for_each_word(text, |_, span| {
+                    take(BOUNDARY, span.clone());
+                    for_each_part(text, span, &mut *take);
+                });
+            })
+        };
+        self.first_among(|take| for_each_word(text, take)).or_else(among_parts)
+    }
+
+    /// `walk` calls its argument with each word and its place.
+    fn first_among(&self, walk: impl FnOnce(&mut dyn FnMut(&str, Range<usize>))) -> Option<Range<usize>> {
+        let phrases: Vec<_> = self.phrases.iter().flat_map(Phrase::forms).collect();
+        let known: Vec<&str> = phrases.iter().copied().flatten().map(String::as_str).collect();
         // The query's words that came last, with no other between them, and where each began.
         let mut run: Vec<(&str, usize)> = Vec::new();
         let mut found = None;
-        for_each_word(text, |word, span| {
+        walk(&mut |word, span| {
             let Some(&word) = known.iter().find(|&&known| found.is_none() && known == word) else {
                 return run.clear();
             };
             run.push((word, span.start));
-            found = self.phrases.iter().find_map(|phrase| {
+            found = phrases.iter().find_map(|&phrase| {
                 let latest = &run[run.len().checked_sub(phrase.len())?..];
                 latest.iter().map(|(word, _)| word).eq(phrase).then(|| latest[0].1..span.end)
             });
@@ -115,6 +157,20 @@ mod tests {
         fn no_query_is_an_error(query in r#"(["*^:(){}+\-\x00 ]|AND|OR|NOT|NEAR|(?s:.)){0,12}"#, text in "(?s:.){0,300}") {
             prop_assert!(sessions_found(&text, &query) <= 1);
             prop_assert!(Query::parse(&query).unwrap().snippet(&text).chars().count() <= 162);
+        }
+
+        #[test]
+        fn a_name_is_found_whole_and_by_each_run_of_its_parts(
+            parts in prop::collection::vec("[A-ZÉ][a-zé]{2,8}", 2..6),
+            from in 0..6_usize,
+            count in 1..4_usize,
+        ) {
+            let text = format!("{}{} end", "… ".repeat(100), parts.concat());
+            let run = parts.iter().skip(from % parts.len()).take(count).cloned().collect::<String>();
+            for query in [run, parts.concat().to_lowercase(), format!("\"{} end\"", parts.concat())] {
+                prop_assert_eq!(sessions_found(&text, &query), 1);
+                prop_assert!(Query::parse(&query).unwrap().snippet(&text).contains(&parts.concat()));
+            }
         }
 
         #[test]

@@ -1,5 +1,5 @@
 //! Cuts text into words that compare without regard to case or accents. Stored text, queries and
-//! snippets all go through here. A change in what it gives needs a migration that rebuilds the index.
+//! snippets all go through here. A change in what it gives needs a new `VERSION` in `index.rs`.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 
 /// A SHA-256 in hex. Anything longer is known by its start.
-const MAX_WORD_BYTES: usize = 64;
+pub(super) const MAX_WORD_BYTES: usize = 64;
 
 enum CharRole {
     Letter,
