@@ -1907,7 +1907,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__batch)
-            opts="-j -f -m -e -C -h --jobs --shard --run-id --max-cost --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --protect --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --schema --verify --verify-rounds --verify-allow --verify-first --verify-may-change --fail-on-check --require-change --draft --setup --trust --json --jq --help"
+            opts="-j -f -m -e -C -h --jobs --shard --run-id --max-cost --junit --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --protect --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --schema --verify --verify-rounds --verify-allow --verify-first --verify-may-change --fail-on-check --require-change --draft --setup --progress --quiet --summary --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1930,6 +1930,10 @@ _vis() {
                     return 0
                     ;;
                 --max-cost)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --junit)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2054,6 +2058,10 @@ _vis() {
                     return 0
                     ;;
                 --setup)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --summary)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -7783,7 +7791,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__turn)
-            opts="-s -c -f -m -e -C -h --no-stdin --output --session --name --continue --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --protect --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --schema --verify --verify-rounds --verify-allow --verify-first --verify-may-change --fail-on-check --require-change --draft --setup --detach --idempotency-key --client-id --max-cost --trust --json --jq --help"
+            opts="-s -c -f -m -e -C -h --no-stdin --output --session --name --continue --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --protect --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --schema --verify --verify-rounds --verify-allow --verify-first --verify-may-change --fail-on-check --require-change --draft --setup --detach --idempotency-key --client-id --max-cost --progress --quiet --summary --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -7938,6 +7946,10 @@ _vis() {
                     return 0
                     ;;
                 --max-cost)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --summary)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

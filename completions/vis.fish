@@ -101,6 +101,7 @@ complete -c vis -n "__fish_vis_using_subcommand turn" -l setup -d 'Run COMMAND o
 complete -c vis -n "__fish_vis_using_subcommand turn" -l idempotency-key -d 'Run this request at most once to completion, however often it is sent with KEY' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l client-id -d 'Your own label for the turn, kept in its record' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l max-cost -d 'Stop once the turn has cost this many US dollars' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l summary -d 'Append a short Markdown report to FILE, such as "$GITHUB_STEP_SUMMARY"' -r -F
 complete -c vis -n "__fish_vis_using_subcommand turn" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand turn" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l no-stdin -d 'Never read stdin'
@@ -113,6 +114,8 @@ complete -c vis -n "__fish_vis_using_subcommand turn" -l fail-on-check -d 'Exit 
 complete -c vis -n "__fish_vis_using_subcommand turn" -l require-change -d 'Exit 6 if the turn changes no file'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l draft -d 'Work in the session\'s own copy of the checkout; `vis sessions diff` and `apply` bring the changes out'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l detach -d 'Print the record at once, and go on in the background'
+complete -c vis -n "__fish_vis_using_subcommand turn" -l progress -d 'Print a plain line on stderr for each tool call, check and retry [default: if $CI is set]'
+complete -c vis -n "__fish_vis_using_subcommand turn" -l quiet -d 'Print no progress, in CI or at a terminal; warnings and errors stay'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand turn" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -120,6 +123,7 @@ complete -c vis -n "__fish_vis_using_subcommand batch" -s j -l jobs -d 'How many
 complete -c vis -n "__fish_vis_using_subcommand batch" -l shard -d 'Run only part I of N, counting from 1. A job\'s id decides its part' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l run-id -d 'Do only what earlier runs with this id have left, and print their records again [default: a new one]' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l max-cost -d 'Stop once all the jobs together have cost this many US dollars' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l junit -d 'Write a JUnit XML report to FILE, with a test case for each job' -r -F
 complete -c vis -n "__fish_vis_using_subcommand batch" -s f -l file -d 'Send a text file, image or PDF with the prompt; `-` waits for stdin. Repeats' -r -F
 complete -c vis -n "__fish_vis_using_subcommand batch" -l title -d 'The session\'s title [default: from its first request]' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l goal -d 'What the session is for, kept with it' -r
@@ -160,6 +164,7 @@ network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l setup -d 'Run COMMAND once in a new draft, confined, before the model is asked' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l summary -d 'Append a short Markdown report to FILE, such as "$GITHUB_STEP_SUMMARY"' -r -F
 complete -c vis -n "__fish_vis_using_subcommand batch" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand batch" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l ephemeral -d 'Store nothing'
@@ -169,6 +174,8 @@ complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-first -d 'Verif
 complete -c vis -n "__fish_vis_using_subcommand batch" -l fail-on-check -d 'Exit 6 if any row of `checks` has failed, an extension\'s too'
 complete -c vis -n "__fish_vis_using_subcommand batch" -l require-change -d 'Exit 6 if the turn changes no file'
 complete -c vis -n "__fish_vis_using_subcommand batch" -l draft -d 'Work in the session\'s own copy of the checkout; `vis sessions diff` and `apply` bring the changes out'
+complete -c vis -n "__fish_vis_using_subcommand batch" -l progress -d 'Print a plain line on stderr for each tool call, check and retry [default: if $CI is set]'
+complete -c vis -n "__fish_vis_using_subcommand batch" -l quiet -d 'Print no progress, in CI or at a terminal; warnings and errors stay'
 complete -c vis -n "__fish_vis_using_subcommand batch" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand batch" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand batch" -s h -l help -d 'Print help (see more with \'--help\')'

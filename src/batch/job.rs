@@ -96,6 +96,7 @@ impl JobParser {
 
     fn turn(&mut self, id: &str, mut fields: Map<String, Value>) -> Result<(TurnInput, TurnOptions)> {
         let prompt = take(&mut fields, "prompt");
+        let data = take(&mut fields, "input").map(|data| data.as_str().map_or_else(|| data.to_string(), str::to_owned));
         let mut options = self.run.defaults.with_fields(fields, unknown_field)?;
         let mut input = match prompt {
             Some(Value::String(prompt)) if !prompt.trim().is_empty() => {
@@ -104,6 +105,9 @@ impl JobParser {
             _ => return Err(bad("it needs a `prompt`, as a string that is not empty")),
         };
         options.check().map_err(|error| bad(&error.message))?;
+        if let Some(data) = data.filter(|data| !data.is_empty()) {
+            input.uploads.push(upload::from_bytes("input", data.into_bytes())?);
+        }
         for path in std::mem::take(&mut options.file) {
             input.uploads.push(self.files.get(&path).cloned().map_or_else(|| read_upload(&path), Ok)?);
         }
@@ -144,10 +148,10 @@ fn take(fields: &mut Map<String, Value>, name: &str) -> Option<Value> {
 
 fn unknown_field(field: &str, known: &[&str]) -> Result<()> {
     let distance = |name: &str| strsim::damerau_levenshtein(&field_name(name), &field_name(field));
-    let nearest = known.iter().copied().chain(["id", "prompt"]).min_by_key(|name| (distance(name), *name));
+    let nearest = known.iter().copied().chain(["id", "prompt", "input"]).min_by_key(|name| (distance(name), *name));
     let guess = nearest.filter(|name| distance(name) <= 2).map(|name| format!("did you mean `{name}`? "));
     Err(bad(&format!("a job has no field `{field}`")).with_hint(format!(
-        "{}its fields are `id`, `prompt` and the flags of `vis turn`, as in `max_steps`",
+        "{}its fields are `id`, `prompt`, `input` and the flags of `vis turn`, as in `max_steps`",
         guess.unwrap_or_default()
     )))
 }

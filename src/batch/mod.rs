@@ -2,8 +2,10 @@
 
 mod job;
 mod refusals;
+mod result;
 mod workers;
 
 pub use job::{BatchRun, Job, JobParser, Shard};
 pub use refusals::Refusals;
+pub use result::{JobEnd, JobResult};
 pub use workers::{affordable_width, run_jobs};

@@ -1,9 +1,10 @@
 //! The output of a turn, the same for the process that runs it and for those that follow it.
 
 use super::ExitCode;
+use super::log_args::LogArgs;
 use super::printer::Printer;
 use crate::protocol::{Error, Event, Kind, Result, Turn};
-use crate::render::{self, Live};
+use crate::render::{self, Live, TurnProgress};
 
 #[derive(Debug, clap::Args)]
 pub struct OutputArgs {
@@ -45,13 +46,27 @@ pub struct TurnOutput<'a> {
     printer: &'a Printer,
     format: Format,
     live: Live,
+    progress: TurnProgress,
     /// Why an event could not be printed.
     failure: Option<Error>,
 }
 
 impl<'a> TurnOutput<'a> {
     pub fn new(printer: &'a Printer, format: Format, is_session: bool, started_at: Option<i64>) -> Self {
-        Self { printer, format, live: Live::new(printer.stdout.clone(), is_session, started_at), failure: None }
+        let live = Live::new(printer.stdout.clone(), is_session, started_at);
+        Self { printer, format, live, progress: TurnProgress::default(), failure: None }
+    }
+
+    /// Plain lines of progress take the place of a terminal's own.
+    pub fn logged(mut self, log: &LogArgs) -> Self {
+        self.progress = log.start_progress().turn(None);
+        if self.progress.is_on() {
+            self.live.stream_by_line();
+        }
+        if self.progress.is_on() || log.quiet {
+            self.live.hide_progress();
+        }
+        self
     }
 
     /// With a schema, text mode prints the value that fits it, or nothing.
@@ -61,11 +76,16 @@ impl<'a> TurnOutput<'a> {
     }
 
     pub fn show(&mut self, event: &Event) -> Result<()> {
+        let tell = || {
+            if !self.progress.show(event) {
+                render::tell_notices(event);
+            }
+        };
         if self.format.is_json() {
-            render::tell_notices(event);
+            tell();
         }
         let shown = match self.format {
-            Format::Text => self.live.show(event),
+            Format::Text => self.live.show(event, tell),
             Format::Json => Ok(()),
             Format::Jsonl => self.printer.json_line(event),
         };
@@ -74,6 +94,7 @@ impl<'a> TurnOutput<'a> {
 
     /// Prints the record or tells the failure, and gives the turn's exit code.
     pub fn finish(self, turn: &Turn) -> ExitCode {
+        self.progress.finish(turn);
         let printed = if self.format == Format::Json { self.printer.json(turn) } else { Ok(()) };
         let failure = self.failure.or(printed.err()).filter(|failure| Some(failure) != turn.error.as_ref());
         // A turn's own failure comes first: it says more than that its record could not be printed.

@@ -18,6 +18,12 @@ pub struct Filter {
     expression: String,
 }
 
+pub enum Filtered {
+    /// A string, without quotes or escapes.
+    Raw(String),
+    Json(String),
+}
+
 impl Filter {
     pub fn compile(expression: &str) -> Result<Self> {
         if expression.split('"').step_by(2).map(str::len).sum::<usize>() > MAX_CODE_BYTES {
@@ -49,14 +55,14 @@ impl Filter {
         self.expression.trim().strip_prefix('.') == Some(field)
     }
 
-    /// Gives `print` each result: a string raw, anything else as JSON.
-    pub fn run(&self, json: &str, mut print: impl FnMut(String) -> Result<()>) -> Result<()> {
+    /// Gives `print` each result.
+    pub fn run(&self, json: &str, mut print: impl FnMut(Filtered) -> Result<()>) -> Result<()> {
         let input =
             jaq_json::read::parse_single(json.as_bytes()).or_kind(Kind::Io, || "cannot filter the result".into())?;
         for result in self.compiled.id.run((Ctx::<JustLut<Val>>::new(&self.compiled.lut, Vars::new([])), input)) {
             match result.map_err(|exception| exception.get_err()) {
-                Ok(Val::TStr(text)) => print(String::from_utf8_lossy(&text).into_owned())?,
-                Ok(value) => print(value.to_string())?,
+                Ok(Val::TStr(text)) => print(Filtered::Raw(String::from_utf8_lossy(&text).into_owned()))?,
+                Ok(value) => print(Filtered::Json(value.to_string()))?,
                 Err(Ok(error)) => {
                     return Err(Error::new(Kind::Usage, format!("the --jq filter failed: {error}"))
                         .with_hint("`vis schema` describes the records that it is given"));
@@ -120,7 +126,7 @@ mod tests {
         let record =
             format!(r#"{{"draft": "patch", "files": [{{"path": "a"}}, {{"path": "b"}}], "patch": "{patch}"}}"#);
         let mut results = Vec::new();
-        let outcome = filter.run(&record, |result| {
+        let outcome = filter.run(&record, |(Filtered::Raw(result) | Filtered::Json(result))| {
             results.push(result);
             Ok(())
         });

@@ -15,10 +15,13 @@ mod forms;
 mod input;
 mod jq;
 mod log;
+mod log_args;
+mod missing_turn;
 mod models;
 mod notebook;
 mod printer;
 mod queue;
+mod report_file;
 mod schema;
 mod serve;
 mod sessions;
@@ -222,8 +225,13 @@ fn usage_exit(error: &clap::Error, stdout: Stdout) -> ExitCode {
     }
     // The parser quotes a wrong argument, which may be a stranger's text or hold a secret.
     let redactor = Vis::new(".".as_ref()).map(|vis| vis.redactor()).unwrap_or_default();
+    let is_command = |word: &str| word == "help" || Command::has_subcommand(word);
+    if let Some(pointer) = missing_turn::pointer_to_turn(arguments.get(1..).unwrap_or_default(), is_command) {
+        return Printer::new(stdout, wants_json).fail(&redactor.error(pointer));
+    }
     let text = redactor.text(&error.render().to_string()).into_owned();
-    if arguments.iter().all(|argument| render::escape_controls(argument) == *argument && !redactor.is_in(argument)) {
+    let is_harmless = |argument: &String| render::escape_controls(argument) == *argument && !redactor.is_in(argument);
+    if arguments.iter().all(is_harmless) && render::for_job_log(&text) == text {
         let _ = error.print();
     } else {
         render::tell(text.trim_end());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::jq::Filter;
+use super::jq::{Filter, Filtered};
 
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::render::{self, Stdout, Tabular};
@@ -55,7 +55,10 @@ impl Printer {
     pub fn json_line(&self, value: &impl Serialize) -> Result<()> {
         let json = serde_json::to_string(value).or_kind(Kind::Io, encoding)?;
         match &self.filter {
-            Some(filter) => filter.run(&json, |result| self.stdout.text(&(result + "\n"))),
+            Some(filter) => filter.run(&json, |result| match result {
+                Filtered::Raw(text) => self.stdout.verbatim(&(text + "\n")),
+                Filtered::Json(json) => self.stdout.text(&(json + "\n")),
+            }),
             None => self.stdout.text(&(json + "\n")),
         }
     }

@@ -6,9 +6,11 @@ use std::time::Instant;
 use super::detach::{self, Forked};
 use super::events::{Format, OutputArgs, TurnOutput};
 use super::input::InputArgs;
+use super::log_args::{LogArgs, Summary};
 use super::{App, ExitCode, forms, signals};
 use crate::agent::Deadline;
 use crate::protocol::{Error, Kind, Result};
+use crate::render;
 use crate::turn::{self, Submission, TurnInput, TurnOptions};
 
 /// Run one turn: a model with tools, on this workspace
@@ -37,7 +39,7 @@ pub struct Args {
     #[command(flatten)]
     options: TurnOptions,
     /// Print the record at once, and go on in the background
-    #[arg(long, conflicts_with = "ephemeral", help_heading = "Session")]
+    #[arg(long, conflicts_with_all = ["ephemeral", "summary"], help_heading = "Session")]
     detach: bool,
     /// Run this request at most once to completion, however often it is sent with KEY
     #[arg(long, value_name = "KEY", help_heading = "Session")]
@@ -48,10 +50,26 @@ pub struct Args {
     /// Stop once the turn has cost this many US dollars
     #[arg(long, value_name = "USD", value_parser = turn::dollars, help_heading = "Tools and limits")]
     max_cost: Option<f64>,
+    #[command(flatten)]
+    log: LogArgs,
 }
+
+/// Ends the process for a turn whose time ran out before it was stored.
+type OnTimeout<'a> = &'a (dyn Fn(Error) + Sync);
 
 pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     let began = Instant::now();
+    let summary = args.log.open_summary()?;
+    let fail = |error: Error| {
+        let error = app.vis.redactor().error(error);
+        summary.append(app.printer.fail(&error), || render::unstarted_summary("turn", &error))
+    };
+    // This process holds no turn then, and supervisors end what vis has started, so this is as safe as a signal.
+    let exit = |error: Error| signal_hook::low_level::exit(fail(error).into());
+    Ok(run_turn(app, args, began, &summary, &exit).unwrap_or_else(fail))
+}
+
+fn run_turn(app: &App, args: Args, began: Instant, summary: &Summary, exit: OnTimeout) -> Result<ExitCode> {
     let format = args.output.format(&app.printer)?;
     let Args { session, name, latest, idempotency_key, client_id, max_cost, .. } = args;
     let mut options = TurnOptions { session, name, latest, idempotency_key, client_id, max_cost, ..args.options };
@@ -62,19 +80,19 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     let files = std::mem::take(&mut options.file);
     let deadline = || Ok::<_, Error>(turn::time_limit(&app.vis, &options)?.map(|limit| Deadline { began, limit }));
     let input_deadline = if args.input.may_wait(&files) { deadline()? } else { None };
-    let input = turn::before_start(input_deadline, &|error| exit_with(app, &error), || args.input.gather(&files))?;
+    let input = turn::before_start(input_deadline, exit, || args.input.gather(&files))?;
     let schema = options.schema.as_deref().map(turn::read_schema).transpose()?;
     let input = TurnInput { schema, began: Some(began), origin: app.origin.clone(), ..input };
     let options = TurnOptions { schema: None, ..options.clone() };
     if args.detach {
-        return run_detached(app, TurnInput { origin: app.origin.unattended("cli"), ..input }, &options, format);
+        return run_detached(app, TurnInput { origin: app.origin.unattended("cli"), ..input }, &options, format, exit);
     }
 
-    let mut output = TurnOutput::new(&app.printer, format, false, None).typed(is_typed);
-    let turn = match submit(app, input, &options)? {
+    let mut output = TurnOutput::new(&app.printer, format, false, None).typed(is_typed).logged(&args.log);
+    let turn = match submit(app, input, &options, exit)? {
         Submission::Known(replay) => {
             let follow = || replay.follow(&mut |event| output.show(event));
-            turn::with_deadline(deadline()?, &|error| exit_with(app, &error), follow)?
+            turn::with_deadline(deadline()?, exit, follow)?
         }
         Submission::New(runner) => {
             signals::cancel_on_signals(app.cancel.clone())?;
@@ -87,20 +105,21 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
             })
         }
     };
-    Ok(output.finish(&turn))
+    Ok(summary.append(output.finish(&turn), || render::turn_summary(&turn)))
 }
 
-/// This process holds no turn, and supervisors end what vis has started, so this is as safe as a signal.
-fn exit_with(app: &App, error: &Error) {
-    signal_hook::low_level::exit(app.printer.fail(error).into());
-}
-
-fn run_detached(app: &App, input: TurnInput, options: &TurnOptions, format: Format) -> Result<ExitCode> {
+fn run_detached(
+    app: &App,
+    input: TurnInput,
+    options: &TurnOptions,
+    format: Format,
+    exit: OnTimeout,
+) -> Result<ExitCode> {
     let caller = match detach::fork()? {
         Forked::Parent(code) => return Ok(code),
         Forked::Child(caller) => caller,
     };
-    let submission = turn::submit(&app.vis, input, options, Some(&|error| exit_with(app, &error)))?;
+    let submission = turn::submit(&app.vis, input, options, Some(exit))?;
     signals::cancel_on_signals(app.cancel.clone())?;
     let record = submission.record()?;
     // The turn is stored, so it runs even if its record cannot be printed.
@@ -115,9 +134,9 @@ fn run_detached(app: &App, input: TurnInput, options: &TurnOptions, format: Form
 
 /// With no model and no key, a person is offered the local model. A script never is: a job that
 /// lost its secret must fail.
-fn submit(app: &App, input: TurnInput, options: &TurnOptions) -> Result<Submission> {
+fn submit(app: &App, input: TurnInput, options: &TurnOptions, exit: OnTimeout) -> Result<Submission> {
     let can_ask = cfg!(feature = "local") && std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
-    let submit = |input, options| turn::submit(&app.vis, input, options, Some(&|error| exit_with(app, &error)));
+    let submit = |input, options| turn::submit(&app.vis, input, options, Some(exit));
     if !can_ask || options.model.is_some() || crate::settings::variable("CI").is_some() {
         return submit(input, options);
     }

@@ -53,7 +53,13 @@ fn print_files(app: &App, list: &FileList, ends_in_nul: bool) -> Result<()> {
         output.push(if ends_in_nul { 0 } else { b'\n' });
     }
     let stdout = &app.printer.stdout;
-    if stdout.is_terminal() { stdout.text(&String::from_utf8_lossy(&output)) } else { stdout.bytes(&output) }
+    if stdout.is_terminal() {
+        return stdout.text(&String::from_utf8_lossy(&output));
+    }
+    if ends_in_nul {
+        return stdout.bytes(&output);
+    }
+    output.utf8_chunks().try_for_each(|chunk| stdout.text(chunk.valid()).and_then(|()| stdout.bytes(chunk.invalid())))
 }
 
 /// As in every list for a pipe, but on bytes, since a path need not be UTF-8.

@@ -14,7 +14,7 @@ use crate::protocol::{
 
 pub struct Live {
     stdout: Stdout,
-    /// Whether stderr is a terminal.
+    /// Whether stderr is a terminal that shows the calls and a spinner.
     is_watched: bool,
     /// Whether the events are of a whole session, so that the output must name each turn.
     is_session: bool,
@@ -23,6 +23,8 @@ pub struct Live {
     /// For each prose block that is streaming, how many bytes of it were printed.
     printed: HashMap<BlockId, usize>,
     is_mid_line: bool,
+    /// The end of the prose that is not a whole line yet. None if prose is printed as it comes.
+    held_line: Option<String>,
     started_at: Option<i64>,
     /// What a running tool says of itself.
     tool_headline: Option<String>,
@@ -35,6 +37,8 @@ impl Live {
     pub fn new(stdout: Stdout, is_session: bool, started_at: Option<i64>) -> Self {
         let is_watched = std::io::stderr().is_terminal();
         Self {
+            // A workflow command may be split over several deltas.
+            held_line: stdout.may_reach_runner().then(String::new),
             stdout,
             is_watched,
             is_session,
@@ -48,7 +52,18 @@ impl Live {
         }
     }
 
-    pub fn show(&mut self, event: &Event) -> Result<()> {
+    /// Prints no progress: the user wants none, or gets plain lines instead.
+    pub fn hide_progress(&mut self) {
+        self.is_watched = false;
+    }
+
+    /// Streams whole lines only, so that a line on stderr never lands inside one.
+    pub fn stream_by_line(&mut self) {
+        self.held_line.get_or_insert_default();
+    }
+
+    /// `tell_more` may print on stderr: it runs between lines, and while there is no spinner.
+    pub fn show(&mut self, event: &Event, tell_more: impl FnOnce()) -> Result<()> {
         if let Some(spinner) = self.spinner.take() {
             spinner.finish_and_clear();
         }
@@ -73,7 +88,7 @@ impl Live {
             body => self.show_turn_event(event, body)?,
         }
         if !(self.is_session && matches!(event.body, EventBody::TurnQueued { .. })) {
-            tell_notices(event);
+            tell_more();
         }
         self.spin();
         Ok(())
@@ -157,7 +172,11 @@ impl Live {
         if !text.is_empty() {
             self.is_mid_line = !text.ends_with('\n');
         }
-        self.stdout.text(text)
+        let Some(held) = &mut self.held_line else { return self.stdout.text(text) };
+        let (ended, rest) = text.split_at(text.rfind('\n').map_or(0, |end| end + 1));
+        let lines = if ended.is_empty() { String::new() } else { std::mem::take(held) + ended };
+        held.push_str(rest);
+        self.stdout.text(&lines)
     }
 
     fn end_line(&mut self) -> Result<()> {

@@ -17,11 +17,22 @@ pub(super) fn inline(text: &str) -> String {
     escaped
 }
 
+/// One line of text as code, in which a forge makes no link or mention either.
+pub(super) fn code_span(text: &str) -> String {
+    let line = one_line(text, usize::MAX);
+    let ticks = "`".repeat(longest_backticks(&line) + 1);
+    let space = if ticks.len() > 1 || line.is_empty() { " " } else { "" };
+    format!("{ticks}{space}{line}{space}{ticks}")
+}
+
+fn longest_backticks(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
 /// The fence is longer than any run of backticks in the text, so nothing in there closes it.
 pub(super) fn fenced(language: &str, text: &str) -> String {
     let text = escape_controls(text);
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+    let fence = "`".repeat(longest_backticks(&text).max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
 }
 

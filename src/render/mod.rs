@@ -2,28 +2,36 @@
 
 mod activity;
 mod catalog;
+mod ci;
 mod conversation;
 mod dialogue;
 #[cfg(test)]
 mod escaping_tests;
 mod html;
+mod junit;
 mod live;
 mod markdown;
 mod markdown_text;
 mod outline;
+mod progress;
 mod rows;
 mod streams;
+mod summary;
 mod table;
 mod view;
 pub(crate) mod words;
 
 pub use catalog::{catalog_markdown, catalog_text};
+pub use ci::{defuse_html, for_job_log, is_ci};
 pub use conversation::{session_line, session_text, turn_text};
 pub use dialogue::{ChatRenderer, aside_lines};
 pub use html::{PAGE_END, page_session, page_start};
+pub use junit::junit_report;
 pub use live::{Live, tell_notice, tell_notices};
 pub use markdown::session_markdown;
+pub use progress::{Progress, TurnProgress};
 pub use streams::{Stdout, tell, tell_error, tell_warning};
+pub use summary::{batch_summary, turn_summary, unstarted_summary};
 pub use table::{Cell, Tabular, tab_separated, table, value_text};
 pub use view::{document_lines, leaf_nodes, view_lines};
 pub use words::escape_controls;

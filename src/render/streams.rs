@@ -1,12 +1,14 @@
-//! Writing to stdout and stderr. Whatever goes to a terminal is made harmless on the way.
+//! Writing to stdout and stderr. Whatever goes to a terminal or to a job's log is made harmless on the way.
 
+use std::borrow::Cow;
 use std::io::{IsTerminal, Write};
 
 use console::style;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{FileType, fstat};
 use rustix::io::Errno;
 
-use super::escape_controls;
+use super::{ci, escape_controls};
 use crate::protocol::{Cancel, CancelReason, Error, Kind, Result};
 
 /// What a pipe that is ready takes without blocking.
@@ -15,21 +17,45 @@ const PIPE_WRITE_BYTES: usize = 4096;
 #[derive(Clone)]
 pub struct Stdout {
     is_terminal: bool,
+    may_reach_runner: bool,
     cancel: Cancel,
 }
 
 impl Stdout {
     /// Once `cancel` has fired, a reader that has stopped reading is no longer waited for.
     pub fn new(cancel: Cancel) -> Self {
-        Self { is_terminal: std::io::stdout().is_terminal(), cancel }
+        let is_file = || fstat(std::io::stdout()).is_ok_and(|it| FileType::from_raw_mode(it.st_mode).is_file());
+        let may_reach_runner = ci::is_github_actions() && !is_file();
+        Self { is_terminal: std::io::stdout().is_terminal(), may_reach_runner, cancel }
+    }
+
+    /// Whether GitHub's runner may read this. The runner's pipe looks like any other.
+    pub fn may_reach_runner(&self) -> bool {
+        self.may_reach_runner
     }
 
     pub fn is_terminal(&self) -> bool {
         self.is_terminal
     }
 
+    /// Text or JSON. A workflow command is defused only if one call has all of it, so give this whole lines.
     pub fn text(&self, text: &str) -> Result<()> {
-        if self.is_terminal { self.bytes(escape_controls(text).as_bytes()) } else { self.bytes(text.as_bytes()) }
+        // Escaping drops each CR, which may join a command, so it comes first.
+        self.styled(&self.for_terminal(text))
+    }
+
+    /// As [`Self::text`], for text whose only control characters are vis's own styles.
+    pub fn styled(&self, text: &str) -> Result<()> {
+        if self.may_reach_runner { self.bytes(ci::defuse(text).as_bytes()) } else { self.bytes(text.as_bytes()) }
+    }
+
+    /// Text that another program must get as it is, workflow commands included. Only a terminal gets it escaped.
+    pub fn verbatim(&self, text: &str) -> Result<()> {
+        self.bytes(self.for_terminal(text).as_bytes())
+    }
+
+    fn for_terminal<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.is_terminal { escape_controls(text) } else { text.into() }
     }
 
     /// The text, ending in a newline.
@@ -87,5 +113,5 @@ pub fn tell_error(error: &Error) {
 
 /// One write for the line, so that those of several processes do not mix. A closed stderr is no failure.
 fn write_stderr(line: impl std::fmt::Display) {
-    let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+    let _ = std::io::stderr().write_all(ci::for_job_log(&format!("{line}\n")).as_bytes());
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::protocol::{Tokens, ToolBlock, Turn, Verdict, now_ms};
+use crate::protocol::{Error, Status, Tokens, ToolBlock, Turn, Verdict, now_ms};
 
 /// Spells out the characters that would command a terminal or reorder its text. The spelling is
 /// JSON's, so that JSON stays valid.
@@ -31,6 +31,11 @@ pub fn one_line(text: &str, max_chars: usize) -> String {
     let mut chars = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
     let line: String = chars.by_ref().take(max_chars).collect();
     format!("{}{}", escape_controls(&line), if chars.next().is_some() { "…" } else { "" })
+}
+
+/// The first `max_chars` of the text, and a mark if there was more.
+pub fn cut(text: &str, max_chars: usize) -> Cow<'_, str> {
+    text.char_indices().nth(max_chars).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
 }
 
 pub fn count(number: u64) -> String {
@@ -91,6 +96,18 @@ pub fn call_subject(input: &Value) -> String {
         .into_iter()
         .find_map(|name| input.get(name)?.as_str());
     main.or(input.as_str()).map_or_else(|| input.to_string(), str::to_owned)
+}
+
+/// The kind as JSON has it.
+pub fn error_kind(error: &Error) -> String {
+    serde_json::json!(error.kind).as_str().unwrap_or_default().to_owned()
+}
+
+/// How the turn ended, as in `failed (max_steps)`.
+pub fn outcome(turn: &Turn) -> String {
+    let kind = turn.error.as_ref().filter(|_| turn.status == Status::Failed).map(error_kind);
+    let kind = kind.map(|kind| format!(" ({kind})")).unwrap_or_default();
+    format!("{}{kind}{}", turn.status.as_str(), if turn.replayed { ", replayed" } else { "" })
 }
 
 /// Tokens, cost, time and changed files.

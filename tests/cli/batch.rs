@@ -328,3 +328,28 @@ fn a_job_has_the_same_idempotency_key_in_every_release() {
     let keys: String = scratch.database().query_row(sql, [], |row| row.get(0)).unwrap();
     assert_eq!(keys, "batch:e338f2835f3f07eb09bc83f763001409 batch:014408902ccd6795cff8652737a1f2d9");
 }
+
+#[test]
+fn a_jobs_input_is_data_and_a_part_of_what_it_asks() {
+    let server = echo();
+    let scratch = server.scratch();
+    let job = |id, input: Value| format!("{}\n", json!({"id": id, "prompt": "label", "input": input}));
+    let jobs = [job("text", json!("an issue")), job("json", json!({"n": [1]})), job("none", json!(""))].concat();
+    let output = scratch.vis_with_stdin(&["batch", "--run-id", "r"], jobs).success();
+    let asked = |data| format!("<input name=\"input\">\n{data}\n</input>|label");
+    let answers = json!({"text": asked("an issue"), "json": asked(r#"{"n":[1]}"#), "none": "label"});
+    assert_eq!(by_job(&output, "/answer"), answers);
+
+    let again = job("text", json!("an edited issue")) + &job("json", json!({"n": [1]}));
+    let output = scratch.vis_with_stdin(&["batch", "--run-id", "r"], again).success();
+    assert_eq!(by_job(&output, "/replayed"), json!({"text": false, "json": true}));
+    scratch.vis_with_stdin(&["batch"], r#"{"input": "do this"}"#).exits(1).says("it needs a `prompt`");
+}
+
+#[test]
+fn an_empty_batch_says_so() {
+    let scratch = Scratch::new();
+    scratch.write("jobs", "\n \r\n");
+    assert_eq!(scratch.vis(&["batch", "jobs", "--quiet"]).success().says("warning: jobs has no jobs, so").stdout, "");
+    scratch.vis(&["batch", "--shard", "1/2"]).success().says("stdin has no jobs for this shard");
+}

@@ -45,6 +45,7 @@ mod input;
 mod instructions;
 mod journal;
 mod journal_property;
+mod junit;
 mod key_command;
 mod layers;
 #[cfg(target_os = "linux")]
@@ -57,12 +58,14 @@ mod long_sessions;
 #[cfg(target_os = "linux")]
 mod machines;
 mod mcp_real;
+mod missing_turn;
 mod notebook;
 mod outages;
 mod output;
 mod pi_events;
 mod pi_examples;
 mod pi_host;
+mod progress;
 mod promises;
 mod protect;
 mod providers;
@@ -106,6 +109,7 @@ mod settings;
 mod stopping;
 mod stuck;
 #[cfg_attr(target_os = "macos", expect(dead_code, reason = "some of it serves only the tests for Linux"))]
+mod summary;
 mod support;
 mod time_limits;
 mod tools_bash;
@@ -125,4 +129,5 @@ mod wire_history;
 mod wire_network;
 mod wire_streams;
 mod wire_strictness;
+mod workflow_commands;
 mod workspace;

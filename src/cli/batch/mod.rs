@@ -1,7 +1,7 @@
 //! `vis batch`
 
+mod files;
 mod lines;
-
 mod report;
 
 use std::path::PathBuf;
@@ -10,8 +10,10 @@ use std::sync::OnceLock;
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
+use self::files::ReportFiles;
 pub use self::report::JobFailure;
 use self::report::{Report, error_of};
+use super::log_args::LogArgs;
 use super::{App, ExitCode, signals, values};
 use crate::agent::Budget;
 use crate::batch::{self, BatchRun, Job, JobParser, Refusals, Shard};
@@ -21,8 +23,9 @@ use crate::turn::{self, TurnOptions, TurnOrigin};
 
 /// Run a turn for each line of a file, and print each record as its turn ends
 ///
-/// A line is a prompt, or a JSON object with `id`, `prompt` and any flag of `vis turn`. Flags given
-/// here are the defaults of every job. Jobs may only read, unless they run in drafts or have --allow.
+/// A line is a prompt, or a JSON object with `id`, `prompt`, data as `input`, and any flag of
+/// `vis turn`. Flags given here are the defaults of every job. Jobs may only read, unless they run in
+/// drafts or have --allow.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   vis batch issues.jsonl -j 16 --schema label.json --run-id \"$CI_PIPELINE_ID\"
@@ -43,11 +46,24 @@ pub struct Args {
     /// Stop once all the jobs together have cost this many US dollars
     #[arg(long, value_name = "USD", value_parser = values::dollars)]
     max_cost: Option<f64>,
+    /// Write a JUnit XML report to FILE, with a test case for each job
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
     #[command(flatten)]
     defaults: TurnOptions,
+    #[command(flatten)]
+    log: LogArgs,
 }
 
 pub fn run(app: &App, args: Args) -> Result<ExitCode> {
+    let files = ReportFiles::open(&args.log, args.junit.as_deref())?;
+    Ok(run_batch(app, args, &files).unwrap_or_else(|error| {
+        let error = app.vis.redactor().error(error);
+        files.write_unstarted(app.printer.fail(&error), &error)
+    }))
+}
+
+fn run_batch(app: &App, args: Args, files: &ReportFiles) -> Result<ExitCode> {
     let (budget, is_stored) = (args.max_cost.map(Budget::for_batch), !args.defaults.ephemeral);
     let id = args.run_id.clone().unwrap_or_else(new_id);
     let budgets = budget.iter().cloned().collect();
@@ -57,8 +73,9 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     if args.run_id.is_none() && is_stored {
         render::tell(&format!("this run is new; to go on with it later, pass --run-id {id}"));
     }
-    let bar = progress_bar(count);
-    let report = Mutex::new(Report::new(&app.printer, bar.clone()));
+    let (progress, redactor) = (args.log.start_progress(), app.vis.redactor());
+    let bar = if progress.is_on() || args.log.quiet { ProgressBar::hidden() } else { progress_bar(count) };
+    let report = Mutex::new(Report::new(&app.printer, bar.clone(), files.are_wanted()));
     let report = || report.lock();
     let jobs = lines.filter_map(move |line| {
         let job = parser.parse(line.number, line.text);
@@ -76,8 +93,12 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     }
     let refusals = Refusals::default();
     batch::run_jobs(jobs, width, &app.cancel, |Job { line, id, turn }| {
+        let id = redactor.text(&id);
+        let lines = progress.turn(Some(&id));
         let mut tell_notice = |event: &Event| {
-            if let Some(message) = event.body.warning() {
+            if !lines.show(event)
+                && let Some(message) = event.body.warning()
+            {
                 report().warn(message);
             }
             Ok(())
@@ -87,7 +108,11 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
         let is_withheld = refusal.is_some();
         let outcome = refusal
             .map_or(turn, Err)
-            .and_then(|(input, options)| turn::run(&app.vis, input, &options, &app.cancel, &mut tell_notice));
+            .and_then(|(input, options)| turn::run(&app.vis, input, &options, &app.cancel, &mut tell_notice))
+            .map_err(|error| redactor.error(error));
+        if let Ok(turn) = &outcome {
+            lines.finish(turn);
+        }
         if let Some(model) = model {
             refusals.note(model, error_of(&outcome));
         }
@@ -101,7 +126,13 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
 
     let stop = unprinted.into_inner().or(app.cancel.check().err());
     let report = report();
-    report.finish(stop.as_ref().is_some_and(|error| error.kind == Kind::OutputClosed));
+    report.finish(args.log.quiet || stop.as_ref().is_some_and(|error| error.kind == Kind::OutputClosed));
+    if report.is_empty() && stop.is_none() {
+        let source =
+            args.jobs_file.filter(|path| path != "-").map_or("stdin".into(), |path| path.display().to_string());
+        let part = if args.shard.is_some() { " for this shard" } else { "" };
+        render::tell_warning(&format!("{source} has no jobs{part}, so nothing was run"));
+    }
     let spent = spent().filter(|_| report.counts.left > 0);
     stop.iter().chain(&spent).filter(|error| error.kind != Kind::OutputClosed).for_each(render::tell_error);
     let refusal = refusals.worst_stop();
@@ -110,8 +141,10 @@ pub fn run(app: &App, args: Args) -> Result<ExitCode> {
             "jobs were not sent, since the key or the credit was refused; --run-id {id} does what is left"
         ));
     }
-    let code = |error: Error| error.kind.exit_code();
-    Ok(stop.or(refusal).map(code).or((report.counts.failed > 0).then_some(1)).or(spent.map(code)).unwrap_or(0))
+    let code = |error: &Error| error.kind.exit_code();
+    let failed = (report.counts.failed > 0).then_some(1);
+    let code = stop.as_ref().or(refusal.as_ref()).map(code).or(failed).or(spent.as_ref().map(code)).unwrap_or(0);
+    Ok(files.write(code, &report, stop.or(spent).as_ref()))
 }
 
 /// It shows only at a terminal.

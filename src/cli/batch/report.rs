@@ -6,6 +6,7 @@ use indicatif::ProgressBar;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::batch::{JobEnd, JobResult};
 use crate::cli::printer::Printer;
 use crate::protocol::{Error, Kind, Result, Status, Turn};
 use crate::render::{self, words};
@@ -31,6 +32,8 @@ pub struct Report<'a> {
     /// Jobs mostly share their warnings and hints, so each is told once.
     told: HashSet<String>,
     pub counts: Counts,
+    /// None unless a report is to be written.
+    pub results: Option<Vec<JobResult>>,
 }
 
 #[derive(Default)]
@@ -44,8 +47,8 @@ pub struct Counts {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(printer: &'a Printer, bar: ProgressBar) -> Self {
-        Self { printer, bar, told: HashSet::new(), counts: Counts::default() }
+    pub fn new(printer: &'a Printer, bar: ProgressBar, keeps_results: bool) -> Self {
+        Self { printer, bar, told: HashSet::new(), counts: Counts::default(), results: keeps_results.then(Vec::new) }
     }
 
     pub fn warn(&mut self, message: &str) {
@@ -70,17 +73,27 @@ impl<'a> Report<'a> {
         }
         // A filter that fails on one record need not fail on the next.
         let unfiltered = printed.as_ref().err().filter(|error| error.kind == Kind::Usage);
-        match error_of(outcome).or(unfiltered) {
-            Some(_) if is_left => self.counts.left += 1,
-            Some(error) => self.fail(line, id, error),
+        let end = match error_of(outcome).or(unfiltered) {
+            Some(error) if is_left => {
+                self.counts.left += 1;
+                JobEnd::Left(error.clone())
+            }
+            Some(error) => {
+                self.fail(line, id, error);
+                JobEnd::Failed(error.clone())
+            }
             None => {
                 self.counts.completed += 1;
                 self.counts.replayed += u64::from(turn.is_some_and(|turn| turn.replayed));
+                JobEnd::Completed
             }
+        };
+        if let Some(results) = &mut self.results {
+            results.push(JobResult::new(line, id, end, turn));
         }
         self.bar.inc(1);
         if !self.bar.is_hidden() {
-            self.bar.set_message(self.summary());
+            self.bar.set_message(self.totals());
         }
         if unfiltered.is_some() { Ok(()) } else { printed }
     }
@@ -98,7 +111,14 @@ impl<'a> Report<'a> {
         self.bar.suspend(|| render::tell_error(&error));
     }
 
-    fn summary(&self) -> String {
+    pub fn is_empty(&self) -> bool {
+        self.counts.completed + self.counts.failed + self.counts.left == 0
+    }
+
+    pub fn totals(&self) -> String {
+        if self.is_empty() {
+            return "no jobs".into();
+        }
         let Counts { completed, replayed, failed, left, cost_usd } = self.counts;
         let others = [(replayed, "of them replayed"), (failed, "failed"), (left, "left to do")];
         let others =
@@ -109,8 +129,8 @@ impl<'a> Report<'a> {
 
     pub fn finish(&self, is_quiet: bool) {
         self.bar.finish_and_clear();
-        if !is_quiet {
-            render::tell(&self.summary());
+        if !is_quiet && !self.is_empty() {
+            render::tell(&self.totals());
         }
     }
 }

@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 use rustyline::ExternalPrinter;
 
 use crate::protocol::Error;
-use crate::render::escape_controls;
+use crate::render::{escape_controls, for_job_log};
 
 #[derive(Clone)]
 pub(super) struct ChatPrinter {
@@ -36,7 +36,7 @@ impl ChatPrinter {
 
     /// For text that is harmless already, and may have styles.
     pub fn print(&self, text: String) {
-        let _ = self.texts.send(Some(text));
+        let _ = self.texts.send(Some(for_job_log(&text).into_owned()));
     }
 
     pub fn say(&self, text: &str) {

@@ -72,7 +72,7 @@ fn print_json(app: &App, diff: &Diff) -> Result<()> {
         None if !stdout.is_terminal() => stream_json(stdout, &report, diff),
         Some(filter) if !filter.may_read("patch") => app.printer.json(&report),
         Some(filter) if filter.is_field("patch") => {
-            write_buffered(diff, true, |part| stdout.text(&String::from_utf8_lossy(part)))?;
+            write_buffered(diff, true, |part| stdout.verbatim(&String::from_utf8_lossy(part)))?;
             stdout.text("\n")
         }
         _ => {
@@ -99,14 +99,14 @@ fn stream_json(stdout: &Stdout, report: &DiffReport, diff: &Diff) -> Result<()> 
     stdout.line(if written.is_ok() { end } else { "" }).and(written)
 }
 
-/// Gives `print` the patch in large parts, none of which ends inside a character.
+/// Gives `print` the patch in large parts, none of which ends inside a line.
 fn write_buffered(diff: &Diff, as_utf8: bool, print: impl Fn(&[u8]) -> Result<()>) -> Result<()> {
     let mut buffer = Vec::new();
     diff.write_patch(as_utf8, &mut |piece| {
         // The hunk of a binary file is one piece of many lines.
         for line in piece.split_inclusive(|&byte| byte == b'\n') {
             buffer.extend(line);
-            if buffer.len() >= BUFFER_BYTES {
+            if buffer.len() >= BUFFER_BYTES && line.ends_with(b"\n") {
                 print(&buffer)?;
                 buffer.clear();
             }

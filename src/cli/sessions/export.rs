@@ -59,7 +59,7 @@ fn json_lines(app: &App, sessions: Option<&[String]>) -> Result<()> {
 fn markdown(app: &App, sessions: Option<&[String]>) -> Result<()> {
     let (all, redactor) = (app.sessions()?, app.vis.redactor());
     session::sessions_to_show(&all, sessions, &redactor)?.iter().try_for_each(|session| {
-        app.printer.stdout.text(&render::session_markdown(&session::document(
+        app.printer.stdout.verbatim(&render::session_markdown(&session::document(
             &all.find(&session.id)?,
             Images::Named,
             &redactor,
@@ -70,12 +70,10 @@ fn markdown(app: &App, sessions: Option<&[String]>) -> Result<()> {
 fn html(app: &App, sessions: Option<&[String]>) -> Result<()> {
     let (all, redactor) = (app.sessions()?, app.vis.redactor());
     let (stdout, sessions) = (&app.printer.stdout, session::sessions_to_show(&all, sessions, &redactor)?);
-    stdout.text(&render::page_start(&sessions))?;
+    let print = |html: &str| stdout.verbatim(&render::defuse_html(html));
+    print(&render::page_start(&sessions))?;
     for (number, session) in (1..).zip(&sessions) {
-        stdout.text(&render::page_session(
-            number,
-            &session::document(&all.find(&session.id)?, Images::Loaded, &redactor)?,
-        ))?;
+        print(&render::page_session(number, &session::document(&all.find(&session.id)?, Images::Loaded, &redactor)?))?;
     }
-    stdout.text(render::PAGE_END)
+    print(render::PAGE_END)
 }

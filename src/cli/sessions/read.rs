@@ -45,7 +45,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     if app.printer.wants_json {
         app.printer.json(&report)?;
     } else {
-        app.printer.stdout.bytes(render::session_text(&report).as_bytes())?;
+        app.printer.stdout.styled(&render::session_text(&report))?;
     }
     tell_cuts(args, &report, app.printer.wants_json);
     Ok(())

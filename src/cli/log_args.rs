@@ -1,0 +1,65 @@
+//! `--progress`, `--quiet` and `--summary`: what a run leaves in a CI job.
+
+use std::path::PathBuf;
+
+use super::ExitCode;
+use super::report_file::ReportFile;
+use crate::protocol::Result;
+use crate::render::{self, Progress};
+
+const LOG: &str = "Log";
+
+#[derive(Debug, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct LogArgs {
+    /// Print a plain line on stderr for each tool call, check and retry [default: if $CI is set]
+    #[arg(long, overrides_with = "quiet", help_heading = LOG)]
+    progress: bool,
+    /// Print no progress, in CI or at a terminal; warnings and errors stay
+    #[arg(long, overrides_with = "progress", help_heading = LOG)]
+    pub quiet: bool,
+    /// Append a short Markdown report to FILE, such as "$GITHUB_STEP_SUMMARY"
+    #[arg(long, value_name = "FILE", help_heading = LOG)]
+    summary: Option<PathBuf>,
+}
+
+impl LogArgs {
+    pub fn shows_progress(&self) -> bool {
+        !self.quiet && (self.progress || render::is_ci())
+    }
+
+    /// It prints nothing unless progress is on.
+    pub fn start_progress(&self) -> Progress {
+        if self.shows_progress() { Progress::start() } else { Progress::default() }
+    }
+
+    /// Call this before anything is paid for: it fails if the file cannot be written.
+    pub fn open_summary(&self) -> Result<Summary> {
+        self.summary.as_deref().map(|path| ReportFile::to_append("--summary", path)).transpose().map(Summary)
+    }
+}
+
+/// The file of `--summary`, if that was given.
+pub struct Summary(Option<ReportFile>);
+
+impl Summary {
+    pub fn is_wanted(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Gives the command's exit code: `code`, or that of a failure to write where all else went well.
+    pub fn append(&self, code: ExitCode, markdown: impl FnOnce() -> String) -> ExitCode {
+        // The blank line keeps the report apart from whatever the file ends with.
+        after_writing(
+            code,
+            self.0.as_ref().map_or(Ok(()), |file| file.write(&format!("\n{}\n\n", markdown().trim_end()))),
+        )
+    }
+}
+
+/// Tells a failure to write a report. The command's own failure says more, so its exit code comes first.
+pub fn after_writing(code: ExitCode, written: Result<()>) -> ExitCode {
+    let Err(error) = written else { return code };
+    render::tell_error(&error);
+    if code == 0 { error.kind.exit_code() } else { code }
+}
