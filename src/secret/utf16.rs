@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 /// Four NULs with one other byte between each two are taken for UTF-16. Fewer may be a list of short names.
 const RUN_START_BYTES: usize = 7;
+const ZEROS: [u8; 256] = [0; 256];
 
 /// Drops the NULs of UTF-16 in either byte order, with or without a BOM, wherever it starts in a stream.
 #[derive(Default)]
@@ -16,18 +17,29 @@ pub(super) struct Utf16Filter {
 
 impl Utf16Filter {
     pub fn push<'a>(&mut self, piece: &'a [u8]) -> Cow<'a, [u8]> {
-        if self.held.is_empty() && self.since_nul.is_none() && memchr::memchr(0, piece).is_none() {
+        if self.passes_whole(piece) {
             return piece.into();
         }
         let mut passed = Vec::with_capacity(piece.len());
-        for &byte in piece {
-            self.take(byte, &mut passed);
+        for block in piece.chunks(ZEROS.len()) {
+            // Binary output has long stretches of NULs. One that is held may stand for the last of them.
+            if self.passes_whole(block) || (self.held == [0] && block == ZEROS) {
+                passed.extend_from_slice(block);
+                continue;
+            }
+            for &byte in block {
+                self.take(byte, &mut passed);
+            }
         }
         passed.into()
     }
 
     pub fn finish(&mut self) -> Vec<u8> {
         std::mem::take(self).held
+    }
+
+    fn passes_whole(&self, bytes: &[u8]) -> bool {
+        self.held.is_empty() && self.since_nul.is_none() && memchr::memchr(0, bytes).is_none()
     }
 
     fn take(&mut self, byte: u8, passed: &mut Vec<u8>) {
@@ -68,6 +80,14 @@ mod tests {
     fn lists_that_nuls_separate_stay_as_they_are() {
         for list in [&b"src/a.rs\0b\0c\0Makefile\0"[..], b"\0\0\0\0\0\0\0\0a\0", b"a\0b\0c\0"] {
             assert_eq!(filtered(list, 3), list);
+        }
+    }
+
+    #[test]
+    fn text_is_found_between_long_stretches_of_nuls() {
+        for length in 510..515 {
+            let bytes = [&vec![0; length][..], b"t\0e\0x\0t\0", &[0; 700]].concat();
+            assert_eq!(filtered(&bytes, bytes.len()), [&vec![0; length - 1][..], b"text", &[0; 700]].concat());
         }
     }
 
