@@ -92,9 +92,13 @@ impl<'a> TurnOutput<'a> {
         shown.inspect_err(|error| self.failure = Some(error.clone()))
     }
 
+    /// Prints the closing line, if there are lines of progress.
+    pub fn end_progress(&mut self, turn: &Turn) {
+        std::mem::take(&mut self.progress).finish(turn);
+    }
+
     /// Prints the record or tells the failure, and gives the turn's exit code.
     pub fn finish(self, turn: &Turn) -> ExitCode {
-        self.progress.finish(turn);
         let printed = if self.format == Format::Json { self.printer.json(turn) } else { Ok(()) };
         let failure = self.failure.or(printed.err()).filter(|failure| Some(failure) != turn.error.as_ref());
         // A turn's own failure comes first: it says more than that its record could not be printed.

@@ -1,11 +1,13 @@
 //! `--progress`, `--quiet` and `--summary`: what a run leaves in a CI job.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::ExitCode;
 use super::report_file::ReportFile;
-use crate::protocol::Result;
+use crate::protocol::{Result, Turn};
 use crate::render::{self, Progress};
+use crate::secret::Redactor;
 
 const LOG: &str = "Log";
 
@@ -31,6 +33,17 @@ impl LogArgs {
     /// It prints nothing unless progress is on.
     pub fn start_progress(&self) -> Progress {
         if self.shows_progress() { Progress::start() } else { Progress::default() }
+    }
+
+    /// The turn as progress and a summary show it. A record keeps the names of files as they are, even with a secret.
+    pub fn redacted<'a>(&self, turn: &'a Turn, redactor: impl FnOnce() -> Redactor) -> Cow<'a, Turn> {
+        if turn.files_changed.is_empty() || !self.shows_progress() && self.summary.is_none() {
+            return Cow::Borrowed(turn);
+        }
+        let redactor = redactor();
+        redactor.search();
+        let files_changed = turn.files_changed.iter().map(|path| redactor.text(path).into_owned()).collect();
+        Cow::Owned(Turn { files_changed, ..turn.clone() })
     }
 
     /// Call this before anything is paid for: it fails if the file cannot be written.

@@ -105,7 +105,9 @@ fn run_turn(app: &App, args: Args, began: Instant, summary: &Summary, exit: OnTi
             })
         }
     };
-    Ok(summary.append(output.finish(&turn), || render::turn_summary(&turn)))
+    let logged = args.log.redacted(&turn, || app.vis.redactor());
+    output.end_progress(&logged);
+    Ok(summary.append(output.finish(&turn), || render::turn_summary(&logged)))
 }
 
 fn run_detached(

@@ -6,7 +6,7 @@ use super::words::{count, counted, cut, dollars, duration, error_kind, one_line,
 use crate::batch::{JobEnd, JobResult};
 use crate::protocol::{Error, Turn};
 
-// These keep a report under 100 KiB. GitHub drops a step's summary that is over 1 MiB.
+// These keep a report to about 100 KiB at worst. GitHub drops a step's summary that is over 1 MiB.
 const MAX_TEXT_CHARS: usize = 4000;
 const MAX_NAME_CHARS: usize = 120;
 const MAX_ITEMS: usize = 50;

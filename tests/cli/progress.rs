@@ -93,6 +93,23 @@ fn the_models_text_is_one_bounded_line_with_no_secret() {
 }
 
 #[test]
+fn a_secret_in_a_changed_files_name_is_in_no_log_and_no_summary() {
+    let (server, secret) = (shell_model(), made_up(2, 32));
+    let scratch = server.scratch();
+    scratch.write(".env", format!("DEPLOY_TOKEN={secret}\n"));
+    scratch.write("../name", format!("of-{secret}"));
+    let args = ["turn", "touch $(cat ../name)", "--allow", "all", "--progress", "--summary", "../s.md"];
+    let output = scratch.vis(&[&args[..], &["--json"]].concat()).success();
+    assert_eq!(output.json()["files_changed"], json!([format!("of-{secret}")]));
+    let batch = scratch.vis_with_stdin(&["batch", "--allow", "all", "--progress"], "rm of-*").success();
+    for text in
+        [output.stderr, batch.stderr.replace("rm of-*", ""), String::from_utf8(scratch.read("../s.md")).unwrap()]
+    {
+        assert!(text.contains("of-") && !text.contains(&secret), "{text}");
+    }
+}
+
+#[test]
 fn each_line_of_a_batch_has_its_jobs_id() {
     let server = ModelServer::start([Reply::error(500, "oops"), bash("true"), Reply::text("a")]);
     server.push(Reply::error(500, "oops"));

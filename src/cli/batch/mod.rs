@@ -111,7 +111,7 @@ fn run_batch(app: &App, args: Args, files: &ReportFiles) -> Result<ExitCode> {
             .and_then(|(input, options)| turn::run(&app.vis, input, &options, &app.cancel, &mut tell_notice))
             .map_err(|error| redactor.error(error));
         if let Ok(turn) = &outcome {
-            lines.finish(turn);
+            lines.finish(&args.log.redacted(turn, || redactor.clone()));
         }
         if let Some(model) = model {
             refusals.note(model, error_of(&outcome));
