@@ -31,6 +31,7 @@ complete -c vis -n "__fish_vis_needs_command" -l json -d 'Print the result as on
 complete -c vis -n "__fish_vis_needs_command" -s h -l help -d 'Print help'
 complete -c vis -n "__fish_vis_needs_command" -s V -l version -d 'Print version'
 complete -c vis -n "__fish_vis_needs_command" -f -a "turn" -d 'Run one turn: a model with tools, on this workspace'
+complete -c vis -n "__fish_vis_needs_command" -f -a "review" -d 'Review a change, and print or post the findings'
 complete -c vis -n "__fish_vis_needs_command" -f -a "batch" -d 'Run a turn for each line of a file, and print each record as its turn ends'
 complete -c vis -n "__fish_vis_needs_command" -f -a "attach" -d 'Follow a turn that another process runs, and exit as it does'
 complete -c vis -n "__fish_vis_needs_command" -f -a "attachments" -d 'Add, list and read the files kept with a session'
@@ -119,6 +120,78 @@ complete -c vis -n "__fish_vis_using_subcommand turn" -l quiet -d 'Print no prog
 complete -c vis -n "__fish_vis_using_subcommand turn" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand turn" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand turn" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c vis -n "__fish_vis_using_subcommand review" -l base -d 'Review the change since the merge base with REF' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l format -d 'What to print [default: text]' -r -f -a "text\t'For a terminal or a log'
+md\t'Markdown'
+github\t'Annotations for GitHub Actions'
+sarif\t'SARIF 2.1.0, for code scanning'
+gitlab\t'GitLab\'s Code Quality report'
+rdjson\t'For reviewdog'"
+complete -c vis -n "__fish_vis_using_subcommand review" -l fail-on -d 'Exit 6 if a finding has this severity or a higher one' -r -f -a "low\t''
+medium\t''
+high\t''"
+complete -c vis -n "__fish_vis_using_subcommand review" -l from -d 'Take the review that `vis review --json` saved in FILE, and ask no model; `-` reads it from stdin' -r -F
+complete -c vis -n "__fish_vis_using_subcommand review" -s j -l jobs -d 'How many parts of a large change are reviewed at once' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l name -d 'Continue the session of this name in this workspace, or start it; further parts get NAME-2 and so on' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -s f -l file -d 'Send a text file, image or PDF with the prompt; `-` waits for stdin. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand review" -l title -d 'The session\'s title [default: from its first request]' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l goal -d 'What the session is for, kept with it' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l group -d 'Put the session in a group' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l display-text -d 'What transcripts show in place of the prompt' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -s m -l model -d 'The model; `vis models` lists the known ones, and `local` needs no key' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l fallback-model -d 'The model that takes over when the first one\'s retries are spent' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l reasoning -d 'How hard the model thinks' -r -f -a "none\t''
+minimal\t''
+low\t''
+medium\t''
+high\t''
+xhigh\t''
+max\t''"
+complete -c vis -n "__fish_vis_using_subcommand review" -l extra-body -d 'Fields to merge into each request to the provider' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l system -d 'Replace vis\'s own system prompt' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l append-system -d 'Add to the end of the system prompt' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l protect -d 'Let no tool or command leave these paths changed, renamed or removed. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, give_up, an extension or its tools; "" for none [default: the first four, give_up, and the extensions\']' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l deny-tools -d 'Tools to withhold from this turn' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand review" -l agent -d 'Be this sub-agent: take its prompt, tools, model and limits' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l max-steps -d 'Stop after this many model replies [default: 1000]' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l timeout -d 'Stop after this long, such as 90s or 5m' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l verify -d 'Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l verify-rounds -d 'How often a failure of --verify goes back to the model [default: 3]' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l verify-allow -d 'Let the commands of --verify do more than the model\'s tools' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand review" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l setup -d 'Run COMMAND once in a new draft, confined, before the model is asked' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l idempotency-key -d 'Run this review at most once to completion, however often it is sent with KEY' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l client-id -d 'Your own label for the turns, kept in their records' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l max-cost -d 'Stop once all the parts together have cost this many US dollars' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l summary -d 'Append a short Markdown report to FILE, such as "$GITHUB_STEP_SUMMARY"' -r -F
+complete -c vis -n "__fish_vis_using_subcommand review" -l schema -d 'Have the answer fit this JSON Schema, given as a file or inline; exit 6 if it never does' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l allow -d 'What the tools may do: read, also write in the workspace, also use the network, or all [default: read]' -r -f -a "read\t''
+write\t''
+network\t''
+all\t''"
+complete -c vis -n "__fish_vis_using_subcommand review" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand review" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l post -d 'Post the review to the job\'s pull or merge request, with $GITHUB_TOKEN or $GITLAB_TOKEN'
+complete -c vis -n "__fish_vis_using_subcommand review" -l ephemeral -d 'Store nothing'
+complete -c vis -n "__fish_vis_using_subcommand review" -l literal -d 'Take the prompt as plain text, even if it looks like a /command'
+complete -c vis -n "__fish_vis_using_subcommand review" -l hermetic -d 'Depend on flags and the environment alone: no stored settings or secrets, found extensions, AGENTS.md or skills'
+complete -c vis -n "__fish_vis_using_subcommand review" -l verify-first -d 'Verify before the turn too, and ask no model if that passes'
+complete -c vis -n "__fish_vis_using_subcommand review" -l fail-on-check -d 'Exit 6 if any row of `checks` has failed, an extension\'s too'
+complete -c vis -n "__fish_vis_using_subcommand review" -l require-change -d 'Exit 6 if the turn changes no file'
+complete -c vis -n "__fish_vis_using_subcommand review" -l draft -d 'Work in the session\'s own copy of the checkout; `vis sessions diff` and `apply` bring the changes out'
+complete -c vis -n "__fish_vis_using_subcommand review" -l progress -d 'Print a plain line on stderr for each tool call, check and retry [default: if $CI is set]'
+complete -c vis -n "__fish_vis_using_subcommand review" -l quiet -d 'Print no progress, in CI or at a terminal; warnings and errors stay'
+complete -c vis -n "__fish_vis_using_subcommand review" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand review" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand review" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c vis -n "__fish_vis_using_subcommand batch" -s j -l jobs -d 'How many run at once' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l shard -d 'Run only part I of N, counting from 1. A job\'s id decides its part' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l run-id -d 'Do only what earlier runs with this id have left, and print their records again [default: a new one]' -r
@@ -1277,29 +1350,30 @@ complete -c vis -n "__fish_vis_using_subcommand completions" -l jq -d 'Filter th
 complete -c vis -n "__fish_vis_using_subcommand completions" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand completions" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "turn" -d 'Run one turn: a model with tools, on this workspace'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "batch" -d 'Run a turn for each line of a file, and print each record as its turn ends'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "attach" -d 'Follow a turn that another process runs, and exit as it does'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "attachments" -d 'Add, list and read the files kept with a session'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "cancel" -d 'Stop a session\'s running turn, and print its record once it has ended'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "queue" -d 'List, edit or remove the turns that wait for a busy session'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "sessions" -d 'List, read and manage stored sessions'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "workspace" -d 'Print the workspace\'s root or its files'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "settings" -d 'Show and change settings'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "trust" -d 'Trust this project\'s settings, extensions and MCP servers, as they are now'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "ext" -d 'Describe, call, check and install extensions'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "notes" -d 'Read and write a notebook of Markdown pages. For a text or for rows, `-` reads stdin'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "ideas" -d 'Keep ideas, and link them'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "agents" -d 'Run sub-agents, and give them tools'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "chat" -d 'Talk with a session, line by line'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "serve" -d 'Serve sessions and turns over HTTP, on loopback'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "stdio" -d 'Serve the same routes as JSON lines on stdin and stdout'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "mcp" -d 'Serve sessions, turns and extensions\' tools to another agent, as an MCP server on stdio'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "doctor" -d 'Check the store, settings, keys and sandbox, and say how to mend each fault'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "models" -d 'List the known models, with their limits and prices'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "schema" -d 'Print the JSON Schema of a record, or list the records'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "completions" -d 'Print a script that completes vis\'s commands in your shell'
-complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "turn" -d 'Run one turn: a model with tools, on this workspace'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "review" -d 'Review a change, and print or post the findings'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "batch" -d 'Run a turn for each line of a file, and print each record as its turn ends'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "attach" -d 'Follow a turn that another process runs, and exit as it does'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "attachments" -d 'Add, list and read the files kept with a session'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "cancel" -d 'Stop a session\'s running turn, and print its record once it has ended'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "queue" -d 'List, edit or remove the turns that wait for a busy session'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "sessions" -d 'List, read and manage stored sessions'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "workspace" -d 'Print the workspace\'s root or its files'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "settings" -d 'Show and change settings'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "trust" -d 'Trust this project\'s settings, extensions and MCP servers, as they are now'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "ext" -d 'Describe, call, check and install extensions'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "notes" -d 'Read and write a notebook of Markdown pages. For a text or for rows, `-` reads stdin'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "ideas" -d 'Keep ideas, and link them'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "agents" -d 'Run sub-agents, and give them tools'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "chat" -d 'Talk with a session, line by line'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "serve" -d 'Serve sessions and turns over HTTP, on loopback'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "stdio" -d 'Serve the same routes as JSON lines on stdin and stdout'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "mcp" -d 'Serve sessions, turns and extensions\' tools to another agent, as an MCP server on stdio'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "doctor" -d 'Check the store, settings, keys and sandbox, and say how to mend each fault'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "models" -d 'List the known models, with their limits and prices'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "schema" -d 'Print the JSON Schema of a record, or list the records'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "completions" -d 'Print a script that completes vis\'s commands in your shell'
+complete -c vis -n "__fish_vis_using_subcommand help; and not __fish_seen_subcommand_from turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from attachments" -f -a "add" -d 'Keep files with a session; the model gets them with the next turn'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from attachments" -f -a "list" -d 'List every version of a session\'s files, oldest first'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from attachments" -f -a "get" -d 'Print an attachment\'s record'

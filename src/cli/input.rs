@@ -7,7 +7,7 @@ use rustix::fs::FileType;
 
 use super::stdin;
 use crate::file::{SAVE_AS_UTF8, decode_text};
-use crate::protocol::{Error, Kind, Result};
+use crate::protocol::{Error, Kind, Result, Upload};
 use crate::session::upload;
 use crate::turn::TurnInput;
 
@@ -29,20 +29,14 @@ impl InputArgs {
     }
 
     pub fn gather(&self, files: &[PathBuf]) -> Result<TurnInput> {
-        let is_stdin = |path: &&PathBuf| path.as_path() == Path::new("-");
         let is_prompt_on_stdin = self.prompt.as_deref() == Some("-");
-        let stdin_uses = files.iter().filter(is_stdin).count() + usize::from(is_prompt_on_stdin);
+        let stdin_uses = files.iter().filter(|path| is_stdin(path)).count() + usize::from(is_prompt_on_stdin);
         if stdin_uses + usize::from(self.no_stdin) > 1 {
             return Err(Error::new(Kind::Usage, "stdin can serve only one of `-`, `-f -` and --no-stdin")
                 .with_hint("give the prompt as an argument, or the data as a file"));
         }
-        let read_file = |path| {
-            if is_stdin(&path) { upload::from_bytes("stdin", required_stdin()?) } else { upload::from_file(path) }
-        };
-        let mut input =
-            TurnInput { uploads: files.iter().map(read_file).collect::<Result<_>>()?, ..TurnInput::default() };
-        input.prompt =
-            if is_prompt_on_stdin { prompt_from(&required_stdin()?)? } else { self.prompt.clone().unwrap_or_default() };
+        let mut input = TurnInput { uploads: read_files(files)?, ..TurnInput::default() };
+        input.prompt = if is_prompt_on_stdin { prompt_from_stdin()? } else { self.prompt.clone().unwrap_or_default() };
         if stdin_uses == 0 && !self.no_stdin && !std::io::stdin().is_terminal() {
             add_piped(&mut input, self.prompt.is_some())?;
         }
@@ -53,6 +47,21 @@ impl InputArgs {
         }
         Ok(input)
     }
+}
+
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The files of `-f`.
+pub fn read_files(files: &[PathBuf]) -> Result<Vec<Upload>> {
+    let read =
+        |path| if is_stdin(path) { upload::from_bytes("stdin", required_stdin()?) } else { upload::from_file(path) };
+    files.iter().map(PathBuf::as_path).map(read).collect()
+}
+
+pub fn prompt_from_stdin() -> Result<String> {
+    prompt_from(&required_stdin()?)
 }
 
 /// Beside a prompt, what is piped is data. With none, it is the prompt.

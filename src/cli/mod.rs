@@ -22,6 +22,7 @@ mod notebook;
 mod printer;
 mod queue;
 mod report_file;
+mod review;
 mod schema;
 mod serve;
 mod sessions;
@@ -74,13 +75,14 @@ struct Globals {
 }
 
 const EXAMPLES: &str = "Examples:
-  git diff | vis turn \"review this\" --json | jq -r .answer
+  vis review --base origin/main
   vis turn -c \"now fix what you found\"
   vis sessions list";
 
 #[derive(Debug, Subcommand)]
 enum Command {
     Turn(Box<turn::Args>),
+    Review(Box<review::Args>),
     Batch(Box<batch::Args>),
     Attach(attach::Args),
     #[command(subcommand)]
@@ -177,6 +179,7 @@ impl Command {
     fn run(self, app: &App) -> Result<ExitCode> {
         match self {
             Self::Turn(args) => return turn::run(app, *args),
+            Self::Review(args) => return review::run(app, *args),
             Self::Batch(args) => return batch::run(app, *args),
             Self::Attach(args) => return attach::run(app, args),
             Self::Attachments(command) => attachments::run(app, command)?,

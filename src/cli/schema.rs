@@ -49,6 +49,8 @@ enum Record {
     FileStat,
     /// A row of `sessions apply`, `undo` and `recover`
     ChangedFile,
+    /// What `review --json` prints
+    Review,
     /// What `batch` prints for a job that did not become a turn
     JobFailure,
     /// A file kept with a session
@@ -97,6 +99,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Record::Diff => of::<super::sessions::DiffReport>(),
         Record::FileStat => of::<crate::session::FileStat>(),
         Record::ChangedFile => of::<crate::session::ChangedFile>(),
+        Record::Review => of::<crate::review::Review>(),
         Record::JobFailure => of::<super::batch::JobFailure>(),
         Record::Attachment => of::<Attachment>(),
         Record::AttachmentRead => of::<AttachmentContent>(),

@@ -19,7 +19,7 @@ use crate::turn::{self, Submission, TurnInput, TurnOptions};
 /// with the prompt, as data.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
-  git diff | vis turn \"review this\" --json
+  git diff | vis turn -f - \"explain this\" --json
   vis turn --name docs -f spec.pdf \"bring the README up to date with this\"
   vis turn -c --output jsonl \"now run the tests\"")]
 pub struct Args {

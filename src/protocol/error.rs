@@ -71,6 +71,8 @@ pub enum Kind {
     GaveUp,
     /// With `--require-change`, the turn changed no file.
     NoChange,
+    /// With `--fail-on`, a review has a finding of that severity or a higher one.
+    Findings,
     /// Files stand in the way of an `apply` or an `undo`, or are missing from a patch.
     Conflict,
     /// The store could not be read or written.
@@ -94,7 +96,12 @@ impl Kind {
             Self::NotFound | Self::Ambiguous => 3,
             Self::MissingCredentials | Self::RejectedCredentials => 4,
             Self::MaxSteps | Self::Timeout | Self::MaxCost | Self::Stuck => 5,
-            Self::CheckFailed | Self::CheckChanged | Self::SchemaFailed | Self::GaveUp | Self::NoChange => 6,
+            Self::CheckFailed
+            | Self::CheckChanged
+            | Self::SchemaFailed
+            | Self::GaveUp
+            | Self::NoChange
+            | Self::Findings => 6,
             Self::Cancelled => 130,
             Self::OutputClosed => 141,
             Self::Terminated => 143,

@@ -36,6 +36,9 @@ pub struct Prefix {
     /// Whether `system` was written without AGENTS.md and skills.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_hermetic: bool,
+    /// The folder that AGENTS.md and skills were read from, where that was not the workspace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions_folder: Option<String>,
     #[serde(skip_serializing_if = "Repairs::is_empty")]
     pub repairs: Repairs,
 }

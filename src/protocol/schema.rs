@@ -16,7 +16,13 @@ const MAX_EXPANDED: usize = 500_000;
 
 /// A schema that is known to be valid. Clones are cheap.
 #[derive(Clone)]
-pub struct Schema(Arc<CompiledSchema>);
+pub struct Schema {
+    compiled: Arc<CompiledSchema>,
+    check: Option<Arc<ValueCheck>>,
+}
+
+/// Gives what is wrong with a value.
+type ValueCheck = dyn Fn(&Value) -> Vec<String> + Send + Sync;
 
 struct CompiledSchema {
     source: Value,
@@ -29,16 +35,26 @@ impl Schema {
         Expansion { root: &schema, open: Vec::new(), count: 0 }.add_all(&schema)?;
         let options = jsonschema::options().offline().should_validate_formats(true);
         let validator = options.build(&schema).map_err(|error| describe(&error))?;
-        Ok(Self(Arc::new(CompiledSchema { source: schema, validator })))
+        Ok(Self { compiled: Arc::new(CompiledSchema { source: schema, validator }), check: None })
+    }
+
+    /// Adds a rule that JSON Schema cannot express. It sees only values that fit the rest.
+    pub fn with_check(self, check: impl Fn(&Value) -> Vec<String> + Send + Sync + 'static) -> Self {
+        Self { check: Some(Arc::new(check)), ..self }
     }
 
     pub fn as_value(&self) -> &Value {
-        &self.0.source
+        &self.compiled.source
     }
 
     /// The first ways in which `value` does not fit, each with its place. Empty if it fits.
     pub fn violations(&self, value: &Value) -> Vec<String> {
-        self.0.validator.iter_errors(value).take(MAX_VIOLATIONS).map(|error| describe(&error)).collect()
+        let errors = self.compiled.validator.iter_errors(value).take(MAX_VIOLATIONS);
+        let violations: Vec<_> = errors.map(|error| describe(&error)).collect();
+        match &self.check {
+            Some(check) if violations.is_empty() => check(value).into_iter().take(MAX_VIOLATIONS).collect(),
+            _ => violations,
+        }
     }
 }
 

@@ -14,6 +14,7 @@ mod markdown;
 mod markdown_text;
 mod outline;
 mod progress;
+mod review;
 mod rows;
 mod streams;
 mod summary;
@@ -30,6 +31,10 @@ pub use junit::junit_report;
 pub use live::{Live, tell_notice, tell_notices};
 pub use markdown::session_markdown;
 pub use progress::{Progress, TurnProgress};
+pub use review::{
+    SuggestionFence, code_quality, finding_comment, github_annotations, rdjson, review_markdown, review_text, sarif,
+    skipped_lines,
+};
 pub use streams::{Stdout, tell, tell_error, tell_warning};
 pub use summary::{batch_summary, turn_summary, unstarted_summary};
 pub use table::{Cell, Tabular, tab_separated, table, value_text};

@@ -47,6 +47,8 @@ pub struct Settings {
     secrets: Vec<String>,
     warnings: Vec<String>,
     has_unknown_key: bool,
+    /// Variables that hold secrets of vis's own, although no setting names them.
+    withheld_variables: &'static [&'static str],
 }
 
 /// A setting, its value, and where that comes from.
@@ -93,6 +95,7 @@ impl Settings {
             registry,
             entries: Arc::new(entries),
             index_by_key: Arc::new(index_by_key),
+            withheld_variables: &[],
             providers: Value::Null,
             secrets: Vec::new(),
             warnings: Vec::new(),
@@ -151,7 +154,12 @@ impl Settings {
             }
             _ => setting.declared.is_secret.then(|| setting.key.variable()),
         };
-        self.entries().filter_map(name).collect()
+        self.entries().filter_map(name).chain(self.withheld_variables.iter().map(|&name| name.into())).collect()
+    }
+
+    /// Adds to [`Self::secret_variables`].
+    pub fn withholding(self, withheld_variables: &'static [&'static str]) -> Self {
+        Self { withheld_variables, ..self }
     }
 
     /// What was ignored on the way, and why.

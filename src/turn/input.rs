@@ -1,5 +1,6 @@
 //! What a turn is asked, and by whom.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -75,6 +76,8 @@ pub struct TurnOrigin {
     pub only_reads_by_default: bool,
     /// Limits on cost that the turn shares with others.
     pub budgets: Vec<Budget>,
+    /// The caller's own secrets, which no command or extension gets, whatever the settings pass on.
+    pub withheld_variables: &'static [&'static str],
     pub inherited: Inherited,
 }
 
@@ -90,6 +93,7 @@ impl TurnOrigin {
             max_level: self.max_level,
             max_hosts: self.max_hosts.clone(),
             budgets: self.budgets.clone(),
+            withheld_variables: self.withheld_variables,
             inherited: self.inherited.clone(),
             ..Self::default()
         }
@@ -116,6 +120,8 @@ pub struct Inherited {
     pub(super) redactor: Option<Redactor>,
     pub(super) protected: Globs,
     pub(super) draft: Option<Arc<ActiveDraft>>,
+    /// A folder, laid out as the workspace, whose AGENTS.md and skills take the place of the workspace's own.
+    pub(crate) instructions: Option<PathBuf>,
 }
 
 /// An extension that makes a request of the gateway.

@@ -47,5 +47,5 @@ pub use sandbox::probe as probe_sandbox;
 pub use schema::read_schema;
 pub use standalone::{SessionExtensions, call_tool, run_host_task};
 pub use subagents::{AgentQuery, AgentsCall, Delegation};
-pub use submit::{Submission, delegation, run, start, submit};
+pub use submit::{Submission, context_window, delegation, run, start, submit};
 pub use watchdog::{before_start, with_deadline};

@@ -101,6 +101,7 @@ fn choices(env: &TurnEnv, model: String, old: Option<&Prefix>) -> Prefix {
         appended_system: env.redacted(&prompt.append_system).or_else(|| old?.appended_system.clone()),
         cwd: workspace.visible.cwd().to_string_lossy().into_owned(),
         is_hermetic: config.is_hermetic,
+        instructions_folder: config.origin.inherited.instructions.as_ref().map(|it| it.to_string_lossy().into_owned()),
         is_draft: workspace.draft.is_some(),
         ..Prefix::default()
     }
@@ -112,6 +113,7 @@ fn has_same_sources(one: &Prefix, other: &Prefix) -> bool {
         && one.appended_system == other.appended_system
         && one.cwd == other.cwd
         && one.is_hermetic == other.is_hermetic
+        && one.instructions_folder == other.instructions_folder
 }
 
 /// With the warnings of the workspace's instructions.
@@ -126,6 +128,7 @@ fn system_prompt(env: &TurnEnv, extensions: &ExtensionSet, prefix: &Prefix) -> (
     } else {
         workspace::instructions(
             &env.tools.workspace.visible,
+            env.config().origin.inherited.instructions.as_deref(),
             env.tools.context.sandbox().policy(),
             &extensions.all.skills(),
         )

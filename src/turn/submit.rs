@@ -20,6 +20,7 @@ use super::{draft, queue};
 use crate::agent::Budget;
 use crate::app::{STACK_BYTES, SettingsOwners, Vis};
 use crate::protocol::{Audience, Cancel, Context, Error, Kind, Result, Session, Turn, new_id, now_ms, title_from};
+use crate::provider;
 use crate::session::follow::{Observer, Replay};
 use crate::session::{Sessions, closing, upload};
 use crate::settings::{Declaration, Scope, Settings};
@@ -207,15 +208,8 @@ impl Submitter<'_> {
     }
 
     fn load_settings(&self, session: Option<SessionKey>, declared: Vec<Declaration>) -> Result<Settings> {
-        if self.options.hermetic {
-            let mut settings = Settings::declaring(declared);
-            settings.know_stored_secrets(self.vis.home());
-            settings.add_environment()?;
-            return Ok(settings);
-        }
-
-        let owners = SettingsOwners::new(session.map(|key| (&self.store, key)), self.options.group.as_deref())?;
-        self.vis.settings(declared, Scope::Environment, &owners)
+        let settings = turn_settings(self.vis, self.options, session.map(|key| (&self.store, key)), declared)?;
+        Ok(settings.withholding(self.input.origin.withheld_variables))
     }
 
     fn build_env(
@@ -310,6 +304,29 @@ impl Submitter<'_> {
         }
         Ok(key)
     }
+}
+
+fn turn_settings(
+    vis: &Vis,
+    options: &TurnOptions,
+    session: Option<(&Store, SessionKey)>,
+    declared: Vec<Declaration>,
+) -> Result<Settings> {
+    if options.hermetic {
+        let mut settings = Settings::declaring(declared);
+        settings.know_stored_secrets(vis.home());
+        settings.add_environment()?;
+        return Ok(settings);
+    }
+    vis.settings(declared, Scope::Environment, &SettingsOwners::new(session, options.group.as_deref())?)
+}
+
+/// The window of the model that a new session would ask, where that is known without loading extensions.
+pub fn context_window(vis: &Vis, options: &TurnOptions) -> Option<u64> {
+    let settings = turn_settings(vis, options, None, Vec::new()).ok()?;
+    let config = TurnConfig::without_turn(vis, options, &TurnOrigin::default(), &settings).ok()?;
+    let name = config.model.name.or_else(|| provider::default_model(&settings).ok())?;
+    provider::open(&name, &settings, &provider::Options::default()).ok()?.model().context_window
 }
 
 /// A turn that cannot start has no record to warn in, yet a setting that was ignored is often the cause.

@@ -72,6 +72,7 @@ impl TurnTools {
         let proxies = Proxies::new(&access.hosts, &hooks);
         let mut paths = sandbox::paths(vis, access, &workspace);
         paths.shown.extend(extensions.folders());
+        paths.shown.extend(config.origin.inherited.instructions.clone());
         let environment = sandbox::environment(&config, &settings);
         let sandbox = Sandbox::new(access.level, paths.clone(), environment.clone(), proxies.at(access.level));
         let context = ToolContext::new(workspace.visible.clone(), sandbox, redactor, config.tools.time_limits);

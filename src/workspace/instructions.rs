@@ -6,7 +6,7 @@ use super::markdown_file::{MAX_TEXT_BYTES, files_named, read_markdown};
 use super::{Workspace, skills};
 use crate::sandbox::Policy;
 
-const NAMES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+pub const INSTRUCTION_FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 
 #[derive(Debug, Default)]
 pub struct Instructions {
@@ -15,18 +15,24 @@ pub struct Instructions {
     pub warnings: Vec<String>,
 }
 
-/// `skill_folders` are those of extensions.
-pub fn instructions(workspace: &Workspace, policy: &Policy, skill_folders: &[PathBuf]) -> Instructions {
+/// The project's files are read from `copy`, if there is one. `skill_folders` are those of extensions.
+pub fn instructions(
+    workspace: &Workspace,
+    copy: Option<&Path>,
+    policy: &Policy,
+    skill_folders: &[PathBuf],
+) -> Instructions {
     let mut warnings = vec![];
-    let folders: Vec<_> = workspace.folders_upwards().collect();
+    let source = workspace.at(copy.unwrap_or(workspace.root()));
+    let folders: Vec<_> = source.folders_upwards().collect();
     let mut sections: Vec<_> =
-        folders.iter().rev().filter_map(|folder| folder_section(workspace, policy, folder, &mut warnings)).collect();
-    sections.extend(skills::section(workspace, policy, skill_folders, &mut warnings));
+        folders.iter().rev().filter_map(|folder| folder_section(&source, policy, folder, &mut warnings)).collect();
+    sections.extend(skills::section(workspace, &folders, policy, skill_folders, &mut warnings));
     Instructions { text: sections.join("\n\n"), warnings }
 }
 
 fn folder_section(workspace: &Workspace, policy: &Policy, folder: &Path, warnings: &mut Vec<String>) -> Option<String> {
-    files_named(policy, folder, &NAMES).iter().find_map(|path| {
+    files_named(policy, folder, &INSTRUCTION_FILES).iter().find_map(|path| {
         let name = workspace.display(path);
         let text = match read_markdown(policy, path) {
             Ok(text) => text,

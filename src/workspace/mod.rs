@@ -41,11 +41,12 @@ pub use folders::restore_folders;
 pub use front_matter::FrontMatter;
 pub use globs::{Globs, without_dots};
 pub use head_commit::HeadCommit;
-pub use instructions::{Instructions, instructions};
+pub use instructions::{INSTRUCTION_FILES, Instructions, instructions};
 pub use journal::{JournalLocation, TurnChanges, recover_changes, remove_unused_copies};
 pub use patch::FilePatch;
 pub use restoration::restore_repository;
 pub use secret_files::{SecretFiles, secrets_of_env_file};
+pub use skills::SKILL_FOLDERS;
 pub(crate) use walk::{Walk, WalkEntry};
 
 use crate::file::read_head;

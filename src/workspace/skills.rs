@@ -7,7 +7,7 @@ use super::front_matter::FrontMatter;
 use super::markdown_file::{files_named, read_markdown};
 use crate::sandbox::Policy;
 
-const PROJECT_FOLDERS: [&str; 3] = [".vis/skills", ".agents/skills", ".claude/skills"];
+pub const SKILL_FOLDERS: [&str; 3] = [".vis/skills", ".agents/skills", ".claude/skills"];
 const MAX_DEPTH: usize = 3;
 /// Bounds the search where a link leads to a large tree.
 const MAX_FOLDERS: usize = 2000;
@@ -24,11 +24,12 @@ struct Skill {
 /// On a clash of names the skill nearest to the working folder wins, then the user's own, then one in `more`.
 pub(super) fn section(
     workspace: &Workspace,
+    folders_upwards: &[&Path],
     policy: &Policy,
     more: &[PathBuf],
     warnings: &mut Vec<String>,
 ) -> Option<String> {
-    let in_project = workspace.folders_upwards().flat_map(|folder| PROJECT_FOLDERS.map(|name| folder.join(name)));
+    let in_project = folders_upwards.iter().flat_map(|folder| SKILL_FOLDERS.map(|name| folder.join(name)));
     let mut skills: Vec<Skill> = vec![];
     for path in in_project
         .chain([policy.vis_home().join("skills")])

@@ -8,7 +8,7 @@ use regex::{Regex, RegexSet};
 use serde_json::json;
 
 use crate::import_fixtures as fixtures;
-use crate::support::{ModelServer, Reply, Scratch, Wire, example, pi_package, test_tool};
+use crate::support::{ModelServer, Reply, Scratch, Wire, example, pi_package, review_of, test_tool};
 
 const SOURCE: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -75,6 +75,7 @@ fn is_run(command: &str) -> bool {
 fn model(wire: Wire) -> ModelServer {
     ModelServer::answering(wire, |request| match request.user_texts() {
         asked if asked.last().is_some_and(|text| text == ENDLESS_REQUEST) => Reply::silence(),
+        asked if asked.concat().contains("change.diff") => review_of([]),
         asked if asked.concat().contains("how risky") => Reply::text(r#"{"risk": "low"}"#),
         _ => Reply::text("Done."),
     })
@@ -100,6 +101,7 @@ fn project(server: &ModelServer) -> Scratch {
     scratch.write("ci/servers.json", git_server.to_string());
     scratch.write("Cargo.toml", "[package]\nname = 'shop'\nedition = '2021'\n");
     scratch.write("Makefile", "test:\n\ttest -s src/main.rs\n");
+    scratch.commit_all();
     scratch.write("src/main.rs", "fn main() {}\n");
     scratch.write("screenshot.png", fixtures::png());
     scratch.write("spec.pdf", "%PDF-1.4\n%%EOF\n");

@@ -78,6 +78,9 @@ mod recipes;
 mod recovery;
 mod redaction;
 mod refused_history;
+mod review;
+mod review_formats;
+mod review_post;
 mod round_trip;
 #[cfg(target_os = "linux")]
 mod sandbox;

@@ -1,11 +1,13 @@
 //! What the tests share: a scratch machine for vis to run on, and a scripted model.
 
+mod forge;
 #[cfg(target_os = "linux")]
 mod machine;
 mod mcp;
 mod model_server;
 mod pi;
 mod python;
+mod reviews;
 mod running;
 mod scratch;
 mod secrets;
@@ -18,12 +20,14 @@ mod work;
 
 use std::path::PathBuf;
 
+pub use forge::{Fault, Forge};
 #[cfg(target_os = "linux")]
 pub use machine::{Machine, User};
 pub use mcp::MCP_SERVER;
 pub use model_server::{Gate, ModelServer, Received, Reply, Wire};
 pub use pi::{example, pi_package};
 pub use python::{extension, lab, python};
+pub use reviews::{bug_finder, bugs_in, finding, review_of};
 pub use running::{Running, column, wait_until_gone};
 pub use scratch::{Output, Scratch, wait_until};
 pub use secrets::{assert_never_seen, made_up, private_key};
