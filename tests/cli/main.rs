@@ -1,5 +1,7 @@
 //! Tests that drive the `vis` binary as a user would.
 
+#[cfg(target_os = "linux")]
+mod action;
 mod agents;
 mod attach;
 mod attachments;

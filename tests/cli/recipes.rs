@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{ModelServer, Output, Reply, Scratch, Wire, test_tool};
+use crate::support::{ModelServer, Output, Reply, Scratch, Wire, finding, review_of, test_tool};
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/ci");
 
@@ -40,22 +40,20 @@ fn write_jobs(scratch: &Scratch) {
     scratch.write("jobs.jsonl", (0..20).map(|number| format!("question {number}\n")).collect::<String>());
 }
 
-fn review(severity: &str) -> Reply {
-    Reply::text(json!({"findings": [{"file": "answer", "severity": severity, "problem": "off by one"}]}).to_string())
-}
-
 #[test]
 #[ignore = "needs scripts/install-shell-tools"]
 fn a_review_passes_or_fails_the_job() {
-    let server = ModelServer::start([review("low"), review("high"), review("medium")]);
+    let server = ModelServer::start(["low", "high"].map(|severity| review_of([finding("answer", 1, severity)])));
     let scratch = project(&server);
     scratch.shell(&recipe("Review a diff")).success();
     assert!(server.requests()[0].user_texts()[0].contains("+41"));
-    assert_eq!(scratch.shell(&recipe("Review a diff")).exits(1).stdout, "false\n");
-
-    let scratch = scratch.env("CI_MERGE_REQUEST_DIFF_BASE_SHA", "HEAD~1");
-    scratch.shell(&commands("gitlab.yml").join(" && ")).success();
-    assert!(String::from_utf8(scratch.read("review.html")).unwrap().contains("off by one"));
+    assert!(
+        scratch
+            .shell(&format!("rm review.json; {}", recipe("Review a diff")))
+            .exits(6)
+            .stdout
+            .starts_with("answer:1: high")
+    );
 }
 
 #[test]
@@ -97,12 +95,11 @@ fn shards_end_in_one_store() {
 
 #[test]
 #[ignore = "needs scripts/install-shell-tools"]
-fn the_github_workflow_is_valid_and_its_commands_work() {
+fn the_commands_of_the_sharded_workflow_work() {
     let server = labeller();
     let scratch = project(&server).env("GITHUB_RUN_ID", "7");
-    Output::of(scratch.program("actionlint").arg(format!("{EXAMPLES}/github.yml")).spawn().unwrap()).success();
     write_jobs(&scratch);
-    let commands = commands("github.yml");
+    let commands = commands("github-shards.yml");
     let (shard, merge) = (commands[..2].join(" && "), commands[2..].join(" && "));
     (1..=4).for_each(|number| {
         drop(scratch.shell(&format!("export SHARD={number} VIS_HOME=../{number}; {shard}")).success())
