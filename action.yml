@@ -33,7 +33,7 @@ inputs:
     description: Where vis runs
     default: .
   github-token:
-    description: What a review is posted with. The process that runs the model never gets it.
+    description: What a review is posted with. It is not given to the process that runs the model.
     default: ${{ github.token }}
   binary:
     description: The path of a vis to use, in place of a release

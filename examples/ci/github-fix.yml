@@ -11,6 +11,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
       # Install the project's dependencies here: the model's commands have no network.
       - uses: OWNER/vis@v0.1.0
         id: vis

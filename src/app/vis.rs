@@ -10,6 +10,7 @@ use super::client_tools::ClientTools;
 use super::settings::SettingsOwners;
 use super::views::Views;
 use crate::ext::HostPool;
+use crate::file::read_head;
 use crate::notebook::Branch;
 use crate::notebook::agents::AgentCatalog;
 use crate::protocol::Result;
@@ -31,6 +32,8 @@ pub struct Vis {
     is_trusted: bool,
     /// Holds the sessions in place of the home's store.
     other_store: Option<Store>,
+    /// Has the project's settings in place of the workspace.
+    settings_root: Option<PathBuf>,
     shared: Arc<Shared>,
 }
 
@@ -60,7 +63,7 @@ impl Vis {
             turn_redactors: Mutex::default(),
         };
         let workspace = Arc::new(Workspace::discover(folder)?);
-        Ok(Self { workspace, is_trusted: false, other_store: None, shared: Arc::new(shared) })
+        Ok(Self { workspace, is_trusted: false, other_store: None, settings_root: None, shared: Arc::new(shared) })
     }
 
     /// Trusts the project's settings and extensions, as `--trust` does. Nothing is stored.
@@ -78,6 +81,15 @@ impl Vis {
 
     pub(crate) fn with_database(self, path: &Path) -> Result<Self> {
         Ok(Self { other_store: Some(Store::open(path)?), ..self })
+    }
+
+    /// Unless the project is trusted, its settings are those under `root`, a copy of another version of it.
+    pub(crate) fn with_untrusted_settings_from(self, root: &Path) -> Self {
+        let own = self.project();
+        let copy = Project { root: root.to_owned(), ..self.project() };
+        let [own_file, copied_file] = [&own, &copy].map(|it| read_head(&it.settings_path(), 1 << 20).ok());
+        // An equal file is read where it is, so that a warning names a path that the user knows.
+        Self { settings_root: (own_file != copied_file && !own.is_trusted()).then_some(copy.root), ..self }
     }
 
     /// `--trust` was given for one project, and does not carry over to another.
@@ -188,7 +200,8 @@ impl Vis {
         let mut settings = Settings::declaring(declared);
         settings.add_global(self.home())?;
         if top >= Scope::Project {
-            settings.add_project(&self.project())?;
+            let project = self.project();
+            settings.add_project(&Project { root: self.settings_root.clone().unwrap_or(project.root), ..project })?;
         }
         for scope in [Scope::Group, Scope::Session] {
             if let Some(owner) = owners.of(scope).filter(|_| top >= scope) {

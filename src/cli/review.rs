@@ -118,6 +118,9 @@ impl Args {
         if self.options.schema.is_some() {
             return usage("a review has its own schema", "leave out --schema, or use `vis turn`");
         }
+        if self.options.verify_first || self.options.require_change {
+            return usage("--verify-first and --require-change are for turns that change files", "leave them out");
+        }
         if app.printer.wants_json && matches!(self.format, Some(Format::Text | Format::Md | Format::Github)) {
             return usage("this --format is not JSON, so it cannot go with --json or --jq", "leave out one of them");
         }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::client::Client;
 use super::hunks::ForgeFile;
-use super::plan::{NewComment, Plan, Posted, RequestState, is_summary};
+use super::plan::{NewComment, Plan, Posted, RequestState, is_summary_of};
 use crate::protocol::{Error, Kind, Result};
 use crate::render::SuggestionFence;
 use crate::render::words::counted;
@@ -66,7 +66,11 @@ impl GitHub {
         let files = self.client.list(url(&["files"])).await?.iter().filter_map(file).collect();
         let comments = self.client.list(url(&["comments"])).await?.iter().filter(is_own).map(body).collect();
         let reviews = self.client.list(url(&["reviews"])).await?;
-        let earlier = reviews.iter().filter(is_own).find(|item| is_summary(&body(item))).map(|it| it["id"].to_string());
+        let earlier = reviews
+            .iter()
+            .filter(is_own)
+            .find(|item| is_summary_of(review, &body(item)))
+            .map(|it| it["id"].to_string());
 
         let state = RequestState { head, files, comments };
         let (mut plan, mut refusal) = (Plan::new(review, &state, SuggestionFence::GitHub), None);

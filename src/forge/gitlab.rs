@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::client::Client;
 use super::hunks::ForgeFile;
-use super::plan::{NewComment, Plan, Posted, RequestState, is_summary};
+use super::plan::{NewComment, Plan, Posted, RequestState, is_summary_of};
 use crate::protocol::{Error, Kind, Result};
 use crate::render::SuggestionFence;
 use crate::review::Review;
@@ -48,7 +48,7 @@ impl GitLab {
         // Anyone can write a marker.
         let own = threads.iter().map(|thread| &thread["notes"][0]).filter(|note| note["author"]["id"] == user["id"]);
         let body = |note: &Value| note["body"].as_str().unwrap_or_default().to_owned();
-        let earlier = own.clone().find(|note| is_summary(&body(note))).map(|note| note["id"].to_string());
+        let earlier = own.clone().find(|note| is_summary_of(review, &body(note))).map(|note| note["id"].to_string());
 
         let head = version["head_commit_sha"].as_str().unwrap_or_default().to_owned();
         let state = RequestState { head, files, comments: own.map(body).collect() };

@@ -7,7 +7,6 @@ use crate::protocol::sha256_hex;
 use crate::render::{SuggestionFence, finding_comment, review_markdown};
 use crate::review::{Finding, Review};
 
-const SUMMARY_MARKER: &str = "<!-- vis-review -->";
 const FINDING_MARKER: &str = "<!-- vis-finding ";
 /// GitHub's limit is 65,536 characters.
 const MAX_SUMMARY_BYTES: usize = 64_000;
@@ -67,7 +66,7 @@ impl<'a> Plan<'a> {
     pub fn summary(&self) -> String {
         let commented: HashSet<_> = self.comments.iter().map(|comment| &*comment.finding.fingerprint).collect();
         let is_commented = |it: &Finding| commented.contains(&*it.fingerprint) || self.known.contains(&*it.fingerprint);
-        format!("{}\n{SUMMARY_MARKER}", review_markdown(self.review, &is_commented, MAX_SUMMARY_BYTES))
+        format!("{}\n{}", review_markdown(self.review, &is_commented, MAX_SUMMARY_BYTES), summary_marker(self.review))
     }
 
     /// A request with no change is not told so, unless there is an earlier summary to bring up to date.
@@ -81,8 +80,14 @@ impl<'a> Plan<'a> {
 }
 
 /// A marker counts only at the very end, where the model's text cannot be.
-pub fn is_summary(text: &str) -> bool {
-    text.trim_end().ends_with(SUMMARY_MARKER)
+pub fn is_summary_of(review: &Review, text: &str) -> bool {
+    text.trim_end().ends_with(&summary_marker(review))
+}
+
+fn summary_marker(review: &Review) -> String {
+    // A saved record may come from a stranger's job.
+    let key: String = review.key.iter().flat_map(|key| key.chars()).filter(char::is_ascii_hexdigit).take(16).collect();
+    format!("<!-- vis-review {key}-->")
 }
 
 /// The fingerprint of a finding's line, and a hash of its title.

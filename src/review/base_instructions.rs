@@ -1,4 +1,4 @@
-//! A copy of the instructions and skills that the base has, so that a change cannot instruct its own reviewer.
+//! A copy of the instructions, skills and settings that the base has, so that a change cannot instruct its own reviewer.
 
 use std::path::{Component, Path};
 
@@ -19,6 +19,7 @@ pub fn copy(git: &Git, base: Option<&str>, workspace: &Workspace) -> Result<Temp
     let top = top.or_kind(Kind::Io, || "cannot make a temporary folder".into())?;
     let Some(base) = base else { return Ok(top) };
     let mut copier = Copier { git, objects: git.objects()?, base, top: top.path(), entries: 0 };
+    copier.copy(Path::new(".vis/settings.toml"), MAX_DEPTH)?;
     let cwd = workspace.cwd().strip_prefix(workspace.root()).unwrap_or("".as_ref());
     for folder in cwd.ancestors() {
         if let Object::Folder(id) = copier.read(folder)? {

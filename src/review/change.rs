@@ -1,6 +1,6 @@
 //! The change under review: its files, and those of the repository around it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::io::Read;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
@@ -50,6 +50,12 @@ struct ChangedPath {
     new: Option<Version>,
 }
 
+impl ChangedPath {
+    fn old_name<'a>(&'a self, path: &'a str) -> &'a str {
+        self.old.as_ref().and_then(|old| old.path.to_str()).unwrap_or(path)
+    }
+}
+
 impl Change {
     pub fn read(vis: &Vis, git: Git, range: Range) -> Result<Self> {
         let paths =
@@ -68,14 +74,11 @@ impl Change {
             return Ok(change);
         }
         change.redactor.search_to(SearchDepth::Sources);
-        let old_names: HashMap<_, _> =
-            changed.iter().filter_map(|(path, it)| Some((path, it.old.as_ref()?.path.to_str()?))).collect();
-        // A file is judged by the name that it had, so a rename cannot hide it.
-        let judged_name = |path| old_names.get(path).copied().unwrap_or(String::as_str(path));
-        let attributes = Attributes::of_base(&change.git, &base, changed.keys().map(judged_name))?;
+        let names = changed.iter().flat_map(|(path, sides)| [path, sides.old_name(path)]);
+        let attributes = Attributes::of_base(&change.git, &base, names)?;
         let (mut objects, mut size) = (change.git.objects()?, 0);
         for (path, sides) in &changed {
-            match change.compare(&mut objects, &attributes, (path, judged_name(path)), sides)? {
+            match change.compare(&mut objects, &attributes, path, sides)? {
                 Ok(Some(file)) => {
                     size += file.size();
                     change.files.push(file);
@@ -95,13 +98,15 @@ impl Change {
         &self,
         objects: &mut Objects,
         attributes: &Attributes,
-        (path, old_path): (&str, &str),
-        ChangedPath { old, new }: &ChangedPath,
+        path: &str,
+        sides @ ChangedPath { old, new }: &ChangedPath,
     ) -> Result<Result<Option<FileDiff>, SkipReason>> {
+        let old_path = sides.old_name(path);
         if old.iter().chain(new).any(|side| side.mode == SUBMODULE) {
             return Ok(Err(SkipReason::Submodule));
         }
-        if let Some(reason) = attributes.reason_by_name(old_path) {
+        // Both names count, so that no rename hides a file.
+        if let Some(reason) = attributes.reason_by_name(old_path).and(attributes.reason_by_name(path)) {
             return Ok(Err(reason));
         }
         let mut bytes_of =
@@ -110,7 +115,9 @@ impl Change {
             (Ok(before), Ok(after)) => (before, after),
             (Err(reason), _) | (_, Err(reason)) => return Ok(Err(reason)),
         };
-        if let Some(reason) = attributes.reason_by_content(old_path, &before) {
+        if let Some(reason) =
+            attributes.reason_by_content(path, &before, new.as_ref().map(|_| &*after)).filter(|_| old_path == path)
+        {
             return Ok(Err(reason));
         }
         // `vis review > review.json` has made such a file by now.
@@ -120,9 +127,15 @@ impl Change {
         if secret::is_env_file(path.rsplit('/').next().unwrap_or(path)) {
             self.redactor.learn([&before, &after].into_iter().flat_map(|it| secret::in_env_file(&searchable_text(it))));
         }
-        let [Some(old_text), Some(new_text)] = [&before, &after].map(|it| SourceText::decode(it, &self.redactor))
-        else {
-            return Ok(Err(SkipReason::Binary));
+        let decode = |bytes: &[u8]| SourceText::decode(bytes, &self.redactor);
+        let (old_text, new_text) = match (decode(&before), decode(&after)) {
+            (Some(old_text), Some(new_text)) => (old_text, new_text),
+            (None, Some(new_text)) if !after.is_empty() => (SourceText::default(), new_text),
+            // Code still runs with a NUL in one of its comments.
+            (Some(old_text), None) if !before.is_empty() => {
+                (old_text, SourceText::new(&String::from_utf8_lossy(&after).replace('\0', "␀"), &self.redactor))
+            }
+            _ => return Ok(Err(SkipReason::Binary)),
         };
 
         let has_other_line_ends = old_text.has_crlf != new_text.has_crlf;

@@ -21,6 +21,13 @@ impl GitHubEvent {
     pub fn text(&self, pointer: &str) -> Option<String> {
         self.0.pointer(pointer)?.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
     }
+
+    /// Also true for the events that do not name the request's commits.
+    pub fn is_about_pull_request(&self) -> bool {
+        self.0["pull_request"].is_object()
+            || self.0["issue"]["pull_request"].is_object()
+            || self.text("/workflow_run/event").is_some_and(|event| event.starts_with("pull_request"))
+    }
 }
 
 pub struct PullRequest {
@@ -31,21 +38,21 @@ pub struct PullRequest {
 }
 
 impl PullRequest {
-    pub fn of_this_job() -> Result<Option<Self>> {
-        let event = github_event()?;
+    pub fn of_this_job(event: &GitHubEvent) -> Option<Self> {
         let on_github = (
             event.text("/pull_request/base/sha"),
             event.text("/pull_request/base/ref").or_else(|| variable("GITHUB_BASE_REF")),
             event.text("/pull_request/head/sha"),
         );
+        let in_merge_queue = (event.text("/merge_group/base_sha"), None, event.text("/merge_group/head_sha"));
         let on_gitlab = (
             variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"),
             variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
             variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"),
         );
-        Ok([on_github, on_gitlab].into_iter().find_map(|(commit, branch, head)| {
+        [on_github, in_merge_queue, on_gitlab].into_iter().find_map(|(commit, branch, head)| {
             let bases: Vec<_> = commit.into_iter().chain(branch.map(|name| format!("origin/{name}"))).collect();
             (!bases.is_empty()).then_some(Self { bases, head })
-        }))
+        })
     }
 }

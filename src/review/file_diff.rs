@@ -19,12 +19,17 @@ pub struct SourceText {
 }
 
 impl SourceText {
-    /// None for a binary file. Secrets go now, since a private key is not recognised once its lines have numbers.
+    /// None for a binary file.
     pub fn decode(bytes: &[u8], redactor: &Redactor) -> Option<Self> {
-        let (text, mut redactor) = (decode_text(bytes)?, redactor.lines());
+        Some(Self::new(&decode_text(bytes)?, redactor))
+    }
+
+    /// Secrets go now, since a private key is not recognised once its lines have numbers.
+    pub fn new(text: &str, redactor: &Redactor) -> Self {
+        let mut redactor = redactor.lines();
         let clean = |line| redactor.clean(line).trim_end_matches(['\r', '\n']).to_owned();
         let has_crlf = text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n"));
-        Some(Self { lines: text.split_inclusive('\n').map(clean).collect(), has_crlf })
+        Self { lines: text.split_inclusive('\n').map(clean).collect(), has_crlf }
     }
 
     fn joined(&self) -> Vec<u8> {

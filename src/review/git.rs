@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use crate::protocol::{Context, Error, Kind, Result};
+use crate::secret::in_git_entry;
 
 pub struct Git {
     root: PathBuf,
@@ -44,6 +45,16 @@ impl Git {
 
     pub fn commit(&self, name: &str) -> Result<Option<String>> {
         self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])
+    }
+
+    /// Whether the checkout's own configuration has a header with a credential, as `actions/checkout` leaves it.
+    pub fn keeps_token(&self) -> Result<bool> {
+        let headers = self.ask(&["config", "--local", "--includes", "--get-regexp", r"^http\.(.*\.)?extraheader$"])?;
+        let headers = headers.unwrap_or_default();
+        Ok(headers
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .any(|(key, value)| !in_git_entry(key, value).is_empty()))
     }
 
     pub fn objects(&self) -> Result<Objects> {

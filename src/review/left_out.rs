@@ -53,16 +53,18 @@ impl Attributes {
         self.0.get(path).copied().unwrap_or(is_generated.then_some(SkipReason::Generated))
     }
 
-    /// `old` is the file in the base.
-    pub fn reason_by_content(&self, path: &str, old: &[u8]) -> Option<SkipReason> {
-        let header = old.split(|&byte| byte == b'\n').take(HEADER_LINES).map(String::from_utf8_lossy);
-        let is_mark = |line: &str| {
-            line.split_whitespace().any(|word| word == "@generated")
-                || line.contains("DO NOT EDIT") && line.to_lowercase().contains("generated")
-        };
+    /// `new` is None for a deleted file. One that loses its generator's mark is hand-written from then on.
+    pub fn reason_by_content(&self, path: &str, old: &[u8], new: Option<&[u8]>) -> Option<SkipReason> {
         if old.starts_with(LFS_POINTER) {
             return Some(SkipReason::Binary);
         }
-        (!self.0.contains_key(path) && header.into_iter().any(|line| is_mark(&line))).then_some(SkipReason::Generated)
+        (!self.0.contains_key(path) && has_mark(old) && new.is_none_or(has_mark)).then_some(SkipReason::Generated)
     }
+}
+
+fn has_mark(file: &[u8]) -> bool {
+    file.split(|&byte| byte == b'\n').take(HEADER_LINES).map(String::from_utf8_lossy).any(|line| {
+        line.split_whitespace().any(|word| word == "@generated")
+            || line.contains("DO NOT EDIT") && line.to_lowercase().contains("generated")
+    })
 }

@@ -1,6 +1,6 @@
 //! Where the change under review starts and ends.
 
-use super::ci::PullRequest;
+use super::ci::{PullRequest, github_event};
 use super::git::Git;
 use crate::protocol::{Error, Kind, Result};
 
@@ -19,16 +19,36 @@ pub struct Range {
 impl Range {
     /// `asked` is the value of `--base`.
     pub fn find(git: &Git, asked: Option<&str>) -> Result<Self> {
-        let (checked_out, request) = (git.commit("HEAD")?, PullRequest::of_this_job()?);
+        let (checked_out, event) = (git.commit("HEAD")?, github_event()?);
+        let range = Self::resolve(git, asked, PullRequest::of_this_job(&event), &checked_out)?;
+        // These jobs have the default branch checked out, unless they ask for more. A clean review of that would mislead.
+        if event.is_about_pull_request() && range.head.is_none() && range.base == checked_out && is_unchanged(git)? {
+            return Err(Error::new(
+                Kind::Usage,
+                "this job is for a pull request, but vis was given none of its change",
+            )
+            .with_hint(
+                "check out the request's head with its history, and pass --base with the branch that it targets",
+            ));
+        }
+        Ok(range)
+    }
+
+    fn resolve(
+        git: &Git,
+        asked: Option<&str>,
+        request: Option<PullRequest>,
+        checked_out: &Option<String>,
+    ) -> Result<Self> {
         let (base, head) = match (asked, request) {
-            (None, None) => return Ok(Self { base: checked_out, head: None, is_checked_out: true }),
+            (None, None) => return Ok(Self { base: checked_out.clone(), head: None, is_checked_out: true }),
             (None, Some(PullRequest { bases, head })) => {
                 let head = [head.unwrap_or("HEAD".into())];
                 (first_commit(git, "base", &bases)?, Some(first_commit(git, "request's last commit", &head)?))
             }
             (Some(name), request) => {
                 let base = first_commit(git, "base", &[name.to_owned()])?;
-                (base, request.map(|request| unchanged_head(git, request, &checked_out)).transpose()?.flatten())
+                (base, request.map(|request| unchanged_head(git, request, checked_out)).transpose()?.flatten())
             }
         };
         let Some(merge_base) = git.ask(&["merge-base", &base, head.as_deref().unwrap_or("HEAD")])? else {
@@ -39,7 +59,7 @@ impl Range {
                 false => error("they share no history").with_hint("give --base the branch that this one came from"),
             });
         };
-        Ok(Self { base: Some(merge_base), is_checked_out: head.is_none() || head == checked_out, head })
+        Ok(Self { base: Some(merge_base), is_checked_out: head.is_none() || head == *checked_out, head })
     }
 }
 
@@ -47,8 +67,12 @@ impl Range {
 fn unchanged_head(git: &Git, request: PullRequest, checked_out: &Option<String>) -> Result<Option<String>> {
     let Some(head) = git.commit(request.head.as_deref().unwrap_or("HEAD"))? else { return Ok(None) };
     let is_checked_out = [checked_out, &git.commit("HEAD^2")?].iter().any(|it| it.as_ref() == Some(&head));
-    let is_unchanged = || git.ask(&["diff", "--quiet", "--no-ext-diff", "--no-textconv", "HEAD", "--"]);
-    Ok((is_checked_out && is_unchanged()?.is_some()).then_some(head))
+    Ok((is_checked_out && is_unchanged(git)?).then_some(head))
+}
+
+/// Whether the tracked files are as `HEAD` has them.
+fn is_unchanged(git: &Git) -> Result<bool> {
+    Ok(git.ask(&["diff", "--quiet", "--no-ext-diff", "--no-textconv", "HEAD", "--"])?.is_some())
 }
 
 fn first_commit(git: &Git, what: &str, names: &[String]) -> Result<String> {

@@ -26,6 +26,9 @@ pub struct Review {
     /// The commit that it ends at. Null if it ends at the working tree.
     #[serde(default)]
     pub head: Option<String>,
+    /// A hash of `--name`, or else of the prompt. Reviews with different keys each keep a summary on one request.
+    #[serde(default)]
+    pub key: Option<String>,
     /// Of all the turns. Null if a price is unknown.
     #[serde(default)]
     pub cost_usd: Option<f64>,

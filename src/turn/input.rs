@@ -76,6 +76,8 @@ pub struct TurnOrigin {
     pub only_reads_by_default: bool,
     /// Limits on cost that the turn shares with others.
     pub budgets: Vec<Budget>,
+    /// Tools that a turn without a list has besides the default ones.
+    pub extra_tools: &'static [&'static str],
     /// The caller's own secrets, which no command or extension gets, whatever the settings pass on.
     pub withheld_variables: &'static [&'static str],
     pub inherited: Inherited,

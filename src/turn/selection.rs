@@ -139,7 +139,9 @@ impl<'a> Selector<'a> {
     fn add_built_in_tools(&mut self) {
         let is_chosen = |name: &str| match self.list {
             Some(list) => list.iter().any(|listed| listed == name),
-            None => DEFAULT_TOOLS.contains(&name) || name == GIVE_UP,
+            None => {
+                DEFAULT_TOOLS.contains(&name) || name == GIVE_UP || self.tools.config.origin.extra_tools.contains(&name)
+            }
         };
         let mut names: Vec<_> = ALL_TOOLS.into_iter().filter(|name| is_chosen(name)).collect();
         let is_python = |it: &Arc<Extension>| it.source.ecosystem == Ecosystem::Python && is_active(it, self.prepared);

@@ -197,6 +197,8 @@ fn inputs_and_the_answer_stay_text() {
 #[ignore = "needs scripts/install-ci-tools"]
 fn a_failure_fails_the_step_and_gives_its_exit_code() {
     let runner = Runner::new(broken_build(&ModelServer::start([Reply::text("Done.")])));
+    let refused = runner.step(json!({"command": "review", "args": "--format=sarif"})).0.exits(1);
+    assert!(refused.stdout.contains("cannot have --format"));
     for (inputs, code) in [
         (json!({"prompt": "fix", "verify": "./run-tests", "args": "--verify-rounds 0"}), "6"),
         (json!({"prompt": "fix", "args": "--no-such-flag"}), "2"),

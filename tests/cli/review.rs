@@ -243,6 +243,44 @@ fn what_is_left_out_is_named_and_a_change_cannot_hide_its_own_code() {
 }
 
 #[test]
+fn neither_a_nul_nor_a_rename_nor_the_changes_settings_keep_code_from_the_reviewer() {
+    let server = bug_finder();
+    server.push(Reply::call("bash", json!({"command": "sleep 0.1; echo ran"})));
+    let base = "seq 50 > text; seq 100 150 > v.min.js; (echo '# @generated'; seq 200 250) | tee made > kept
+        mkdir .vis; echo 'max_steps = 7' > .vis/settings.toml";
+    let change = r#"printf '# \0\nBUG\n' >> text; git mv v.min.js index.js; sed -i 1d made; echo BUG | tee -a index.js made kept
+        echo 'command_timeout = "1ms"' > .vis/settings.toml"#;
+    let record = review(&server.scratch().with_branch(base, change), &["--base", "main"]);
+    assert_eq!(places(&record), ["index.js:52", "made:52", "text:52"]);
+    assert_eq!(column(&record["skipped"], "path"), json!(["kept"]));
+    let last = server.requests().pop().unwrap();
+    assert!(last.tool_results()[0].starts_with("ran") && last.system().contains("at most 7 replies"));
+}
+
+#[test]
+fn a_job_for_a_pull_request_never_passes_by_reviewing_nothing() {
+    let server = bug_finder();
+    let scratch = project(&server);
+    let id = |name| scratch.git(&["rev-parse", name]).trim().to_owned();
+    let (base, head) = (id("main"), id("topic"));
+    let on = |event: Value, flags: &str| {
+        scratch.write("../event", event.to_string());
+        scratch.shell(&format!("GITHUB_EVENT_PATH=../event vis review --fail-on high {flags}"))
+    };
+    let comment = json!({"issue": {"number": 7, "pull_request": {}}});
+    on(comment.clone(), "").exits(2).says("--base");
+    on(comment.clone(), "--base main").exits(6);
+    on(json!({"workflow_run": {"event": "pull_request"}}), "").exits(2);
+    on(json!({"merge_group": {"base_sha": base, "head_sha": head}}), "").exits(6);
+
+    scratch.git(&["checkout", "-q", "main"]);
+    let target = json!({"pull_request": {"base": {"sha": base}, "head": {"sha": head}}});
+    on(comment, "--base main").exits(2);
+    on(target.clone(), "--base main").exits(2);
+    on(target, "").exits(6);
+}
+
+#[test]
 fn secrets_and_the_targets_of_links_stay_out_of_the_review() {
     let (server, password, (key, key_lines)) = (bug_finder(), made_up(1, 24), private_key(2));
     let scratch = project(&server);

@@ -165,6 +165,34 @@ fn the_token_reaches_no_tool_even_where_the_settings_pass_it_on() {
 }
 
 #[test]
+#[ignore = "needs scripts/install-ci-tools"]
+fn a_token_that_the_checkout_left_in_gits_configuration_reaches_no_tool() {
+    let header = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, format!("x-access-token:{}", Forge::TOKEN));
+    let calls = [
+        ("bash", json!({"command": "git config --get-regexp extraheader | rev"})),
+        ("read", json!({"path": ".git/config"})),
+        ("grep", json!({"pattern": &header[..30], "path": ".git/config"})),
+    ];
+    let server = ModelServer::start([Reply::calls(calls), review_of([])]);
+    let (_forge, scratch) = small_request(&server, Forge::on_github);
+    scratch.git(&["config", "http.https://example.com/.extraheader", &format!("AUTHORIZATION: basic {header}")]);
+    let printed = scratch.vis(POST).success().says("persist-credentials: false");
+    assert_never_seen(&[header.chars().rev().collect(), header], &server, &scratch, &printed);
+    let results = server.requests()[1].tool_results();
+    assert!(results[1].contains("basic [redacted]") && !results[2].contains("extraheader"), "{results:?}");
+}
+
+#[test]
+#[ignore = "needs scripts/install-ci-tools"]
+fn reviews_with_different_prompts_keep_their_own_summaries() {
+    let server = ModelServer::start([review_of([finding("a", 1, "high")]), review_of([]), review_of([])]);
+    let (forge, scratch) = small_request(&server, Forge::on_github);
+    scratch.shell("vis review --post security && vis review --post style").success();
+    scratch.shell("vis review --json style | vis review --from - --post").success();
+    assert!(forge.counts() == (2, 0) && forge.summary().contains("It breaks."));
+}
+
+#[test]
 fn a_job_that_cannot_post_fails_before_the_model_is_asked() {
     let server = bug_finder();
     let (_forge, scratch) = small_request(&server, Forge::on_github);

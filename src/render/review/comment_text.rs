@@ -106,8 +106,11 @@ impl Writer {
                 '\n' => self.break_lines(1),
                 _ if c.is_whitespace() && is_first => {}
                 '@' => self.0.extend(['@', WORD_JOINER]),
+                // A bare address takes a backslash in as a part of itself, and ends at a `<`.
+                '<' => self.0 += "&lt;",
+                '&' => self.0 += "&amp;",
                 '_' if is_in_word => self.0.push(c),
-                _ if "\\`*_[]<>&|~$".contains(c) || is_first && c.is_ascii_punctuation() => self.0.extend(['\\', c]),
+                _ if "\\`*_[]>|~$".contains(c) || is_first && c.is_ascii_punctuation() => self.0.extend(['\\', c]),
                 _ => self.0.push(c),
             }
         }
@@ -134,6 +137,7 @@ mod tests {
         let written = "A `@property` in snake_case.\n\n1. one\n2. two\n\n```python\n@cache\ndef f(): ...\n```\n\nEnd.";
         assert_eq!(prose(written), written);
         assert_eq!(prose("**See** [this](https://example.com/a_b)"), "See this (https://example.com/a_b)");
+        assert_eq!(prose("http://a.b/<img src=x?>"), "http://a.b/&lt;img src=x?\\>");
         assert_eq!(inline("`a<b` and\n*c*"), "`a<b` and \\*c\\*");
     }
 

@@ -7,8 +7,8 @@ use crate::render::markdown_text::code_span;
 use crate::render::words::{counted, dollars, escape_controls, one_line};
 use crate::review::{Finding, Review};
 
-/// GitHub takes 65,536 characters in a comment. Escaping can triple a text, so these bound what goes in.
-const MAX_PROSE_BYTES: usize = 10_000;
+/// GitHub takes 65,536 characters in a comment. Escaping can make a text five times as long, so these bound what goes in.
+const MAX_PROSE_BYTES: usize = 8000;
 const MAX_SUGGESTION_BYTES: usize = 10_000;
 const MAX_TITLE_CHARS: usize = 300;
 const MAX_SKIPPED_BYTES: usize = 10_000;
