@@ -8,7 +8,7 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Parser, Tag, TagEnd};
 use crate::render::markdown_text::{code_span, fenced};
 use crate::render::words::{escape_controls, one_line};
 
-/// Invisible. A forge finds mentions in the rendered text, so a backslash or an entity would not do.
+/// Invisible. A forge looks for mentions and quick actions in the rendered text, so a backslash or an entity would not do.
 const WORD_JOINER: char = '\u{2060}';
 
 pub fn prose(markdown: &str) -> String {
@@ -106,6 +106,7 @@ impl Writer {
                 '\n' => self.break_lines(1),
                 _ if c.is_whitespace() && is_first => {}
                 '@' => self.0.extend(['@', WORD_JOINER]),
+                '/' if is_first => self.0.extend([WORD_JOINER, '/']),
                 // A bare address takes a backslash in as a part of itself, and ends at a `<`.
                 '<' => self.0 += "&lt;",
                 '&' => self.0 += "&amp;",
@@ -138,6 +139,7 @@ mod tests {
         assert_eq!(prose(written), written);
         assert_eq!(prose("**See** [this](https://example.com/a_b)"), "See this (https://example.com/a_b)");
         assert_eq!(prose("http://a.b/<img src=x?>"), "http://a.b/&lt;img src=x?\\>");
+        assert_eq!(prose("a\n\\/merge"), "a\n\u{2060}/merge");
         assert_eq!(inline("`a<b` and\n*c*"), "`a<b` and \\*c\\*");
     }
 
