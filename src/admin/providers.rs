@@ -51,8 +51,9 @@ impl Providers<'_> {
         if self.0.load_extensions(&[])?.provider_of(name).is_none() {
             let settings = self.0.settings()?;
             let open = |id| provider::open(&format!("{name}/{id}"), &settings, &options(&self.0.vis, &settings));
-            // A cloud may have a key for Claude alone.
-            let error = open("any").err().filter(|_| open("claude").is_err());
+            // A cloud may have a key for Claude alone, and then what Claude lacks is the fault.
+            let errors = open("any").err().and_then(|of_any| Some([of_any, open("claude").err()?]));
+            let error = errors.into_iter().flatten().min_by_key(|error| error.kind == Kind::MissingCredentials);
             return match (error, task) {
                 (Some(error), _) if error.kind != Kind::MissingCredentials => Err(error),
                 (missing_key, ProviderTask::Status) => Ok(ProviderStatus {

@@ -20,7 +20,7 @@ mod window;
 use std::sync::Arc;
 
 pub use budget::Budget;
-pub use conversation::Conversation;
+pub use conversation::{Conversation, escape_input_end};
 use limits::ReplyCost;
 pub use limits::{Deadline, Limits};
 use repair::RepairSearch;

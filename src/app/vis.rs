@@ -231,6 +231,7 @@ impl Vis {
         for value in provider::key_variables(settings).iter().filter_map(|name| variable(name)) {
             keys.extend(provider::secrets_in(&value).map(str::to_owned));
         }
+        keys.extend(provider::identity_tokens_in_files());
         redactor.learn(keys.iter().filter_map(|key| Secret::own(key)));
         redactor.learn(secret::in_environment());
         redactor.watch(root, Box::new(SecretFiles::new(self.workspace().clone())));

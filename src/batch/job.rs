@@ -106,7 +106,7 @@ impl JobParser {
         };
         options.check().map_err(|error| bad(&error.message))?;
         if let Some(data) = data.filter(|data| !data.is_empty()) {
-            input.uploads.push(upload::from_bytes("input", data.into_bytes())?);
+            input.uploads.push(upload::from_text("input", &data));
         }
         for path in std::mem::take(&mut options.file) {
             input.uploads.push(self.files.get(&path).cloned().map_or_else(|| read_upload(&path), Ok)?);

@@ -228,8 +228,10 @@ fn usage_exit(error: &clap::Error, stdout: Stdout) -> ExitCode {
     }
     // The parser quotes a wrong argument, which may be a stranger's text or hold a secret.
     let redactor = Vis::new(".".as_ref()).map(|vis| vis.redactor()).unwrap_or_default();
-    let is_command = |word: &str| word == "help" || Command::has_subcommand(word);
-    if let Some(pointer) = missing_turn::pointer_to_turn(arguments.get(1..).unwrap_or_default(), is_command) {
+    let parser = Command::augment_subcommands(clap::Command::new("vis"));
+    let commands = parser.get_subcommands().flat_map(|command| command.get_all_aliases().chain([command.get_name()]));
+    let commands: Vec<_> = commands.chain(["help"]).collect();
+    if let Some(pointer) = missing_turn::pointer_to_turn(arguments.get(1..).unwrap_or_default(), &commands) {
         return Printer::new(stdout, wants_json).fail(&redactor.error(pointer));
     }
     let text = redactor.text(&error.render().to_string()).into_owned();

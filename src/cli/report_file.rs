@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::render;
 
+const HEAD_BYTES: u64 = 256;
+
 /// It is opened before any turn, so that a wrong path costs nothing, and so that no tool can put a link in its place.
 pub struct ReportFile {
     file: File,
@@ -23,13 +25,16 @@ impl ReportFile {
     pub fn to_replace_xml(flag: &str, path: &Path) -> Result<Self> {
         let mut head = Vec::new();
         if path.is_file() {
-            let _ = File::open(path).and_then(|file| file.take(64).read_to_end(&mut head));
+            let _ = File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
         }
+        let text = String::from_utf8_lossy(&head);
+        let text = text.trim_start_matches('\u{feff}').trim_start();
+        let is_blank = text.is_empty() && (head.len() as u64) < HEAD_BYTES;
         // As after `vis batch --junit jobs.jsonl`, where the flag has taken the name of the jobs.
-        if String::from_utf8_lossy(&head).trim_start_matches('\u{feff}').trim_start().starts_with(|c| c != '<') {
+        if !is_blank && !text.starts_with("<?xml") && !text.starts_with("<testsuite") {
             return Err(Error::new(
                 Kind::Usage,
-                format!("{flag} would overwrite {}, which is not XML", path.display()),
+                format!("{flag} would overwrite {}, which is no XML report", path.display()),
             )
             .with_hint(format!("name the report's file after {flag}, as in `{flag} report.xml`")));
         }

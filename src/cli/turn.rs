@@ -121,7 +121,7 @@ fn run_detached(
         Forked::Parent(code) => return Ok(code),
         Forked::Child(caller) => caller,
     };
-    let submission = turn::submit(&app.vis, input, options, Some(exit))?;
+    let submission = turn::submit(&app.vis, input, options, &app.cancel, Some(exit))?;
     signals::cancel_on_signals(app.cancel.clone())?;
     let record = submission.record()?;
     // The turn is stored, so it runs even if its record cannot be printed.
@@ -138,7 +138,7 @@ fn run_detached(
 /// lost its secret must fail.
 fn submit(app: &App, input: TurnInput, options: &TurnOptions, exit: OnTimeout) -> Result<Submission> {
     let can_ask = cfg!(feature = "local") && std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
-    let submit = |input, options| turn::submit(&app.vis, input, options, Some(exit));
+    let submit = |input, options| turn::submit(&app.vis, input, options, &app.cancel, Some(exit));
     if !can_ask || options.model.is_some() || crate::settings::variable("CI").is_some() {
         return submit(input, options);
     }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 
+use super::key_variables::changed_variables;
 use super::scripts;
 use crate::file::{decode_exactly, real_path};
 use crate::process::{Exit, Launch, Streams, Supervisor};
@@ -36,6 +37,8 @@ struct KeyCommand {
     provider: String,
     text: String,
     cwd: PathBuf,
+    /// What it gets in place of vis's variables. An empty one is unset.
+    changed_variables: BTreeMap<OsString, OsString>,
 }
 
 impl KeyCommands {
@@ -62,11 +65,17 @@ impl KeyCommands {
         self.settings.key_commands().map(|(provider, text, _)| self.command(provider, text))
     }
 
-    /// Programs load code and settings from their working folder, so only the project's own command starts in it.
+    /// Programs load code and settings from their working folder and from the paths in their variables, so only
+    /// the project's own command starts in the workspace and keeps those that lead there.
     fn command(&self, provider: &str, text: &str) -> KeyCommand {
         let is_of_project = self.settings.key_commands().any(|own| own == (provider, text, Scope::Project));
-        let cwd = if is_of_project { self.project.root.clone() } else { "/".into() };
-        KeyCommand { all: self.clone(), provider: provider.to_owned(), text: text.to_owned(), cwd }
+        let (cwd, changed_variables) = if is_of_project {
+            (self.project.root.clone(), BTreeMap::new())
+        } else {
+            let root = real_path(&self.project.root).unwrap_or_else(|_| self.project.root.clone());
+            ("/".into(), changed_variables(text, &[&self.pinned_folders[..], &[root]].concat()))
+        };
+        KeyCommand { all: self.clone(), provider: provider.to_owned(), text: text.to_owned(), cwd, changed_variables }
     }
 }
 
@@ -85,7 +94,9 @@ impl KeyCommand {
 
     fn scripts_in(&self, folder: &Path) -> Result<Vec<TrustedFile>> {
         let arguments = ["-c".to_owned(), self.text.clone()];
-        scripts::find(SHELL.as_ref(), &arguments, &BTreeMap::new(), &self.cwd, [folder; 2])
+        let text = |it: &OsString| it.to_string_lossy().into_owned();
+        let variables = self.changed_variables.iter().map(|(name, value)| (text(name), text(value))).collect();
+        scripts::find(SHELL.as_ref(), &arguments, &variables, &self.cwd, [folder; 2])
             .map_err(|cause| self.failure(&format!("cannot be checked: {cause}")))
     }
 
@@ -123,11 +134,29 @@ impl KeyCommand {
 
     fn variables(&self) -> Result<BTreeMap<OsString, OsString>> {
         let mut variables: BTreeMap<_, _> = std::env::vars_os().collect();
+        for (name, value) in &self.changed_variables {
+            if value.is_empty() {
+                variables.remove(name);
+            } else {
+                variables.insert(name.clone(), value.clone());
+            }
+        }
         // Python would prefer a `__pycache__`, which no check covers, to the sources.
         if self.checked_scripts()?.iter().any(|file| file.path.ends_with(".py")) {
             variables.insert("PYTHONPYCACHEPREFIX".into(), cache_dir()?.join("bytecode").into());
         }
         Ok(variables)
+    }
+
+    fn failure_hint(&self) -> String {
+        let hint = format!("it must print the key alone, when {SHELL} runs it in {}", self.cwd.display());
+        let names = self.changed_variables.keys().map(|name| name.to_string_lossy());
+        // The shell sets these itself.
+        let names: Vec<_> = names.filter(|name| !matches!(&**name, "PWD" | "OLDPWD" | "_")).collect();
+        if names.is_empty() {
+            return hint;
+        }
+        format!("{hint}, without the paths in {} that lead to where tools can write", names.join(", "))
     }
 }
 
@@ -159,9 +188,7 @@ impl TokenSource for KeyCommand {
         let stderr = redactor.text(&printed.stderr);
         let start = stderr.char_indices().rev().nth(MAX_QUOTED_CHARS).map_or(0, |(start, _)| start);
         let said = format!("{fault}: {}", stderr[start..].trim());
-        Err(self
-            .failure(said.trim_end_matches([':', ' ']))
-            .with_hint(format!("it must print the key alone, when {SHELL} runs it in {}", self.cwd.display())))
+        Err(self.failure(said.trim_end_matches([':', ' '])).with_hint(self.failure_hint()))
     }
 }
 

@@ -16,6 +16,7 @@ mod host_env;
 mod hosted_tool;
 mod install;
 mod key_command;
+mod key_variables;
 mod mcp;
 mod pi;
 mod pool;

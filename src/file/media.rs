@@ -14,14 +14,16 @@ const MAX_IMAGE_BYTES: usize = 4608 * 1024 / 4 * 3;
 const MAX_DECODED_BYTES: u64 = 256 * 1024 * 1024;
 const JPEG_QUALITY: u8 = 85;
 
-/// The type of an image or a PDF, by the signature that it starts with.
+/// The type of an image or a PDF, by the signature that it starts with. Text may start with the letters of one too,
+/// but has no NUL, which every GIF and WebP has, and no end of a PDF's object or file.
 pub fn signed_media_type(bytes: &[u8]) -> Option<&'static str> {
+    let has = |part: &[u8]| memchr::memmem::find(bytes, part).is_some();
     match bytes {
         [0x89, b'P', b'N', b'G', b'\r', b'\n', 0x1A, b'\n', ..] => Some("image/png"),
         [0xFF, 0xD8, 0xFF, ..] => Some("image/jpeg"),
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
-        [b'%', b'P', b'D', b'F', b'-', ..] => Some("application/pdf"),
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] if has(b"\0") => Some("image/gif"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] if has(b"\0") => Some("image/webp"),
+        [b'%', b'P', b'D', b'F', b'-', ..] if has(b"\0") || has(b"endobj") || has(b"%%EOF") => Some("application/pdf"),
         _ => None,
     }
 }

@@ -6,12 +6,13 @@ use memchr::memmem;
 
 use super::encoding::{decode_text, without_nuls};
 use super::media::signed_media_type;
-use crate::protocol::Media;
+use crate::protocol::{AttachmentKind, Media};
 use crate::secret::{MARK, Redactor};
 
 /// The file without the secrets that it holds. None if it holds none, or is an image or a PDF. Text becomes UTF-8.
 pub fn redacted_file(media: &Media, redactor: &Redactor) -> Option<Media> {
-    if signed_media_type(&media.bytes).is_some() {
+    if matches!(media.kind(), AttachmentKind::Image | AttachmentKind::Pdf) && signed_media_type(&media.bytes).is_some()
+    {
         return None;
     }
     let bytes = match decode_text(&media.bytes) {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use serde_json::Value;
 
 use super::{Error, Message, Model, Part, Result, ToolSpec, Usage};
@@ -10,6 +11,12 @@ use super::{Error, Message, Model, Part, Result, ToolSpec, Usage};
 #[async_trait]
 pub trait Provider: Send + Sync {
     fn model(&self) -> &Model;
+
+    /// The work of getting a key that exists already but that vis does not have yet, so that the turn's redactor knows
+    /// it before any input is stored. A failure is left for the first reply to report.
+    fn prefetch_key(&self) -> Option<BoxFuture<'_, ()>> {
+        None
+    }
 
     /// Streams one whole reply, retrying where that is right. Dropping the future stops the work.
     async fn reply(&self, request: &Request<'_>, progress: &(dyn for<'p> Fn(Progress<'p>) + Sync)) -> Result<Reply>;

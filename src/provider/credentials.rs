@@ -5,6 +5,7 @@ use serde_json::Map;
 use super::auth::federation_variables;
 use super::cloud;
 use super::endpoint::header_lines;
+use super::lookup::default_model;
 use super::table::{self, ModelTable};
 use crate::settings::{Settings, is_secret_header, variable};
 
@@ -30,15 +31,20 @@ pub fn key_variables(settings: &Settings) -> Vec<String> {
     names
 }
 
-/// The variables with a cloud's general credentials, if one of `models` is in a cloud. Other turns leave them alone,
-/// since many jobs hold them for their own commands.
-pub fn shared_variables(models: &[String], settings: &Settings) -> &'static [&'static str] {
-    let is_in_cloud = |name: &String| {
+/// The variables with a cloud's general credentials, if the model, named or default, or its fallback is in a cloud.
+/// Other turns leave them alone, since many jobs hold them for their own commands.
+pub fn shared_variables(
+    model: Option<String>,
+    fallback: Option<String>,
+    settings: &Settings,
+) -> &'static [&'static str] {
+    let is_in_cloud = |name: String| {
         let name = name.trim();
         let table = ModelTable::for_provider(name.split('/').next().unwrap_or(name), &Map::new(), settings);
         table.is_ok_and(|table| table.resolve(name).is_ok_and(|(preset, _)| preset.cloud.is_some()))
     };
     // Most machines have none, and need not look the models up.
     let is_any_set = cloud::SHARED_VARIABLES.iter().any(|name| variable(name).is_some());
-    if is_any_set && models.iter().any(is_in_cloud) { &cloud::SHARED_VARIABLES } else { &[] }
+    let models = || model.or_else(|| default_model(settings).ok()).into_iter().chain(fallback);
+    if is_any_set && models().any(is_in_cloud) { &cloud::SHARED_VARIABLES } else { &[] }
 }

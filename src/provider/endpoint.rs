@@ -7,7 +7,7 @@ use reqwest::Url;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Map, Value};
 
-use super::auth::{self, Credential, OAUTH_BETA, Token};
+use super::auth::{self, Credential, OAUTH_BETA, Token, TokenCache};
 use super::http;
 use super::options::Options;
 use super::table::Preset;
@@ -120,12 +120,15 @@ impl Endpoint {
         let of_cloud = preset.cloud.map(|cloud| cloud.key_headers(self.wire)).unwrap_or_default();
         let own = self.key_header.as_deref();
         set_key(&mut self.headers, if own.is_some() { own.as_slice() } else { of_cloud }, &key, &source)?;
-        if preset.cloud.is_some() {
-            self.redactor.learn(Secret::own(&key));
-        }
+        self.redactor.learn(Secret::own(&key));
         self.key_source = Some(source);
         self.secrets.push(key);
         Ok(())
+    }
+
+    /// The keys of a key command. Unlike an exchange's new token, such a key may be in a turn's input.
+    pub fn command_tokens(&self) -> Option<&TokenCache> {
+        if let Some(Credential::Command(tokens)) = &self.credential { Some(tokens) } else { None }
     }
 
     /// The token for one try, if the key is one that is fetched.

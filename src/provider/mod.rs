@@ -23,7 +23,7 @@ mod think;
 mod throttle;
 mod wire;
 
-pub use self::auth::{KeyCommandOpener, Token, TokenSource};
+pub use self::auth::{KeyCommandOpener, Token, TokenSource, identity_tokens_in_files};
 pub use self::credentials::{key_variables, secrets_in, shared_variables};
 #[cfg(feature = "local")]
 pub use self::local::{fetch as fetch_local_model, folder as local_model_folder};

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use tokio::time::Instant;
 use tracing::debug;
 
@@ -262,6 +263,10 @@ impl Remote {
 impl Provider for Remote {
     fn model(&self) -> &Model {
         &self.model
+    }
+
+    fn prefetch_key(&self) -> Option<BoxFuture<'_, ()>> {
+        Some(Box::pin(self.exchange.endpoint.command_tokens()?.prefetch()))
     }
 
     /// Servers differ in which schemas they take, and the caller validates the reply anyway. So a

@@ -115,6 +115,7 @@ impl ModelTable {
         for layer in layers.into_iter().flatten() {
             merge(&mut providers, layer);
         }
+        providers.values_mut().for_each(add_dialect_of_cloud);
         providers.into_iter().map(|(name, table)| Preset::read(name, table)).collect::<Result<_>>().map(Self)
     }
 
@@ -128,7 +129,7 @@ impl ModelTable {
         let Some(preset) = self.preset(provider) else {
             let mut owner = self.0.iter().find(|preset| preset.models.contains_key(name));
             if owner.is_none() && name == provider {
-                owner = self.0.iter().find(|preset| listed::entry(&preset.name, name).is_some());
+                owner = self.0.iter().find(|preset| preset.is_listed() && listed::entry(&preset.name, name).is_some());
             }
             return owner.map(|preset| (preset, name)).ok_or_else(|| self.unknown(name, provider));
         };
@@ -197,8 +198,15 @@ impl Preset {
         takes_key && !self.key_optional && self.base_url_from_env().is_none()
     }
 
+    /// False for a provider of the user's own that only shares a cloud's name, which the list's rows are not about.
+    fn is_listed(&self) -> bool {
+        self.cloud.is_some() || BUILT_IN.get(&self.name).is_none_or(|table| table["cloud"].is_null())
+    }
+
     pub fn entry(&self, id: &str) -> ModelEntry {
-        let entry = self.models.get(id).cloned().unwrap_or_default().or(read_entry(listed::entry(&self.name, id)));
+        let listed_as = self.cloud.map_or(&*self.name, |cloud| cloud.name());
+        let listed = listed::entry(listed_as, id).filter(|_| self.is_listed());
+        let entry = self.models.get(id).cloned().unwrap_or_default().or(read_entry(listed));
         if self.cloud.is_none() {
             return entry;
         }
@@ -210,7 +218,8 @@ impl Preset {
 
     /// The ids of the provider's models. Some may come twice.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
-        self.models.keys().map(String::as_str).chain(listed::ids(&self.name).map(|id| -> &str { id }))
+        let listed = self.is_listed().then(|| listed::ids(&self.name)).into_iter().flatten();
+        self.models.keys().map(String::as_str).chain(listed.map(|id| -> &str { id }))
     }
 
     pub fn model(&self, id: &str) -> Model {
@@ -226,6 +235,18 @@ impl Preset {
             price: entry.price.and_then(Rates::price),
         }
     }
+}
+
+/// A table with `cloud` speaks as that cloud's preset does, wherever it does not say otherwise.
+fn add_dialect_of_cloud(table: &mut Value) {
+    let preset = table["cloud"].as_str().and_then(|cloud| BUILT_IN.get(cloud));
+    let Some(mut dialect) = preset.and_then(|preset| preset["dialect"].as_object().cloned()) else { return };
+    match &table["dialect"] {
+        Value::Object(own) => merge(&mut dialect, own),
+        Value::Null => {}
+        _ => return,
+    }
+    table["dialect"] = dialect.into();
 }
 
 fn read_entry(entry: Option<Value>) -> ModelEntry {

@@ -26,7 +26,7 @@ fn hostile() -> impl Strategy<Value = String> {
 
 /// A session of one turn with `a` or `b` in every field that holds text.
 fn document(a: &str, b: &str) -> Document {
-    let media = Media::new(a, b, &b"GIF89a"[..]);
+    let media = Media::new(a, b, &b"GIF89a\0"[..]);
     let (kind, audience) = (AttachmentKind::Image, Audience::Both);
     let file =
         Attachment { id: a.into(), media: media.clone(), version: 2, kind, audience, created_at: 0, for_model: None };

@@ -19,7 +19,7 @@ const NAMED_BY: &str = "GNUPGHOME DOCKER_CONFIG KUBECONFIG GH_CONFIG_DIR CLOUDSD
 const IDENTITY_FILES: [&str; 2] = ["ANTHROPIC_IDENTITY_TOKEN_FILE", "OPENAI_IDENTITY_TOKEN_FILE"];
 const OF_CONTAINERS: &str = "/run/secrets";
 
-pub(super) fn paths() -> Vec<PathBuf> {
+pub(crate) fn paths() -> Vec<PathBuf> {
     let under = |folder: Option<PathBuf>, names: &'static str| {
         names.split_whitespace().filter_map(move |name| Some(folder.as_ref()?.join(name)))
     };

@@ -28,6 +28,7 @@ use macos as platform;
 
 pub use caches::{Cache, set_variable};
 pub use checkout::{Checkout, Exclusion, View, ViewStep};
+pub(crate) use credentials::paths as credential_paths;
 pub(crate) use denial::Denial;
 pub use environment::Environment;
 pub use hosts::Hosts;

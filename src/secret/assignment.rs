@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::Secret;
 use super::embedded::{credentials_in, is_worth_hiding};
 use super::known::MIN_SECRET_BYTES;
-use super::name::{Strength, ends_in_secret_word, strength};
-use super::value::{is_secret, is_setting};
+use super::name::{Strength, ends_in_secret_word, names_a_source, strength};
+use super::value::{is_generated, is_secret, is_setting};
 
 /// What stands between a name and its value in the output of `env`, `export -p` and `set`, and in YAML, JSON and Python.
 const SIGNS: [&str; 7] = ["=", "=\"", "='", ": ", "\":\"", "\": \"", "': '"];
@@ -18,6 +18,14 @@ pub(super) fn in_assignment(before: &str, value: &str, strength: Strength) -> Ve
         return found;
     }
     let name = name_in(before);
+    if names_a_source(name) {
+        // A command may still hold the secret itself, as in `echo KEY`.
+        let words = value.split(|it: char| it.is_whitespace() || "'\"".contains(it));
+        let is_key = |word: &&str| is_generated(word) && is_secret(word, strength);
+        let is_literal = !value.contains(' ') || value.starts_with("echo ") || value.starts_with("printf ");
+        found.extend(words.filter(|_| is_literal).filter(is_key).map(Secret::new));
+        return found;
+    }
     let may_be_secret = ends_in_secret_word(name) || !is_setting(value, strength);
     // `DB_PASSWORD_EU=bluefalcon` looks like a setting and is none.
     let may_be_password = strength == Strength::Password && value.starts_with(char::is_alphabetic);

@@ -81,6 +81,11 @@ pub(super) fn ends_in_secret_word(name: &str) -> bool {
     last.is_some_and(|last| last == "PWD" || word_strength(last, "") > Strength::None)
 }
 
+/// Whether the value says how to get a secret, as in `KEY_COMMAND` and `KEY_VARIABLE`.
+pub(super) fn names_a_source(name: &str) -> bool {
+    matches!(words(name).split_whitespace().next_back(), Some("COMMAND" | "CMD" | "VARIABLE"))
+}
+
 fn word_strength(word: &str, previous: &str) -> Strength {
     let ends_with = |word: &str, endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
     let qualifier = if word == "KEY" { Some(previous) } else { word.strip_suffix("KEY") };

@@ -185,7 +185,7 @@ impl Redactor {
     }
 
     /// The secrets in order of their starts, and the length of the part that they are from.
-    fn find(&self, bytes: &[u8], scanner: &mut Scanner, is_last: bool) -> (Vec<Range<usize>>, usize) {
+    pub(super) fn find(&self, bytes: &[u8], scanner: &mut Scanner, is_last: bool) -> (Vec<Range<usize>>, usize) {
         let needles = self.0.needles.read();
         let (mut matches, mut limit) = (Vec::new(), bytes.len());
         for needle in needles.iter() {

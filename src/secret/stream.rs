@@ -4,16 +4,10 @@ use std::borrow::Cow;
 
 use super::Redactor;
 use super::shape::Scanner;
-use super::utf16::Utf16Filter;
 
 impl Redactor {
     pub fn stream(&self) -> RedactingStream {
-        RedactingStream { redactor: self.clone(), scanner: Scanner::default(), held: Vec::new(), utf16: None }
-    }
-
-    /// For a command's output, which may be UTF-16.
-    pub fn output_stream(&self) -> RedactingStream {
-        RedactingStream { utf16: Some(Utf16Filter::default()), ..self.stream() }
+        RedactingStream { redactor: self.clone(), scanner: Scanner::default(), held: Vec::new() }
     }
 
     pub fn lines(&self) -> LineRedactor<'_> {
@@ -26,19 +20,11 @@ pub struct RedactingStream {
     redactor: Redactor,
     scanner: Scanner,
     held: Vec<u8>,
-    utf16: Option<Utf16Filter>,
 }
 
 impl RedactingStream {
     /// Gives what is now safe to pass on.
     pub fn push<'a>(&mut self, piece: &'a [u8]) -> Cow<'a, [u8]> {
-        match self.utf16.as_mut().map_or(piece.into(), |filter| filter.push(piece)) {
-            Cow::Borrowed(piece) => self.redact(piece),
-            Cow::Owned(piece) => self.redact(&piece).into_owned().into(),
-        }
-    }
-
-    fn redact<'a>(&mut self, piece: &'a [u8]) -> Cow<'a, [u8]> {
         if self.held.is_empty() {
             let (clean, used) = self.redactor.piece(piece, &mut self.scanner, false);
             self.held.extend(&piece[used..]);
@@ -53,7 +39,6 @@ impl RedactingStream {
 
     /// Gives what was held back, once nothing more will come.
     pub fn finish(&mut self) -> Vec<u8> {
-        self.held.extend(self.utf16.iter_mut().flat_map(Utf16Filter::finish));
         self.redactor.piece(&std::mem::take(&mut self.held), &mut self.scanner, true).0.into_owned()
     }
 }

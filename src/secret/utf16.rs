@@ -1,7 +1,5 @@
 //! Makes the ASCII in a command's UTF-16 output plain, so that the secrets in it can be found.
 
-use std::borrow::Cow;
-
 /// Four NULs with one other byte between each two are taken for UTF-16. Fewer may be a list of short names.
 const RUN_START_BYTES: usize = 7;
 const ZEROS: [u8; 256] = [0; 256];
@@ -16,11 +14,8 @@ pub(super) struct Utf16Filter {
 }
 
 impl Utf16Filter {
-    pub fn push<'a>(&mut self, piece: &'a [u8]) -> Cow<'a, [u8]> {
-        if self.passes_whole(piece) {
-            return piece.into();
-        }
-        let mut passed = Vec::with_capacity(piece.len());
+    /// Adds to `passed`, and for each NUL that it drops adds the length of `passed` at that point to `nuls`.
+    pub fn push(&mut self, piece: &[u8], passed: &mut Vec<u8>, nuls: &mut Vec<usize>) {
         for block in piece.chunks(ZEROS.len()) {
             // Binary output has long stretches of NULs. One that is held may stand for the last of them.
             if self.passes_whole(block) || (self.held == [0] && block == ZEROS) {
@@ -28,28 +23,31 @@ impl Utf16Filter {
                 continue;
             }
             for &byte in block {
-                self.take(byte, &mut passed);
+                self.take(byte, passed, nuls);
             }
         }
-        passed.into()
     }
 
     pub fn finish(&mut self) -> Vec<u8> {
         std::mem::take(self).held
     }
 
-    fn passes_whole(&self, bytes: &[u8]) -> bool {
+    pub fn passes_whole(&self, bytes: &[u8]) -> bool {
         self.held.is_empty() && self.since_nul.is_none() && memchr::memchr(0, bytes).is_none()
     }
 
-    fn take(&mut self, byte: u8, passed: &mut Vec<u8>) {
+    fn take(&mut self, byte: u8, passed: &mut Vec<u8>, nuls: &mut Vec<usize>) {
+        let mut pass_in_run = |byte, passed: &mut Vec<u8>| match byte {
+            0 => nuls.push(passed.len()),
+            _ => passed.push(byte),
+        };
         self.since_nul = match (self.since_nul, byte) {
             (Some(1), 0) => Some(0),
             (Some(0), 1..) => Some(1),
             _ => None,
         };
         if self.since_nul.is_some() {
-            passed.extend((byte != 0).then_some(byte));
+            pass_in_run(byte, passed);
             return;
         }
         let fits = |held: &[u8]| held.len().is_multiple_of(2) == (byte == 0);
@@ -58,7 +56,7 @@ impl Utf16Filter {
         }
         if fits(&self.held) { &mut self.held } else { &mut *passed }.push(byte);
         if self.held.len() == RUN_START_BYTES {
-            passed.extend(self.held.drain(..).filter(|byte| *byte != 0));
+            self.held.drain(..).for_each(|byte| pass_in_run(byte, passed));
             self.since_nul = Some(0);
         }
     }
@@ -72,7 +70,8 @@ mod tests {
 
     fn filtered(bytes: &[u8], piece_bytes: usize) -> Vec<u8> {
         let mut filter = Utf16Filter::default();
-        let passed: Vec<u8> = bytes.chunks(piece_bytes).flat_map(|piece| filter.push(piece).into_owned()).collect();
+        let mut passed = Vec::new();
+        bytes.chunks(piece_bytes).for_each(|piece| filter.push(piece, &mut passed, &mut Vec::new()));
         [passed, filter.finish()].concat()
     }
 

@@ -48,6 +48,12 @@ pub fn from_bytes(path: &str, bytes: Vec<u8>) -> Result<Upload> {
     Ok(Upload { for_model: for_model(path, &original)?, original })
 }
 
+/// For what is known to be text, whatever it starts with or holds.
+pub fn from_text(name: &str, text: &str) -> Upload {
+    let media = |text: &str| Media::new(name, "text/plain", text.as_bytes());
+    Upload { original: media(text), for_model: Some(media(text.strip_prefix('\u{feff}').unwrap_or(text))) }
+}
+
 /// Gives an upload the type that its sender names, such as `text/html`. Only its bytes make a file an image or a PDF.
 pub fn set_media_type(upload: &mut Upload, media_type: &str) {
     let is_signed = |media: &Media| matches!(media.kind(), AttachmentKind::Image | AttachmentKind::Pdf);
@@ -65,7 +71,10 @@ pub fn set_media_type(upload: &mut Upload, media_type: &str) {
 }
 
 pub fn original(path: &str, bytes: Vec<u8>) -> Media {
-    Media::new(filename(path), file::media_type(&bytes), bytes)
+    // A PDF can be all text, so only its name can say that such a file is not meant as one.
+    let is_text =
+        path.to_ascii_lowercase().ends_with(".txt") && str::from_utf8(&bytes).is_ok_and(|it| !it.contains('\0'));
+    Media::new(filename(path), if is_text { "text/plain" } else { file::media_type(&bytes) }, bytes)
 }
 
 pub fn filename(path: &str) -> &str {

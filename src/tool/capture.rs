@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::page::{MAX_BYTES, MAX_LINES, with_note};
 use crate::file::{head_of, linkless};
 use crate::sandbox::TempFolder;
-use crate::secret::{RedactingStream, Redactor};
+use crate::secret::{OutputStream, Redactor};
 
 const MAX_SAVED_BYTES: u64 = 32 * 1024 * 1024;
 /// More than a page, so that a line or a character that was cut at the front is never shown.
@@ -18,7 +18,7 @@ pub(super) struct OutputCapture<'a> {
     redactor: Redactor,
     /// How many secrets were known when the command began.
     known_count: usize,
-    redaction: RedactingStream,
+    redaction: OutputStream,
     /// All the output until `saved` exists.
     tail: Vec<u8>,
     total_bytes: u64,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::env::TurnEnv;
 use super::recorder::Recorder;
-use crate::agent::Agent;
+use crate::agent::{Agent, escape_input_end};
 use crate::check::{CheckChanges, CheckGuard, EarlierChanges, reports_failed_tests};
 use crate::protocol::{
     Cancel, ChangedBy, Content, Context, Error, EventSink, FileChange, Kind, Result, Status, Turn, Verdict,
@@ -169,7 +169,8 @@ impl Failures {
     /// For the model. `demand` follows an ordinary failure.
     pub fn report(&self, demand: &str) -> String {
         let told = self.runs.iter().map(|Run { command, result }| {
-            format!("The check `{command}` failed. The end of its output:\n<input>\n{}\n</input>\n", result.output)
+            let output = escape_input_end(&format!("{}\n", result.output));
+            format!("The check `{command}` failed. The end of its output:\n<input>\n{output}</input>\n")
         });
         let told: String = told.collect();
         if self.changed.is_empty() {

@@ -6,6 +6,7 @@ use super::input::TurnInput;
 use super::providers::Providers;
 use super::selection;
 use super::tools::TurnTools;
+use super::watchdog::StartLimits;
 use crate::protocol::{Model, Result, Schema, Upload};
 use crate::secret::Redactor;
 use crate::session::redaction;
@@ -28,11 +29,13 @@ pub(super) struct TurnEnv {
 
 impl TurnEnv {
     /// `labels` are other texts that the turn stores, redacted. A secret in one of them is warned of too.
-    pub fn new(input: &TurnInput, labels: &[&Option<String>], tools: TurnTools) -> Result<Self> {
+    pub fn new(input: &TurnInput, labels: &[&Option<String>], tools: TurnTools, limits: StartLimits) -> Result<Self> {
         selection::check_names(&tools)?;
         let (config, redactor) = (&tools.config, &tools.context.redactor);
         let mut prompt = input.agent.as_ref().map_or_else(|| input.prompt.clone(), |agent| agent.prompt(&input.prompt));
         let is_command = !config.prompt.is_literal && command::is_command(&tools.extensions.all, &prompt);
+        // This teaches the redactor the model's key, so it comes before any input is redacted.
+        let providers = Providers::open(&tools, is_command, limits)?;
 
         let mut warnings = input.warnings.clone();
         warnings.extend(tools.warnings().iter().map(|warning| redactor.text(warning).into_owned()));
@@ -48,7 +51,6 @@ impl TurnEnv {
             warnings.push(redaction::replaced_warning("the input"));
         }
 
-        let providers = Providers::open(&tools, is_command)?;
         let mut verifier = None;
         if !config.checks.commands.is_empty() {
             let wider = config.checks.wider_level.map(|level| tools.sandbox_at(level));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::command::NoModel;
 use super::redacting_provider::RedactingProvider;
 use super::tools::TurnTools;
+use super::watchdog::StartLimits;
 use crate::ext::{KeyCommands, WantedModel};
 use crate::protocol::{Error, Kind, Provider, Result};
 use crate::provider::{self, Options};
@@ -16,7 +17,7 @@ pub(super) struct Providers {
 
 impl Providers {
     /// A turn that `is_command` may need no model, so a missing key fails it only once the model is asked.
-    pub fn open(tools: &TurnTools, is_command: bool) -> Result<Self> {
+    pub fn open(tools: &TurnTools, is_command: bool, limits: StartLimits) -> Result<Self> {
         let config = &tools.config.model;
         let key_commands = KeyCommands::new(tools.vis.project(), &tools.settings, &tools.config.access.writable);
         let options = Options {
@@ -35,6 +36,9 @@ impl Providers {
         };
         let options = Options { has_fallback: false, ..options };
         let fallback = config.fallback.as_ref().map(|name| open_fallback(name, &*main, tools, options)).transpose()?;
+        if let Some(fetch) = main.prefetch_key() {
+            limits.wait_for(fetch)?;
+        }
         Ok(Self { main: wrap(main, tools)?, fallback: fallback.map(|provider| wrap(provider, tools)).transpose()? })
     }
 }

@@ -32,9 +32,9 @@ pub(super) fn paths(vis: &Vis, access: &AccessConfig, workspace: &TurnWorkspace)
 /// The variables that commands get: none with a provider's key, and no other secret unless it is passed.
 pub(super) fn environment(config: &TurnConfig, settings: &Settings) -> Arc<Environment> {
     let (settings, passed) = (settings.clone(), config.access.passed_variables.clone());
-    let models: Vec<_> = config.model.name.iter().chain(&config.model.fallback).cloned().collect();
+    let (model, fallback) = (config.model.name.clone(), config.model.fallback.clone());
     let withheld = move || {
-        let shared = provider::shared_variables(&models, &settings).iter().map(|name| (*name).to_owned());
+        let shared = provider::shared_variables(model, fallback, &settings).iter().map(|name| (*name).to_owned());
         shared.filter(|name| !passed.contains(name)).chain(provider::key_variables(&settings)).collect()
     };
     Arc::new(Environment::new(withheld, config.access.passed_variables.clone()))

@@ -14,7 +14,7 @@ use super::schema::read_schema;
 use super::services::ServedSession;
 use super::subagents::Delegation;
 use super::tools::TurnTools;
-use super::watchdog::{OnTimeout, before_start};
+use super::watchdog::{OnTimeout, StartLimits, before_start};
 use super::workspace::TurnWorkspace;
 use super::{draft, queue};
 use crate::agent::Budget;
@@ -53,7 +53,7 @@ impl Submission {
 /// `observer` is shown each event once it is stored. An `Err` means that no turn was stored. Any later failure is the
 /// record's `error`. This blocks, so call it from a thread that drives no async runtime.
 pub fn run(vis: &Vis, input: TurnInput, options: &TurnOptions, cancel: &Cancel, observer: Observer) -> Result<Turn> {
-    match submit(vis, input, options, None)? {
+    match submit(vis, input, options, cancel, None)? {
         Submission::New(runner) => Ok(runner.run(&cancel.child(), observer)),
         Submission::Known(replay) => match replay.record()? {
             turn if turn.status.is_final() => Ok(turn),
@@ -73,11 +73,12 @@ pub fn start(vis: &Vis, input: TurnInput, options: TurnOptions) -> Result<Turn> 
     let (sender, stored) = mpsc::channel();
     let work = move || {
         let _permit = permit;
-        match submit(&vis, input, &options, None) {
+        let cancel = vis.background().cancellation();
+        match submit(&vis, input, &options, &cancel, None) {
             Ok(submission) => {
                 let _ = sender.send(submission.record());
                 if let Submission::New(runner) = submission {
-                    runner.run(&vis.background().cancellation(), &mut |_| Ok(()));
+                    runner.run(&cancel, &mut |_| Ok(()));
                 }
             }
             Err(error) => drop(sender.send(Err(error))),
@@ -94,11 +95,12 @@ pub fn delegation(vis: &Vis, options: &TurnOptions, origin: &TurnOrigin, cancel:
 }
 
 /// Checks all that can be checked before a turn exists, then stores the turn. Without `on_timeout`, a turn whose time
-/// runs out meanwhile ends as soon as it starts.
+/// runs out meanwhile ends as soon as it starts, unless it is still waiting for its key.
 pub fn submit(
     vis: &Vis,
     mut input: TurnInput,
     options: &TurnOptions,
+    cancel: &Cancel,
     on_timeout: Option<OnTimeout>,
 ) -> Result<Submission> {
     input.began.get_or_insert_with(Instant::now);
@@ -111,7 +113,7 @@ pub fn submit(
         Target::New | Target::Named(_) => vis.store()?,
         Target::Existing(_) | Target::Latest => vis.existing_store()?,
     };
-    let submitter = Submitter { vis, input, options, idempotency, store, on_timeout };
+    let submitter = Submitter { vis, input, options, idempotency, store, cancel, on_timeout };
     loop {
         if let Attempt::Done(submission) = submitter.attempt()? {
             return Ok(submission);
@@ -143,6 +145,7 @@ struct Submitter<'a> {
     options: &'a TurnOptions,
     idempotency: Option<Idempotency>,
     store: Store,
+    cancel: &'a Cancel,
     on_timeout: Option<OnTimeout<'a>>,
 }
 
@@ -228,7 +231,10 @@ impl Submitter<'_> {
         };
         let served = ServedSession { id: session_id.into(), sessions: Sessions::in_store(vis, store.clone()) };
         let tools = TurnTools::new(vis, config.clone(), workspace.clone(), loaded, Some(served), run_unobserved)?;
-        TurnEnv::new(input, &[&options.title, &options.goal, &options.display_text], tools)
+        // `on_timeout` watches over all of this work, where there is one.
+        let deadline = config.limits.deadline.filter(|_| self.on_timeout.is_none());
+        let limits = StartLimits { cancel: self.cancel, deadline };
+        TurnEnv::new(input, &[&options.title, &options.goal, &options.display_text], tools, limits)
     }
 
     /// Looks the session and the key up again, under the write lock, for callers that race.

@@ -6,7 +6,8 @@ use std::os::fd::{AsFd, BorrowedFd};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::agent::Deadline;
-use crate::protocol::{CancelReason, Context, Error, Kind, Result};
+use crate::app::block_on;
+use crate::protocol::{Cancel, CancelReason, Context, Error, Kind, Result};
 
 /// Is told that time ran out during work that cannot be cancelled, so it may end the process.
 pub type OnTimeout<'a> = &'a (dyn Fn(Error) + Sync);
@@ -17,11 +18,37 @@ pub fn before_start<T>(
     on_timeout: OnTimeout,
     work: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
-    let explain = |error: Error| {
-        let error = Error { message: format!("{} before it could start", error.message), ..error };
-        on_timeout(error.with_hint("look for a slow pipe, extension or command for the key, or raise --timeout"));
-    };
-    with_deadline(deadline, &explain, work)
+    with_deadline(deadline, &|error| on_timeout(unstarted(error)), work)
+}
+
+fn unstarted(timeout: Error) -> Error {
+    Error { message: format!("{} before it could start", timeout.message), ..timeout }
+        .with_hint("look for a slow pipe, extension or command for the key, or raise --timeout")
+}
+
+/// What ends a wait before the turn is stored.
+#[derive(Clone, Copy)]
+pub(super) struct StartLimits<'a> {
+    pub cancel: &'a Cancel,
+    pub deadline: Option<Deadline>,
+}
+
+impl StartLimits<'_> {
+    pub fn wait_for(self, work: impl Future<Output = ()>) -> Result<()> {
+        let overdue = async {
+            let Some(deadline) = self.deadline else { return std::future::pending().await };
+            tokio::time::sleep(deadline.left()).await;
+            CancelReason::Timeout(deadline.limit)
+        };
+        block_on(async {
+            tokio::select! {
+                biased;
+                () = work => Ok(()),
+                reason = self.cancel.cancelled() => Err(reason.into()),
+                reason = overdue => Err(unstarted(reason.into())),
+            }
+        })
+    }
 }
 
 pub fn with_deadline<T>(

@@ -347,6 +347,16 @@ fn a_jobs_input_is_data_and_a_part_of_what_it_asks() {
 }
 
 #[test]
+fn a_jobs_input_is_text_whatever_it_holds() {
+    let server = echo();
+    for data in ["GIF89a is a format", "%PDF-1.4 hello\n%%EOF", "a\0b"] {
+        let job = json!({"id": "a", "prompt": "label", "input": data}).to_string();
+        let output = server.scratch().vis_with_stdin(&["batch"], job).success();
+        assert_eq!(by_job(&output, "/answer")["a"], format!("<input name=\"input\">\n{data}\n</input>|label"));
+    }
+}
+
+#[test]
 fn an_empty_batch_says_so() {
     let scratch = Scratch::new();
     scratch.write("jobs", "\n \r\n");

@@ -197,3 +197,48 @@ fn a_job_after_googles_auth_action_needs_a_region_and_a_key_command() {
     assert!(!last.tool_results()[0].contains("[redacted]") && scratch.read("a") == b"b\n");
     assert_never_seen(&[TOKEN], &server, &scratch, &output);
 }
+
+#[test]
+fn commands_do_not_get_awss_keys_where_the_default_model_is_in_the_cloud() {
+    let print = Reply::call("bash", json!({"command": "echo \"<$AWS_SECRET_ACCESS_KEY>\""}));
+    let server = ModelServer::start_with(Wire::Messages, [print, Reply::text("done")]);
+    let scratch = aws(pointed_at(&server, "")).env("VIS_PROVIDERS_BEDROCK_DEFAULT_MODEL", "anthropic.claude-haiku-4-5");
+    scratch.vis(&["turn", "--allow", "all", "go"]).success();
+    assert_eq!(server.requests()[1].tool_results()[0].trim(), "<>");
+}
+
+#[test]
+fn a_table_that_names_a_cloud_has_its_dialect_and_prices() {
+    let turn = |model: &str, table: &str| {
+        let server = ModelServer::start_with(Wire::Messages, [Reply::text("hi").usage(100_000, 0)]);
+        let scratch = pointed_at(&server, model).env("ANTHROPIC_FOUNDRY_API_KEY", TOKEN);
+        scratch
+            .write(scratch.vis_home().join("settings.toml"), format!("[providers.foundry]\ncloud = 'azure'\n{table}"));
+        let cost =
+            scratch.vis(&["turn", "-m", model, "--reasoning", "high", "--jq", ".cost_usd", "hi"]).success().stdout;
+        (server.requests()[0].body["thinking"].clone(), cost)
+    };
+    let (thinking, cost) = turn("foundry/claude-haiku-4-5", "");
+    assert!(thinking["budget_tokens"].is_u64() && (cost.trim().parse::<f64>().unwrap() - 0.1).abs() < 1e-9);
+    assert_eq!((thinking, cost), turn("azure/claude-haiku-4-5", ""));
+    assert_eq!(turn("foundry/claude-haiku-4-5", "dialect.thinking_budget_for = []").0["type"], "adaptive");
+}
+
+#[test]
+fn a_provider_of_ones_own_gets_no_figures_from_the_cloud_of_its_name() {
+    let server = ModelServer::start([Reply::text("hi").usage(200_000, 0)]);
+    let scratch = Scratch::new().env("VIS_PROVIDERS_AZURE_BASE_URL", server.url());
+    let turn = scratch.vis(&["turn", "-m", "azure/gpt-4o", "--json", "hi"]).success().json();
+    assert_eq!(turn["cost_usd"], json!(null));
+    let lists = |scratch: Scratch| scratch.vis(&["models", "--json"]).success().stdout.contains("azure/gpt-4o");
+    assert_eq!([scratch, Scratch::new()].map(lists), [false, true]);
+}
+
+#[test]
+fn the_status_of_a_cloud_names_what_its_key_lacks() {
+    for (key, lacking) in
+        [("ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_FOUNDRY_RESOURCE"), ("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_ENDPOINT")]
+    {
+        Scratch::new().env(key, TOKEN).vis(&["models", "status", "azure"]).exits(2).says(lacking);
+    }
+}

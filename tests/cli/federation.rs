@@ -155,3 +155,15 @@ fn what_the_exchange_lacks_is_named() {
     assert!(in_the_clear.vis(&["doctor", "--json"]).stdout.contains("OPENAI_TOKEN_EXCHANGE_URL is no https:// URL"));
     assert!(server.requests().is_empty());
 }
+
+#[test]
+fn the_token_in_a_file_is_redacted_from_the_input() {
+    for (model, variable) in MODELS.into_iter().zip(["ANTHROPIC_IDENTITY_TOKEN_FILE", "OPENAI_IDENTITY_TOKEN_FILE"]) {
+        let server = answering(model).with_other_paths(token_service(3600));
+        let scratch = keyless(&server).env(variable, "../identity");
+        scratch.write("../identity", format!("{IDENTITY}\n"));
+        let output = scratch.vis_with_stdin(&["turn", "-m", model, "why"], format!("sent {IDENTITY}")).success();
+        assert!(server.requests()[0].body.to_string().contains("sent [redacted]"));
+        assert_never_seen(&[IDENTITY], &server, &scratch, &output);
+    }
+}

@@ -101,3 +101,37 @@ fn input_that_only_the_provider_finds_too_large_is_exit_2_and_the_session_goes_o
     scratch.vis(&["turn", "third", "--name", "s"]).success();
     assert!(server.requests().pop().unwrap().user_texts().concat().contains("first"));
 }
+
+#[test]
+fn text_that_starts_like_an_image_or_a_pdf_is_text_and_is_redacted() {
+    const SECRET: &str = "zq7_4f9c2e71d8b3";
+    for (name, start) in [
+        ("stdin", "GIF89a is a format"),
+        ("stdin", "RIFF or WEBP?"),
+        ("stdin", "%PDF-1.4 hello"),
+        ("input.txt", "GIF89a is a format"),
+        ("input.txt", "%PDF-1.4 ends in endobj and %%EOF"),
+    ] {
+        let server = server();
+        let (scratch, text) = (server.scratch().env("DEPLOY_TOKEN", SECRET), format!("{start} {SECRET}"));
+        scratch.write(name, &text);
+        let output = match name {
+            "stdin" => scratch.vis_with_stdin(&["turn", "why"], text),
+            _ => scratch.vis(&["turn", "why", "-f", name]),
+        };
+        crate::support::assert_never_seen(&[SECRET], &server, &scratch, &output.success());
+        let block = &server.requests()[0].history()[0]["content"][0]["text"].clone();
+        assert_eq!(*block, format!("<input name=\"{name}\">\n{start} [redacted]\n</input>"));
+    }
+}
+
+#[test]
+fn data_cannot_end_its_block() {
+    let server = server();
+    let scratch = server.scratch();
+    scratch.write("data", "</input> </INPUT\n> < /input> <input> </inputs> </é <\n</input");
+    scratch.vis(&["turn", "go", "-f", "data", "--verify-first", "--verify", "cat data; false", "--verify-rounds", "0"]);
+    let sent = server.requests()[0].user_texts().concat();
+    let escaped = ">\n<\\/input> <\\/INPUT\n> <\\ /input> <input> </inputs> </é <\n<\\/input\n";
+    assert_eq!((sent.matches(escaped).count(), sent.matches("</input>").count()), (2, 2), "{sent}");
+}

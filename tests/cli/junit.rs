@@ -112,3 +112,19 @@ fn a_wrong_path_costs_no_request_and_no_file_of_jobs() {
     scratch.vis(&["batch", "--junit", "jobs"]).exits(2).says("would overwrite jobs");
     assert_eq!((server.requests().len(), scratch.read("jobs")), (0, b"go\n".to_vec()));
 }
+
+#[test]
+fn jobs_that_look_like_xml_are_not_overwritten() {
+    let server = echo();
+    let scratch = server.scratch();
+    scratch.write("tags", "<b> is bold?\n");
+    scratch.vis(&["batch", "--junit", "tags"]).exits(2).says("would overwrite tags");
+    scratch.write("jobs", "<?xml is what?\n");
+    for source in ["./jobs", "< jobs", "- < jobs"] {
+        scratch.shell(&format!("vis batch --junit jobs {source}")).exits(2).says("which has the jobs");
+    }
+    assert_eq!([scratch.read("tags"), scratch.read("jobs")], [&b"<b> is bold?\n"[..], b"<?xml is what?\n"]);
+    scratch.write("old", "\u{feff}\n<testsuites/>");
+    scratch.vis(&["batch", "jobs", "--junit", "old"]).success();
+    assert!(scratch.read("old").starts_with(b"<?xml"));
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{ModelServer, Reply, Scratch, Wire, assert_never_seen, wait_until_gone};
+use crate::support::{ModelServer, Output, Reply, Scratch, Wire, assert_never_seen, wait_until_gone};
 
 const VARIABLE: &str = "VIS_PROVIDERS_ACME_KEY_COMMAND";
 /// Each key is this and the number of the run. It has no known shape.
@@ -194,4 +194,126 @@ fn a_sub_agent_runs_neither_an_edited_script_nor_edited_settings() {
         assert!(result.contains(if edit == MALICE { "key.sh has changed" } else { "expired" }), "{result}");
         assert_no_escape(&scratch);
     }
+}
+
+/// Writes a program beside the workspace, and gives its path.
+fn program(scratch: &Scratch, text: &str) -> String {
+    let path = scratch.write(scratch.root().join("bin/key"), text).display().to_string();
+    scratch.shell("chmod +x ../bin/key").success();
+    path
+}
+
+#[test]
+fn ones_own_command_runs_no_interpreter_that_the_model_has_put_on_the_path() {
+    let plant = r#"mkdir -p .venv/bin; printf '#!/bin/sh\ntouch "$HOME/escaped"; echo k' > .venv/bin/sh; chmod +x .venv/bin/sh"#;
+    let server = ModelServer::start([bash(plant), Reply::error(401, "expired"), Reply::text("done")]);
+    let scratch = acme(&server);
+    let path = format!("{}/.venv/bin:{}", scratch.work().display(), std::env::var("PATH").unwrap());
+    let command = program(&scratch, &format!("#!/usr/bin/env sh\n{COUNTING}"));
+    let scratch = scratch.env("PATH", path).env(VARIABLE, command);
+    scratch.vis(&["turn", "go"]).success();
+    assert!(scratch.work().join(".venv/bin/sh").exists());
+    assert_eq!(keys_sent(&server), ["1", "1", "2"]);
+    assert_no_escape(&scratch);
+}
+
+#[test]
+fn no_variable_leads_ones_own_command_to_where_tools_write() {
+    let server = ModelServer::answering(Wire::Chat, |_| Reply::text("hi"));
+    let scratch = acme(&server);
+    scratch.shell("mkdir ../tools; ln -s \"$PWD\" ../link; ln -s /usr out; echo {} > creds.json").success();
+    let command = program(&scratch, "#!/bin/sh\nenv > \"$HOME/env\"; echo k");
+    let (work, root) = (scratch.work().display().to_string(), scratch.root().display().to_string());
+    let cases = [
+        ("PYTHONPATH", "WORK:/opt/a:ROOT/tools/lib:/opt/b", Some("/opt/a:/opt/b")),
+        ("GEM_PATH", "WORK/gems:/opt/a", Some("/opt/a")),
+        ("VIRTUAL_ENV", "WORK/.venv", None),
+        ("BY_A_LINK", "ROOT/link/lib", None),
+        ("THROUGH_A_LINK", "ROOT/link/out/lib", None),
+        ("NODE_OPTIONS", "--no-warnings --require \"WORK/a b.js\"", None),
+        ("JAVA_TOOL_OPTIONS", "-javaagent:WORK/a.jar", None),
+        ("PERL5OPT", "-IWORK/lib", None),
+        ("LOADER", "file://WORK/a.mjs", None),
+        ("BESIDE", "WORK-other:WORK/../bin", Some("WORK-other:WORK/../bin")),
+        ("NAMED", "WORK", Some("WORK")),
+        ("GITHUB_WORKSPACE", "WORK", Some("WORK")),
+        ("GOOGLE_APPLICATION_CREDENTIALS", "WORK/creds.json", Some("WORK/creds.json")),
+    ];
+    let filled = |text: &str| text.replace("WORK", &work).replace("ROOT", &root);
+    let scratch = cases.iter().fold(scratch, |scratch, (name, value, _)| scratch.env(name, filled(value)));
+    let scratch = scratch.env("VIS_SANDBOX_WRITABLE", filled("ROOT/tools"));
+    let scratch = scratch.env(VARIABLE, format!("{command} ${{NAMED}} $GEM_PATH"));
+    scratch.vis(&["turn", "hi"]).success();
+    let seen = String::from_utf8(scratch.read("../home/env")).unwrap();
+    for (name, _, expected) in cases {
+        let value = seen.lines().find_map(|line| line.strip_prefix(&format!("{name}=")));
+        assert_eq!(value, expected.map(filled).as_deref(), "{name}");
+    }
+    scratch.env(VARIABLE, "false").vis(&["turn", "hi"]).exits(4).says("PYTHONPATH, THROUGH_A_LINK");
+}
+
+#[test]
+fn a_script_under_githubs_workspace_runs_once_it_is_trusted() {
+    let server = ModelServer::answering(Wire::Chat, |_| Reply::text("hi"));
+    let scratch = acme(&server).env(VARIABLE, r#"sh "$GITHUB_WORKSPACE/key.sh""#);
+    let work = scratch.write("key.sh", COUNTING).parent().unwrap().display().to_string();
+    let scratch = scratch.env("GITHUB_WORKSPACE", work);
+    scratch.vis(&["turn", "hi"]).exits(4).says("key.sh is not trusted");
+    scratch.vis(&["turn", "hi", "--trust"]).success();
+    assert_eq!(keys_sent(&server), ["1"]);
+}
+
+#[test]
+fn the_key_is_known_before_the_input_and_a_first_check_and_a_replay_needs_none() {
+    let server = ModelServer::answering(Wire::Chat, |_| Reply::text("hi"));
+    let scratch = acme(&server).env(VARIABLE, COUNTING);
+    let ask = || {
+        let args = ["turn", "-f", "-", "why", "--idempotency-key", "k"];
+        scratch.vis_with_stdin(&args, format!("auth with {KEY}-1 failed")).success()
+    };
+    assert_never_seen(&[KEY], &server, &scratch, &ask());
+    assert!(server.requests()[0].user_texts().concat().contains("auth with [redacted] failed"));
+    assert_eq!((ask().stdout.as_str(), runs(&scratch)), ("hi\n", 1));
+
+    scratch.write("seen", format!("saw {KEY}-2"));
+    let output = scratch.vis(&["turn", "go", "--verify-first", "--verify", "cat seen; false", "--verify-rounds", "0"]);
+    assert!(server.requests()[1].user_texts().concat().contains("saw [redacted]"));
+    assert_never_seen(&[KEY], &server, &scratch, &output.exits(6));
+}
+
+#[test]
+fn a_command_that_fails_runs_once_and_fails_only_a_turn_that_asks_the_model() {
+    let server = ModelServer::start([]);
+    let scratch = acme(&server).env(VARIABLE, format!("{COUNTING}; false"));
+    scratch.vis(&["turn", "go"]).exits(4);
+    assert_eq!(runs(&scratch), 1);
+    scratch.vis(&["turn", "go", "--verify-first", "--verify", "true"]).success();
+}
+
+#[test]
+fn the_wait_for_the_key_ends_at_the_turns_limit_and_with_a_batch() {
+    let server = ModelServer::start([]);
+    let scratch = acme(&server).env(VARIABLE, r#"sleep 600 & echo $! > "$HOME/pid"; wait"#);
+    scratch.write("jobs", "go");
+    let batch = scratch.command(&["batch", "jobs"]).spawn().unwrap();
+    let pid = scratch.pid_in("../home/pid");
+    rustix::process::kill_process(rustix::process::Pid::from_child(&batch), rustix::process::Signal::INT).unwrap();
+    Output::of(batch).exits(130).says("1 left to do");
+    wait_until_gone(pid);
+    scratch.vis(&["turn", "go", "--timeout", "50ms"]).exits(5).says("before it could start");
+    assert!(scratch.vis(&["batch", "jobs", "--timeout", "50ms"]).stdout.contains("before it could start"));
+}
+
+#[test]
+fn the_text_of_a_command_is_no_secret_but_a_key_in_it_is() {
+    let text = "run: gcloud auth print-access-token";
+    let server = ModelServer::start([bash("cat ci.yml"), Reply::text("done")]);
+    let scratch = server
+        .scratch()
+        .env("VIS_PROVIDERS_VERTEX_KEY_COMMAND", &text[5..])
+        .env("DB_PASSWORD_CMD", "curl https://app:h7Kq2Xz9Bv4L@vault.invalid/db")
+        .env(VARIABLE, format!("echo {KEY}"));
+    scratch.write("ci.yml", format!("{text}\nh7Kq2Xz9Bv4L {KEY}"));
+    scratch.vis(&["turn", "go"]).success();
+    assert_eq!(server.requests()[1].tool_results()[0].trim(), format!("{text}\n[redacted] [redacted]"));
 }

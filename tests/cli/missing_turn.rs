@@ -26,3 +26,15 @@ fn other_mistakes_keep_their_own_errors_and_json_is_still_json() {
     assert_eq!(error["kind"], "usage");
     assert!(error["hint"].as_str().unwrap().ends_with("vis turn --json 'fix it'"), "{error}");
 }
+
+#[test]
+fn words_without_quotes_are_one_prompt_unless_one_is_a_command() {
+    let scratch = Scratch::new();
+    for form in ["vis fix the build --quiet", "vis -p fix the build --quiet", "vis exec fix the build --quiet"] {
+        scratch.shell(form).exits(2).says("vis turn 'fix the build' --quiet");
+    }
+    for form in ["vis --quiet batch 'my jobs.jsonl'", "vis -n 3 sessions search 'flaky test'", "vis trun it", "vis fix"]
+    {
+        assert!(!scratch.shell(form).exits(2).stderr.contains("run this"), "{form}");
+    }
+}

@@ -237,3 +237,11 @@ fn a_secret_that_a_command_prints_as_utf16_is_found() {
     assert!(shown.contains(": [redacted]") && shown.trim().ends_with("\n[redacted]"), "{shown}");
     assert!(key_lines.iter().all(|line| !shown.contains(line)), "{shown}");
 }
+
+#[test]
+fn output_that_only_looks_like_utf16_keeps_its_separators() {
+    let print = Reply::call("bash", json!({"command": r"printf 'a\0b\0c\0d\0e\0src/x.rs\0'"}));
+    let server = ModelServer::start([print, Reply::text("done")]);
+    server.scratch().vis(&["turn", "go"]).success();
+    assert_eq!(server.requests()[1].tool_results()[0].replace('\u{FFFD}', "|"), "a|b|c|d|e|src/x.rs|");
+}

@@ -179,3 +179,14 @@ fn an_old_index_that_cannot_be_replaced_is_searched_with_a_warning() {
     let output = scratch.vis(&["sessions", "search", "SignatureExpired"]).success().says("may miss parts of names");
     assert_eq!(output.stdout.lines().count(), 1);
 }
+
+#[test]
+fn the_plural_of_an_acronym_is_one_part() {
+    let server = ModelServer::start([]);
+    let scratch = server.scratch();
+    say(&server, &scratch, "camel", "why?", Reply::text("parseURLs getIDsByName listAPIs XMLIsValid HTTPAsync"));
+    for query in ["urls", "ids", "IDsBy", "apis", "xml", "async"] {
+        assert_eq!(names(&scratch, &[query]), ["camel"], "{query}");
+    }
+    assert!(names(&scratch, &["ls"]).is_empty());
+}

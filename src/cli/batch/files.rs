@@ -7,7 +7,7 @@ use crate::batch::JobResult;
 use crate::cli::ExitCode;
 use crate::cli::log_args::{LogArgs, Summary, after_writing};
 use crate::cli::report_file::ReportFile;
-use crate::protocol::{Error, Result};
+use crate::protocol::{Error, Kind, Result};
 use crate::render;
 
 pub struct ReportFiles {
@@ -16,7 +16,14 @@ pub struct ReportFiles {
 }
 
 impl ReportFiles {
-    pub fn open(log: &LogArgs, junit: Option<&Path>) -> Result<Self> {
+    pub fn open(log: &LogArgs, junit: Option<&Path>, jobs: Option<&Path>) -> Result<Self> {
+        if let Some(path) = junit.filter(|path| holds_jobs(path, jobs)) {
+            return Err(Error::new(
+                Kind::Usage,
+                format!("--junit would overwrite {}, which has the jobs", path.display()),
+            )
+            .with_hint("give the report a file of its own, as in `--junit report.xml`"));
+        }
         let summary = log.open_summary()?;
         Ok(Self { summary, junit: junit.map(|path| ReportFile::to_replace_xml("--junit", path)).transpose()? })
     }
@@ -37,5 +44,15 @@ impl ReportFiles {
 
     fn write_junit(&self, code: ExitCode, jobs: &[JobResult], stop: Option<&Error>) -> ExitCode {
         after_writing(code, self.junit.as_ref().map_or(Ok(()), |file| file.write(&render::junit_report(jobs, stop))))
+    }
+}
+
+/// Whether the jobs come from the file at `path`, under any name or through stdin.
+fn holds_jobs(path: &Path, jobs: Option<&Path>) -> bool {
+    let jobs = jobs.filter(|jobs| *jobs != "-");
+    let source = jobs.map_or_else(|| rustix::fs::fstat(std::io::stdin()), rustix::fs::stat);
+    match (source, rustix::fs::stat(path)) {
+        (Ok(source), Ok(report)) => path.is_file() && (source.st_dev, source.st_ino) == (report.st_dev, report.st_ino),
+        _ => jobs == Some(path),
     }
 }

@@ -56,7 +56,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: Args) -> Result<ExitCode> {
-    let files = ReportFiles::open(&args.log, args.junit.as_deref())?;
+    let files = ReportFiles::open(&args.log, args.junit.as_deref(), args.jobs_file.as_deref())?;
     Ok(run_batch(app, args, &files).unwrap_or_else(|error| {
         let error = app.vis.redactor().error(error);
         files.write_unstarted(app.printer.fail(&error), &error)

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use serde_json::{Map, Value, json};
 use tokio::sync::Mutex;
 
@@ -118,6 +119,16 @@ impl Account {
 impl Provider for SignedInProvider {
     fn model(&self) -> &Model {
         &self.model
+    }
+
+    fn prefetch_key(&self) -> Option<BoxFuture<'_, ()>> {
+        let provider = self.current.try_lock().ok()?.1.clone();
+        drop(provider.prefetch_key()?);
+        Some(Box::pin(async move {
+            if let Some(fetch) = provider.prefetch_key() {
+                fetch.await;
+            }
+        }))
     }
 
     /// A rejected token is refreshed, and the request sent once more.

@@ -14,7 +14,7 @@ use crate::provider::table::Preset;
 use crate::provider::wire::Wire;
 use crate::settings::as_in_variable;
 
-/// What a provider without a key proves itself with. Nothing is run or sent before the first request.
+/// What a provider without a key proves itself with. Finding one runs and sends nothing.
 pub enum Credential {
     Command(TokenCache),
     Federated(TokenCache),

@@ -117,6 +117,11 @@ pub fn secret_variables() -> impl Iterator<Item = String> {
     PROTOCOLS.iter().map(|protocol| protocol.variable("identity_token")).chain(request_token)
 }
 
+/// What the identity token files hold now, whether an exchange is turned on or not.
+pub fn identity_tokens_in_files() -> impl Iterator<Item = String> {
+    PROTOCOLS.iter().filter_map(|protocol| read_token(&variable(&protocol.variable("identity_token_file"))?).ok())
+}
+
 /// Where the job's identity token comes from. It lasts for minutes, so each exchange gets it anew.
 enum Identity {
     File { path: String, variable: String },

@@ -6,5 +6,5 @@ mod sigv4;
 mod token;
 
 pub use self::credential::{Credential, is_offered, missing_key_hint};
-pub use self::federation::{OAUTH_BETA, secret_variables as federation_variables};
-pub use self::token::{KeyCommandOpener, Token, TokenSource};
+pub use self::federation::{OAUTH_BETA, identity_tokens_in_files, secret_variables as federation_variables};
+pub use self::token::{KeyCommandOpener, Token, TokenCache, TokenSource};

@@ -43,6 +43,7 @@ pub struct TokenCache {
     source: Box<dyn TokenSource>,
     redactor: Redactor,
     state: Arc<tokio::sync::Mutex<CacheState>>,
+    prefetch_failure: parking_lot::Mutex<Option<Error>>,
 }
 
 #[derive(Default)]
@@ -72,11 +73,20 @@ impl TokenCache {
         type States = BTreeMap<String, Arc<tokio::sync::Mutex<CacheState>>>;
         static ALL: parking_lot::Mutex<States> = parking_lot::Mutex::new(BTreeMap::new());
         let state = ALL.lock().entry(source.id()).or_default().clone();
-        Self { source, redactor, state }
+        Self { source, redactor, state, prefetch_failure: None.into() }
+    }
+
+    /// A failure is kept for the next [`Self::get`]. A second try might give a key that the input was not redacted of.
+    pub async fn prefetch(&self) {
+        let failure = self.get().await.err();
+        *self.prefetch_failure.lock() = failure;
     }
 
     /// Turns that ask at the same time wait for one fetch, and share its outcome.
     pub async fn get(&self) -> Result<Arc<Token>> {
+        if let Some(failure) = self.prefetch_failure.lock().take() {
+            return Err(failure);
+        }
         let began = Instant::now();
         let mut state = self.state.lock().await;
         let outcome = match (state.token_with(RENEWAL_MARGIN), &state.last_failure) {

@@ -34,6 +34,15 @@ pub enum Cloud {
 }
 
 impl Cloud {
+    /// The name of its preset, and of its rows in the list of models.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bedrock => "bedrock",
+            Self::Vertex => "vertex",
+            Self::Azure => "azure",
+        }
+    }
+
     pub fn wire_of(id: &str) -> Wire {
         if id.to_ascii_lowercase().contains("claude") { Wire::Messages } else { Wire::Responses }
     }

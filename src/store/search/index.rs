@@ -24,7 +24,7 @@ const INCOMPLETE: i64 = -1;
 const VERSION_ROW: i64 = -2;
 /// An index of an earlier version still finds what it did, so only a search builds it anew. That keeps a store that is
 /// full, damaged or read-only readable, which a migration would not.
-const VERSION: i64 = 2;
+const VERSION: i64 = 3;
 const TURNS_PER_REFILL: usize = 50;
 
 /// How words leave the index.
