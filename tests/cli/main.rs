@@ -113,8 +113,8 @@ mod sessions_read;
 mod settings;
 mod stopping;
 mod stuck;
-#[cfg_attr(target_os = "macos", expect(dead_code, reason = "some of it serves only the tests for Linux"))]
 mod summary;
+#[cfg_attr(target_os = "macos", expect(dead_code, reason = "some of it serves only the tests for Linux"))]
 mod support;
 mod time_limits;
 mod tools_bash;
