@@ -240,6 +240,10 @@ fn join(change: &Change, key: Option<String>, outcomes: Vec<Outcome>) -> Result<
                 }
             }
         }
+        if let Some(error) = error.as_mut().filter(|error| error.kind == Kind::SchemaFailed) {
+            // The usual hint is to loosen the schema, which is not the user's here.
+            error.hint = Some("pick a stronger model; `vis sessions read` shows what this one wrote".into());
+        }
         review.error = review.error.or(error);
         review.turns.extend(result.ok());
     }

@@ -156,7 +156,7 @@ fn a_review_that_never_fits_is_a_failure_and_prints_no_clean_report() {
     let server = ModelServer::answering(Wire::Chat, |_| review_of([finding("absent", 1, "low")]));
     let scratch = project(&server);
     assert_eq!(scratch.vis(&["review", "--base", "main", "--format", "sarif"]).exits(6).stdout, "");
-    let record = scratch.vis(&["review", "--base", "main", "--json"]).exits(6).json();
+    let record = scratch.vis(&["review", "--base", "main", "--json"]).exits(6).says("hint: pick a stronger").json();
     assert_eq!(record["skipped"], json!([{"path": "a", "reason": "failed"}]));
     scratch.vis_with_stdin(&["review", "--from", "-"], record.to_string()).exits(6);
 }
