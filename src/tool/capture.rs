@@ -56,13 +56,13 @@ impl<'a> OutputCapture<'a> {
         }
     }
 
-    /// The command may have made an env file and printed it. Output that is not cut is redacted again by the caller.
+    /// The command may have made an env file and printed it. The caller sees to output that is neither cut nor UTF-16.
     fn redact_again(&mut self) {
         self.redactor.search();
         if self.redactor.known_count() == self.known_count {
             return;
         }
-        self.tail = self.redactor.bytes(&self.tail);
+        self.tail = redacted(&self.redactor, &self.tail);
         let total_bytes = &mut self.total_bytes;
         match self.saved.take() {
             None => *total_bytes = self.tail.len() as u64,
@@ -80,7 +80,8 @@ impl<'a> OutputCapture<'a> {
     pub fn into_text(mut self) -> String {
         let held = self.redaction.finish();
         self.keep(&held);
-        if self.saved.is_some() || self.tail.len() > MAX_BYTES / 2 || self.line_ends >= MAX_LINES {
+        let may_be_cut = self.saved.is_some() || self.tail.len() > MAX_BYTES / 2 || self.line_ends >= MAX_LINES;
+        if may_be_cut || self.tail.contains(&0) {
             self.redact_again();
         }
         let text = String::from_utf8_lossy(&self.tail).replace('\0', "\u{FFFD}");
@@ -103,6 +104,11 @@ impl<'a> OutputCapture<'a> {
             ),
         )
     }
+}
+
+fn redacted(redactor: &Redactor, output: &[u8]) -> Vec<u8> {
+    let mut stream = redactor.output_stream();
+    [stream.push(output).into_owned(), stream.finish()].concat()
 }
 
 /// The last lines that fit a page. Where that would be next to nothing, the end of the long line before them too.
@@ -138,7 +144,7 @@ impl OutputFile {
         let old = linkless::open_regular(&self.path).and_then(|file| head_of(file, MAX_SAVED_BYTES as usize));
         self.file.set_len(0)?;
         self.file.rewind()?;
-        Self { size: 0, ..self }.append(&redactor.bytes(&old?.0))
+        Self { size: 0, ..self }.append(&redacted(redactor, &old?.0))
     }
 
     fn append(mut self, bytes: &[u8]) -> io::Result<Self> {

@@ -34,7 +34,7 @@ impl TurnEnv {
         let (config, redactor) = (&tools.config, &tools.context.redactor);
         let mut prompt = input.agent.as_ref().map_or_else(|| input.prompt.clone(), |agent| agent.prompt(&input.prompt));
         let is_command = !config.prompt.is_literal && command::is_command(&tools.extensions.all, &prompt);
-        // This teaches the redactor the model's key, so it comes before any input is redacted.
+        // This teaches the redactor the models' keys, so it comes before any input is redacted.
         let providers = Providers::open(&tools, is_command, limits)?;
 
         let mut warnings = input.warnings.clone();

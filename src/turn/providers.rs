@@ -36,7 +36,8 @@ impl Providers {
         };
         let options = Options { has_fallback: false, ..options };
         let fallback = config.fallback.as_ref().map(|name| open_fallback(name, &*main, tools, options)).transpose()?;
-        if let Some(fetch) = main.prefetch_key() {
+        // A key is redacted only once it is known, so the fallback's is fetched although it may never be sent.
+        for fetch in [&main].into_iter().chain(&fallback).filter_map(|provider| provider.prefetch_key()) {
             limits.wait_for(fetch)?;
         }
         Ok(Self { main: wrap(main, tools)?, fallback: fallback.map(|provider| wrap(provider, tools)).transpose()? })

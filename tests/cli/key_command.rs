@@ -84,10 +84,20 @@ fn it_does_not_run_where_no_request_needs_it() {
     let scratch = acme(&server).env(VARIABLE, COUNTING).env("VIS_PROVIDERS_OPENAI-COMPATIBLE_BASE_URL", server.url());
     assert!(scratch.vis(&["doctor", "--json"]).stdout.contains("has its key from the output of"));
     scratch.vis(&["models", "status", "acme"]).success();
-    scratch.vis(&["turn", "-m", "openai-compatible/mock", "--fallback-model", "acme/mock", "hi"]).success();
+    scratch.vis(&["turn", "-m", "openai-compatible/mock", "hi"]).success();
     let scratch = scratch.env("VIS_API_KEY", ModelServer::KEY);
     scratch.vis(&["turn", "hi"]).success();
     assert_eq!(runs(&scratch), 0);
+}
+
+#[test]
+fn a_fallbacks_key_is_known_before_the_input_and_its_failure_stops_no_turn() {
+    let server = ModelServer::answering(Wire::Chat, |_| Reply::text("hi"));
+    let scratch = acme(&server).env(VARIABLE, COUNTING).env("VIS_PROVIDERS_OPENAI-COMPATIBLE_BASE_URL", server.url());
+    let args = ["turn", "-m", "openai-compatible/mock", "--fallback-model", "acme/mock", "why"];
+    let output = scratch.vis_with_stdin(&args, format!("auth with {KEY}-1 failed")).success();
+    assert_never_seen(&[KEY], &server, &scratch, &output);
+    scratch.env(VARIABLE, "false").vis(&args).success();
 }
 
 #[test]

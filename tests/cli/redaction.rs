@@ -239,6 +239,16 @@ fn a_secret_that_a_command_prints_as_utf16_is_found() {
 }
 
 #[test]
+fn a_secret_that_a_command_makes_and_prints_as_utf16_is_found() {
+    let command = "echo DB_PASSWORD=$(rev seed) > .env; iconv -t UTF-16LE .env";
+    let server = ModelServer::start([Reply::call("bash", json!({"command": command})), Reply::text("done")]);
+    let scratch = server.scratch();
+    scratch.write("seed", format!("{}\n", crate::support::made_up(7, 24)));
+    scratch.vis(&["turn", "go"]).success();
+    assert_eq!(server.requests()[1].tool_results()[0].replace('\u{FFFD}', "").trim(), "DB_PASSWORD=[redacted]");
+}
+
+#[test]
 fn output_that_only_looks_like_utf16_keeps_its_separators() {
     let print = Reply::call("bash", json!({"command": r"printf 'a\0b\0c\0d\0e\0src/x.rs\0'"}));
     let server = ModelServer::start([print, Reply::text("done")]);
