@@ -7,5 +7,5 @@ mod workers;
 
 pub use job::{BatchRun, Job, JobParser, Shard};
 pub use refusals::Refusals;
-pub use result::{JobEnd, JobResult};
+pub use result::{JobEnd, JobResult, error_of};
 pub use workers::{affordable_width, run_jobs};

@@ -1,6 +1,6 @@
-//! What is kept of each job for the reports that are written at a batch's end.
+//! How a job ended, and what is kept of it for the reports that are written at a batch's end.
 
-use crate::protocol::{Error, Turn, Verdict};
+use crate::protocol::{Error, Result, Turn, Verdict};
 
 /// A batch may have many thousands of jobs, so only the start of each answer is kept.
 const MAX_ANSWER_BYTES: usize = 4096;
@@ -43,4 +43,9 @@ impl JobResult {
             files_changed: turn.files_changed.len() as u64,
         }
     }
+}
+
+/// Why a turn failed, or never started.
+pub fn error_of(outcome: &Result<Turn>) -> Option<&Error> {
+    outcome.as_ref().map_or_else(Some, |turn| turn.error.as_ref())
 }

@@ -76,11 +76,7 @@ impl<'a> TurnOutput<'a> {
     }
 
     pub fn show(&mut self, event: &Event) -> Result<()> {
-        let tell = || {
-            if !self.progress.show(event) {
-                render::tell_notices(event);
-            }
-        };
+        let tell = || self.progress.show_with_notices(event);
         if self.format.is_json() {
             tell();
         }

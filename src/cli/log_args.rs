@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use super::ExitCode;
 use super::report_file::ReportFile;
-use crate::protocol::{Result, Turn};
+use super::{App, ExitCode};
+use crate::protocol::{Error, Result, Turn};
 use crate::render::{self, Progress};
 use crate::secret::Redactor;
 
@@ -58,6 +58,12 @@ pub struct Summary(Option<ReportFile>);
 impl Summary {
     pub fn is_wanted(&self) -> bool {
         self.0.is_some()
+    }
+
+    /// Tells and reports the failure of a `command` that has nothing else to report, and gives its exit code.
+    pub fn fail_unstarted(&self, app: &App, command: &str, error: Error) -> ExitCode {
+        let error = app.vis.redactor().error(error);
+        self.append(app.printer.fail(&error), || render::unstarted_summary(command, &error))
     }
 
     /// Gives the command's exit code: `code`, or that of a failure to write where all else went well.

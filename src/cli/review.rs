@@ -84,10 +84,7 @@ enum Format {
 
 pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     let summary = args.log.open_summary()?;
-    Ok(run_review(app, args, &summary).unwrap_or_else(|error| {
-        let error = app.vis.redactor().error(error);
-        summary.append(app.printer.fail(&error), || render::unstarted_summary("review", &error))
-    }))
+    Ok(run_review(app, args, &summary).unwrap_or_else(|error| summary.fail_unstarted(app, "review", error)))
 }
 
 fn run_review(app: &App, args: Args, summary: &Summary) -> Result<ExitCode> {
@@ -161,9 +158,7 @@ fn ask_model(app: &App, args: Args) -> Result<Review> {
 
 impl PartObserver for TurnProgress {
     fn observe(&self, event: &Event) {
-        if !self.show(event) {
-            render::tell_notices(event);
-        }
+        self.show_with_notices(event);
     }
 
     fn close(self, turn: &Turn) {

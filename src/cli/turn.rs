@@ -11,7 +11,7 @@ use super::{App, ExitCode, forms, signals};
 use crate::agent::Deadline;
 use crate::protocol::{Error, Kind, Result};
 use crate::render;
-use crate::turn::{self, Submission, TurnInput, TurnOptions};
+use crate::turn::{self, OnTimeout, Submission, TurnInput, TurnOptions};
 
 /// Run one turn: a model with tools, on this workspace
 ///
@@ -54,16 +54,10 @@ pub struct Args {
     log: LogArgs,
 }
 
-/// Ends the process for a turn whose time ran out before it was stored.
-type OnTimeout<'a> = &'a (dyn Fn(Error) + Sync);
-
 pub fn run(app: &App, args: Args) -> Result<ExitCode> {
     let began = Instant::now();
     let summary = args.log.open_summary()?;
-    let fail = |error: Error| {
-        let error = app.vis.redactor().error(error);
-        summary.append(app.printer.fail(&error), || render::unstarted_summary("turn", &error))
-    };
+    let fail = |error: Error| summary.fail_unstarted(app, "turn", error);
     // This process holds no turn then, and supervisors end what vis has started, so this is as safe as a signal.
     let exit = |error: Error| signal_hook::low_level::exit(fail(error).into());
     Ok(run_turn(app, args, began, &summary, &exit).unwrap_or_else(fail))

@@ -33,10 +33,10 @@ impl ForgeFile {
                 Some(' ') | None => (true, true),
                 _ => continue,
             };
-            if if is_deleted { is_old } else { is_new } {
+            let (is_numbered, number) = if is_deleted { (is_old, *old) } else { (is_new, *new) };
+            if is_numbered {
                 let text =
                     line.get(1..).unwrap_or_default().trim_start_matches('\u{FEFF}').trim_end_matches('\r').into();
-                let number = if is_deleted { *old } else { *new };
                 lines.insert(number, DiffLine { hunk, old_number: is_old.then_some(*old), text });
             }
             (*old, *new) = (old.saturating_add(is_old.into()), new.saturating_add(is_new.into()));

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::words::{call_line, check_line, closing_line, counted, one_line, outcome};
-use super::{tell, tell_warning};
+use super::{tell, tell_notices, tell_warning};
 use crate::protocol::{Block, BlockId, Content, Event, EventBody, ToolStatus, Turn};
 
 /// How long a turn may print nothing. Some CI systems end a job that is silent for minutes.
@@ -85,6 +85,13 @@ impl TurnProgress {
             _ => {}
         }
         false
+    }
+
+    /// Shows the event, and tells any notice in it that has no line of progress.
+    pub fn show_with_notices(&self, event: &Event) {
+        if !self.show(event) {
+            tell_notices(event);
+        }
     }
 
     /// Prints the closing line.

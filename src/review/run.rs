@@ -13,9 +13,10 @@ use super::record::{Review, SkipReason, Skipped};
 use super::{answer, base_instructions};
 use crate::agent::Budget;
 use crate::app::Vis;
-use crate::batch;
+use crate::batch::{self, error_of};
 use crate::ext::python::Interpreter;
-use crate::protocol::{Cancel, Context, Error, Event, Kind, Level, Media, Result, Turn, Upload, sha256_hex};
+use crate::protocol::{Cancel, Context, Error, Event, Kind, Level, Result, Turn, Upload, sha256_hex};
+use crate::session::upload;
 use crate::turn::{self, TurnInput, TurnOptions, TurnOrigin};
 
 /// A model finds less in a longer diff, whatever its window.
@@ -115,9 +116,10 @@ pub fn run<O: PartObserver>(
         for (part, result) in std::mem::take(&mut waiting).into_iter().zip(results) {
             // A server may have a smaller window than the model table knows of.
             let is_too_large = error_of(&result).is_some_and(|error| error.kind == Kind::InputTooLarge);
-            let halves = part.split(&change.files, part.size / 2);
-            let is_replaced = is_too_large && round < MAX_HALVINGS && part.size > MIN_PART_BYTES && halves.len() > 1;
-            waiting.extend(halves.into_iter().filter(|_| is_replaced));
+            let is_to_split = is_too_large && round < MAX_HALVINGS && part.size > MIN_PART_BYTES;
+            let halves = is_to_split.then(|| part.split(&change.files, part.size / 2)).filter(|it| it.len() > 1);
+            let is_replaced = halves.is_some();
+            waiting.extend(halves.into_iter().flatten());
             outcomes.push(Outcome { part, result, is_replaced });
         }
     }
@@ -129,10 +131,6 @@ struct Outcome {
     result: Result<Turn>,
     /// By smaller parts.
     is_replaced: bool,
-}
-
-fn error_of(result: &Result<Turn>) -> Option<&Error> {
-    result.as_ref().map_or_else(Some, |turn| turn.error.as_ref())
 }
 
 struct Reviewer<'a> {
@@ -167,8 +165,7 @@ impl Reviewer<'_> {
 
     fn run_part(&self, part: &Part, (number, observer): (Option<usize>, impl PartObserver)) -> Result<Turn> {
         let Self { vis, change, request, .. } = self;
-        let diff = Media::new("change.diff", "text/plain", part.text(&change.files).into_bytes());
-        let diff = Upload { for_model: Some(diff.clone()), original: diff };
+        let diff = upload::from_text("change.diff", &part.text(&change.files));
         let input = TurnInput {
             uploads: [diff].into_iter().chain(request.uploads.clone()).collect(),
             schema: Some(answer::schema(Arc::clone(change))),

@@ -48,4 +48,4 @@ pub use schema::read_schema;
 pub use standalone::{SessionExtensions, call_tool, run_host_task};
 pub use subagents::{AgentQuery, AgentsCall, Delegation};
 pub use submit::{Submission, context_window, delegation, run, start, submit};
-pub use watchdog::{before_start, with_deadline};
+pub use watchdog::{OnTimeout, before_start, with_deadline};

@@ -12,11 +12,11 @@ use parking_lot::Mutex;
 
 use self::files::ReportFiles;
 pub use self::report::JobFailure;
-use self::report::{Report, error_of};
+use self::report::Report;
 use super::log_args::LogArgs;
 use super::{App, ExitCode, signals, values};
 use crate::agent::Budget;
-use crate::batch::{self, BatchRun, Job, JobParser, Refusals, Shard};
+use crate::batch::{self, BatchRun, Job, JobParser, Refusals, Shard, error_of};
 use crate::protocol::{CancelReason, Error, Event, Kind, Result, new_id};
 use crate::render;
 use crate::turn::{self, TurnOptions, TurnOrigin};

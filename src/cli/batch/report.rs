@@ -6,7 +6,7 @@ use indicatif::ProgressBar;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::batch::{JobEnd, JobResult};
+use crate::batch::{JobEnd, JobResult, error_of};
 use crate::cli::printer::Printer;
 use crate::protocol::{Error, Kind, Result, Status, Turn};
 use crate::render::{self, words};
@@ -133,8 +133,4 @@ impl<'a> Report<'a> {
             render::tell(&self.totals());
         }
     }
-}
-
-pub fn error_of(outcome: &Result<Turn>) -> Option<&Error> {
-    outcome.as_ref().map_or_else(Some, |turn| turn.error.as_ref())
 }
