@@ -1913,7 +1913,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__batch)
-            opts="-j -f -m -e -C -h --jobs --shard --run-id --max-cost --junit --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --protect --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --schema --verify --verify-rounds --verify-allow --verify-first --verify-may-change --fail-on-check --require-change --draft --setup --progress --quiet --summary --trust --json --jq --help"
+            opts="-j -f -m -e -C -h --jobs --shard --run-id --max-cost --junit --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --protect --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --schema --verify --verify-rounds --verify-allow --verify-first --verify-may-change --fail-on-check --require-change --attempts --escalate --draft --setup --progress --quiet --summary --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2060,6 +2060,14 @@ _vis() {
                     return 0
                     ;;
                 --verify-may-change)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --attempts)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --escalate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -6583,7 +6591,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__review)
-            opts="-j -f -m -e -C -h --base --format --fail-on --post --from --jobs --name --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow-host --protect --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --verify --verify-rounds --verify-allow --verify-first --verify-may-change --fail-on-check --require-change --draft --setup --idempotency-key --client-id --max-cost --progress --quiet --summary --schema --allow --trust --json --jq --help"
+            opts="-j -f -m -e -C -h --base --format --fail-on --post --from --jobs --name --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow-host --protect --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --verify --verify-rounds --verify-allow --verify-first --verify-may-change --fail-on-check --require-change --attempts --escalate --draft --setup --idempotency-key --client-id --max-cost --progress --quiet --summary --schema --allow --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6726,6 +6734,14 @@ _vis() {
                     return 0
                     ;;
                 --verify-may-change)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --attempts)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --escalate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -8001,7 +8017,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__turn)
-            opts="-s -c -f -m -e -C -h --no-stdin --output --session --name --continue --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --protect --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --schema --verify --verify-rounds --verify-allow --verify-first --verify-may-change --fail-on-check --require-change --draft --setup --detach --idempotency-key --client-id --max-cost --progress --quiet --summary --trust --json --jq --help"
+            opts="-s -c -f -m -e -C -h --no-stdin --output --session --name --continue --file --ephemeral --title --goal --group --display-text --model --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --protect --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --schema --verify --verify-rounds --verify-allow --verify-first --verify-may-change --fail-on-check --require-change --attempts --escalate --draft --setup --detach --idempotency-key --client-id --max-cost --progress --quiet --summary --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -8140,6 +8156,14 @@ _vis() {
                     return 0
                     ;;
                 --verify-may-change)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --attempts)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --escalate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

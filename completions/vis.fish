@@ -98,6 +98,8 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l attempts -d 'Make N attempts side by side, each in its own draft, and keep the first that passes --verify' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l escalate -d 'If the model fails a check, is stuck or gives up, discard its work and let this one start over. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l setup -d 'Run COMMAND once in a new draft, confined, before the model is asked' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l idempotency-key -d 'Run this request at most once to completion, however often it is sent with KEY' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l client-id -d 'Your own label for the turn, kept in its record' -r
@@ -167,6 +169,8 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand review" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l attempts -d 'Make N attempts side by side, each in its own draft, and keep the first that passes --verify' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l escalate -d 'If the model fails a check, is stuck or gives up, discard its work and let this one start over. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l setup -d 'Run COMMAND once in a new draft, confined, before the model is asked' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l idempotency-key -d 'Run this review at most once to completion, however often it is sent with KEY' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l client-id -d 'Your own label for the turns, kept in their records' -r
@@ -236,6 +240,8 @@ write\t''
 network\t''
 all\t''"
 complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l attempts -d 'Make N attempts side by side, each in its own draft, and keep the first that passes --verify' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l escalate -d 'If the model fails a check, is stuck or gives up, discard its work and let this one start over. Repeats' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l setup -d 'Run COMMAND once in a new draft, confined, before the model is asked' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l summary -d 'Append a short Markdown report to FILE, such as "$GITHUB_STEP_SUMMARY"' -r -F
 complete -c vis -n "__fish_vis_using_subcommand batch" -s C -d 'Work in DIR, as if vis had been started there' -r -F

@@ -37,7 +37,7 @@ impl Budget {
             return Ok(());
         }
         let (owner, hint) = if self.is_for_turn_tree {
-            ("the work with its sub-agents", "raise --max-cost")
+            ("the work with its sub-agents and attempts", "raise --max-cost")
         } else {
             ("the batch", "run it again with the same --run-id to do what is left")
         };

@@ -92,7 +92,7 @@ impl EventBody {
     /// What the caller should hear on stderr, whatever the output format is.
     pub fn warning(&self) -> Option<&str> {
         match self {
-            Self::Notice { code, .. } if code == "log" || code == "info" => None,
+            Self::Notice { code, .. } if ["log", "info", "attempt"].contains(&&**code) => None,
             Self::Notice { message, .. } | Self::ExtensionError { error: Error { message, .. }, .. } => Some(message),
             _ => None,
         }

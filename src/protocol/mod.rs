@@ -41,11 +41,11 @@ pub use prefix::{Prefix, Repairs};
 pub use provider::{Progress, Provider, RedactedCall, Reply, Request, Stop, WireHook};
 pub use schema::Schema;
 pub use services::{Arguments, AttachmentChoice, Caller, HostContext, NewAttachment, Operation, Services};
-pub use session::{Session, title_from};
+pub use session::{ATTEMPT_CHANNEL, Session, title_from};
 pub use step_hook::{Additions, StepChanges, StepHook, Toolset};
 pub use tool::{GIVE_UP, Level, ToolOutput, ToolSpec};
 pub use toolbox::{Call, Tool, Toolbox};
-pub use turn::{Check, DeniedHost, Status, Tokens, Turn};
+pub use turn::{AttemptRecord, Check, DeniedHost, Status, Tokens, Turn};
 pub use verdict::Verdict;
 
 /// The present moment in epoch milliseconds, the unit of every stored and printed time.

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Status, Tokens};
 
+/// The channel of a session that holds one attempt at another session's turn.
+pub const ATTEMPT_CHANNEL: &str = "attempt";
+
 /// A conversation of turns.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Session {

@@ -41,6 +41,9 @@ pub struct Turn {
     #[serde(default)]
     pub denied_hosts: Vec<DeniedHost>,
     pub checks: Vec<Check>,
+    /// With `--attempts` or `--escalate`, in the order that they began. `tokens` and `cost_usd` are then their sum.
+    #[serde(default)]
+    pub attempts: Vec<AttemptRecord>,
     pub error: Option<Error>,
     /// Null until the turn ends.
     pub exit_code: Option<u8>,
@@ -156,6 +159,19 @@ impl AddAssign for Tokens {
         self.output = self.output.saturating_add(other.output);
         self.reasoning = self.reasoning.saturating_add(other.reasoning);
     }
+}
+
+/// One attempt at a turn.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AttemptRecord {
+    /// As `provider/id`.
+    pub model: String,
+    /// Only the winner is `completed`.
+    pub status: Status,
+    /// Null if the price is unknown, or the model gave no reply.
+    pub cost_usd: Option<f64>,
+    /// The session that holds the attempt.
+    pub session_id: String,
 }
 
 /// A host that a command was not allowed to reach.

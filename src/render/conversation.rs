@@ -2,12 +2,12 @@
 
 use console::style;
 
-use super::outline::{attachment_line, title};
+use super::outline::{attachment_line, attempt_line, title};
 use super::words::{
     call_line, call_subject, check_line, closing_line, counted, dollars, escape_controls, local_time, one_line,
     short_id, token_counts,
 };
-use crate::protocol::{Block, Content, Session, ToolStatus, Turn};
+use crate::protocol::{ATTEMPT_CHANNEL, Block, Content, Session, ToolStatus, Turn};
 use crate::session::SessionReport;
 use crate::transcript::{Cause, Diagnosis, Loop};
 
@@ -43,7 +43,8 @@ fn summary_text(report: &SessionReport) -> String {
     }
     let mut lines = vec![style(format!("── in all · {}", facts.join(" · "))).dim().to_string()];
     lines.extend(diagnosis_lines(&report.diagnosis));
-    lines.extend(report.session.parent_id.iter().map(|parent| format!("forked from {}", one_line(parent, 40))));
+    let relation = if report.session.channel == ATTEMPT_CHANNEL { "attempt for" } else { "forked from" };
+    lines.extend(report.session.parent_id.iter().map(|parent| format!("{relation} {}", one_line(parent, 40))));
     lines.extend(report.session_forks.iter().map(|fork| format!("fork: {}", session_line(fork))));
     lines.join("\n")
 }
@@ -77,6 +78,9 @@ pub fn turn_text(number: usize, turn: &Turn) -> String {
     );
     lines.extend(turn.attachments.iter().map(|file| format!("> + {}", one_line(&attachment_line(file), 200))));
     lines.push(String::new());
+    lines.extend(
+        turn.attempts.iter().map(|it| style(format!("• {}", one_line(&attempt_line(it), 200))).dim().to_string()),
+    );
     for block in &turn.content {
         lines.extend(block_text(block));
         if let Content::Tool(call) = &block.content {

@@ -76,7 +76,9 @@ impl ChatRenderer {
 pub fn aside_lines(event: &EventBody) -> Vec<String> {
     match (event, event.warning()) {
         (_, Some(warning)) => vec![format!("{} {}", style("warning:").yellow(), escape_controls(warning))],
-        (EventBody::Notice { code, message }, _) if code == "info" => vec![escape_controls(message).into()],
+        (EventBody::Notice { code, message }, _) if code == "info" || code == "attempt" => {
+            vec![escape_controls(message).into()]
+        }
         _ => view_lines(event),
     }
 }

@@ -72,6 +72,9 @@ impl Live {
             EventBody::BlockDelta { block_id, text } => self.stream(*block_id, text)?,
             EventBody::BlockCompleted { block } => self.complete_block(block)?,
             EventBody::BlockDiscarded { block_id } => _ = self.printed.remove(block_id),
+            EventBody::Notice { code, message } if code == "attempt" => {
+                self.progress(&format!("• {}", one_line(message, 200)))?;
+            }
             EventBody::Notice { .. } | EventBody::ExtensionError { .. } => self.end_line()?,
             EventBody::BlockActivity { activity, .. } => {
                 self.tool_headline =

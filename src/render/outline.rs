@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::words::{counted, dollars, duration, one_line, token_counts, utc_time};
-use crate::protocol::{Attachment, Session, ToolBlock, ToolStatus, Turn, Verdict};
+use super::words::{counted, dollars, duration, one_line, short_id, token_counts, utc_time};
+use crate::protocol::{ATTEMPT_CHANNEL, Attachment, AttemptRecord, Session, ToolBlock, ToolStatus, Turn, Verdict};
 
 pub fn title(session: &Session) -> &str {
     if session.title.trim().is_empty() { "Untitled session" } else { &session.title }
@@ -15,7 +15,7 @@ pub fn session_facts(session: &Session) -> Vec<(&'static str, String)> {
         ("Session", Some(session.id.clone())),
         ("Name", session.name.clone()),
         ("Group", session.group.clone()),
-        ("Forked from", session.parent_id.clone()),
+        (if session.channel == ATTEMPT_CHANNEL { "Attempt for" } else { "Forked from" }, session.parent_id.clone()),
         ("Workspace", Some(session.workspace.clone())),
         ("Began", Some(format!("{} ({})", utc_time(session.created_at), session.channel))),
         ("Used", Some(format!("{} · {}", counted(session.turn_count.into(), "turn"), token_counts(session.tokens)))),
@@ -31,8 +31,14 @@ pub fn turn_facts(turn: &Turn) -> String {
     facts.extend(turn.checks.iter().map(|check| {
         format!("check {} {}", check.name, if check.verdict == Verdict::Passed { "passed" } else { "failed" })
     }));
+    facts.extend(turn.attempts.iter().map(attempt_line));
     facts.retain(|fact| !fact.is_empty());
     facts.join(" · ")
+}
+
+pub fn attempt_line(attempt: &AttemptRecord) -> String {
+    let cost = attempt.cost_usd.map(|cost| format!(", {}", dollars(cost))).unwrap_or_default();
+    format!("attempt {} {} ({}{cost})", short_id(&attempt.session_id), attempt.status.as_str(), attempt.model)
 }
 
 pub fn attachment_line(attachment: &Attachment) -> String {

@@ -75,6 +75,10 @@ impl TurnProgress {
                 log.phase = Phase::Asking;
                 return true;
             }
+            EventBody::Notice { code, message } if code == "attempt" => {
+                log.line(&format!("• {}", one_line(message, 200)));
+                log.phase = Phase::Attempting;
+            }
             EventBody::TurnQueued { .. } => log.phase = Phase::Queued,
             EventBody::TurnStarted { .. } => log.phase = Phase::Starting,
             EventBody::BlockStarted { block } => log.start_block(block),
@@ -115,6 +119,7 @@ enum Phase {
     Streaming,
     /// A reply without calls is followed by the checks, or at once by the turn's end.
     Checking,
+    Attempting,
 }
 
 struct TurnLog {
@@ -187,6 +192,7 @@ impl TurnLog {
             (None, Phase::Asking) => "still waiting for the model".into(),
             (None, Phase::Streaming) => "the model is still writing".into(),
             (None, Phase::Checking) => "still running the checks".into(),
+            (None, Phase::Attempting) => "still waiting for an attempt".into(),
         };
         if !self.is_paused {
             let elapsed = humantime::format_duration(Duration::from_secs(self.began.elapsed().as_secs()));

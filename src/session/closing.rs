@@ -1,7 +1,8 @@
 //! Ends a turn in the store, whether its own process does that or one that found it dead.
 
+use super::attempts;
 use crate::protocol::{
-    Block, Content, Error, Event, EventBody, Kind, Result, ToolOutput, ToolStatus, Turn, prose_of_step,
+    Block, Content, Error, Event, EventBody, Kind, Result, Status, ToolOutput, ToolStatus, Turn, prose_of_step,
 };
 use crate::store::{Store, TurnKey};
 
@@ -50,12 +51,19 @@ pub fn recover(store: &Store, unfinished: Vec<TurnKey>) -> Result<()> {
             continue;
         }
         let changes = super::journal::recover(store, key)?;
+        recover_attempts(store, key)?;
         store.write_durably(|| {
             // It may have ended, or been recovered, since we looked.
             if !store.unfinished_turns(key.session())?.contains(&key) {
                 return Ok(());
             }
             let mut turn = store.turn_summary(key)?;
+            if !turn.attempts.is_empty() {
+                attempts::add_up(store, &mut turn)?;
+                for unstarted in turn.attempts.iter_mut().filter(|attempt| !attempt.status.is_final()) {
+                    unstarted.status = Status::Interrupted;
+                }
+            }
             turn.files_changed = changes.files.clone();
             turn.warnings.extend(changes.warnings.clone());
             if let Some(set) = &changes.set {
@@ -70,6 +78,23 @@ pub fn recover(store: &Store, unfinished: Vec<TurnKey>) -> Result<()> {
         // Inside a wider transaction the set may yet be rolled back, so the journal is left for `prune`.
         if !store.is_in_transaction() {
             changes.remove_journal();
+        }
+    }
+    Ok(())
+}
+
+/// The attempts died with the turn. Their journals are read before their drafts go, and a winner keeps its draft.
+fn recover_attempts(store: &Store, key: TurnKey) -> Result<()> {
+    let turn = match store.turn_summary(key) {
+        Ok(turn) if !turn.status.is_final() => turn,
+        Err(error) if error.kind != Kind::NotFound => return Err(error),
+        _ => return Ok(()),
+    };
+    for session in attempts::sessions_of(store, &turn)? {
+        recover(store, store.unfinished_turns(session)?)?;
+        let own = store.last_own_turn(session)?.map(|own| store.turn_summary(own)).transpose()?;
+        if let Some(home) = store.home().filter(|_| own.is_none_or(|own| own.status != Status::Completed)) {
+            attempts::remove_draft(home, &store.session_id(session)?);
         }
     }
     Ok(())

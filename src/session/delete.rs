@@ -26,11 +26,14 @@ pub struct Deleted {
 }
 
 impl PendingDeletion {
-    /// Fails if any of the sessions is not found or has a live turn.
+    /// The sessions of their attempts go with them. Fails if any of the sessions is not found or has a live turn.
     pub fn of(all: &Sessions, references: &[String]) -> Result<Self> {
         let store = &all.store;
         store.read(|| {
             let mut keys = references.iter().map(|reference| all.key_of(reference)).collect::<Result<Vec<_>>>()?;
+            for key in keys.clone() {
+                keys.extend(store.attempt_sessions(key)?);
+            }
             keys.sort();
             keys.dedup();
             for &key in &keys {

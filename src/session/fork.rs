@@ -2,7 +2,7 @@
 
 use super::handle::SessionHandle;
 
-use crate::protocol::{Result, Session, new_id, now_ms};
+use crate::protocol::{ATTEMPT_CHANNEL, Result, Session, new_id, now_ms};
 use crate::store::{SessionKey, Store, StoredAttachment, StoredTurn, TurnKey};
 
 #[derive(Debug, Clone, Default)]
@@ -20,26 +20,35 @@ pub fn fork(session: &SessionHandle, fork: &Fork) -> Result<SessionHandle> {
     let title = fork.title.as_ref().map(|title| session.vis.redactor().text(title).into_owned());
     store.write_durably(|| {
         let last = fork.turn.as_deref().map(|turn| session.ended_turn(turn)).transpose()?;
-        let (original, now) = (store.session(parent)?, now_ms());
-        let key = store.insert_session(&Session {
-            id: new_id(),
-            name: None,
-            title: title.unwrap_or(original.title),
-            parent_id: Some(original.id),
-            created_at: now,
-            modified_at: now,
-            ..original
-        })?;
+        let original = store.session(parent)?;
+        // A fork of an attempt is an ordinary session.
+        let channel = if original.channel == ATTEMPT_CHANNEL { "cli".into() } else { original.channel.clone() };
+        let title = title.unwrap_or_else(|| original.title.clone());
+        let key = copy(store, parent, last, Session { title, channel, ..original })?;
         if let Some(name) = &fork.name {
             store.name_session(key, &session.vis.workspace_name(), name)?;
         }
-        if let Some((prefix, version)) = store.prefix(parent)? {
-            store.set_prefix(key, &prefix, version)?;
-        }
-        store.copy_session_settings(&store.session_id(parent)?, &store.session_id(key)?)?;
-        copy_history(store, parent, last, key)?;
         Ok(SessionHandle { key, ..session.clone() })
     })
+}
+
+/// A session for one attempt at the running turn of `parent`. Call this in a write transaction.
+pub fn fork_for_attempt(store: &Store, parent: SessionKey) -> Result<SessionKey> {
+    copy(store, parent, None, Session { channel: ATTEMPT_CHANNEL.into(), ..store.session(parent)? })
+}
+
+/// `like` is the parent's record, with what is to differ.
+fn copy(store: &Store, parent: SessionKey, last: Option<TurnKey>, like: Session) -> Result<SessionKey> {
+    let (id, parent_id, now) = (new_id(), like.id.clone(), now_ms());
+    let session =
+        Session { id, name: None, parent_id: Some(parent_id.clone()), created_at: now, modified_at: now, ..like };
+    let key = store.insert_session(&session)?;
+    if let Some((prefix, version)) = store.prefix(parent)? {
+        store.set_prefix(key, &prefix, version)?;
+    }
+    store.copy_session_settings(&parent_id, &session.id)?;
+    copy_history(store, parent, last, key)?;
+    Ok(key)
 }
 
 fn copy_history(store: &Store, parent: SessionKey, last: Option<TurnKey>, fork: SessionKey) -> Result<()> {

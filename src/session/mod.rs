@@ -4,6 +4,7 @@
 
 mod apply;
 pub mod attachments;
+pub mod attempts;
 mod changes;
 pub mod closing;
 mod delete;
@@ -30,7 +31,7 @@ pub use changes::{ChangedFile, net_changes, refuse_conflicts};
 pub use delete::PendingDeletion;
 pub use diff::{Diff, FileStat, diff};
 pub use document::{Document, Images, document, sessions_to_show};
-pub use fork::{Fork, fork};
+pub use fork::{Fork, fork, fork_for_attempt};
 pub use handle::{SessionHandle, SessionState};
 pub use paging::{Page, Paging};
 pub use report::{SessionReport, TranscriptWindow, report, transcript};

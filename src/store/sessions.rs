@@ -8,9 +8,9 @@ use super::health::is_zeroed;
 use super::keys::{LATEST_START, POSITION_BITS};
 use super::turns::IN_TRANSCRIPT;
 use super::{SessionKey, Store};
-use crate::protocol::{Error, Kind, Result, Session};
+use crate::protocol::{ATTEMPT_CHANNEL, Error, Kind, Result, Session};
 
-/// Which sessions to take. Every field that is set must match.
+/// Which sessions to take. Every field that is set must match. Those of attempts are taken only by channel or id.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct SessionFilter {
     /// Modified at or after this time.
@@ -40,7 +40,10 @@ impl SessionFilter {
         let (sql, values): (String, _) = tests.into_iter().filter_map(|(test, value)| Some((test, value?))).unzip();
         let with_turn =
             if self.needs_turn { " AND EXISTS (SELECT 1 FROM events WHERE session_key = sessions.key)" } else { "" };
-        (format!("TRUE{sql}{with_turn}"), values)
+        let takes_attempts = self.channel.is_some() || self.id_prefix.is_some();
+        let others =
+            if takes_attempts { String::new() } else { format!(" AND sessions.channel != '{ATTEMPT_CHANNEL}'") };
+        (format!("TRUE{sql}{with_turn}{others}"), values)
     }
 }
 
@@ -241,11 +244,23 @@ impl Store {
     /// The sessions that were forked from this one, oldest first.
     pub fn forks(&self, key: SessionKey) -> Result<Vec<SessionKey>> {
         // A sub-agent's session has a parent too, but inherits no turn from it.
-        let sql = "SELECT key FROM sessions WHERE parent_id = (SELECT id FROM sessions WHERE key = ?1)
+        let sql =
+            "SELECT key FROM sessions WHERE parent_id = (SELECT id FROM sessions WHERE key = ?1) AND channel != ?3
                        AND (channel != 'subagent' OR (SELECT standing LIKE 'inherited%' FROM turns
                            WHERE turns.key > sessions.key << ?2 ORDER BY turns.key LIMIT 1))
                    ORDER BY key";
-        self.rows(sql, (key, POSITION_BITS), |row| row.get(0))
+        self.rows(sql, (key, POSITION_BITS, ATTEMPT_CHANNEL), |row| row.get(0))
+    }
+
+    /// The sessions of the attempts at this one's turns.
+    pub fn attempt_sessions(&self, key: SessionKey) -> Result<Vec<SessionKey>> {
+        let sql = "SELECT key FROM sessions WHERE parent_id = (SELECT id FROM sessions WHERE key = ?) AND channel = ?";
+        self.rows(sql, (key, ATTEMPT_CHANNEL), |row| row.get(0))
+    }
+
+    pub fn is_attempt(&self, key: SessionKey) -> Result<bool> {
+        let sql = "SELECT 1 FROM sessions WHERE key = ? AND channel = ?";
+        Ok(self.value::<i64>(sql, (key, ATTEMPT_CHANNEL))?.is_some())
     }
 
     pub fn session_with_id(&self, id: &str) -> Result<Option<SessionKey>> {

@@ -5,10 +5,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::columns::{self, VariantName};
+use super::keys::POSITION_BITS;
 use super::{SessionKey, Store, TurnKey};
-use crate::protocol::{Error, Kind, Result, Status, Tokens};
+use crate::protocol::{ATTEMPT_CHANNEL, Error, Kind, Result, Status, Tokens};
 
 const IS_ORIGINAL: &str = "standing IN ('own', 'retried')";
+/// A turn's cost is that of its attempts, which count each under its own model. An import may have come without them.
+const HAS_NO_STORED_ATTEMPTS: &str = "(details IS NULL OR NOT EXISTS (SELECT 1 FROM sessions WHERE sessions.id = details ->> '$.attempts[0].session_id'))";
 
 /// Which turns to take. Every field that is set must match.
 #[derive(Debug, Clone, Copy, Default)]
@@ -44,7 +47,7 @@ pub struct UsageRow {
 }
 
 impl Store {
-    /// The most recently submitted first.
+    /// The most recently submitted first. The turn of an attempt is listed only for its own session.
     pub fn list_turns(&self, filter: &TurnFilter, after: Option<TurnCursor>, limit: usize) -> Result<Vec<TurnCursor>> {
         let (time, key) = after.unwrap_or((i64::MAX, TurnKey(i64::MAX)));
         let (since, status) = (filter.since.unwrap_or(i64::MIN), filter.status.map(VariantName));
@@ -59,8 +62,14 @@ impl Store {
             (None, Some(Status::Queued | Status::Running)) => "INDEXED BY turns_unfinished WHERE completed_at IS NULL",
             (None, Some(_)) => "INDEXED BY turns_unsuccessful WHERE status IN ('failed', 'cancelled', 'interrupted')",
         };
+        let others = match range {
+            Some(_) => String::new(),
+            None => format!(
+                "AND (SELECT channel FROM sessions WHERE sessions.key = turns.key >> {POSITION_BITS}) != '{ATTEMPT_CHANNEL}'"
+            ),
+        };
         let sql = format!(
-            "SELECT created_at, key FROM turns {source} AND {IS_ORIGINAL} AND created_at BETWEEN ?1 AND ?2
+            "SELECT created_at, key FROM turns {source} {others} AND {IS_ORIGINAL} AND created_at BETWEEN ?1 AND ?2
                  AND (created_at < ?2 OR key < ?3) AND status = coalesce(?4, status)
              ORDER BY created_at DESC, key DESC LIMIT ?5"
         );
@@ -87,16 +96,15 @@ impl Store {
         let (key, order) = match by {
             UsageBy::Day => ("date(created_at / 1000, 'unixepoch', 'localtime')".into(), "1 DESC"),
             UsageBy::Model => ("nullif(provider || '/' || model, '/')".into(), BY_COST),
-            UsageBy::Workspace => (
-                format!("(SELECT workspace FROM sessions WHERE key = turns.key >> {})", super::keys::POSITION_BITS),
-                BY_COST,
-            ),
+            UsageBy::Workspace => {
+                (format!("(SELECT workspace FROM sessions WHERE key = turns.key >> {POSITION_BITS})"), BY_COST)
+            }
         };
         let sql = format!(
             "SELECT coalesce({key}, 'unknown'), count(*), sum(cost_usd),
                     count(*) FILTER (WHERE cost_usd IS NULL AND input_tokens + output_tokens > 0),
                     sum(input_tokens), sum(cached_tokens), sum(output_tokens), sum(reasoning_tokens)
-             FROM turns WHERE {IS_ORIGINAL} AND created_at >= ? GROUP BY 1 ORDER BY {order}"
+             FROM turns WHERE {IS_ORIGINAL} AND created_at >= ? AND {HAS_NO_STORED_ATTEMPTS} GROUP BY 1 ORDER BY {order}"
         );
         self.rows(&sql, [since.unwrap_or(i64::MIN)], |row| {
             Ok(UsageRow {

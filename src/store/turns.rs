@@ -10,7 +10,7 @@ use super::error::damaged;
 use super::health::is_zeroed;
 use super::keys::MAX_POSITION;
 use super::{SessionKey, Store, TurnKey};
-use crate::protocol::{Check, DeniedHost, Error, Kind, Result, Turn, prose_of_step};
+use crate::protocol::{AttemptRecord, Check, DeniedHost, Error, Kind, Result, Turn, prose_of_step};
 
 /// The condition for a row of `turns` to be part of its session's transcript.
 pub(super) const IN_TRANSCRIPT: &str = "(standing IN ('own', 'inherited') AND status != 'queued')";
@@ -56,7 +56,7 @@ pub struct StoredTurn {
     pub idempotency: Option<Idempotency>,
 }
 
-/// The fields of a record that no query looks into.
+/// The fields of a record that have no column.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct TurnDetails {
@@ -68,6 +68,8 @@ struct TurnDetails {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     denied_hosts: Vec<DeniedHost>,
     checks: Vec<Check>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    attempts: Vec<AttemptRecord>,
     error: Option<Error>,
     warnings: Vec<String>,
     client_id: Option<String>,
@@ -82,6 +84,7 @@ impl TurnDetails {
             files_changed: turn.files_changed.clone(),
             denied_hosts: turn.denied_hosts.clone(),
             checks: turn.checks.clone(),
+            attempts: turn.attempts.clone(),
             error: turn.error.clone(),
             warnings: turn.warnings.clone(),
             client_id: turn.client_id.clone(),
@@ -245,6 +248,10 @@ impl Store {
         self.turns_where(session, "standing = 'retried'")
     }
 
+    pub fn last_own_turn(&self, session: SessionKey) -> Result<Option<TurnKey>> {
+        Ok(self.turns_where(session, "standing = 'own'")?.pop())
+    }
+
     fn turns_where(&self, session: SessionKey, condition: &str) -> Result<Vec<TurnKey>> {
         let sql = format!("SELECT key FROM turns WHERE key BETWEEN ? AND ? AND {condition} ORDER BY key");
         self.rows(&sql, session.turn_range(), |row| row.get(0))
@@ -316,6 +323,7 @@ fn read_row(row: &Row) -> rusqlite::Result<(StoredTurn, Option<u32>)> {
         files_changed: details.files_changed,
         denied_hosts: details.denied_hosts,
         checks: details.checks,
+        attempts: details.attempts,
         error: details.error,
         warnings: details.warnings,
         client_id: details.client_id,

@@ -9,10 +9,12 @@ use parking_lot::Mutex;
 
 use super::page::with_note;
 use crate::process::Sandbox;
-use crate::protocol::{Cancel, FileChange, ToolOutput};
+use crate::protocol::{Cancel, Error, FileChange, Kind, ToolOutput};
 use crate::sandbox::{Access, Denial};
 use crate::secret::Redactor;
-use crate::workspace::{ChangeTracker, CommandGuard, Globs, JournalLocation, TurnChanges, Workspace, without_dots};
+use crate::workspace::{
+    ChangeTracker, CommandGuard, FilePlan, Globs, JournalLocation, TurnChanges, Workspace, without_dots,
+};
 
 /// What the model is told of a call that was cancelled.
 pub(super) const CANCELLED: &str = "cancelled";
@@ -146,6 +148,14 @@ impl ToolContext {
     /// Has the supervisor close the journal and revert git's hooks, should vis be killed before it can.
     fn hand_over(&self) -> Result<(), String> {
         self.changes.hand_over(|state, journal| self.sandbox.set_cleanup(state, journal))
+    }
+
+    /// Makes changes that were made elsewhere the turn's own, so that they can be undone.
+    pub fn execute(&self, plan: &FilePlan) -> Result<(), Error> {
+        let _writing = self.changes.writing();
+        let recorded = plan.steps.iter().try_for_each(|step| self.changes.before_write(&plan.root.join(&step.path)));
+        recorded.and_then(|()| self.hand_over()).map_err(|message| Error::new(Kind::Io, message))?;
+        plan.execute()
     }
 
     /// The turn's net changes up to now.

@@ -235,9 +235,9 @@ fn unproven_changes(store: &Store, key: TurnKey, env: &TurnEnv) -> Result<Earlie
             turn.checks.iter().any(|check| check.name == name && check.verdict == Verdict::Passed)
         })
     };
-    let by = if env.tools.workspace.draft.is_some() { ChangedBy::DraftTurn } else { ChangedBy::Turn };
+    let is_drafted = |by| by == ChangedBy::DraftTurn && env.tools.workspace.draft.is_some();
     let mut stored = store.session_changes(key.session())?;
-    stored.retain(|it| it.set.by == by && !it.set.is_undone);
+    stored.retain(|it| (it.set.by == ChangedBy::Turn || is_drafted(it.set.by)) && !it.set.is_undone);
     let mut unproven = EarlierChanges::default();
     for earlier in store.all_turns(key.session())?.into_iter().rev().filter(|&earlier| earlier < key) {
         let turn = store.turn_summary(earlier)?;
@@ -245,13 +245,11 @@ fn unproven_changes(store: &Store, key: TurnKey, env: &TurnEnv) -> Result<Earlie
         if is_completed && has_passed(&turn) {
             break;
         }
-        if by == ChangedBy::DraftTurn || !is_completed {
-            for it in stored.iter().rev().filter(|it| it.turn == earlier) {
-                let set = store.with_contents(key.session(), it.set.clone(), SecretCopies::Decrypted)?;
-                let changes = [set.files, set.ignored].concat();
-                unproven.completed.extend(changes.iter().filter(|_| is_completed).map(|change| change.path.clone()));
-                unproven.changes.splice(..0, changes);
-            }
+        for it in stored.iter().rev().filter(|it| it.turn == earlier && (is_drafted(it.set.by) || !is_completed)) {
+            let set = store.with_contents(key.session(), it.set.clone(), SecretCopies::Decrypted)?;
+            let changes = [set.files, set.ignored].concat();
+            unproven.completed.extend(changes.iter().filter(|_| is_completed).map(|change| change.path.clone()));
+            unproven.changes.splice(..0, changes);
         }
     }
     Ok(unproven)

@@ -3,11 +3,12 @@
 //! An option beats the agent, which beats the session, which beats the settings. The origin's bounds beat them all.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
 
-use super::input::{TurnInput, TurnOrigin};
+use super::input::{AttemptInput, TurnInput, TurnOrigin};
 use super::options::TurnOptions;
 use crate::agent::{Budget, Deadline, Limits};
 use crate::app::Vis;
@@ -36,6 +37,8 @@ pub struct TurnConfig {
     pub(super) budgets: Vec<Budget>,
     pub(super) checks: CheckConfig,
     pub(super) draft: DraftConfig,
+    /// Set for an attempt at another turn.
+    pub(super) attempt: Option<Arc<AttemptInput>>,
     /// Takes no settings but the environment's, and no extensions that are only found, AGENTS.md or skills.
     pub(super) is_hermetic: bool,
     /// What the turns that this one starts begin with.
@@ -47,6 +50,8 @@ pub(super) struct ModelConfig {
     /// None for the default model of the first provider that has its key.
     pub name: Option<String>,
     pub fallback: Option<String>,
+    /// The models of later attempts.
+    pub escalation: Vec<String>,
     pub reasoning: Option<Reasoning>,
     pub extra_body: Option<Map<String, Value>>,
 }
@@ -186,6 +191,7 @@ impl TurnConfig {
                 max_steps: asked_steps,
                 ..options.for_child()
             },
+            attempt: input.attempt.clone(),
             is_hermetic: options.hermetic,
             origin,
             access,
@@ -231,6 +237,7 @@ fn model(input: &TurnInput, options: &TurnOptions, of_session: Option<String>, s
     ModelConfig {
         name,
         fallback: options.fallback_model.clone().or_else(|| settings.get(keys::FALLBACK_MODEL).map(str::to_owned)),
+        escalation: options.escalate.clone(),
         reasoning: options.reasoning.or(settings.get(keys::REASONING)),
         extra_body: options.extra_body.clone(),
     }
@@ -243,7 +250,7 @@ fn draft(
     settings: &Settings,
 ) -> Result<DraftConfig> {
     let is_used = options.draft || session.has_draft || origin.inherited.draft.is_some();
-    if options.setup.is_some() && !is_used {
+    if options.setup.is_some() && !is_used && options.attempts_flag().is_none() {
         return Err(Error::new(Kind::Usage, "--setup prepares a draft, and this session has none")
             .with_hint("add --draft, or run the command yourself"));
     }

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::config::TurnConfig;
+use super::input::AttemptDraft;
 use super::sandbox;
 use super::workspace::TurnWorkspace;
 use crate::app::Vis;
-use crate::protocol::{ChangeSet, ChangedBy, Error, Kind, Level, Result};
+use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Level, Result};
 use crate::sandbox::Policy;
 use crate::session::{net_changes, refuse_conflicts};
 use crate::store::{SecretCopies, SessionKey, Store};
@@ -61,6 +62,9 @@ fn create(
     }
     let private = private_under(vis, config, root);
     let source = DraftSource::read(root, private.clone())?;
+    if let Some(start) = config.attempt.as_ref().and_then(|attempt| attempt.draft.as_ref()) {
+        return create_for_attempt(vis, session_id, source, private, start);
+    }
     let catch_up = |root: &Path| session.map_or(Ok(()), |key| redo_drafted(store, key, root));
     let draft = Draft::create(vis.home(), session_id, &source, catch_up)?;
     // Only for a new session is it certain that no other process made the draft.
@@ -71,6 +75,20 @@ fn create(
         let _ = Draft::remove(vis.home(), session_id);
     }
     begun
+}
+
+fn create_for_attempt(
+    vis: &Vis,
+    session_id: &str,
+    source: DraftSource,
+    private: Vec<PathBuf>,
+    start: &AttemptDraft,
+) -> Result<ActiveDraft> {
+    let draft = Draft::create(vis.home(), session_id, &source, |root| redo(root, start.changes.clone()))?;
+    let active = ActiveDraft::new(draft, private)?;
+    active.note_written(&start.written)?;
+    active.begin(true, Some(source), || Ok(AppliedChanges::default()))?;
+    Ok(active)
 }
 
 /// The paths that the draft gets no copy of. Whatever this turn's level is, a later one must not find credentials there.
@@ -116,7 +134,11 @@ fn applied(store: &Store, session: SessionKey, draft: &Draft) -> Result<AppliedC
 fn redo_drafted(store: &Store, session: SessionKey, root: &Path) -> Result<()> {
     let mut stored = store.session_changes(session)?;
     stored.retain(|stored| stored.set.by == ChangedBy::DraftTurn);
-    let file_plan = FilePlan::plan(root, net_changes(store, &stored, SecretCopies::Decrypted)?, IfChanged::Merge);
+    redo(root, net_changes(store, &stored, SecretCopies::Decrypted)?)
+}
+
+fn redo(root: &Path, changes: Vec<FileChange>) -> Result<()> {
+    let file_plan = FilePlan::plan(root, changes, IfChanged::Merge);
     refuse_conflicts(
         &file_plan.conflicts,
         "the session's changes do not fit a new draft",

@@ -1,5 +1,6 @@
 //! All that a turn runs with, built once from its config.
 
+use super::attempt_plan::AttemptPlan;
 use super::command;
 use super::config::TurnConfig;
 use super::input::TurnInput;
@@ -23,6 +24,8 @@ pub(super) struct TurnEnv {
     pub providers: Providers,
     /// None without `--verify`.
     pub verifier: Option<Verifier>,
+    /// None for a turn that does its work itself.
+    pub attempts: Option<AttemptPlan>,
     /// For the turn's record.
     pub warnings: Vec<String>,
 }
@@ -32,7 +35,9 @@ impl TurnEnv {
     pub fn new(input: &TurnInput, labels: &[&Option<String>], tools: TurnTools, limits: StartLimits) -> Result<Self> {
         selection::check_names(&tools)?;
         let (config, redactor) = (&tools.config, &tools.context.redactor);
-        let mut prompt = input.agent.as_ref().map_or_else(|| input.prompt.clone(), |agent| agent.prompt(&input.prompt));
+        // An attempt's prompt has been through the agent already.
+        let agent = input.agent.as_ref().filter(|_| input.attempt.is_none());
+        let mut prompt = agent.map_or_else(|| input.prompt.clone(), |agent| agent.prompt(&input.prompt));
         let is_command = !config.prompt.is_literal && command::is_command(&tools.extensions.all, &prompt);
         // This teaches the redactor the models' keys, so it comes before any input is redacted.
         let providers = Providers::open(&tools, is_command, limits)?;
@@ -56,7 +61,8 @@ impl TurnEnv {
             let wider = config.checks.wider_level.map(|level| tools.sandbox_at(level));
             verifier = Some(Verifier::new(tools.context.clone(), wider)?);
         }
-        Ok(Self { prompt, uploads, schema: input.schema.clone(), is_command, tools, providers, verifier, warnings })
+        let schema = input.schema.clone();
+        Ok(Self { prompt, uploads, schema, is_command, tools, providers, verifier, attempts: None, warnings })
     }
 
     pub fn config(&self) -> &TurnConfig {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use serde_json::json;
@@ -11,7 +12,7 @@ use crate::agent::Budget;
 use crate::app::Vis;
 use crate::ext::Extensions;
 use crate::notebook::agents::AgentDefinition;
-use crate::protocol::{Cancel, EventBody, Level, Result, Schema, Turn, Upload, sha256_hex};
+use crate::protocol::{Cancel, CancelReason, EventBody, FileChange, Level, Result, Schema, Turn, Upload, sha256_hex};
 use crate::sandbox::Hosts;
 use crate::secret::Redactor;
 use crate::settings::Settings;
@@ -30,6 +31,35 @@ pub struct TurnInput {
     /// The sub-agent that the turn is run as.
     pub(crate) agent: Option<AgentDefinition>,
     pub(crate) origin: TurnOrigin,
+    /// Set for an attempt at another turn. The attempts of one model share it.
+    pub(crate) attempt: Option<Arc<AttemptInput>>,
+}
+
+pub(crate) struct AttemptInput {
+    /// None if the attempt can change no file.
+    pub(super) draft: Option<AttemptDraft>,
+    /// What the model is told of earlier attempts.
+    pub(super) account: Option<String>,
+    has_winner: AtomicBool,
+}
+
+/// How the files that an attempt begins with differ from the checkout's.
+#[derive(Default)]
+pub(super) struct AttemptDraft {
+    pub changes: Vec<FileChange>,
+    /// The files that are part of the work even if git ignores them.
+    pub written: Vec<PathBuf>,
+}
+
+impl AttemptInput {
+    pub(super) fn new(draft: Option<AttemptDraft>, account: Option<String>) -> Self {
+        Self { draft, account, has_winner: AtomicBool::new(false) }
+    }
+
+    /// Of attempts that pass at the same moment, only one completes.
+    pub(super) fn claim_win(&self) -> Result<()> {
+        if self.has_winner.swap(true, Ordering::SeqCst) { Err(CancelReason::Interrupt.into()) } else { Ok(()) }
+    }
 }
 
 impl TurnInput {
@@ -122,6 +152,8 @@ pub struct Inherited {
     pub(super) redactor: Option<Redactor>,
     pub(super) protected: Globs,
     pub(super) draft: Option<Arc<ActiveDraft>>,
+    /// The provider that the URL, the key and the extra body were given for, where that may not be the turn's own.
+    pub(crate) first_provider: Option<String>,
     /// A folder, laid out as the workspace, whose AGENTS.md and skills take the place of the workspace's own.
     pub(crate) instructions: Option<PathBuf>,
 }

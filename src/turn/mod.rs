@@ -5,6 +5,8 @@
 
 mod active_tools;
 mod attachments;
+mod attempt_plan;
+mod attempts;
 mod briefing;
 mod checks;
 mod command;

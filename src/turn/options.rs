@@ -17,6 +17,7 @@ const SESSION: &str = "Session";
 const MODEL: &str = "Model";
 const LIMITS: &str = "Tools and limits";
 const RESULT: &str = "Result";
+const MAX_ATTEMPTS: u32 = 32;
 
 /// How a turn is to run. An option that is not given comes from the session, or else from the settings.
 #[derive(Debug, Clone, Default, PartialEq, clap::Args, Serialize, Deserialize, JsonSchema)]
@@ -158,6 +159,12 @@ pub struct TurnOptions {
     /// Exit 6 if the turn changes no file
     #[arg(long, help_heading = RESULT)]
     pub require_change: bool,
+    /// Make N attempts side by side, each in its own draft, and keep the first that passes --verify
+    #[arg(long, value_name = "N", help_heading = RESULT)]
+    pub attempts: Option<u32>,
+    /// If the model fails a check, is stuck or gives up, discard its work and let this one start over. Repeats
+    #[arg(long, value_name = "PROVIDER/MODEL", help_heading = RESULT)]
+    pub escalate: Vec<String>,
     /// Work in the session's own copy of the checkout; `vis sessions diff` and `apply` bring the changes out
     #[arg(long, help_heading = RESULT)]
     pub draft: bool,
@@ -209,6 +216,31 @@ impl TurnOptions {
         }
     }
 
+    /// The flag that has attempts do the turn's work, if one is given.
+    pub(super) fn attempts_flag(&self) -> Option<&'static str> {
+        self.attempts.map(|_| "--attempts").or((!self.escalate.is_empty()).then_some("--escalate"))
+    }
+
+    /// Without what picks or describes the session, and what the turn has read already.
+    pub(super) fn for_attempt(&self) -> Self {
+        Self {
+            session: None,
+            name: None,
+            latest: false,
+            idempotency_key: None,
+            client_id: None,
+            title: None,
+            goal: None,
+            group: None,
+            file: Vec::new(),
+            schema: None,
+            agent: None,
+            attempts: None,
+            escalate: Vec::new(),
+            ..self.clone()
+        }
+    }
+
     pub(super) fn parsed_timeout(&self) -> Result<Option<Duration>> {
         let parse = |text: &str| {
             let duration = parse_duration(text).filter(|duration| !duration.is_zero());
@@ -226,10 +258,14 @@ impl TurnOptions {
             ("--continue", self.latest),
             ("--ephemeral", self.ephemeral),
         ];
-        let exclusive: [&[(&str, bool)]; 3] = [
+        let exclusive: [&[(&str, bool)]; 4] = [
             &targets,
             &[("--idempotency-key", self.idempotency_key.is_some()), ("--ephemeral", self.ephemeral)],
             &[("--draft", self.draft), ("--ephemeral", self.ephemeral)],
+            &[
+                (self.attempts_flag().unwrap_or_default(), self.attempts_flag().is_some()),
+                ("--ephemeral", self.ephemeral),
+            ],
         ];
         for flags in exclusive {
             let mut given = flags.iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| flag);
@@ -238,8 +274,12 @@ impl TurnOptions {
                     .with_hint("leave out one of them"));
             }
         }
-        if self.verify.is_empty() && (self.verify_first || !self.verify_may_change.is_empty()) {
-            let flag = if self.verify_first { "--verify-first" } else { "--verify-may-change" };
+        let need_checks = [
+            ("--verify-first", self.verify_first),
+            ("--verify-may-change", !self.verify_may_change.is_empty()),
+            ("--attempts", self.attempts.is_some()),
+        ];
+        if let Some((flag, _)) = need_checks.iter().find(|(_, is_given)| *is_given && self.verify.is_empty()) {
             return Err(Error::new(Kind::Usage, format!("{flag} needs --verify")).with_hint("add --verify COMMAND"));
         }
         Ok(())
@@ -247,13 +287,14 @@ impl TurnOptions {
 
     /// Checks each option alone, as for the defaults of a batch, to which a job may add.
     pub(crate) fn check_values(&self) -> Result<()> {
-        let texts: [(&str, &[String]); 10] = [
+        let texts: [(&str, &[String]); 11] = [
             ("session", self.session.as_slice()),
             ("name", self.name.as_slice()),
             ("idempotency-key", self.idempotency_key.as_slice()),
             ("group", self.group.as_slice()),
             ("model", self.model.as_slice()),
             ("fallback-model", self.fallback_model.as_slice()),
+            ("escalate", &self.escalate),
             ("allow-host", &self.allow_host),
             ("schema", self.schema.as_slice()),
             ("verify", &self.verify),
@@ -275,6 +316,9 @@ impl TurnOptions {
         }
         if self.max_steps == Some(0) {
             return Err(invalid("max-steps", "0", "expected 1 or more"));
+        }
+        if let Some(count) = self.attempts.filter(|count| !(1..=MAX_ATTEMPTS).contains(count)) {
+            return Err(invalid("attempts", &count.to_string(), &format!("expected 1 to {MAX_ATTEMPTS}")));
         }
         if let Some(cost) = self.max_cost.map(|cost| cost.to_string()) {
             dollars(&cost).map_err(|why| invalid("max-cost", &cost, &why))?;

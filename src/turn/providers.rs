@@ -30,14 +30,21 @@ impl Providers {
             key_commands: Some(Arc::new(key_commands)),
         };
         let name = config.name.clone().map_or_else(|| provider::default_model(&tools.settings), Ok);
-        let main = match name.and_then(|name| open(&name, tools, &options)) {
+        let inherited = tools.config.origin.inherited.first_provider.as_deref();
+        let main = match name.and_then(|name| open_beside(&name, inherited, tools, &options)) {
             Err(error) if is_command && error.kind == Kind::MissingCredentials => Box::new(NoModel::new(error)),
             opened => opened?,
         };
         let options = Options { has_fallback: false, ..options };
-        let fallback = config.fallback.as_ref().map(|name| open_fallback(name, &*main, tools, options)).transpose()?;
-        // A key is redacted only once it is known, so the fallback's is fetched although it may never be sent.
-        for fetch in [&main].into_iter().chain(&fallback).filter_map(|provider| provider.prefetch_key()) {
+        let open_other = |name: &String| open_beside(name, inherited.or(Some(&main.model().provider)), tools, &options);
+        let fallback = config.fallback.as_ref().map(open_other).transpose()?;
+        // A missing key or price must not come to light only once the first model has been paid.
+        let later: Vec<_> = config.escalation.iter().map(open_other).collect::<Result<_>>()?;
+        if !tools.config.budgets.is_empty() {
+            later.iter().try_for_each(|provider| check_priced(&**provider))?;
+        }
+        // A key is redacted only once it is known, so the other models' are fetched although they may never be sent.
+        for fetch in [&main].into_iter().chain(&fallback).chain(&later).filter_map(|provider| provider.prefetch_key()) {
             limits.wait_for(fetch)?;
         }
         Ok(Self { main: wrap(main, tools)?, fallback: fallback.map(|provider| wrap(provider, tools)).transpose()? })
@@ -64,11 +71,12 @@ fn wrap(provider: Box<dyn Provider>, tools: &TurnTools) -> Result<Box<dyn Provid
     Ok(wrapped)
 }
 
-/// The URL, key and extra body that were given for one provider must not reach another.
-fn open_fallback(name: &str, first: &dyn Provider, tools: &TurnTools, options: Options) -> Result<Box<dyn Provider>> {
-    let is_same_provider = name.split('/').next() == Some(&first.model().provider);
-    let options = if is_same_provider { options } else { Options { is_fallback: true, extra_body: None, ..options } };
-    open(name, tools, &options)
+/// The URL, key and extra body that were given for the provider `first` must not reach another.
+fn open_beside(name: &str, first: Option<&str>, tools: &TurnTools, options: &Options) -> Result<Box<dyn Provider>> {
+    if first.is_none_or(|first| name.split('/').next() == Some(first)) {
+        return open(name, tools, options);
+    }
+    open(name, tools, &Options { is_fallback: true, extra_body: None, ..options.clone() })
 }
 
 fn check_priced(provider: &dyn Provider) -> Result<()> {

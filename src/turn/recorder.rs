@@ -166,6 +166,11 @@ impl RecorderState<'_> {
         self.pending.push(event);
     }
 
+    /// Has `turn` stored with the next events.
+    pub fn mark_changed(&mut self) {
+        self.is_turn_changed = true;
+    }
+
     pub fn prompt(&self) -> String {
         self.turn.expanded_request.as_ref().unwrap_or(&self.turn.request).clone()
     }

@@ -8,7 +8,7 @@ use super::harness::TurnHarness;
 use super::prefix::TurnPrefix;
 use super::queue::{self, HeldTurn};
 use super::recorder::Recorder;
-use super::{attachments, briefing, command, draft, history, network, seen, setup, watchdog};
+use super::{attachments, attempts, briefing, command, draft, history, network, seen, setup, watchdog};
 use crate::agent::{self, Agent};
 use crate::app::block_on;
 use crate::protocol::{Cancel, Content, Error, EventSink, Kind, Level, Result, Status, Turn};
@@ -79,6 +79,9 @@ async fn run_started(recorder: &Recorder<'_>, env: &TurnEnv, prefix: TurnPrefix,
     let store = recorder.state().store.clone();
     let session = recorder.state().key.session();
     draft::acquire(&env.tools.workspace, &store, session)?;
+    if let Some(plan) = &env.attempts {
+        return attempts::run(recorder, env, plan, cancel).await;
+    }
     env.tools.context.set_seen_lookup(Box::new(move |is_same_file, text| {
         seen::has_seen(&store, session, is_same_file, text).unwrap_or(false)
     }));
@@ -143,6 +146,9 @@ async fn run_agent<'a, 'r>(
     if let Some(terms) = changed_terms {
         agent.add(Content::Instruction { text: briefing::changed_terms(terms), is_preface: true })?;
     }
+    if let Some(account) = env.config().attempt.as_ref().and_then(|attempt| attempt.account.clone()) {
+        agent.add(Content::instruction(account))?;
+    }
     tools.add(&mut agent, additions)?;
     TurnHarness::new(tools, env, recorder, cancel)?.run(&mut agent).await
 }
@@ -161,7 +167,8 @@ fn finish(recorder: &Recorder, env: &TurnEnv, mut outcome: Result<()>, lock: Tur
     {
         outcome = Err(failure);
     }
-    let error = outcome.and_then(|()| require_change(env, &changes.files)).err();
+    let claim_win = || env.config().attempt.as_ref().map_or(Ok(()), |attempt| attempt.claim_win());
+    let error = outcome.and_then(|()| require_change(env, &changes.files)).and_then(|()| claim_win()).err();
 
     let denied_hosts = tools.proxies.denied(env.redactor());
     let dropped = attachments::dropped_warning(&recorder.state().turn, &env.uploads, error.as_ref());
@@ -171,7 +178,7 @@ fn finish(recorder: &Recorder, env: &TurnEnv, mut outcome: Result<()>, lock: Tur
     let (store, key) = {
         let mut state = recorder.state();
         state.turn.files_changed = std::mem::take(&mut changes.files);
-        state.turn.denied_hosts = denied_hosts;
+        state.turn.denied_hosts.extend(denied_hosts);
         (state.store.clone(), state.key)
     };
     let mut set = changes.set.take().filter(|_| !store.is_in_memory());

@@ -3,6 +3,7 @@
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
+use super::attempt_plan::AttemptPlan;
 use super::config::{SessionDefaults, TurnConfig};
 use super::env::TurnEnv;
 use super::extensions::ExtensionLoader;
@@ -115,7 +116,7 @@ pub fn submit(
     };
     let submitter = Submitter { vis, input, options, idempotency, store, cancel, on_timeout };
     loop {
-        if let Attempt::Done(submission) = submitter.attempt()? {
+        if let Insertion::Done(submission) = submitter.try_once()? {
             return Ok(submission);
         }
     }
@@ -149,18 +150,18 @@ struct Submitter<'a> {
     on_timeout: Option<OnTimeout<'a>>,
 }
 
-enum Attempt {
+enum Insertion {
     Done(Submission),
     /// Another caller has changed which session the turn goes to since its environment was built. Nothing was stored.
     Retry,
 }
 
 impl Submitter<'_> {
-    fn attempt(&self) -> Result<Attempt> {
+    fn try_once(&self) -> Result<Insertion> {
         let Self { vis, input, options, store, .. } = self;
         // A valid earlier turn is answered from the store, with no need of a key or a model.
         let retried_in = match self.earlier_turn()? {
-            EarlierTurn::Valid(key) => return Ok(Attempt::Done(Submission::known(store, key))),
+            EarlierTurn::Valid(key) => return Ok(Insertion::Done(Submission::known(store, key))),
             EarlierTurn::Failed(key) => Some(key.session()),
             EarlierTurn::None => None,
         };
@@ -170,6 +171,13 @@ impl Submitter<'_> {
         let session_id = session.map_or_else(|| Ok(new_id()), |key| store.session_id(key))?;
         let mut defaults = SessionDefaults::default();
         if let Some(key) = session {
+            if input.attempt.is_none() && store.is_attempt(key)? {
+                return Err(Error::new(
+                    Kind::Usage,
+                    format!("session {session_id} is an attempt at another session's turn"),
+                )
+                .with_hint(format!("go on from it in a copy, which `vis sessions fork {session_id}` makes")));
+            }
             closing::recover(store, store.unfinished_turns(key)?)?;
             let prefix = store.prefix(key)?.map(|(prefix, _)| prefix);
             defaults.has_draft = prefix.as_ref().is_some_and(|prefix| prefix.is_draft)
@@ -186,9 +194,9 @@ impl Submitter<'_> {
         let config = Arc::new(TurnConfig::resolve(vis, input, options, defaults, &settings).map_err(explained)?);
         let workspace = self.in_time(&config, || draft::open_workspace(vis, &config, store, session, &session_id))?;
         let env = self.in_time(&config, || self.build_env(&config, &workspace, session, &session_id, &settings));
-        let attempt = env.map_err(explained).and_then(|env| store.write(|| self.insert(env, session, &session_id)));
+        let insertion = env.map_err(explained).and_then(|env| store.write(|| self.insert(env, session, &session_id)));
 
-        let runner = if let Ok(Attempt::Done(Submission::New(runner))) = &attempt { Some(runner) } else { None };
+        let runner = if let Ok(Insertion::Done(Submission::New(runner))) = &insertion { Some(runner) } else { None };
         // The turns ahead in the queue need the draft first.
         if !runner.is_some_and(|runner| runner.has_started()) {
             workspace.release();
@@ -196,7 +204,7 @@ impl Submitter<'_> {
         if runner.is_none() && session.is_none() && workspace.draft.is_some() {
             let _ = Draft::remove(vis.home(), &session_id);
         }
-        attempt
+        insertion
     }
 
     fn earlier_turn(&self) -> Result<EarlierTurn> {
@@ -234,14 +242,16 @@ impl Submitter<'_> {
         // `on_timeout` watches over all of this work, where there is one.
         let deadline = config.limits.deadline.filter(|_| self.on_timeout.is_none());
         let limits = StartLimits { cancel: self.cancel, deadline };
-        TurnEnv::new(input, &[&options.title, &options.goal, &options.display_text], tools, limits)
+        let mut env = TurnEnv::new(input, &[&options.title, &options.goal, &options.display_text], tools, limits)?;
+        env.attempts = AttemptPlan::new(input, options, &env.tools, env.model(), run_unobserved)?;
+        Ok(env)
     }
 
     /// Looks the session and the key up again, under the write lock, for callers that race.
-    fn insert(&self, env: TurnEnv, expected: Option<SessionKey>, session_id: &str) -> Result<Attempt> {
+    fn insert(&self, env: TurnEnv, expected: Option<SessionKey>, session_id: &str) -> Result<Insertion> {
         let store = &self.store;
         let (failed, session) = match self.earlier_turn()? {
-            EarlierTurn::Valid(key) => return Ok(Attempt::Done(Submission::known(store, key))),
+            EarlierTurn::Valid(key) => return Ok(Insertion::Done(Submission::known(store, key))),
             EarlierTurn::Failed(key) => (Some(key), Some(key.session())),
             // `-c` keeps the session that it found first, or busy neighbours could keep it from ever starting.
             EarlierTurn::None if self.options.latest => (None, expected),
@@ -250,7 +260,7 @@ impl Submitter<'_> {
         let session = match session {
             None if expected.is_none() => store.insert_session(&self.new_session(&env, session_id))?,
             Some(key) if store.session_id(key).is_ok_and(|id| id == session_id) => key,
-            _ => return Ok(Attempt::Retry),
+            _ => return Ok(Insertion::Retry),
         };
         let turn_id = match failed {
             // A turn that is tried again keeps its id, and takes a new place at the end of its session.
@@ -261,7 +271,7 @@ impl Submitter<'_> {
             None => new_id(),
         };
         let held = queue::start_or_queue(store, &env, self.insert_turn(&env, session, turn_id)?)?;
-        Ok(Attempt::Done(Submission::New(Box::new(Runner::new(store.clone(), env, held)))))
+        Ok(Insertion::Done(Submission::New(Box::new(Runner::new(store.clone(), env, held)))))
     }
 
     fn new_session(&self, env: &TurnEnv, id: &str) -> Session {
@@ -287,9 +297,9 @@ impl Submitter<'_> {
         let (title, goal) = (env.redacted(&options.title), env.redacted(&options.goal));
         store.describe_session(session, title.as_deref(), goal.as_deref(), options.group.as_deref())?;
         let now = now_ms();
-        // `-c` must not land in a sub-agent's session.
+        // `-c` must not land in the session of a sub-agent or an attempt.
         match input.origin.inherited.depth {
-            0 => store.mark_session_run(session, &vis.workspace_name(), now)?,
+            0 if input.attempt.is_none() => store.mark_session_run(session, &vis.workspace_name(), now)?,
             _ => store.touch_session(session, now)?,
         }
         let model = env.providers.main.model();

@@ -5,6 +5,7 @@ mod action;
 mod agents;
 mod attach;
 mod attachments;
+mod attempts;
 mod batch;
 mod briefing;
 mod chat;

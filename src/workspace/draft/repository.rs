@@ -57,6 +57,20 @@ pub(super) fn borrowed_folders(draft: &Draft) -> Vec<(PathBuf, PathBuf)> {
     links.filter_map(|it| Some((it.path().strip_prefix(&top).ok()?.to_owned(), it.path().read_link().ok()?))).collect()
 }
 
+impl Draft {
+    /// Whether a commit was made in the draft, or another branch checked out.
+    pub fn has_other_head(&self) -> bool {
+        let known: HashMap<OsString, GitState> = self.load(RECORD).ok().flatten().unwrap_or_default();
+        let Some((head, commit)) = known.get(OsStr::new("")).map(GitState::checked_out) else { return false };
+        let differs = |name: &[u8], expected: &[u8]| {
+            let file = self.root().join(".git").join(OsStr::from_bytes(name));
+            read(&file).is_some_and(|text| text.trim_ascii() != expected)
+        };
+        let commit = commit.map(String::as_bytes).unwrap_or_default();
+        differs(b"HEAD", head) || head.strip_prefix(b"ref: ").is_some_and(|branch| differs(branch, commit))
+    }
+}
+
 struct DraftRepository {
     dir: PathBuf,
     /// The user's git folder.

@@ -10,6 +10,12 @@ use super::Draft;
 
 const RECORD: &str = "written";
 
+impl Draft {
+    pub fn written(&self) -> io::Result<Vec<PathBuf>> {
+        Ok(load(self)?.into_iter().map(PathBuf::from).collect())
+    }
+}
+
 pub(super) fn load(draft: &Draft) -> io::Result<BTreeSet<OsString>> {
     Ok(draft.load(RECORD)?.unwrap_or_default())
 }
