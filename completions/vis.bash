@@ -40,6 +40,9 @@ _vis() {
             vis,doctor)
                 cmd="vis__subcmd__doctor"
                 ;;
+            vis,eval)
+                cmd="vis__subcmd__eval"
+                ;;
             vis,ext)
                 cmd="vis__subcmd__ext"
                 ;;
@@ -175,6 +178,24 @@ _vis() {
             vis__subcmd__attachments__subcmd__help,show)
                 cmd="vis__subcmd__attachments__subcmd__help__subcmd__show"
                 ;;
+            vis__subcmd__eval,from-git)
+                cmd="vis__subcmd__eval__subcmd__from__subcmd__git"
+                ;;
+            vis__subcmd__eval,help)
+                cmd="vis__subcmd__eval__subcmd__help"
+                ;;
+            vis__subcmd__eval,merge)
+                cmd="vis__subcmd__eval__subcmd__merge"
+                ;;
+            vis__subcmd__eval__subcmd__help,from-git)
+                cmd="vis__subcmd__eval__subcmd__help__subcmd__from__subcmd__git"
+                ;;
+            vis__subcmd__eval__subcmd__help,help)
+                cmd="vis__subcmd__eval__subcmd__help__subcmd__help"
+                ;;
+            vis__subcmd__eval__subcmd__help,merge)
+                cmd="vis__subcmd__eval__subcmd__help__subcmd__merge"
+                ;;
             vis__subcmd__ext,call)
                 cmd="vis__subcmd__ext__subcmd__call"
                 ;;
@@ -252,6 +273,9 @@ _vis() {
                 ;;
             vis__subcmd__help,doctor)
                 cmd="vis__subcmd__help__subcmd__doctor"
+                ;;
+            vis__subcmd__help,eval)
+                cmd="vis__subcmd__help__subcmd__eval"
                 ;;
             vis__subcmd__help,ext)
                 cmd="vis__subcmd__help__subcmd__ext"
@@ -336,6 +360,12 @@ _vis() {
                 ;;
             vis__subcmd__help__subcmd__attachments,show)
                 cmd="vis__subcmd__help__subcmd__attachments__subcmd__show"
+                ;;
+            vis__subcmd__help__subcmd__eval,from-git)
+                cmd="vis__subcmd__help__subcmd__eval__subcmd__from__subcmd__git"
+                ;;
+            vis__subcmd__help__subcmd__eval,merge)
+                cmd="vis__subcmd__help__subcmd__eval__subcmd__merge"
                 ;;
             vis__subcmd__help__subcmd__ext,call)
                 cmd="vis__subcmd__help__subcmd__ext__subcmd__call"
@@ -1049,7 +1079,7 @@ _vis() {
 
     case "${cmd}" in
         vis)
-            opts="-C -h -V --trust --json --jq --help --version turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help"
+            opts="-C -h -V --trust --json --jq --help --version turn review batch eval attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2226,6 +2256,340 @@ _vis() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        vis__subcmd__eval)
+            opts="-j -f -e -m -C -h --repeat --jobs --shard --run-id --max-cost --html --baseline --variant --file --title --goal --group --display-text --fallback-model --reasoning --extra-body --system --append-system --allow --allow-host --protect --tools --deny-tools --extension --literal --agent --branch --flag --hermetic --max-steps --timeout --schema --verify --verify-rounds --verify-allow --verify-first --verify-may-change --fail-on-check --require-change --attempts --escalate --setup --model --ephemeral --draft --progress --quiet --summary --trust --json --jq --help from-git merge help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --repeat)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --shard)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --run-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-cost)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --html)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --baseline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --variant)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --title)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --goal)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --display-text)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --fallback-model)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --reasoning)
+                    COMPREPLY=($(compgen -W "none minimal low medium high xhigh max" -- "${cur}"))
+                    return 0
+                    ;;
+                --extra-body)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --system)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --append-system)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --protect)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tools)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --deny-tools)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --flag)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-steps)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --schema)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verify)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verify-rounds)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verify-allow)
+                    COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --verify-may-change)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --attempts)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --escalate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --setup)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --model)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --summary)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jq)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__eval__subcmd__from__subcmd__git)
+            opts="-j -C -h --limit --verify --setup --allow --allow-host --jobs --trust --json --jq --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --limit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verify)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --setup)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -W "read write network all" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jq)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__eval__subcmd__help)
+            opts="from-git merge help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__eval__subcmd__help__subcmd__from__subcmd__git)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__eval__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__eval__subcmd__help__subcmd__merge)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__eval__subcmd__merge)
+            opts="-C -h --html --baseline --progress --quiet --summary --trust --json --jq --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --html)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --baseline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --summary)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jq)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         vis__subcmd__ext)
             opts="-C -h --trust --json --jq --help catalog list call check reload new install remove help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -2637,7 +3001,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__help)
-            opts="turn review batch attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help"
+            opts="turn review batch eval attach attachments cancel queue sessions workspace settings trust ext notes ideas agents chat serve stdio mcp doctor models schema completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2919,6 +3283,48 @@ _vis() {
         vis__subcmd__help__subcmd__doctor)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__help__subcmd__eval)
+            opts="from-git merge"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__help__subcmd__eval__subcmd__from__subcmd__git)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__help__subcmd__eval__subcmd__merge)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -6789,7 +7195,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__schema)
-            opts="-C -h --trust --json --jq --help turn event block error session search-match usage session-read export import diff file-stat changed-file review job-failure attachment attachment-read setting setting-row trust doctor catalog-entry extension call installed model provider-status"
+            opts="-C -h --trust --json --jq --help turn event block error session search-match usage session-read export import diff file-stat changed-file review eval job-failure attachment attachment-read setting setting-row trust doctor catalog-entry extension call installed model provider-status"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -25,6 +25,7 @@ mod app;
 mod batch;
 mod check;
 mod cli;
+mod eval;
 mod ext;
 mod file;
 mod forge;
@@ -56,6 +57,7 @@ pub use turn::{TurnInput, TurnOptions, run as run_turn};
 /// For the few tests in `tests/` that cannot go through the binary. This is no API.
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::eval::{Tally, chance_of_drop, interval};
     pub use crate::file::load_media;
     pub use crate::protocol::{Blocked, Hook, sha256_hex};
     pub use crate::sandbox::{Hosts, Proxy};

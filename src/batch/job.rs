@@ -18,6 +18,8 @@ pub struct Job {
     pub line: usize,
     pub id: String,
     pub turn: Result<(TurnInput, TurnOptions)>,
+    /// The values of the parser's extra fields.
+    pub extra: HashMap<&'static str, Value>,
 }
 
 /// One of the parts that jobs are split into, by their ids alone.
@@ -40,7 +42,7 @@ impl FromStr for Shard {
 
 impl Shard {
     /// The shards of one run may be different releases of vis, so this must never change.
-    fn holds(self, id: &str) -> bool {
+    pub fn holds(self, id: &str) -> bool {
         u64::from_str_radix(&sha256_hex(id.as_bytes())[..16], 16).unwrap_or(0) % self.count == self.number - 1
     }
 }
@@ -60,6 +62,7 @@ pub struct JobParser {
     schemas: HashMap<String, Schema>,
     /// The line of each id that was given.
     lines: HashMap<String, usize>,
+    extra_fields: &'static [&'static str],
 }
 
 impl JobParser {
@@ -69,7 +72,12 @@ impl JobParser {
         defaults.check_values()?;
         let files = defaults.file.iter().map(|path| Ok((path.clone(), read_upload(path)?))).collect::<Result<_>>()?;
         let schemas = defaults.schema.iter().map(|it| Ok((it.clone(), read_schema(it)?))).collect::<Result<_>>()?;
-        Ok(Self { run, files, schemas, lines: HashMap::new() })
+        Ok(Self { run, files, schemas, lines: HashMap::new(), extra_fields: &[] })
+    }
+
+    /// Has these fields passed on to the caller, and not read as options.
+    pub fn with_extra_fields(self, extra_fields: &'static [&'static str]) -> Self {
+        Self { extra_fields, ..self }
     }
 
     /// None for a job of another shard. A job with no id goes by its line's number.
@@ -91,13 +99,18 @@ impl JobParser {
         if first != number {
             fields = Err(bad(&format!("the id `{name}` is already that of line {first}")));
         }
-        Some(Job { line: number, turn: fields.and_then(|fields| self.turn(&name, fields)), id: name })
+        let taken = |&field: &&'static str| Some((field, take(fields.as_mut().ok()?, &field_name(field))?));
+        let extra = self.extra_fields.iter().filter_map(taken).collect();
+        Some(Job { line: number, turn: fields.and_then(|fields| self.turn(&name, fields)), id: name, extra })
     }
 
     fn turn(&mut self, id: &str, mut fields: Map<String, Value>) -> Result<(TurnInput, TurnOptions)> {
         let prompt = take(&mut fields, "prompt");
         let data = take(&mut fields, "input").map(|data| data.as_str().map_or_else(|| data.to_string(), str::to_owned));
-        let mut options = self.run.defaults.with_fields(fields, unknown_field)?;
+        let mut options = self
+            .run
+            .defaults
+            .with_fields(fields, |field, known| unknown_field(field, &[known, self.extra_fields].concat()))?;
         let mut input = match prompt {
             Some(Value::String(prompt)) if !prompt.trim().is_empty() => {
                 TurnInput::from_origin(prompt, self.run.origin.clone())

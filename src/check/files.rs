@@ -153,6 +153,10 @@ pub(super) fn role(path: &Path, runners: &BTreeSet<String>) -> Option<FileRole> 
     }
 }
 
+pub fn is_test_or_its_configuration(path: &Path) -> bool {
+    matches!(role(path, &BTreeSet::new()), Some(FileRole::Test | FileRole::Configuration))
+}
+
 fn is_test(path: &Path, name: &str, ending: &str) -> bool {
     let folders: Vec<_> = path.parent().into_iter().flatten().map(|it| it.to_string_lossy().to_lowercase()).collect();
     let is_in = |names: &[&str]| folders.iter().any(|folder| names.contains(&&**folder));

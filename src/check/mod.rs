@@ -14,7 +14,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use output::reports_failed_tests;
+pub use files::is_test_or_its_configuration;
+pub use output::{reports_failed_tests, reports_missing_runner};
 pub use swap::Swap;
 
 use self::files::FileRole;
@@ -93,6 +94,13 @@ impl CheckGuard {
             guard.originals.entry(path.clone()).or_insert_with(|| guard.fs.read(path));
         }
         guard
+    }
+
+    /// Call before a file is changed where no journal sees it.
+    pub fn keep_original(&mut self, path: &Path) {
+        if self.role(path).is_some() {
+            self.originals.entry(path.to_owned()).or_insert_with(|| self.fs.read(path));
+        }
     }
 
     /// Call before the checks run.

@@ -20,6 +20,18 @@ pub fn reports_failed_tests(output: &str) -> bool {
     PATTERN.is_match(output.as_bytes()) && !MISSING.iter().any(|words| output.contains(words))
 }
 
+/// Whether the check did not start for want of a program. A missing file of the project's own does not count, since the
+/// task may be to write it.
+pub fn reports_missing_runner(output: &str) -> bool {
+    const MISSING: &str = r"(?mx-u)
+        ( :\ [^/\s]+:\ (command\ )?not\ found
+        | (:\ /|venv/|node_modules/)\S+:\ (No\ such\ file\ or\ directory|not\ found|cannot\ execute.*|bad\ interpreter.*)
+        )\s+\[The\ command\ exited\ with\ code\ 12[67]
+        | python[0-9.]*:\ No\ module\ named\ (pytest|nose2|tox|nox|coverage|mypy|ruff)$";
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| MISSING.parse().expect("the pattern is valid"));
+    PATTERN.is_match(output.as_bytes())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

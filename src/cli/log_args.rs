@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+use indicatif::{ProgressBar, ProgressStyle};
+
 use super::report_file::ReportFile;
 use super::{App, ExitCode};
 use crate::protocol::{Error, Result, Turn};
@@ -33,6 +35,11 @@ impl LogArgs {
     /// It prints nothing unless progress is on.
     pub fn start_progress(&self) -> Progress {
         if self.shows_progress() { Progress::start() } else { Progress::default() }
+    }
+
+    /// It does not show beside lines of progress.
+    pub fn progress_bar(&self, count: Option<usize>) -> ProgressBar {
+        if self.quiet || self.shows_progress() { ProgressBar::hidden() } else { progress_bar(count) }
     }
 
     /// The turn as progress and a summary show it. A record keeps the names of files as they are, even with a secret.
@@ -81,4 +88,17 @@ pub fn after_writing(code: ExitCode, written: Result<()>) -> ExitCode {
     let Err(error) = written else { return code };
     render::tell_error(&error);
     if code == 0 { error.kind.exit_code() } else { code }
+}
+
+/// It shows only at a terminal.
+pub fn progress_bar(count: Option<usize>) -> ProgressBar {
+    let (bar, template) = match count {
+        Some(count) => (ProgressBar::new(count as u64), "{bar:24} {pos}/{len} {elapsed} (about {eta} left) {msg}"),
+        None => (ProgressBar::no_length(), "{spinner} {elapsed} {msg}"),
+    };
+    bar.set_style(ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar()));
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(std::time::Duration::from_millis(200));
+    }
+    bar
 }

@@ -9,10 +9,12 @@ mod chat;
 mod completions;
 mod detach;
 mod doctor;
+mod eval;
 mod events;
 mod ext;
 mod forms;
 mod input;
+mod job_lines;
 mod jq;
 mod log;
 mod log_args;
@@ -84,6 +86,7 @@ enum Command {
     Turn(Box<turn::Args>),
     Review(Box<review::Args>),
     Batch(Box<batch::Args>),
+    Eval(Box<eval::Args>),
     Attach(attach::Args),
     #[command(subcommand)]
     Attachments(attachments::Command),
@@ -181,6 +184,7 @@ impl Command {
             Self::Turn(args) => return turn::run(app, *args),
             Self::Review(args) => return review::run(app, *args),
             Self::Batch(args) => return batch::run(app, *args),
+            Self::Eval(args) => return eval::run(app, *args),
             Self::Attach(args) => return attach::run(app, args),
             Self::Attachments(command) => attachments::run(app, command)?,
             Self::Cancel(args) => cancel::run(app, &args)?,

@@ -21,8 +21,16 @@ impl ReportFile {
         Self::open(flag, path, OpenOptions::new().append(true))
     }
 
-    /// Empties the file at once, so that a run that is killed leaves no report of an earlier one.
     pub fn to_replace_xml(flag: &str, path: &Path) -> Result<Self> {
+        Self::to_replace(flag, path, "XML", &["<?xml", "<testsuite"])
+    }
+
+    pub fn to_replace_html(flag: &str, path: &Path) -> Result<Self> {
+        Self::to_replace(flag, path, "HTML", &["<!DOCTYPE html", "<!doctype html", "<html"])
+    }
+
+    /// Empties the file at once, so that a run that is killed leaves no report of an earlier one.
+    fn to_replace(flag: &str, path: &Path, format: &str, openings: &[&str]) -> Result<Self> {
         let mut head = Vec::new();
         if path.is_file() {
             let _ = File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
@@ -31,12 +39,15 @@ impl ReportFile {
         let text = text.trim_start_matches('\u{feff}').trim_start();
         let is_blank = text.is_empty() && (head.len() as u64) < HEAD_BYTES;
         // As after `vis batch --junit jobs.jsonl`, where the flag has taken the name of the jobs.
-        if !is_blank && !text.starts_with("<?xml") && !text.starts_with("<testsuite") {
+        if !is_blank && !openings.iter().any(|opening| text.starts_with(opening)) {
             return Err(Error::new(
                 Kind::Usage,
-                format!("{flag} would overwrite {}, which is no XML report", path.display()),
+                format!("{flag} would overwrite {}, which is no {format} report", path.display()),
             )
-            .with_hint(format!("name the report's file after {flag}, as in `{flag} report.xml`")));
+            .with_hint(format!(
+                "name the report's file after {flag}, as in `{flag} report.{}`",
+                format.to_lowercase()
+            )));
         }
         Self::open(flag, path, OpenOptions::new().write(true).truncate(true))
     }

@@ -51,6 +51,8 @@ enum Record {
     ChangedFile,
     /// What `review --json` prints
     Review,
+    /// What `eval --json` prints
+    Eval,
     /// What `batch` prints for a job that did not become a turn
     JobFailure,
     /// A file kept with a session
@@ -100,6 +102,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         Record::FileStat => of::<crate::session::FileStat>(),
         Record::ChangedFile => of::<crate::session::ChangedFile>(),
         Record::Review => of::<crate::review::Review>(),
+        Record::Eval => of::<crate::eval::Evaluation>(),
         Record::JobFailure => of::<super::batch::JobFailure>(),
         Record::Attachment => of::<Attachment>(),
         Record::AttachmentRead => of::<AttachmentContent>(),

@@ -110,7 +110,12 @@ pub(super) fn create(gateway: &Gateway, request: WithBody<NewSession>) -> Outcom
         title: new.title.unwrap_or_default(),
         ..Session::default()
     };
-    let state = SessionState { model: new.model.name(), tools: new.tools, made_by: gateway.extension.clone() };
+    let state = SessionState {
+        model: new.model.name(),
+        tools: new.tools,
+        made_by: gateway.extension.clone(),
+        evaluation: None,
+    };
     let session = Sessions::in_store(&vis, vis.store()?).add(wanted, &state)?;
     json(201, describe(gateway, &session.record()?)?)
 }

@@ -73,6 +73,8 @@ pub enum Kind {
     NoChange,
     /// With `--fail-on`, a review has a finding of that severity or a higher one.
     Findings,
+    /// With `--baseline`, an evaluation has passed fewer runs than chance explains.
+    Regression,
     /// Files stand in the way of an `apply` or an `undo`, or are missing from a patch.
     Conflict,
     /// The store could not be read or written.
@@ -101,7 +103,8 @@ impl Kind {
             | Self::SchemaFailed
             | Self::GaveUp
             | Self::NoChange
-            | Self::Findings => 6,
+            | Self::Findings
+            | Self::Regression => 6,
             Self::Cancelled => 130,
             Self::OutputClosed => 141,
             Self::Terminated => 143,

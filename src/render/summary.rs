@@ -1,9 +1,11 @@
 //! The short Markdown report of `--summary`. What a model or a user wrote is only ever in code, where a forge makes no
 //! HTML, image, link or mention of it.
 
+use super::eval::{eval_totals, row_facts};
 use super::markdown_text::{code_span, fenced};
 use super::words::{count, counted, cut, dollars, duration, error_kind, one_line, outcome, token_counts};
 use crate::batch::{JobEnd, JobResult};
+use crate::eval::Evaluation;
 use crate::protocol::{Error, Turn};
 
 // These keep a report to about 100 KiB at worst. GitHub drops a step's summary that is over 1 MiB.
@@ -50,6 +52,15 @@ pub fn batch_summary(totals: &str, jobs: &[JobResult], stop: Option<&Error>) -> 
     if !jobs.is_empty() {
         parts.push(list(jobs.into_iter().map(job_line)));
     }
+    parts.join("\n\n")
+}
+
+pub fn eval_summary(evaluation: &Evaluation) -> String {
+    let mut parts = vec![format!("### vis eval: {}", eval_totals(evaluation))];
+    parts.extend(evaluation.error.as_ref().map(error_text));
+    parts.push(list(
+        evaluation.results.iter().map(|row| format!("{}: {}", name(&row.name), row_facts(row).join(" · "))),
+    ));
     parts.join("\n\n")
 }
 

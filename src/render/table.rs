@@ -27,6 +27,11 @@ pub enum Cell {
     Time(i64),
     Count(u64),
     Dollars(f64),
+    /// A number or a range, as a pipe gets it and as people read it.
+    Figure {
+        plain: String,
+        shown: String,
+    },
     Unknown,
 }
 
@@ -43,6 +48,7 @@ impl Cell {
             Self::Time(epoch_ms) => epoch_ms.to_string(),
             Self::Count(number) => number.to_string(),
             Self::Dollars(cost) => ((cost * 1e9).round() / 1e9).to_string(),
+            Self::Figure { plain, .. } => plain.clone(),
             Self::Unknown => String::new(),
         }
     }
@@ -55,6 +61,7 @@ impl Cell {
             Self::Time(epoch_ms) => words::age(*epoch_ms).into(),
             Self::Count(count) => number(words::count(*count)),
             Self::Dollars(cost) => number(words::dollars(*cost)),
+            Self::Figure { shown, .. } => number(shown.clone()),
             Self::Unknown => "".into(),
         }
     }

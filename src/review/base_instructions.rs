@@ -4,8 +4,8 @@ use std::path::{Component, Path};
 
 use tempfile::TempDir;
 
-use super::git::{Git, Object, Objects, fields};
 use crate::protocol::{Context, Kind, Result};
+use crate::workspace::git::{Git, Object, Objects, fields};
 use crate::workspace::{INSTRUCTION_FILES, SKILL_FOLDERS, Workspace};
 
 const MAX_FILE_BYTES: u64 = 8 << 20;

@@ -7,7 +7,6 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
 use super::file_diff::{FileDiff, SourceText};
-use super::git::{Git, Object, Objects, fields};
 use super::left_out::Attributes;
 use super::range::Range;
 use super::record::{SkipReason, Skipped};
@@ -16,6 +15,7 @@ use crate::file::{linkless, searchable_text};
 use crate::protocol::{Error, Kind, Level, Result};
 use crate::sandbox::{Access, Policy, SandboxPaths};
 use crate::secret::{self, Redactor, SearchDepth};
+use crate::workspace::git::{Git, Object, Objects, fields};
 
 const MAX_FILES: usize = 10_000;
 const MAX_FILE_BYTES: u64 = 2 << 20;

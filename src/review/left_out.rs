@@ -5,9 +5,9 @@
 use std::collections::HashMap;
 use std::io::{Seek, Write};
 
-use super::git::{Git, output_of};
 use super::record::SkipReason;
 use crate::protocol::{Context, Kind, Result};
+use crate::workspace::git::{Git, output_of};
 
 const LOCK_FILES: &str = "Cargo.lock Gemfile.lock Pipfile.lock Package.resolved Podfile.lock bun.lock composer.lock \
                           deno.lock flake.lock go.sum mix.lock npm-shrinkwrap.json package-lock.json \

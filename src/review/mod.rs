@@ -5,7 +5,6 @@ mod base_instructions;
 mod change;
 mod ci;
 mod file_diff;
-mod git;
 mod left_out;
 mod parts;
 mod range;

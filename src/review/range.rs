@@ -1,8 +1,8 @@
 //! Where the change under review starts and ends.
 
 use super::ci::{PullRequest, github_event};
-use super::git::Git;
 use crate::protocol::{Error, Kind, Result};
+use crate::workspace::git::Git;
 
 const FETCH_ALL: &str = "run `git fetch --unshallow`, or check out with `fetch-depth: 0` on GitHub \
                          and `GIT_DEPTH: \"0\"` on GitLab";

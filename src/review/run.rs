@@ -6,7 +6,6 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::change::Change;
-use super::git::Git;
 use super::parts::Part;
 use super::range::Range;
 use super::record::{Review, SkipReason, Skipped};
@@ -18,6 +17,7 @@ use crate::ext::python::Interpreter;
 use crate::protocol::{Cancel, Context, Error, Event, Kind, Level, Result, Turn, Upload, sha256_hex};
 use crate::session::upload;
 use crate::turn::{self, TurnInput, TurnOptions, TurnOrigin};
+use crate::workspace::git::Git;
 
 /// A model finds less in a longer diff, whatever its window.
 const MAX_PART_BYTES: usize = 120_000;

@@ -29,6 +29,8 @@ pub struct SandboxPaths {
     pub writable: Vec<PathBuf>,
     /// Readable although they hold credentials.
     pub readable: Vec<PathBuf>,
+    /// Files and folders outside the workspace that the turn must not read.
+    pub withheld: Vec<PathBuf>,
     /// Extensions' own folders, which are readable even in vis's home.
     pub shown: Vec<PathBuf>,
     pub vis_home: PathBuf,
@@ -347,6 +349,7 @@ fn rules(level: Level, given: &SandboxPaths) -> Rules {
         closed = Some(root);
     }
     add(work, writable);
+    add(Access::Hidden, given.withheld.clone());
     add(Access::Read, given.cache.iter().flat_map(|path| with_its_link(path)).collect());
     add(Access::Hidden, with_its_link(&given.vis_home));
     let is_below = |path: &PathBuf, folder: &PathBuf| path != folder && is_within(path, folder);

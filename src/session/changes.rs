@@ -62,6 +62,11 @@ pub fn net_changes(store: &Store, stored: &[StoredChanges], secrets: SecretCopie
     Ok(FileChange::net(with_contents(store, &sets, secrets)?.into_iter().flat_map(|set| set.files)))
 }
 
+/// As [`net_changes`], for all of a session and with its secrets, so that they can be made again.
+pub fn changes_to_redo(session: &SessionHandle) -> Result<Vec<FileChange>> {
+    net_changes(&session.store, &session.store.session_changes(session.key)?, SecretCopies::Decrypted)
+}
+
 /// Removes the half-written file that a killed `apply` or `undo` of `set` may have left.
 pub(super) fn remove_unfinished(root: &Path, set: &ChangeSet) {
     let changes = set.files.iter().chain(&set.ignored).chain(&set.overtaken).filter(|_| set.is_partial);

@@ -14,7 +14,7 @@ pub struct SessionHandle {
     pub(super) key: SessionKey,
 }
 
-/// What the gateway keeps with a session beside its record.
+/// What the gateway and `vis eval` keep with a session beside its record.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SessionState {
@@ -23,6 +23,9 @@ pub struct SessionState {
     pub tools: Option<Vec<String>>,
     /// The extension that made the session.
     pub made_by: Option<String>,
+    /// How `vis eval` has judged the session's turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evaluation: Option<serde_json::Value>,
 }
 
 impl SessionHandle {
@@ -56,6 +59,12 @@ impl SessionHandle {
 
     pub fn set_state(&self, state: &SessionState) -> Result<()> {
         self.store.put_session_state(&self.id()?, &serde_json::json!(state))
+    }
+
+    /// The records, without their content, of the turns of its sub-agents and of theirs.
+    pub fn subagent_turns(&self) -> Result<Vec<Turn>> {
+        let turns = self.store.subagent_sessions(self.key)?.into_iter().map(|key| self.store.all_turns(key));
+        turns.collect::<Result<Vec<_>>>()?.into_iter().flatten().map(|turn| self.store.turn_summary(turn)).collect()
     }
 
     /// Ends the turns whose process has died since the store was opened.

@@ -263,6 +263,15 @@ impl Store {
         Ok(self.value::<i64>(sql, (key, ATTEMPT_CHANNEL))?.is_some())
     }
 
+    /// The sessions of sub-agents below this one, at any depth.
+    pub fn subagent_sessions(&self, key: SessionKey) -> Result<Vec<SessionKey>> {
+        let sql = "WITH RECURSIVE below (key, id, channel) AS (
+                       SELECT key, id, '' FROM sessions WHERE key = ?
+                       UNION SELECT it.key, it.id, it.channel FROM sessions it JOIN below ON it.parent_id = below.id)
+                   SELECT key FROM below WHERE channel = 'subagent'";
+        self.rows(sql, [key], |row| row.get(0))
+    }
+
     pub fn session_with_id(&self, id: &str) -> Result<Option<SessionKey>> {
         self.value("SELECT key FROM sessions WHERE id = ?", [id])
     }

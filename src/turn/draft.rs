@@ -61,7 +61,7 @@ fn create(
         return Err(Error::new(Kind::Usage, message).with_hint("run `git init` there, or leave out --draft"));
     }
     let private = private_under(vis, config, root);
-    let source = DraftSource::read(root, private.clone())?;
+    let source = DraftSource::read_for(root, private.clone(), config.origin.draft_start.as_ref())?;
     if let Some(start) = config.attempt.as_ref().and_then(|attempt| attempt.draft.as_ref()) {
         return create_for_attempt(vis, session_id, source, private, start);
     }

@@ -16,7 +16,7 @@ use crate::protocol::{Cancel, CancelReason, EventBody, FileChange, Level, Result
 use crate::sandbox::Hosts;
 use crate::secret::Redactor;
 use crate::settings::Settings;
-use crate::workspace::{ActiveDraft, Globs};
+use crate::workspace::{ActiveDraft, DraftStart, Globs};
 
 /// What a turn is asked. The files and the schema that its options name are read when it is submitted.
 #[derive(Clone, Default)]
@@ -110,6 +110,8 @@ pub struct TurnOrigin {
     pub extra_tools: &'static [&'static str],
     /// The caller's own secrets, which no command or extension gets, whatever the settings pass on.
     pub withheld_variables: &'static [&'static str],
+    /// What a new draft is made of, where it is not to follow the checkout.
+    pub draft_start: Option<DraftStart>,
     pub inherited: Inherited,
 }
 
@@ -126,6 +128,7 @@ impl TurnOrigin {
             max_hosts: self.max_hosts.clone(),
             budgets: self.budgets.clone(),
             withheld_variables: self.withheld_variables,
+            draft_start: self.draft_start.clone(),
             inherited: self.inherited.clone(),
             ..Self::default()
         }

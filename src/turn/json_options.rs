@@ -42,11 +42,16 @@ impl TurnOptions {
 
     /// The options that are given, by their flags' names, with their values as text.
     pub(crate) fn to_flags(&self) -> Result<BTreeMap<String, Vec<String>>> {
-        let defaults = Self::default().to_fields()?;
-        let given = self.to_fields()?.into_iter().filter(|(name, value)| defaults[name] != *value);
+        let given = self.given_fields()?.into_iter();
         let typed =
             |value: Value| if value == true { Vec::new() } else { list(value).into_iter().map(field_text).collect() };
         Ok(given.map(|(name, value)| (name.replace('_', "-"), typed(value))).collect())
+    }
+
+    /// The options that are given, as a job would have them.
+    pub(crate) fn given_fields(&self) -> Result<Map<String, Value>> {
+        let defaults = Self::default().to_fields()?;
+        Ok(self.to_fields()?.into_iter().filter(|(name, value)| defaults[name] != *value).collect())
     }
 
     fn to_fields(&self) -> Result<Map<String, Value>> {

@@ -21,6 +21,7 @@ pub(super) fn paths(vis: &Vis, access: &AccessConfig, workspace: &TurnWorkspace)
         git_dir: workspace.visible.shared_git_dir().filter(|_| draft.is_none()),
         writable: access.writable.clone(),
         readable: access.readable.clone(),
+        withheld: draft.iter().flat_map(|draft| draft.withheld()).cloned().collect(),
         shown: draft.iter().map(|draft| draft.borrowed()).collect(),
         checkout: draft.map(|draft| draft.checkout()),
         hosts: access.hosts.clone(),

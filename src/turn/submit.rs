@@ -4,6 +4,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use super::attempt_plan::AttemptPlan;
+use super::chosen_model::chosen_model;
 use super::config::{SessionDefaults, TurnConfig};
 use super::env::TurnEnv;
 use super::extensions::ExtensionLoader;
@@ -13,18 +14,19 @@ use super::options::{Target, TurnOptions};
 use super::runner::Runner;
 use super::schema::read_schema;
 use super::services::ServedSession;
+use super::settings::turn_settings;
 use super::subagents::Delegation;
 use super::tools::TurnTools;
 use super::watchdog::{OnTimeout, StartLimits, before_start};
 use super::workspace::TurnWorkspace;
 use super::{draft, queue};
 use crate::agent::Budget;
-use crate::app::{STACK_BYTES, SettingsOwners, Vis};
+use crate::app::{STACK_BYTES, Vis};
 use crate::protocol::{Audience, Cancel, Context, Error, Kind, Result, Session, Turn, new_id, now_ms, title_from};
 use crate::provider;
 use crate::session::follow::{Observer, Replay};
 use crate::session::{Sessions, closing, upload};
-use crate::settings::{Declaration, Scope, Settings};
+use crate::settings::{Declaration, Settings};
 use crate::store::{Idempotency, SessionKey, Store, StoredTurn, TurnKey, TurnRole};
 use crate::workspace::Draft;
 
@@ -322,26 +324,10 @@ impl Submitter<'_> {
     }
 }
 
-fn turn_settings(
-    vis: &Vis,
-    options: &TurnOptions,
-    session: Option<(&Store, SessionKey)>,
-    declared: Vec<Declaration>,
-) -> Result<Settings> {
-    if options.hermetic {
-        let mut settings = Settings::declaring(declared);
-        settings.know_stored_secrets(vis.home());
-        settings.add_environment()?;
-        return Ok(settings);
-    }
-    vis.settings(declared, Scope::Environment, &SettingsOwners::new(session, options.group.as_deref())?)
-}
-
 /// The window of the model that a new session would ask, where that is known without loading extensions.
 pub fn context_window(vis: &Vis, options: &TurnOptions) -> Option<u64> {
     let settings = turn_settings(vis, options, None, Vec::new()).ok()?;
-    let config = TurnConfig::without_turn(vis, options, &TurnOrigin::default(), &settings).ok()?;
-    let name = config.model.name.or_else(|| provider::default_model(&settings).ok())?;
+    let name = chosen_model(vis, options)?.name;
     provider::open(&name, &settings, &provider::Options::default()).ok()?.model().context_window
 }
 

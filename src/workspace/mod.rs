@@ -7,6 +7,7 @@ mod file_state;
 mod files;
 mod folders;
 mod front_matter;
+pub mod git;
 mod git_config;
 mod git_guard;
 mod git_index;
@@ -34,7 +35,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 pub use changes::{ChangeTracker, CommandGuard, close_abandoned};
-pub use draft::{ActiveDraft, AppliedChanges, Draft, DraftSource};
+pub use draft::{ActiveDraft, AppliedChanges, Draft, DraftSource, DraftStart};
 pub use file_plan::{FilePlan, IfChanged};
 pub use files::FileList;
 pub use folders::restore_folders;

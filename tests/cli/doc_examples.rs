@@ -127,6 +127,12 @@ fn run(block: &Block) -> Result<(), String> {
             scratch = scratch.env("ANTHROPIC_VERTEX_BASE_URL", claude.url()).env("GOOGLE_CLOUD_PROJECT", "shop");
             scratch = scratch.env("AZURE_OPENAI_ENDPOINT", format!("http://{}", other.address()));
         }
+        "docs/eval.md" => {
+            scratch.write("src/lib.rs", "pub const PRICE: u32 = 2;\n");
+            scratch.write("tests/price.rs", "#[test]\nfn price() { assert_eq!(shop::PRICE, 2); }\n");
+            scratch.commit_all();
+            scratch.write("../tasks.jsonl", r#"{"prompt": "Write the manual.", "verify": "test -s manual.md"}"#);
+        }
         "docs/extensions.md" => _ = scratch.shell("vis ext install ci/servers.json").success(),
         "docs/gateway.md" => {
             let served = _gateway.insert(scratch.serve(&[]));

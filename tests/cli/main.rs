@@ -24,6 +24,9 @@ mod drafts_projects;
 mod drafts_sync;
 #[cfg(target_os = "linux")]
 mod drafts_view;
+mod eval;
+mod eval_history;
+mod eval_statistics;
 mod export;
 mod export_pages;
 mod ext_calls;

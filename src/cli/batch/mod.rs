@@ -1,20 +1,18 @@
 //! `vis batch`
 
 mod files;
-mod lines;
 mod report;
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
 use self::files::ReportFiles;
 pub use self::report::JobFailure;
 use self::report::Report;
 use super::log_args::LogArgs;
-use super::{App, ExitCode, signals, values};
+use super::{App, ExitCode, job_lines, signals, values};
 use crate::agent::Budget;
 use crate::batch::{self, BatchRun, Job, JobParser, Refusals, Shard, error_of};
 use crate::protocol::{CancelReason, Error, Event, Kind, Result, new_id};
@@ -69,12 +67,12 @@ fn run_batch(app: &App, args: Args, files: &ReportFiles) -> Result<ExitCode> {
     let budgets = budget.iter().cloned().collect();
     let origin = TurnOrigin { only_reads_by_default: true, budgets, ..app.origin.unattended("batch") };
     let mut parser = JobParser::new(BatchRun { id: id.clone(), defaults: args.defaults, origin, shard: args.shard })?;
-    let (lines, count) = lines::open(args.jobs_file.as_deref())?;
+    let (lines, count) = job_lines::open(args.jobs_file.as_deref())?;
     if args.run_id.is_none() && is_stored {
         render::tell(&format!("this run is new; to go on with it later, pass --run-id {id}"));
     }
     let (progress, redactor) = (args.log.start_progress(), app.vis.redactor());
-    let bar = if progress.is_on() || args.log.quiet { ProgressBar::hidden() } else { progress_bar(count) };
+    let bar = args.log.progress_bar(count);
     let report = Mutex::new(Report::new(&app.printer, bar.clone(), files.are_wanted()));
     let report = || report.lock();
     let jobs = lines.filter_map(move |line| {
@@ -92,7 +90,7 @@ fn run_batch(app: &App, args: Args, files: &ReportFiles) -> Result<ExitCode> {
             .warn(&format!("the limit on open files lets only {width} of the jobs run at once; `ulimit -n` raises it"));
     }
     let refusals = Refusals::default();
-    batch::run_jobs(jobs, width, &app.cancel, |Job { line, id, turn }| {
+    batch::run_jobs(jobs, width, &app.cancel, |Job { line, id, turn, .. }| {
         let id = redactor.text(&id);
         let lines = progress.turn(Some(&id));
         let mut tell_notice = |event: &Event| {
@@ -145,17 +143,4 @@ fn run_batch(app: &App, args: Args, files: &ReportFiles) -> Result<ExitCode> {
     let failed = (report.counts.failed > 0).then_some(1);
     let code = stop.as_ref().or(refusal.as_ref()).map(code).or(failed).or(spent.as_ref().map(code)).unwrap_or(0);
     Ok(files.write(code, &report, stop.or(spent).as_ref()))
-}
-
-/// It shows only at a terminal.
-fn progress_bar(count: Option<usize>) -> ProgressBar {
-    let (bar, template) = match count {
-        Some(count) => (ProgressBar::new(count as u64), "{bar:24} {pos}/{len} {elapsed} (about {eta} left) {msg}"),
-        None => (ProgressBar::no_length(), "{spinner} {elapsed} {msg}"),
-    };
-    bar.set_style(ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar()));
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(std::time::Duration::from_millis(200));
-    }
-    bar
 }

@@ -1,19 +1,20 @@
 //! Sessions as one self-contained page. Stored text enters it through `text` and `prose` alone, and
 //! a content security policy forbids scripts and loads as a second defence.
 
+mod chart;
+mod eval;
+mod head;
 mod text;
 mod turn;
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
-use sha2::{Digest, Sha256};
-
+pub use self::eval::{eval_page_run, eval_page_start};
+use self::head::head;
 use self::text::{badge, text};
 use super::outline;
 use super::words::{counted, dollars, one_line, utc_time};
 use crate::protocol::{Session, Status, Turn};
 use crate::session::Document;
 
-const STYLE: &str = include_str!("page.css");
 pub const PAGE_END: &str = "</main>\n</body>\n</html>\n";
 
 /// All that comes before the first session. Several get a table of contents.
@@ -22,23 +23,7 @@ pub fn page_start(sessions: &[Session]) -> String {
         [one] => (text(&one_line(outline::title(one), 200)), String::new()),
         _ => (counted(sessions.len() as u64, "session"), contents(sessions)),
     };
-    let style_hash = BASE64_STANDARD.encode(Sha256::digest(STYLE));
-    format!(
-        r#"<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-{style_hash}'; img-src data:; base-uri 'none'; form-action 'none'">
-<meta http-equiv="x-dns-prefetch-control" content="off">
-<meta name="referrer" content="no-referrer">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title>
-<style>{STYLE}</style>
-</head>
-<body>
-<main>
-{contents}"#
-    )
+    head(&title, "", "") + &contents
 }
 
 fn contents(sessions: &[Session]) -> String {

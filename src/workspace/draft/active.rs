@@ -66,6 +66,9 @@ impl ActiveDraft {
     pub fn checkout(&self) -> Checkout {
         match &self.mounts {
             Some(mounts) => Checkout::Covered(mounts.view().clone()),
+            None if self.draft.start.is_some() => {
+                Checkout::Closed { root: self.draft.origin.clone(), readable: Vec::new() }
+            }
             None => {
                 let readable = repository::borrowed_folders(&self.draft).into_iter().map(|(_, folder)| folder);
                 // The turn that will make the links may still be queued.
@@ -73,6 +76,12 @@ impl ActiveDraft {
                 Checkout::Closed { root: self.draft.origin.clone(), readable: readable.chain([objects]).collect() }
             }
         }
+    }
+
+    /// What commands must not read outside the checkout. What is withheld inside it is not in the draft.
+    pub fn withheld(&self) -> impl Iterator<Item = &PathBuf> {
+        let all = self.draft.start.iter().flat_map(|start| &start.withheld);
+        all.filter(|path| !path.starts_with(&self.draft.origin))
     }
 
     /// Commands must be able to read this folder, which lies in vis's home.
@@ -113,6 +122,9 @@ impl ActiveDraft {
         };
         let source = match copied {
             Some(source) => source,
+            None if draft.start.is_some() => {
+                DraftSource::read_for(&draft.origin, self.private.clone(), draft.start.as_ref())?
+            }
             None => {
                 sync::finish(draft).or_kind(Kind::Io, doing)?;
                 let source = DraftSource::read(&draft.origin, self.private.clone())?;
@@ -130,7 +142,9 @@ impl ActiveDraft {
 
     /// Gives the draft its repositories and its ignored files. Says whether there are layers.
     fn provide(&self, source: &DraftSource) -> io::Result<bool> {
-        repository::update_all(&self.draft, source)?;
+        if self.draft.start.is_none() {
+            repository::update_all(&self.draft, source)?;
+        }
         if let Some(mounts) = &self.mounts {
             mounts.borrow(&repository::borrowed_folders(&self.draft))?;
         }
@@ -140,7 +154,8 @@ impl ActiveDraft {
     /// Call before checks. A layer shows what the user builds during the turn from other sources, which must not
     /// pass for up to date.
     pub fn outdate_users_builds(&self) -> Result<()> {
-        if !self.lease.lock().as_ref().is_some_and(|lease| lease.has_layers) {
+        let shows_builds = self.draft.start.as_ref().is_none_or(|start| start.commit.is_none());
+        if !shows_builds || !self.lease.lock().as_ref().is_some_and(|lease| lease.has_layers) {
             return Ok(());
         }
         sync::touch_differing(&self.draft).or_kind(Kind::Io, || self.draft.unreadable())

@@ -137,6 +137,11 @@ fn settings(git_dir: &Path, common: &Path) -> Result<Settings, git2::Error> {
     Ok(settings)
 }
 
+/// The settings that every draft's repository has.
+pub(super) fn own_config() -> String {
+    OWN_SETTINGS.iter().map(|(key, value)| config_entry(key, value)).collect()
+}
+
 fn config_text(users: &Settings, uses_lfs: bool) -> String {
     let mut own: Settings = OWN_SETTINGS.iter().map(|&(key, value)| (key.to_owned(), value.to_owned())).collect();
     if uses_lfs {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::start::DraftStart;
 use crate::file::write_atomically;
 use crate::protocol::sha256_hex;
 
@@ -28,6 +29,9 @@ pub struct Draft {
     /// The links to the checkout's folders that a draft of the first release has, until its next turn.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) shared: Vec<PathBuf>,
+    /// Set for a draft that does not follow its checkout.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) start: Option<DraftStart>,
 }
 
 impl Draft {

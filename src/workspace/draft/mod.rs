@@ -12,7 +12,9 @@ mod layout;
 mod relocate;
 mod repository;
 mod setup;
+mod snapshot;
 mod source;
+mod start;
 mod sync;
 mod upgrade;
 mod written;
@@ -31,6 +33,7 @@ use self::base::Base;
 pub use self::layout::Draft;
 use self::layout::{BASE, METADATA_FILE};
 pub use self::source::DraftSource;
+pub use self::start::DraftStart;
 pub use self::sync::AppliedChanges;
 use super::versions;
 use crate::file::remove_all;
@@ -61,7 +64,7 @@ impl Draft {
         Ok(Some(draft))
     }
 
-    /// Copies the source's files. The draft appears only once it is whole, which includes what `prepare`
+    /// Copies the source's files, or those of its start's commit. The draft appears only once it is whole, which includes what `prepare`
     /// does to its root. If another process gets there first, its draft is given.
     pub fn create(
         home: &Path,
@@ -73,7 +76,8 @@ impl Draft {
         let unfinished = home.join(FOLDER).join(new_id());
         fs::DirBuilder::new().recursive(true).mode(0o700).create(&unfinished).or_kind(Kind::Io, doing)?;
         let folder_so_far = unfinished.canonicalize().or_kind(Kind::Io, doing)?;
-        let draft = Self { folder: folder_so_far, origin: source.root.clone(), name: None, shared: Vec::new() };
+        let (origin, start) = (source.root.clone(), source.start.clone());
+        let draft = Self { folder: folder_so_far, origin, name: None, shared: Vec::new(), start };
         let made = draft.fill(source).or_kind(Kind::Io, doing).and_then(|()| prepare(&draft.root())).and_then(|()| {
             let renamed = fs::rename(&unfinished, folder(home, session_id)).or_kind(Kind::Io, doing);
             Self::open(home, session_id)?.ok_or_else(|| renamed.err().unwrap_or(Error::new(Kind::Io, doing())))
@@ -88,7 +92,10 @@ impl Draft {
         self.save_metadata()?;
         fs::create_dir(self.root())?;
         fs::create_dir(self.folder.join(BASE))?;
-        copy::copy_sources(self, source)
+        match &source.start {
+            Some(start) => snapshot::fill(self, source, start),
+            None => copy::copy_sources(self, source),
+        }
     }
 
     /// How its files differ from the checkout's as it last took those in, whoever changed them.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::start::{DraftStart, is_independent_of_sources, without_endings};
 use crate::protocol::{Cancel, Error, Kind, Result};
 use crate::workspace::Globs;
 use crate::workspace::file_plan::is_work_file;
@@ -24,6 +25,7 @@ pub struct DraftSource {
     pub(super) checkouts: Vec<PathBuf>,
     /// What lies in the checkout, but is no part of the work.
     pub(super) private: Vec<PathBuf>,
+    pub(super) start: Option<DraftStart>,
 }
 
 impl DraftSource {
@@ -74,7 +76,22 @@ impl DraftSource {
         }
         files.retain(|(path, _)| is_work_file(path));
         files.sort_unstable_by(|(one, _), (other, _)| one.as_os_str().cmp(other.as_os_str()));
-        Ok(Self { root: root.to_owned(), taken, files, ignored, checkouts, private })
+        Ok(Self { root: root.to_owned(), taken, files, ignored, checkouts, private, start: None })
+    }
+
+    /// As [`Self::read`], less what a draft with this start must not see.
+    pub fn read_for(root: &Path, mut private: Vec<PathBuf>, start: Option<&DraftStart>) -> Result<Self> {
+        let Some(start) = start else { return Self::read(root, private) };
+        private.extend(start.withheld.iter().cloned());
+        let mut source = Self::read(root, private)?;
+        let is_private = |path: &Path| source.private.iter().any(|private| path.starts_with(private));
+        source.files.retain(|(path, _)| !is_private(path));
+        source.ignored.retain(|path| !is_private(path));
+        if start.commit.is_some() {
+            let stems = source.files.iter().filter_map(|(path, _)| without_endings(path)).collect();
+            source.ignored.retain(|path| is_independent_of_sources(root, path, &stems));
+        }
+        Ok(Self { start: Some(start.clone()), ..source })
     }
 
     pub(super) fn stat(&self, path: &Path) -> Option<&Stat> {

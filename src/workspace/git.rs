@@ -2,11 +2,12 @@
 //!
 //! libgit2 would not do here: CI jobs have partial clones, whose old files only git can fetch, and it reads no reftable.
 
+use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use crate::protocol::{Context, Error, Kind, Result};
+use crate::protocol::{Context, Error, KeptFile, Kind, Result, Version};
 use crate::secret::in_git_entry;
 
 pub struct Git {
@@ -47,6 +48,22 @@ impl Git {
         self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])
     }
 
+    /// The file at `path` from the root, as a checkout of `commit` would have it. A folder is absent.
+    pub fn version(&self, commit: &str, path: &Path) -> Result<Version> {
+        let entry =
+            output_of(self.command(&["--literal-pathspecs", "ls-tree", "--full-tree", commit, "--"]).arg(path))?;
+        let (is_link, mode) = match entry.get(..6) {
+            Some(b"100644") => (false, 0o644),
+            Some(b"100755") => (false, 0o755),
+            Some(b"120000") => (true, 0o777),
+            _ => return Ok(Version::Absent),
+        };
+        let mut name = OsString::from(format!("{commit}:"));
+        name.push(path);
+        let bytes = output_of(self.command(&["cat-file", "--filters"]).arg(name))?;
+        Ok(Version::Kept(KeptFile::new(is_link, mode, bytes)))
+    }
+
     /// Whether the checkout's own configuration has a header with a credential, as `actions/checkout` leaves it.
     pub fn keeps_token(&self) -> Result<bool> {
         let headers = self.ask(&["config", "--local", "--includes", "--get-regexp", r"^http\.(.*\.)?extraheader$"])?;
@@ -76,7 +93,7 @@ pub fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn not_started(cause: std::io::Error) -> Error {
-    Error::new(Kind::Io, format!("cannot run git: {cause}")).with_hint("a review needs git on the PATH")
+    Error::new(Kind::Io, format!("cannot run git: {cause}")).with_hint("this command needs git on the PATH")
 }
 
 fn failed(stderr: &[u8]) -> Error {

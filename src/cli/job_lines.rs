@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::value::RawValue;
 
-use crate::cli::stdin;
+use super::stdin;
 use crate::file::{BoundedLine, LineReader, SAVE_AS_UTF8, Utf8Stream, decode_head, decode_text};
 use crate::protocol::{Context, Error, Kind, Result};
 use crate::session::upload::MAX_UPLOAD_BYTES;

@@ -1,0 +1,67 @@
+//! What is kept of a run with its session, and what a page shows of it.
+
+use serde::{Deserialize, Serialize};
+
+use super::record::Outcome;
+use crate::protocol::{Result, Status, Turn};
+use crate::secret::Redactor;
+use crate::session::{self, Images, SessionHandle, SessionState, Sessions};
+
+/// A longer patch is left to `vis sessions diff`.
+const MAX_PATCH_BYTES: usize = 100_000;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Judgement {
+    pub outcome: Outcome,
+    /// Why the final check failed.
+    pub failure: Option<String>,
+    /// The files of the check that the model changed, and that were put back.
+    pub restored: Vec<String>,
+}
+
+impl Judgement {
+    pub fn load(session: &SessionHandle) -> Result<Option<Self>> {
+        Ok(session.state()?.evaluation.and_then(|stored| serde_json::from_value(stored).ok()))
+    }
+
+    pub fn save(&self, session: &SessionHandle) -> Result<()> {
+        session.set_state(&SessionState { evaluation: Some(serde_json::json!(self)), ..session.state()? })
+    }
+}
+
+pub struct Transcript {
+    pub turns: Vec<Turn>,
+    /// Those that did not pass, by their numbers. The turn itself has the content of the one that did.
+    pub other_attempts: Vec<(usize, Turn)>,
+    pub patch: String,
+    pub failure: Option<String>,
+    pub restored: Vec<String>,
+}
+
+pub fn transcript(sessions: &Sessions, session_id: &str, redactor: &Redactor) -> Result<Transcript> {
+    let session = sessions.find(session_id)?;
+    let turns = session::document(&session, Images::Named, redactor)?.turns;
+    let attempts = (1..).zip(turns.iter().flat_map(|turn| attempts_of(sessions, turn)));
+    let mut other_attempts: Vec<_> = attempts.filter(|(_, attempt)| attempt.status != Status::Completed).collect();
+    redactor.clean_record(&mut other_attempts)?;
+    let mut bytes = Vec::new();
+    session::diff(&session, None)?.write_patch(true, &mut |piece| {
+        bytes.extend(piece);
+        Ok(())
+    })?;
+    let mut patch = redactor.text(&String::from_utf8_lossy(&bytes)).into_owned();
+    if patch.len() > MAX_PATCH_BYTES {
+        patch.truncate(patch.floor_char_boundary(MAX_PATCH_BYTES));
+        patch += &format!("\n… `vis sessions diff {session_id}` has the rest");
+    }
+    let (failure, restored) = Judgement::load(&session)?.map(|it| (it.failure, it.restored)).unwrap_or_default();
+    Ok(Transcript { turns, other_attempts, patch, failure, restored })
+}
+
+/// Those that began, and are in the store.
+pub(super) fn attempts_of(sessions: &Sessions, turn: &Turn) -> Vec<Turn> {
+    turn.attempts
+        .iter()
+        .filter_map(|attempt| sessions.find(&attempt.session_id).ok()?.started_turns().ok()?.pop())
+        .collect()
+}
