@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::plan::repository;
 use super::test_command::Project;
-use super::withheld::withheld;
+use super::withheld::{installed_copies, withheld};
 use crate::app::Vis;
 use crate::check::is_test_or_its_configuration;
 use crate::protocol::{Cancel, Error, FileChange, Kind, Level, Result, Version};
@@ -50,7 +50,7 @@ impl Skip {
     pub fn reason(self) -> &'static str {
         match self {
             Self::NoParent => "no parent in this clone",
-            Self::NoTests => "no test changed",
+            Self::NoTests => "no test added or changed",
             Self::NoCode => "no code changed",
             Self::TooLarge => "too many files changed",
             Self::NoCommand => "no test command found",
@@ -68,7 +68,13 @@ impl<'a> History<'a> {
     pub fn open(vis: &'a Vis, options: TurnOptions, origin: TurnOrigin) -> Result<Self> {
         options.check_values()?;
         let git = repository(vis)?;
-        Ok(Self { vis, withheld: withheld(&git, Vec::new()), git, options, origin })
+        Ok(Self {
+            vis,
+            withheld: [withheld(&git, Vec::new()), installed_copies(vis.workspace())].concat(),
+            git,
+            options,
+            origin,
+        })
     }
 
     /// The commits of `revisions` that touch the working folder, newest first and without merges.
@@ -94,16 +100,8 @@ impl<'a> History<'a> {
     fn task(&self, commit: &str, message: &str, cancel: &Cancel) -> Result<Made> {
         let skip = |why| Ok(Err((why, None)));
         let Some(parent) = self.git.commit(&format!("{commit}^"))? else { return skip(Skip::NoParent) };
-        let changed = self.paths(&[
-            "diff-tree",
-            "-r",
-            "-z",
-            "--no-renames",
-            "--ignore-submodules",
-            "--name-only",
-            &parent,
-            commit,
-        ])?;
+        let compare = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules", "--name-only"];
+        let changed = self.paths(&[&compare[..], &[&parent, commit]].concat())?;
         let (tests, others): (Vec<_>, Vec<_>) =
             changed.into_iter().partition(|path| is_test_or_its_configuration(path));
         let is_document =
@@ -117,6 +115,9 @@ impl<'a> History<'a> {
         }
         let version = |path: &PathBuf| Ok((path.clone(), self.git.version(commit, path)?));
         let hidden = tests.iter().map(version).collect::<Result<Vec<_>>>()?;
+        if hidden.iter().all(|(_, version)| *version == Version::Absent) {
+            return skip(Skip::NoTests);
+        }
         let change = |(path, after)| FileChange { path, before: Version::NotKept, after };
         let changes = others.iter().map(|path| version(path).map(change)).collect::<Result<Vec<_>>>()?;
         let start = DraftStart { commit: Some(parent.clone()), withheld: self.withheld.clone() };
@@ -128,21 +129,13 @@ impl<'a> History<'a> {
             // Whatever the settings allow the user's own code, an old commit's is confined unless a flag says otherwise.
             let confined = TurnOptions { allow: options.allow.or(Some(Level::Write)), ..options.clone() };
             let check = FinalCheck { options: &confined, origin: &origin, hidden: &hidden };
-            if let CheckOutcome { failure: Some(failure), .. } =
-                check.run(self.vis, changes.clone(), cancel)?.if_it_ran()?
-            {
-                skipped = (Skip::FailsAfter, Some(failure));
-                continue;
-            }
-            if check.run(self.vis, Vec::new(), cancel)?.if_it_ran()?.failure.is_none() {
-                return skip(Skip::PassesBefore);
-            }
-            let mut task =
-                Map::from_iter([("id".into(), id_of(commit).into()), ("prompt".into(), prompt(message).into())]);
-            task.insert("ref".into(), parent.into());
-            task.extend(options.given_fields()?);
-            task.extend([("hidden".into(), json!(tests)), ("hidden_ref".into(), commit.into())]);
-            return Ok(Ok(task));
+            let run = |changes| check.run(self.vis, changes, cancel).map(CheckOutcome::if_it_ran);
+            skipped = match run(changes.clone())?.map(|after| after.failure) {
+                Err(error) => (Skip::CannotRun, Some(error.in_full())),
+                Ok(Some(failure)) => (Skip::FailsAfter, Some(failure)),
+                Ok(None) if run(Vec::new())??.failure.is_none() => return skip(Skip::PassesBefore),
+                Ok(None) => return Ok(Ok(line(commit, &parent, message, &options, &tests)?)),
+            };
         }
         Ok(Err(skipped))
     }
@@ -167,6 +160,20 @@ impl<'a> History<'a> {
     fn paths(&self, arguments: &[&str]) -> Result<Vec<PathBuf>> {
         Ok(fields(&self.git.run(arguments)?).filter_map(|path| str::from_utf8(path).ok()).map(PathBuf::from).collect())
     }
+}
+
+fn line(
+    commit: &str,
+    parent: &str,
+    message: &str,
+    options: &TurnOptions,
+    tests: &[PathBuf],
+) -> Result<Map<String, Value>> {
+    let mut task = Map::from_iter([("id".into(), id_of(commit).into()), ("prompt".into(), prompt(message).into())]);
+    task.insert("ref".into(), parent.into());
+    task.extend(options.given_fields()?);
+    task.extend([("hidden".into(), json!(tests)), ("hidden_ref".into(), commit.into())]);
+    Ok(task)
 }
 
 fn id_of(commit: &str) -> String {

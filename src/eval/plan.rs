@@ -10,7 +10,7 @@ use super::baseline::Baseline;
 use super::record::{TaskRecord, TaskStatus};
 use super::task::{self, Task};
 use super::variant::{self, Variant};
-use super::withheld::withheld;
+use super::withheld::{installed_copies, withheld};
 use crate::app::Vis;
 use crate::batch::{BatchRun, Job, JobParser};
 use crate::protocol::{Error, Kind, Level, Result, sha256_hex};
@@ -68,8 +68,13 @@ impl Plan {
         // Every shard reads every task, so that all withhold the same folders and give a key to the same provider.
         let mut parser = JobParser::new(BatchRun { defaults, shard: None, ..run })?.with_extra_fields(task::FIELDS);
         let jobs: Vec<_> = lines.filter_map(|(number, text)| parser.parse(number, text)).collect();
+        if jobs.is_empty() {
+            return Err(Error::new(Kind::InvalidInput, "there are no tasks")
+                .with_hint("write one to a line, or make them with `vis eval from-git`"));
+        }
         private_files.extend(jobs.iter().filter_map(|job| task::hidden_folder(&job.extra)));
         let withheld = withheld(&git, private_files);
+        let installed = installed_copies(vis.workspace());
         let starts_from_checkout = |job: &Job| job.extra.get("ref").is_none_or(|name| name == "");
         let checkout = jobs.iter().any(starts_from_checkout).then(|| tracked_state(&git, &withheld)).transpose()?;
 
@@ -91,9 +96,10 @@ impl Plan {
                     Ok(Way { options, model, key: sha256_hex(identity.to_string().as_bytes())[..32].to_owned() })
                 };
                 let ways = variants.iter().map(way).collect::<Result<_>>()?;
+                let later_code = if task.commit.is_some() { &installed[..] } else { &[] };
                 let start = DraftStart {
                     commit: task.commit.clone(),
-                    withheld: [&withheld[..], &task.hidden.in_checkout].concat(),
+                    withheld: [&withheld[..], &task.hidden.in_checkout, later_code].concat(),
                 };
                 Ok(PlannedTask {
                     record,

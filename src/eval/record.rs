@@ -190,7 +190,9 @@ impl Row {
         let counted = || all().filter(|run| run.outcome.is_counted());
         let count = |outcome| all().filter(|run| run.outcome == outcome).count() as u32;
         let over = |sum: f64, count: u32| (count > 0).then(|| sum / f64::from(count));
-        let cost_usd = counted().map(|run| run.cost_usd).sum::<Option<f64>>().filter(|_| total.runs > 0);
+        // A run that got no reply has no cost, even where the price is known.
+        let costs: Vec<_> = counted().filter(|run| run.steps > 0).map(|run| run.cost_usd).collect();
+        let cost_usd = costs.iter().copied().sum::<Option<f64>>().filter(|_| !costs.is_empty());
         let duration_ms = counted().map(|run| run.duration_ms as f64).sum();
         Self {
             name: name.to_owned(),

@@ -8,7 +8,7 @@ use super::record::{Evaluation, Outcome, Run, TaskRecord, TaskStatus};
 use super::transcript::{Judgement, attempts_of};
 use crate::app::Vis;
 use crate::batch::{self, Refusals};
-use crate::protocol::{Cancel, Error, Event, EventBody, FileChange, Kind, Result, Turn};
+use crate::protocol::{Cancel, Error, Event, EventBody, FileChange, Kind, Result, Status, Turn};
 use crate::session::follow::Observer;
 use crate::session::{Sessions, changes_to_redo};
 use crate::turn::{self, CheckOutcome, FinalCheck, TurnInput, TurnOptions};
@@ -143,9 +143,12 @@ impl<'a> Evaluator<'a> {
             let key = format!("eval:{}:{repeat}:{number}", self.plan.tasks[task].ways[variant].key);
             let turn = self.sessions.turn_with_idempotency_key(&key)?;
             let Some(turn) = turn.filter(|turn| turn.status.is_final()) else { return Ok(Earlier::None(key)) };
-            // A process that was killed has left it.
-            let _ = Draft::remove(self.vis.home(), &turn.session_id);
-            match Judgement::load(&self.sessions.find(&turn.session_id)?)? {
+            let judgement = Judgement::load(&self.sessions.find(&turn.session_id)?)?;
+            if judgement.is_none() {
+                // A process that was killed may have left it.
+                let _ = Draft::remove(self.vis.home(), &turn.session_id);
+            }
+            match judgement {
                 Some(judgement) if judgement.outcome.is_counted() => {
                     return Ok(Earlier::Judged(turn, judgement.outcome));
                 }
@@ -235,15 +238,20 @@ impl<'a> Evaluator<'a> {
     /// After an `Err` the turn stays unjudged, and a later evaluation repeats only its final check.
     fn judge(&self, task: &PlannedTask, turn: &Turn, uncounted: Option<Outcome>) -> Result<Outcome> {
         let session = self.sessions.find(&turn.session_id)?;
-        let mut judgement =
-            Judgement { outcome: uncounted.unwrap_or(Outcome::Failed), failure: None, restored: Vec::new() };
-        let changes = if uncounted.is_some() { Vec::new() } else { changes_to_redo(&session)? };
+        let outcome = uncounted.unwrap_or(Outcome::Failed);
+        let mut judgement = Judgement { outcome, attempt: None, failure: None, restored: Vec::new() };
+        // Attempts are held to the turn's own check, which the hidden files may overrule.
+        if !task.task.hidden.files.is_empty() && turn.attempts.iter().all(|it| it.status != Status::Completed) {
+            judgement.attempt = turn.attempts.last().map(|attempt| attempt.session_id.clone());
+        }
+        let worker = self.sessions.find(judgement.attempt.as_ref().unwrap_or(&turn.session_id))?;
+        let changes = if uncounted.is_some() { Vec::new() } else { changes_to_redo(&worker)? };
         // With no changes the check is known to fail.
         if !changes.is_empty() {
             self.cancel.check()?;
             let CheckOutcome { failure, restored, .. } = self.final_check(task, changes)?;
             let outcome = if failure.is_none() { Outcome::Passed } else { Outcome::Failed };
-            judgement = Judgement { outcome, failure, restored };
+            judgement = Judgement { outcome, failure, restored, ..judgement };
         }
         judgement.save(&session).map(|()| judgement.outcome)
     }

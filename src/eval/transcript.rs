@@ -13,6 +13,8 @@ const MAX_PATCH_BYTES: usize = 100_000;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Judgement {
     pub outcome: Outcome,
+    /// The session of the attempt whose patch was judged, if the turn kept none.
+    pub attempt: Option<String>,
     /// Why the final check failed.
     pub failure: Option<String>,
     /// The files of the check that the model changed, and that were put back.
@@ -44,8 +46,10 @@ pub fn transcript(sessions: &Sessions, session_id: &str, redactor: &Redactor) ->
     let attempts = (1..).zip(turns.iter().flat_map(|turn| attempts_of(sessions, turn)));
     let mut other_attempts: Vec<_> = attempts.filter(|(_, attempt)| attempt.status != Status::Completed).collect();
     redactor.clean_record(&mut other_attempts)?;
-    let mut bytes = Vec::new();
-    session::diff(&session, None)?.write_patch(true, &mut |piece| {
+    let (attempt, failure, restored) =
+        Judgement::load(&session)?.map(|it| (it.attempt, it.failure, it.restored)).unwrap_or_default();
+    let (session_id, mut bytes) = (attempt.as_deref().unwrap_or(session_id), Vec::new());
+    session::diff(&sessions.find(session_id)?, None)?.write_patch(true, &mut |piece| {
         bytes.extend(piece);
         Ok(())
     })?;
@@ -54,7 +58,6 @@ pub fn transcript(sessions: &Sessions, session_id: &str, redactor: &Redactor) ->
         patch.truncate(patch.floor_char_boundary(MAX_PATCH_BYTES));
         patch += &format!("\n… `vis sessions diff {session_id}` has the rest");
     }
-    let (failure, restored) = Judgement::load(&session)?.map(|it| (it.failure, it.restored)).unwrap_or_default();
     Ok(Transcript { turns, other_attempts, patch, failure, restored })
 }
 

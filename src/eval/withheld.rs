@@ -4,6 +4,9 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
+use crate::workspace::Workspace;
 use crate::workspace::git::{Git, fields};
 
 /// An evaluation's page has this in its head.
@@ -48,4 +51,28 @@ fn earlier_pages(git: &Git) -> Vec<PathBuf> {
     let search = ["grep", "-lzF", "--untracked", "--no-exclude-standard", "-e", PAGE_MARK, "--", "*.html"];
     let found = git.run(&search).unwrap_or_default();
     fields(&found).map(|path| git.root().join(Path::new(OsStr::from_bytes(path)))).collect()
+}
+
+/// The files that `pip install .` has copied from the checkout to a virtual environment in it. For a draft of another
+/// commit they are the later code, which its tests might also import.
+pub(super) fn installed_copies(workspace: &Workspace) -> Vec<PathBuf> {
+    let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let tops = workspace.cwd().ancestors().take_while(|folder| folder.starts_with(workspace.root()));
+    let environments = tops.flat_map(entries).filter(|folder| folder.join("pyvenv.cfg").exists());
+    let sites = environments.flat_map(|it| entries(&it.join("lib"))).map(|python| python.join("site-packages"));
+    let copied = |info: PathBuf| {
+        let origin: Value = serde_json::from_slice(&std::fs::read(info.join("direct_url.json")).ok()?).ok()?;
+        let source = url::Url::parse(origin["url"].as_str()?).ok()?.to_file_path().ok()?;
+        if !source.starts_with(workspace.root())
+            || !origin["dir_info"].is_object()
+            || origin["dir_info"]["editable"] == true
+        {
+            return None;
+        }
+        let rows = csv::ReaderBuilder::new().has_headers(false).from_path(info.join("RECORD")).ok()?.into_records();
+        let files =
+            rows.filter_map(|row| Some(info.with_file_name(row.ok()?.get(0).filter(|path| !path.starts_with(".."))?)));
+        Some(files.filter(|file| !file.starts_with(&info)).collect::<Vec<_>>())
+    };
+    sites.flat_map(|site| entries(&site)).filter_map(copied).flatten().collect()
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::chosen_model::provider_of;
 use super::input::{AttemptDraft, AttemptInput, RunTurn, TurnInput, TurnOrigin};
 use super::options::TurnOptions;
 use super::recorder::Recorder;
@@ -88,6 +89,10 @@ impl AttemptPlan {
             uploads.push(upload);
         }
         let mut options = TurnOptions { model: model.map(str::to_owned), ..self.options.clone() };
+        let provider = |model: Option<&str>| model.map(|model| provider_of(model, &tools.settings));
+        if provider(model) != provider(self.models[0].as_deref()) {
+            options.extra_body = None;
+        }
         let mut draft = self.needs_drafts.then(AttemptDraft::default);
         if let Some(own) = tools.workspace.draft.as_ref().map(|active| &active.draft) {
             let doing = || "cannot read the session's draft".into();

@@ -35,7 +35,7 @@ pub fn chosen_model(vis: &Vis, options: &TurnOptions) -> Option<ChosenModel> {
     Some(ChosenModel { provider: provider_of(&name, &settings), name, level: config.access.level })
 }
 
-fn provider_of(model: &str, settings: &Settings) -> String {
+pub(super) fn provider_of(model: &str, settings: &Settings) -> String {
     let as_written = || model.trim().split('/').next().unwrap_or_default().to_lowercase();
     match as_written() {
         local if local == "local" => local,

@@ -155,7 +155,7 @@ pub struct Inherited {
     pub(super) redactor: Option<Redactor>,
     pub(super) protected: Globs,
     pub(super) draft: Option<Arc<ActiveDraft>>,
-    /// The provider that the URL, the key and the extra body were given for, where that may not be the turn's own.
+    /// The provider that the URL and the key were given for, where that may not be the turn's own.
     pub(crate) first_provider: Option<String>,
     /// A folder, laid out as the workspace, whose AGENTS.md and skills take the place of the workspace's own.
     pub(crate) instructions: Option<PathBuf>,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::chosen_model::provider_of;
 use super::command::NoModel;
 use super::redacting_provider::RedactingProvider;
 use super::tools::TurnTools;
@@ -31,7 +32,11 @@ impl Providers {
         };
         let name = config.name.clone().map_or_else(|| provider::default_model(&tools.settings), Ok);
         let inherited = tools.config.origin.inherited.first_provider.as_deref();
-        let main = match name.and_then(|name| open_beside(&name, inherited, tools, &options)) {
+        let open_main = |name: String| {
+            let is_fallback = inherited.is_some_and(|first| provider_of(&name, &tools.settings) != first);
+            open(&name, tools, &Options { is_fallback, ..options.clone() })
+        };
+        let main = match name.and_then(open_main) {
             Err(error) if is_command && error.kind == Kind::MissingCredentials => Box::new(NoModel::new(error)),
             opened => opened?,
         };

@@ -319,9 +319,10 @@ fn the_key_and_the_url_of_one_provider_do_not_reach_another() {
     let (own, other) = (model(), ModelServer::answering(Wire::Responses, |_| Reply::text("Done.")));
     let scratch = project(own.scratch()).env("OPENAI_BASE_URL", other.url()).env("OPENAI_API_KEY", "its-own-key");
     write_tasks(&scratch, solvable(1));
-    eval(&scratch, &["-m", "openai/mock", "-m", GOOD]);
+    eval(&scratch, &["--variant", r#"other=-m openai/mock --extra-body '{"user": "its own"}'"#, "-m", GOOD]);
     assert_eq!(own.requests().iter().map(|it| it.body["model"].clone()).collect::<Vec<_>>(), ["good", "good"]);
     assert_eq!(other.requests()[0].headers["authorization"], "Bearer its-own-key");
+    assert_eq!(other.requests()[0].body["user"], "its own");
 
     let scratch = scratch.env("VIS_MODEL", "");
     eval(&scratch, &["-m", "openai/mock", "-m", "anthropic/mock"]).exits(2).says("are for one provider");
@@ -390,6 +391,8 @@ fn what_cannot_be_compared_is_refused_before_any_run() {
     eval(&scratch, &["--variant", "nameless"]).exits(2).says("expected NAME=OPTIONS");
     eval(&scratch, &["--variant", "a=--max-stops 3"]).exits(2).says("--max-stops");
     eval(&scratch, &["--variant", "a=--verify true"]).exits(2).says("belong to the tasks");
+    scratch.write(TASKS, "\n");
+    eval(&scratch, &[]).exits(2).says("there are no tasks");
     scratch.write(TASKS, "a prompt with no check\n");
     eval(&scratch, &[]).exits(2).says("line 1: it has no check");
     assert_eq!(server.requests().len(), 0);
@@ -410,4 +413,67 @@ fn a_ladder_starts_each_attempt_from_the_ref_and_counts_them_all() {
     assert_eq!(column(&result["results"], "mean_steps"), json!([1.0, 3.0, 2.0]));
     assert_eq!((&result["tasks"][0]["runs"][1]["model"], drafts(&scratch)), (&json!(GOOD), 0));
     assert!(String::from_utf8(scratch.read("../page.html")).unwrap().contains(&format!("Attempt 1: {IDLE}, failed")));
+}
+
+#[test]
+fn hidden_files_overrule_the_check_that_a_ladder_has_failed() {
+    let scratch = project(model().scratch());
+    write_tasks(
+        &scratch,
+        [with(task("a", "echo 3 > value"), json!({"hidden": {"tests/check.sh": "grep -x 3 value"}}))],
+    );
+    let result = eval(&scratch, &["-m", IDLE, "--escalate", GOOD, "--html", "../page.html"]).success().json();
+    assert_eq!(
+        (outcomes(&result), &result["tasks"][0]["runs"][0]["error"]["kind"]),
+        (vec!["passed"], &json!("check_failed"))
+    );
+    assert!(String::from_utf8(scratch.read("../page.html")).unwrap().contains("+3"));
+}
+
+#[test]
+fn a_draft_of_an_older_commit_lacks_the_installed_copy_of_the_checkout() {
+    let server = model();
+    let scratch = project(server.scratch());
+    scratch.write(".gitignore", ".venv/\n");
+    scratch.write(".venv/pyvenv.cfg", "");
+    let own = format!("file://{}", scratch.work().display());
+    for (package, url, is_editable) in
+        [("own", &*own, false), ("linked", &own, true), ("other", "file:///other", false)]
+    {
+        let site = ".venv/lib/python3/site-packages";
+        let origin = json!({"url": url, "dir_info": {"editable": is_editable}});
+        scratch.write(format!("{site}/{package}-1.dist-info/direct_url.json"), origin.to_string());
+        scratch.write(format!("{site}/{package}-1.dist-info/RECORD"), format!("{package}/code.py,sha256=a,1\r\n"));
+        scratch.write(format!("{site}/{package}/code.py"), format!("{package}\n"));
+    }
+    let reads = task("", "cat .venv/lib/*/*/*/code.py");
+    write_tasks(&scratch, [with(reads.clone(), json!({"ref": "HEAD"})), reads]);
+    eval(&scratch, &["-j", "1"]).success();
+    let results: Vec<_> = server.requests().iter().flat_map(Received::tool_results).collect();
+    assert_eq!(results.iter().map(|it| it.trim_end()).collect::<Vec<_>>(), ["linked\nother", "linked\nother\nown"]);
+}
+
+#[test]
+fn a_signal_leaves_a_result_with_what_was_finished() {
+    let server = ModelServer::start([Reply::text("Done."), Reply::silence()]);
+    let scratch = project(server.scratch());
+    write_tasks(&scratch, solvable(3));
+    let child = scratch.command(&["eval", TASKS, "--json", "-j", "1"]).spawn().unwrap();
+    wait_until("the second run has begun", || server.requests().len() == 2);
+    rustix::process::kill_process(rustix::process::Pid::from_child(&child), rustix::process::Signal::INT).unwrap();
+    assert_eq!(outcomes(&Output::of(child).exits(130).json()), ["failed", "left", "left"]);
+    assert_eq!(drafts(&scratch), 0);
+}
+
+#[test]
+fn what_sub_agents_cost_is_part_of_their_run() {
+    let server = ModelServer::answering(Wire::Responses, |request| {
+        let delegates = request.user_texts()[0] == "delegate" && request.tool_results().is_empty();
+        let call = Reply::call("subagent", json!({"agent": "reviewer", "task": "help"}));
+        if delegates { call } else { Reply::text("Done.") }.usage(0, 100_000)
+    });
+    let scratch = project(server.scratch());
+    write_tasks(&scratch, [task("a", "delegate")]);
+    let row = &eval(&scratch, &["-m", "openai/gpt-6.2-sol", "--tools", "subagent"]).success().json()["results"][0];
+    assert_eq!((&row["cost_usd"], &row["mean_steps"], server.requests().len()), (&json!(3.0), &json!(3.0), 3));
 }

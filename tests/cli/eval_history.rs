@@ -23,8 +23,6 @@ fn commit_releases(scratch: &Scratch) {
     let script = format!(
         r#"set -e; git init -q; printf '.venv/\n__pycache__/\n' > .gitignore
         python3 -m venv --without-pip .venv
-        cp -R '{releases}'/site-packages/. .venv/lib/python*/site-packages
-        cp .venv/lib/python*/site-packages/bin/pytest .venv/bin
         for package in cachetools inflection parse; do
             for version in $(ls '{releases}'/$package); do
                 rm -rf $package; cp -R '{releases}'/$package/$version $package
@@ -34,6 +32,14 @@ fn commit_releases(scratch: &Scratch) {
         releases = test_tool("releases").display()
     );
     scratch.shell(&script).success();
+    install_pytest(scratch);
+}
+
+fn install_pytest(scratch: &Scratch) {
+    let installed = test_tool("releases/site-packages");
+    let copy =
+        format!("cp -R '{0}'/. .venv/lib/python*/site-packages && cp '{0}'/bin/pytest .venv/bin", installed.display());
+    scratch.shell(&copy).success();
 }
 
 #[test]
@@ -89,7 +95,7 @@ fn each_skipped_commit_has_its_reason_and_old_code_is_confined() {
     let from_git =
         |args: &[&str]| scratch.vis(&[&["eval", "from-git", "--verify", "sh tests/check.sh"], args].concat());
     let made = from_git(&[]).success().says("2 tasks from 7 commits").says("1 skipped: no parent");
-    let made = made.says("1 skipped: no test changed").says("1 skipped: no code changed");
+    let made = made.says("1 skipped: no test added or changed").says("1 skipped: no code changed");
     let made = made.says("(Tidy): the tests pass without").says("(Break): the tests fail with").says("the cause");
     let tasks = made.json_lines();
     assert_eq!(subjects(&tasks), ["Make it 3", "Make it 2"]);
@@ -104,6 +110,22 @@ fn each_skipped_commit_has_its_reason_and_old_code_is_confined() {
     assert_eq!(subjects(&from_git(&["HEAD~6..HEAD~"]).success().json_lines()), ["Make it 2"]);
     from_git(&["no-such-branch"]).exits(3).says("cannot list the commits");
     from_git(&["--setup", "echo no network; false"]).exits(3).says("the tests cannot be run").says("no network");
+}
+
+#[test]
+#[ignore = "needs scripts/install-releases"]
+fn python_tests_run_with_unittest_or_with_pytest_on_the_files_that_work() {
+    let scratch = Scratch::new();
+    scratch.shell("git init -q && python3 -m venv --without-pip .venv").success();
+    let test = "import unittest, shop\nclass Price(unittest.TestCase):\n    def test(self): assert shop.price == 2\n";
+    commit(&scratch, "Start", &[(".gitignore", ".venv/\n__pycache__/\n"), ("shop.py", "price = 1\n")]);
+    let broken = ("tests/broken_test.py", "import missing\n");
+    commit(&scratch, "Add a test that only pytest finds", &[broken]);
+    commit(&scratch, "Raise the price", &[("shop.py", "price = 2\n"), ("tests/test_price.py", test)]);
+    let command = || scratch.vis(&["eval", "from-git", "--jq", ".verify[]"]).success().stdout;
+    assert_eq!(command(), ".venv/bin/python -m unittest discover -s tests\n");
+    install_pytest(&scratch);
+    assert_eq!(command(), ".venv/bin/python -m pytest -q tests/test_price.py\n");
 }
 
 #[cfg(target_os = "linux")]
@@ -131,6 +153,8 @@ mod installed_projects {
             };
             let mut task = vis(&["eval", "from-git"]).success().json();
             assert_eq!(task["verify"], json!([command]));
+            // The installed project alone must lead to the draft.
+            task["verify"] = command.trim_start_matches("PYTHONPATH=src${PYTHONPATH:+:$PYTHONPATH} ").into();
             let prompts = [format!("cp {}/right {file}", scratch.root().display()), format!("echo >> {file}")];
             let lines = prompts.map(|prompt| {
                 (task["id"], task["prompt"]) = (Value::Null, prompt.into());

@@ -73,7 +73,7 @@ impl<'a> Report<'a> {
 
     fn tell(&self, evaluation: &Evaluation) {
         if evaluation.tasks.is_empty() {
-            render::tell_warning("there are no tasks in the file or in this shard, so nothing was run");
+            render::tell_warning("this shard has no tasks, so nothing was run");
         } else if !self.is_quiet || !evaluation.is_complete() {
             render::tell(&render::eval_totals(evaluation));
         }

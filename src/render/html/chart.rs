@@ -44,15 +44,21 @@ pub fn chart(rows: &[Row]) -> String {
         );
     }
     svg += &format!("<text x=\"{}\" y=\"{}\">Mean {what} of a run</text>\n", (LEFT + RIGHT) / 2.0, BOTTOM + 44.0);
-    let mut legend = String::new();
+    let (mut legend, mut labels) = (String::new(), Vec::<(f64, f64)>::new());
     for (number, row) in shown() {
         let (rate, ends) = (row.rate.unwrap_or_default(), row.interval.unwrap_or_default());
         let (x, low, high, y) = (x(spent(row)), y(ends[0]), y(ends[1]), y(rate));
+        // Rows often share a place, so each number goes to the nearest free one beside its point.
+        let is_free = |at: &f64| labels.iter().all(|other| (other.0 - at).hypot(other.1 - y) >= 20.0);
+        let side = if x < (LEFT + RIGHT) / 2.0 { 1.0 } else { -1.0 };
+        let label = (0..).map(|place| x + side * (17.0 + 21.0 * f64::from(place))).find(is_free).unwrap_or(x);
+        labels.push((label, y));
         let (name, colour) = (text(&one_line(&row.name, 120)), colour(number));
         svg += &format!(
             "<g class=\"point {colour}\"><title>{name}: {} ({})</title>\
              <path d=\"M{x:.1} {low:.1}V{high:.1}m-5 0h10M{x:.1} {low:.1}m-5 0h10\"/>\
-             <circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"10\"/><text x=\"{x:.1}\" y=\"{y:.1}\">{number}</text></g>\n",
+             <circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"5\"/><circle cx=\"{label:.1}\" cy=\"{y:.1}\" r=\"10\"/>\
+             <text x=\"{label:.1}\" y=\"{y:.1}\">{number}</text></g>\n",
             percent(rate),
             range(ends)
         );

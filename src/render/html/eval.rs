@@ -135,7 +135,8 @@ fn work(
         html += &match failure {
             Some(failure) => listing("", failure),
             None if run.outcome == Outcome::Passed => "<p>It passed.</p>\n".into(),
-            None => "<p>No file was changed, so it fails as it did before.</p>\n".into(),
+            None if patch.is_empty() => "<p>No file was changed, so it fails as it did before.</p>\n".into(),
+            None => "<p>It failed. Its output is on the machine that ran it.</p>\n".into(),
         };
     }
     html + &format!("<p class=\"quiet\">Session {}</p>\n", text(run.session_id.as_deref().unwrap_or_default()))
