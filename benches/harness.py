@@ -10,7 +10,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -95,6 +95,8 @@ class Vis:
     binary: Path
     work: Path
     env: dict[str, str]
+    # The size of the body of each request to the model.
+    request_sizes: list[int] = field(default_factory=list)
 
     def start(self, *args: str, under: Sequence[str] = ()) -> "subprocess.Popen[bytes]":
         command = [*under, str(self.binary), *args]
@@ -132,6 +134,8 @@ class Vis:
 
 @contextlib.contextmanager
 def scripted(binary: Path, script: Script) -> Iterator[Vis]:
+    sizes: list[int] = []
+
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
@@ -141,7 +145,9 @@ def scripted(binary: Path, script: Script) -> Iterator[Vis]:
                 super().handle()
 
         def do_POST(self) -> None:
-            self.wfile.write(script(json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            sizes.append(len(body))
+            self.wfile.write(script(json.loads(body)))
 
     class Server(ThreadingHTTPServer):
         request_queue_size = 1024
@@ -153,6 +159,6 @@ def scripted(binary: Path, script: Script) -> Iterator[Vis]:
         home.mkdir()
         model = {"VIS_MODEL": "openai-compatible/m", "VIS_BASE_URL": f"http://127.0.0.1:{server.server_port}/v1"}
         try:
-            yield Vis(binary.resolve(strict=True), work, {"PATH": os.environ["PATH"], "HOME": str(home)} | model)
+            yield Vis(binary.resolve(strict=True), work, {"PATH": os.environ["PATH"], "HOME": str(home)} | model, sizes)
         finally:
             server.shutdown()

@@ -4,10 +4,11 @@ use std::time::Instant;
 
 use super::limits::ReplyCost;
 use super::repair::repaired_messages;
+use super::repeated_reads::WithoutRepeatedReads;
 use super::stream::{StreamedReply, report_retry_or_warning};
 use super::window::Window;
 use super::{Agent, flaw, last_reply};
-use crate::protocol::{Block, Error, Kind, Progress, Repairs, Reply, Request, Result, Schema, Stop};
+use crate::protocol::{Block, Error, Kind, Progress, Provider, Repairs, Reply, Request, Result, Schema, Stop};
 
 pub(super) enum ReplyOutcome {
     /// The blocks are stored. Their tool calls have yet to run.
@@ -81,18 +82,20 @@ impl Agent<'_> {
             if is_last { report_retry_or_warning(self.setup.sink, progress) } else { stream.advance(progress) }
         };
         let Some(step_hook) = &self.setup.step_hook else { return self.send(&request, &advance).await };
+        let provider = WithoutRepeatedReads(self.setup.provider);
         tokio::select! {
             biased;
             reason = self.setup.cancel.cancelled() => Err(reason.into()),
-            reply = step_hook.ask(self.setup.provider, &request, &advance) => reply,
+            reply = step_hook.ask(&provider, &request, &advance) => reply,
         }
     }
 
     pub(super) async fn send(&self, request: &Request<'_>, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<Reply> {
+        let provider = WithoutRepeatedReads(self.setup.provider);
         tokio::select! {
             biased;
             reason = self.setup.cancel.cancelled() => Err(reason.into()),
-            reply = self.setup.provider.reply(request, progress) => reply,
+            reply = provider.reply(request, progress) => reply,
         }
     }
 

@@ -4,6 +4,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::Value;
 
 use super::Agent;
+use super::repeated_reads::earlier_equal_read;
 use crate::protocol::{
     ActivityLog, Block, Call, Cancel, CancelReason, Content, EventBody, MAX_NESTING, Result, ToolBlock, ToolOutput,
     ToolStatus, is_too_deep,
@@ -62,6 +63,7 @@ impl Agent<'_> {
             (true, Some(_)) => ToolStatus::Cancelled,
         };
         call.finish(status, output);
+        call.same_as = earlier_equal_read(self.setup.conversation.messages(), call);
         Some(EventBody::BlockCompleted { block: block.clone() })
     }
 

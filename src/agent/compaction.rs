@@ -1,6 +1,7 @@
 //! Replaces a long history with a summary. The stored transcript stays whole.
 
 use super::conversation::clip;
+use super::repeated_reads::without_repeated_reads;
 use super::stream::report_retry_or_warning;
 use super::{Agent, Conversation, window};
 use crate::protocol::{Content, Kind, Message, PartContent, Request, Result, Stop, UserPart, estimate_tokens};
@@ -124,6 +125,7 @@ fn steps_to_keep(conversation: &Conversation, share: u64) -> (u32, u32) {
 /// only then is the middle left out.
 fn transcript(messages: &[Message], budget: usize) -> String {
     const MIN_ENTRY_BYTES: usize = 300;
+    let messages = without_repeated_reads(messages);
     let entries: Vec<_> = messages.iter().flat_map(entries).collect();
     let size = |cap: usize| entries.iter().map(|(label, text)| label.len() + text.len().min(cap) + 32).sum::<usize>();
     let mut cap = budget;

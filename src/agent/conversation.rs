@@ -168,6 +168,7 @@ fn tool_result(block: &Block) -> Option<ToolResult> {
         text: call.output.clone().unwrap_or_else(|| "No result was recorded for this call.".into()),
         media: call.media.clone(),
         is_error: call.status != ToolStatus::Completed,
+        same_as: call.same_as.clone(),
     })
 }
 

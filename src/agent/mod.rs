@@ -10,6 +10,7 @@ mod flaw;
 mod last_reply;
 mod limits;
 mod repair;
+mod repeated_reads;
 mod resend;
 mod run;
 mod stream;

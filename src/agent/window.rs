@@ -2,6 +2,7 @@
 //! provider reports.
 
 use super::Conversation;
+use super::repeated_reads::without_repeated_reads;
 use crate::protocol::{Message, PartContent, Prefix, Usage, UserPart, estimate_tokens};
 
 const TOKENS_PER_MEDIA: u64 = 1500;
@@ -92,7 +93,7 @@ fn history_tokens(conversation: &Conversation) -> u64 {
 }
 
 pub(super) fn tokens(messages: &[Message]) -> u64 {
-    messages.iter().map(message_tokens).sum()
+    without_repeated_reads(messages).iter().map(message_tokens).sum()
 }
 
 fn message_tokens(message: &Message) -> u64 {

@@ -9,6 +9,13 @@ use serde_json::Value;
 
 use super::{Activity, Media, ToolOutput, Verdict, is_too_deep};
 
+/// Begins the note that says what was left out of a command's output.
+pub const SHORTENED_OUTPUT: &str = "Output is shown without";
+
+pub fn is_shortening_note(line: &str) -> bool {
+    line.strip_prefix('[').is_some_and(|note| note.starts_with(SHORTENED_OUTPUT))
+}
+
 /// A block's place in its turn, written `b1`, `b2` and so on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -111,7 +118,7 @@ pub enum Content {
     Check {
         name: String,
         verdict: Verdict,
-        /// The end of what it printed.
+        /// What it printed, shortened as for a model.
         output: String,
     },
     /// What vis itself told the model: the schema to follow, or why its answer did not do.
@@ -157,7 +164,7 @@ pub struct ToolBlock {
     pub status: ToolStatus,
     /// The arguments; the model's own text where that is no JSON object.
     pub input: Value,
-    /// What the model was told; null until the call ends.
+    /// What the model was told, but see `same_as`; null until the call ends.
     pub output: Option<String>,
     /// How the call presents itself to people; null if no tool ran.
     pub activity: Option<Box<Activity>>,
@@ -167,12 +174,15 @@ pub struct ToolBlock {
     /// Images and PDFs that the model was given with the output.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub media: Vec<Media>,
-    /// What an extension's tool keeps with its result. The model is not sent this.
+    /// What an extension's tool keeps with its result, or the `session_ids` of sub-agents. The model is not sent this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub details: Option<Value>,
     /// The call as an extension's tool draws it, in plain text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rendered: Option<String>,
+    /// The id of an earlier `read` with the same output. While that is in the history, a note is sent in place of this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub same_as: Option<String>,
 }
 
 impl ToolBlock {
@@ -194,6 +204,7 @@ impl ToolBlock {
             media: vec![],
             details: None,
             rendered: None,
+            same_as: None,
         }
     }
 
@@ -212,7 +223,7 @@ impl ToolBlock {
     /// an exit code, comes with the line before it.
     pub fn last_words(&self) -> String {
         let lines = self.output.as_deref().unwrap_or_default().lines().rev();
-        let mut lines = lines.map(str::trim).filter(|line| !line.is_empty());
+        let mut lines = lines.map(str::trim).filter(|line| !line.is_empty() && !is_shortening_note(line));
         let last = lines.next().unwrap_or_default();
         match lines.next().filter(|_| last.starts_with('[') && last.ends_with(']')) {
             Some(before) => format!("{before} {last}"),

@@ -72,4 +72,6 @@ pub struct ToolResult {
     /// Images and PDFs.
     pub media: Vec<Media>,
     pub is_error: bool,
+    /// See [`super::ToolBlock::same_as`].
+    pub same_as: Option<String>,
 }

@@ -26,7 +26,9 @@ mod verdict;
 
 pub use activity::{Activity, ActivityState, Piece, Presentation, Receipt, Section};
 pub use activity_log::ActivityLog;
-pub use block::{Block, BlockId, Content, Replay, ToolBlock, ToolStatus, prose_of_step};
+pub use block::{
+    Block, BlockId, Content, Replay, SHORTENED_OUTPUT, ToolBlock, ToolStatus, is_shortening_note, prose_of_step,
+};
 pub use cancel::{Cancel, CancelReason};
 pub use change::{ChangeSet, ChangedBy, FileChange, FolderChange, LostRef, RepositoryLoss, Stash, Version};
 pub use error::{Context, Error, Kind, Result};

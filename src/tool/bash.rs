@@ -10,6 +10,7 @@ use super::ToolContext;
 use super::arguments::{Arguments, spec};
 use super::capture::OutputCapture;
 use super::command::{CommandEnd, exit_note, host_denial, start, wait};
+use super::output_kind::OutputKind;
 use super::page::with_note;
 use crate::process::Running;
 use crate::protocol::{Call, Cancel, Level, Tool, ToolOutput, ToolSpec};
@@ -25,9 +26,9 @@ pub(super) struct Bash {
 pub(super) fn bash_spec() -> ToolSpec {
     let properties =
         json!({"command": {"type": "string"}, "timeout": {"type": "number", "description": TIMEOUT_DESCRIPTION}});
-    let description = "Run a command in a new shell in the working folder, with no stdin or terminal. Returns the \
-                       last 2000 lines or 50 KiB of stdout and stderr. Background jobs last until the turn ends; \
-                       redirect their output to a file.";
+    let description = "Run a command in a new shell in the working folder, with no stdin or terminal. Returns \
+                       stdout and stderr; if long, their start, failures and end. Background jobs last until the \
+                       turn ends; redirect their output to a file.";
     spec("bash", description, properties, &["command"])
 }
 
@@ -42,12 +43,12 @@ impl Tool for Bash {
     }
 
     async fn run(&self, input: Value, call: &Call<'_>) -> ToolOutput {
-        self.call(&Arguments::new(input, bash_spec), call.cancel).await.unwrap_or_else(ToolOutput::error)
+        self.call(&Arguments::new(input, bash_spec), call).await.unwrap_or_else(ToolOutput::error)
     }
 }
 
 impl Bash {
-    async fn call(&self, arguments: &Arguments, cancel: &Cancel) -> Result<ToolOutput, String> {
+    async fn call(&self, arguments: &Arguments, &Call { cancel, depth, .. }: &Call<'_>) -> Result<ToolOutput, String> {
         let (script, seconds) = (arguments.text("command")?, arguments.number("timeout")?);
         let changing = match self.context.sandbox.policy().level() {
             Level::Read => CommandGuard::NOTHING,
@@ -55,7 +56,9 @@ impl Bash {
         };
         let known = self.context.sandbox.denied_hosts(None).len();
         let running = start(&self.context.sandbox, &script, self.context.workspace.cwd())?;
-        let mut capture = OutputCapture::new(self.context.sandbox.policy().temp(), &self.context.redactor);
+        // Code that calls the tool may parse what it gets.
+        let kind = if depth > 0 { OutputKind::Data } else { OutputKind::of_script(&script) };
+        let mut capture = OutputCapture::new(self.context.sandbox.policy().temp(), &self.context.redactor, kind);
         let failure = run_to_end(running, &mut capture, self.context.time_limits.of_command(seconds), cancel).await;
         let mut text = capture.into_text();
         let (policy, cwd) = (self.context.sandbox.policy(), self.context.workspace.cwd());

@@ -9,7 +9,7 @@ use crate::file::find_program;
 use crate::process::{Exit, Running, Sandbox};
 use crate::protocol::{Cancel, CancelReason, DeniedHost, Error};
 
-/// How much of the end of the output of `--verify` and `--setup` is kept.
+/// How much of the end of the output of `--setup` is kept.
 pub(super) const TAIL_BYTES: usize = 8 << 10;
 
 /// The first bash on PATH, else sh.

@@ -7,14 +7,16 @@ use std::time::UNIX_EPOCH;
 use parking_lot::Mutex;
 
 use super::ToolContext;
-use super::command::{TAIL_BYTES, host_denial, start, wait_for_check};
+use super::capture::OutputCapture;
+use super::command::{host_denial, start, wait_for_check};
+use super::output_kind::OutputKind;
 use super::page::with_note;
 use crate::process::Sandbox;
 use crate::protocol::{Cancel, Error, Kind, Level, Result, Verdict};
 use crate::sandbox::{Denial, evidence};
 use crate::workspace::CommandGuard;
 
-/// How programs say that a port is taken.
+/// How programs say that a port is taken, the longest first.
 const PORT_TAKEN: [&str; 3] = ["already in use", "EADDRINUSE", "AddrInUse"];
 
 pub struct Verifier {
@@ -29,7 +31,7 @@ pub struct Verifier {
 
 pub struct Verification {
     pub verdict: Verdict,
-    /// The end of the output, and how the command failed.
+    /// The output as a model is sent it, and how the command failed.
     pub output: String,
     /// If the failure looks like the sandbox's doing, what would allow it.
     pub denial: Option<String>,
@@ -103,16 +105,17 @@ impl Verifier {
         let started = self.before_command(cancel).await.and_then(|()| start(self.sandbox(), command, cwd));
         cancel.check()?;
         let running = started.map_err(|cause| Error::new(Kind::Io, format!("cannot verify: {cause}")))?;
-        let (mut redacting, mut tail) = (self.context.redactor.output_stream(), Vec::new());
+        // The model's own folder, where it may read the saved output.
+        let temp = self.context.sandbox.policy().temp();
+        let (mut capture, mut tail) = (OutputCapture::new(temp, &self.context.redactor, OutputKind::Check), Vec::new());
         let keep = |bytes: &[u8]| {
-            tail.extend_from_slice(&redacting.push(bytes));
+            capture.push(bytes);
+            tail.extend_from_slice(bytes);
             *found_port_taken |= PORT_TAKEN.iter().any(|words| memchr::memmem::find(&tail, words.as_bytes()).is_some());
-            tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
+            tail.drain(..tail.len().saturating_sub(PORT_TAKEN[0].len()));
         };
         let note = wait_for_check(running, keep, self.context.time_limits.check, cancel).await?;
-        let cut = if tail.len() == TAIL_BYTES { "…" } else { "" };
-        tail.extend(redacting.finish());
-        let output = format!("{cut}{}", String::from_utf8_lossy(&tail).replace('\0', "\u{FFFD}"));
+        let output = capture.into_text();
         let refused = self.sandbox().denied_hosts(None);
         let denied = self.sandbox().denied_hosts(note.is_some().then_some((command, &output)));
         let Some(note) = note else {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::protocol::{BlockId, Content, Kind, Status, ToolBlock, ToolStatus, Turn};
+use crate::protocol::{BlockId, Content, Kind, Status, ToolBlock, ToolStatus, Turn, is_shortening_note};
 
 const MAX_MESSAGE_BYTES: usize = 500;
 const MAX_SUMMARY_BYTES: usize = 200;
@@ -165,7 +165,8 @@ fn gist(call: &ToolBlock, line: &str) -> String {
 /// Times and line numbers vary where nothing else does. An exit code tells causes apart, so it stays.
 fn without_numbers(text: &str) -> String {
     let mut rest = String::with_capacity(text.len());
-    for c in text.chars() {
+    // The note names a new file each time.
+    for c in text.split_inclusive('\n').filter(|line| !is_shortening_note(line)).flat_map(str::chars) {
         let is_exit_code = rest.ends_with("code ") || rest.ends_with(|c: char| c.is_ascii_digit());
         if !c.is_ascii_digit() || is_exit_code {
             rest.push(c);

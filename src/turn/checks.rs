@@ -8,6 +8,7 @@ use crate::agent::{Agent, escape_input_end};
 use crate::check::{CheckChanges, CheckGuard, EarlierChanges, reports_failed_tests};
 use crate::protocol::{
     Cancel, ChangedBy, Content, Context, Error, EventSink, FileChange, Kind, Result, Status, Turn, Verdict,
+    is_shortening_note,
 };
 use crate::store::{SecretCopies, Store, TurnKey};
 use crate::tool::{Verification, Verifier};
@@ -170,7 +171,7 @@ impl Failures {
     pub fn report(&self, demand: &str) -> String {
         let told = self.runs.iter().map(|Run { command, result }| {
             let output = escape_input_end(&format!("{}\n", result.output));
-            format!("The check `{command}` failed. The end of its output:\n<input>\n{output}</input>\n")
+            format!("The check `{command}` failed. Its output:\n<input>\n{output}</input>\n")
         });
         let told: String = told.collect();
         if self.changed.is_empty() {
@@ -213,7 +214,7 @@ impl Failures {
 
 /// The end of a command's output, as indented lines for an error message.
 pub(super) fn last_lines(output: &str) -> String {
-    let lines: Vec<_> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+    let lines: Vec<_> = output.lines().filter(|line| !line.trim().is_empty() && !is_shortening_note(line)).collect();
     let last = &lines[lines.len().saturating_sub(SHOWN_LINES)..];
     last.iter().map(|line| format!("\n  {}", &line[..line.floor_char_boundary(200)])).collect()
 }

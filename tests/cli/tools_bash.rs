@@ -61,12 +61,12 @@ fn bytes_that_are_no_text_are_harmless() {
 }
 
 #[test]
-fn long_output_shows_its_tail_and_is_saved_privately() {
+fn long_output_shows_its_ends_and_is_saved_privately() {
     let scratch = Scratch::new();
-    for last in [2001, 100_000] {
+    for last in [2001, 100_000, 1_000_000] {
         let output = shell(&scratch, &format!("seq {last}"));
-        assert!(output.starts_with(&numbered_lines(last - 1999..=last)));
-        assert!(output.contains(&format!("from line {} of {last} ", last - 1999)));
+        let (start, end) = (numbered_lines(1..=500), numbered_lines(last - 499..=last));
+        assert!(output.starts_with(&format!("{start}[Lines 501-{} are left out.]\n{end}\n[", last - 500)), "{output}");
         assert_eq!(std::fs::read_to_string(saved_file(&output)).unwrap(), numbered_lines(1..=last));
         assert_eq!(saved_file(&output).metadata().unwrap().mode() & 0o777, 0o600);
     }

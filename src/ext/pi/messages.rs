@@ -148,5 +148,11 @@ fn result_of(call: &ToolCall, later: &[Value]) -> ToolResult {
     let found = later.iter().find(|it| it["role"] == "toolResult" && it["toolCallId"] == call.id);
     let (text, media) =
         found.map_or(("The result was left out.".into(), Vec::new()), |it| read_content(&it["content"]));
-    ToolResult { call_id: call.id.clone(), text, media, is_error: found.is_none_or(|it| it["isError"] == true) }
+    ToolResult {
+        call_id: call.id.clone(),
+        text,
+        media,
+        is_error: found.is_none_or(|it| it["isError"] == true),
+        same_as: None,
+    }
 }

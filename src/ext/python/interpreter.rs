@@ -13,12 +13,11 @@ use crate::ext::fault::{Fault, RequestError};
 use crate::ext::process::{Callbacks, Channel, Child, LazyChannel, Streams};
 use crate::protocol::{Call, Caller, Operation, Services, Tool, ToolOutput, ToolSpec};
 use crate::settings::keys;
-use crate::tool::{ToolContext, with_note};
+use crate::tool::{ToolContext, fit_to_page, with_note};
 
 const DESCRIPTION: &str = "Run Python. Variables last for the turn, and you get what is printed. Every tool is an async \
 function: `print(await read(\"a.txt\"))`. apropos(pattern) finds tools, and doc(name) describes one. Also: session, \
 attach, list_attachments, get_attachment, read_attachment, show_attachment, read_session, list_sessions.";
-const TAIL_BYTES: usize = 48 << 10;
 
 pub struct Interpreter {
     context: Arc<ToolContext>,
@@ -86,9 +85,8 @@ impl Interpreter {
     fn output(&self, result: &Value) -> ToolOutput {
         self.context.redactor.search();
         let printed = self.context.redactor.text(result["stdout"].as_str().unwrap_or_default());
-        let tail = &printed[printed.ceil_char_boundary(printed.len().saturating_sub(TAIL_BYTES))..];
-        let cut = if tail.len() < printed.len() { "[The start of the output is cut.]\n" } else { "" };
-        let text = match format!("{cut}{tail}{}", result["error"].as_str().unwrap_or_default()) {
+        let error = self.context.redactor.text(result["error"].as_str().unwrap_or_default());
+        let text = match fit_to_page(&self.context, &format!("{printed}{error}")) {
             text if text.is_empty() => with_note("", "No output."),
             text => text,
         };

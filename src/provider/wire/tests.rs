@@ -214,7 +214,7 @@ proptest! {
     #[test]
     fn a_longer_history_resends_the_shorter_one(wire in wires(), ids in prop::collection::vec("[a|]{0,2}(x{40})?", 1..6)) {
         let step = |id: &String| {
-            let result = ToolResult { call_id: id.clone(), text: String::new(), media: vec![], is_error: false };
+            let result = ToolResult { call_id: id.clone(), text: String::new(), media: vec![], is_error: false, same_as: None };
             [Message::Assistant(vec![call(id, "ls")]), Message::ToolResults(vec![result])]
         };
         let messages: Vec<Message> = ids.iter().flat_map(step).collect();

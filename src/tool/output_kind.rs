@@ -1,0 +1,70 @@
+//! Whether a command prints data, which must reach the model as it is, or a log.
+
+const PRINTING_PROGRAMS: [&str; 21] = [
+    "awk", "bat", "cat", "column", "comm", "curl", "cut", "diff", "egrep", "grep", "head", "hexdump", "jq", "nl", "od",
+    "rg", "sed", "sort", "tac", "tail", "xxd",
+];
+const PRINTING_GIT_COMMANDS: [&str; 7] = ["blame", "cat-file", "diff", "format-patch", "grep", "log", "show"];
+/// Words that come before the name of a program.
+const LEADING_WORDS: [&str; 11] = ["!", "{", "command", "do", "else", "env", "if", "sudo", "then", "time", "while"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum OutputKind {
+    /// Unchanged if it fits a page, since the model may copy from it into an edit.
+    Data,
+    Log,
+    /// The log of a command of `--verify`.
+    Check,
+}
+
+impl OutputKind {
+    /// Data if any of the script's pipelines prints a file. So `make | tail` is a log, and `make; cat a.h` is not.
+    pub fn of_script(script: &str) -> Self {
+        let pipelines = script.split([';', '\n']).flat_map(|it| it.split("&&")).flat_map(|it| it.split("||"));
+        if pipelines.into_iter().any(prints_data) { Self::Data } else { Self::Log }
+    }
+}
+
+fn prints_data(pipeline: &str) -> bool {
+    let words: Vec<_> = pipeline.split_whitespace().map(|word| word.trim_matches(['(', ')', '"', '\''])).collect();
+    let is_leading = |word: &&str| word.is_empty() || word.contains('=') || LEADING_WORDS.contains(word);
+    let prints = |word: &str| PRINTING_PROGRAMS.contains(&word.rsplit('/').next().unwrap_or(word));
+    let Some(program) = words.iter().copied().find(|word| !is_leading(word)) else { return false };
+    let mut started = words.iter().skip_while(|word| !matches!(**word, "xargs" | "-exec"));
+    let is_printing = prints(program)
+        || program == "git" && words.iter().any(|word| PRINTING_GIT_COMMANDS.contains(word))
+        || started.any(|word| prints(word));
+    let is_log =
+        |word: &&str| word.ends_with(".log") || *word == "--color=always" || program == "git" && *word == "--color";
+    let writes_file = program == "cat" && words.iter().any(|word| word.starts_with('>'));
+    is_printing && !writes_file && !words.iter().any(is_log)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scripts_that_print_files_are_data() {
+        for script in [
+            "cat a.rs",
+            "cd src && LC_ALL=C /bin/sed -n 1,90p a.rs | tr a b",
+            "git -C lib diff HEAD~",
+            "for f in *.py; do cat $f; done",
+            "make; (head a.h)",
+            "find . -name '*.md' | xargs -n1 cat",
+        ] {
+            assert_eq!(OutputKind::of_script(script), OutputKind::Data, "{script}");
+        }
+        for script in [
+            "make 2>&1 | tail -50",
+            "cat build.log",
+            "git diff --color",
+            "cat > a.c <<END\nx\nEND\nmake",
+            "git push",
+            "",
+        ] {
+            assert_eq!(OutputKind::of_script(script), OutputKind::Log, "{script}");
+        }
+    }
+}

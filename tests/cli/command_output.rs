@@ -1,0 +1,96 @@
+//! What the model is sent of the output of a command or a check.
+
+use serde_json::json;
+
+use crate::support::{ModelServer, Reply, Scratch, assert_never_seen, made_up, python};
+use crate::tools_driver::{bash, run_confined};
+
+const NOISY: &str = r"printf '\033[31merror\033[0m: the cause\n'; yes 'warning: unused' | head -3000; echo done";
+
+fn shown(scratch: &Scratch, command: &str) -> String {
+    run_confined(scratch, &[bash(command)]).calls[0].ok()
+}
+
+fn saved(output: &str) -> String {
+    std::fs::read_to_string(output.split_once("Full output: ").unwrap().1.split(']').next().unwrap()).unwrap()
+}
+
+#[test]
+fn a_log_loses_its_colours_and_repeats_and_is_saved_whole() {
+    let scratch = Scratch::new();
+    let output = shown(&scratch, NOISY);
+    let short = "error: the cause\nwarning: unused\n[The line above comes 2999 more times.]\ndone\n\n\
+                 [Output is shown without colour codes, repeats (48031 bytes in all).";
+    assert!(output.starts_with(short), "{output}");
+    assert_eq!(saved(&output), scratch.shell(NOISY).stdout);
+}
+
+#[test]
+fn progress_leaves_its_last_state_and_any_error_that_it_drew_over() {
+    let command = r"printf '1%%\r2%%\rerror: no space\r3%%\r100%%\n'; printf 'a: 1\n\033[1A\033[2Ka: 2\nok\r\n'";
+    let scratch = Scratch::new();
+    let output = shown(&scratch, command);
+    assert!(output.starts_with("error: no space\n100%\na: 2\nok\r\n\n[Output is shown without"), "{output:?}");
+    assert!(saved(&output).starts_with("1%\r2%\r"));
+}
+
+#[test]
+fn a_failure_in_the_middle_of_a_long_log_is_shown() {
+    for lines in [3000, 300_000] {
+        let noise = format!("seq {lines} | rev | sed 's/^/compiling unit /'");
+        let output =
+            shown(&Scratch::new(), &format!("echo first; {noise}; echo 'a.c:3: error: no b'; {noise}; echo last"));
+        assert!(output.starts_with("first\n") && output.contains("\nlast\n\n["), "{output}");
+        assert!(output.contains("\na.c:3: error: no b\n") && output.len() < 14_000, "{output}");
+    }
+}
+
+#[test]
+fn printed_files_and_diffs_are_unchanged() {
+    let scratch = Scratch::new();
+    scratch.commit_all();
+    let data = format!("a\r\nb\rc\n\x1b[31mred\x1b[0m\r\n{}", "0,0,0,0,0,0\r\n".repeat(1500));
+    scratch.write("table.csv", &data);
+    scratch.git(&["add", "-N", "."]);
+    assert_eq!(shown(&scratch, "cat table.csv"), data);
+    assert_eq!(shown(&scratch, "cd . && git diff"), scratch.git(&["diff"]));
+}
+
+#[test]
+fn a_check_is_shortened_too_and_the_model_can_open_the_rest() {
+    let open = json!({"command": "grep -c unused $TMPDIR/vis-bash-*.log"});
+    let server = ModelServer::start([Reply::text("Done."), Reply::call("bash", open), Reply::text("Done.")]);
+    let check = format!("{NOISY}; false");
+    server.scratch().vis(&["turn", "go", "--verify", &check, "--verify-rounds", "1"]).exits(6).says("error: the cause");
+    let last = server.requests().pop().unwrap();
+    let told = last.user_texts().pop().unwrap();
+    assert!(told.contains("<input>\nerror: the cause\nwarning: unused\n[The line") && told.len() < 1000, "{told}");
+    assert_eq!(last.tool_results(), ["3000\n"]);
+}
+
+#[test]
+fn a_secret_with_a_code_inside_it_or_at_a_cut_is_in_no_request_and_no_saved_file() {
+    let secret = made_up(7, 32);
+    let (head, tail) = secret.split_at(16);
+    let commands = ["cat coloured", "sh -c 'cat coloured; seq 5000'", "sh -c 'cat wide'", "cat erased"];
+    let calls = commands.map(|command| Reply::call("bash", json!({"command": command})));
+    let server = ModelServer::start(calls.into_iter().chain([Reply::text("Done.")]));
+    let scratch = server.scratch().env("SHOP_API_KEY", &secret);
+    scratch.write("coloured", format!("key {head}\x1b[01;31m\x1b[K{tail}\x1b[m\n"));
+    scratch.write("erased", format!("key {head}x\x08{tail}\n"));
+    scratch.write("wide", format!("{head}\x1b[1m{tail} ").repeat(3000));
+    let output = scratch.vis(&["turn", "go", "--json", "--verify", "cat coloured"]).success();
+    assert_eq!(server.requests()[4].tool_results()[0], "key [redacted]\n");
+    assert_never_seen(&[head, tail], &server, &scratch, &output);
+}
+
+#[test]
+#[ignore = "needs scripts/install-python-clients"]
+fn code_gets_output_and_files_as_they_are() {
+    let code = r#"print(len(await bash("yes $'\\e[1ma' | head -900")), len(await read("a")), len(await read("a")))"#;
+    let server = ModelServer::start([Reply::call("read", json!({"path": "a"})), python(code), Reply::text("Done.")]);
+    let scratch = server.scratch().with_cache();
+    scratch.write("a", "text\n".repeat(200));
+    scratch.vis(&["turn", "go", "--tools", "read,bash,python_execution"]).success();
+    assert_eq!(server.requests()[2].tool_results()[1], "5400 1000 1000\n");
+}
