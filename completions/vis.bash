@@ -7378,7 +7378,7 @@ _vis() {
             fi
             case "${prev}" in
                 --format)
-                    COMPREPLY=($(compgen -W "jsonl md html" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "jsonl md html atif" -- "${cur}"))
                     return 0
                     ;;
                 -C)

@@ -508,7 +508,8 @@ complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcom
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from read" -s h -l help -d 'Print help'
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from export" -l format -d 'How to write them' -r -f -a "jsonl\t'JSON lines that `sessions import` reads back without loss'
 md\t'Markdown, to read or to post'
-html\t'One page that holds its images, runs no script and loads nothing'"
+html\t'One page that holds its images, runs no script and loads nothing'
+atif\t'One session and its sub-agents as a trajectory in Harbor\'s format, ATIF'"
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from export" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from export" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand sessions; and __fish_seen_subcommand_from export" -l all -d 'Every session, oldest first'

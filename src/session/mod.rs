@@ -37,6 +37,6 @@ pub use paging::{Page, Paging};
 pub use report::{SessionReport, TranscriptWindow, report, transcript};
 pub use search::{SearchMatch, finds_parts_of_names, search};
 pub use sessions::Sessions;
-pub use transfer::{export, import};
+pub use transfer::{export, import, trajectory};
 pub use turns::{TurnChoice, each_turn};
 pub use undo::{OnConflict, Undo, recover_replaced, undo};

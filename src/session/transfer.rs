@@ -24,6 +24,11 @@ pub fn export(
     Ok(unfinished)
 }
 
+/// The session and its sub-agents, in ATIF.
+pub fn trajectory(all: &Sessions, reference: &str) -> Result<serde_json::Value> {
+    transcript::trajectory(&all.store, all.key_of(reference)?, &all.vis.redactor())
+}
+
 pub(super) fn keys_to_export(all: &Sessions, references: Option<&[String]>) -> Result<Vec<SessionKey>> {
     let Some(references) = references else {
         all.store.check_sessions()?;

@@ -272,6 +272,17 @@ impl Store {
         self.rows(sql, [key], |row| row.get(0))
     }
 
+    /// The sessions of the sub-agents that this one ran, here or in the program that it was imported from. Oldest first.
+    pub fn direct_subagents(&self, key: SessionKey) -> Result<Vec<SessionKey>> {
+        let sql = "SELECT key FROM sessions WHERE parent_id = (SELECT id FROM sessions WHERE key = ?1)
+                       AND channel IN ('subagent', 'claude', 'codex')
+                       AND (SELECT standing NOT LIKE 'inherited%' FROM turns
+                           WHERE turns.key > sessions.key << ?2 AND turns.key < (sessions.key + 1) << ?2
+                           ORDER BY turns.key LIMIT 1)
+                   ORDER BY key";
+        self.rows(sql, (key, POSITION_BITS), |row| row.get(0))
+    }
+
     pub fn session_with_id(&self, id: &str) -> Result<Option<SessionKey>> {
         self.value("SELECT key FROM sessions WHERE id = ?", [id])
     }

@@ -1,5 +1,6 @@
 //! Sessions as a whole: exporting them, importing them, and finding what went wrong in them.
 
+mod atif;
 mod diagnosis;
 mod export;
 mod format;
@@ -7,6 +8,7 @@ mod import;
 mod redacted_files;
 mod spending;
 
+pub use atif::trajectory;
 pub use diagnosis::{Cause, Diagnoser, Diagnosis, Failure, Loop};
 pub use export::export;
 pub use format::ExportLine;

@@ -17,6 +17,10 @@ const NOT_RUN: &[(&str, &str)] = &[
     (r"^(\w+=\S+\s+)*(cargo |scripts/|benches/)", "builds, tests or measures vis itself"),
     (r"^(shasum|tar) .*vis-\*\.tar\.gz", "needs a release build; scripts/check-installs does the same"),
     (r"make_changes\.py OLD_VIS", "needs the binary of an earlier release"),
+    (
+        r"^(pip install \./sdk/harbor|(\w+=\S+\s+)*harbor run|swebench) ?",
+        "needs Docker; harbor.rs runs trials without it",
+    ),
     (r"-m local |^vis doctor --fix", "downloads the local model"),
     (r"^vis ext install npm:NAME", "NAME stands for a package of the reader's"),
     (r"# (a hidden prompt|a menu|pick one at a terminal)$", "needs a terminal"),

@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod action;
 mod agents;
+mod atif;
 mod attach;
 mod attachments;
 mod attempts;
@@ -42,6 +43,8 @@ mod full_disk;
 mod gateway;
 mod gateway_clients;
 mod generated;
+#[cfg(target_os = "linux")]
+mod harbor;
 mod hosts_options;
 mod idempotency;
 mod import;

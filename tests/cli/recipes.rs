@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{ModelServer, Output, Reply, Scratch, Wire, finding, review_of, test_tool};
+use crate::support::{ModelServer, Output, Reply, Scratch, Wire, column, finding, review_of, test_tool};
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/ci");
 
@@ -134,4 +134,41 @@ fn vis_runs_in_a_bare_container() {
     let mut check = scratch.program(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/check-installs"));
     check.args(["--binary", env!("CARGO_BIN_EXE_vis"), "no_home", "localhost", "no_bundle", "pid_1"]);
     Output::of(check.spawn().unwrap()).success();
+}
+
+#[test]
+#[ignore = "needs scripts/install-shell-tools"]
+fn swe_bench_gets_a_patch_for_each_instance_and_an_outage_is_run_again() {
+    let edit = "git log --all --oneline | wc -l > commits; echo 42 > answer";
+    let server = ModelServer::start([Reply::call("bash", json!({"command": edit})), Reply::text("Done.")]);
+    server.push(Reply::error(400, "not now"));
+    server.push(Reply::call("give_up", json!({"reason": "unclear"})));
+    let scratch = project(&server).env("GIT_ALLOW_PROTOCOL", "file");
+    let base = scratch.git(&["rev-parse", "HEAD"]);
+    scratch.write("answer", "the true fix\n");
+    scratch.commit_all();
+    scratch.shell("git clone -q . ../hub/acme/shop; git config --global url.file://$PWD/../hub/.insteadOf https://github.com/").success();
+    let statement = "/answer is \"wrong\"\r\n$(touch ran) \\n";
+    let row = |id| json!({"instance_id": id, "repo": "acme/shop", "base_commit": base.trim(), "problem_statement": statement});
+    scratch.write(
+        "instances.jsonl",
+        ["acme__shop-1", "acme__shop-2", "acme__shop-3"].map(|id| format!("{}\r\n\n", row(id))).concat(),
+    );
+
+    let predict = || {
+        scratch
+            .shell(&format!("{{ {} }} >&2; cat predictions.jsonl", recipe("Predict for SWE-bench")))
+            .success()
+            .json_lines()
+    };
+    let first = json!(predict());
+    assert_eq!(column(&first, "instance_id"), json!(["acme__shop-1", "acme__shop-3"]));
+    assert_eq!(first[1], json!({"instance_id": "acme__shop-3", "model_name_or_path": "vis", "model_patch": ""}));
+    assert_eq!(server.requests()[0].user_texts()[0].trim_end(), statement);
+    server.push(Reply::text("Done."));
+    assert_eq!((predict().len(), server.requests().len()), (3, 5));
+
+    scratch.write("../model.patch", first[0]["model_patch"].as_str().unwrap());
+    let applied = scratch.shell("git checkout -q HEAD~ && git apply ../model.patch && cat answer commits").success();
+    assert_eq!(applied.stdout, "42\n1\n");
 }

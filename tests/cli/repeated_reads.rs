@@ -1,6 +1,6 @@
 //! A file that the model can still see is not sent again.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::{ModelServer, Received, Reply, Wire};
 
@@ -26,12 +26,6 @@ fn results(request: &Received) -> String {
     request.tool_results().iter().map(letter).collect()
 }
 
-/// Without the marks for the provider's cache, which move with the end of the history.
-fn history(request: &Received) -> Vec<String> {
-    let unmarked = |message: &Value| message.to_string().replace(r#","cache_control":{"type":"ephemeral"}"#, "");
-    request.history().iter().map(unmarked).collect()
-}
-
 #[test]
 fn an_unchanged_file_is_sent_once_and_every_request_extends_the_one_before() {
     for wire in Wire::ALL {
@@ -45,7 +39,7 @@ fn an_unchanged_file_is_sent_once_and_every_request_extends_the_one_before() {
         scratch.vis(&["turn", "-c", "again"]).success();
         let requests = server.requests();
         assert_eq!(results(&requests[5]), "T-NN");
-        assert!(requests.windows(2).all(|pair| history(&pair[1]).starts_with(&history(&pair[0]))), "{wire:?}");
+        assert!(requests.windows(2).all(|pair| pair[1].history().starts_with(pair[0].history())), "{wire:?}");
     }
 }
 

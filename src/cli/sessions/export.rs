@@ -32,12 +32,15 @@ enum Format {
     Md,
     /// One page that holds its images, runs no script and loads nothing
     Html,
+    /// One session and its sub-agents as a trajectory in Harbor's format, ATIF
+    Atif,
 }
 
 pub fn run(app: &App, args: &Args) -> Result<()> {
     let sessions = (!args.all).then_some(args.sessions.as_slice());
     match args.format {
         Format::Jsonl => json_lines(app, sessions),
+        Format::Atif => atif(app, sessions),
         Format::Md | Format::Html if app.printer.wants_json => {
             Err(Error::new(Kind::Usage, "a page is not JSON").with_hint("leave out either --json or --format"))
         }
@@ -54,6 +57,14 @@ fn json_lines(app: &App, sessions: Option<&[String]>) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+fn atif(app: &App, sessions: Option<&[String]>) -> Result<()> {
+    let Some([session]) = sessions else {
+        return Err(Error::new(Kind::Usage, "an ATIF file holds one session")
+            .with_hint("name one, and export each of the others to a file of its own"));
+    };
+    app.printer.json_line(&session::trajectory(&app.sessions()?, session)?)
 }
 
 fn markdown(app: &App, sessions: Option<&[String]>) -> Result<()> {

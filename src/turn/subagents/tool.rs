@@ -94,6 +94,9 @@ impl Tool for SubagentTool {
             |outcome: &Value| format!("## {}\n{}", outcome["agent"].as_str().unwrap_or_default(), said(outcome));
         let all = result["results"].as_array().map(|all| all.iter().map(headed).collect::<Vec<_>>().join("\n\n"));
         let text = result["final"].as_str().map(str::to_owned).or(all).unwrap_or_else(|| said(&result));
-        ToolOutput { is_error: result["ok"] != true, value: Some(result), ..ToolOutput::text(text) }
+        let outcomes = result["results"].as_array().map_or(std::slice::from_ref(&result), Vec::as_slice);
+        let sessions: Vec<_> = outcomes.iter().filter_map(|outcome| outcome["session_id"].as_str()).collect();
+        let details = Some(json!({"session_ids": sessions}));
+        ToolOutput { is_error: result["ok"] != true, details, value: Some(result), ..ToolOutput::text(text) }
     }
 }
