@@ -64,8 +64,8 @@ impl Draft {
         Ok(Some(draft))
     }
 
-    /// Copies the source's files, or those of its start's commit. The draft appears only once it is whole, which includes what `prepare`
-    /// does to its root. If another process gets there first, its draft is given.
+    /// Copies the source's files, or those of its start's commit. The draft appears only once it is whole, which
+    /// includes what `prepare` does to its root. If another process gets there first, its draft is given.
     pub fn create(
         home: &Path,
         session_id: &str,
