@@ -48,18 +48,20 @@ impl Tool for Bash {
 }
 
 impl Bash {
-    async fn call(&self, arguments: &Arguments, &Call { cancel, depth, .. }: &Call<'_>) -> Result<ToolOutput, String> {
+    async fn call(&self, arguments: &Arguments, call: &Call<'_>) -> Result<ToolOutput, String> {
         let (script, seconds) = (arguments.text("command")?, arguments.number("timeout")?);
         let changing = match self.context.sandbox.policy().level() {
             Level::Read => CommandGuard::NOTHING,
-            _ => self.context.before_command(cancel).await?,
+            _ => self.context.before_command(call.cancel).await?,
         };
         let known = self.context.sandbox.denied_hosts(None).len();
         let running = start(&self.context.sandbox, &script, self.context.workspace.cwd())?;
-        // Code that calls the tool may parse what it gets.
-        let kind = if depth > 0 { OutputKind::Data } else { OutputKind::of_script(&script) };
+        // Code, or a script that runs `vis ext call`, may parse what it gets.
+        let is_from_model = call.depth == 0 && call.activity.is_some();
+        let kind = if is_from_model { OutputKind::of_script(&script) } else { OutputKind::Data };
         let mut capture = OutputCapture::new(self.context.sandbox.policy().temp(), &self.context.redactor, kind);
-        let failure = run_to_end(running, &mut capture, self.context.time_limits.of_command(seconds), cancel).await;
+        let failure =
+            run_to_end(running, &mut capture, self.context.time_limits.of_command(seconds), call.cancel).await;
         let mut text = capture.into_text();
         let (policy, cwd) = (self.context.sandbox.policy(), self.context.workspace.cwd());
         let denied = self.context.sandbox.denied_hosts(failure.is_some().then_some((&script, &text)));

@@ -36,8 +36,13 @@ fn prints_data(pipeline: &str) -> bool {
         || started.any(|word| prints(word));
     let is_log =
         |word: &&str| word.ends_with(".log") || *word == "--color=always" || program == "git" && *word == "--color";
-    let writes_file = program == "cat" && words.iter().any(|word| word.starts_with('>'));
-    is_printing && !writes_file && !words.iter().any(is_log)
+    let is_silent = words.iter().any(|word| match program {
+        "cat" => word.starts_with('>'),
+        "sed" => word.starts_with("-i") || word.starts_with("--in-place"),
+        "grep" => *word == "-q",
+        _ => false,
+    });
+    is_printing && !is_silent && !words.iter().any(is_log)
 }
 
 #[cfg(test)]
@@ -61,6 +66,8 @@ mod tests {
             "cat build.log",
             "git diff --color",
             "cat > a.c <<END\nx\nEND\nmake",
+            "sed -i s/a/b/ a.js && npm test",
+            "grep -q a b || make",
             "git push",
             "",
         ] {

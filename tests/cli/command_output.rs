@@ -57,6 +57,13 @@ fn printed_files_and_diffs_are_unchanged() {
 }
 
 #[test]
+fn a_script_that_calls_the_tool_gets_the_output_as_it_is() {
+    let (scratch, command) = (Scratch::new(), r"yes $'\e[1ma\rb' | head -900");
+    let called = scratch.vis(&["ext", "call", "bash", &json!({"command": command}).to_string(), "--jq", ".output"]);
+    assert_eq!(called.success().stdout.trim_end(), scratch.shell(command).stdout.trim_end());
+}
+
+#[test]
 fn a_check_is_shortened_too_and_the_model_can_open_the_rest() {
     let open = json!({"command": "grep -c unused $TMPDIR/vis-bash-*.log"});
     let server = ModelServer::start([Reply::text("Done."), Reply::call("bash", open), Reply::text("Done.")]);

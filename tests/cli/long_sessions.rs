@@ -71,7 +71,7 @@ fn an_unknown_window_is_learned_from_the_first_overflow() {
 #[test]
 fn one_result_larger_than_the_window_is_cut_for_the_model_alone() {
     for wire in Wire::ALL {
-        let server = worker(wire, 2, "printf 'START%045000dEND' 0");
+        let server = worker(wire, 2, "cat <(printf 'START%045000dEND' 0)");
         let turn = server.scratch().vis(&["turn", "go", "--json"]).success().json();
         assert_eq!(blocks_of(&turn, "tool")[0]["output"].as_str().unwrap().len(), 45_008);
         let result = server.requests().pop().unwrap().tool_results().pop().unwrap();

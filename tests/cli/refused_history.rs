@@ -162,7 +162,7 @@ fn what_ollama_counts_is_taken_as_its_window() {
         let reply = match request {
             _ if request.size / 4 > 8192 => Reply::text("What was the task?"),
             _ if is_for_summary(request) => Reply::text("So far, so good."),
-            _ if steps.fetch_add(1, std::sync::atomic::Ordering::SeqCst) == 0 => call(bash("seq 10000 | xargs")),
+            _ if steps.fetch_add(1, std::sync::atomic::Ordering::SeqCst) == 0 => call(bash("cat <(seq 10000 | xargs)")),
             _ => Reply::text("done"),
         };
         reply.usage((request.size as u64 / 4).min(4096), 5)
