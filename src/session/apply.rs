@@ -8,7 +8,7 @@ use std::path::Path;
 
 use super::changes::{
     ChangedFile, count_turns, idle_draft, listed, made_by_turn, net_changes, refuse_conflicts, remove_unfinished,
-    root_or_here, with_contents,
+    root_or_here, stored_changes, with_contents,
 };
 use super::handle::SessionHandle;
 use super::redaction;
@@ -23,7 +23,7 @@ pub fn apply(session: &SessionHandle, is_here: bool) -> Result<Vec<ChangedFile>>
     let store = &session.store;
     let _one_at_a_time = store.lock_workspaces()?;
     let draft = idle_draft(session)?;
-    let stored = store.session_changes(session.key)?;
+    let stored = stored_changes(session)?;
     let worked_in = || stored.iter().rev().find_map(|it| made_by_turn(it)?.workspace.as_deref()).map(Path::new);
     let began_in = draft.as_ref().map(|draft| draft.origin.as_path()).or_else(worked_in);
     let root = root_or_here(session, began_in.filter(|_| !is_here))?;

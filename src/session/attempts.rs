@@ -11,6 +11,12 @@ pub(super) fn sessions_of(store: &Store, turn: &Turn) -> Result<Vec<SessionKey>>
     turn.attempts.iter().filter_map(|attempt| store.session_with_id(&attempt.session_id).transpose()).collect()
 }
 
+/// The turns of those that have begun.
+pub fn turns_of(store: &Store, turn: &Turn) -> Result<Vec<Turn>> {
+    let own = sessions_of(store, turn)?.into_iter().filter_map(|session| store.last_own_turn(session).transpose());
+    own.map(|key| store.turn(key?)).collect()
+}
+
 /// Brings the record's `attempts` up to date, and makes its tokens and cost their sum.
 pub fn add_up(store: &Store, turn: &mut Turn) -> Result<()> {
     let (mut tokens, mut is_unpriced) = (Tokens::default(), false);

@@ -34,6 +34,16 @@ pub(super) fn idle_draft(session: &SessionHandle) -> Result<Option<Draft>> {
     Draft::open(session.vis.home(), &id)
 }
 
+/// An attempt has copies of the earlier turns' changes, which are no part of its work.
+pub(super) fn stored_changes(SessionHandle { store, key, .. }: &SessionHandle) -> Result<Vec<StoredChanges>> {
+    let mut stored = store.session_changes(*key)?;
+    if store.is_attempt(*key)? {
+        let own = store.last_own_turn(*key)?;
+        stored.retain(|it| Some(it.turn) == own);
+    }
+    Ok(stored)
+}
+
 pub(super) fn root_or_here(session: &SessionHandle, root: Option<&Path>) -> Result<PathBuf> {
     let root = root.unwrap_or(session.vis.workspace().root());
     root.canonicalize().map_err(|cause| {
@@ -64,7 +74,7 @@ pub fn net_changes(store: &Store, stored: &[StoredChanges], secrets: SecretCopie
 
 /// As [`net_changes`], for all of a session and with its secrets, so that they can be made again.
 pub fn changes_to_redo(session: &SessionHandle) -> Result<Vec<FileChange>> {
-    net_changes(&session.store, &session.store.session_changes(session.key)?, SecretCopies::Decrypted)
+    net_changes(&session.store, &stored_changes(session)?, SecretCopies::Decrypted)
 }
 
 /// Removes the half-written file that a killed `apply` or `undo` of `set` may have left.

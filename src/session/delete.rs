@@ -3,7 +3,7 @@
 use super::journal;
 use super::sessions::Sessions;
 use crate::protocol::{Error, Kind, Result, Session};
-use crate::store::SessionKey;
+use crate::store::{SessionKey, Store};
 use crate::workspace::Draft;
 
 /// Sessions that were chosen for deletion, which a person may yet be asked about.
@@ -37,6 +37,14 @@ impl PendingDeletion {
             keys.sort();
             keys.dedup();
             for &key in &keys {
+                if let Some(owner) = kept_owner(store, key, &keys)? {
+                    let (id, owner) = (store.session_id(key)?, store.session_id(owner)?);
+                    return Err(Error::new(
+                        Kind::Usage,
+                        format!("session {id} is an attempt, and a part of session {owner}"),
+                    )
+                    .with_hint("nothing was deleted; delete that session, and its attempts go with it"));
+                }
                 if store.has_live_turn(key)? {
                     return Err(Error::new(Kind::Usage, format!("session {} has a live turn", store.session_id(key)?))
                         .with_hint("nothing was deleted; wait for it, or stop it with `vis cancel SESSION`"));
@@ -48,7 +56,13 @@ impl PendingDeletion {
 
     /// The sessions that were last active before the time, and have no live turn.
     pub fn of_idle(all: &Sessions, before: i64) -> Result<Self> {
-        all.store.read(|| Self::new(all, all.store.idle_sessions(before)?, before))
+        all.store.read(|| {
+            let (idle, mut keys) = (all.store.idle_sessions(before)?, Vec::new());
+            for &key in &idle {
+                keys.extend(kept_owner(&all.store, key, &idle)?.is_none().then_some(key));
+            }
+            Self::new(all, keys, before)
+        })
     }
 
     fn new(all: &Sessions, keys: Vec<SessionKey>, idle_since: i64) -> Result<Self> {
@@ -77,4 +91,11 @@ impl PendingDeletion {
         journal::remove_unused(store)?;
         Ok(deleted)
     }
+}
+
+/// The session that `key` is an attempt for, unless that is among the sorted `chosen`. Its record and its cost rest on it.
+fn kept_owner(store: &Store, key: SessionKey, chosen: &[SessionKey]) -> Result<Option<SessionKey>> {
+    let parent_id = if store.is_attempt(key)? { store.session(key)?.parent_id } else { None };
+    let owner = parent_id.map(|id| store.session_with_id(&id)).transpose()?.flatten();
+    Ok(owner.filter(|owner| chosen.binary_search(owner).is_err()))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::changes::{ChangedFile, listed, net_changes};
+use super::changes::{ChangedFile, listed, net_changes, stored_changes};
 use super::handle::SessionHandle;
 use super::redaction;
 use crate::app::Vis;
@@ -84,7 +84,7 @@ pub fn diff(session: &SessionHandle, turn: Option<&str>) -> Result<Diff> {
         (None, None) => {
             // This fails while a full disk keeps the changes of a turn that died from being stored.
             session.recover()?;
-            net_changes(store, &store.session_changes(*key)?, SecretCopies::Withheld)?
+            net_changes(store, &stored_changes(session)?, SecretCopies::Withheld)?
         }
     };
     Ok(Diff { draft: draft.map(|draft| draft.root()), changes })

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::attempts;
 use super::handle::SessionHandle;
 use crate::protocol::{Error, Result, Session, Status, Tokens, Turn};
 use crate::store::{SessionKey, Store, StoredTurn, TurnRole};
@@ -107,14 +108,14 @@ impl Totals {
             let StoredTurn { turn, standing, .. } = store.stored_turn(key)?;
             totals.diagnoser.examine(offset, &turn);
             if standing != TurnRole::Inherited {
-                totals.usage.add(&turn);
+                totals.usage.add(&turn, &attempts::turns_of(store, &turn)?);
             }
         }
         for key in store.retried_turns(session)? {
             let turn = store.turn(key)?;
             let before = totals.turn_retries.iter().rfind(|earlier| earlier.turn_id == turn.turn_id);
             let attempt = before.map_or(1, |earlier| earlier.attempt + 1);
-            totals.usage.add(&turn);
+            totals.usage.add(&turn, &attempts::turns_of(store, &turn)?);
             totals.turn_retries.push(Attempt::of(turn, attempt));
         }
         Ok(totals)

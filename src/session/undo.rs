@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::changes::{
     ChangedFile, Conflict, count_turns, idle_draft, listed, made_by_turn, refuse_conflicts, remove_unfinished,
-    root_or_here, with_contents,
+    root_or_here, stored_changes, with_contents,
 };
 use super::handle::SessionHandle;
 use super::redaction;
@@ -60,7 +60,7 @@ pub fn undo(session: &SessionHandle, which: &Undo, on_conflict: OnConflict) -> R
     let store = &session.store;
     let _one_at_a_time = store.lock_workspaces()?;
     let draft = idle_draft(session)?;
-    let stored = store.session_changes(session.key)?;
+    let stored = stored_changes(session)?;
     let chosen = choose(session, &stored, which, on_conflict)?;
     let Some(&last) = chosen.last() else { return Ok(Undone::default()) };
     let sets = with_contents(store, &chosen, SecretCopies::Decrypted)?;
@@ -118,7 +118,7 @@ pub fn undo(session: &SessionHandle, which: &Undo, on_conflict: OnConflict) -> R
 /// Writes each version that the session has set aside to `folder`, below its number among those of its path.
 pub fn recover_replaced(session: &SessionHandle, folder: &Path) -> Result<Vec<ChangedFile>> {
     let store = &session.store;
-    let stored = store.session_changes(session.key)?;
+    let stored = stored_changes(session)?;
     let sets = with_contents(
         store,
         &stored.iter().filter(|it| !it.set.set_aside.is_empty()).collect::<Vec<_>>(),

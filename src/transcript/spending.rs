@@ -34,13 +34,16 @@ pub struct UsageTotals {
 }
 
 impl SessionUsage {
-    pub fn add(&mut self, turn: &Turn) {
-        let model = turn.model_name();
-        let at = self.by_model.iter().position(|usage| usage.model == model).unwrap_or_else(|| {
-            self.by_model.push(ModelUsage { model, totals: UsageTotals::default() });
-            self.by_model.len() - 1
-        });
-        self.by_model[at].totals.add(turn);
+    /// A turn that has `attempts` counts for their models.
+    pub fn add(&mut self, turn: &Turn, attempts: &[Turn]) {
+        for part in if attempts.is_empty() { std::slice::from_ref(turn) } else { attempts } {
+            let model = part.model_name();
+            let at = self.by_model.iter().position(|usage| usage.model == model).unwrap_or_else(|| {
+                self.by_model.push(ModelUsage { model, totals: UsageTotals::default() });
+                self.by_model.len() - 1
+            });
+            self.by_model[at].totals.add(part);
+        }
         self.totals.add(turn);
     }
 }

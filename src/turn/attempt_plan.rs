@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::chosen_model::provider_of;
-use super::input::{AttemptDraft, AttemptInput, RunTurn, TurnInput, TurnOrigin};
+use super::input::{AttemptInput, RunTurn, TurnInput, TurnOrigin};
 use super::options::TurnOptions;
 use super::recorder::Recorder;
 use super::tools::TurnTools;
-use crate::protocol::{Context, Error, Kind, Level, Model, Result, Upload};
+use crate::protocol::{Error, Kind, Level, Model, Result, Upload};
 
 pub(super) struct AttemptPlan {
     /// The turn's own, and then those of `--escalate`. None for a slash command that has no model.
@@ -17,7 +17,6 @@ pub(super) struct AttemptPlan {
     pub run_turn: RunTurn,
     input: TurnInput,
     options: TurnOptions,
-    needs_drafts: bool,
 }
 
 impl AttemptPlan {
@@ -65,7 +64,6 @@ impl AttemptPlan {
             run_turn,
             input: TurnInput { schema, agent, began: input.began, origin, ..TurnInput::default() },
             options: TurnOptions { allow: Some(tools.level()), draft: needs_drafts, ..options.for_attempt() },
-            needs_drafts,
         }))
     }
 
@@ -93,15 +91,8 @@ impl AttemptPlan {
         if provider(model) != provider(self.models[0].as_deref()) {
             options.extra_body = None;
         }
-        let mut draft = self.needs_drafts.then(AttemptDraft::default);
-        if let Some(own) = tools.workspace.draft.as_ref().map(|active| &active.draft) {
-            let doing = || "cannot read the session's draft".into();
-            let (changes, written) =
-                (own.changes(tools.vis.workspace().root())?, own.written().or_kind(Kind::Io, doing)?);
-            draft = Some(AttemptDraft { changes, written });
-            options.setup = tools.config.draft.setup.clone().or(own.setup_command().or_kind(Kind::Io, doing)?);
-        }
-        let attempt = Some(Arc::new(AttemptInput::new(draft, account)));
+        let parent_draft = tools.workspace.draft.as_ref().map(|active| active.draft.clone());
+        let attempt = Some(Arc::new(AttemptInput::new(parent_draft, account)));
         Ok((TurnInput { prompt: turn.request, uploads, attempt, ..self.input.clone() }, options))
     }
 }

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::config::TurnConfig;
-use super::input::AttemptDraft;
 use super::sandbox;
 use super::workspace::TurnWorkspace;
 use crate::app::Vis;
@@ -62,8 +61,8 @@ fn create(
     }
     let private = private_under(vis, config, root);
     let source = DraftSource::read_for(root, private.clone(), config.origin.draft_start.as_ref())?;
-    if let Some(start) = config.attempt.as_ref().and_then(|attempt| attempt.draft.as_ref()) {
-        return create_for_attempt(vis, session_id, source, private, start);
+    if let Some(attempt) = &config.attempt {
+        return create_for_attempt(vis, session_id, source, private, attempt.parent_draft.as_ref());
     }
     let catch_up = |root: &Path| session.map_or(Ok(()), |key| redo_drafted(store, key, root));
     let draft = Draft::create(vis.home(), session_id, &source, catch_up)?;
@@ -82,12 +81,13 @@ fn create_for_attempt(
     session_id: &str,
     source: DraftSource,
     private: Vec<PathBuf>,
-    start: &AttemptDraft,
+    parent: Option<&Draft>,
 ) -> Result<ActiveDraft> {
-    let draft = Draft::create(vis.home(), session_id, &source, |root| redo(root, start.changes.clone()))?;
+    let catch_up = |root: &Path| parent.map_or(Ok(()), |parent| redo(root, parent.changes(vis.workspace().root())?));
+    let draft = Draft::create(vis.home(), session_id, &source, catch_up)?;
     let active = ActiveDraft::new(draft, private)?;
-    active.note_written(&start.written)?;
     active.begin(true, Some(source), || Ok(AppliedChanges::default()))?;
+    parent.map_or(Ok(()), |parent| active.take_over_from(parent))?;
     Ok(active)
 }
 

@@ -12,11 +12,11 @@ use crate::agent::Budget;
 use crate::app::Vis;
 use crate::ext::Extensions;
 use crate::notebook::agents::AgentDefinition;
-use crate::protocol::{Cancel, CancelReason, EventBody, FileChange, Level, Result, Schema, Turn, Upload, sha256_hex};
+use crate::protocol::{Cancel, CancelReason, EventBody, Level, Result, Schema, Turn, Upload, sha256_hex};
 use crate::sandbox::Hosts;
 use crate::secret::Redactor;
 use crate::settings::Settings;
-use crate::workspace::{ActiveDraft, DraftStart, Globs};
+use crate::workspace::{ActiveDraft, Draft, DraftStart, Globs};
 
 /// What a turn is asked. The files and the schema that its options name are read when it is submitted.
 #[derive(Clone, Default)]
@@ -36,24 +36,16 @@ pub struct TurnInput {
 }
 
 pub(crate) struct AttemptInput {
-    /// None if the attempt can change no file.
-    pub(super) draft: Option<AttemptDraft>,
+    /// The draft of the session, if it has one. The attempt's own begins as a copy of it.
+    pub(super) parent_draft: Option<Draft>,
     /// What the model is told of earlier attempts.
     pub(super) account: Option<String>,
     has_winner: AtomicBool,
 }
 
-/// How the files that an attempt begins with differ from the checkout's.
-#[derive(Default)]
-pub(super) struct AttemptDraft {
-    pub changes: Vec<FileChange>,
-    /// The files that are part of the work even if git ignores them.
-    pub written: Vec<PathBuf>,
-}
-
 impl AttemptInput {
-    pub(super) fn new(draft: Option<AttemptDraft>, account: Option<String>) -> Self {
-        Self { draft, account, has_winner: AtomicBool::new(false) }
+    pub(super) fn new(parent_draft: Option<Draft>, account: Option<String>) -> Self {
+        Self { parent_draft, account, has_winner: AtomicBool::new(false) }
     }
 
     /// Of attempts that pass at the same moment, only one completes.

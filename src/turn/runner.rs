@@ -167,6 +167,10 @@ fn finish(recorder: &Recorder, env: &TurnEnv, mut outcome: Result<()>, lock: Tur
     {
         outcome = Err(failure);
     }
+    // The journal of a draft does not see the ignored files that a winning attempt has edited.
+    changes.files.extend(std::mem::take(&mut recorder.state().turn.files_changed));
+    changes.files.sort();
+    changes.files.dedup();
     let claim_win = || env.config().attempt.as_ref().map_or(Ok(()), |attempt| attempt.claim_win());
     let error = outcome.and_then(|()| require_change(env, &changes.files)).and_then(|()| claim_win()).err();
 

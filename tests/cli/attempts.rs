@@ -5,7 +5,7 @@ use std::sync::{Arc, Barrier};
 
 use serde_json::{Value, json};
 
-use crate::support::{ModelServer, Received, Reply, Scratch, Wire, column, tree, wait_until};
+use crate::support::{ModelServer, Received, Reply, Scratch, Wire, column, shell_model, tree, wait_until};
 
 const CHECK: &str = "grep -qx good answer || { echo \"found $(cat answer)\"; exit 1; }";
 const WEAK: &str = "openai-compatible/weak";
@@ -100,6 +100,9 @@ fn the_next_model_starts_from_the_original_files_and_the_caller_sees_one_turn() 
 
     scratch.vis(&["sessions", "undo", id]).success();
     assert_eq!(scratch.shell("git status --short; cat answer lines").stdout, before);
+    let by_model = scratch.vis(&["sessions", "read", id, "--jq", "[.usage.by_model[].cost_usd]"]).success().json();
+    assert_eq!(by_model, json!([30.0, 300.0]));
+    scratch.vis(&["sessions", "delete", failed, "--yes"]).exits(2).says("is an attempt");
     scratch.vis(&["sessions", "delete", id, "--yes"]).success();
     scratch.vis(&["sessions", "read", failed]).exits(3);
 }
@@ -147,6 +150,7 @@ fn if_none_passes_the_checkout_is_untouched_and_the_work_can_still_be_had() {
     let before = tree(&scratch.work());
     let turn = scratch.vis(&ladder(&["--attempts", "2", "--json"])).exits(6).says("found worse").json();
     assert_eq!((tree(&scratch.work()), drafts(&scratch)), (before, 0));
+    assert!(text(&turn["error"]["hint"]).starts_with("raise --verify-rounds\nno attempt passed"), "{turn}");
     assert_eq!(column(&turn["attempts"], "model"), json!([WEAK, WEAK, STRONG, STRONG]));
     assert_eq!((&turn["answer"], &turn["files_changed"]), (&json!("strong: tried"), &json!([])));
     assert_eq!((&turn["error"]["kind"], &turn["checks"][0]["verdict"]), (&json!("check_failed"), &json!("failed")));
@@ -203,14 +207,16 @@ fn in_a_draft_the_attempts_begin_with_its_changes_and_the_winner_is_left_there()
     assert!(text(&turn["answer"]).contains("earlier") && text(&turn["answer"]).ends_with("\nset-up"), "{turn}");
     assert_eq!((tree(&scratch.work()), drafts(&scratch)), (before, 1));
     scratch.vis(&["sessions", "apply", "d"]).success();
-    assert_eq!(scratch.shell("cat answer; grep -c earlier lines").stdout, "good\n1\n");
+    assert_eq!(scratch.shell("cat answer; tail -n 3 lines").stdout, "good\n9\ngenerated\nearlier\n");
 }
 
 #[test]
 fn a_setup_runs_in_each_attempt_and_changes_a_source_once() {
     let scratch = project(&models("echo bad > answer", "cat ignored/made; echo good > answer"));
     let setup = "mkdir -p ignored; echo set-up >> ignored/made; echo generated >> lines";
-    assert_eq!(scratch.vis(&ladder(&["--draft", "--setup", setup])).success().stdout, "strong: set-up\n");
+    let turn = scratch.vis(&ladder(&["--draft", "--setup", setup, "--json"])).success().json();
+    assert_eq!((&turn["answer"], &turn["files_changed"]), (&json!("strong: set-up"), &json!(["answer"])));
+    assert_eq!(scratch.vis(&["turn", "-c", "-m", STRONG, "again"]).success().stdout, "strong: set-up\n");
     scratch.vis(&["sessions", "apply"]).success();
     assert_eq!(scratch.shell("grep -c generated lines").stdout, "1\n");
 }
@@ -236,7 +242,7 @@ fn the_session_goes_on_from_the_winner_with_its_files_and_its_first_model() {
 fn one_limit_on_cost_covers_every_attempt() {
     let server = models("echo bad > answer", "echo good > answer");
     let scratch = project(&server);
-    let turn = scratch.vis(&ladder(&["--max-cost", "100", "--json"])).exits(5).json();
+    let turn = scratch.vis(&ladder(&["--max-cost", "100", "--json"])).exits(5).says("having cost $180").json();
     assert_eq!((&turn["error"]["kind"], &turn["cost_usd"]), (&json!("max_cost"), &json!(180.0)));
     assert_eq!(scratch.read("answer"), b"original\n");
 
@@ -369,4 +375,61 @@ fn wrong_uses_are_refused_before_any_model_is_asked() {
     scratch.vis(&["turn", "x", "--escalate", STRONG]).exits(2).says("git init");
     assert!(server.requests().is_empty());
     scratch.vis(&["turn", "x", "--escalate", STRONG, "--allow", "read"]).success();
+}
+
+#[test]
+fn an_attempts_patch_lacks_the_sessions_earlier_turns() {
+    let scratch = project(&shell_model());
+    scratch.vis(&["turn", "touch rejected"]).success();
+    scratch.shell("rm rejected").success();
+    let arguments =
+        ["turn", "-c", "touch other", "--attempts", "1", "--verify", "false", "--verify-rounds", "0", "--json"];
+    let turn = scratch.vis(&arguments).exits(6).json();
+    let attempt = text(&turn["attempts"][0]["session_id"]);
+    assert_eq!(scratch.vis(&["sessions", "diff", attempt, "--jq", ".files[].path"]).success().stdout, "other\n");
+    assert_eq!(scratch.vis(&["sessions", "apply", attempt]).success().stdout, "added\tother\n");
+}
+
+#[test]
+fn the_checkout_gets_the_winners_env_files_and_edits_of_ignored_files_but_not_its_builds() {
+    let edit = Reply::call("edit", json!({"path": "ignored/local", "edits": [{"oldText": "1", "newText": "2"}]}));
+    let command = bash("sed -i s/1/2/ .env; echo B=1 > .env.test; touch ignored/built");
+    let scratch = project(&ModelServer::start([edit, command, Reply::text("done")]));
+    scratch.shell("echo '.env*' >> .gitignore; echo A=1 > .env; mkdir ignored; echo 1 > ignored/local").success();
+    let turn = scratch
+        .vis(&["turn", "go", "--attempts", "1", "--verify", "true", "--require-change", "--json"])
+        .success()
+        .json();
+    assert_eq!(scratch.shell("cat .env .env.test ignored/*").stdout, "A=2\nB=1\n2\n");
+    assert_eq!(scratch.shell("ls ignored").stdout, "local\n");
+    scratch.vis(&["sessions", "undo", text(&turn["session_id"])]).success();
+    assert_eq!(scratch.shell("cat .env* ignored/local").stdout, "A=1\n1\n");
+}
+
+#[test]
+fn a_drafts_ignored_files_go_to_its_attempts_and_come_back_from_the_winner() {
+    for is_mounted in [true, false] {
+        let mut scratch = project(&shell_model());
+        // The large folder gets a layer where the draft is mounted.
+        let prepare = "printf 'large\\n.env\\n.home\\n' >> .gitignore; echo A=1 > .env; mkdir -p ignored large/sub; \
+                       touch ignored/{a,b} large/sub/old large/{1..600}";
+        scratch.shell(prepare).success();
+        if !is_mounted {
+            let home = scratch.work().join(".home");
+            scratch = scratch.env("VIS_HOME", home.to_str().unwrap());
+        }
+        let first = "rm -r ignored/a large/1 large/sub; mkdir -p large/sub ignored/bin; echo A=2 > .env; \
+                     touch large/{sub/new,made,dropped}; echo \"cat $PWD/answer\" > ignored/bin/show";
+        scratch.vis(&["turn", "--draft", "--name", "d", first]).success();
+        let look = "cat .env; sh ignored/bin/show; echo ignored/* large/sub/* large/[12] large/[a-r]*";
+        let second = format!("echo good > answer; {look}; rm ignored/b large/2 large/dropped; touch large/later");
+        let output = scratch.vis(&["turn", "-s", "d", "--attempts", "1", "--verify", CHECK, &second]).success();
+        assert_eq!(output.stdout, "A=2\ngood\nignored/b ignored/bin large/sub/new large/2 large/dropped large/made\n");
+        let output = scratch.vis(&["turn", "-s", "d", look]).success();
+        assert_eq!(output.stdout, "A=2\ngood\nignored/bin large/sub/new large/[12] large/later large/made\n");
+        assert_eq!(
+            scratch.shell(&format!("{look} | tr -d '\\n'")).stdout,
+            "A=1\nignored/a ignored/b large/sub/old large/1 large/2 large/[a-r]*"
+        );
+    }
 }

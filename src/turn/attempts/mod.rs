@@ -20,23 +20,28 @@ pub(super) async fn run(recorder: &Recorder<'_>, env: &TurnEnv, plan: &AttemptPl
     let mut models = plan.models.iter().peekable();
     while let Some(model) = models.next() {
         let (input, options) = plan.attempt(recorder, &env.tools, model.as_deref(), account::of(&failed))?;
+        let title = {
+            let state = recorder.state();
+            state.store.session(state.key.session())?.title
+        };
         let mut endings = Round::start(recorder, env, plan, &input, &options, cancel)?.finish().await;
         let winner = endings.extract_if(.., |ending| ending.error().is_none()).next();
         for ending in &endings {
             remove_draft(env.tools.vis.home(), &ending.session_id);
         }
         if let Some(Ending { result: Ok(turn), key, .. }) = winner {
-            return winner::adopt(recorder, env, key, turn, cancel).await;
+            return winner::adopt(recorder, &env.tools, key, &title, turn);
         }
 
         // A limit that was reached explains the end of the turn, and a failure of the work says more than an outage.
         endings.sort_by_key(|ending| ending.error().map(|error| (!is_limit(error), !is_escalated(error))));
-        let stop = match (cancel.check(), models.peek()) {
+        let spent = || env.config().budgets.iter().try_for_each(Budget::check).err();
+        let stop = match (cancel.check(), endings[0].error()) {
             (Err(cancelled), _) => Some(cancelled),
-            (_, Some(_)) if endings[0].error().is_some_and(is_escalated) => {
-                env.config().budgets.iter().try_for_each(Budget::check).err()
-            }
-            _ => endings[0].error().cloned(),
+            (_, Some(error)) if is_escalated(error) && models.peek().is_some() => spent(),
+            // An attempt knows only its own part of the cost.
+            (_, Some(error)) if error.kind == Kind::MaxCost => spent().or(Some(error.clone())),
+            (_, error) => error.cloned(),
         };
         if let Some(error) = stop {
             return Err(record::adopt_failure(recorder, &endings[0], error));

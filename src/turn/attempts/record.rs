@@ -9,7 +9,12 @@ use crate::turn::recorder::Recorder;
 const DISCARDED: &str = "No attempt at this request passed. Their work was discarded, and the files are as they were.";
 
 /// The session goes on as if the winner had run in it.
-pub(super) fn adopt_winner(recorder: &Recorder, session: SessionKey, mut winner: Turn) -> Result<()> {
+pub(super) fn adopt_winner(
+    recorder: &Recorder,
+    session: SessionKey,
+    first_title: &str,
+    mut winner: Turn,
+) -> Result<()> {
     let (store, key) = {
         let state = recorder.state();
         (state.store.clone(), state.key)
@@ -21,6 +26,9 @@ pub(super) fn adopt_winner(recorder: &Recorder, session: SessionKey, mut winner:
             let prefix = Prefix { chosen_model: own.chosen_model, is_draft: own.is_draft, ..won };
             store.set_prefix(key.session(), &prefix, version)?;
         }
+        // An extension may have named the session.
+        let title = store.session(session)?.title;
+        store.describe_session(key.session(), Some(&*title).filter(|title| *title != first_title), None, None)?;
         let known = store.attachments(key.session())?;
         for file in store.attachments(session)?.into_iter().filter(|file| file.turn.is_none()) {
             if known.iter().all(|known| known.attachment.id != file.attachment.id) {
@@ -51,13 +59,19 @@ pub(super) fn adopt_failure(recorder: &Recorder, ending: &Ending, error: Error) 
     if let Err(failure) = adopt(recorder, failed, blocks.collect()) {
         return failure;
     }
-    if failed.files_changed.is_empty() {
-        return error;
-    }
     let id = &failed.session_id;
-    let hint = format!("no attempt passed, so no file was changed; `vis sessions diff {id}` shows what this one did");
-    let lines: Vec<_> = error.hint.iter().chain([&hint]).map(String::as_str).collect();
-    Error { hint: Some(lines.join("\n")), ..error }
+    let of_work = (!failed.files_changed.is_empty()).then(|| {
+        format!("no attempt passed, so no file was changed; `vis sessions diff {id}` shows what this one did")
+    });
+    let lines: Vec<_> = error.hint.as_deref().map(without_resuming).into_iter().chain(of_work.as_deref()).collect();
+    Error { hint: (!lines.is_empty()).then(|| lines.join("\n")), ..error }
+}
+
+/// A failed turn's hint offers to go on from its work, or to undo that. An attempt's work is not there for either.
+fn without_resuming(hint: &str) -> &str {
+    let hint = hint.split_once("; `vis sessions undo").map_or(hint, |(before, _)| before);
+    let other_way = hint.split_once("`vis turn -c").and_then(|(_, rest)| rest.split_once(", or "));
+    other_way.map_or(hint, |(_, other)| other)
 }
 
 fn adopt(recorder: &Recorder, attempt: &Turn, blocks: Vec<Block>) -> Result<()> {

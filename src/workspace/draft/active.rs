@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tracing::debug;
 
 use super::layout::BORROWED;
-use super::{AppliedChanges, Draft, DraftSource, ignored, repository, sync, upgrade, written};
+use super::{AppliedChanges, Draft, DraftSource, ignored, own_ignored, repository, setup, sync, upgrade, written};
 use crate::file::linkless;
 use crate::process::ViewMounts;
 use crate::protocol::{Context, Error, Kind, Result};
@@ -165,6 +165,20 @@ impl ActiveDraft {
     pub fn note_written(&self, paths: &[PathBuf]) -> Result<()> {
         let _one_at_a_time = self.lease.lock();
         written::add(&self.draft, paths).or_kind(Kind::Io, || self.draft.unreadable())
+    }
+
+    /// Takes what another draft of the same checkout has besides its patch: its ignored files, and its setup. Call this
+    /// once the sources are the same, and while no command runs in either.
+    pub fn take_over_from(&self, other: &Draft) -> Result<()> {
+        let draft = &self.draft;
+        let locate = |path: &Path| {
+            let in_view = self.mounts.as_ref().and_then(|mounts| mounts.view().locate(&draft.origin.join(path)));
+            in_view.unwrap_or_else(|| draft.root().join(path))
+        };
+        own_ignored::transfer(other, draft, &locate)?;
+        written::take_over(other, draft)
+            .and_then(|()| setup::take_over(other, draft))
+            .or_kind(Kind::Io, || draft.unreadable())
     }
 
     /// Leaves the draft to the next turn. No command may be running.

@@ -24,7 +24,7 @@ use crate::workspace::versions::{direct_stat, is_direct};
 const RECORD: &str = "ignored";
 const LAYERS: &str = "layers";
 /// Python makes these again, and its files name the sources by their old paths.
-const BYTECODE: &str = "__pycache__";
+pub(super) const BYTECODE: &str = "__pycache__";
 
 /// A layer cannot be removed or renamed, as build scripts do with `dist`. So small folders are copied.
 const MAX_ENTRIES_PER_FOLDER: usize = 500;
@@ -78,6 +78,14 @@ impl IgnoredRecord {
         self.copies.contains_key(path.as_os_str())
     }
 
+    pub fn copied(&self) -> impl Iterator<Item = &Path> {
+        self.copies.keys().map(Path::new)
+    }
+
+    pub fn layers(&self) -> impl Iterator<Item = &Path> {
+        self.layers.iter().map(Path::new)
+    }
+
     pub fn has_unchanged_copy(&self, root: &Path, path: &Path) -> bool {
         match (self.copies.get(path.as_os_str()), direct_stat(&root.join(path))) {
             (Some(CopiedEntry::Link { .. }), Some(stat)) => stat.is_link,
@@ -122,12 +130,17 @@ pub(super) fn provide(draft: &Draft, source: &DraftSource, mounts: Option<&ViewM
     for gone in earlier_layers.difference(&files.record.layers) {
         // What is left of the folder is only the draft's changes to it.
         setup::forget_success(draft)?;
-        remove_all(&files.layer_path(gone.as_ref()).with_extension("upper"))?;
+        remove_all(&upper_folder(draft, gone.as_ref()))?;
     }
     files.update_copies(wanted)?;
     files.record.purpose = Some(purpose);
     draft.save(RECORD, &files.record)?;
     Ok(!files.record.layers.is_empty())
+}
+
+/// Where a layer keeps what the draft has changed in `folder`.
+pub(super) fn upper_folder(draft: &Draft, folder: &Path) -> PathBuf {
+    draft.record(LAYERS).join(name_for(folder)).with_extension("upper")
 }
 
 /// The kernel leaves a folder in each layer that not even its owner can read, and so no archive either.
@@ -143,7 +156,7 @@ pub(super) fn remove_env_files(draft: &Draft) -> io::Result<()> {
     let root = draft.root();
     let mut record = IgnoredRecord::load(draft)?;
     let is_env = |path: &&Path| path.file_name().is_some_and(|name| is_env_file(&name.to_string_lossy()));
-    let copies = record.copies.keys().map(Path::new).filter(is_env);
+    let copies = record.copied().filter(is_env);
     let unchanged: Vec<_> = copies.filter(|path| record.has_unchanged_copy(&root, path)).map(Path::to_owned).collect();
     if unchanged.is_empty() {
         return Ok(());
@@ -211,7 +224,7 @@ impl IgnoredFiles<'_> {
             // The draft made this before the user did, or removed the user's and made it anew. A mixture of the two
             // would be neither's.
             self.record.layers.remove(name);
-            remove_all(&self.layer_path(place).with_extension("upper"))?;
+            remove_all(&upper_folder(self.draft, place))?;
             return Ok(Some(Vec::new()));
         }
         let is_folder = source.root.join(place).symlink_metadata().is_ok_and(|found| found.is_dir());
@@ -242,7 +255,7 @@ impl IgnoredFiles<'_> {
     /// Says whether the layer was mounted. That fails if the home is on an overlay, as in a container, or on NFS.
     fn mount_layer(&mut self, mounts: &ViewMounts, folder: &Path, has_layer: bool) -> io::Result<bool> {
         let (place, mount_point) = (self.layer_path(folder), self.root.join(folder));
-        let upper = place.with_extension("upper");
+        let upper = upper_folder(self.draft, folder);
         fs::create_dir_all(self.draft.record(LAYERS))?;
         remove_all(&place.with_extension("work"))?;
         let was_copied = !has_layer && self.record.has_copy(folder) && is_direct(&mount_point);

@@ -9,6 +9,7 @@ mod copy;
 mod git_state;
 mod ignored;
 mod layout;
+mod own_ignored;
 mod relocate;
 mod repository;
 mod setup;

@@ -25,15 +25,15 @@ impl Draft {
         Ok(command.filter(|command| succeeded != Some(sha256_hex(command.as_bytes()))))
     }
 
-    /// The latest command, whether or not it has succeeded.
-    pub fn setup_command(&self) -> io::Result<Option<String>> {
-        Ok(self.load::<SetupRecord>(RECORD)?.and_then(|record| record.command))
-    }
-
     pub fn note_setup(&self, command: &str, may_be_stored: bool, has_succeeded: bool) -> io::Result<()> {
         let succeeded = has_succeeded.then(|| sha256_hex(command.as_bytes()));
         self.save(RECORD, &SetupRecord { command: may_be_stored.then(|| command.to_owned()), succeeded })
     }
+}
+
+/// For a draft that has been given what the setup of `from` made.
+pub(super) fn take_over(from: &Draft, to: &Draft) -> io::Result<()> {
+    from.load::<SetupRecord>(RECORD)?.map_or(Ok(()), |record| to.save(RECORD, &record))
 }
 
 /// Makes the setup command run again. Call this when the files that it made are gone.

@@ -10,12 +10,6 @@ use super::Draft;
 
 const RECORD: &str = "written";
 
-impl Draft {
-    pub fn written(&self) -> io::Result<Vec<PathBuf>> {
-        Ok(load(self)?.into_iter().map(PathBuf::from).collect())
-    }
-}
-
 pub(super) fn load(draft: &Draft) -> io::Result<BTreeSet<OsString>> {
     Ok(draft.load(RECORD)?.unwrap_or_default())
 }
@@ -27,6 +21,10 @@ pub(super) fn add(draft: &Draft, paths: &[PathBuf]) -> io::Result<()> {
     let mut written = load(draft)?;
     written.extend(paths.iter().map(OsString::from));
     draft.save(RECORD, &written)
+}
+
+pub(super) fn take_over(from: &Draft, to: &Draft) -> io::Result<()> {
+    add(to, &load(from)?.into_iter().map(PathBuf::from).collect::<Vec<_>>())
 }
 
 /// Once the checkout has such a file, it is one of the user's ignored files like any other.
