@@ -125,6 +125,9 @@ fn run(block: &Block) -> Result<(), String> {
     let server = model(Wire::Chat);
     let (mut scratch, mut script, mut _gateway) = (project(&server), commands.join("\n"), None);
     match block.page.as_str() {
+        "docs/attempts.md" if script.contains("anthropic/") => {
+            scratch = scratch.env("VIS_BASE_URL", model(Wire::Messages).url());
+        }
         "docs/clouds.md" => {
             let (claude, other) = (model(Wire::Messages), model(Wire::Responses));
             scratch = scratch.env("VIS_BASE_URL", "").env("ANTHROPIC_BEDROCK_MANTLE_BASE_URL", claude.url());
