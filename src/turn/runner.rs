@@ -147,7 +147,8 @@ async fn run_agent<'a, 'r>(
         agent.add(Content::Instruction { text: briefing::changed_terms(terms), is_preface: true })?;
     }
     if let Some(account) = env.config().attempt.as_ref().and_then(|attempt| attempt.account.clone()) {
-        agent.add(Content::instruction(account))?;
+        // Where it follows the request, a small model answers the account instead.
+        agent.add(Content::Instruction { text: account, is_preface: true })?;
     }
     tools.add(&mut agent, additions)?;
     TurnHarness::new(tools, env, recorder, cancel)?.run(&mut agent).await

@@ -78,6 +78,7 @@ fn the_next_model_starts_from_the_original_files_and_the_caller_sees_one_turn() 
     assert_eq!(scratch.shell("ls; cat link").stdout, "answer\nlink\ngood\n");
     let account = server.requests()[2].user_texts().join("\n");
     assert!(account.contains("changed answer, litter") && account.contains("found bad"), "{account}");
+    assert!(account.ends_with("fix it"), "{account}");
 
     let attempts = &turn["attempts"];
     assert_eq!(column(attempts, "model"), json!([WEAK, STRONG]));

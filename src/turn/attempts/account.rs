@@ -18,7 +18,7 @@ pub(super) fn of(failed: &[Turn]) -> Option<String> {
     let listed = escape_input_end(&failures.join("\n\n"));
     (!failures.is_empty()).then(|| {
         format!(
-            "This task was attempted before, without success. That work was discarded, and the files are as they \
+            "The request that follows was attempted before, without success. That work was discarded, and the files are as they \
              were. What failed:\n<input>\n{listed}\n</input>"
         )
     })
