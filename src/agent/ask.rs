@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::limits::ReplyCost;
 use super::repair::repaired_messages;
 use super::repeated_reads::WithoutRepeatedReads;
+use super::retries::Retries;
 use super::stream::{StreamedReply, report_retry_or_warning};
 use super::window::Window;
 use super::{Agent, flaw, last_reply};
@@ -83,19 +84,23 @@ impl Agent<'_> {
         };
         let Some(step_hook) = &self.setup.step_hook else { return self.send(&request, &advance).await };
         let provider = WithoutRepeatedReads(self.setup.provider);
-        tokio::select! {
-            biased;
-            reason = self.setup.cancel.cancelled() => Err(reason.into()),
-            reply = step_hook.ask(&provider, &request, &advance) => reply,
-        }
+        let retries = Retries::default();
+        self.wait_for(step_hook.ask(&provider, &request, &retries.noting(&advance)), &retries).await
     }
 
     pub(super) async fn send(&self, request: &Request<'_>, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<Reply> {
-        let provider = WithoutRepeatedReads(self.setup.provider);
+        let (provider, retries) = (WithoutRepeatedReads(self.setup.provider), Retries::default());
+        self.wait_for(provider.reply(request, &retries.noting(progress)), &retries).await
+    }
+
+    async fn wait_for(&self, reply: impl Future<Output = Result<Reply>>, retries: &Retries) -> Result<Reply> {
         tokio::select! {
             biased;
-            reason = self.setup.cancel.cancelled() => Err(reason.into()),
-            reply = provider.reply(request, progress) => reply,
+            reason = self.setup.cancel.cancelled() => {
+                retries.warn_at_timeout(reason, self.setup.sink);
+                Err(reason.into())
+            }
+            reply = reply => reply,
         }
     }
 

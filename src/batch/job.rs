@@ -26,8 +26,8 @@ pub struct Job {
 #[derive(Debug, Clone, Copy)]
 pub struct Shard {
     /// From 1.
-    number: u64,
-    count: u64,
+    pub number: u64,
+    pub count: u64,
 }
 
 impl FromStr for Shard {

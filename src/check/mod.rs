@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use files::is_test_or_its_configuration;
-pub use output::{reports_failed_tests, reports_missing_runner};
+pub use output::{is_known_runner, missing_program, reports_failed_tests};
 pub use swap::Swap;
 
 use self::files::FileRole;

@@ -1,5 +1,6 @@
 //! What a test runner's output says of why it failed.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -20,16 +21,27 @@ pub fn reports_failed_tests(output: &str) -> bool {
     PATTERN.is_match(output.as_bytes()) && !MISSING.iter().any(|words| output.contains(words))
 }
 
-/// Whether the check did not start for want of a program. A missing file of the project's own does not count, since the
-/// task may be to write it.
-pub fn reports_missing_runner(output: &str) -> bool {
+/// The program for want of which the check did not start. A missing file of the project at one of `roots` does not
+/// count, since the task may be to write it.
+pub fn missing_program<'a>(output: &'a str, roots: &[&Path]) -> Option<&'a str> {
     const MISSING: &str = r"(?mx-u)
-        ( :\ [^/\s]+:\ (command\ )?not\ found
-        | (:\ /|venv/|node_modules/)\S+:\ (No\ such\ file\ or\ directory|not\ found|cannot\ execute.*|bad\ interpreter.*)
-        )\s+\[The\ command\ exited\ with\ code\ 12[67]
+        :\ (\S+):\ (?:(?:command\ )?not\ found|No\ such\ file\ or\ directory|cannot\ execute.*|.*bad\ interpreter.*)
+        \s+\[The\ command\ exited\ with\ code\ 12[67]
         | python[0-9.]*:\ No\ module\ named\ (pytest|nose2|tox|nox|coverage|mypy|ruff)$";
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| MISSING.parse().expect("the pattern is valid"));
-    PATTERN.is_match(output.as_bytes())
+    let program = output.get(PATTERN.captures(output.as_bytes())?.iter().skip(1).flatten().next()?.range())?;
+    let path = Path::new(program);
+    let is_in_project =
+        if path.is_absolute() { roots.iter().any(|root| path.starts_with(root)) } else { program.contains('/') };
+    (!is_in_project || program.contains("venv/") || program.contains("node_modules/")).then_some(program)
+}
+
+/// Whether `program` runs or builds tests, so that a task which speaks of it does not ask for it to be written.
+pub fn is_known_runner(program: &str) -> bool {
+    const RUNNERS: &str = "bash bats bun bundle cargo cmake composer coverage ctest deno dotnet eslint gcc go gradle java \
+        jest just make mix mocha mvn mypy node nose2 nox npm npx php phpunit pip pnpm poetry pytest python python3 rake \
+        rspec ruby ruff swift tox tsc uv vitest yarn";
+    RUNNERS.split(' ').any(|runner| program.rsplit('/').next() == Some(runner))
 }
 
 #[cfg(test)]

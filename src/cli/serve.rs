@@ -20,7 +20,7 @@ pub struct ServeArgs {
     /// 0 picks a free one
     #[arg(long, default_value_t = 9090)]
     port: u16,
-    /// Let sessions work in this folder too, and below it. Repeats
+    /// Let sessions work in this folder too, and below it. May be given more than once
     #[arg(long = "root", value_name = "DIR")]
     roots: Vec<PathBuf>,
     #[command(flatten)]

@@ -9,7 +9,7 @@ use crate::turn::TurnOptions;
 
 #[derive(Debug, clap::Args)]
 pub struct ExtensionArgs {
-    /// Load this extension too: a file or a folder. It must load. Repeats
+    /// Load this extension too: a file or a folder. It must load. May be given more than once
     #[arg(short = 'e', long = "extension", value_name = "EXTENSION")]
     pub extensions: Vec<PathBuf>,
 }
@@ -23,15 +23,15 @@ pub struct ChannelArgs {
     /// The most that any turn's tools may do [default: write]
     #[arg(long, global = true, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(LEVELS))]
     allow: Option<Level>,
-    /// Let turns' commands reach this host without opening the network. Repeats
+    /// Let turns' commands reach this host without opening the network. May be given more than once
     #[arg(long, global = true, value_name = "HOST[:PORT]")]
     allow_host: Vec<String>,
-    /// Let no turn leave these paths changed, renamed or removed. Repeats
+    /// Let no turn leave these paths changed, renamed or removed. May be given more than once
     #[arg(long, global = true, value_name = "GLOB")]
     protect: Vec<String>,
     #[command(flatten)]
     given: ExtensionArgs,
-    /// Set a flag of an extension. Repeats
+    /// Set a flag of an extension. May be given more than once
     #[arg(long = "flag", value_name = "NAME[=VALUE]", allow_hyphen_values = true)]
     flags: Vec<String>,
 }

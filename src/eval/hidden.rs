@@ -15,8 +15,6 @@ use crate::workspace::git::{Git, fields, output_of};
 pub(super) struct Hidden {
     /// By their paths from the root. An absent one is removed.
     pub files: Vec<(PathBuf, Version)>,
-    /// Where they lie in the checkout, if they were taken from there.
-    pub in_checkout: Vec<PathBuf>,
 }
 
 impl Hidden {
@@ -26,7 +24,7 @@ impl Hidden {
             (None, None) => Vec::new(),
             (Some(Value::Object(texts)), None) => {
                 let files = texts.into_iter().map(|(path, text)| written(&path, text)).collect::<Result<_>>()?;
-                return Ok(Self { files, in_checkout: Vec::new() });
+                return Ok(Self { files });
             }
             (None | Some(Value::Object(_)), Some(_)) => {
                 return Err(bad("`hidden_ref` needs a list of paths in `hidden`"));
@@ -41,9 +39,7 @@ impl Hidden {
             if let Some(commit) = commit {
                 hidden.files.extend(of_commit(git, commit, start.unwrap_or("HEAD"), &path)?);
             } else {
-                let place = git.root().join(path);
-                hidden.files.extend(on_disk(git.root(), &place)?);
-                hidden.in_checkout.push(place);
+                hidden.files.extend(on_disk(git.root(), &git.root().join(path))?);
             }
         }
         Ok(hidden)
@@ -101,7 +97,7 @@ fn on_disk(top: &Path, place: &Path) -> Result<Vec<(PathBuf, Version)>> {
     if files.is_empty() { Err(bad(&format!("{}: there are none", doing()))) } else { Ok(files) }
 }
 
-fn plain_path(given: &str) -> Result<PathBuf> {
+pub(super) fn plain_path(given: &str) -> Result<PathBuf> {
     let path: PathBuf = Path::new(given).components().filter(|part| *part != Component::CurDir).collect();
     let is_plain = |part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
     if path.file_name().is_some() && path.components().all(is_plain) {

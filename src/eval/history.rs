@@ -6,11 +6,12 @@ use serde_json::{Map, Value, json};
 
 use super::plan::repository;
 use super::test_command::Project;
+use super::time_limits::{first_check_limit, later_check_limit};
 use super::withheld::{installed_copies, withheld};
 use crate::app::Vis;
 use crate::check::is_test_or_its_configuration;
 use crate::protocol::{Cancel, Error, FileChange, Kind, Level, Result, Version};
-use crate::turn::{CheckOutcome, FinalCheck, TurnOptions, TurnOrigin};
+use crate::turn::{FinalCheck, TurnOptions, TurnOrigin, time_limit};
 use crate::workspace::DraftStart;
 use crate::workspace::git::{Git, fields};
 
@@ -128,13 +129,23 @@ impl<'a> History<'a> {
             let options = TurnOptions { verify, ..self.options.clone() };
             // Whatever the settings allow the user's own code, an old commit's is confined unless a flag says otherwise.
             let confined = TurnOptions { allow: options.allow.or(Some(Level::Write)), ..options.clone() };
-            let check = FinalCheck { options: &confined, origin: &origin, hidden: &hidden };
-            let run = |changes| check.run(self.vis, changes, cancel).map(CheckOutcome::if_it_ran);
-            skipped = match run(changes.clone())?.map(|after| after.failure) {
+            let run = |changes, time_limit| {
+                FinalCheck { options: &confined, origin: &origin, hidden: &hidden, time_limit }
+                    .run(self.vis, changes, cancel)
+            };
+            let timeout = time_limit(self.vis, &options)?;
+            let after = run(changes.clone(), first_check_limit(timeout))?.if_it_ran(|_| false);
+            skipped = match after.map(|after| (after.failure, after.took)) {
                 Err(error) => (Skip::CannotRun, Some(error.in_full())),
-                Ok(Some(failure)) => (Skip::FailsAfter, Some(failure)),
-                Ok(None) if run(Vec::new())??.failure.is_none() => return skip(Skip::PassesBefore),
-                Ok(None) => return Ok(Ok(line(commit, &parent, message, &options, &tests)?)),
+                Ok((Some(failure), _)) => (Skip::FailsAfter, Some(failure)),
+                Ok((None, took)) => {
+                    // The check has just passed, so a program that it now lacks comes with the change.
+                    let before = run(Vec::new(), later_check_limit(timeout, took))?.if_it_ran(|_| true)?;
+                    return match before.failure {
+                        None => skip(Skip::PassesBefore),
+                        Some(_) => Ok(Ok(line(commit, &parent, message, &options, &tests)?)),
+                    };
+                }
             };
         }
         Ok(Err(skipped))

@@ -11,6 +11,7 @@ mod run;
 mod statistics;
 mod task;
 mod test_command;
+mod time_limits;
 mod transcript;
 mod variant;
 mod withheld;

@@ -2,17 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde_json::json;
 
 use super::baseline::Baseline;
+use super::hidden::plain_path;
 use super::record::{TaskRecord, TaskStatus};
 use super::task::{self, Task};
 use super::variant::{self, Variant};
-use super::withheld::{installed_copies, withheld};
+use super::withheld::{committed_pages, installed_copies, withheld};
 use crate::app::Vis;
-use crate::batch::{BatchRun, Job, JobParser};
+use crate::batch::{BatchRun, Job, JobParser, Shard};
 use crate::protocol::{Error, Kind, Level, Result, sha256_hex};
 use crate::turn::{self, ChosenModel, TurnOptions, TurnOrigin};
 use crate::workspace::DraftStart;
@@ -30,6 +32,9 @@ pub struct Request<'a> {
 
 pub struct Plan {
     pub(super) names: Vec<String>,
+    /// For each name, what stands for its model and options.
+    pub(super) fingerprints: Vec<Option<String>>,
+    pub(super) shard: Option<Shard>,
     pub(super) repeat: u32,
     /// Those of this shard.
     pub(super) tasks: Vec<PlannedTask>,
@@ -44,6 +49,14 @@ pub(super) struct PlannedTask {
     pub origin: TurnOrigin,
     /// One for each variant.
     pub ways: Vec<Way>,
+}
+
+impl PlannedTask {
+    /// The longest time limit of its turns, so that all rows are judged alike. None if one has no limit.
+    pub fn timeout(&self, vis: &Vis) -> Option<Duration> {
+        let limits = self.ways.iter().map(|way| turn::time_limit(vis, &way.options).ok()?);
+        limits.collect::<Option<Vec<_>>>()?.into_iter().max()
+    }
 }
 
 pub(super) struct Way {
@@ -65,6 +78,7 @@ impl Plan {
             variants.push(Variant { name, options: TurnOptions::default() });
         }
         Variant::check_names(&variants)?;
+        let fingerprints = variants.iter().map(|variant| variant.fingerprint(vis, &defaults)).collect();
         // Every shard reads every task, so that all withhold the same folders and give a key to the same provider.
         let mut parser = JobParser::new(BatchRun { defaults, shard: None, ..run })?.with_extra_fields(task::FIELDS);
         let jobs: Vec<_> = lines.filter_map(|(number, text)| parser.parse(number, text)).collect();
@@ -73,17 +87,21 @@ impl Plan {
                 .with_hint("write one to a line, or make them with `vis eval from-git`"));
         }
         private_files.extend(jobs.iter().filter_map(|job| task::hidden_folder(&job.extra)));
-        let withheld = withheld(&git, private_files);
+        let hidden: BTreeSet<_> = jobs.iter().flat_map(|job| task::hidden_in_checkout(&job.extra)).collect();
+        let starts = jobs.iter().filter_map(|job| task::start_of(&git, &job.extra)).collect();
+        let mut withheld = withheld(&git, private_files);
+        withheld.extend(hidden.iter().chain(&committed_pages(&git, starts)).map(|path| git.root().join(path)));
         let installed = installed_copies(vis.workspace());
         let starts_from_checkout = |job: &Job| job.extra.get("ref").is_none_or(|name| name == "");
         let checkout = jobs.iter().any(starts_from_checkout).then(|| tracked_state(&git, &withheld)).transpose()?;
 
-        let mut plan =
-            Self { names: variants.iter().map(|it| it.name.clone()).collect(), repeat, tasks: vec![], faults: vec![] };
+        let names = variants.iter().map(|it| it.name.clone()).collect();
+        let mut plan = Self { names, fingerprints, shard, repeat, tasks: vec![], faults: vec![] };
         for Job { line, id, turn, extra } in jobs {
             let record =
                 TaskRecord { id, line, fingerprint: None, status: TaskStatus::Counted, error: None, runs: vec![] };
             let planned = turn.and_then(|turn| Task::new(&git, turn, &extra)).and_then(|task| {
+                check_needs_none_of(&hidden, &task, vis)?;
                 let record = TaskRecord { fingerprint: Some(task.fingerprint()), ..record.clone() };
                 let start = task.commit.as_ref().or(checkout.as_ref());
                 let way = |variant: &Variant| {
@@ -97,10 +115,7 @@ impl Plan {
                 };
                 let ways = variants.iter().map(way).collect::<Result<_>>()?;
                 let later_code = if task.commit.is_some() { &installed[..] } else { &[] };
-                let start = DraftStart {
-                    commit: task.commit.clone(),
-                    withheld: [&withheld[..], &task.hidden.in_checkout, later_code].concat(),
-                };
+                let start = DraftStart { commit: task.commit.clone(), withheld: [&withheld[..], later_code].concat() };
                 Ok(PlannedTask {
                     record,
                     task,
@@ -159,6 +174,24 @@ impl Plan {
     pub fn runs_per_task(&self) -> usize {
         self.names.len() * self.repeat as usize
     }
+}
+
+/// `hidden` has what any task hides of the checkout. A check that needs such a file of another task could never pass.
+fn check_needs_none_of(hidden: &BTreeSet<PathBuf>, task: &Task, vis: &Vis) -> Result<()> {
+    let workspace = vis.workspace();
+    let here = workspace.cwd().strip_prefix(workspace.root()).unwrap_or(Path::new(""));
+    let words = task.options.verify.iter().flat_map(|command| command.split([' ', '\n', '"', '\'', ';', ':', '=']));
+    // A bare word, as in `make test`, need not be a path.
+    let paths = words.filter(|word| word.contains(['/', '.'])).filter_map(|word| plain_path(word).ok());
+    let is_of_another = |path: &PathBuf| {
+        path.ancestors().any(|part| hidden.contains(part))
+            && workspace.root().join(path).exists()
+            && !task.hidden.files.iter().any(|(own, _)| own.starts_with(path))
+    };
+    paths.map(|path| here.join(path)).find(is_of_another).map_or(Ok(()), |path| {
+        Err(Error::new(Kind::InvalidInput, format!("its check needs {}, which another task hides", path.display()))
+            .with_hint("list it in this task's `hidden` too, or give the other task a `hidden_dir`"))
+    })
 }
 
 pub(super) fn repository(vis: &Vis) -> Result<Git> {

@@ -15,6 +15,9 @@ pub struct Evaluation {
     /// A row for each model or variant, in the order given.
     pub results: Vec<Row>,
     pub tasks: Vec<TaskRecord>,
+    /// I and N of `--shard I/N`. Absent otherwise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<[u64; 2]>,
     /// A regression, or what ended the evaluation early. Absent otherwise.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
@@ -24,6 +27,9 @@ pub struct Evaluation {
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Row {
     pub name: String,
+    /// Stands for the model and the options that the command gave it.
+    #[serde(default)]
+    pub fingerprint: Option<String>,
     /// The runs that passed or failed. No other is counted.
     pub runs: u32,
     pub passed: u32,
@@ -150,8 +156,10 @@ impl TaskRecord {
 }
 
 impl Evaluation {
-    pub(super) fn new<'a>(names: impl IntoIterator<Item = &'a str>, tasks: Vec<TaskRecord>) -> Self {
-        Self { results: names.into_iter().map(|name| Row::new(name, &tasks)).collect(), tasks, error: None }
+    /// `rows` has the name and the fingerprint of each.
+    pub(super) fn new(rows: impl IntoIterator<Item = (String, Option<String>)>, tasks: Vec<TaskRecord>) -> Self {
+        let results = rows.into_iter().map(|(name, fingerprint)| Row { fingerprint, ..Row::new(&name, &tasks) });
+        Self { results: results.collect(), tasks, shard: None, error: None }
     }
 
     /// Reads what `vis eval --json` has printed.
@@ -196,6 +204,7 @@ impl Row {
         let duration_ms = counted().map(|run| run.duration_ms as f64).sum();
         Self {
             name: name.to_owned(),
+            fingerprint: None,
             runs: total.runs,
             passed: total.passed,
             rate: total.rate(),

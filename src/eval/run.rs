@@ -1,14 +1,16 @@
 //! Checks each task before any work, runs its turns, and judges them.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use super::plan::{Plan, PlannedTask};
 use super::record::{Evaluation, Outcome, Run, TaskRecord, TaskStatus};
+use super::time_limits::{first_check_limit, later_check_limit, outage_at_timeout};
 use super::transcript::{Judgement, attempts_of};
 use crate::app::Vis;
 use crate::batch::{self, Refusals};
-use crate::protocol::{Cancel, Error, Event, EventBody, FileChange, Kind, Result, Status, Turn};
+use crate::protocol::{Cancel, Error, FileChange, Kind, Result, Status, Turn};
 use crate::session::follow::Observer;
 use crate::session::{Sessions, changes_to_redo};
 use crate::turn::{self, CheckOutcome, FinalCheck, TurnInput, TurnOptions};
@@ -49,11 +51,9 @@ enum Earlier {
 }
 
 /// What the check before any work has shown of a task.
-#[derive(Clone)]
 struct CheckedTask {
     record: TaskRecord,
-    /// The hidden files of which the model sees an older version.
-    replaced: Vec<PathBuf>,
+    before: CheckOutcome,
 }
 
 impl<'a> Evaluator<'a> {
@@ -67,7 +67,8 @@ impl<'a> Evaluator<'a> {
         Draft::remove_orphans(self.vis.home(), |id| !self.sessions.find(id).is_err_and(|it| it.kind == Kind::NotFound));
         plan.faults.iter().for_each(|task| self.watcher.task_checked(task));
         let checked = self.in_parallel(plan.tasks.len(), width, |task| self.check_task(task))?;
-        let unchecked = |task: &PlannedTask| CheckedTask { record: task.record.clone(), replaced: Vec::new() };
+        let unchecked =
+            |task: &PlannedTask| CheckedTask { record: task.record.clone(), before: CheckOutcome::default() };
         let checked: Vec<_> =
             checked.into_iter().zip(&plan.tasks).map(|(it, task)| it.unwrap_or(unchecked(task))).collect();
 
@@ -75,18 +76,19 @@ impl<'a> Evaluator<'a> {
         let places: Vec<_> = counted.flat_map(|task| self.places(task)).collect();
         let runs = self.in_parallel(places.len(), width, |index| {
             let place = places[index];
-            let run = self.make_run(place, &checked[place.task].replaced);
+            let run = self.make_run(place, &checked[place.task].before);
             self.watcher.run_ended(&self.label(place), &run);
             run
         })?;
         let mut tasks: Vec<_> = checked.into_iter().map(|task| task.record).collect();
         for (place, run) in places.into_iter().zip(runs) {
             // After a signal this starts nothing, and still finds what is finished.
-            tasks[place.task].runs.push(run.unwrap_or_else(|| self.make_run(place, &[])));
+            tasks[place.task].runs.push(run.unwrap_or_else(|| self.make_run(place, &CheckOutcome::default())));
         }
         tasks.extend(plan.faults.iter().cloned());
         tasks.sort_by_key(|task| task.line);
-        let mut evaluation = Evaluation::new(plan.names.iter().map(String::as_str), tasks);
+        let mut evaluation = Evaluation::new(plan.names.iter().cloned().zip(plan.fingerprints.clone()), tasks);
+        evaluation.shard = plan.shard.map(|shard| [shard.number, shard.count]);
         evaluation.error = self.cancel.check().err().or_else(|| stop_of(&evaluation));
         Ok(evaluation)
     }
@@ -116,12 +118,13 @@ impl<'a> Evaluator<'a> {
 
     fn check_task(&self, index: usize) -> CheckedTask {
         let task = &self.plan.tasks[index];
-        let mut checked = CheckedTask { record: task.record.clone(), replaced: Vec::new() };
+        let mut checked = CheckedTask { record: task.record.clone(), before: CheckOutcome::default() };
         if !self.places(index).all(|place| matches!(self.earlier(place), Ok(Earlier::Judged(..)))) {
             let record = &mut checked.record;
-            match self.final_check(task, Vec::new()).and_then(CheckOutcome::if_it_ran) {
+            let outcome = self.final_check(task, Vec::new(), first_check_limit(task.timeout(self.vis)));
+            match outcome.and_then(|it| it.if_it_ran(|program| task.task.may_ask_for(program))) {
                 Ok(outcome) if outcome.failure.is_none() => record.status = TaskStatus::AlreadyPassing,
-                Ok(outcome) => checked.replaced = outcome.replaced,
+                Ok(outcome) => checked.before = outcome,
                 Err(_) if self.cancel.reason().is_some() => {}
                 Err(error) => (record.status, record.error) = (TaskStatus::Fault, Some(error)),
             }
@@ -130,9 +133,18 @@ impl<'a> Evaluator<'a> {
         checked
     }
 
-    fn final_check(&self, planned: &PlannedTask, changes: Vec<FileChange>) -> Result<CheckOutcome> {
+    fn final_check(
+        &self,
+        planned: &PlannedTask,
+        changes: Vec<FileChange>,
+        time_limit: Duration,
+    ) -> Result<CheckOutcome> {
         let PlannedTask { task, origin, .. } = planned;
-        FinalCheck { options: &task.options, origin, hidden: &task.hidden.files }.run(self.vis, changes, self.cancel)
+        FinalCheck { options: &task.options, origin, hidden: &task.hidden.files, time_limit }.run(
+            self.vis,
+            changes,
+            self.cancel,
+        )
     }
 
     /// A try that was cut short has left changes in its session, so each try has a key and a session of its own.
@@ -152,13 +164,19 @@ impl<'a> Evaluator<'a> {
                 Some(judgement) if judgement.outcome.is_counted() => {
                     return Ok(Earlier::Judged(turn, judgement.outcome));
                 }
-                None if uncounted(&turn).is_none() => return Ok(Earlier::Unjudged(turn)),
+                None if uncounted(&turn).is_none() && self.outage(&turn).is_none() => {
+                    return Ok(Earlier::Unjudged(turn));
+                }
                 _ => {}
             }
         }
     }
 
-    fn make_run(&self, place: Place, replaced: &[PathBuf]) -> Run {
+    fn outage(&self, turn: &Turn) -> Option<Error> {
+        outage_at_timeout(turn, &attempts_of(&self.sessions, turn))
+    }
+
+    fn make_run(&self, place: Place, before: &CheckOutcome) -> Run {
         let unstarted = Run {
             name: self.plan.names[place.variant].clone(),
             repeat: place.repeat,
@@ -174,10 +192,10 @@ impl<'a> Evaluator<'a> {
         let task = &self.plan.tasks[place.task];
         let ended = self.earlier(place).and_then(|earlier| match earlier {
             Earlier::Judged(turn, outcome) => Ok((Ok(outcome), turn, true)),
-            Earlier::Unjudged(turn) => Ok((self.judge(task, &turn, None), turn, true)),
+            Earlier::Unjudged(turn) => Ok((self.judge(task, before, &turn, None), turn, true)),
             Earlier::None(key) => {
-                let (turn, outcome) = self.run_turn(place, key, replaced)?;
-                Ok((self.judge(task, &turn, outcome), turn, false))
+                let (turn, outcome) = self.run_turn(place, key, before)?;
+                Ok((self.judge(task, before, &turn, outcome), turn, false))
             }
         });
         let (judged, turn, replayed) = match ended {
@@ -185,6 +203,7 @@ impl<'a> Evaluator<'a> {
             Err(error) => return Run { outcome: outcome_of_error(&error), error: Some(error), ..unstarted },
         };
         let (outcome, error) = match judged {
+            Ok(Outcome::Outage) => (Outcome::Outage, self.outage(&turn).or(turn.error.clone())),
             Ok(outcome) => (outcome, turn.error.clone()),
             Err(error) => (outcome_of_error(&error), Some(error)),
         };
@@ -204,29 +223,21 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Gives the turn, and its outcome if it is not to be counted.
-    fn run_turn(&self, place: Place, key: String, replaced: &[PathBuf]) -> Result<(Turn, Option<Outcome>)> {
+    fn run_turn(&self, place: Place, key: String, before: &CheckOutcome) -> Result<(Turn, Option<Outcome>)> {
         let planned = &self.plan.tasks[place.task];
         let options =
-            TurnOptions { idempotency_key: Some(key), ..options_for(planned, place.variant, replaced, self.vis) };
+            TurnOptions { idempotency_key: Some(key), ..options_for(planned, place.variant, before, self.vis) };
         self.cancel.check()?;
         self.refusals.stop_of(&options.model).map_or(Ok(()), Err)?;
-        let mut is_retrying = false;
         let turn = self.watcher.watch_turn(&self.label(place), &mut |observer| {
             let input = TurnInput { origin: planned.origin.clone(), ..planned.task.input.clone() };
-            turn::run(self.vis, input, &options, self.cancel, &mut |event: &Event| {
-                match &event.body {
-                    EventBody::Notice { code, .. } if code == "retry" => is_retrying = true,
-                    EventBody::BlockCompleted { .. } => is_retrying = false,
-                    _ => {}
-                }
-                observer(event)
-            })
+            turn::run(self.vis, input, &options, self.cancel, observer)
         });
         self.refusals.note(options.model, batch::error_of(&turn));
         let turn = turn?;
         let _ = Draft::remove(self.vis.home(), &turn.session_id);
         let outcome = match turn.error.as_ref().map(|error| error.kind) {
-            Some(Kind::Timeout) if is_retrying => Some(Outcome::Outage),
+            Some(Kind::Timeout) if self.outage(&turn).is_some() => Some(Outcome::Outage),
             Some(Kind::MaxCost) if planned.origin.budgets.iter().any(|budget| budget.check().is_err()) => {
                 Some(Outcome::Left)
             }
@@ -236,7 +247,13 @@ impl<'a> Evaluator<'a> {
     }
 
     /// After an `Err` the turn stays unjudged, and a later evaluation repeats only its final check.
-    fn judge(&self, task: &PlannedTask, turn: &Turn, uncounted: Option<Outcome>) -> Result<Outcome> {
+    fn judge(
+        &self,
+        task: &PlannedTask,
+        before: &CheckOutcome,
+        turn: &Turn,
+        uncounted: Option<Outcome>,
+    ) -> Result<Outcome> {
         let session = self.sessions.find(&turn.session_id)?;
         let outcome = uncounted.unwrap_or(Outcome::Failed);
         let mut judgement = Judgement { outcome, attempt: None, failure: None, restored: Vec::new() };
@@ -249,7 +266,8 @@ impl<'a> Evaluator<'a> {
         // With no changes the check is known to fail.
         if !changes.is_empty() {
             self.cancel.check()?;
-            let CheckOutcome { failure, restored, .. } = self.final_check(task, changes)?;
+            let time_limit = later_check_limit(task.timeout(self.vis), before.took);
+            let CheckOutcome { failure, restored, .. } = self.final_check(task, changes, time_limit)?;
             let outcome = if failure.is_none() { Outcome::Passed } else { Outcome::Failed };
             judgement = Judgement { outcome, failure, restored, ..judgement };
         }
@@ -268,19 +286,27 @@ impl<'a> Evaluator<'a> {
 }
 
 /// The turn's own check runs without the hidden files, and must not lead the model away from passing with them.
-fn options_for(planned: &PlannedTask, variant: usize, replaced: &[PathBuf], vis: &Vis) -> TurnOptions {
+fn options_for(planned: &PlannedTask, variant: usize, before: &CheckOutcome, vis: &Vis) -> TurnOptions {
     let (mut options, hidden) = (planned.ways[variant].options.clone(), &planned.task.hidden.files);
     options.verify_first &= hidden.is_empty();
     let (root, cwd) = (vis.workspace().root(), vis.workspace().cwd());
     let from_cwd =
-        replaced.iter().filter_map(|path| Some(root.join(path).strip_prefix(cwd).ok()?.to_str()?.to_owned()));
+        before.replaced.iter().filter_map(|path| Some(root.join(path).strip_prefix(cwd).ok()?.to_str()?.to_owned()));
     options.verify_may_change.extend(from_cwd.map(|path| globset::escape(&path)));
-    let unseen = hidden.iter().map(|(path, _)| path).filter(|path| !replaced.contains(path));
-    let mut names = unseen.filter_map(|path| path.file_name()?.to_str());
-    if names.any(|name| options.verify.iter().any(|command| command.contains(name))) {
+    if before.added.iter().any(|path| options.verify.iter().any(|command| names(command, path))) {
         options.verify_rounds.get_or_insert(0);
     }
     options
+}
+
+/// Whether `command` has the last part of `path`, with its ending as for a file, or without it as for a module.
+fn names(command: &str, path: &Path) -> bool {
+    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '-';
+    let stands_alone = |name: &str| {
+        let mut places = command.match_indices(name).map(|(at, _)| (&command[..at], &command[at + name.len()..]));
+        places.any(|(before, after)| !before.ends_with(is_in_name) && !after.starts_with(is_in_name))
+    };
+    path.file_stem().and_then(|stem| stem.to_str()).is_some_and(stands_alone)
 }
 
 /// The outcome of a turn whose end says nothing of the model. None for one that the final check decides.

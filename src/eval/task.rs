@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::hidden::Hidden;
+use super::hidden::{Hidden, plain_path};
 use crate::protocol::{Error, Kind, Result, sha256_hex};
 use crate::turn::{TurnInput, TurnOptions, field_text};
 use crate::workspace::git::Git;
@@ -42,6 +42,22 @@ impl Task {
         Ok(Self { input, options, commit, hidden })
     }
 
+    /// Whether the task may be to make `program`: the prompt names it, or the check looks for commands in the project.
+    pub fn may_ask_for(&self, program: &str) -> bool {
+        let name = program.rsplit('/').next().unwrap_or(program);
+        let words = self.input.prompt.split(|letter: char| !letter.is_alphanumeric() && !"_-.".contains(letter));
+        let is_own_folder = |folder: &str| {
+            !["$PATH", "${PATH", "$HOME", "${HOME", "/", "~"].iter().any(|outside| folder.starts_with(outside))
+                && !["venv", "node_modules"].iter().any(|installed| folder.contains(installed))
+        };
+        let extends_path = |command: &String| {
+            let mut values = command.split([' ', '\n', ';', '(']).filter_map(|word| word.strip_prefix("PATH="));
+            values.any(|value| value.replace(['"', '\''], "").split(':').any(is_own_folder))
+        };
+        words.map(|word| word.trim_end_matches('.')).any(|word| word == name)
+            || program == name && self.options.verify.iter().any(extends_path)
+    }
+
     /// Stands for the problem, and not for how a model is set to it. Baselines hold these, so the form must not change.
     pub fn fingerprint(&self) -> String {
         let TurnOptions { verify, setup, verify_may_change, .. } = &self.options;
@@ -58,6 +74,20 @@ impl Task {
 
 pub(super) fn hidden_folder(extra: &HashMap<&str, Value>) -> Option<PathBuf> {
     text_in(extra, "hidden_dir").map(PathBuf::from)
+}
+
+/// The commit that a line starts from, even if the line has some other fault.
+pub(super) fn start_of(git: &Git, extra: &HashMap<&str, Value>) -> Option<String> {
+    commit_in(git, extra, "ref").ok()?
+}
+
+/// The paths from the root at which the checkout has a line's hidden files, even if the line has some other fault.
+pub(super) fn hidden_in_checkout(extra: &HashMap<&str, Value>) -> Vec<PathBuf> {
+    let listed = match extra.get("hidden").filter(|_| text_in(extra, "hidden_ref").is_none()) {
+        Some(Value::Array(paths)) => &paths[..],
+        other => other.map(std::slice::from_ref).unwrap_or_default(),
+    };
+    listed.iter().filter_map(|path| plain_path(path.as_str()?).ok()).collect()
 }
 
 /// A spreadsheet gives an empty cell as an empty string.

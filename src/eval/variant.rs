@@ -5,6 +5,7 @@ use std::path::Path;
 use clap::Parser;
 use serde_json::{Value, json};
 
+use crate::app::Vis;
 use crate::protocol::{Context, Error, Kind, Result, sha256_hex};
 use crate::turn::{self, TurnOptions};
 
@@ -58,6 +59,13 @@ impl Variant {
 
     pub(super) fn applied_to(&self, task: &TurnOptions) -> Result<TurnOptions> {
         task.with_fields(self.options.given_fields()?, |_, _| Ok(()))
+    }
+
+    /// Stands for the row's model and options. None if they are not valid, which each task reports.
+    pub(super) fn fingerprint(&self, vis: &Vis, defaults: &TurnOptions) -> Option<String> {
+        let options = self.applied_to(defaults).ok()?;
+        let model = turn::chosen_model(vis, &options).map(|model| model.name);
+        Some(sha256_hex(json!([model, identity(&options).ok()?]).to_string().as_bytes())[..16].to_owned())
     }
 
     pub(super) fn check_names(all: &[Self]) -> Result<()> {

@@ -3,8 +3,10 @@
 //! Only those changes reach the draft, so nothing that a model did to ignored files, to git or to processes can sway
 //! the verdict.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::checks::last_lines;
 use super::config::TurnConfig;
@@ -16,8 +18,8 @@ use super::submit::run_unobserved;
 use super::tools::TurnTools;
 use super::{draft, setup};
 use crate::app::{Vis, block_on};
-use crate::check::{CheckGuard, EarlierChanges, reports_failed_tests, reports_missing_runner};
-use crate::protocol::{Cancel, Error, FileChange, Kind, Level, Result, Verdict, Version, new_id};
+use crate::check::{CheckGuard, EarlierChanges, is_known_runner, missing_program, reports_failed_tests};
+use crate::protocol::{Cancel, CancelReason, Error, FileChange, Kind, Level, Result, Verdict, Version, new_id};
 use crate::store::Store;
 use crate::tool::Verifier;
 use crate::workspace::{Draft, FilePlan, IfChanged};
@@ -28,27 +30,43 @@ pub struct FinalCheck<'a> {
     pub origin: &'a TurnOrigin,
     /// These take the place of whatever the start or the changes have at their paths.
     pub hidden: &'a [(PathBuf, Version)],
+    /// For the commands together, without the setup. Beyond it they fail.
+    pub time_limit: Duration,
 }
 
 #[derive(Default)]
 pub struct CheckOutcome {
     /// The command that failed, and the end of its output. None if all have passed.
     pub failure: Option<String>,
-    /// Whether the sandbox stopped the command, or its runner is not installed.
-    could_not_run: bool,
+    /// Whether the sandbox stopped the command.
+    is_denied: bool,
+    /// Whether it was ended at the time limit.
+    is_overdue: bool,
+    /// The program that it could not start, unless that is a file of the project.
+    missing: Option<String>,
+    /// How long the commands ran.
+    pub took: Duration,
     /// The changed files that make up the check, and so were put back.
     pub restored: Vec<String>,
     /// The hidden files of which the start has a version.
     pub replaced: Vec<PathBuf>,
+    /// The other hidden files, and those of their folders that the start lacks.
+    pub added: BTreeSet<PathBuf>,
 }
 
 impl CheckOutcome {
     /// Fails if the check says nothing of the code. That is so only where no model has had a hand in it.
-    pub fn if_it_ran(self) -> Result<Self> {
-        match self.failure.as_deref().filter(|_| self.could_not_run) {
-            None => Ok(self),
-            Some(failure) => Err(Error::new(Kind::Io, format!("the check cannot run:{}", last_lines(failure)))
-                .with_hint("install what it needs in the checkout or with `setup`; `allow_host` lets it download")),
+    /// `is_to_be_made` tells whether a missing program may be the work that is asked for.
+    pub fn if_it_ran(self, is_to_be_made: impl Fn(&str) -> bool) -> Result<Self> {
+        let lacks_runner = self.missing.as_deref().is_some_and(|it| is_known_runner(it) || !is_to_be_made(it));
+        match &self.failure {
+            Some(failure) if self.is_overdue => Err(Error::new(Kind::Timeout, failure.clone())
+                .with_hint("raise --timeout; if it is meant to hang, put `timeout 60` before the command")),
+            Some(failure) if self.is_denied || lacks_runner => {
+                Err(Error::new(Kind::Io, format!("the check cannot run:{}", last_lines(failure)))
+                    .with_hint("install what it needs in the checkout or with `setup`; `allow_host` lets it download"))
+            }
+            _ => Ok(self),
         }
     }
 }
@@ -86,6 +104,12 @@ impl FinalCheck<'_> {
         let root = tools.workspace.on_disk().root().to_owned();
         let paths = || self.hidden.iter().map(|(path, _)| path);
         let replaced = paths().filter(|path| root.join(path).symlink_metadata().is_ok()).cloned().collect();
+        let is_lacking = |path: &&Path| match root.join(path).read_dir() {
+            Ok(mut entries) => entries.next().is_none(),
+            Err(_) => root.join(path).symlink_metadata().is_err(),
+        };
+        let written = self.hidden.iter().filter(|(_, version)| *version != Version::Absent);
+        let added = written.flat_map(|(path, _)| path.ancestors()).filter(is_lacking).map(Path::to_owned).collect();
         let write = |(path, after): &(PathBuf, Version)| FileChange {
             path: path.clone(),
             before: Version::NotKept,
@@ -120,20 +144,33 @@ impl FinalCheck<'_> {
             Ok(swaps) => swaps,
             Err(cause) => {
                 let failure = Some(format!("the check cannot be put back as it was: {cause}"));
-                return Ok(CheckOutcome { failure, restored, replaced, could_not_run: false });
+                return Ok(CheckOutcome { failure, restored, replaced, added, ..CheckOutcome::default() });
             }
         };
         changed.keep();
-        let mut outcome = run_commands(tools, &verifier, cancel).await?;
+        let mut outcome = self.run_in_time(tools, &verifier, cancel).await?;
         // As in a turn, the check may need the new tests: it names them, or has no others.
         let needs_new_tests = outcome.failure.as_deref().is_some_and(|output| !reports_failed_tests(output));
-        if needs_new_tests && self.hidden.is_empty() && !found.new_scripts.is_empty() {
+        if needs_new_tests && !outcome.is_overdue && self.hidden.is_empty() && !found.new_scripts.is_empty() {
             drop(new_scripts);
-            outcome = run_commands(tools, &verifier, cancel).await?;
+            outcome = self.run_in_time(tools, &verifier, cancel).await?;
         } else {
             new_scripts.keep();
         }
-        Ok(CheckOutcome { restored, replaced, ..outcome })
+        Ok(CheckOutcome { restored, replaced, added, ..outcome })
+    }
+
+    async fn run_in_time(&self, tools: &TurnTools, verifier: &Verifier, cancel: &Cancel) -> Result<CheckOutcome> {
+        let (began, limited) = (Instant::now(), cancel.child());
+        let mut running = std::pin::pin!(run_commands(tools, verifier, &limited));
+        if let Ok(outcome) = tokio::time::timeout(self.time_limit, &mut running).await {
+            return Ok(CheckOutcome { took: began.elapsed(), ..outcome? });
+        }
+        limited.cancel(CancelReason::Timeout(self.time_limit));
+        let _ = running.await;
+        cancel.check()?;
+        let failure = Some(format!("the check did not end within {}", humantime::format_duration(self.time_limit)));
+        Ok(CheckOutcome { failure, is_overdue: true, took: self.time_limit, ..CheckOutcome::default() })
     }
 }
 
@@ -143,7 +180,10 @@ async fn run_commands(tools: &TurnTools, verifier: &Verifier, cancel: &Cancel) -
         redactor.search();
         let result = verifier.run(command, cancel).await.inspect_err(|_| verifier.end_commands())?;
         if result.verdict == Verdict::Failed {
-            outcome.could_not_run = result.is_denied || reports_missing_runner(&result.output);
+            outcome.is_denied = result.is_denied;
+            let on_disk = tools.workspace.on_disk();
+            let roots = [on_disk.root(), tools.workspace.visible.root()];
+            outcome.missing = missing_program(&result.output, &roots).map(str::to_owned);
             let denial = result.denial.map(|denial| format!("\n{denial}")).unwrap_or_default();
             redactor.search();
             outcome.failure =

@@ -24,7 +24,7 @@ const MAX_ATTEMPTS: u32 = 32;
 #[command(about = None, long_about = None)]
 #[serde(default)]
 pub struct TurnOptions {
-    /// Send a text file, image or PDF with the prompt; `-` waits for stdin. Repeats
+    /// Send a text file, image or PDF with the prompt; `-` waits for stdin. May be given more than once
     #[arg(short, long, value_name = "FILE")]
     #[schemars(skip)]
     pub file: Vec<PathBuf>,
@@ -93,10 +93,10 @@ pub struct TurnOptions {
     /// What the tools may do: read, also write in the workspace, also use the network, or all [default: write]
     #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = choice::<Level>(LEVELS), help_heading = LIMITS)]
     pub allow: Option<Level>,
-    /// Let commands reach this host without opening the network; *.example.com names those below it. Repeats
+    /// Let commands reach this host without opening the network; *.example.com names those below it. May be given more than once
     #[arg(long, value_name = "HOST[:PORT]", help_heading = LIMITS)]
     pub allow_host: Vec<String>,
-    /// Let no tool or command leave these paths changed, renamed or removed. Repeats
+    /// Let no tool or command leave these paths changed, renamed or removed. May be given more than once
     #[arg(long, value_name = "GLOB", help_heading = LIMITS)]
     pub protect: Vec<String>,
     /// The tools to offer: read, bash, edit, write, grep, find, ls, give_up, an extension or its tools; "" for none
@@ -106,7 +106,7 @@ pub struct TurnOptions {
     /// Tools to withhold from this turn
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = LIMITS)]
     pub deny_tools: Vec<String>,
-    /// Load this extension too: a file or a folder. It must load. Repeats
+    /// Load this extension too: a file or a folder. It must load. May be given more than once
     #[arg(short, long, value_name = "EXTENSION", help_heading = LIMITS)]
     #[schemars(skip)]
     pub extension: Vec<PathBuf>,
@@ -119,7 +119,7 @@ pub struct TurnOptions {
     /// The notebook's branch [default: $AGENT_BRANCH_ID, else the workspace's own]
     #[arg(long, value_name = "ID", help_heading = LIMITS)]
     pub branch: Option<String>,
-    /// Set a flag of an extension. Repeats
+    /// Set a flag of an extension. May be given more than once
     #[arg(long, value_name = "NAME[=VALUE]", allow_hyphen_values = true, help_heading = LIMITS)]
     #[schemars(skip)]
     pub flag: Vec<String>,
@@ -138,7 +138,7 @@ pub struct TurnOptions {
     #[arg(long, value_name = "FILE", help_heading = RESULT)]
     #[schemars(with = "Option<Map<String, Value>>")]
     pub schema: Option<String>,
-    /// Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. Repeats
+    /// Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. May be given more than once
     #[arg(long, value_name = "COMMAND", help_heading = RESULT)]
     pub verify: Vec<String>,
     /// How often a failure of --verify goes back to the model [default: 3]
@@ -150,7 +150,7 @@ pub struct TurnOptions {
     /// Verify before the turn too, and ask no model if that passes
     #[arg(long, help_heading = RESULT)]
     pub verify_first: bool,
-    /// Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats
+    /// Let the model change these tests or other files of the checks, which must otherwise also pass as they were. May be given more than once
     #[arg(long, value_name = "GLOB", help_heading = RESULT)]
     pub verify_may_change: Vec<String>,
     /// Exit 6 if any row of `checks` has failed, an extension's too
@@ -162,7 +162,7 @@ pub struct TurnOptions {
     /// Make N attempts side by side, each in its own draft, and keep the first that passes --verify
     #[arg(long, value_name = "N", help_heading = RESULT)]
     pub attempts: Option<u32>,
-    /// If the model fails a check, is stuck or gives up, discard its work and let this one start over. Repeats
+    /// If the model fails a check, is stuck or gives up, discard its work and let this one start over. May be given more than once
     #[arg(long, value_name = "PROVIDER/MODEL", help_heading = RESULT)]
     pub escalate: Vec<String>,
     /// Work in the session's own copy of the checkout; `vis sessions diff` and `apply` bring the changes out

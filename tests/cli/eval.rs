@@ -281,7 +281,9 @@ fn shards_on_other_machines_add_up_to_the_whole() {
     scratch.shell(run).success();
     let merged =
         |files: &[&str]| scratch.vis(&[&["eval", "merge", "--json", "--html", "../page.html"], files].concat());
-    assert!((1..6).contains(&outcomes(&merged(&["../1.json"]).success().json()).len()));
+    merged(&["../1.json", "../1.json"]).exits(2).says("lacks shards: 2/2");
+    scratch.write("../short.json", eval(&scratch, &["--shard", "2/2", "--max-steps", "9"]).success().stdout);
+    merged(&["../1.json", "../short.json"]).exits(2).says("with different models or options");
     let whole = merged(&["../2.json", "../1.json", "../2.json"]).success().json();
     assert_eq!(column(&whole["tasks"], "id"), json!(["t1", "t2", "t3", "t4", "t5", "fails"]));
     assert_eq!((&whole["results"][0]["runs"], &whole["results"][0]["passed"]), (&json!(6), &json!(5)));
@@ -476,4 +478,150 @@ fn what_sub_agents_cost_is_part_of_their_run() {
     write_tasks(&scratch, [task("a", "delegate")]);
     let row = &eval(&scratch, &["-m", "openai/gpt-6.2-sol", "--tools", "subagent"]).success().json()["results"][0];
     assert_eq!((&row["cost_usd"], &row["mean_steps"], server.requests().len()), (&json!(3.0), &json!(3.0), 3));
+}
+
+#[test]
+fn a_provider_that_uses_up_the_time_limit_is_an_outage() {
+    let server = ModelServer::answering(Wire::Chat, |request| match request.body["model"].as_str().unwrap() {
+        "silent" => Reply::silence(),
+        "down" if !request.tool_results().is_empty() => Reply::error(503, "overloaded").header("retry-after", "4"),
+        "slow" => Reply::call("bash", json!({"command": "sleep 100"})),
+        _ => act(request),
+    });
+    let scratch = project(server.scratch());
+    write_tasks(&scratch, [task("a", "true")]);
+    let rows = [
+        "a=-m openai-compatible/down",
+        "b=-m openai-compatible/down --attempts 2",
+        "c=-m openai-compatible/idle --escalate openai-compatible/down",
+        "d=-m openai-compatible/silent",
+        "e=-m openai-compatible/silent --attempts 2",
+        "f=-m openai-compatible/slow --attempts 2",
+    ];
+    let args = [&rows.map(|row| ["--variant", row]).concat()[..], &["--timeout=7s", "--run-id=r", "-j6"]].concat();
+    for is_resumed in [false, true] {
+        let output = eval(&scratch, &args).exits(1).says("the provider was out").says("silent gave no reply");
+        assert!(!output.stderr.contains("vis turn -c"), "{}", output.stderr);
+        let runs = &output.json()["tasks"][0]["runs"];
+        assert_eq!(column(runs, "outcome"), json!(["outage", "outage", "outage", "outage", "outage", "failed"]));
+        assert_eq!(column(runs, "replayed"), json!([false, false, false, false, false, is_resumed]));
+    }
+}
+
+#[test]
+fn a_patch_whose_final_check_never_ends_fails() {
+    let scratch = project(model().scratch());
+    let hangs = json!({"hidden": {"tests/check.sh": "grep -x 2 value && sleep 3000"}});
+    write_tasks(&scratch, [with(task("a", FIX), hangs)]);
+    assert_eq!(outcomes(&eval(&scratch, &["--timeout=8s", "--html", "../page.html"]).success().json()), ["failed"]);
+    assert!(String::from_utf8(scratch.read("../page.html")).unwrap().contains("the check did not end within"));
+    assert_eq!(drafts(&scratch), 0);
+}
+
+#[test]
+fn what_one_task_hides_is_in_no_other_draft_or_check() {
+    let server = model();
+    let scratch = project(server.scratch());
+    scratch.write("tests/b.sh", "false # SECRET\n");
+    scratch.write("tests/c.sh", "false # SECRET\n");
+    scratch.commit_all();
+    let suite = json!({"verify": "for it in tests/*.sh; do sh $it || exit 1; done"});
+    let tasks = [
+        with(task("a", "cat tests/*; git log -p; echo 2 > value"), suite),
+        with(task("b", FIX), json!({"hidden": "tests/b.sh", "verify": "sh tests/b.sh"})),
+        with(task("c", FIX), json!({"hidden": ["tests/c.sh"], "ref": "no-such-commit"})),
+        with(task("d", FIX), json!({"verify": "sh tests/b.sh"})),
+    ];
+    write_tasks(&scratch, tasks);
+    let result = eval(&scratch, &[]).exits(1).says("needs tests/b.sh, which another task hides").json();
+    assert_eq!(outcomes(&result), ["passed", "failed", "fault", "fault"]);
+    let seen = server.requests().iter().flat_map(Received::tool_results).collect::<String>();
+    assert!(seen.contains("grep -x 2") && !seen.contains("SECRET"), "{seen}");
+}
+
+#[test]
+fn a_wheel_of_the_project_is_withheld_and_that_of_a_dependency_is_not() {
+    let server = model();
+    let scratch = project(server.scratch());
+    scratch.write(".gitignore", ".venv/\n");
+    scratch.write(".venv/pyvenv.cfg", "");
+    scratch.write("pyproject.toml", "[project]\nname = \"Own.Lib\"\nauthors = [{name = \"other\"}]\n");
+    scratch.write("second/setup.py", "setup(name='linked')\n");
+    scratch.write("second/src/linked/code.py", "");
+    scratch.commit_all();
+    for (package, has_url) in [("own_lib", true), ("linked", false), ("vendored", true), ("other", false)] {
+        let site = ".venv/lib/python3/site-packages";
+        let origin = json!({"url": format!("file://{}/{package}.whl", scratch.work().display()), "archive_info": {}});
+        if has_url {
+            scratch.write(format!("{site}/{package}-1.dist-info/direct_url.json"), origin.to_string());
+        }
+        scratch.write(format!("{site}/{package}-1.dist-info/RECORD"), format!("{package}/code.py,sha256=a,1\r\n"));
+        scratch.write(format!("{site}/{package}/code.py"), format!("{package}\n"));
+    }
+    write_tasks(&scratch, [with(task("", "cat .venv/lib/*/*/*/code.py"), json!({"ref": "HEAD"}))]);
+    eval(&scratch, &[]).success();
+    assert_eq!(server.requests()[1].tool_results()[0].trim_end(), "other\nvendored");
+}
+
+#[test]
+fn an_earlier_page_is_withheld_whatever_its_name_and_even_once_deleted() {
+    let server = model();
+    let scratch = project(server.scratch());
+    write_tasks(&scratch, [task("a", "echo SECRET > value")]);
+    eval(&scratch, &["--html", "gone.txt"]).success();
+    scratch.write(".gitignore", "ignored\nvendor/\n");
+    scratch.commit_all();
+    scratch
+        .shell("mkdir vendor; for it in rep.htm ignored vendor/a.HTM; do cp gone.txt $it; done; rm gone.txt")
+        .success();
+    scratch.git(&["commit", "-qam", "Remove the page"]);
+    let search = task("", "git log -p | grep -c SECRET; grep -rl SECRET .; true");
+    write_tasks(&scratch, [with(search.clone(), json!({"ref": "HEAD~"})), search]);
+    eval(&scratch, &[]).success();
+    let results: Vec<_> = server.requests()[2..].iter().flat_map(Received::tool_results).collect();
+    assert_eq!(results.iter().map(|it| it.trim_end()).collect::<Vec<_>>(), ["0", "0"]);
+}
+
+#[test]
+fn a_command_that_the_task_is_to_make_is_no_missing_runner() {
+    let scratch = project(model().scratch());
+    let makes = "mkdir bin; echo true > bin/gre''et; chmod +x bin/*";
+    let script = |text: &str| json!({"hidden": {"tests/check.sh": text}});
+    let rows = [
+        (makes.to_owned(), json!({"verify": "PATH=$PWD/bin:$PATH greet"}), "passed"),
+        (makes.to_owned(), script("\"$PWD/bin/greet\""), "passed"),
+        (format!("{makes} # greet"), script("PATH=bin:$PATH; greet"), "passed"),
+        (makes.to_owned(), json!({"verify": "greet"}), "fault"),
+        (makes.to_owned(), json!({"verify": "/no/such/greet"}), "fault"),
+        (makes.to_owned(), json!({"verify": "$PWD/.venv/bin/greet"}), "fault"),
+        ("# Make phpunit pass".into(), json!({"verify": "PATH=$PWD/bin phpunit"}), "fault"),
+    ];
+    write_tasks(&scratch, rows.iter().map(|(prompt, fields, _)| with(task("", prompt), fields.clone())));
+    let result = eval(&scratch, &[]).exits(1).json();
+    assert_eq!(outcomes(&result), rows.map(|row| row.2), "{result:#}");
+}
+
+#[test]
+fn a_check_that_names_a_hidden_module_or_folder_does_not_go_back_to_the_model() {
+    let server = model();
+    let scratch = project(server.scratch());
+    for (verify, path, requests) in [
+        ("python3 -m unittest -q tests.test_h", "tests/test_h.py", 1),
+        ("python3 -m unittest discover -s checks", "checks/test_h.py", 1),
+        ("sh tests/check.sh # test_hh", "tests/test_h.py", 4),
+    ] {
+        write_tasks(&scratch, [json!({"prompt": "a", "verify": verify, "hidden": {path: "assert False"}})]);
+        let asked = server.requests().len();
+        assert_eq!(outcomes(&eval(&scratch, &["-m", IDLE]).success().json()), ["failed"]);
+        assert_eq!(server.requests().len() - asked, requests, "{verify}");
+    }
+}
+
+#[test]
+fn global_options_may_come_before_a_subcommand_and_no_others() {
+    let scratch = project(Scratch::new());
+    scratch.vis(&["eval", "-C", ".", "from-git"]).exits(3).says("0 tasks from 1 commit");
+    scratch.vis(&["eval", "--json", "--trust", "--jq", ".", "from-git"]).exits(3).says("0 tasks from 1 commit");
+    scratch.vis(&["eval", "-m", GOOD, "from-git"]).exits(2).says("only global options may come before `from-git`");
+    scratch.vis(&["eval", "--html", "../page.html", "merge", "a"]).exits(2).says("only global options");
 }

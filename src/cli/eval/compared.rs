@@ -17,9 +17,9 @@ impl Args for Compared {
     fn augment_args(command: Command) -> Command {
         let variant = Arg::new("variant").long("variant").value_name("NAME=OPTIONS").help_heading("Model");
         let variant =
-            variant.help("Compare these flags of `vis turn` too; without a model they take the first -m. Repeats");
+            variant.help("Compare these flags of `vis turn` too; without a model they take the first -m. May be given more than once");
         let repeating = |model: Arg| {
-            let help = "A model to compare; `vis models` lists the known ones, and `local` needs no key. Repeats";
+            let help = "A model to compare; `vis models` lists the known ones, and `local` needs no key. May be given more than once";
             model.action(ArgAction::Append).value_parser(values::not_blank).help(help)
         };
         TurnOptions::augment_args(command.arg(variant.action(ArgAction::Append).value_parser(Variant::parse)))

@@ -32,7 +32,7 @@ pub struct Args {
     /// Stop at this many tasks
     #[arg(long, value_name = "N", default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
-    /// The command that runs the tests [default: found from each commit's files]. Repeats
+    /// The command that runs the tests [default: found from each commit's files]. May be given more than once
     #[arg(long, value_name = "COMMAND")]
     verify: Vec<String>,
     /// Run COMMAND in each draft before the tests
@@ -41,9 +41,12 @@ pub struct Args {
     /// What the setup and the tests may do, here and in the tasks [default: write]
     #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(LEVELS))]
     allow: Option<Level>,
-    /// Let them reach this host. Repeats
+    /// Let them reach this host. May be given more than once
     #[arg(long, value_name = "HOST[:PORT]")]
     allow_host: Vec<String>,
+    /// The time limit of each task's turn, which also bounds the tests, such as 90s or 30m
+    #[arg(long, value_name = "DURATION")]
+    timeout: Option<String>,
     /// How many commits are tried at once
     #[arg(short, long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: u16,
@@ -62,7 +65,14 @@ struct Findings {
 
 pub fn run(app: &App, args: &Args) -> Result<ExitCode> {
     let (verify, setup, allow_host) = (args.verify.clone(), args.setup.clone(), args.allow_host.clone());
-    let options = TurnOptions { verify, setup, allow: args.allow, allow_host, ..TurnOptions::default() };
+    let options = TurnOptions {
+        verify,
+        setup,
+        allow: args.allow,
+        allow_host,
+        timeout: args.timeout.clone(),
+        ..TurnOptions::default()
+    };
     let history = History::open(&app.vis, options, app.origin.unattended("eval"))?;
     let commits = history.commits(&args.revisions)?;
     signals::cancel_on_signals(app.cancel.clone())?;

@@ -2,12 +2,14 @@
 
 mod compared;
 mod from_git;
+mod order;
 mod report;
 mod watch;
 
 use std::path::PathBuf;
 
 use self::compared::Compared;
+use self::order::OnlyGlobalsBeforeCommand;
 use self::report::{Report, ReportArgs};
 use self::watch::Watch;
 use super::log_args::LogArgs;
@@ -27,7 +29,6 @@ const DEFAULT_WIDTH: usize = 4;
 /// `setup`, and `hidden` files that arrive only for the final check. Every run gets its own draft.
 #[derive(Debug, clap::Args)]
 #[command(
-    args_conflicts_with_subcommands = true,
     subcommand_negates_reqs = true,
     after_help = "Examples:
   vis eval from-git > ../tasks.jsonl
@@ -35,6 +36,9 @@ const DEFAULT_WIDTH: usize = 4;
   vis eval ../tasks.jsonl -m openai --variant 'hard=--reasoning high' --baseline last.json"
 )]
 pub struct Args {
+    // First, since the fields after it take their values away.
+    #[command(flatten)]
+    _order: OnlyGlobalsBeforeCommand,
     #[command(subcommand)]
     command: Option<Command>,
     /// The tasks; `-` reads stdin

@@ -34,7 +34,7 @@ pub struct Args {
     /// How much the tool may do [default: write]
     #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = values::choice::<Level>(LEVELS))]
     allow: Option<Level>,
-    /// Let the tool's commands reach this host without opening the network. Repeats
+    /// Let the tool's commands reach this host without opening the network. May be given more than once
     #[arg(long, value_name = "HOST[:PORT]")]
     allow_host: Vec<String>,
 }
