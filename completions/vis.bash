@@ -2451,7 +2451,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__eval__subcmd__from__subcmd__git)
-            opts="-j -C -h --limit --verify --setup --allow --allow-host --jobs --trust --json --jq --help"
+            opts="-j -C -h --limit --verify --setup --allow --allow-host --timeout --jobs --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2474,6 +2474,10 @@ _vis() {
                     return 0
                     ;;
                 --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

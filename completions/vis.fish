@@ -60,7 +60,7 @@ json\t'The turn\'s record, once it has ended'
 jsonl\t'Each event as it happens, one to a line'"
 complete -c vis -n "__fish_vis_using_subcommand turn" -s s -l session -d 'Continue this session: an id, a prefix of one, or a name' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l name -d 'Continue the session of this name in this workspace, or start it' -r
-complete -c vis -n "__fish_vis_using_subcommand turn" -s f -l file -d 'Send a text file, image or PDF with the prompt; `-` waits for stdin. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand turn" -s f -l file -d 'Send a text file, image or PDF with the prompt; `-` waits for stdin. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand turn" -l title -d 'The session\'s title [default: from its first request]' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l goal -d 'What the session is for, kept with it' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l group -d 'Put the session in a group' -r
@@ -81,26 +81,26 @@ complete -c vis -n "__fish_vis_using_subcommand turn" -l allow -d 'What the tool
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand turn" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand turn" -l protect -d 'Let no tool or command leave these paths changed, renamed or removed. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l protect -d 'Let no tool or command leave these paths changed, renamed or removed. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, give_up, an extension or its tools; "" for none [default: the first four, give_up, and the extensions\']' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l deny-tools -d 'Tools to withhold from this turn' -r
-complete -c vis -n "__fish_vis_using_subcommand turn" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand turn" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand turn" -l agent -d 'Be this sub-agent: take its prompt, tools, model and limits' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
-complete -c vis -n "__fish_vis_using_subcommand turn" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l flag -d 'Set a flag of an extension. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l max-steps -d 'Stop after this many model replies [default: 1000]' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l timeout -d 'Stop after this long, such as 90s or 5m' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l schema -d 'Have the answer fit this JSON Schema, given as a file or inline; exit 6 if it never does' -r
-complete -c vis -n "__fish_vis_using_subcommand turn" -l verify -d 'Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l verify -d 'Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-rounds -d 'How often a failure of --verify goes back to the model [default: 3]' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-allow -d 'Let the commands of --verify do more than the model\'s tools' -r -f -a "read\t''
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l attempts -d 'Make N attempts side by side, each in its own draft, and keep the first that passes --verify' -r
-complete -c vis -n "__fish_vis_using_subcommand turn" -l escalate -d 'If the model fails a check, is stuck or gives up, discard its work and let this one start over. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand turn" -l escalate -d 'If the model fails a check, is stuck or gives up, discard its work and let this one start over. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l setup -d 'Run COMMAND once in a new draft, confined, before the model is asked' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l idempotency-key -d 'Run this request at most once to completion, however often it is sent with KEY' -r
 complete -c vis -n "__fish_vis_using_subcommand turn" -l client-id -d 'Your own label for the turn, kept in its record' -r
@@ -136,7 +136,7 @@ high\t''"
 complete -c vis -n "__fish_vis_using_subcommand review" -l from -d 'Take the review that `vis review --json` saved in FILE, and ask no model; `-` reads it from stdin' -r -F
 complete -c vis -n "__fish_vis_using_subcommand review" -s j -l jobs -d 'How many parts of a large change are reviewed at once' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l name -d 'Continue the session of this name in this workspace, or start it; further parts get NAME-2 and so on' -r
-complete -c vis -n "__fish_vis_using_subcommand review" -s f -l file -d 'Send a text file, image or PDF with the prompt; `-` waits for stdin. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand review" -s f -l file -d 'Send a text file, image or PDF with the prompt; `-` waits for stdin. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand review" -l title -d 'The session\'s title [default: from its first request]' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l goal -d 'What the session is for, kept with it' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l group -d 'Put the session in a group' -r
@@ -153,25 +153,25 @@ max\t''"
 complete -c vis -n "__fish_vis_using_subcommand review" -l extra-body -d 'Fields to merge into each request to the provider' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l system -d 'Replace vis\'s own system prompt' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l append-system -d 'Add to the end of the system prompt' -r
-complete -c vis -n "__fish_vis_using_subcommand review" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand review" -l protect -d 'Let no tool or command leave these paths changed, renamed or removed. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l protect -d 'Let no tool or command leave these paths changed, renamed or removed. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, give_up, an extension or its tools; "" for none [default: the first four, give_up, and the extensions\']' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l deny-tools -d 'Tools to withhold from this turn' -r
-complete -c vis -n "__fish_vis_using_subcommand review" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand review" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand review" -l agent -d 'Be this sub-agent: take its prompt, tools, model and limits' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
-complete -c vis -n "__fish_vis_using_subcommand review" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l flag -d 'Set a flag of an extension. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l max-steps -d 'Stop after this many model replies [default: 1000]' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l timeout -d 'Stop after this long, such as 90s or 5m' -r
-complete -c vis -n "__fish_vis_using_subcommand review" -l verify -d 'Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l verify -d 'Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l verify-rounds -d 'How often a failure of --verify goes back to the model [default: 3]' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l verify-allow -d 'Let the commands of --verify do more than the model\'s tools' -r -f -a "read\t''
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand review" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l attempts -d 'Make N attempts side by side, each in its own draft, and keep the first that passes --verify' -r
-complete -c vis -n "__fish_vis_using_subcommand review" -l escalate -d 'If the model fails a check, is stuck or gives up, discard its work and let this one start over. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand review" -l escalate -d 'If the model fails a check, is stuck or gives up, discard its work and let this one start over. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l setup -d 'Run COMMAND once in a new draft, confined, before the model is asked' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l idempotency-key -d 'Run this review at most once to completion, however often it is sent with KEY' -r
 complete -c vis -n "__fish_vis_using_subcommand review" -l client-id -d 'Your own label for the turns, kept in their records' -r
@@ -202,7 +202,7 @@ complete -c vis -n "__fish_vis_using_subcommand batch" -l shard -d 'Run only par
 complete -c vis -n "__fish_vis_using_subcommand batch" -l run-id -d 'Do only what earlier runs with this id have left, and print their records again [default: a new one]' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l max-cost -d 'Stop once all the jobs together have cost this many US dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l junit -d 'Write a JUnit XML report to FILE, with a test case for each job' -r -F
-complete -c vis -n "__fish_vis_using_subcommand batch" -s f -l file -d 'Send a text file, image or PDF with the prompt; `-` waits for stdin. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand batch" -s f -l file -d 'Send a text file, image or PDF with the prompt; `-` waits for stdin. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand batch" -l title -d 'The session\'s title [default: from its first request]' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l goal -d 'What the session is for, kept with it' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l group -d 'Put the session in a group' -r
@@ -223,26 +223,26 @@ complete -c vis -n "__fish_vis_using_subcommand batch" -l allow -d 'What the too
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand batch" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand batch" -l protect -d 'Let no tool or command leave these paths changed, renamed or removed. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l protect -d 'Let no tool or command leave these paths changed, renamed or removed. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, give_up, an extension or its tools; "" for none [default: the first four, give_up, and the extensions\']' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l deny-tools -d 'Tools to withhold from this turn' -r
-complete -c vis -n "__fish_vis_using_subcommand batch" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand batch" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand batch" -l agent -d 'Be this sub-agent: take its prompt, tools, model and limits' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
-complete -c vis -n "__fish_vis_using_subcommand batch" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l flag -d 'Set a flag of an extension. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l max-steps -d 'Stop after this many model replies [default: 1000]' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l timeout -d 'Stop after this long, such as 90s or 5m' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l schema -d 'Have the answer fit this JSON Schema, given as a file or inline; exit 6 if it never does' -r
-complete -c vis -n "__fish_vis_using_subcommand batch" -l verify -d 'Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l verify -d 'Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-rounds -d 'How often a failure of --verify goes back to the model [default: 3]' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-allow -d 'Let the commands of --verify do more than the model\'s tools' -r -f -a "read\t''
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l attempts -d 'Make N attempts side by side, each in its own draft, and keep the first that passes --verify' -r
-complete -c vis -n "__fish_vis_using_subcommand batch" -l escalate -d 'If the model fails a check, is stuck or gives up, discard its work and let this one start over. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand batch" -l escalate -d 'If the model fails a check, is stuck or gives up, discard its work and let this one start over. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l setup -d 'Run COMMAND once in a new draft, confined, before the model is asked' -r
 complete -c vis -n "__fish_vis_using_subcommand batch" -l summary -d 'Append a short Markdown report to FILE, such as "$GITHUB_STEP_SUMMARY"' -r -F
 complete -c vis -n "__fish_vis_using_subcommand batch" -s C -d 'Work in DIR, as if vis had been started there' -r -F
@@ -266,8 +266,8 @@ complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcom
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l max-cost -d 'Stop once all the runs together have cost this many US dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l html -d 'Write one page to FILE, with a chart, a grid of the tasks and each transcript' -r -F
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l baseline -d 'Exit 6 if the tasks pass less often than in FILE, an earlier --json result, beyond noise' -r -F
-complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l variant -d 'Compare these flags of `vis turn` too; without a model they take the first -m. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -s f -l file -d 'Send a text file, image or PDF with the prompt; `-` waits for stdin. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l variant -d 'Compare these flags of `vis turn` too; without a model they take the first -m. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -s f -l file -d 'Send a text file, image or PDF with the prompt; `-` waits for stdin. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l title -d 'The session\'s title [default: from its first request]' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l goal -d 'What the session is for, kept with it' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l group -d 'Put the session in a group' -r
@@ -287,28 +287,28 @@ complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcom
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l protect -d 'Let no tool or command leave these paths changed, renamed or removed. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l allow-host -d 'Let commands reach this host without opening the network; *.example.com names those below it. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l protect -d 'Let no tool or command leave these paths changed, renamed or removed. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l tools -d 'The tools to offer: read, bash, edit, write, grep, find, ls, give_up, an extension or its tools; "" for none [default: the first four, give_up, and the extensions\']' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l deny-tools -d 'Tools to withhold from this turn' -r
-complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l agent -d 'Be this sub-agent: take its prompt, tools, model and limits' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l branch -d 'The notebook\'s branch [default: $AGENT_BRANCH_ID, else the workspace\'s own]' -r
-complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l flag -d 'Set a flag of an extension. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l max-steps -d 'Stop after this many model replies [default: 1000]' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l timeout -d 'Stop after this long, such as 90s or 5m' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l schema -d 'Have the answer fit this JSON Schema, given as a file or inline; exit 6 if it never does' -r
-complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l verify -d 'Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l verify -d 'Run COMMAND when the model has finished, and send a failure back; exit 6 if it never passes. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l verify-rounds -d 'How often a failure of --verify goes back to the model [default: 3]' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l verify-allow -d 'Let the commands of --verify do more than the model\'s tools' -r -f -a "read\t''
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l verify-may-change -d 'Let the model change these tests or other files of the checks, which must otherwise also pass as they were. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l attempts -d 'Make N attempts side by side, each in its own draft, and keep the first that passes --verify' -r
-complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l escalate -d 'If the model fails a check, is stuck or gives up, discard its work and let this one start over. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l escalate -d 'If the model fails a check, is stuck or gives up, discard its work and let this one start over. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l setup -d 'Run COMMAND once in a new draft, confined, before the model is asked' -r
-complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -s m -l model -d 'A model to compare; `vis models` lists the known ones, and `local` needs no key. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -s m -l model -d 'A model to compare; `vis models` lists the known ones, and `local` needs no key. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l summary -d 'Append a short Markdown report to FILE, such as "$GITHUB_STEP_SUMMARY"' -r -F
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -328,13 +328,14 @@ complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcom
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -a "merge" -d 'Combine the results of shards, and report them as one evaluation'
 complete -c vis -n "__fish_vis_using_subcommand eval; and not __fish_seen_subcommand_from from-git merge help" -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c vis -n "__fish_vis_using_subcommand eval; and __fish_seen_subcommand_from from-git" -l limit -d 'Stop at this many tasks' -r
-complete -c vis -n "__fish_vis_using_subcommand eval; and __fish_seen_subcommand_from from-git" -l verify -d 'The command that runs the tests [default: found from each commit\'s files]. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand eval; and __fish_seen_subcommand_from from-git" -l verify -d 'The command that runs the tests [default: found from each commit\'s files]. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and __fish_seen_subcommand_from from-git" -l setup -d 'Run COMMAND in each draft before the tests' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and __fish_seen_subcommand_from from-git" -l allow -d 'What the setup and the tests may do, here and in the tasks [default: write]' -r -f -a "read\t''
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand eval; and __fish_seen_subcommand_from from-git" -l allow-host -d 'Let them reach this host. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand eval; and __fish_seen_subcommand_from from-git" -l allow-host -d 'Let them reach this host. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand eval; and __fish_seen_subcommand_from from-git" -l timeout -d 'The time limit of each task\'s turn, which also bounds the tests, such as 90s or 30m' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and __fish_seen_subcommand_from from-git" -s j -l jobs -d 'How many commits are tried at once' -r
 complete -c vis -n "__fish_vis_using_subcommand eval; and __fish_seen_subcommand_from from-git" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand eval; and __fish_seen_subcommand_from from-git" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -659,7 +660,7 @@ group\t''
 session\t''"
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from list" -s s -l session -d 'The session: an id, a prefix of one, or a name' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from list" -l group -d 'The group [default: the session\'s]' -r
-complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from list" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from list" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from list" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from list" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from list" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -671,7 +672,7 @@ group\t''
 session\t''"
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from get" -s s -l session -d 'The session: an id, a prefix of one, or a name' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from get" -l group -d 'The group [default: the session\'s]' -r
-complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from get" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from get" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from get" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from get" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from get" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -683,7 +684,7 @@ group\t''
 session\t''"
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from set" -s s -l session -d 'The session: an id, a prefix of one, or a name' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from set" -l group -d 'The group [default: the session\'s]' -r
-complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from set" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from set" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from set" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from set" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from set" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -695,7 +696,7 @@ group\t''
 session\t''"
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from unset" -s s -l session -d 'The session: an id, a prefix of one, or a name' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from unset" -l group -d 'The group [default: the session\'s]' -r
-complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from unset" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from unset" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from unset" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from unset" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from unset" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -707,7 +708,7 @@ group\t''
 session\t''"
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from edit" -s s -l session -d 'The session: an id, a prefix of one, or a name' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from edit" -l group -d 'The group [default: the session\'s]' -r
-complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from edit" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from edit" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from edit" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from edit" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand settings; and __fish_seen_subcommand_from edit" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -739,7 +740,7 @@ complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcomm
 complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "install" -d 'Install an extension from a file, a folder or a git URL'
 complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "remove" -d 'Remove an extension that `vis ext install` installed'
 complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from catalog" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from catalog" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from catalog" -l format -d 'What to print [default: text, and md with --check]' -r -f -a "text\t''
 md\t'A page to commit: in a stable order, and with no path of this machine'"
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from catalog" -l scope -d 'Which extensions to cover' -r -f -a "all\t''
@@ -751,31 +752,31 @@ complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from catalog" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from catalog" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from catalog" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from list" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from list" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from list" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from list" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from list" -l refresh -d 'Ask every host anew'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from list" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from list" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
-complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -l allow -d 'How much the tool may do [default: write]' -r -f -a "read\t''
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -l allow-host -d 'Let the tool\'s commands reach this host without opening the network. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -l allow-host -d 'Let the tool\'s commands reach this host without opening the network. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from call" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from check" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from check" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from check" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from check" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from check" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from check" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from check" -s h -l help -d 'Print help'
-complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -1195,10 +1196,10 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subc
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
-complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l allow-host -d 'Let turns\' commands reach this host without opening the network. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l protect -d 'Let no turn leave these paths changed, renamed or removed. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
+complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l flag -d 'Set a flag of an extension. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and not __fish_seen_subcommand_from list list-subagents run parallel chain run-chain discover-tools add-requirements help" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1220,8 +1221,8 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l allow-host -d 'Let turns\' commands reach this host without opening the network. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l protect -d 'Let no turn leave these paths changed, renamed or removed. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1234,8 +1235,8 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l allow-host -d 'Let turns\' commands reach this host without opening the network. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l protect -d 'Let no turn leave these paths changed, renamed or removed. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from list-subagents" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1248,8 +1249,8 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l allow-host -d 'Let turns\' commands reach this host without opening the network. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l protect -d 'Let no turn leave these paths changed, renamed or removed. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1263,8 +1264,8 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l allow-host -d 'Let turns\' commands reach this host without opening the network. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l protect -d 'Let no turn leave these paths changed, renamed or removed. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from parallel" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1278,8 +1279,8 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l allow-host -d 'Let turns\' commands reach this host without opening the network. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l protect -d 'Let no turn leave these paths changed, renamed or removed. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from chain" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1292,8 +1293,8 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l allow-host -d 'Let turns\' commands reach this host without opening the network. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l protect -d 'Let no turn leave these paths changed, renamed or removed. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from run-chain" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1307,8 +1308,8 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l allow-host -d 'Let turns\' commands reach this host without opening the network. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l protect -d 'Let no turn leave these paths changed, renamed or removed. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from discover-tools" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1321,8 +1322,8 @@ complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcomma
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l allow-host -d 'Let turns\' commands reach this host without opening the network. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l protect -d 'Let no turn leave these paths changed, renamed or removed. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l max-cost -d 'Stop when the agents together have cost this many dollars' -r
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand agents; and __fish_seen_subcommand_from add-requirements" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
@@ -1343,10 +1344,10 @@ complete -c vis -n "__fish_vis_using_subcommand chat" -l allow -d 'The most that
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand chat" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand chat" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand chat" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
-complete -c vis -n "__fish_vis_using_subcommand chat" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand chat" -l allow-host -d 'Let turns\' commands reach this host without opening the network. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand chat" -l protect -d 'Let no turn leave these paths changed, renamed or removed. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand chat" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
+complete -c vis -n "__fish_vis_using_subcommand chat" -l flag -d 'Set a flag of an extension. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand chat" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand chat" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand chat" -l resume -d 'Pick the session to go on with'
@@ -1354,16 +1355,16 @@ complete -c vis -n "__fish_vis_using_subcommand chat" -l trust -d 'Trust the pro
 complete -c vis -n "__fish_vis_using_subcommand chat" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand chat" -s h -l help -d 'Print help'
 complete -c vis -n "__fish_vis_using_subcommand serve" -l port -d '0 picks a free one' -r
-complete -c vis -n "__fish_vis_using_subcommand serve" -l root -d 'Let sessions work in this folder too, and below it. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand serve" -l root -d 'Let sessions work in this folder too, and below it. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand serve" -s m -l model -d 'The model of new sessions' -r
 complete -c vis -n "__fish_vis_using_subcommand serve" -l allow -d 'The most that any turn\'s tools may do [default: write]' -r -f -a "read\t''
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand serve" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand serve" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand serve" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
-complete -c vis -n "__fish_vis_using_subcommand serve" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand serve" -l allow-host -d 'Let turns\' commands reach this host without opening the network. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand serve" -l protect -d 'Let no turn leave these paths changed, renamed or removed. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand serve" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
+complete -c vis -n "__fish_vis_using_subcommand serve" -l flag -d 'Set a flag of an extension. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand serve" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand serve" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand serve" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -1374,10 +1375,10 @@ complete -c vis -n "__fish_vis_using_subcommand stdio" -l allow -d 'The most tha
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand stdio" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand stdio" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand stdio" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
-complete -c vis -n "__fish_vis_using_subcommand stdio" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand stdio" -l allow-host -d 'Let turns\' commands reach this host without opening the network. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand stdio" -l protect -d 'Let no turn leave these paths changed, renamed or removed. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand stdio" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
+complete -c vis -n "__fish_vis_using_subcommand stdio" -l flag -d 'Set a flag of an extension. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand stdio" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand stdio" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand stdio" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -1388,10 +1389,10 @@ complete -c vis -n "__fish_vis_using_subcommand mcp" -l allow -d 'The most that 
 write\t''
 network\t''
 all\t''"
-complete -c vis -n "__fish_vis_using_subcommand mcp" -l allow-host -d 'Let turns\' commands reach this host without opening the network. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand mcp" -l protect -d 'Let no turn leave these paths changed, renamed or removed. Repeats' -r
-complete -c vis -n "__fish_vis_using_subcommand mcp" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
-complete -c vis -n "__fish_vis_using_subcommand mcp" -l flag -d 'Set a flag of an extension. Repeats' -r
+complete -c vis -n "__fish_vis_using_subcommand mcp" -l allow-host -d 'Let turns\' commands reach this host without opening the network. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand mcp" -l protect -d 'Let no turn leave these paths changed, renamed or removed. May be given more than once' -r
+complete -c vis -n "__fish_vis_using_subcommand mcp" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
+complete -c vis -n "__fish_vis_using_subcommand mcp" -l flag -d 'Set a flag of an extension. May be given more than once' -r
 complete -c vis -n "__fish_vis_using_subcommand mcp" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand mcp" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand mcp" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -1403,7 +1404,7 @@ complete -c vis -n "__fish_vis_using_subcommand doctor" -l fix -d 'Download the 
 complete -c vis -n "__fish_vis_using_subcommand doctor" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand doctor" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
@@ -1414,25 +1415,25 @@ complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subc
 complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -f -a "status" -d 'Say whether a provider has its key, and exit 4 if not'
 complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -f -a "limits" -d 'Print the quotas that an extension\'s provider reports'
 complete -c vis -n "__fish_vis_using_subcommand models; and not __fish_seen_subcommand_from login logout status limits help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from login" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from login" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from login" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from login" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from login" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from login" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from login" -s h -l help -d 'Print help'
-complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from logout" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from logout" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from logout" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from logout" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from logout" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from logout" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from logout" -s h -l help -d 'Print help'
-complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from status" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from status" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from status" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from status" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from status" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from status" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from status" -s h -l help -d 'Print help'
-complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from limits" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. Repeats' -r -F
+complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from limits" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from limits" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from limits" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
 complete -c vis -n "__fish_vis_using_subcommand models; and __fish_seen_subcommand_from limits" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
