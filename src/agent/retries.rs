@@ -6,6 +6,7 @@ use crate::protocol::{CancelReason, EventSink, Progress};
 
 /// Begins the warning of a turn whose time ran out between a request's tries. The cause follows.
 pub const OUT_AT_TIMEOUT: &str = "the provider was out when the time limit came: ";
+const HELD: &str = "another request to the model had met an outage or a rate limit";
 
 #[derive(Default)]
 pub(super) struct Retries {
@@ -18,6 +19,7 @@ impl Retries {
         move |progress: Progress<'_>| {
             match &progress {
                 Progress::Retry { cause, .. } => *self.cause.lock() = Some(cause.to_string()),
+                Progress::Held => _ = self.cause.lock().get_or_insert_with(|| HELD.into()),
                 Progress::Text { .. } | Progress::Reasoning { .. } => *self.cause.lock() = None,
                 Progress::Discard | Progress::Warning(_) => {}
             }

@@ -28,7 +28,7 @@ impl<'a> StreamedReply<'a> {
             Progress::Text { part, delta } => self.add(part, delta, Content::Prose { markdown: String::new() }),
             Progress::Reasoning { part, delta } => self.add(part, delta, Content::Reasoning { text: String::new() }),
             Progress::Retry { .. } | Progress::Discard => _ = self.discard(),
-            Progress::Warning(_) => {}
+            Progress::Held | Progress::Warning(_) => {}
         }
         report_retry_or_warning(self.sink, progress);
     }
@@ -84,7 +84,7 @@ pub(super) fn report_retry_or_warning(sink: &dyn EventSink, progress: Progress<'
             sink.stream(EventBody::notice("retry", format!("{cause}; trying again in {:.1} s", wait.as_secs_f64())));
         }
         Progress::Warning(message) => sink.warn(message),
-        Progress::Text { .. } | Progress::Reasoning { .. } | Progress::Discard => {}
+        Progress::Text { .. } | Progress::Reasoning { .. } | Progress::Held | Progress::Discard => {}
     }
 }
 

@@ -61,6 +61,8 @@ pub enum Progress<'a> {
         cause: &'a Error,
         wait: Duration,
     },
+    /// The request waits, since another one to the model has met an outage or a rate limit.
+    Held,
     /// All that was streamed so far is void: the reply's parts are others.
     Discard,
     /// Something that the user should know, which does not stop the reply.

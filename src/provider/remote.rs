@@ -107,7 +107,7 @@ impl Remote {
         let mut may_renew = true;
         loop {
             attempt += 1;
-            let permit = throttle.acquire().await;
+            let permit = throttle.acquire_or_tell(|| progress(Progress::Held)).await;
             let mut fault = match self.try_with_token(sent, &mut may_renew, progress).await {
                 Ok(decoded) => {
                     permit.succeeded();

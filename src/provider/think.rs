@@ -42,7 +42,7 @@ impl<'a> ThinkTags<'a> {
                 *streamed = None;
                 (self.on_progress)(progress);
             }
-            Progress::Warning(_) => (self.on_progress)(progress),
+            Progress::Held | Progress::Warning(_) => (self.on_progress)(progress),
         }
     }
 

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::time::Instant;
@@ -45,6 +46,15 @@ impl Throttle {
     pub fn of(url: &str, model: &str) -> Arc<Self> {
         static ALL: Mutex<BTreeMap<String, Arc<Throttle>>> = Mutex::new(BTreeMap::new());
         ALL.lock().entry(format!("{url} {model}")).or_default().clone()
+    }
+
+    /// Calls `on_wait` if the request cannot go at once.
+    pub async fn acquire_or_tell(&self, on_wait: impl FnOnce()) -> Permit<'_> {
+        if let Some(permit) = self.acquire().now_or_never() {
+            return permit;
+        }
+        on_wait();
+        self.acquire().await
     }
 
     pub async fn acquire(&self) -> Permit<'_> {

@@ -56,6 +56,7 @@ impl RedactingProvider {
                 streams.clear();
                 report(progress);
             }
+            Progress::Held => report(progress),
             Progress::Warning(warning) => report(Progress::Warning(&self.redactor.text(warning))),
         }
     }
