@@ -1,10 +1,12 @@
 //! Runs the tool calls of one reply.
 
+use std::ffi::OsString;
+
 use futures_util::{StreamExt, stream};
 use serde_json::Value;
 
 use super::Agent;
-use super::repeated_reads::earlier_equal_read;
+use super::repeated_reads::{earlier_equal_read, name_read};
 use crate::protocol::{
     ActivityLog, Block, Call, Cancel, CancelReason, Content, EventBody, MAX_NESTING, Result, ToolBlock, ToolOutput,
     ToolStatus, is_too_deep,
@@ -36,10 +38,16 @@ impl Agent<'_> {
 
     /// Reads that follow each other run side by side.
     async fn run_in_order(&self, blocks: &mut [Block], cancel: &Cancel) -> Result<()> {
+        let mut names_read = Vec::new();
         for group in blocks.chunk_by_mut(|a, b| self.changes_nothing(a) && self.changes_nothing(b)) {
             self.setup.cancel.check()?;
-            let mut finished =
-                stream::iter(group).map(|block| self.run_block(block, cancel)).buffer_unordered(MAX_CONCURRENT_CALLS);
+            let names_before = names_read.clone();
+            names_read.extend(group.iter().filter_map(|block| match &block.content {
+                Content::Tool(call) if call.tool == "read" => name_read(&call.input).map(OsString::from),
+                _ => None,
+            }));
+            let runs = stream::iter(group).map(|block| self.run_block(block, &names_before, cancel));
+            let mut finished = runs.buffer_unordered(MAX_CONCURRENT_CALLS);
             while let Some(event) = finished.next().await {
                 if let Some(event) = event {
                     self.emit(vec![event])?;
@@ -54,7 +62,8 @@ impl Agent<'_> {
         self.setup.tools.is_read_only(&call.tool)
     }
 
-    async fn run_block(&self, block: &mut Block, cancel: &Cancel) -> Option<EventBody> {
+    /// `names_read` has the files that this reply has read before a call that may have changed them.
+    async fn run_block(&self, block: &mut Block, names_read: &[OsString], cancel: &Cancel) -> Option<EventBody> {
         let Content::Tool(call) = &mut block.content else { return None };
         let output = self.run_call(call, ActivityLog::new(block.id, block.step), cancel).await;
         let status = match (output.is_error, cancel.reason()) {
@@ -63,7 +72,9 @@ impl Agent<'_> {
             (true, Some(_)) => ToolStatus::Cancelled,
         };
         call.finish(status, output);
-        call.same_as = earlier_equal_read(self.setup.conversation.messages(), call);
+        if !names_read.iter().any(|name| name_read(&call.input) == Some(name)) {
+            call.same_as = earlier_equal_read(self.setup.conversation.messages(), call);
+        }
         Some(EventBody::BlockCompleted { block: block.clone() })
     }
 

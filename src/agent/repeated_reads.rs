@@ -4,6 +4,7 @@
 //! extension drops or cuts the first read, the later one is sent in full.
 
 use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::path::Path;
 
 use async_trait::async_trait;
@@ -37,13 +38,16 @@ pub(super) fn earlier_equal_read(messages: &[Message], call: &ToolBlock) -> Opti
             PartContent::ToolCall(call) => Some(call),
             _ => None,
         });
-        let reads = calls.zip(results).filter(|(it, _)| {
-            it.name == "read"
-                && serde_json::from_str(&it.arguments).is_ok_and(|input| place_read(&input) == Some(place))
+        let reads = calls.zip(results).filter(|(it, _)| it.name == "read").filter_map(|(it, result)| {
+            let input: Value = serde_json::from_str(&it.arguments).ok()?;
+            let is_same_place = place_read(&input) == Some(place);
+            // Another spelling of the path, or another part of the file, may have shown the model other content.
+            let may_differ = || name_read(&input) == place.0.file_name() && !result.is_error && !agrees(result, call);
+            (is_same_place || may_differ()).then_some((is_same_place, result))
         });
         // Only the last read counts: the model takes that for the file's state.
-        let Some((_, last)) = reads.last() else { continue };
-        if last.is_error || !holds(last, text, &call.media) {
+        let Some((is_same_place, last)) = reads.last() else { continue };
+        if !is_same_place || last.is_error || !holds(last, text, &call.media) {
             return None;
         }
         return match &last.same_as {
@@ -53,6 +57,18 @@ pub(super) fn earlier_equal_read(messages: &[Message], call: &ToolBlock) -> Opti
         };
     }
     None
+}
+
+/// All that can be told of a file without its folder, which a path may spell in many ways.
+pub(super) fn name_read(input: &Value) -> Option<&OsStr> {
+    Path::new(input["path"].as_str()?).file_name()
+}
+
+/// Whether `result` is all or a page of what `call` has read.
+fn agrees(result: &ToolResult, call: &ToolBlock) -> bool {
+    let text = call.output.as_deref().unwrap_or_default();
+    let page = result.text.rsplit_once("\n\n[Lines ");
+    holds(result, text, &call.media) || page.is_some_and(|(page, _)| text.contains(page))
 }
 
 fn place_read(input: &Value) -> Option<(&Path, u64)> {

@@ -3,6 +3,7 @@
 mod assignment;
 mod cipher;
 mod committed;
+mod controls;
 mod embedded;
 mod env_file;
 mod git_config;
@@ -21,6 +22,7 @@ mod variable;
 
 pub use cipher::Cipher;
 pub use committed::Commit;
+pub use controls::{code_length, has_controls};
 pub use env_file::{in_env_file, is_env_file};
 pub use git_config::{in_git_credentials, in_git_entry};
 pub use known::Secret;

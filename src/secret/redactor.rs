@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::committed::CommittedValues;
+use super::controls::{PlainText, WordEnds, has_controls};
 use super::known::Needle;
 use super::shape::Scanner;
 use super::{Commit, MARK, MarkGuard, Secret};
@@ -102,7 +103,7 @@ impl Redactor {
     }
 
     pub fn is_in(&self, text: &str) -> bool {
-        !self.find(text.as_bytes(), &mut Scanner::default(), true).0.is_empty()
+        !self.find_in_text(text, &mut Scanner::default()).is_empty()
     }
 
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
@@ -158,20 +159,40 @@ impl Redactor {
 
     /// Redacts all of `text`. `scanner` carries an open private key over from the text before.
     pub(super) fn text_after<'a>(&self, text: &'a str, scanner: &mut Scanner) -> Cow<'a, str> {
-        match self.piece(text.as_bytes(), scanner, true).0 {
+        match self.marked(text.as_bytes(), self.find_in_text(text, scanner)) {
             Cow::Borrowed(_) => text.into(),
             Cow::Owned(clean) => String::from_utf8_lossy(&clean).into_owned().into(),
         }
     }
 
+    /// A code may stand inside a secret, or be all that parts it from a word. So the text is read in each way.
+    fn find_in_text(&self, text: &str, scanner: &mut Scanner) -> Vec<Range<usize>> {
+        let at_start = *scanner;
+        let mut found = self.find(text.as_bytes(), scanner, true).0;
+        if has_controls(text.as_bytes()) {
+            for word_ends in [WordEnds::All, WordEnds::CursorMoves, WordEnds::None] {
+                let PlainText { text, offsets } = PlainText::new(text, word_ends);
+                *scanner = at_start;
+                let ranges = self.find(text.as_bytes(), scanner, true).0.into_iter().filter(|it| !it.is_empty());
+                found.extend(ranges.map(|it| offsets[it.start]..offsets[it.end - 1] + 1));
+            }
+            found.sort_by_key(|range| range.start);
+        }
+        found
+    }
+
     /// Redacts as much of `bytes` as can be judged without what follows, and says how much that is.
     pub(super) fn piece<'a>(&self, bytes: &'a [u8], scanner: &mut Scanner, is_last: bool) -> (Cow<'a, [u8]>, usize) {
         let (found, used) = self.find(bytes, scanner, is_last);
+        (self.marked(&bytes[..used], found), used)
+    }
+
+    fn marked<'a>(&self, bytes: &'a [u8], found: Vec<Range<usize>>) -> Cow<'a, [u8]> {
         if found.is_empty() {
-            return (bytes[..used].into(), used);
+            return bytes.into();
         }
         self.0.marks.note_shown();
-        let (mut clean, mut done) = (Vec::with_capacity(used), 0);
+        let (mut clean, mut done) = (Vec::with_capacity(bytes.len()), 0);
         for secret in found {
             // Secrets that overlap get one mark.
             if secret.start >= done {
@@ -180,8 +201,8 @@ impl Redactor {
             }
             done = done.max(secret.end);
         }
-        clean.extend(&bytes[done..used]);
-        (clean.into(), used)
+        clean.extend(&bytes[done..]);
+        clean.into()
     }
 
     /// The secrets in order of their starts, and the length of the part that they are from.

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use super::controls::code_length;
+
 /// The most that one token or one line of a key may hold back in a stream.
 const MAX_RUN_BYTES: usize = 8192;
 const MAX_HEADER_BYTES: usize = 48;
@@ -249,6 +251,12 @@ impl Remainder<'_> {
         match self.bytes {
             [b'\\'] if !self.is_last => return ScanItem::Unfinished,
             [b'\\', b'n' | b'r', ..] => return ScanItem::Space(2),
+            // The letter that ends a colour code is no part of the key.
+            [0x1b, after @ ..] => {
+                let length = code_length(self.bytes).unwrap_or(1);
+                let may_go_on = !self.is_last && length == 1 && after.len() < MAX_HEADER_BYTES;
+                return if may_go_on { ScanItem::Unfinished } else { ScanItem::Space(length) };
+            }
             // A diff starts each new line with a plus.
             [b' ' | b'\t' | b'\r' | b'\n' | b'\\' | b'+', ..] => return ScanItem::Space(1),
             _ => {}

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::Redactor;
+use super::controls::{PlainText, WordEnds, has_controls};
 use super::shape::Scanner;
 
 impl Redactor {
@@ -57,6 +58,8 @@ impl LineRedactor<'_> {
 
     /// For a line that nobody will see.
     pub fn skip(&mut self, line: &str) {
+        let plain = has_controls(line.as_bytes()).then(|| PlainText::new(line, WordEnds::None).text);
+        let line = plain.as_deref().unwrap_or(line);
         self.scanner.scan(line.as_bytes(), line.len(), true, &mut Vec::new());
     }
 }

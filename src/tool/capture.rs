@@ -11,11 +11,12 @@ use super::kept_output::{KeptOutput, line_ends};
 use super::output_kind::OutputKind;
 use super::page::{MAX_BYTES, MAX_LINES, with_note};
 use super::repeated_lines::fold_runs;
-use super::terminal::{Screen, has_controls, without_controls};
+use super::routine_lines::fold_routine;
+use super::terminal::Screen;
 use crate::file::{head_of, linkless};
 use crate::protocol::SHORTENED_OUTPUT;
 use crate::sandbox::TempFolder;
-use crate::secret::{OutputStream, Redactor};
+use crate::secret::{OutputStream, Redactor, has_controls};
 
 const MAX_SAVED_BYTES: u64 = 32 * 1024 * 1024;
 
@@ -35,7 +36,7 @@ pub(super) struct OutputCapture<'a> {
     redaction: OutputStream,
     kept: KeptOutput,
     total_bytes: u64,
-    /// Whether there is a code or a backspace, which hides a secret from `redaction` if it stands inside it.
+    /// Whether there is a code or a control character, which hides a secret from `redaction` if it stands inside it.
     has_controls: bool,
     /// Exists once `kept` no longer has all of the output.
     saved: Option<io::Result<OutputFile>>,
@@ -151,6 +152,7 @@ impl<'a> OutputCapture<'a> {
                 }
             }
         }
+        let lacks_routine = self.kind != OutputKind::Data && fold_routine(&mut lines);
         let is_folded = fold_runs(&mut lines);
         let allowance = match self.kind {
             OutputKind::Data => Allowance::DATA,
@@ -162,6 +164,7 @@ impl<'a> OutputCapture<'a> {
         let omissions = [
             (had_codes, "colour codes"),
             (had_overwritten, "overwritten text"),
+            (lacks_routine, "routine lines"),
             (is_folded, "repeats"),
             (is_cut, "its middle"),
         ];
@@ -180,10 +183,9 @@ fn redacted(redactor: &Redactor, output: &[u8]) -> Vec<u8> {
     if !has_controls(&output) {
         return output;
     }
-    // A line keeps its codes unless they hide a secret.
     let (mut lines, mut clean) = (redactor.lines(), Vec::with_capacity(output.len()));
     for line in output.split_inclusive(|byte| *byte == b'\n') {
-        match lines.clean(&without_controls(&String::from_utf8_lossy(line))) {
+        match lines.clean(&String::from_utf8_lossy(line)) {
             Cow::Borrowed(_) => clean.extend(line),
             Cow::Owned(line) => clean.extend(line.as_bytes()),
         }
@@ -239,14 +241,16 @@ mod tests {
         let text = capture.into_text();
         let Some((text, note)) = text.split_once(&format!("\n[{SHORTENED_OUTPUT}")) else { return text };
         let path = note.split_once("Full output: ").unwrap().1.trim_end_matches(']');
-        assert!(!without_controls(&std::fs::read_to_string(path).unwrap()).contains(SECRET));
+        let saved = std::fs::read_to_string(path).unwrap();
+        assert!(!saved.contains("zq7") && !saved.contains("8b3"));
         std::fs::remove_file(path).unwrap();
         text.into()
     }
 
     /// Lines of a log, none of them a failure. Some hold the secret, with a code or a backspace inside it.
     fn noise() -> impl Strategy<Value = String> {
-        let hidden = (1..SECRET.len(), prop::sample::select(vec!["", "\x1b[1;31m", "\x1b[m\x1b[K", "x\x08"]));
+        let hidden =
+            (1..SECRET.len(), prop::sample::select(vec!["", "\x1b[1;31m", "\x1b[m\x1b[K", "x\x08", "\x1b[m\x0f"]));
         prop_oneof![
             ("(\x1b\\[3[0-7]m|é|\r|\x08|\x1b|[g-k ]{1,9}){0,12}", 1..400_usize)
                 .prop_map(|(it, n)| format!("{it}\n").repeat(n)),

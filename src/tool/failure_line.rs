@@ -13,14 +13,18 @@ const FAILURE: &str = r"(?mx-u)
     (?: $ | [^\w/.-] | \.+(?:\s|$) )
     | [a-zA-Z](?:Error|Exception)(?:$|[:\s(]) | ^E\ {3} | (?u:✗|✕|✖|●)\ ";
 /// The name of a test that passed may hold any word.
-const PASSED: &str = r"(?-u)\bPASSED\b|\.\.\. ok\s*$|^\s*(?:ok |--- PASS|(?u:✓|✔))";
+const PASSED: &str = r"(?x-u)
+    ^\S+ (?: :: | \ >\ ) .* (?:\ |\[[0-9;]*m) PASSED (?: [\s\[\]\d%] | \x1b\[[0-9;]*m )* $
+    | ^ (?: \[gw\d+\]\ \[[\ \d]+%\]\ )? PASSED\ | \.\.\.\ ok\s*$ | ^\s* (?: ok\ | ---\ PASS | (?u:✓|✔) )";
+/// As a status line has it: `12 done, 1 failed`.
+const COUNT: &str = r"(?-u)(?:^|[\s(,|])\d+ (?:failed|failing|failures?|errors?)(?:$|[^:\w])";
 
-static PATTERNS: LazyLock<[Regex; 2]> =
-    LazyLock::new(|| [FAILURE, PASSED].map(|pattern| pattern.parse().expect("the pattern is valid")));
+static PATTERNS: LazyLock<[Regex; 3]> =
+    LazyLock::new(|| [FAILURE, PASSED, COUNT].map(|pattern| pattern.parse().expect("the pattern is valid")));
 
 /// Where the words of a failure are in a line, if it reports one.
 pub(super) fn failure_at(line: &[u8]) -> Option<usize> {
-    let [failure, passed] = &*PATTERNS;
+    let [failure, passed, _] = &*PATTERNS;
     failure.find(line).filter(|_| !passed.is_match(line)).map(|found| found.start())
 }
 
@@ -29,10 +33,23 @@ pub(super) fn may_hold_failure(lines: &[u8]) -> bool {
     PATTERNS[0].is_match(lines)
 }
 
-/// True for `error: no space`, and not for a status such as `12 done, 1 failed`.
-pub(super) fn starts_as_failure(line: &str) -> bool {
-    let first_word = line.split_whitespace().next().unwrap_or_default();
-    first_word.starts_with(char::is_alphabetic) && failure_at(first_word.as_bytes()).is_some()
+/// Each place in a line that has the words of a failure.
+pub(super) fn failures_in(line: &[u8]) -> impl Iterator<Item = usize> {
+    PATTERNS[0].find_iter(line).map(|found| found.start())
+}
+
+pub(super) fn reports_pass(line: &[u8]) -> bool {
+    PATTERNS[1].is_match(line)
+}
+
+/// True for `a.c:3: error: no b`, and not for a status that only counts failures.
+pub(super) fn is_failure_message(line: &str) -> bool {
+    failure_at(&PATTERNS[2].replace_all(line.as_bytes(), b" ")).is_some()
+}
+
+/// Python's. The first line after it that is not indented names the cause.
+pub(super) fn opens_traceback(line: &[u8]) -> bool {
+    line.trim_ascii_end().ends_with(b"Traceback (most recent call last):")
 }
 
 #[cfg(test)]
@@ -52,6 +69,9 @@ mod tests {
             ("java.io.IOException: closed", true),
             ("npm ERR! code 1", true),
             ("  ✕ adds two numbers", true),
+            ("a.c:1: error: test PASSED flag undeclared", true),
+            ("error: a::b is not PASSED", true),
+            ("tests/a.py::test_b[no error] PASSED   [ 50%]\n", false),
             ("The build failed.", true),
             ("tests/test_a.py::TestError::test_error PASSED", false),
             ("test error::display ... ok", false),

@@ -1,6 +1,6 @@
 //! The parts of a command's output that stay in memory: its start, its end, and the failures between them.
 
-use super::failure_line::{failure_at, may_hold_failure};
+use super::failure_line::{failure_at, may_hold_failure, opens_traceback};
 
 /// Of the start, and at least of the end.
 const KEPT_BYTES: usize = 1 << 20;
@@ -8,8 +8,10 @@ const KEPT_BYTES: usize = 1 << 20;
 const MAX_SEARCHED_BYTES: usize = 32 << 20;
 const MAX_FAILURE_BYTES: usize = 64 << 10;
 const MAX_FAILURE_LINE_BYTES: usize = 4 << 10;
+const MAX_CONTEXT_BYTES: usize = 64 << 10;
+const LINES_AFTER_FAILURE: usize = 10;
 
-/// A stretch of the output. Something is missing between any two.
+/// A stretch of the output. Something may be missing between two.
 pub(super) struct Piece {
     pub first_line: usize,
     pub bytes: Vec<u8>,
@@ -21,6 +23,10 @@ pub(super) struct KeptOutput {
     end: Piece,
     dropped_bytes: usize,
     failure_bytes: usize,
+    context_bytes: usize,
+    /// How many lines are still to be kept after the last failure.
+    owed_lines: usize,
+    is_in_traceback: bool,
 }
 
 impl KeptOutput {
@@ -30,6 +36,9 @@ impl KeptOutput {
             end: Piece { first_line: 1, bytes: Vec::new() },
             dropped_bytes: 0,
             failure_bytes: 0,
+            context_bytes: 0,
+            owed_lines: 0,
+            is_in_traceback: false,
         }
     }
 
@@ -66,13 +75,24 @@ impl KeptOutput {
         let to = cut_before(all, all.len() - KEPT_BYTES);
         let dropped = &all[from..to];
         let is_searched = self.dropped_bytes < MAX_SEARCHED_BYTES && self.failure_bytes < MAX_FAILURE_BYTES;
-        if is_searched && memchr::memchr(b'\n', dropped).is_some() && may_hold_failure(dropped) {
+        let has_lines = || memchr::memchr(b'\n', dropped).is_some();
+        if is_searched && has_lines() && (self.owed_lines > 0 || self.is_in_traceback || may_hold_failure(dropped)) {
             for (first_line, line) in (number..).zip(dropped.split_inclusive(|byte| *byte == b'\n')) {
                 let fits = line.len() <= MAX_FAILURE_LINE_BYTES && self.failure_bytes < MAX_FAILURE_BYTES;
-                if fits && failure_at(line).is_some() && self.earlier.iter().all(|piece| piece.bytes != line) {
+                let ends_traceback = self.is_in_traceback && !line.starts_with(b" ");
+                self.is_in_traceback = self.is_in_traceback && !ends_traceback || opens_traceback(line);
+                let is_failure = fits && (ends_traceback || failure_at(line).is_some());
+                if is_failure && self.earlier.iter().all(|piece| piece.bytes != line) {
                     self.failure_bytes += line.len();
-                    self.earlier.push(Piece { first_line, bytes: line.to_vec() });
+                    self.owed_lines = LINES_AFTER_FAILURE;
+                } else if self.owed_lines > 0 && fits && self.context_bytes < MAX_CONTEXT_BYTES {
+                    self.context_bytes += line.len();
+                    self.owed_lines -= 1;
+                } else {
+                    self.owed_lines = 0;
+                    continue;
                 }
+                self.earlier.push(Piece { first_line, bytes: line.to_vec() });
             }
         }
         self.dropped_bytes = self.dropped_bytes.saturating_add(dropped.len());

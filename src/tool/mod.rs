@@ -21,6 +21,7 @@ mod preview;
 mod read;
 mod repeated_lines;
 mod rewrite;
+mod routine_lines;
 mod setup;
 mod terminal;
 mod tracked;

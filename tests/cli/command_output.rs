@@ -87,8 +87,90 @@ fn a_secret_with_a_code_inside_it_or_at_a_cut_is_in_no_request_and_no_saved_file
     scratch.write("erased", format!("key {head}x\x08{tail}\n"));
     scratch.write("wide", format!("{head}\x1b[1m{tail} ").repeat(3000));
     let output = scratch.vis(&["turn", "go", "--json", "--verify", "cat coloured"]).success();
-    assert_eq!(server.requests()[4].tool_results()[0], "key [redacted]\n");
+    assert_eq!(server.requests()[4].tool_results()[0], "key [redacted]\x1b[m\n");
     assert_never_seen(&[head, tail], &server, &scratch, &output);
+}
+
+#[test]
+fn no_tool_shows_a_secret_that_a_code_splits_or_joins_to_a_word() {
+    let (secret, token, key) = (made_up(7, 32), made_up(8, 36), format!("Ab1{}", made_up(9, 61)));
+    let (head, tail) = secret.split_at(16);
+    let server = ModelServer::start([
+        Reply::calls(["sh -c 'cat log'", "cat log"].map(|command| ("bash", json!({"command": command})))),
+        Reply::calls([("read", json!({"path": "log"})), ("grep", json!({"pattern": ".", "path": "log"}))]),
+        Reply::call("bash", json!({"command": "grep --color=always -n '' k.pem"})),
+        Reply::text("Done."),
+    ]);
+    let scratch = server.scratch().env("SHOP_API_KEY", &secret);
+    let log = format!("{head}\x1b[m\x0f{tail}\n{head}\x1b[01;31m\x1b[K{tail}\nwait\x1b[2K\x1b[1Gghp_{token}\n");
+    scratch.write("log", log);
+    scratch.write("k.pem", format!("-----BEGIN {0}-----\n{key}\n-----END {0}-----\n", "PRIVATE KEY"));
+    let output = scratch.vis(&["turn", "go", "--json", "--tools", "bash,read,grep"]).success();
+    let results = server.requests()[3].tool_results();
+    assert_eq!(results[2], "[redacted]\n[redacted]\nwait\x1b[2K\x1b[1G[redacted]\n");
+    assert!(results[4].contains("\n2:[redacted]\n"), "{results:?}");
+    assert_never_seen(&[head, tail, token.as_str(), key.as_str()], &server, &scratch, &output);
+}
+
+fn shown_as_log(log: &str) -> String {
+    let scratch = Scratch::new();
+    scratch.write("build.log", log);
+    shown(&scratch, "cat build.log")
+}
+
+fn noise(lines: usize) -> String {
+    (0..lines).map(|line| format!("worker handled the request with the id {:x}\n", line * line)).collect()
+}
+
+#[test]
+fn the_cause_of_a_traceback_is_shown_with_what_follows() {
+    let frames: String = (0..20).map(|line| format!("  File \"a.py\", line {line}\n    call()\n")).collect();
+    let cause = "Conflict: row 7 was locked\nby the nightly job\n";
+    for lines in [500, 50_000] {
+        let output = shown_as_log(&format!("{0}Traceback (most recent call last):\n{frames}{cause}{0}", noise(lines)));
+        assert!(output.contains(cause), "{output}");
+    }
+}
+
+#[test]
+fn failures_that_share_a_line_are_each_shown() {
+    let failure = |case: usize| {
+        let same = "  AssertionError: values differ\n  + expected - actual\n\n   {\n     id: 1\n     name: n\n";
+        format!("case_{case}:\n{same}  -  role: got_{case}\n{}", noise(20))
+    };
+    let output = shown_as_log(&(0..40).map(failure).collect::<String>());
+    for case in 0..40 {
+        assert!(output.contains(&format!("case_{case}:\n")) && output.contains(&format!("got_{case}\n")), "{output}");
+    }
+}
+
+#[test]
+fn a_log_that_is_all_failures_gets_no_longer_and_fits_a_page() {
+    let error = |at| {
+        format!(
+            "A.java:{at}: error: cannot find symbol\nint f{at}() {{ return v{at}; }}\n  ^\n  symbol: v{at}\n  in: A\n"
+        )
+    };
+    let log: String = (0..250).map(error).collect();
+    assert_eq!(shown_as_log(&log), log);
+    let output = shown_as_log(&(0..9000).map(|at| format!("FAIL t{at}\n")).collect::<String>());
+    assert!(output.lines().count() <= 2000 && output.contains("look like failures too"), "{output}");
+}
+
+#[test]
+fn a_failure_in_the_middle_of_one_long_line_is_shown() {
+    let output = shown_as_log(&format!("{0}{{\"error\": \"no space\"}}{0}\n", "{\"ok\": true}, ".repeat(1000)));
+    assert!(output.contains("{\"error\": \"no space\"}") && output.len() < 4500, "{output}");
+}
+
+#[test]
+fn passes_and_routine_steps_are_counted() {
+    let passes: String = (0..100).map(|at| format!("tests/a.py::test_{at} PASSED\n")).collect();
+    let steps: String = (0..100).map(|at| format!("copying src/m{at}.py -> build\n")).collect();
+    let output = shown_as_log(&format!("{passes}tests/a.py::test_b SKIPPED\n{steps}"));
+    let short = "tests/a.py::test_0 PASSED\n[98 more lines report a pass.]\ntests/a.py::test_99 PASSED\n\
+                 tests/a.py::test_b SKIPPED\ncopying src/m0.py -> build\n[98 more lines report such steps.]\n";
+    assert!(output.starts_with(short), "{output}");
 }
 
 #[test]

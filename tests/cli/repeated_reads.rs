@@ -57,6 +57,22 @@ fn a_file_is_sent_again_after_a_change_by_the_shell_and_when_the_model_insists()
 }
 
 #[test]
+fn a_file_is_sent_again_if_a_read_in_between_showed_other_content() {
+    let sed = |script: &str| ("bash", json!({"command": format!("sed -i {script} a.txt")}));
+    let read_of = |path: &str| ("read", json!({"path": path}));
+    let server = ModelServer::start([
+        read(),
+        Reply::calls([sed("s/line/LINE/"), read_of("a.txt"), sed("s/LINE/line/"), read_of("a.txt")]),
+    ]);
+    let scratch = server.scratch();
+    let absolute = scratch.write("a.txt", text());
+    server.push(Reply::calls([sed("s/line/LINE/"), read_of(absolute.to_str().unwrap()), sed("s/LINE/line/")]));
+    [read(), read(), Reply::text("Done.")].into_iter().for_each(|reply| server.push(reply));
+    scratch.vis(&["turn", "go"]).success();
+    assert_eq!(results(&server.requests().pop().unwrap()), "T---T---TN");
+}
+
+#[test]
 fn a_fork_and_an_import_save_only_what_their_own_history_has() {
     let server = ModelServer::start([Reply::text("Hello.")]);
     (0..4).flat_map(|_| [read(), Reply::text("Done.")]).for_each(|reply| server.push(reply));
