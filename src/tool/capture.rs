@@ -69,8 +69,9 @@ impl<'a> OutputCapture<'a> {
     }
 
     fn keep(&mut self, bytes: &[u8]) {
+        // Past what is saved, only the pieces that are kept in the end are looked at.
+        self.has_controls |= self.total_bytes < MAX_SAVED_BYTES && has_controls(bytes);
         self.total_bytes += bytes.len() as u64;
-        self.has_controls |= has_controls(bytes);
         self.kept.push(bytes);
         self.saved = self.saved.take().map(|saved| saved?.append(bytes));
         if self.kept.is_too_large() {
@@ -101,6 +102,7 @@ impl<'a> OutputCapture<'a> {
     pub fn into_text(mut self) -> String {
         let held = self.redaction.finish();
         self.keep(&held);
+        self.has_controls |= self.kept.pieces().any(|piece| has_controls(&piece.bytes));
         let mut shown = self.shown();
         // The caller redacts the text once more, which is enough for output that is plain, whole and not UTF-16.
         let is_utf16 = || self.kept.whole().is_some_and(|whole| whole.contains(&0));
