@@ -27,16 +27,31 @@ pub(super) struct Allowance {
     pub whole: usize,
     start: usize,
     end: usize,
+    /// The start and the end of an output with failures, which say more than either.
+    ends_beside_failures: (usize, usize),
     failures: usize,
     /// For the lines around the failures. Where those are many, they also get what is left of `failures`.
     context: usize,
 }
 
 impl Allowance {
-    pub const DATA: Self =
-        Self { whole: MAX_BYTES, start: 20 << 10, end: 20 << 10, failures: 8 << 10, context: 1 << 10 };
-    pub const LOG: Self = Self { whole: 16 << 10, start: 4 << 10, end: 8 << 10, failures: 32 << 10, context: 4 << 10 };
-    pub const CHECK: Self = Self { whole: 8 << 10, start: 2 << 10, end: 6 << 10, failures: 24 << 10, context: 4 << 10 };
+    pub const DATA: Self = Self {
+        whole: MAX_BYTES,
+        start: 20 << 10,
+        end: 20 << 10,
+        ends_beside_failures: (20 << 10, 20 << 10),
+        failures: 8 << 10,
+        context: 1 << 10,
+    };
+    pub const LOG: Self = Self {
+        whole: 16 << 10,
+        start: 4 << 10,
+        end: 8 << 10,
+        ends_beside_failures: (1 << 10, 3 << 10),
+        failures: 32 << 10,
+        context: 4 << 10,
+    };
+    pub const CHECK: Self = Self { whole: 8 << 10, start: 2 << 10, end: 6 << 10, failures: 24 << 10, ..Self::LOG };
 }
 
 /// The text to show, and whether it is cut. `gaps` has the first number of each stretch that `lines` already lacks.
@@ -55,12 +70,16 @@ pub(super) fn excerpt(lines: &[Line<'_>], gaps: &[usize], allowance: Allowance) 
         };
         indices.take_while(fits).count()
     };
-    let start = fitting(&mut (0..lines.len()), allowance.start);
-    let end = lines.len() - fitting(&mut (start..lines.len()).rev(), allowance.end);
+    let failures = failure_indices(lines);
+    let (start_bytes, end_bytes) =
+        if failures.is_empty() { (allowance.start, allowance.end) } else { allowance.ends_beside_failures };
+    // The first and the last line are shown however long they are.
+    let start = fitting(&mut (0..lines.len()), start_bytes).max(1).min(lines.len());
+    let end = lines.len() - fitting(&mut (start..lines.len()).rev(), end_bytes).max(1).min(lines.len() - start);
     let is_shown = (0..lines.len()).map(|index| !(start..end).contains(&index)).collect();
     let rows_left = MAX_LINES / 2 - CLOSING_LINES;
     let mut selection = Selection { lines, gaps, is_shown, bytes_left: allowance.failures, rows_left };
-    let unshown_failures = selection.add_failures(allowance.context);
+    let unshown_failures = selection.add_failures(failures, allowance.context);
 
     let (mut text, mut next) = (String::new(), 0_usize);
     for index in (0..lines.len()).filter(|index| selection.is_shown[*index]) {
@@ -110,13 +129,15 @@ struct Selection<'a> {
 
 impl Selection<'_> {
     /// Says how many failures did not fit.
-    fn add_failures(&mut self, context_bytes: usize) -> usize {
+    fn add_failures(&mut self, found: Vec<usize>, context_bytes: usize) -> usize {
         let lines = self.lines;
         let (mut messages, mut passages) = (HashSet::new(), HashSet::new());
         let (mut failures, mut repeats) = (Vec::new(), Vec::new());
-        for index in failure_indices(lines) {
-            // Different tests can fail with the same line, and then what is around it tells them apart.
-            let passage = lines[index.saturating_sub(3)..lines.len().min(index + 11)].iter().map(|line| &*line.text);
+        for index in found {
+            // Different tests can fail with the same line, and then the lines before it or indented below it tell them apart.
+            let goes_on = |line: &&Line<'_>| line.text.starts_with(char::is_whitespace);
+            let after = lines[index + 1..].iter().take(10).take_while(goes_on);
+            let passage = lines[index.saturating_sub(3)..=index].iter().chain(after).map(|line| &*line.text);
             let is_new_passage = passages.insert(passage.collect::<Vec<_>>());
             if messages.insert(&lines[index].text) {
                 failures.push(index);
@@ -129,12 +150,15 @@ impl Selection<'_> {
         failures.retain(|index| self.add(*index));
         self.bytes_left = context_bytes + self.bytes_left.min(failures.len() * CONTEXT_BYTES_PER_FAILURE);
 
+        let reaches: Vec<_> = failures.iter().map(|index| lines_to_heading(&lines[index + 1..])).collect();
+
         // What has not been said yet comes first.
         let shown = lines.iter().zip(&self.is_shown).filter(|(_, is_shown)| **is_shown);
         let mut said: HashSet<_> = shown.map(|(line, _)| &line.text).collect();
         for takes_repeats in [false, true] {
             for offset in CONTEXT_OFFSETS {
-                for index in failures.iter().filter_map(|index| index.checked_add_signed(offset)) {
+                let in_section = failures.iter().zip(&reaches).filter(|(_, reach)| offset <= **reach);
+                for index in in_section.filter_map(|(index, _)| index.checked_add_signed(offset)) {
                     if lines.get(index).is_some_and(|line| takes_repeats || said.insert(&line.text)) {
                         self.add(index);
                     }
@@ -183,6 +207,13 @@ impl Selection<'_> {
             from = to + 1;
         }
     }
+}
+
+/// A heading such as `____ test_a ____` opens the report of something else.
+fn lines_to_heading(after: &[Line<'_>]) -> isize {
+    let is_heading =
+        |line: &Line<'_>| ["___", "==="].iter().any(|rule| line.text.starts_with(rule)) && line.text.contains(' ');
+    after.iter().take(CONTEXT_OFFSETS.len()).position(is_heading).map_or(isize::MAX, |count| count as isize)
 }
 
 /// The line that ends a Python traceback is a failure whatever its words.

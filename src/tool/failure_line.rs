@@ -18,14 +18,16 @@ const PASSED: &str = r"(?x-u)
     | ^ (?: \[gw\d+\]\ \[[\ \d]+%\]\ )? PASSED\ | \.\.\.\ ok\s*$ | ^\s* (?: ok\ | ---\ PASS | (?u:✓|✔) )";
 /// As a status line has it: `12 done, 1 failed`.
 const COUNT: &str = r"(?-u)(?:^|[\s(,|])\d+ (?:failed|failing|failures?|errors?)(?:$|[^:\w])";
+/// Runners list the source around a failure, which names errors that did not happen.
+const SOURCE: &str = r"(?-u)^\s+(?:raise|except|throw|(?:\} )?catch)[ (]";
 
-static PATTERNS: LazyLock<[Regex; 3]> =
-    LazyLock::new(|| [FAILURE, PASSED, COUNT].map(|pattern| pattern.parse().expect("the pattern is valid")));
+static PATTERNS: LazyLock<[Regex; 4]> =
+    LazyLock::new(|| [FAILURE, PASSED, COUNT, SOURCE].map(|pattern| pattern.parse().expect("the pattern is valid")));
 
 /// Where the words of a failure are in a line, if it reports one.
 pub(super) fn failure_at(line: &[u8]) -> Option<usize> {
-    let [failure, passed, _] = &*PATTERNS;
-    failure.find(line).filter(|_| !passed.is_match(line)).map(|found| found.start())
+    let [failure, passed, _, source] = &*PATTERNS;
+    failure.find(line).filter(|_| !passed.is_match(line) && !source.is_match(line)).map(|found| found.start())
 }
 
 /// Quicker than asking of each line.
@@ -78,6 +80,9 @@ mod tests {
             ("copying src/errors.py -> build", false),
             ("   Compiling error-chain v0.12.4", false),
             ("cc -Werror -c a.c", false),
+            ("            raise ValueError(\"no such mode\")", false),
+            ("    } catch (error) {", false),
+            (">           raise ValueError(\"no such mode\")", true),
         ] {
             assert_eq!(failure_at(line.as_bytes()).is_some(), expected, "{line}");
         }
