@@ -434,3 +434,10 @@ fn a_drafts_ignored_files_go_to_its_attempts_and_come_back_from_the_winner() {
         );
     }
 }
+
+#[test]
+fn a_winners_empty_folder_reaches_the_checkout() {
+    let scratch = project(&shell_model());
+    scratch.vis(&["turn", "mkdir -p reports/daily", "--attempts", "1", "--verify", "test -d reports/daily"]).success();
+    assert!(scratch.work().join("reports/daily").is_dir());
+}

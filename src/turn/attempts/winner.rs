@@ -58,11 +58,11 @@ fn bring_to_checkout(tools: &TurnTools, store: &Store, winners: &Draft, by_turn:
     let mut changes = winners.changes(tools.vis.workspace().root())?;
     let mut paths: HashSet<_> = changes.iter().map(|change| change.path.clone()).collect();
     changes.extend(winners.env_changes()?.into_iter().chain(by_turn).filter(|it| paths.insert(it.path.clone())));
-    if changes.is_empty() {
-        return Ok(());
+    if !changes.is_empty() {
+        let _one_at_a_time = store.lock_workspaces()?;
+        tools.context.execute(&plan(tools, changes)?)?;
     }
-    let _one_at_a_time = store.lock_workspaces()?;
-    tools.context.execute(&plan(tools, changes)?)
+    winners.give_empty_folders()
 }
 
 fn bring_to_draft(tools: &TurnTools, own: &ActiveDraft, winners: &Draft, mut by_turn: Vec<FileChange>) -> Result<()> {

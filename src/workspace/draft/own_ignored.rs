@@ -16,7 +16,7 @@ use crate::file::{linkless, remove_all};
 use crate::protocol::{Context, FileChange, Kind, Result, Version};
 use crate::secret::is_env_file;
 use crate::workspace::file_state::Stat;
-use crate::workspace::versions;
+use crate::workspace::{file_plan, versions};
 
 enum OwnEntry {
     Removed,
@@ -32,6 +32,19 @@ enum OwnEntry {
 type OwnEntries = BTreeMap<PathBuf, OwnEntry>;
 
 impl Draft {
+    /// Makes the draft's empty folders in the checkout, since no patch holds them. What is in their way stays.
+    pub fn give_empty_folders(&self) -> Result<()> {
+        let listed = DraftSource::read(&self.root(), Vec::new())?;
+        let is_empty = |path: &&PathBuf| {
+            let folder = listed.root.join(path);
+            !folder.is_symlink() && folder.read_dir().is_ok_and(|mut entries| entries.next().is_none())
+        };
+        for path in listed.ignored.iter().filter(is_empty) {
+            let _ = file_plan::create_folders(&self.origin.join(path));
+        }
+        Ok(())
+    }
+
     /// The ignored env files that differ from the checkout's. One that the user has changed too conflicts.
     pub fn env_changes(&self) -> Result<Vec<FileChange>> {
         let (root, record) = (self.root(), IgnoredRecord::load(self).or_kind(Kind::Io, || self.unreadable())?);
