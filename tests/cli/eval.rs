@@ -18,7 +18,7 @@ fn act(request: &Received) -> Reply {
     if request.history().len() > 2 || request.body["model"] == "idle" || request.system().contains("Rest.") {
         return Reply::text("Done.");
     }
-    Reply::call("bash", json!({"command": request.user_texts()[0]}))
+    Reply::call("bash", json!({"command": request.user_texts().pop()}))
 }
 
 fn model() -> ModelServer {
