@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::app::{SettingsOwners, Vis};
+use crate::ext::claude::ClaudeScope;
 use crate::ext::python::{Interpreter, script_tools};
 use crate::ext::{
     Catalog, Ecosystem, ExtensionSearch, Extensions, Freshness, HostTask, InstallFolder, Installed, Origin, Source,
@@ -28,6 +29,8 @@ pub struct ExtensionRow {
     pub tools: usize,
     pub commands: usize,
     pub hooks: usize,
+    pub agents: usize,
+    pub rules: usize,
     /// Why it does not load; null if it does.
     pub error: Option<String>,
 }
@@ -42,7 +45,8 @@ impl Inventory {
     /// `given` are those of `-e`. The places that come after `last` are left out.
     pub fn load(vis: &Vis, given: &[PathBuf], last: Origin, freshness: Freshness) -> Result<Self> {
         let (project, mut settings) = (vis.project(), vis.core_settings()?);
-        let search = ExtensionSearch { last, ..ExtensionSearch::new(given, &project, &settings) };
+        let claude = Some(ClaudeScope::All(vis.workspace()));
+        let search = ExtensionSearch { last, claude, ..ExtensionSearch::new(given, &project, &settings) };
         let mut extensions = Extensions::load(vis.hosts(), &search, freshness)?;
         if settings.has_unknown_key() {
             let declared = extensions.declarations(&project.root);
@@ -52,6 +56,8 @@ impl Inventory {
             let warnings = extension.registration.warnings.iter();
             extensions.notes.extend(warnings.map(|warning| format!("`{}` {warning}", extension.name())));
         }
+        let of_agents = extensions.claude.iter().flat_map(|project| project.agent_warnings.clone());
+        extensions.notes.extend(of_agents);
         extensions.notes.extend_from_slice(settings.warnings());
         // What is required may well be among the places that are left out.
         let required = settings.get(keys::EXTENSIONS_REQUIRED).filter(|_| last == Origin::User).unwrap_or_default();
@@ -92,12 +98,23 @@ impl Inventory {
                 tools: declared.tools.iter().filter(|tool| !tool.is_hidden).count(),
                 commands: declared.commands.len(),
                 hooks: declared.hooks.len(),
+                agents: declared.agents.len(),
+                rules: declared.rules.len(),
                 error: None,
             }
         });
         let failed = self.extensions.failures.iter().map(|failure| {
             let (source, error) = (failure.source.clone(), Some(failure.cause.clone()));
-            ExtensionRow { source, description: String::new(), tools: 0, commands: 0, hooks: 0, error }
+            ExtensionRow {
+                source,
+                description: String::new(),
+                tools: 0,
+                commands: 0,
+                hooks: 0,
+                agents: 0,
+                rules: 0,
+                error,
+            }
         });
         loaded.chain(failed).collect()
     }

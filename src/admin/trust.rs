@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::settings::{SettingValue, SettingsEditor};
 use crate::app::Vis;
+use crate::ext::claude::ClaudeProject;
 use crate::ext::{ExtensionSearch, KeyCommands};
 use crate::protocol::Result;
 use crate::settings::{Scope, Settings, TrustedFile};
@@ -34,6 +35,7 @@ pub fn trust(editor: &SettingsEditor) -> Result<TrustReport> {
     let in_effect = editor.vis.core_settings().unwrap_or_else(|_| settings.clone());
     let key_commands = KeyCommands::new(project.clone(), &in_effect, &[]).scripts()?;
     let mut scripts: Vec<_> = servers.into_iter().chain(key_commands).flat_map(|(_, scripts)| scripts).collect();
+    scripts.extend(ClaudeProject::hook_digests(&project, editor.vis.workspace()));
     scripts.sort_by(|one, other| one.path.cmp(&other.path));
     scripts.dedup();
     project.grant_scripts(&scripts)?;

@@ -2,7 +2,8 @@
 //! runs and when a session is read back, which is why a later request repeats an earlier one exactly.
 
 use crate::protocol::{
-    AttachmentKind, Block, Content, Media, Message, Part, PartContent, ToolCall, ToolResult, ToolStatus, Turn, UserPart,
+    AttachmentKind, Block, Content, Media, Message, Part, PartContent, ToolCall, ToolResult, ToolStatus, Turn,
+    UserPart, input_block,
 };
 
 #[derive(Debug, Default)]
@@ -121,24 +122,7 @@ fn file_part(file: &Media) -> UserPart {
     if file.kind() != AttachmentKind::Text {
         return UserPart::Media(file.clone());
     }
-    let text = String::from_utf8_lossy(&file.bytes);
-    let line_end = if text.ends_with('\n') { "" } else { "\n" };
-    let inside = format!("name={}>\n{text}{line_end}", serde_json::Value::from(&*file.filename));
-    UserPart::Text(format!("<input {}</input>", escape_input_end(&inside)))
-}
-
-/// Writes `</input>`, in any case and with any blanks, as `<\/input>`, so that data cannot end the block that marks it.
-pub fn escape_input_end(data: &str) -> String {
-    let (mut escaped, mut done) = (String::with_capacity(data.len()), 0);
-    for (at, _) in data.match_indices('<') {
-        let tag = data[at + 1..].trim_start().strip_prefix('/');
-        let Some((name, rest)) = tag.and_then(|tag| tag.trim_start().split_at_checked("input".len())) else { continue };
-        if name.eq_ignore_ascii_case("input") && rest.starts_with(|it: char| it.is_whitespace() || "/>".contains(it)) {
-            escaped.extend([&data[done..=at], "\\"]);
-            done = at + 1;
-        }
-    }
-    escaped + &data[done..]
+    UserPart::Text(input_block(&file.filename, &String::from_utf8_lossy(&file.bytes)))
 }
 
 fn reply_part(block: &Block, prefix: u32) -> Option<Part> {

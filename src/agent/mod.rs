@@ -22,7 +22,7 @@ mod window;
 use std::sync::Arc;
 
 pub use budget::Budget;
-pub use conversation::{Conversation, escape_input_end};
+pub use conversation::Conversation;
 use limits::ReplyCost;
 pub use limits::{Deadline, Limits};
 use repair::RepairSearch;

@@ -9,7 +9,7 @@ use super::background::BackgroundWork;
 use super::client_tools::ClientTools;
 use super::settings::SettingsOwners;
 use super::views::Views;
-use crate::ext::HostPool;
+use crate::ext::{HostPool, claude};
 use crate::file::read_head;
 use crate::notebook::Branch;
 use crate::notebook::agents::AgentCatalog;
@@ -260,8 +260,9 @@ impl Vis {
     /// The sub-agents that the branch and a trusted project define.
     pub(crate) fn agents(&self, branch: Option<&str>) -> Result<AgentCatalog> {
         let project = self.project().trusted_part(".vis/agents");
-        let mut agents = AgentCatalog::load(&self.branch(branch)?, project.clone().ok().flatten().as_deref());
-        agents.warnings.extend(project.err());
+        let (others, warnings) = claude::agents::read(&self.project());
+        let mut agents = AgentCatalog::load(&self.branch(branch)?, project.clone().ok().flatten().as_deref(), others);
+        agents.warnings.extend(project.err().into_iter().chain(warnings));
         Ok(agents)
     }
 }

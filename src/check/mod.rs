@@ -5,7 +5,6 @@ mod installed;
 mod manifests;
 mod output;
 mod programs;
-mod shell;
 mod swap;
 mod workspace_fs;
 

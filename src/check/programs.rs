@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::files::PYTHON_RUNNERS;
 use super::installed::{self, is_installed};
-use super::shell::{self, Variables};
 use super::workspace_fs::WorkspaceFs;
 use crate::ext::scripts;
 use crate::file::decode_text;
+use crate::tool::shell::{self, SHELLS, Variables};
 use crate::workspace::{Workspace, without_dots};
 
 /// Each starts the program that is named after it.
@@ -52,7 +52,6 @@ const TASK_RUNNERS: [&str; 15] = [
     "make", "gmake", "just", "npm", "npx", "pnpm", "pnpx", "yarn", "bun", "bunx", "deno", "uv", "poetry", "pdm",
     "hatch",
 ];
-const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
 const INTERPRETERS: [&str; 12] =
     ["python", "pypy", "node", "nodejs", "bun", "deno", "tsx", "ts-node", "ruby", "perl", "php", "lua"];
 /// With one of these, an interpreter does not run the file that follows.
@@ -120,7 +119,7 @@ impl ProgramSearch<'_> {
         if self.texts.len() >= MAX_SCRIPTS || !self.texts.insert(text.to_owned()) {
             return;
         }
-        let commands = shell::commands(text, &mut self.variables);
+        let commands = shell::commands(text, &mut self.variables, shell::inherited);
         // A program whose output a script judges is what it tests, in its other calls too.
         let read = commands.iter().filter(|command| command.is_output_read);
         let tested: BTreeSet<_> = read.flat_map(|command| &command.words).map(String::as_str).collect();

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::schema_text::signature;
-use super::{Extension, Extensions, Tag, ToolDeclaration};
+use super::{Extension, Extensions, Registration, Tag, ToolDeclaration};
 use crate::protocol::{Error, Kind, Level, Result};
 
 /// The name that vis's own tools are listed under.
@@ -56,6 +56,9 @@ pub enum Described {
     },
     Hook {},
     Provider {},
+    Agent {},
+    /// A deny rule, or a file of instructions.
+    Rule {},
 }
 
 impl Catalog {
@@ -75,8 +78,10 @@ impl Catalog {
             add(owner, &flag.name, &flag.description, Described::Flag { takes_text: flag.takes_text });
         }
         for owner in &extensions.loaded {
-            for hook in &owner.registration.hooks {
-                add(owner, &hook.name, &hook.description, Described::Hook {});
+            let Registration { hooks, agents, rules, .. } = &*owner.registration;
+            for (all, kind) in [(hooks, Described::Hook {}), (agents, Described::Agent {}), (rules, Described::Rule {})]
+            {
+                all.iter().for_each(|it| add(owner, &it.name, &it.description, kind.clone()));
             }
         }
         for (owner, provider) in extensions.providers() {
@@ -122,6 +127,8 @@ impl CatalogEntry {
             Described::Flag { .. } => 3,
             Described::Hook {} => 4,
             Described::Provider {} => 5,
+            Described::Agent {} => 6,
+            Described::Rule {} => 7,
         };
         (&self.extension, kind, &self.name)
     }

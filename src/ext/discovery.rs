@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::claude::ClaudeScope;
 use super::host::Candidate;
 use super::{Ecosystem, HostEnv, Origin, Source, mcp, pi, python};
 use crate::notebook::Branch;
@@ -38,12 +39,23 @@ pub struct ExtensionSearch<'a> {
     pub skips_servers: bool,
     /// The notebook's branch, if it is not the default.
     pub branch: Option<&'a str>,
+    /// None for callers that want no commands, agents or rules of the project.
+    pub claude: Option<ClaudeScope<'a>>,
 }
 
 impl<'a> ExtensionSearch<'a> {
     /// A search of every origin.
     pub fn new(given: &'a [PathBuf], project: &'a Project, settings: &'a Settings) -> Self {
-        Self { given, project, settings, last: Origin::User, draft: None, skips_servers: false, branch: None }
+        Self {
+            given,
+            project,
+            settings,
+            last: Origin::User,
+            draft: None,
+            skips_servers: false,
+            branch: None,
+            claude: None,
+        }
     }
 
     pub fn host_env(&self) -> Arc<HostEnv> {
@@ -189,6 +201,7 @@ impl<'a> Discovery<'a> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let source = Source { name, ecosystem, origin, path: Some(path.to_owned()) };
         let found = match ecosystem {
+            Ecosystem::Claude => Vec::new(),
             Ecosystem::Mcp if self.search.skips_servers => Vec::new(),
             Ecosystem::Mcp => mcp::candidates(source, path, self.host_env()),
             Ecosystem::Pi => {

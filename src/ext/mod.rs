@@ -4,6 +4,7 @@ mod arguments;
 mod cache;
 mod cached_folder;
 mod catalog;
+pub mod claude;
 mod discovery;
 mod dispatch;
 mod draft;
@@ -44,7 +45,7 @@ pub use key_command::KeyCommands;
 pub use pi::{amended, read_history};
 pub use pool::{Freshness, HostPool};
 pub use registration::{
-    ActivityDeclaration, CommandDeclaration, Dependencies, HookDeclaration, ProviderDeclaration, Registration,
+    ActivityDeclaration, CommandDeclaration, Dependencies, NamedDeclaration, ProviderDeclaration, Registration,
     SettingDeclaration, ShortcutDeclaration, Tag, ToolDeclaration,
 };
 pub use registry::Extensions;

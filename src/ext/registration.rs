@@ -21,7 +21,10 @@ pub struct Registration {
     pub instructions: String,
     pub tools: Vec<ToolDeclaration>,
     pub commands: Vec<CommandDeclaration>,
-    pub hooks: Vec<HookDeclaration>,
+    pub hooks: Vec<NamedDeclaration>,
+    pub agents: Vec<NamedDeclaration>,
+    /// Deny rules, and files of instructions.
+    pub rules: Vec<NamedDeclaration>,
     pub settings: Vec<SettingDeclaration>,
     pub providers: Vec<ProviderDeclaration>,
     pub flags: Vec<FlagDeclaration>,
@@ -115,7 +118,7 @@ pub struct CommandDeclaration {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct HookDeclaration {
+pub struct NamedDeclaration {
     pub name: String,
     pub description: String,
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::claude::{self, ClaudeProject};
 use super::discovery::Discovery;
 use super::host::Candidate;
 use super::pool::Registered;
@@ -24,6 +25,7 @@ pub struct Extensions {
     pub failures: Vec<Failure>,
     /// What was ignored or lost a clash. Failures are not among these.
     pub notes: Vec<String>,
+    pub claude: Option<Arc<ClaudeProject>>,
 }
 
 #[derive(Debug, Clone)]
@@ -63,10 +65,23 @@ impl Extensions {
         }
         if !hosts.is_empty() {
             all.add_registered(sources, pool.register(hosts, found.host_env(), freshness));
-            all.note_name_clashes();
             all.note_hooks_without_tools();
         }
+        let scope = search.claude.filter(|_| search.last >= Origin::Project);
+        if let Some(project) = scope.and_then(|scope| ClaudeProject::read(search.project, scope)) {
+            all.add_claude(Arc::new(project));
+        }
+        all.note_name_clashes();
         Ok(all)
+    }
+
+    /// They come last, so that an extension's command wins over a prompt of the same name.
+    fn add_claude(&mut self, project: Arc<ClaudeProject>) {
+        let loaded = claude::extensions(&project);
+        self.loaded.extend(loaded.extensions.into_iter().map(Arc::new));
+        self.failures.extend(loaded.failures.into_iter().map(|(source, cause)| Failure { source, cause }));
+        self.notes.extend(loaded.warnings);
+        self.claude = Some(project);
     }
 
     fn add_registered(&mut self, sources: Vec<Source>, outcomes: Vec<Result<Registered, Fault>>) {
@@ -132,10 +147,12 @@ impl Extensions {
         self.notes.extend(notes);
     }
 
-    /// Fails unless all loaded that `-e` gave and that `required` names: a guard must not go missing in silence.
+    /// Fails unless all loaded that `-e` gave, that `required` names and that has deny rules: a guard must not go
+    /// missing in silence.
     pub fn require(&self, required: &[String]) -> Result<()> {
         let missing = required.iter().find(|name| self.named(name).is_none());
-        let given = self.failures.iter().find(|failure| failure.source.origin == Origin::Flag);
+        let is_needed = |source: &Source| source.origin == Origin::Flag || source.ecosystem == Ecosystem::Claude;
+        let given = self.failures.iter().find(|failure| is_needed(&failure.source));
         let failure = given.or_else(|| self.failures.iter().find(|failure| Some(&failure.source.name) == missing));
         if let Some(failure) = failure {
             let error = Error::new(Kind::Extension, failure.to_string());
@@ -187,7 +204,7 @@ impl Extensions {
         let packages = self
             .loaded
             .iter()
-            .filter(|it| it.source.ecosystem != Ecosystem::Mcp)
+            .filter(|it| !matches!(it.source.ecosystem, Ecosystem::Mcp | Ecosystem::Claude))
             .filter_map(|it| it.source.path.clone());
         packages.filter(|path| path.is_dir()).chain(self.skills()).collect()
     }
@@ -241,6 +258,12 @@ impl Extensions {
         let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let (owner, _) = self.commands().find(|(_, command)| command.name == name)?;
         Some((owner, name, arguments.trim()))
+    }
+
+    /// The model that the command in a prompt asks for.
+    pub fn model_of_command(&self, prompt: &str) -> Option<&str> {
+        let (_, name, _) = self.command_in(prompt).filter(|(owner, ..)| owner.source.ecosystem == Ecosystem::Claude)?;
+        self.claude.as_ref()?.model_of(name)
     }
 }
 

@@ -17,6 +17,8 @@ pub enum Origin {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Ecosystem {
+    /// A project's `.claude` folder, or its `.vis/commands`.
+    Claude,
     Mcp,
     Pi,
     Python,
@@ -48,6 +50,7 @@ impl Origin {
 impl Ecosystem {
     pub fn as_str(self) -> &'static str {
         match self {
+            Self::Claude => "claude",
             Self::Mcp => "mcp",
             Self::Pi => "pi",
             Self::Script => "script",

@@ -41,6 +41,8 @@ pub struct AgentDefinition {
     pub model: String,
     /// None for the tools of the agent's caller.
     pub allowed_tools: Option<Vec<String>>,
+    #[serde(skip)]
+    pub denied_tools: Vec<String>,
     pub allow: Option<Level>,
     pub max_iterations: Option<u64>,
     #[serde(skip_serializing)]
@@ -100,8 +102,8 @@ fn names(list: &str) -> Vec<String> {
 }
 
 impl AgentCatalog {
-    /// `project` is a trusted project's folder of agents.
-    pub fn load(branch: &Branch, project: Option<&Path>) -> Self {
+    /// `project` is a trusted project's folder of agents, and `others` are those that it defines for another program.
+    pub fn load(branch: &Branch, project: Option<&Path>, others: Vec<AgentDefinition>) -> Self {
         let mut catalog = Self::default();
         let extension = branch.folder.join(EXTENSION_FOLDER);
         let mut folders = vec![extension.join("agents"), extension.join("chains")];
@@ -117,6 +119,7 @@ impl AgentCatalog {
                 }
             }
         }
+        catalog.agents.extend(others);
         for (name, text) in STOCK {
             catalog.add_markdown(name, text, "system").expect("stock agents are valid");
         }

@@ -87,12 +87,12 @@ impl Sandbox {
     }
 
     /// Runs `program`, an absolute path, under the policy. Fails where that cannot be enforced.
-    /// `input` becomes its stdin: one end of a socket pair lets it talk both ways, at every level.
-    pub fn spawn(&self, program: &Path, arguments: &[&str], cwd: &Path, input: Option<OwnedFd>) -> io::Result<Running> {
+    /// One end of a socket pair as its input lets it talk both ways, at every level.
+    pub fn spawn(&self, program: &Path, arguments: &[&str], cwd: &Path, streams: Streams) -> io::Result<Running> {
         let mut started = self.started()?;
         let mut variables = started.variables.clone();
         variables.insert("PWD".into(), cwd.into());
-        started.supervisor.spawn(&Launch::new(program, arguments, variables, cwd), Streams { input, output: None })
+        started.supervisor.spawn(&Launch::new(program, arguments, variables, cwd), streams)
     }
 
     /// Call after a command. Gives the folders that it may have failed to remove, and that can be removed now.

@@ -6,11 +6,16 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::{Call, StepHook, ToolOutput, Toolset};
+use super::{Call, Result, StepHook, ToolOutput, Toolset};
 
 /// One extension's handlers, whatever its ecosystem. A hook reports its own faults.
 #[async_trait]
 pub trait Hook: Send + Sync {
+    /// Sees the request before a slash command in it runs. Gives messages for the model, or refuses the turn.
+    async fn begin_turn(&self, _request: &str, _is_continued: bool) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     /// Runs once, before the turn's first request.
     async fn prepare_turn(&self, _: &mut Preparation) {}
 
@@ -28,6 +33,14 @@ pub trait Hook: Send + Sync {
     async fn finish_call(&self, _: &PendingCall, _: &mut ToolOutput, _: &Call<'_>) {}
 
     async fn note_blocked_call(&self, _: &PendingCall, _: &Call<'_>) {}
+
+    /// Runs after each step, with the answer if the model would stop here. Gives why it may not, or fails the turn.
+    async fn finish_step(&self, _answer: Option<&str>) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// Runs however the turn ends, while its sandbox is still there.
+    async fn end_turn(&self) {}
 
     /// A turn has at most one step hook.
     fn step_hook(self: Arc<Self>) -> Option<Arc<dyn StepHook>> {

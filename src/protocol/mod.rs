@@ -8,6 +8,7 @@ mod change;
 mod error;
 mod event;
 mod hook;
+mod input_block;
 mod kept_file;
 mod media;
 mod message;
@@ -34,6 +35,7 @@ pub use change::{ChangeSet, ChangedBy, FileChange, FolderChange, LostRef, Reposi
 pub use error::{Context, Error, Kind, Result};
 pub use event::{Event, EventBody, EventSink, Spending};
 pub use hook::{Blocked, Hook, PendingCall, Preparation};
+pub use input_block::{escape_input_end, input_block};
 pub use kept_file::KeptFile;
 pub use media::{Attachment, AttachmentKind, Audience, Media, Upload, sha256_hex};
 pub use message::{Message, Part, PartContent, ToolCall, ToolResult, UserPart};

@@ -1,5 +1,6 @@
 //! The models that vis can ask: the table of them, and a client for each wire format.
 
+mod alias;
 mod auth;
 mod body;
 mod cloud;
@@ -23,6 +24,7 @@ mod think;
 mod throttle;
 mod wire;
 
+pub use self::alias::{is_alias, resolve_alias};
 pub use self::auth::{KeyCommandOpener, Token, TokenSource, identity_tokens_in_files};
 pub use self::credentials::{key_variables, secrets_in, shared_variables};
 #[cfg(feature = "local")]

@@ -41,6 +41,8 @@ impl EntrySummary {
             }
             Described::Hook {} => "Hook.".into(),
             Described::Provider {} => "Provider.".into(),
+            Described::Agent {} => "Sub-agent.".into(),
+            Described::Rule {} => "Rule.".into(),
         };
         Self { heading, synopsis, facts, tables }
     }

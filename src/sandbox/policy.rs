@@ -83,6 +83,12 @@ impl Policy {
         Self { level, paths, rules: OnceLock::new(), temp: TempFolder::default(), private_tmp: OnceLock::new() }
     }
 
+    /// What the file tools may read by default, for reading a project's files before its turn has a policy.
+    pub(crate) fn for_reading(workspace: &Path, vis_home: &Path) -> Self {
+        let (workspace, vis_home) = (workspace.to_owned(), vis_home.to_owned());
+        Self::new(Level::Read, SandboxPaths { workspace, vis_home, ..SandboxPaths::default() })
+    }
+
     /// The policy's paths with `folders` writable too, except those that are hidden or hold the home folder.
     /// None if that adds nothing.
     pub(crate) fn granting(&self, folders: &[PathBuf]) -> Option<SandboxPaths> {

@@ -16,7 +16,7 @@ use crate::protocol::{Context, Error, Kind, Result, sha256_hex};
 
 pub const FOLDER: &str = "trust";
 pub(super) const SETTINGS: &str = ".vis/settings.toml";
-const CODE_PARTS: [&str; 4] = [".vis/extensions", ".vis/agents", ".mcp.json", ".pi/extensions"];
+const CODE_PARTS: [&str; 5] = [".vis/extensions", ".vis/agents", ".mcp.json", ".pi/extensions", ".claude/agents"];
 /// The limits on each part in `CODE_PARTS`, since a link may lead anywhere.
 const MAX_ENTRIES: usize = 10_000;
 const MAX_BYTES: usize = 64 << 20;
@@ -55,7 +55,7 @@ struct TrustRecord {
     workspace: String,
     /// The digest of each part that is trusted; null for one that was not there.
     parts: BTreeMap<String, Option<String>>,
-    /// The digest of each file that the project's MCP servers run.
+    /// The digest of each file that the project's MCP servers run, and of the hooks in each of its settings files.
     #[serde(default)]
     scripts: BTreeMap<String, String>,
 }

@@ -17,6 +17,7 @@ use crate::protocol::{Call, Cancel, Level, Tool, ToolOutput, ToolSpec};
 use crate::sandbox::Denial;
 use crate::workspace::CommandGuard;
 
+pub const NO_OUTPUT: &str = "[No output.]";
 pub const TIMEOUT_DESCRIPTION: &str = "Seconds. Raise it for a command that takes over a few minutes";
 
 pub(super) struct Bash {
@@ -77,7 +78,7 @@ impl Bash {
         }
         let output = match failure {
             Some(failure) => ToolOutput::error(with_note(&text, &failure)),
-            None if text.is_empty() => ToolOutput::text(with_note("", "No output.")),
+            None if text.is_empty() => ToolOutput::text(NO_OUTPUT),
             None => ToolOutput::text(text),
         };
         Ok(ToolContext::after_command(changing, output).await)

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use crate::file::find_program;
-use crate::process::{Exit, Running, Sandbox};
+use crate::process::{Exit, Running, Sandbox, Streams};
 use crate::protocol::{Cancel, CancelReason, DeniedHost, Error};
 
 /// How much of the end of the output of `--setup` is kept.
@@ -26,7 +26,11 @@ pub(super) enum CommandEnd {
 }
 
 pub(super) fn start(sandbox: &Sandbox, script: &str, cwd: &Path) -> Result<Running, String> {
-    sandbox.spawn(&SHELL, &["-c", "--", script], cwd, None).map_err(|cause| match cause.kind() {
+    start_with(sandbox, script, cwd, Streams { input: None, output: None })
+}
+
+pub fn start_with(sandbox: &Sandbox, script: &str, cwd: &Path, streams: Streams) -> Result<Running, String> {
+    sandbox.spawn(&SHELL, &["-c", "--", script], cwd, streams).map_err(|cause| match cause.kind() {
         io::ErrorKind::ArgumentListTooLong => "the command is too long; write it to a file and run that".into(),
         _ if script.contains('\0') => "a command cannot hold a NUL character; use printf '\\0'".into(),
         _ => format!("cannot run {} in {}: {cause}", SHELL.display(), cwd.display()),
@@ -83,7 +87,7 @@ pub(super) async fn wait_for_check(
 }
 
 /// Says how the command failed, if it did.
-pub(super) fn exit_note(exit: Exit) -> Option<String> {
+pub fn exit_note(exit: Exit) -> Option<String> {
     match exit {
         Exit::Code(0) => None,
         Exit::Code(code) => Some(format!("The command exited with code {code}.")),

@@ -23,6 +23,7 @@ mod repeated_lines;
 mod rewrite;
 mod routine_lines;
 mod setup;
+pub mod shell;
 mod terminal;
 mod tracked;
 mod verifier;
@@ -31,8 +32,9 @@ mod write;
 
 use std::sync::Arc;
 
-pub use bash::TIMEOUT_DESCRIPTION;
+pub use bash::{NO_OUTPUT, TIMEOUT_DESCRIPTION};
 pub use capture::fit_to_page;
+pub use command::{exit_note, start_with};
 pub use context::{TimeLimits, ToolContext};
 pub use page::{cut_to_size, with_note};
 pub use preview::preview;

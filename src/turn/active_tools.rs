@@ -46,6 +46,34 @@ impl<'a, 'r> ActiveTools<'a, 'r> {
         }
     }
 
+    /// Shows the hooks the request as it was given. Gives their messages for the model.
+    pub async fn begin(&self) -> Result<Additions> {
+        let mut additions = Additions::default();
+        for hook in &self.extensions.hooks {
+            let request = self.recorder.state().turn.request.clone();
+            let begun = self.unless_cancelled(hook.begin_turn(&request, self.prefix.earlier.is_some())).await?;
+            additions.messages.extend(begun.map_err(|error| self.env.redactor().error(error))?);
+        }
+        Ok(additions)
+    }
+
+    /// Whether a hook sends the model on, which has then been told why.
+    pub async fn is_sent_on(&self, agent: &mut Agent<'_>, answer: Option<&str>) -> Result<bool> {
+        let mut messages = Vec::new();
+        for hook in &self.extensions.hooks {
+            let finished = self.unless_cancelled(hook.finish_step(answer)).await?;
+            messages.extend(finished.map_err(|error| self.env.redactor().error(error))?);
+        }
+        let is_sent_on = !messages.is_empty();
+        self.add(agent, Additions { messages, ..Additions::default() }).map(|()| is_sent_on)
+    }
+
+    pub async fn end(&self) {
+        for hook in &self.extensions.hooks {
+            hook.end_turn().await;
+        }
+    }
+
     /// Runs the hooks that come before the first step, and gives what they add. None if one has handled the prompt.
     pub async fn prepare(&mut self) -> Result<Option<Additions>> {
         let has_hooks = !self.extensions.hooks.is_empty();

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use super::env::TurnEnv;
 use super::recorder::Recorder;
-use crate::agent::{Agent, escape_input_end};
+use crate::agent::Agent;
 use crate::check::{CheckChanges, CheckGuard, EarlierChanges, reports_failed_tests};
 use crate::protocol::{
     Cancel, ChangedBy, Content, Context, Error, EventSink, FileChange, Kind, Result, Status, Turn, Verdict,
-    is_shortening_note,
+    escape_input_end, is_shortening_note,
 };
 use crate::store::{SecretCopies, Store, TurnKey};
 use crate::tool::{Verification, Verifier};

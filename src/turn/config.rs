@@ -14,6 +14,7 @@ use crate::agent::{Budget, Deadline, Limits};
 use crate::app::Vis;
 use crate::notebook::agents::AgentDefinition;
 use crate::protocol::{Error, Kind, Level, Reasoning, Result};
+use crate::provider;
 use crate::sandbox::Hosts;
 use crate::settings::Settings;
 use crate::settings::keys::{self, TypedKey};
@@ -27,6 +28,8 @@ const PROJECT_SETTINGS: &str = "/.vis/settings.toml";
 /// How a turn runs. It never changes once it is resolved.
 pub struct TurnConfig {
     pub(super) origin: TurnOrigin,
+    /// The agent that the turn runs as.
+    pub(super) agent_name: Option<String>,
     pub(super) model: ModelConfig,
     pub(super) prompt: PromptConfig,
     pub access: AccessConfig,
@@ -49,6 +52,10 @@ pub struct TurnConfig {
 pub(super) struct ModelConfig {
     /// None for the default model of the first provider that has its key.
     pub name: Option<String>,
+    /// An agent's `opus` or the like, which takes the place of `name` if it has a key.
+    pub alias: Option<String>,
+    /// Whether the caller has named the model, which then beats a command's.
+    pub is_given: bool,
     pub fallback: Option<String>,
     /// The models of later attempts.
     pub escalation: Vec<String>,
@@ -83,11 +90,19 @@ pub(super) struct ToolConfig {
     /// An agent's list may name tools that do not exist here.
     pub is_list_of_agent: bool,
     pub denied: Vec<String>,
+    /// These may name tools that do not exist here.
+    pub denied_by_agent: Vec<String>,
     /// Optional tools that the turn has without a list.
     pub extra: Vec<String>,
     pub time_limits: TimeLimits,
     /// Whether the model's code may read other sessions.
     pub reads_other_sessions: bool,
+}
+
+impl ToolConfig {
+    pub fn all_denied(&self) -> impl Iterator<Item = &String> {
+        self.denied.iter().chain(&self.denied_by_agent)
+    }
 }
 
 pub(super) struct ExtensionConfig {
@@ -169,6 +184,7 @@ impl TurnConfig {
         origin.inherited.extensions = None;
 
         Ok(Self {
+            agent_name: agent.map(|agent| agent.name.clone()),
             model: model(input, options, session.model, settings),
             prompt: PromptConfig {
                 system: options.system.clone(),
@@ -228,6 +244,10 @@ fn model(input: &TurnInput, options: &TurnOptions, of_session: Option<String>, s
     let of_agent = input.agent.as_ref().map(|agent| agent.model.clone()).filter(|name| !name.is_empty());
     // A sub-agent's options are only its parent's, so its own model beats them.
     let is_subagent = input.origin.inherited.depth > 0;
+    let (alias, of_agent) =
+        if of_agent.as_deref().is_some_and(provider::is_alias) { (of_agent, None) } else { (None, of_agent) };
+    // Each attempt is given its model by name.
+    let is_given = options.model.is_some() || options.attempts_flag().is_some();
     let asked = if is_subagent { of_agent.or(options.model.clone()) } else { options.model.clone().or(of_agent) };
     let of_settings = settings.get(keys::MODEL).map(str::to_owned);
     let name = match settings.overrides_session(keys::MODEL) {
@@ -236,6 +256,8 @@ fn model(input: &TurnInput, options: &TurnOptions, of_session: Option<String>, s
     };
     ModelConfig {
         name,
+        alias: alias.filter(|_| is_subagent || !is_given),
+        is_given,
         fallback: options.fallback_model.clone().or_else(|| settings.get(keys::FALLBACK_MODEL).map(str::to_owned)),
         escalation: options.escalate.clone(),
         reasoning: options.reasoning.or(settings.get(keys::REASONING)),
@@ -331,6 +353,7 @@ fn tools(input: &TurnInput, options: &TurnOptions, settings: &Settings) -> ToolC
         list: options.tools.as_deref().map(tool_names).or_else(|| of_agent(input.agent.as_ref()?)),
         is_list_of_agent: options.tools.is_none(),
         denied: tool_names(&options.deny_tools),
+        denied_by_agent: input.agent.as_ref().map(|agent| agent.denied_tools.clone()).unwrap_or_default(),
         extra: settings.get(keys::EXTRA_TOOLS).unwrap_or_default(),
         time_limits: TimeLimits { command: limit(keys::COMMAND_TIMEOUT), check: limit(keys::CHECK_TIMEOUT) },
         reads_other_sessions: settings.get(keys::INTROSPECTION) == Some(true),

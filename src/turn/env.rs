@@ -11,6 +11,7 @@ use super::watchdog::StartLimits;
 use crate::protocol::{Model, Result, Schema, Upload};
 use crate::secret::Redactor;
 use crate::session::redaction;
+use crate::settings::TrustState;
 use crate::tool::Verifier;
 
 pub(super) struct TurnEnv {
@@ -39,11 +40,17 @@ impl TurnEnv {
         let agent = input.agent.as_ref().filter(|_| input.attempt.is_none());
         let mut prompt = agent.map_or_else(|| input.prompt.clone(), |agent| agent.prompt(&input.prompt));
         let is_command = !config.prompt.is_literal && command::is_command(&tools.extensions.all, &prompt);
-        // This teaches the redactor the models' keys, so it comes before any input is redacted.
-        let providers = Providers::open(&tools, is_command, limits)?;
-
         let mut warnings = input.warnings.clone();
-        warnings.extend(tools.warnings().iter().map(|warning| redactor.text(warning).into_owned()));
+        let mut of_command =
+            tools.extensions.all.model_of_command(&prompt).filter(|_| is_command && !config.model.is_given);
+        if let Some(model) = of_command.take_if(|_| !tools.vis.project().is_trusted()) {
+            warnings.push(TrustState::Untrusted.ignored(&format!("the command's model `{model:.80}`")));
+        }
+        // This teaches the redactor the models' keys, so it comes before any input is redacted.
+        let providers = Providers::open(&tools, is_command, of_command.or(config.model.alias.as_deref()), limits)?;
+        warnings.extend(
+            tools.warnings().iter().chain(&providers.warning).map(|warning| redactor.text(warning).into_owned()),
+        );
         let mut uploads = input.uploads.clone();
         let mut held_secret = false;
         for upload in &mut uploads {

@@ -3,6 +3,7 @@
 use super::config::TurnConfig;
 use super::workspace::TurnWorkspace;
 use crate::app::Vis;
+use crate::ext::claude::ClaudeScope;
 use crate::ext::{DraftRoot, ExtensionSearch, Extensions, Freshness, Origin};
 use crate::protocol::{Error, Kind, Result};
 use crate::sandbox::Checkout;
@@ -34,7 +35,10 @@ impl<'a> ExtensionLoader<'a> {
 
     pub fn search<'s>(&'s self, settings: &'s Settings) -> ExtensionSearch<'s> {
         let wanted = &self.config.extensions;
+        let workspace = self.vis.workspace();
+        let base = self.config.origin.inherited.instructions.as_deref();
         ExtensionSearch {
+            claude: Some(base.map_or(ClaudeScope::All(workspace), |base| ClaudeScope::RulesAt(workspace, base))),
             last: if self.config.is_hermetic { Origin::Flag } else { Origin::User },
             draft: self.draft.as_ref(),
             branch: wanted.branch.as_deref(),

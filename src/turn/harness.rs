@@ -58,7 +58,9 @@ impl Harness for TurnHarness<'_, '_, '_> {
     }
 
     async fn after_step(&mut self, agent: &mut Agent<'_>, answer: Option<String>) -> Result<Option<Answer>> {
-        self.tools.end_step(agent, answer).await
+        let answer = self.tools.end_step(agent, answer).await?;
+        let is_sent_on = self.tools.is_sent_on(agent, answer.as_ref().map(|answer| &*answer.text)).await?;
+        Ok(answer.filter(|_| !is_sent_on))
     }
 
     async fn check(&mut self, agent: &mut Agent<'_>, answer: Answer) -> Result<Option<String>> {

@@ -1,5 +1,6 @@
 //! The system prompt and tools of a turn: the session's own, unless the turn asks for others.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::env::TurnEnv;
@@ -8,7 +9,7 @@ use super::{briefing, selection};
 use crate::ext::Dispatcher;
 use crate::protocol::{Prefix, Preparation};
 use crate::tool::DEFAULT_TOOLS;
-use crate::workspace::{self, Instructions};
+use crate::workspace::{self, InstructionReader, Instructions};
 
 const ROLE: &str = "You are vis, a coding agent that runs unattended, from a script or a CI job. Nobody can answer \
 a question, so make reasonable assumptions and finish the task. Read before you change, and check what you changed.";
@@ -93,7 +94,7 @@ fn choices(env: &TurnEnv, model: String, old: Option<&Prefix>) -> Prefix {
     Prefix {
         repairs: old.filter(|old| old.model == model).map(|old| old.repairs).unwrap_or_default(),
         model,
-        chosen_model: env.providers.main.model().name(),
+        chosen_model: env.providers.replaced.clone().unwrap_or_else(|| env.providers.main.model().name()),
         chosen_tools: list.clone().unwrap_or_else(earlier_list),
         is_tool_list_given: list.is_some() || was_list_given,
         custom_system: env.redacted(&prompt.system).or_else(earlier_system),
@@ -126,12 +127,11 @@ fn system_prompt(env: &TurnEnv, extensions: &ExtensionSet, prefix: &Prefix) -> (
     let instructions = if prefix.is_hermetic {
         Instructions::default()
     } else {
-        workspace::instructions(
-            &env.tools.workspace.visible,
-            env.config().origin.inherited.instructions.as_deref(),
-            env.tools.context.sandbox().policy(),
-            &extensions.all.skills(),
-        )
+        let visible = &env.tools.workspace.visible;
+        let source = visible.at(env.config().origin.inherited.instructions.as_deref().unwrap_or(visible.root()));
+        let denial = |path: &Path| extensions.all.claude.as_ref()?.file_denial(source.root(), path, false);
+        let reader = InstructionReader::new(&source, env.tools.context.sandbox().policy(), env.redactor(), &denial);
+        workspace::instructions(visible, reader, &extensions.all.skills())
     };
     let text = env.redactor().text(instructions.text.trim());
     let parts = [&base, &*text, prefix.appended_system.as_deref().unwrap_or_default()];

@@ -14,11 +14,15 @@ use crate::provider::{self, Options};
 pub(super) struct Providers {
     pub main: Box<dyn Provider>,
     pub fallback: Option<Box<dyn Provider>>,
+    /// The turn's own model, where that of an agent or a command has taken its place. The session stays with it.
+    pub replaced: Option<String>,
+    pub warning: Option<String>,
 }
 
 impl Providers {
     /// A turn that `is_command` may need no model, so a missing key fails it only once the model is asked.
-    pub fn open(tools: &TurnTools, is_command: bool, limits: StartLimits) -> Result<Self> {
+    /// `preferred` is used if it can be, and the turn's own model otherwise.
+    pub fn open(tools: &TurnTools, is_command: bool, preferred: Option<&str>, limits: StartLimits) -> Result<Self> {
         let config = &tools.config.model;
         let key_commands = KeyCommands::new(tools.vis.project(), &tools.settings, &tools.config.access.writable);
         let options = Options {
@@ -36,12 +40,24 @@ impl Providers {
             let is_fallback = inherited.is_some_and(|first| provider_of(&name, &tools.settings) != first);
             open(&name, tools, &Options { is_fallback, ..options.clone() })
         };
-        let main = match name.and_then(open_main) {
+        let mut main = match name.and_then(open_main) {
             Err(error) if is_command && error.kind == Kind::MissingCredentials => Box::new(NoModel::new(error)),
             opened => opened?,
         };
+        let own = main.model().clone();
+        let first = inherited.unwrap_or(&own.provider);
+        let (mut replaced, mut warning) = (None, None);
+        if let Some(preferred) = preferred {
+            let name = provider::resolve_alias(preferred, &own, &tools.settings);
+            match open_beside(&name, Some(first), tools, &options) {
+                Ok(opened) => (main, replaced) = (opened, Some(own.name()).filter(|_| !own.id.is_empty())),
+                Err(error) => {
+                    warning = Some(format!("using {} in place of `{preferred}`: {}", own.name(), error.message))
+                }
+            }
+        }
         let options = Options { has_fallback: false, ..options };
-        let open_other = |name: &String| open_beside(name, inherited.or(Some(&main.model().provider)), tools, &options);
+        let open_other = |name: &String| open_beside(name, Some(first), tools, &options);
         let fallback = config.fallback.as_ref().map(open_other).transpose()?;
         // A missing key or price must not come to light only once the first model has been paid.
         let later: Vec<_> = config.escalation.iter().map(open_other).collect::<Result<_>>()?;
@@ -52,7 +68,8 @@ impl Providers {
         for fetch in [&main].into_iter().chain(&fallback).chain(&later).filter_map(|provider| provider.prefetch_key()) {
             limits.wait_for(fetch)?;
         }
-        Ok(Self { main: wrap(main, tools)?, fallback: fallback.map(|provider| wrap(provider, tools)).transpose()? })
+        let fallback = fallback.map(|provider| wrap(provider, tools)).transpose()?;
+        Ok(Self { main: wrap(main, tools)?, fallback, replaced, warning })
     }
 }
 
@@ -78,7 +95,7 @@ fn wrap(provider: Box<dyn Provider>, tools: &TurnTools) -> Result<Box<dyn Provid
 
 /// The URL, key and extra body that were given for the provider `first` must not reach another.
 fn open_beside(name: &str, first: Option<&str>, tools: &TurnTools, options: &Options) -> Result<Box<dyn Provider>> {
-    if first.is_none_or(|first| name.split('/').next() == Some(first)) {
+    if first.is_none_or(|first| provider_of(name, &tools.settings) == first) {
         return open(name, tools, options);
     }
     open(name, tools, &Options { is_fallback: true, extra_body: None, ..options.clone() })

@@ -89,19 +89,24 @@ async fn run_started(recorder: &Recorder<'_>, env: &TurnEnv, prefix: TurnPrefix,
 
     let mut tools = ActiveTools::new(env, recorder, cancel, prefix);
     let outcome = run_agent(recorder, env, &mut tools, cancel).await;
+    let overdue = || async {
+        cancel.cancelled().await;
+        tokio::time::sleep(END_HOOK_TIMEOUT).await;
+    };
+    tokio::select! {
+        biased;
+        () = tools.end() => {}
+        () = overdue() => {}
+    }
     if let Some(hook) = tools.step_hook() {
         let status = match (&outcome, cancel.reason()) {
             (Ok(()), _) => Status::Completed,
             (_, Some(_)) => Status::Cancelled,
             _ => Status::Failed,
         };
-        let overdue = async {
-            cancel.cancelled().await;
-            tokio::time::sleep(END_HOOK_TIMEOUT).await;
-        };
         tokio::select! {
             added = hook.end(status, env.config().origin.keeps_hosts) => recorder.state().add_blocks(tools.redacted(added)?)?,
-            () = overdue => {}
+            () = overdue() => {}
         }
     }
     outcome
@@ -113,6 +118,7 @@ async fn run_agent<'a, 'r>(
     tools: &mut ActiveTools<'a, 'r>,
     cancel: &'a Cancel,
 ) -> Result<()> {
+    let opening = tools.begin().await?;
     if !command::run(recorder, &env.tools, cancel).await? {
         return Ok(());
     }
@@ -150,6 +156,7 @@ async fn run_agent<'a, 'r>(
         // Where it follows the request, a small model answers the account instead.
         agent.add(Content::Instruction { text: account, is_preface: true })?;
     }
+    tools.add(&mut agent, opening)?;
     tools.add(&mut agent, additions)?;
     TurnHarness::new(tools, env, recorder, cancel)?.run(&mut agent).await
 }

@@ -109,7 +109,12 @@ impl<'a> Selector<'a> {
     }
 
     fn is_denied(&self, name: &str) -> bool {
-        self.tools.config.tools.denied.iter().any(|denied| denied == name)
+        self.tools.config.tools.all_denied().any(|denied| denied == name)
+    }
+
+    /// A project that defines agents for Claude Code expects the model to delegate to them.
+    fn has_project_agents(&self) -> bool {
+        self.extensions.all.claude.as_ref().is_some_and(|project| project.has_agents())
     }
 
     fn add_extension_tools(&mut self) {
@@ -141,6 +146,8 @@ impl<'a> Selector<'a> {
             Some(list) => list.iter().any(|listed| listed == name),
             None => {
                 DEFAULT_TOOLS.contains(&name) || name == GIVE_UP || self.tools.config.origin.extra_tools.contains(&name)
+                    // An agent gets no tool that its parent lacks, and most ask for these.
+                    || self.has_project_agents() && ["grep", "find"].contains(&name)
             }
         };
         let mut names: Vec<_> = ALL_TOOLS.into_iter().filter(|name| is_chosen(name)).collect();
@@ -160,6 +167,7 @@ impl<'a> Selector<'a> {
     fn add_optional_tools(&mut self) {
         let TurnTools { vis, config, services, context, .. } = self.tools;
         let mut wanted = self.list.unwrap_or(&config.tools.extra).to_vec();
+        wanted.extend((self.list.is_none() && self.has_project_agents()).then(|| "subagent".to_owned()));
         wanted.retain(|name| is_optional(name) && !self.is_denied(name));
         let is_wanted = |name: &str| wanted.iter().any(|wanted| wanted == name);
         let mut tools = Vec::<Arc<dyn Tool>>::new();
@@ -227,7 +235,8 @@ impl<'a> Selector<'a> {
 
     fn why_withheld(&self, owner: &Extension, tool: &ToolDeclaration) -> Option<String> {
         let is_in = |list: &[String]| list.iter().any(|name| is_named(name, owner, tool));
-        if is_in(&self.tools.config.tools.denied) || self.list.is_some_and(|list| !is_in(list)) {
+        let is_denied = self.tools.config.tools.all_denied().any(|name| is_named(name, owner, tool));
+        if is_denied || self.list.is_some_and(|list| !is_in(list)) {
             return Some("--tools or --deny-tools leaves it out".into());
         }
         let needed = tool.tag.level();

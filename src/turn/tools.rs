@@ -10,6 +10,7 @@ use super::sandbox;
 use super::services::{ServedSession, TurnServices};
 use super::workspace::TurnWorkspace;
 use crate::app::{OfferedTools, Vis};
+use crate::ext::claude::{Subagent, TurnHook};
 use crate::ext::python::Interpreter;
 use crate::ext::{Extensions, runtime};
 use crate::process::Sandbox;
@@ -18,7 +19,7 @@ use crate::sandbox::{Environment, SandboxPaths};
 use crate::secret::Redactor;
 use crate::settings::Settings;
 use crate::tool::ToolContext;
-use crate::workspace::SecretFiles;
+use crate::workspace::{Globs, SecretFiles};
 
 pub(super) struct TurnTools {
     pub vis: Vis,
@@ -32,6 +33,8 @@ pub(super) struct TurnTools {
     pub services: Arc<TurnServices>,
     pub proxies: Proxies,
     pub client_tools: OfferedTools,
+    /// For the project's `.claude`. A reload keeps it, since the model may have written other rules.
+    project_hook: Option<Arc<dyn Hook>>,
     paths: SandboxPaths,
     environment: Arc<Environment>,
     interpreter: OnceLock<Arc<dyn Tool>>,
@@ -66,7 +69,7 @@ impl TurnTools {
         let log_redactor = vis.share_with_log(&redactor);
         let client_tools = session.as_ref().map(|session| vis.client_tools().offered_in(&session.id));
         let services = TurnServices::new(vis, &config, &workspace, &settings, &redactor, session, run_turn);
-        let hooks = extensions.hooks(&(services.clone() as _));
+        let mut hooks = extensions.hooks(&(services.clone() as _));
 
         let access = &config.access;
         let proxies = Proxies::new(&access.hosts, &hooks);
@@ -76,7 +79,15 @@ impl TurnTools {
         let environment = sandbox::environment(&config, &settings);
         let sandbox = Sandbox::new(access.level, paths.clone(), environment.clone(), proxies.at(access.level));
         let context = ToolContext::new(workspace.visible.clone(), sandbox, redactor, config.tools.time_limits);
-        context.protect(access.protected.clone());
+        let mut project_hook = None;
+        match &extensions.claude {
+            Some(project) => {
+                context.protect(Globs::new(&[access.protected.patterns(), &project.protected()].concat())?);
+                project_hook = TurnHook::open(project, &context, services.clone(), subagent(&config));
+            }
+            None => context.protect(access.protected.clone()),
+        }
+        hooks.extend(project_hook.clone());
         guard_files(&context, &hooks);
 
         Ok(Self {
@@ -89,6 +100,7 @@ impl TurnTools {
             services,
             proxies,
             client_tools: client_tools.unwrap_or_default(),
+            project_hook,
             paths,
             environment,
             interpreter: OnceLock::new(),
@@ -98,7 +110,8 @@ impl TurnTools {
 
     pub fn reload(&self, old: &ExtensionSet, generation: u64) -> Result<ExtensionSet> {
         let all = self.loader().reload(&old.all, &self.settings, generation)?;
-        Ok(ExtensionSet { hooks: all.hooks(&self.shared_services()), all, generation: Some(generation) })
+        let hooks = all.hooks(&self.shared_services()).into_iter().chain(self.project_hook.clone()).collect();
+        Ok(ExtensionSet { hooks, all, generation: Some(generation) })
     }
 
     fn loader(&self) -> ExtensionLoader<'_> {
@@ -150,6 +163,12 @@ impl ExtensionSet {
     pub fn has_network_filter(&self) -> bool {
         self.hooks.iter().any(|hook| hook.guards_network())
     }
+}
+
+fn subagent(config: &TurnConfig) -> Option<Subagent> {
+    let inherited = &config.origin.inherited;
+    let name = config.agent_name.clone().filter(|_| inherited.depth > 0)?;
+    Some(Subagent { name, parent_session_id: inherited.parent_session_id.clone() })
 }
 
 fn guard_files(context: &ToolContext, hooks: &[Arc<dyn Hook>]) {

@@ -21,15 +21,45 @@ impl<'a> FrontMatter<'a> {
         self.markdown.trim_start().split_inclusive('\n').skip(self.lines.len() + 2).collect()
     }
 
-    /// The value on one line; None if it is missing or empty.
-    pub fn get(&self, key: &str) -> Option<String> {
+    /// False where the two lines of `---` are only rules around prose.
+    pub fn has_fields(&self) -> bool {
+        let first = self.lines.iter().find(|line| !line.is_empty() && !line.starts_with('#'));
+        first.and_then(|line| line.split_once(':')).is_some_and(|(name, _)| !name.trim().contains(' '))
+    }
+
+    /// What follows the key on its line, and the lines that belong to it.
+    fn field(&self, key: &str) -> Option<(&'a str, impl Iterator<Item = &'a str>)> {
         let margin = self.lines.iter().find(|line| !line.is_empty()).map_or(0, |line| indent(line));
-        let (index, first) = self.lines.iter().enumerate().find_map(|(index, line)| {
+        let (index, first) = self.lines.iter().copied().enumerate().find_map(|(index, line)| {
             let (name, value) = line.split_once(':')?;
             let name = name.trim().trim_matches(['"', '\'']);
             (indent(line) <= margin && name.eq_ignore_ascii_case(key)).then_some((index, value.trim()))
         })?;
-        let more = self.lines[index + 1..].iter().copied().take_while(|line| line.is_empty() || indent(line) > margin);
+        let belongs =
+            move |line: &&str| line.is_empty() || indent(line) > margin || line.trim_start().starts_with("- ");
+        Some((first, self.lines[index + 1..].iter().copied().take_while(belongs)))
+    }
+
+    /// The items of a YAML list, or of text with commas. None if the key is missing or has no value, unlike `[]`.
+    pub fn list(&self, key: &str) -> Option<Vec<String>> {
+        let (first, more) = self.field(key)?;
+        let lines = std::iter::once(first).filter(|first| !is_block_header(first)).chain(more);
+        let lines =
+            lines.map(|line| without_comment(line).trim()).filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let text = lines.map(|line| line.strip_prefix("- ").unwrap_or(line)).collect::<Vec<_>>().join(",");
+        let mut depth = 0;
+        let is_separator = |letter: char| {
+            depth += i32::from("({".contains(letter)) - i32::from(")}".contains(letter));
+            letter == ',' && depth <= 0
+        };
+        let items = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(&text).split(is_separator);
+        let items = items.map(|item| item.trim_matches([' ', '\t', '"', '\''])).filter(|item| !item.is_empty());
+        (!text.is_empty()).then(|| items.map(str::to_owned).collect())
+    }
+
+    /// The value on one line; None if it is missing or empty.
+    pub fn get(&self, key: &str) -> Option<String> {
+        let (first, more) = self.field(key)?;
         let value = if is_block_header(first) {
             one_line(more)
         } else {
@@ -92,6 +122,21 @@ mod tests {
             assert_eq!(description(fields).as_deref(), Some(expected), "{fields}");
         }
         assert_eq!(description("name: only"), None);
+    }
+
+    #[test]
+    fn lists_are_read_in_each_style_that_people_use() {
+        let list = |fields: &str| FrontMatter::of(&format!("---\n{fields}\nname: x\n---")).unwrap().list("paths");
+        for fields in [
+            "paths: a b, *.{c,d}",
+            "paths: \"a b, *.{c,d}\"",
+            "paths: [a b, '*.{c,d}'] # two",
+            "paths:\n- a b\n- \"*.{c,d}\"",
+            "paths:\n  - a b\n  # a comment\n\n  - '*.{c,d}'",
+        ] {
+            assert_eq!(list(fields).unwrap(), ["a b", "*.{c,d}"], "{fields}");
+        }
+        assert_eq!((list("paths: []"), list("paths:")), (Some(Vec::new()), None));
     }
 
     proptest! {

@@ -6,12 +6,28 @@ use crate::file::{SAVE_AS_UTF8, decode_head, head_of};
 use crate::sandbox::{Access, Policy};
 
 /// Instructions are paid for on every request.
-pub(super) const MAX_TEXT_BYTES: usize = 64 * 1024;
+pub const MAX_TEXT_BYTES: usize = 64 * 1024;
 /// Enough for that much text in UTF-32.
 const MAX_FILE_BYTES: usize = 4 * MAX_TEXT_BYTES + 8;
+/// These bound a search where a link leads to a large tree.
+const MAX_DEPTH: usize = 6;
+const MAX_ENTRIES: usize = 5000;
+
+pub(super) fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md"))
+}
+
+/// In a folder and below it, by name, without hidden ones.
+pub fn markdown_files(policy: &Policy, folder: &Path) -> Vec<PathBuf> {
+    let located = policy.locate(folder);
+    let walk = walkdir::WalkDir::new(&located).follow_links(true).min_depth(1).max_depth(MAX_DEPTH).sort_by_file_name();
+    let shown = walk.into_iter().filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let files = shown.take(MAX_ENTRIES).flatten().filter(|it| !it.file_type().is_dir() && is_markdown(it.path()));
+    files.filter_map(|entry| Some(folder.join(entry.path().strip_prefix(&located).ok()?))).collect()
+}
 
 /// The entries of a folder with one of these names in any letter case: by name, the exact spelling first.
-pub(super) fn files_named(policy: &Policy, folder: &Path, names: &[&str]) -> Vec<PathBuf> {
+pub fn files_named(policy: &Policy, folder: &Path, names: &[&str]) -> Vec<PathBuf> {
     let ranked = policy.locate(folder).read_dir().into_iter().flatten().flatten().filter_map(|entry| {
         let found = entry.file_name();
         let rank = names.iter().position(|name| found.eq_ignore_ascii_case(name))?;
@@ -23,7 +39,7 @@ pub(super) fn files_named(policy: &Policy, folder: &Path, names: &[&str]) -> Vec
 }
 
 /// The start of a regular text file that the tools may read, with LF line ends.
-pub(super) fn read_markdown(policy: &Policy, path: &Path) -> Result<String, String> {
+pub fn read_markdown(policy: &Policy, path: &Path) -> Result<String, String> {
     let path = policy.real_path(path).map_err(|cause| cause.to_string())?;
     policy.check(&path, Access::Read).map_err(|denial| format!("it leads to {}: {denial}", path.display()))?;
     let head = policy.open(&path).and_then(|file| head_of(file, MAX_FILE_BYTES));

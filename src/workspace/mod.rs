@@ -15,9 +15,11 @@ mod git_settings;
 mod globs;
 mod head_commit;
 mod ignore_file;
+mod instruction_reader;
 mod instructions;
 mod journal;
 mod markdown_file;
+mod mentions;
 mod parallel;
 mod patch;
 mod refs;
@@ -42,8 +44,11 @@ pub use folders::restore_folders;
 pub use front_matter::FrontMatter;
 pub use globs::{Globs, without_dots};
 pub use head_commit::HeadCommit;
-pub use instructions::{INSTRUCTION_FILES, Instructions, instructions};
+pub use instruction_reader::{InstructionReader, MAX_IMPORT_DEPTH, imported_path};
+pub use instructions::{CLAUDE_FOLDER, INSTRUCTION_FILES, Instructions, RuleFile, instructions, rule_files};
 pub use journal::{JournalLocation, TurnChanges, recover_changes, remove_unused_copies};
+pub use markdown_file::{MAX_TEXT_BYTES, files_named, markdown_files, read_markdown};
+pub use mentions::mentions;
 pub use patch::FilePatch;
 pub use restoration::restore_repository;
 pub use secret_files::{SecretFiles, secrets_of_env_file};
@@ -112,7 +117,7 @@ impl Workspace {
     }
 
     /// The working folder, then each one above it up to the root.
-    fn folders_upwards(&self) -> impl Iterator<Item = &Path> {
+    pub fn folders_upwards(&self) -> impl Iterator<Item = &Path> {
         self.cwd.ancestors().take_while(|folder| folder.starts_with(self.root()))
     }
 }

@@ -128,6 +128,7 @@ fn run(block: &Block) -> Result<(), String> {
         "docs/attempts.md" if script.contains("anthropic/") => {
             scratch = scratch.env("VIS_BASE_URL", model(Wire::Messages).url());
         }
+        "docs/claude.md" => _ = scratch.write(".claude/commands/triage.md", "Label issue $0."),
         "docs/clouds.md" => {
             let (claude, other) = (model(Wire::Messages), model(Wire::Responses));
             scratch = scratch.env("VIS_BASE_URL", "").env("ANTHROPIC_BEDROCK_MANTLE_BASE_URL", claude.url());

@@ -10,6 +10,8 @@ mod attempts;
 mod batch;
 mod briefing;
 mod chat;
+mod claude_files;
+mod claude_peer;
 mod cloud_sdks;
 mod clouds;
 mod command_output;

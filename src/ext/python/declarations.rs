@@ -9,7 +9,7 @@ use serde_json::json;
 use super::contract::{Positions, Symbol};
 use super::op_hook::OpHook;
 use super::provider_table::DeclaredProvider;
-use crate::ext::{CommandDeclaration, HookDeclaration, Registration, SettingDeclaration, ShortcutDeclaration};
+use crate::ext::{CommandDeclaration, NamedDeclaration, Registration, SettingDeclaration, ShortcutDeclaration};
 use crate::settings::Settings;
 
 /// What `vis_host/declarations.py` sends.
@@ -103,14 +103,14 @@ impl Declared {
         registration
     }
 
-    fn hooks(&self) -> Vec<HookDeclaration> {
+    fn hooks(&self) -> Vec<NamedDeclaration> {
         let callbacks = self.callbacks.iter().map(|(name, doc)| (name.clone(), doc));
         let op_hooks = self.op_hooks.iter().map(|hook| (format!("{} {}", hook.phase, hook.ops.join(", ")), &hook.doc));
         let filters = self.network_filters.iter().map(|doc| ("network filter".to_owned(), doc));
         callbacks
             .chain(op_hooks)
             .chain(filters)
-            .map(|(name, doc)| HookDeclaration { name, description: doc.clone() })
+            .map(|(name, doc)| NamedDeclaration { name, description: doc.clone() })
             .collect()
     }
 

@@ -64,7 +64,12 @@ impl Interpreter {
         let own = Some(context.workspace.root().join(".venv/bin/python"));
         let own = own.filter(|it| is_own_wanted && context.sandbox().policy().locate(it).exists());
         let spawn = move |program: &Path, arguments: &[&str], streams: Streams| {
-            let running = context.sandbox().spawn(program, arguments, context.workspace.cwd(), streams.input)?;
+            let running = context.sandbox().spawn(
+                program,
+                arguments,
+                context.workspace.cwd(),
+                Streams { output: None, ..streams },
+            )?;
             Ok(Child::watch(Self::NAME.into(), running, ()))
         };
         let command = toolchain::command(&own.unwrap_or(shared), "interpreter")?;

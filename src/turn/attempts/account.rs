@@ -1,7 +1,6 @@
 //! What the next model is told of the attempts that have failed.
 
-use crate::agent::escape_input_end;
-use crate::protocol::Turn;
+use crate::protocol::{Turn, escape_input_end};
 
 const MAX_FAILURES: usize = 3;
 const MAX_FILES: usize = 10;

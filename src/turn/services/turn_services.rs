@@ -19,6 +19,7 @@ use crate::provider::merge;
 use crate::secret::Redactor;
 use crate::settings::Settings;
 use crate::tool::{self, ToolContext};
+use crate::turn::chosen_model::provider_of;
 use crate::turn::config::TurnConfig;
 use crate::turn::input::{ExtensionCaller, Inherited, RunTurn, TurnOrigin};
 use crate::turn::options::TurnOptions;
@@ -122,6 +123,12 @@ impl TurnServices {
     fn for_child(&self, channel: &str) -> (TurnOptions, TurnOrigin) {
         let (config, in_use) = (&self.config, self.tools_in_use().ok());
         let model = in_use.as_ref().and_then(|tools| tools.model.as_ref()).map(Model::name);
+        let inherited = &config.origin.inherited;
+        // An agent or a command may have led to another provider than the one that the URL and the key are for.
+        let own = config.model.name.as_ref().map(|name| provider_of(name, &self.settings));
+        let first_provider = inherited.first_provider.clone().or(own.filter(|own| {
+            in_use.as_ref().and_then(|tools| tools.model.as_ref()).is_some_and(|model| model.provider != *own)
+        }));
         let options =
             TurnOptions { model: model.or(config.child_options.model.clone()), ..config.child_options.clone() };
         let origin = TurnOrigin {
@@ -133,7 +140,8 @@ impl TurnServices {
                 redactor: Some(self.redactor.clone()),
                 protected: config.access.protected.clone(),
                 draft: self.workspace.draft.clone(),
-                ..config.origin.inherited.clone()
+                first_provider,
+                ..inherited.clone()
             },
             ..config.origin.unattended(channel)
         };

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::iter::Peekable;
 use std::str::Chars;
 
+pub const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
 /// How deeply commands may nest inside `$(…)`.
 const MAX_DEPTH: usize = 32;
 /// Ends the growth of a variable that is assigned to itself again and again.
@@ -12,30 +13,41 @@ const MAX_VALUE_BYTES: usize = 1 << 16;
 const PAGERS: [&str; 4] = ["cat", "head", "tail", "tee"];
 
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct SimpleCommand {
+pub struct SimpleCommand {
     /// Without assignments and redirections. What is not known is `.`, since it is mostly the script's own folder.
     pub words: Vec<String>,
     /// Whether another command reads what it prints.
     pub is_output_read: bool,
-    output_file: Option<String>,
+    /// The files after `<` and `>`.
+    pub input_files: Vec<String>,
+    pub output_files: Vec<String>,
 }
 
-pub(super) type Variables = BTreeMap<String, String>;
+pub type Variables = BTreeMap<String, String>;
+
+/// The value of a variable that the text does not assign.
+pub type Unassigned = fn(&str) -> Option<String>;
+
+/// As vis's own environment has it.
+pub fn inherited(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|_| name != "PWD")
+}
 
 /// Adds the text's assignments to `variables`.
-pub(super) fn commands(text: &str, variables: &mut Variables) -> Vec<SimpleCommand> {
+pub fn commands(text: &str, variables: &mut Variables, unassigned: Unassigned) -> Vec<SimpleCommand> {
     let text = text.replace("\r\n", "\n").replace("\\\n", " ");
-    let mut parser =
-        ShellParser { letters: text.chars().peekable(), variables, commands: Vec::new(), inputs: Vec::new(), depth: 0 };
+    let (letters, commands, document_ends) = (text.chars().peekable(), Vec::new(), Vec::new());
+    let mut parser = ShellParser { letters, variables, unassigned, commands, document_ends, depth: 0 };
     parser.list(None);
-    let ShellParser { mut commands, mut inputs, .. } = parser;
+    let mut commands = parser.commands;
+    let mut inputs: Vec<_> = commands.iter().flat_map(|command| command.input_files.clone()).collect();
     let readers = commands
         .iter()
         .filter(|it| it.words.first().is_some_and(|name| ![&PAGERS[..], &["rm"]].concat().contains(&&**name)));
     inputs.extend(readers.flat_map(|command| command.words.clone()));
     for command in &mut commands {
         command.is_output_read |=
-            command.output_file.as_ref().is_some_and(|file| file != "/dev/null" && inputs.contains(file));
+            command.output_files.first().is_some_and(|file| file != "/dev/null" && inputs.contains(file));
     }
     commands
 }
@@ -43,9 +55,10 @@ pub(super) fn commands(text: &str, variables: &mut Variables) -> Vec<SimpleComma
 struct ShellParser<'a> {
     letters: Peekable<Chars<'a>>,
     variables: &'a mut Variables,
+    unassigned: Unassigned,
     commands: Vec<SimpleCommand>,
-    /// The files after `<`.
-    inputs: Vec<String>,
+    /// The words that end the here-documents of the current line.
+    document_ends: Vec<String>,
     depth: usize,
 }
 
@@ -57,7 +70,13 @@ impl ShellParser<'_> {
             let is_operator = letter.is_whitespace() || ";&|()<>#".contains(letter) || Some(letter) == end;
             if !is_operator {
                 let words = self.words(end);
-                self.add_words(pipeline.last_mut().expect("a pipeline has a command"), words);
+                // As the 2 of `2>&1`.
+                let is_descriptor = letter.is_ascii_digit()
+                    && words.concat().len() == 1
+                    && self.letters.peek().is_some_and(|next| "<>".contains(*next));
+                if !is_descriptor {
+                    self.add_words(pipeline.last_mut().expect("a pipeline has a command"), words);
+                }
                 continue;
             }
             self.letters.next();
@@ -68,6 +87,9 @@ impl ShellParser<'_> {
                 '&' if self.letters.peek() == Some(&'>') => {}
                 '|' if self.letters.next_if_eq(&'|').is_none() => pipeline.push(SimpleCommand::default()),
                 ';' | '&' | '|' | '(' | ')' | '\n' => {
+                    if letter == '\n' {
+                        self.skip_documents(&pipeline);
+                    }
                     subshells += i32::from(letter == '(') - i32::from(letter == ')' && subshells > 0);
                     self.add_pipeline(std::mem::replace(&mut pipeline, vec![SimpleCommand::default()]));
                 }
@@ -96,19 +118,37 @@ impl ShellParser<'_> {
             command.is_output_read = is_read;
             is_read |= command.words.first().is_some_and(|name| !PAGERS.contains(&&**name));
         }
-        self.commands.extend(pipeline.into_iter().filter(|command| !command.words.is_empty()));
+        let has_files = |command: &SimpleCommand| command.input_files.len() + command.output_files.len() > 0;
+        self.commands.extend(pipeline.into_iter().filter(|command| !command.words.is_empty() || has_files(command)));
+    }
+
+    /// A here-document is data, unless a shell reads it. With no line that ends it, the `<<` was a shift.
+    fn skip_documents(&mut self, pipeline: &[SimpleCommand]) {
+        let is_shell = |word: &String| SHELLS.contains(&word.rsplit('/').next().unwrap_or(word));
+        let is_code = pipeline.iter().any(|command| command.words.iter().any(is_shell));
+        for end in std::mem::take(&mut self.document_ends).into_iter().filter(|_| !is_code) {
+            let mut rest = self.letters.clone();
+            while rest.peek().is_some() {
+                if rest.by_ref().take_while(|&letter| letter != '\n').collect::<String>().trim() == end {
+                    self.letters = rest;
+                    break;
+                }
+            }
+        }
     }
 
     fn redirect(&mut self, arrow: char, command: &mut SimpleCommand, end: Option<char>) {
         if self.letters.next_if_eq(&'(').is_some() {
             return self.substitute(')');
         }
-        while self.letters.next_if(|&next| "<>& \t".contains(next)).is_some() {}
-        let file = self.words(end).join(" ");
-        if arrow == '<' {
-            self.inputs.push(file);
-        } else if file.parse::<u8>().is_err() {
-            command.output_file.get_or_insert(file);
+        let more: String = std::iter::from_fn(|| self.letters.next_if(|&next| "<>&| \t".contains(next))).collect();
+        let word = self.words(end).join(" ");
+        match (arrow, more.trim()) {
+            ('<', "<") => self.document_ends.push(word.trim_start_matches('-').into()),
+            ('<', "<<") => {}
+            _ if word.is_empty() || more.contains('&') && word.parse::<u8>().is_ok() => {}
+            ('<', _) => command.input_files.push(word),
+            _ => command.output_files.push(word),
         }
     }
 
@@ -161,9 +201,8 @@ impl ShellParser<'_> {
         let name: String = std::iter::from_fn(|| self.letters.next_if(|&letter| is_in_name(letter))).collect();
         let rest: String =
             if is_braced { self.letters.by_ref().take_while(|&it| it != '}').collect() } else { "".into() };
-        let inherited = || std::env::var(&name).ok().filter(|_| name != "PWD");
         let default = || [":-", ":=", "-"].iter().find_map(|mark| rest.strip_prefix(mark)).unwrap_or(".").to_owned();
-        self.variables.get(&name).cloned().or_else(inherited).unwrap_or_else(default)
+        self.variables.get(&name).cloned().or_else(|| (self.unassigned)(&name)).unwrap_or_else(default)
     }
 }
 
@@ -180,13 +219,14 @@ mod tests {
     /// A command whose output is read ends in `>`.
     fn shown(text: &str) -> String {
         let show = |command: SimpleCommand| command.words.join(",") + if command.is_output_read { ">" } else { "" };
-        commands(text, &mut Variables::new()).into_iter().map(show).collect::<Vec<_>>().join(" ")
+        commands(text, &mut Variables::new(), inherited).into_iter().map(show).collect::<Vec<_>>().join(" ")
     }
 
     #[test]
     fn commands_are_found_with_what_becomes_of_their_output() {
         for (text, expected) in [
             ("cd a && A=1 ./b 'c d' || e # f\r\ng", "cd,a ./b,c d e g"),
+            ("a 2>&1 <<-'E' && b\nit's text\n\tE\nsh <<E\nc\nE", "a b sh c E"),
             ("a | tee log; b | grep x", "a tee,log b> grep,x"),
             (r#"[ "$(./a 1)" = `b` ]"#, "./a,1> b> [,.,=,.,]"),
             ("diff <(a) want; b > out; c &> log; cmp out want; cat log", "a> diff,want b> c cmp,out,want cat,log"),
@@ -201,7 +241,7 @@ mod tests {
 
         #[test]
         fn a_command_is_found_whatever_follows_it(rest in r#"[aé $={}()'"`<>#\\;&|\n]{0,24}"#) {
-            let found = commands(&format!("./first x;{rest}"), &mut Variables::new());
+            let found = commands(&format!("./first x;{rest}"), &mut Variables::new(), inherited);
             prop_assert_eq!(&found[0].words, &["./first", "x"]);
         }
     }
