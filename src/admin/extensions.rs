@@ -56,8 +56,6 @@ impl Inventory {
             let warnings = extension.registration.warnings.iter();
             extensions.notes.extend(warnings.map(|warning| format!("`{}` {warning}", extension.name())));
         }
-        let of_agents = extensions.claude.iter().flat_map(|project| project.agent_warnings.clone());
-        extensions.notes.extend(of_agents);
         extensions.notes.extend_from_slice(settings.warnings());
         // What is required may well be among the places that are left out.
         let required = settings.get(keys::EXTENSIONS_REQUIRED).filter(|_| last == Origin::User).unwrap_or_default();

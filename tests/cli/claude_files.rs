@@ -203,6 +203,7 @@ fn a_guard_blocks_by_its_answer_or_its_silence_and_not_by_exit_1() {
         (json!({"command": "exit 2", "if": "Bash(echo *)"}), Some("blocked")),
         (json!({"command": "exit 2", "if": "Bash(git *)"}), None),
         (json!({"command": "sleep 600; exit 2", "async": true}), None),
+        (json!(r#"grep -q ran /dev/stdin && echo '{"decision": "block", "reason": "r"}' > /dev/stdout"#), Some(": r")),
         (json!("exit 1"), None),
     ] {
         let scratch = Scratch::new();

@@ -2,11 +2,13 @@
 //!
 //! A hook runs in the turn's sandbox. Most run a formatter or the tests, and so the code that the model has just written.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::unix::pipe;
 
 use super::hook_config::{CommandHook, Event};
 use crate::file::searchable_text;
@@ -17,7 +19,7 @@ use crate::tool::{ToolContext, exit_note, fit_to_page, start_with};
 use crate::workspace::CommandGuard;
 
 const BLOCKING_CODE: u8 = 2;
-const MAX_OUTPUT_BYTES: u64 = 8 << 20;
+const MAX_OUTPUT_BYTES: usize = 8 << 20;
 const MAX_QUOTED_CHARS: usize = 300;
 
 /// What a hook wants. Of several hooks, the lists add up.
@@ -47,6 +49,17 @@ impl Decision {
         self.warnings.extend(other.warnings);
         self.updated_input = other.updated_input.or(self.updated_input);
         self.stop_reason = self.stop_reason.or(other.stop_reason);
+        self
+    }
+
+    /// With its texts redacted, and then cut to the size of a tool's output.
+    fn fitted(mut self, context: &ToolContext) -> Self {
+        self.context.retain(|text| !text.is_empty());
+        for text in
+            self.objections.iter_mut().chain(&mut self.context).chain(&mut self.warnings).chain(&mut self.stop_reason)
+        {
+            *text = fit_to_page(context, text);
+        }
         self
     }
 
@@ -116,46 +129,43 @@ pub(super) async fn run(hook: &CommandHook, input: &Value, context: &Arc<ToolCon
     decision
 }
 
-impl Decision {
-    /// With its texts redacted, and then cut to the size of a tool's output.
-    fn fitted(mut self, context: &ToolContext) -> Self {
-        self.context.retain(|text| !text.is_empty());
-        for text in
-            self.objections.iter_mut().chain(&mut self.context).chain(&mut self.warnings).chain(&mut self.stop_reason)
-        {
-            *text = fit_to_page(context, text);
-        }
-        self
-    }
-}
-
 async fn execute(hook: &CommandHook, input: &Value, context: &ToolContext) -> io::Result<Printed> {
     context.sandbox().can_run_commands().map_err(io::Error::other)?;
-    // Files, since a hook need not read its input, and a job that it leaves running may keep its output open.
-    let (mut stdin, stdout) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    writeln!(stdin, "{input}")?;
-    stdin.rewind()?;
-    let project = context.workspace.root().iter().chain(&hook.folder).collect::<std::path::PathBuf>();
+    let project: PathBuf = context.workspace.root().iter().chain(&hook.folder).collect();
     let export = format!("export CLAUDE_PROJECT_DIR={}; ", shell_words::quote(&project.to_string_lossy()));
     let script = match hook.is_async {
         true => format!("{export}{{ {}\n}} <&0 >/dev/null 2>&1 &", hook.command),
         false => export + &hook.command,
     };
-    let streams = Streams { input: Some(stdin.into()), output: Some(stdout.try_clone()?.into()) };
+    // Pipes, since hooks open `/dev/stdin`, which the sandbox allows for no file of vis's and Linux for no socket.
+    let ((stdin, to_stdin), (from_stdout, stdout)) = (io::pipe()?, io::pipe()?);
+    let streams = Streams { input: Some(stdin.into()), output: Some(stdout.into()) };
     let mut running = start_with(context.sandbox(), &script, &project, streams).map_err(io::Error::other)?;
-    let mut stderr = Vec::new();
-    let mut keep = |bytes: &[u8]| stderr.extend(bytes.iter().take(MAX_OUTPUT_BYTES as usize - stderr.len()));
-    let exit = tokio::time::timeout(hook.timeout, running.wait(&mut keep)).await.ok();
-    if exit.is_none() {
-        running.kill(&mut keep).await;
-    }
-    context.redactor.search();
-    Ok(Printed { exit, stdout: text_of(stdout)?, stderr: searchable_text(&stderr).trim().into() })
-}
+    let (mut to_stdin, line) = (pipe::Sender::from_owned_fd(to_stdin.into())?, format!("{input}\n"));
+    // A hook need not read its input.
+    tokio::spawn(async move { to_stdin.write_all(line.as_bytes()).await });
 
-fn text_of(mut file: File) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes)?;
-    Ok(searchable_text(&bytes).trim().into())
+    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let keep = |kept: &mut Vec<u8>, bytes: &[u8]| kept.extend(bytes.iter().take(MAX_OUTPUT_BYTES - kept.len()));
+    let (mut from_stdout, mut buffer) = (pipe::Receiver::from_owned_fd(from_stdout.into())?, vec![0; 1 << 16]);
+    let reading = async {
+        while let Ok(count @ 1..) = from_stdout.read(&mut buffer).await {
+            keep(&mut stdout, &buffer[..count]);
+        }
+        std::future::pending().await
+    };
+    let mut keep_stderr = |bytes: &[u8]| keep(&mut stderr, bytes);
+    let exit = tokio::select! {
+        exit = tokio::time::timeout(hook.timeout, running.wait(&mut keep_stderr)) => exit.ok(),
+        never = reading => never,
+    };
+    if exit.is_none() {
+        running.kill(&mut keep_stderr).await;
+    }
+    // A job that the hook left running may hold the pipe open, so its end is not waited for.
+    let count = rustix::io::read(&from_stdout, &mut buffer[..]).unwrap_or(0);
+    keep(&mut stdout, &buffer[..count]);
+    context.redactor.search();
+    let [stdout, stderr] = [stdout, stderr].map(|bytes| searchable_text(&bytes).trim().to_owned());
+    Ok(Printed { exit, stdout, stderr })
 }

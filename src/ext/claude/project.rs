@@ -41,8 +41,6 @@ pub struct ClaudeProject {
     pub(super) unreadable: Vec<Unreadable>,
     /// For each turn.
     pub(super) warnings: Vec<String>,
-    /// For `vis ext`.
-    pub agent_warnings: Vec<String>,
 }
 
 impl ClaudeProject {
@@ -70,7 +68,9 @@ impl ClaudeProject {
         }
         found.folder.as_ref().or(found.own_folder.as_ref())?;
         if is_whole {
-            (found.agents, found.agent_warnings) = agents::read(project);
+            let (agents, warnings) = agents::read(project);
+            found.agents = agents;
+            found.warnings.extend(warnings);
         }
         found.drop_hooks_that_may_not_run(project, is_whole);
         Some(found)

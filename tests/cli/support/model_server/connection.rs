@@ -92,7 +92,9 @@ fn stages(stream: &Stream) -> [String; 3] {
 }
 
 fn events(data: &[String]) -> String {
-    data.iter().map(|data| chunk(&format!("data: {data}\n\n"))).collect()
+    // As the real services do, an event whose data has a type is given that name.
+    let name = |data: &str| Some(format!("event: {}\n", data.strip_prefix(r#"{"type":""#)?.split('"').next()?));
+    data.iter().map(|data| chunk(&format!("{}data: {data}\n\n", name(data).unwrap_or_default()))).collect()
 }
 
 fn chunk(text: &str) -> String {
