@@ -163,12 +163,13 @@ impl AgentCatalog {
             serde_json::from_value(level.to_lowercase().into())
                 .map_err(|_| "`allow` must be read, write, network or all")
         });
+        let has_tools = front.as_ref().is_some_and(|front| front.has("tools"));
         self.agents.push(AgentDefinition {
             name,
             kind: kind.into(),
             description,
             model: field("model").filter(|model| model != "inherit").unwrap_or_default(),
-            allowed_tools: field("tools").map(|list| names(&list)),
+            allowed_tools: has_tools.then(|| names(&field("tools").unwrap_or_default())),
             allow: allow.transpose()?,
             max_iterations: max_iterations.transpose()?,
             system_prompt: body.trim().into(),

@@ -40,6 +40,11 @@ impl<'a> FrontMatter<'a> {
         Some((first, self.lines[index + 1..].iter().copied().take_while(belongs)))
     }
 
+    /// Whether the key is there, even with no value.
+    pub fn has(&self, key: &str) -> bool {
+        self.field(key).is_some()
+    }
+
     /// The items of a YAML list, or of text with commas. None if the key is missing or has no value, unlike `[]`.
     pub fn list(&self, key: &str) -> Option<Vec<String>> {
         let (first, more) = self.field(key)?;

@@ -62,6 +62,44 @@ fn a_child_is_a_session_with_no_more_than_its_parent() {
 }
 
 #[test]
+fn an_empty_list_of_tools_grants_none() {
+    let server = obedient_model();
+    let scratch = server.scratch();
+    let offered = || server.requests().pop().unwrap().tool_names();
+    for (list, expected) in [("", ""), (" []", ""), (" ''", ""), ("\n- read\n- ls\nmodel: inherit", "read ls")] {
+        scratch.write(".vis/agents/a.md", format!("---\ntools:{list}\n---\nAnswer."));
+        scratch.vis(&["agents", "run", "a", "x", "--trust"]).success();
+        assert_eq!(offered().join(" "), expected, "{list}");
+    }
+    let served = scratch.serve(&[]);
+    for agent in ["", "worker"] {
+        served.expect(200, "POST /pi/query", json!({"prompt": "x", "allowed_tools": [], "agent_name": agent}));
+        assert_eq!(offered().join(" "), "");
+    }
+    scratch.vis_with_stdin(&["batch"], r#"{"prompt": "x", "tools": []}"#).success();
+    assert_eq!(offered().join(" "), "");
+}
+
+#[test]
+fn an_agent_that_another_agents_list_names_has_its_own_tools() {
+    let server = obedient_model();
+    let scratch = server.scratch();
+    scratch.write(".vis/agents/inner.md", "---\ntools: read, ls\n---\nInner.");
+    scratch.write(".vis/agents/outer.md", "---\ntools: subagent.inner\n---\nOuter.");
+    let tools_of_inner = |prompt: &str, flags: &[&str]| {
+        let before = server.requests().len();
+        scratch.vis(&[&["turn", prompt, "--trust"], flags].concat()).success();
+        let requests = server.requests();
+        requests[before..].iter().find(|it| it.system().starts_with("Inner.")).unwrap().tool_names().join(" ")
+    };
+    let call = r#"call subagent.inner {"text": "x"}"#;
+    assert_eq!(tools_of_inner(call, &["--agent", "outer"]), "read ls");
+    assert_eq!(tools_of_inner(call, &["--agent", "outer", "--deny-tools", "ls"]), "read");
+    assert_eq!(tools_of_inner(call, &["--tools", "subagent.inner,ls"]), "ls");
+    assert_eq!(tools_of_inner(&delegating("outer", call), &["--tools", "subagent,subagent.inner,ls"]), "ls");
+}
+
+#[test]
 fn delegation_is_bounded_in_depth_and_by_the_parents_cost() {
     let server = obedient_model();
     let deep = (0..4).fold("x".to_owned(), |task, _| delegating("delegate", &task));

@@ -11,6 +11,7 @@ use super::attachments::AttachmentAccess;
 use super::sessions::{ServedSession, SessionAccess};
 use crate::app::{Reporter, Vis};
 use crate::ext::{Dispatcher, Extensions};
+use crate::notebook::agents::AgentDefinition;
 use crate::protocol::{
     Arguments, Call, Caller, Cancel, Context, Error, EventBody, HostContext, Kind, Model, Operation, Result, Services,
     ToolOutput, new_id,
@@ -106,15 +107,19 @@ impl TurnServices {
     /// For the tools that run sub-agents.
     pub(in crate::turn) fn delegator(self: &Arc<Self>) -> Delegator {
         let services = self.clone();
-        Arc::new(move |cancel| services.delegation(cancel))
+        Arc::new(move |agent, cancel| services.delegation(agent, cancel))
     }
 
-    fn delegation(&self, cancel: &Cancel) -> Result<Delegation> {
+    fn delegation(&self, named: Option<&AgentDefinition>, cancel: &Cancel) -> Result<Delegation> {
         let session = self.session_access().served()?;
         let (mut options, mut origin) = self.for_child("subagent");
         let tools = self.tools_in_use()?.dispatcher.all_specs();
         origin.inherited.parent_session_id = Some(session.id.clone());
-        origin.inherited.tools = Some(tools.into_iter().map(|tool| tool.name).collect());
+        // An agent's list that names another agent grants it the tools that it declares. A bound from further up stays.
+        let is_granted = self.config.tools.is_list_of_agent && self.config.tools.list.is_some();
+        if !(is_granted && named.is_some_and(|agent| agent.allowed_tools.is_some())) {
+            origin.inherited.tools = Some(tools.into_iter().map(|tool| tool.name).collect());
+        }
         options.ephemeral = session.sessions.is_in_memory();
         Ok(Delegation::new(&self.vis, options, origin, cancel.clone(), self.run_turn))
     }
@@ -192,6 +197,7 @@ impl TurnServices {
         let mut session = json!(self.host_context());
         session["id"] = json!(self.session_id());
         session["env"] = json!({});
+        session["agent"] = json!({"role": if self.config.origin.inherited.depth > 0 { "subagent" } else { "leader" }});
         if let Some(fields) = session.as_object_mut() {
             merge(fields, &self.facts.lock());
         }

@@ -81,7 +81,7 @@ impl Delegation {
                 .reduce(|provider, id| format!("{provider}/{id}"))
                 .unwrap_or(agent.model),
             system_prompt: given(&query.system_prompt).unwrap_or(agent.system_prompt),
-            allowed_tools: query.allowed_tools.filter(|list| !list.is_empty()).or(agent.allowed_tools),
+            allowed_tools: query.allowed_tools.or(agent.allowed_tools),
             max_iterations: query.max_iterations.or(agent.max_iterations),
             ..agent
         };

@@ -12,8 +12,8 @@ use crate::app::STACK_BYTES;
 use crate::notebook::agents::{AgentCatalog, AgentDefinition};
 use crate::protocol::{Call, Cancel, Context, Kind, Result, Tool, ToolOutput, ToolSpec};
 
-/// Gives the calling turn's bounds as they are at the time of a call.
-pub type Delegator = Arc<dyn Fn(&Cancel) -> Result<Delegation> + Send + Sync>;
+/// Gives the calling turn's bounds as they are at the time of a call. It is told the agent, if the tool is for one.
+pub type Delegator = Arc<dyn Fn(Option<&AgentDefinition>, &Cancel) -> Result<Delegation> + Send + Sync>;
 
 pub struct SubagentTool {
     spec: ToolSpec,
@@ -62,7 +62,7 @@ impl SubagentTool {
         };
         let wanted =
             AgentsCall::deserialize(wanted).or_kind(Kind::InvalidInput, || "give an agent and its task".into())?;
-        let delegation = (self.delegator)(call.cancel)?;
+        let delegation = (self.delegator)(self.agent.as_ref(), call.cancel)?;
         let (sender, outcome) = tokio::sync::oneshot::channel();
         let doing = || "cannot run the agent".into();
         std::thread::Builder::new()
