@@ -130,8 +130,12 @@ impl<'a> History<'a> {
             // Whatever the settings allow the user's own code, an old commit's is confined unless a flag says otherwise.
             let confined = TurnOptions { allow: options.allow.or(Some(Level::Write)), ..options.clone() };
             let run = |changes, time_limit| {
-                FinalCheck { options: &confined, origin: &origin, hidden: &hidden, time_limit }
-                    .run(self.vis, changes, cancel)
+                FinalCheck { options: &confined, origin: &origin, hidden: &hidden, time_limit }.run(
+                    self.vis,
+                    changes,
+                    Vec::new(),
+                    cancel,
+                )
             };
             let timeout = time_limit(self.vis, &options)?;
             let after = run(changes.clone(), first_check_limit(timeout))?.if_it_ran(|_| false);

@@ -7,10 +7,10 @@ use std::time::Duration;
 use super::plan::{Plan, PlannedTask};
 use super::record::{Evaluation, Outcome, Run, TaskRecord, TaskStatus};
 use super::time_limits::{first_check_limit, later_check_limit, outage_at_timeout};
-use super::transcript::{Judgement, attempts_of};
+use super::transcript::Judgement;
 use crate::app::Vis;
 use crate::batch::{self, Refusals};
-use crate::protocol::{Cancel, Error, FileChange, Kind, Result, Status, Turn};
+use crate::protocol::{Cancel, EmptyFolder, Error, FileChange, Kind, Result, Status, Turn};
 use crate::session::follow::Observer;
 use crate::session::{Sessions, changes_to_redo};
 use crate::turn::{self, CheckOutcome, FinalCheck, TurnInput, TurnOptions};
@@ -121,7 +121,7 @@ impl<'a> Evaluator<'a> {
         let mut checked = CheckedTask { record: task.record.clone(), before: CheckOutcome::default() };
         if !self.places(index).all(|place| matches!(self.earlier(place), Ok(Earlier::Judged(..)))) {
             let record = &mut checked.record;
-            let outcome = self.final_check(task, Vec::new(), first_check_limit(task.timeout(self.vis)));
+            let outcome = self.final_check(task, Vec::new(), Vec::new(), first_check_limit(task.timeout(self.vis)));
             match outcome.and_then(|it| it.if_it_ran(|program| task.task.may_ask_for(program))) {
                 Ok(outcome) if outcome.failure.is_none() => record.status = TaskStatus::AlreadyPassing,
                 Ok(outcome) => checked.before = outcome,
@@ -137,12 +137,14 @@ impl<'a> Evaluator<'a> {
         &self,
         planned: &PlannedTask,
         changes: Vec<FileChange>,
+        folders: Vec<EmptyFolder>,
         time_limit: Duration,
     ) -> Result<CheckOutcome> {
         let PlannedTask { task, origin, .. } = planned;
         FinalCheck { options: &task.options, origin, hidden: &task.hidden.files, time_limit }.run(
             self.vis,
             changes,
+            folders,
             self.cancel,
         )
     }
@@ -173,7 +175,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn outage(&self, turn: &Turn) -> Option<Error> {
-        outage_at_timeout(turn, &attempts_of(&self.sessions, turn))
+        outage_at_timeout(turn, &self.sessions.attempts_of(turn).unwrap_or_default())
     }
 
     fn make_run(&self, place: Place, before: &CheckOutcome) -> Run {
@@ -262,12 +264,12 @@ impl<'a> Evaluator<'a> {
             judgement.attempt = turn.attempts.last().map(|attempt| attempt.session_id.clone());
         }
         let worker = self.sessions.find(judgement.attempt.as_ref().unwrap_or(&turn.session_id))?;
-        let changes = if uncounted.is_some() { Vec::new() } else { changes_to_redo(&worker)? };
+        let (changes, folders) = if uncounted.is_some() { Default::default() } else { changes_to_redo(&worker)? };
         // With no changes the check is known to fail.
-        if !changes.is_empty() {
+        if !changes.is_empty() || !folders.is_empty() {
             self.cancel.check()?;
             let time_limit = later_check_limit(task.timeout(self.vis), before.took);
-            let CheckOutcome { failure, restored, .. } = self.final_check(task, changes, time_limit)?;
+            let CheckOutcome { failure, restored, .. } = self.final_check(task, changes, folders, time_limit)?;
             let outcome = if failure.is_none() { Outcome::Passed } else { Outcome::Failed };
             judgement = Judgement { outcome, failure, restored, ..judgement };
         }
@@ -277,7 +279,7 @@ impl<'a> Evaluator<'a> {
     /// The steps and the cost of a turn with its attempts and sub-agents.
     fn spending(&self, turn: &Turn) -> Result<(u32, Option<f64>)> {
         let delegated = self.sessions.find(&turn.session_id)?.subagent_turns()?;
-        let attempts = attempts_of(&self.sessions, turn);
+        let attempts = self.sessions.attempts_of(turn)?;
         // A turn has the cost of all its attempts, but the steps of one.
         let own = if attempts.is_empty() { std::slice::from_ref(turn) } else { &attempts[..] };
         let paid = delegated.iter().filter(|turn| turn.iteration_count > 0).chain([turn]);

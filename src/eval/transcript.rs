@@ -43,7 +43,8 @@ pub struct Transcript {
 pub fn transcript(sessions: &Sessions, session_id: &str, redactor: &Redactor) -> Result<Transcript> {
     let session = sessions.find(session_id)?;
     let turns = session::document(&session, Images::Named, redactor)?.turns;
-    let attempts = (1..).zip(turns.iter().flat_map(|turn| attempts_of(sessions, turn)));
+    let attempts = turns.iter().map(|turn| sessions.attempts_of(turn)).collect::<Result<Vec<_>>>()?;
+    let attempts = (1..).zip(attempts.into_iter().flatten());
     let mut other_attempts: Vec<_> = attempts.filter(|(_, attempt)| attempt.status != Status::Completed).collect();
     redactor.clean_record(&mut other_attempts)?;
     let (attempt, failure, restored) =
@@ -59,12 +60,4 @@ pub fn transcript(sessions: &Sessions, session_id: &str, redactor: &Redactor) ->
         patch += &format!("\n… `vis sessions diff {session_id}` has the rest");
     }
     Ok(Transcript { turns, other_attempts, patch, failure, restored })
-}
-
-/// Those that began, and are in the store.
-pub(super) fn attempts_of(sessions: &Sessions, turn: &Turn) -> Vec<Turn> {
-    turn.attempts
-        .iter()
-        .filter_map(|attempt| sessions.find(&attempt.session_id).ok()?.started_turns().ok()?.pop())
-        .collect()
 }

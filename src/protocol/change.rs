@@ -108,6 +108,9 @@ pub struct ChangeSet {
     /// None if it was on another machine.
     pub workspace: Option<String>,
     pub files: Vec<FileChange>,
+    /// What `files` cannot say of folders, outermost first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub empty_folders: Vec<EmptyFolder>,
     /// For an `apply`, the session's changes at the time, before any was merged. The next `apply` starts from these.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub offered: Vec<FileChange>,
@@ -148,6 +151,30 @@ pub struct FolderChange {
     pub before: Option<u32>,
 }
 
+/// A folder that is left empty, or that was removed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EmptyFolder {
+    /// Relative to the workspace's root.
+    pub path: String,
+    pub was_there: bool,
+    pub is_there: bool,
+}
+
+impl EmptyFolder {
+    pub fn reversed(self) -> Self {
+        Self { path: self.path, was_there: self.is_there, is_there: self.was_there }
+    }
+
+    /// The net effect of successive changes, outermost first.
+    pub fn net(changes: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut net = BTreeMap::<String, Self>::new();
+        for change in changes {
+            net.entry(change.path.clone()).and_modify(|first| first.is_there = change.is_there).or_insert(change);
+        }
+        net.into_values().filter(|change| change.was_there || change.is_there).collect()
+    }
+}
+
 /// What a turn took from a repository.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct RepositoryLoss {
@@ -183,6 +210,7 @@ impl ChangeSet {
             by,
             workspace: Some(root.to_string_lossy().into_owned()),
             files,
+            empty_folders: Vec::new(),
             offered: Vec::new(),
             ignored: Vec::new(),
             overtaken: Vec::new(),
@@ -199,8 +227,8 @@ impl ChangeSet {
 
     /// The set without the data that serves only to undo it on this machine.
     pub fn shareable(self) -> Self {
-        let Self { by, workspace, files, offered, is_undone, .. } = self;
-        Self { workspace, offered, is_undone, ..Self::new(by, "".as_ref(), files) }
+        let Self { by, workspace, files, empty_folders, offered, is_undone, .. } = self;
+        Self { workspace, empty_folders, offered, is_undone, ..Self::new(by, "".as_ref(), files) }
     }
 
     pub fn versions(&self) -> impl Iterator<Item = &Version> {

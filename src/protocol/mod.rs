@@ -31,7 +31,9 @@ pub use block::{
     Block, BlockId, Content, Replay, SHORTENED_OUTPUT, ToolBlock, ToolStatus, is_shortening_note, prose_of_step,
 };
 pub use cancel::{Cancel, CancelReason};
-pub use change::{ChangeSet, ChangedBy, FileChange, FolderChange, LostRef, RepositoryLoss, Stash, Version};
+pub use change::{
+    ChangeSet, ChangedBy, EmptyFolder, FileChange, FolderChange, LostRef, RepositoryLoss, Stash, Version,
+};
 pub use error::{Context, Error, Kind, Result};
 pub use event::{Event, EventBody, EventSink, Spending};
 pub use hook::{Blocked, Hook, PendingCall, Preparation};

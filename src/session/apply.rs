@@ -7,12 +7,12 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::changes::{
-    ChangedFile, count_turns, idle_draft, listed, made_by_turn, net_changes, refuse_conflicts, remove_unfinished,
-    root_or_here, stored_changes, with_contents,
+    ChangedFile, count_turns, has_changes, idle_draft, listed_plan, made_by_turn, net_changes, net_empty_folders,
+    refuse_conflicts, remove_unfinished, root_or_here, stored_changes, with_contents,
 };
 use super::handle::SessionHandle;
 use super::redaction;
-use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Result};
+use crate::protocol::{ChangeSet, ChangedBy, EmptyFolder, Error, FileChange, Kind, Result};
 use crate::store::{SecretCopies, Store, StoredChanges};
 use crate::workspace::{Draft, FilePlan, IfChanged};
 
@@ -36,7 +36,22 @@ pub fn apply(session: &SessionHandle, is_here: bool) -> Result<Vec<ChangedFile>>
     };
     // An `apply` that a later turn has taken in is a part of the draft's base.
     let taken_in = draft.as_ref().filter(|it| it.origin == root).map_or(Ok(0), Draft::sets_taken_in)?;
-    apply_new(session, &root, stored.get(taken_in..).unwrap_or_default(), offered)
+    // The draft's turns may just have been redone.
+    let stored = if draft.is_some() { stored_changes(session)? } else { stored };
+    let folders = pending_folders(&stored, &root, taken_in);
+    apply_new(session, &root, stored.get(taken_in..).unwrap_or_default(), offered, folders)
+}
+
+/// What the turns did to empty folders, in place of what an earlier `apply` did. Once the draft has taken an `apply`
+/// in, the turns before that have nothing more to give.
+fn pending_folders(stored: &[StoredChanges], root: &Path, taken_in: usize) -> Vec<EmptyFolder> {
+    let is_applied = |it: &StoredChanges| {
+        it.set.by == ChangedBy::Apply && !it.set.is_undone && !it.set.is_partial && is_in(&it.set, root)
+    };
+    let since = &stored[stored.iter().take(taken_in).rposition(is_applied).map_or(0, |place| place + 1)..];
+    let applied = since.iter().rev().filter(|it| is_applied(it)).flat_map(|it| it.set.empty_folders.clone());
+    let applied = applied.filter(|folder| folder.was_there != folder.is_there).map(EmptyFolder::reversed);
+    EmptyFolder::net(applied.chain(net_empty_folders(since)))
 }
 
 /// A draft that `undo` has left with nothing to give gets its changes back first.
@@ -44,7 +59,9 @@ fn draft_changes(session: &SessionHandle, draft: &Draft, all: &[StoredChanges]) 
     let here = session.vis.workspace().root();
     let changes = draft.changes(here)?;
     let undone = last_undone(all, ChangedBy::DraftTurn);
-    let redone = if changes.is_empty() { undone } else { undone.into_iter().filter(|it| it.set.is_partial).collect() };
+    let taken_in = draft.sets_taken_in()?;
+    let is_bare = changes.is_empty() && pending_folders(all, &draft.origin, taken_in).is_empty();
+    let redone = if is_bare { undone } else { undone.into_iter().filter(|it| it.set.is_partial).collect() };
     if redone.is_empty() {
         return Ok(changes);
     }
@@ -57,7 +74,8 @@ fn redo(session: &SessionHandle, root: &Path, undone: &[&StoredChanges]) -> Resu
     let sets = with_contents(store, undone, SecretCopies::Decrypted)?;
     sets.iter().for_each(|set| remove_unfinished(root, set));
     let of_set = |set: &ChangeSet| with_replaced([&set.files[..], &set.ignored].concat(), set.replaced.iter());
-    let mut file_plan = FilePlan::plan(root, FileChange::net(sets.iter().flat_map(of_set)), IfChanged::Merge);
+    let mut file_plan = FilePlan::plan(root, FileChange::net(sets.iter().flat_map(of_set)), IfChanged::Merge)
+        .with_empty_folders(EmptyFolder::net(sets.iter().flat_map(|set| set.empty_folders.clone())));
     // `undo` has left these as they are, unless it replaced them.
     let mut left: HashSet<_> = sets.iter().flat_map(|set| &set.ignored).map(|change| &change.path).collect();
     for step in sets.iter().flat_map(|set| &set.replaced) {
@@ -80,6 +98,7 @@ fn apply_new(
     root: &Path,
     stored: &[StoredChanges],
     offered: Vec<FileChange>,
+    folders: Vec<EmptyFolder>,
 ) -> Result<Vec<ChangedFile>> {
     let store = &session.store;
     let applied: Vec<_> = stored.iter().filter(|it| it.set.by == ChangedBy::Apply && is_in(&it.set, root)).collect();
@@ -91,17 +110,23 @@ fn apply_new(
         then.zip(now).is_some_and(|(then, now)| then.after.matches(&now.after))
     };
     let replaced = forced.iter().flat_map(|set| set.replaced.iter().filter(|it| is_offered_again(set, &it.path)));
-    let file_plan = FilePlan::plan(root, with_replaced(pending, replaced), IfChanged::Merge);
+    let file_plan =
+        FilePlan::plan(root, with_replaced(pending, replaced), IfChanged::Merge).with_empty_folders(folders);
     refuse_conflicts(&file_plan.conflicts, "nothing was applied", WAY_OUT)?;
 
     let killed: Vec<_> = undone.into_iter().filter(|it| it.set.is_partial).collect();
     killed.iter().for_each(|it| remove_unfinished(root, &it.set));
-    if file_plan.steps.is_empty() && killed.is_empty() {
+    if file_plan.is_empty() && killed.is_empty() {
         return Ok(Vec::new());
     }
     let turn = store.last_turn(session.key)?.ok_or_else(|| Error::new(Kind::NotFound, "the session has no turn"))?;
-    let mut set =
-        ChangeSet { offered, is_partial: true, ..ChangeSet::new(ChangedBy::Apply, root, file_plan.steps.clone()) };
+    let mut set = ChangeSet {
+        offered,
+        empty_folders: file_plan.empty_folders.clone(),
+        folders: file_plan.folders_before(),
+        is_partial: true,
+        ..ChangeSet::new(ChangedBy::Apply, root, file_plan.steps.clone())
+    };
     // A large file's new content is in the draft, and must not be linked from there.
     set.files.iter_mut().map(|it| &mut it.after).for_each(|version| version.forget_if_large());
     set.offered.iter_mut().flat_map(|it| [&mut it.before, &mut it.after]).for_each(|version| version.forget_if_large());
@@ -123,7 +148,7 @@ fn execute(
         idle_draft(session)?;
         file_plan.execute()?;
         mark_done()?;
-        Ok(listed(&file_plan.steps))
+        Ok(listed_plan(file_plan))
     })
 }
 
@@ -135,7 +160,7 @@ fn last_undone(stored: &[StoredChanges], by: ChangedBy) -> Vec<&StoredChanges> {
         is_last &= is_undone;
         is_undone && it.set.undone_after.map_or(is_last, |then| then == count)
     };
-    let has_files = |set: &ChangeSet| [&set.files, &set.ignored, &set.replaced].iter().any(|list| !list.is_empty());
+    let has_files = |set: &ChangeSet| has_changes(set) || !set.replaced.is_empty();
     let turns = stored.iter().rev().filter(|it| made_by_turn(it).is_some_and(has_files));
     let mut undone: Vec<_> = turns.filter(is_due).collect();
     undone.reverse();

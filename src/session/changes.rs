@@ -1,5 +1,6 @@
 //! What `diff`, `apply` and `undo` share: a session's stored changes, and how files are listed.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -7,16 +8,16 @@ use serde::Serialize;
 
 use super::handle::SessionHandle;
 use crate::file::linkless;
-use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Result, Version};
+use crate::protocol::{ChangeSet, ChangedBy, EmptyFolder, Error, FileChange, Kind, Result, Version};
 use crate::store::{SecretCopies, Store, StoredChanges};
-use crate::workspace::Draft;
+use crate::workspace::{Draft, FilePlan};
 
 const MAX_NAMED: usize = 50;
 
 /// A file that a session, an `apply` or an `undo` changed.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ChangedFile {
-    /// Relative to the workspace's root.
+    /// Relative to the workspace's root. That of an empty folder ends in `/`.
     pub path: String,
     /// `added`, `modified` or `deleted`.
     pub status: &'static str,
@@ -58,7 +59,11 @@ pub(super) fn made_by_turn(stored: &StoredChanges) -> Option<&ChangeSet> {
 
 /// Counts the turns that changed files.
 pub(super) fn count_turns(stored: &[StoredChanges]) -> usize {
-    stored.iter().filter_map(made_by_turn).filter(|set| !set.files.is_empty() || !set.ignored.is_empty()).count()
+    stored.iter().filter_map(made_by_turn).filter(|set| has_changes(set)).count()
+}
+
+pub(super) fn has_changes(set: &ChangeSet) -> bool {
+    !(set.files.is_empty() && set.ignored.is_empty() && set.empty_folders.is_empty())
 }
 
 /// The sets, with their files' content.
@@ -72,9 +77,16 @@ pub fn net_changes(store: &Store, stored: &[StoredChanges], secrets: SecretCopie
     Ok(FileChange::net(with_contents(store, &sets, secrets)?.into_iter().flat_map(|set| set.files)))
 }
 
-/// As [`net_changes`], for all of a session and with its secrets, so that they can be made again.
-pub fn changes_to_redo(session: &SessionHandle) -> Result<Vec<FileChange>> {
-    net_changes(&session.store, &stored_changes(session)?, SecretCopies::Decrypted)
+/// As [`net_changes`], for folders.
+pub fn net_empty_folders(stored: &[StoredChanges]) -> Vec<EmptyFolder> {
+    let sets = stored.iter().filter_map(made_by_turn).filter(|set| !set.is_undone);
+    EmptyFolder::net(sets.flat_map(|set| set.empty_folders.clone()))
+}
+
+/// Both sums for all of a session, with its secrets, so that the changes can be made again.
+pub fn changes_to_redo(session: &SessionHandle) -> Result<(Vec<FileChange>, Vec<EmptyFolder>)> {
+    let stored = stored_changes(session)?;
+    Ok((net_changes(&session.store, &stored, SecretCopies::Decrypted)?, net_empty_folders(&stored)))
 }
 
 /// Removes the half-written file that a killed `apply` or `undo` of `set` may have left.
@@ -103,4 +115,16 @@ pub(super) fn listed<'a>(changes: impl IntoIterator<Item = &'a FileChange>) -> V
         .into_iter()
         .map(|it| ChangedFile { path: it.path.to_string_lossy().into_owned(), status: status(it) })
         .collect()
+}
+
+/// The plan's files, and then the folders that it adds or removes and that none of those files accounts for.
+pub(super) fn listed_plan(plan: &FilePlan) -> Vec<ChangedFile> {
+    let of_files: HashSet<_> = plan.steps.iter().flat_map(|step| step.path.ancestors().skip(1)).collect();
+    let folders =
+        plan.empty_folders.iter().filter(|it| it.was_there != it.is_there && !of_files.contains(Path::new(&it.path)));
+    let row = |it: &EmptyFolder| ChangedFile {
+        path: format!("{}/", it.path),
+        status: if it.is_there { "added" } else { "deleted" },
+    };
+    listed(&plan.steps).into_iter().chain(folders.map(row)).collect()
 }

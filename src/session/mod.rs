@@ -27,7 +27,7 @@ mod undo;
 pub mod upload;
 
 pub use apply::apply;
-pub use changes::{ChangedFile, changes_to_redo, net_changes, refuse_conflicts};
+pub use changes::{ChangedFile, changes_to_redo, net_changes, net_empty_folders, refuse_conflicts};
 pub use delete::PendingDeletion;
 pub use diff::{Diff, FileStat, diff};
 pub use document::{Document, Images, document, sessions_to_show};

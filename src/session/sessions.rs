@@ -1,8 +1,8 @@
 //! All the sessions of a store.
 
-use super::closing;
 use super::handle::{SessionHandle, SessionState};
 use super::paging::{Page, Paging};
+use super::{attempts, closing};
 use crate::app::Vis;
 use crate::protocol::{Error, Kind, Result, Session, Turn, new_id, now_ms};
 use crate::store::{SessionFilter, SessionKey, Store, UsageBy, UsageRow};
@@ -96,6 +96,11 @@ impl Sessions {
             store.insert_session(&session)
         })?;
         Ok(self.handle(key))
+    }
+
+    /// The turns of those attempts that have begun, and are in the store.
+    pub fn attempts_of(&self, turn: &Turn) -> Result<Vec<Turn>> {
+        attempts::turns_of(&self.store, turn)
     }
 
     pub fn turn_with_idempotency_key(&self, key: &str) -> Result<Option<Turn>> {

@@ -7,12 +7,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::changes::{
-    ChangedFile, Conflict, count_turns, idle_draft, listed, made_by_turn, refuse_conflicts, remove_unfinished,
-    root_or_here, stored_changes, with_contents,
+    ChangedFile, Conflict, count_turns, idle_draft, listed, listed_plan, made_by_turn, refuse_conflicts,
+    remove_unfinished, root_or_here, stored_changes, with_contents,
 };
 use super::handle::SessionHandle;
 use super::redaction;
-use crate::protocol::{ChangeSet, ChangedBy, Context, FileChange, FolderChange, Kind, Result, Version};
+use crate::protocol::{ChangeSet, ChangedBy, Context, EmptyFolder, FileChange, FolderChange, Kind, Result, Version};
 use crate::store::{SecretCopies, StoredChanges};
 use crate::workspace::{Draft, FilePlan, IfChanged, restore_folders, restore_repository};
 
@@ -107,7 +107,7 @@ pub fn undo(session: &SessionHandle, which: &Undo, on_conflict: OnConflict) -> R
     let is_beside = |it: &&StoredChanges| (it.set.by == ChangedBy::DraftTurn) == (last.set.by == ChangedBy::DraftTurn);
     let is_chosen = |it: &&StoredChanges| chosen.iter().any(|chosen| std::ptr::eq(*chosen, *it));
     Ok(Undone {
-        files: listed(plans.iter().flat_map(|plan| &plan.file_plan.steps)),
+        files: plans.iter().flat_map(|plan| listed_plan(&plan.file_plan)).collect(),
         skipped: conflicts.into_iter().chain(plans.into_iter().flat_map(|plan| plan.left)).collect(),
         turn_id: made_by_turn(last).map(|_| store.turn_summary(last.turn)).transpose()?.map(|turn| turn.turn_id),
         restored,
@@ -229,7 +229,9 @@ fn plan_in(root: &Path, sets: &[&ChangeSet], is_forced: bool) -> UndoPlan {
         .collect();
     let known: HashMap<_, _> = net.iter().map(|change| (change.path.clone(), change.after.clone())).collect();
     let if_changed = if is_forced { IfChanged::Force } else { IfChanged::Refuse };
-    let mut file_plan = FilePlan::plan(root, net.into_iter().map(FileChange::reversed).collect(), if_changed);
+    let folders: Vec<_> = sets.iter().flat_map(|set| set.folders.clone()).collect();
+    let mut file_plan = FilePlan::plan(root, net.into_iter().map(FileChange::reversed).collect(), if_changed)
+        .with_empty_folders(empty_folders_back(sets, &folders));
     file_plan.conflicts.extend(interrupted);
 
     // Programs rewrite ignored files all the time.
@@ -242,6 +244,13 @@ fn plan_in(root: &Path, sets: &[&ChangeSet], is_forced: bool) -> UndoPlan {
         known.get(&step.path).is_some_and(|known| known.can_be_written() && known.matches(&step.before))
     };
     let replaced = file_plan.steps.iter().filter(|step| !is_known(step) && step.before != Version::Absent);
-    let folders = sets.iter().flat_map(|set| set.folders.clone()).collect();
     UndoPlan { folders, replaced: replaced.cloned().collect(), file_plan, left }
+}
+
+/// A folder that one of `sets` made for its files, and a later one removed, does not come back.
+fn empty_folders_back(sets: &[&ChangeSet], changed: &[FolderChange]) -> Vec<EmptyFolder> {
+    let at_first: HashMap<_, _> = changed.iter().rev().map(|folder| (&folder.path, folder.before)).collect();
+    let mut net = EmptyFolder::net(sets.iter().flat_map(|set| set.empty_folders.clone()));
+    net.retain(|it| it.was_there != it.is_there && (it.is_there || at_first.get(&it.path) != Some(&None)));
+    net.into_iter().map(EmptyFolder::reversed).collect()
 }

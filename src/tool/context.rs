@@ -154,6 +154,7 @@ impl ToolContext {
     pub fn execute(&self, plan: &FilePlan) -> Result<(), Error> {
         let _writing = self.changes.writing();
         let recorded = plan.steps.iter().try_for_each(|step| self.changes.before_write(&plan.root.join(&step.path)));
+        let recorded = recorded.and_then(|()| self.changes.before_folders(&plan.folders_before()));
         recorded.and_then(|()| self.hand_over()).map_err(|message| Error::new(Kind::Io, message))?;
         plan.execute()
     }

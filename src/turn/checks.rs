@@ -1,6 +1,6 @@
 //! Runs a turn's checks, and runs them again as they were if the model has changed them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::env::TurnEnv;
 use super::recorder::Recorder;
@@ -219,8 +219,8 @@ pub(super) fn last_lines(output: &str) -> String {
     last.iter().map(|line| format!("\n  {}", &line[..line.floor_char_boundary(200)])).collect()
 }
 
-fn listed(paths: &[PathBuf]) -> String {
-    let names: Vec<_> = paths.iter().take(MAX_NAMED_FILES).map(|path| path.to_string_lossy()).collect();
+pub(super) fn listed(paths: &[impl AsRef<Path>]) -> String {
+    let names: Vec<_> = paths.iter().take(MAX_NAMED_FILES).map(|path| path.as_ref().to_string_lossy()).collect();
     match paths.len() - names.len() {
         0 => names.join(", "),
         others => format!("{} and {others} more", names.join(", ")),

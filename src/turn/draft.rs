@@ -7,9 +7,9 @@ use super::config::TurnConfig;
 use super::sandbox;
 use super::workspace::TurnWorkspace;
 use crate::app::Vis;
-use crate::protocol::{ChangeSet, ChangedBy, Error, FileChange, Kind, Level, Result};
+use crate::protocol::{ChangeSet, ChangedBy, EmptyFolder, Error, FileChange, Kind, Level, Result};
 use crate::sandbox::Policy;
-use crate::session::{net_changes, refuse_conflicts};
+use crate::session::{net_changes, net_empty_folders, refuse_conflicts};
 use crate::store::{SecretCopies, SessionKey, Store};
 use crate::workspace::{ActiveDraft, AppliedChanges, Draft, DraftSource, FilePlan, IfChanged};
 
@@ -83,7 +83,8 @@ fn create_for_attempt(
     private: Vec<PathBuf>,
     parent: Option<&Draft>,
 ) -> Result<ActiveDraft> {
-    let catch_up = |root: &Path| parent.map_or(Ok(()), |parent| redo(root, parent.changes(vis.workspace().root())?));
+    let catch_up =
+        |root: &Path| parent.map_or(Ok(()), |parent| redo(root, parent.changes(vis.workspace().root())?, Vec::new()));
     let draft = Draft::create(vis.home(), session_id, &source, catch_up)?;
     let active = ActiveDraft::new(draft, private)?;
     active.begin(true, Some(source), || Ok(AppliedChanges::default()))?;
@@ -134,11 +135,11 @@ fn applied(store: &Store, session: SessionKey, draft: &Draft) -> Result<AppliedC
 fn redo_drafted(store: &Store, session: SessionKey, root: &Path) -> Result<()> {
     let mut stored = store.session_changes(session)?;
     stored.retain(|stored| stored.set.by == ChangedBy::DraftTurn);
-    redo(root, net_changes(store, &stored, SecretCopies::Decrypted)?)
+    redo(root, net_changes(store, &stored, SecretCopies::Decrypted)?, net_empty_folders(&stored))
 }
 
-fn redo(root: &Path, changes: Vec<FileChange>) -> Result<()> {
-    let file_plan = FilePlan::plan(root, changes, IfChanged::Merge);
+fn redo(root: &Path, changes: Vec<FileChange>, folders: Vec<EmptyFolder>) -> Result<()> {
+    let file_plan = FilePlan::plan(root, changes, IfChanged::Merge).with_empty_folders(folders);
     refuse_conflicts(
         &file_plan.conflicts,
         "the session's changes do not fit a new draft",

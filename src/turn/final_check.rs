@@ -19,7 +19,9 @@ use super::tools::TurnTools;
 use super::{draft, setup};
 use crate::app::{Vis, block_on};
 use crate::check::{CheckGuard, EarlierChanges, is_known_runner, missing_program, reports_failed_tests};
-use crate::protocol::{Cancel, CancelReason, Error, FileChange, Kind, Level, Result, Verdict, Version, new_id};
+use crate::protocol::{
+    Cancel, CancelReason, EmptyFolder, Error, FileChange, Kind, Level, Result, Verdict, Version, new_id,
+};
 use crate::store::Store;
 use crate::tool::Verifier;
 use crate::workspace::{Draft, FilePlan, IfChanged};
@@ -73,10 +75,16 @@ impl CheckOutcome {
 
 impl FinalCheck<'_> {
     /// An `Err` says nothing of the changes: the draft could not be made or set up, or the check was cancelled.
-    pub fn run(&self, vis: &Vis, changes: Vec<FileChange>, cancel: &Cancel) -> Result<CheckOutcome> {
+    pub fn run(
+        &self,
+        vis: &Vis,
+        changes: Vec<FileChange>,
+        folders: Vec<EmptyFolder>,
+        cancel: &Cancel,
+    ) -> Result<CheckOutcome> {
         let draft_id = new_id();
         let outcome = self.tools(vis, &draft_id).and_then(|tools| {
-            let outcome = block_on(self.check(&tools, changes, cancel));
+            let outcome = block_on(self.check(&tools, changes, folders, cancel));
             tools.services.close_views();
             tools.context.finish().remove_journal();
             tools.workspace.release();
@@ -97,7 +105,13 @@ impl FinalCheck<'_> {
         TurnTools::new(vis, config, workspace, loaded, None, run_unobserved)
     }
 
-    async fn check(&self, tools: &TurnTools, mut changes: Vec<FileChange>, cancel: &Cancel) -> Result<CheckOutcome> {
+    async fn check(
+        &self,
+        tools: &TurnTools,
+        mut changes: Vec<FileChange>,
+        mut folders: Vec<EmptyFolder>,
+        cancel: &Cancel,
+    ) -> Result<CheckOutcome> {
         let checks = &tools.config.checks;
         let verifier = Verifier::new(tools.context.clone(), checks.wider_level.map(|level| tools.sandbox_at(level)))?;
         setup::run(tools, cancel).await.map_err(|error| Error { hint: None, ..error })?;
@@ -131,7 +145,8 @@ impl FinalCheck<'_> {
         for change in &changes {
             guard.keep_original(&change.path);
         }
-        FilePlan::plan(&root, changes, IfChanged::Force).execute()?;
+        folders.retain(|folder| !paths().any(|path| Path::new(&folder.path).starts_with(path)));
+        FilePlan::plan(&root, changes, IfChanged::Force).with_empty_folders(folders).execute()?;
         let found = guard.changes();
         let restored = found
             .changed

@@ -12,7 +12,7 @@ use super::git_guard::GitGuard;
 use super::journal::{Journal, JournalLocation, TurnChanges};
 use super::scan::ScanScope;
 use super::{Globs, Workspace};
-use crate::protocol::{Cancel, Error, FileChange, Kind};
+use crate::protocol::{Cancel, Error, FileChange, FolderChange, Kind};
 use crate::sandbox::Policy;
 
 /// How often an open journal is touched, and commands in the background are checked on.
@@ -88,6 +88,11 @@ impl ChangeTracker {
             Some(path) if !is_private => self.record(&mut self.state.lock(), |journal| journal.open_file(path)),
             _ => Ok(()),
         }
+    }
+
+    /// As [`Self::before_write`], for folders that vis is about to make or remove.
+    pub(crate) fn before_folders(&self, folders: &[FolderChange]) -> Result<(), String> {
+        if folders.is_empty() { Ok(()) } else { self.record(&mut self.state.lock(), |it| it.open_folders(folders)) }
     }
 
     pub(crate) fn has_journal(&self) -> bool {

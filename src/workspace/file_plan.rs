@@ -1,12 +1,12 @@
 //! Makes recorded changes in a folder, all or none. Only the files themselves are touched: no
 //! index, branch or hook, and nothing behind a symbolic link.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 
 use super::versions;
 use crate::file::{linkless, restore_owner_access};
-use crate::protocol::{Error, FileChange, KeptFile, Kind, Result, Version};
+use crate::protocol::{EmptyFolder, Error, FileChange, FolderChange, KeptFile, Kind, Result, Version};
 
 /// What to do with a file that is no longer as the change found it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +33,8 @@ pub struct FilePlan {
     opens_folders: bool,
     /// From what is there now to what will be.
     pub steps: Vec<FileChange>,
+    /// The same for folders, outermost first. One that stays is here if removing its files would take it along.
+    pub empty_folders: Vec<EmptyFolder>,
     /// The changes that cannot be made, and why.
     pub conflicts: Vec<(PathBuf, &'static str)>,
 }
@@ -52,7 +54,56 @@ impl FilePlan {
         let blocked =
             steps.extract_if(.., |step| step.before == Version::Absent && is_blocked(root, &step.path, &removed));
         conflicts.extend(blocked.map(|step| (step.path, "a folder, file or link is in its way")));
-        Self { root: root.to_owned(), opens_folders: if_changed != IfChanged::Merge, steps, conflicts }
+        let opens_folders = if_changed != IfChanged::Merge;
+        Self { root: root.to_owned(), opens_folders, steps, empty_folders: Vec::new(), conflicts }
+    }
+
+    /// Adds folders to be made or removed. One that holds anything by then is not removed.
+    pub fn with_empty_folders(mut self, wanted: Vec<EmptyFolder>) -> Self {
+        let removed = self.steps.iter().filter(|step| step.after == Version::Absent);
+        let mut removed: HashSet<_> = removed.map(|step| self.root.join(&step.path)).collect();
+        let is_planned = |folder: &&Path| *folder != self.root;
+        let pruned = removed.iter().flat_map(|file| file.ancestors().skip(1).take_while(is_planned));
+        let pruned: HashSet<_> = pruned.map(Path::to_owned).collect();
+        for EmptyFolder { path, is_there, .. } in wanted.into_iter().rev() {
+            let folder = self.root.join(&path);
+            let was_there = folder.is_dir() && versions::is_direct(&folder);
+            let is_in_the_way = |it: &Path| it.symlink_metadata().is_ok_and(|found| !found.is_dir());
+            let is_due = if !is_work_file(path.as_ref()) {
+                self.conflicts.push((path.into(), "it is no folder of the workspace"));
+                continue;
+            } else if !is_there {
+                let ends_up_empty =
+                    |entries: fs::ReadDir| entries.flatten().all(|entry| removed.contains(&entry.path()));
+                was_there && folder.read_dir().is_ok_and(ends_up_empty) && removed.insert(folder)
+            } else if folder.ancestors().take_while(is_planned).any(|it| is_in_the_way(it) && !removed.contains(it)) {
+                self.conflicts.push((path.into(), "a file or link is in its way"));
+                continue;
+            } else {
+                !was_there || pruned.contains(&folder)
+            };
+            self.empty_folders.extend(is_due.then_some(EmptyFolder { path, was_there, is_there }));
+        }
+        self.empty_folders.reverse();
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty() && self.empty_folders.is_empty()
+    }
+
+    /// The empty folders and the missing ones above them as they are now, outermost first.
+    pub fn folders_before(&self) -> Vec<FolderChange> {
+        let mode = |path: &Path| {
+            let found = self.root.join(path).symlink_metadata().ok().filter(fs::Metadata::is_dir);
+            found.map(|found| found.mode() & 0o7777)
+        };
+        let mut paths = BTreeSet::new();
+        for path in self.empty_folders.iter().map(|folder| Path::new(&folder.path)) {
+            paths.insert(path);
+            paths.extend(path.ancestors().take_while(|above| mode(above).is_none()));
+        }
+        paths.into_iter().map(|path| FolderChange { path: path.to_string_lossy().into(), before: mode(path) }).collect()
     }
 
     /// Whether `root` holds this version of the file.
@@ -65,23 +116,35 @@ impl FilePlan {
         // Removals come first, since a file may give way to a folder of its name, or the reverse.
         let mut steps: Vec<_> = self.steps.iter().collect();
         steps.sort_by_key(|step| step.after != Version::Absent);
-        let (mut replaced, mut done) = (ReplacedFiles::default(), Vec::new());
-        for step in steps {
-            let write = |before| self.put(&step.path, &step.after).map(|()| before);
-            let cause = match replaced.keep(&step.before).and_then(write) {
-                Ok(before) => {
-                    done.push((&step.path, before));
-                    continue;
-                }
-                Err(cause) => cause,
-            };
-            let stuck = done.iter().rev().filter(|(path, before)| self.put(path, before).is_err());
-            let stuck: Vec<_> = stuck.map(|(path, _)| path.to_string_lossy()).collect();
-            let hint = match stuck.is_empty() {
-                true => "nothing was changed".into(),
-                false => format!("these could not be put back: {}", stuck.join(", ")),
-            };
-            return Err(Error::new(Kind::Io, format!("cannot write {}: {cause}", step.path.display())).with_hint(hint));
+        let (mut replaced, mut done, folders) = (ReplacedFiles::default(), Vec::new(), self.folders_before());
+        let written = steps.into_iter().try_for_each(|step| {
+            let write = |before| self.put(&step.path, &step.after).map(|()| done.push((&step.path, before)));
+            replaced.keep(&step.before).and_then(write).map_err(|cause| (step.path.as_path(), cause))
+        });
+        let Err((path, cause)) = written.and_then(|()| self.put_empty_folders(&folders)) else { return Ok(()) };
+        for made in folders.iter().rev().filter(|folder| folder.before.is_none()) {
+            remove_empty_folder(&self.root.join(&made.path));
+        }
+        let stuck = done.iter().rev().filter(|(path, before)| self.put(path, before).is_err());
+        let stuck: Vec<_> = stuck.map(|(path, _)| path.to_string_lossy()).collect();
+        let hint = match stuck.is_empty() {
+            true => "nothing was changed".into(),
+            false => format!("these could not be put back: {}", stuck.join(", ")),
+        };
+        Err(Error::new(Kind::Io, format!("cannot write {}: {cause}", path.display())).with_hint(hint))
+    }
+
+    /// What may fail comes first, so that no removal has to be taken back.
+    fn put_empty_folders(&self, before: &[FolderChange]) -> Result<(), (&Path, io::Error)> {
+        for EmptyFolder { path, was_there, .. } in self.empty_folders.iter().filter(|folder| folder.is_there) {
+            let folder = self.root.join(path);
+            create_folders(&folder).map_err(|cause| (Path::new(path), cause))?;
+            if *was_there && let Some(mode) = before.iter().find(|it| it.path == *path).and_then(|it| it.before) {
+                let _ = fs::set_permissions(folder, PermissionsExt::from_mode(mode));
+            }
+        }
+        for removed in self.empty_folders.iter().rev().filter(|folder| !folder.is_there) {
+            remove_empty_folder(&self.root.join(&removed.path));
         }
         Ok(())
     }
@@ -118,6 +181,13 @@ pub(super) fn create_folders(path: &Path) -> io::Result<()> {
         give_to_folders_owner(folder);
     }
     Ok(())
+}
+
+/// The working folder stays, since a shell may stand in it.
+pub(super) fn remove_empty_folder(path: &Path) {
+    if versions::is_direct(path) && std::env::current_dir().is_ok_and(|here| here != path) {
+        let _ = fs::remove_dir(path);
+    }
 }
 
 /// The contents that a plan has replaced so far, one after another in an anonymous temporary file.

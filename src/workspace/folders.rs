@@ -4,8 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use super::file_plan::{create_folders, is_work_file};
-use super::versions::is_direct;
+use super::file_plan::{create_folders, is_work_file, remove_empty_folder};
 use crate::protocol::FolderChange;
 
 /// Call once the files are back. A folder that something is in the way of, or that is in use, is left.
@@ -17,9 +16,7 @@ pub fn restore_folders<'a>(root: &Path, changes: impl DoubleEndedIterator<Item =
             Some(mode) if create_folders(&path).is_ok() => {
                 _ = fs::set_permissions(path, PermissionsExt::from_mode(*mode))
             }
-            None if is_direct(&path) && std::env::current_dir().is_ok_and(|here| here != path) => {
-                _ = fs::remove_dir(path)
-            }
+            None => remove_empty_folder(&path),
             _ => {}
         }
     }

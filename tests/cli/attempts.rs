@@ -440,4 +440,10 @@ fn a_winners_empty_folder_reaches_the_checkout() {
     let scratch = project(&shell_model());
     scratch.vis(&["turn", "mkdir -p reports/daily", "--attempts", "1", "--verify", "test -d reports/daily"]).success();
     assert!(scratch.work().join("reports/daily").is_dir());
+    let id = scratch.vis(&["sessions", "list", "--jq", ".[0].id"]).stdout;
+    assert_eq!(scratch.vis(&["sessions", "undo", id.trim()]).success().stdout, "deleted\treports/daily/\n");
+    assert!(!scratch.work().join("reports").exists());
+
+    scratch.vis(&["turn", "mkdir drafted", "--draft", "--name", "d", "--attempts", "1", "--verify", "true"]).success();
+    assert_eq!(scratch.vis(&["sessions", "apply", "d"]).success().stdout, "added\tdrafted/\n");
 }

@@ -625,3 +625,18 @@ fn global_options_may_come_before_a_subcommand_and_no_others() {
     scratch.vis(&["eval", "-m", GOOD, "from-git"]).exits(2).says("only global options may come before `from-git`");
     scratch.vis(&["eval", "--html", "../page.html", "merge", "a"]).exits(2).says("only global options");
 }
+
+#[test]
+fn work_on_empty_folders_reaches_the_final_check() {
+    let scratch = model().scratch();
+    scratch.shell("mkdir logs stale; touch logs/old; echo /ignored > .gitignore").success();
+    let scratch = project(scratch);
+    let tasks = [
+        ("mkdir reports", "test -d reports"),
+        ("rm logs/old", "test -d logs -a ! -e logs/old"),
+        ("rmdir stale", "test ! -e stale"),
+        ("mkdir ignored", "test -d ignored"),
+    ];
+    write_tasks(&scratch, tasks.map(|(prompt, verify)| with(task(prompt, prompt), json!({"verify": verify}))));
+    assert_eq!(outcomes(&eval(&scratch, &["-m", GOOD]).success().json()), ["passed", "passed", "passed", "failed"]);
+}

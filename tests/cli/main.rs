@@ -28,6 +28,7 @@ mod drafts_projects;
 mod drafts_sync;
 #[cfg(target_os = "linux")]
 mod drafts_view;
+mod empty_folders;
 mod eval;
 mod eval_history;
 mod eval_statistics;

@@ -1,9 +1,9 @@
 //! What the next model is told of the attempts that have failed.
 
 use crate::protocol::{Turn, escape_input_end};
+use crate::turn::checks::listed;
 
 const MAX_FAILURES: usize = 3;
-const MAX_FILES: usize = 10;
 const MAX_MESSAGE_BYTES: usize = 1500;
 
 /// The latest distinct failures. None before the first.
@@ -26,12 +26,6 @@ pub(super) fn of(failed: &[Turn]) -> Option<String> {
 fn describe(turn: &Turn) -> Option<String> {
     let error = turn.error.as_ref().filter(|_| turn.iteration_count > 0)?;
     let message = &error.message[..error.message.floor_char_boundary(MAX_MESSAGE_BYTES)];
-    let files = match &turn.files_changed[..] {
-        [] => "no file".into(),
-        files if files.len() > MAX_FILES => {
-            format!("{} and {} more files", files[..MAX_FILES].join(", "), files.len() - MAX_FILES)
-        }
-        files => files.join(", "),
-    };
+    let files = if turn.files_changed.is_empty() { "no file".into() } else { listed(&turn.files_changed) };
     Some(format!("An attempt that changed {files} ended with: {message}"))
 }

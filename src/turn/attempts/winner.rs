@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::record;
-use crate::protocol::{Content, Context, Error, EventSink, FileChange, Kind, Result, Turn};
+use crate::protocol::{ChangeSet, Content, Context, EmptyFolder, Error, EventSink, FileChange, Kind, Result, Turn};
 use crate::session::attempts::remove_draft;
 use crate::session::refuse_conflicts;
 use crate::store::{SecretCopies, SessionKey, Store};
@@ -25,9 +25,12 @@ pub(super) fn adopt(
     let (store, files_changed) = (recorder.state().store.clone(), winner.files_changed.clone());
     record::adopt_winner(recorder, session, title, winner)?;
     let Some(draft) = Draft::open(home, &id)? else { return Ok(()) };
-    let brought = turns_changes(&store, session).and_then(|by_turn| match tools.workspace.own_draft() {
-        Some(own) => bring_to_draft(tools, own, &draft, by_turn),
-        None => bring_to_checkout(tools, &store, &draft, by_turn),
+    let brought = turns_changes(&store, session).and_then(|set| {
+        let (by_turn, folders) = set.map(|set| (set.files, set.empty_folders)).unwrap_or_default();
+        match tools.workspace.own_draft() {
+            Some(own) => bring_to_draft(tools, own, &draft, by_turn, folders),
+            None => bring_to_checkout(tools, &store, &draft, by_turn, folders),
+        }
     });
     if let Err(error) = brought {
         recorder.state().add_blocks(vec![Content::instruction(NOT_APPLIED.into())])?;
@@ -48,32 +51,45 @@ pub(super) fn adopt(
 }
 
 /// What the attempt's turn changed, without what its draft began with and what its setup did.
-fn turns_changes(store: &Store, session: SessionKey) -> Result<Vec<FileChange>> {
+fn turns_changes(store: &Store, session: SessionKey) -> Result<Option<ChangeSet>> {
     let set = store.last_own_turn(session)?.map(|turn| store.turn_changes(turn)).transpose()?.flatten();
-    set.map_or(Ok(Vec::new()), |set| Ok(store.with_contents(session, set, SecretCopies::Decrypted)?.files))
+    set.map(|set| store.with_contents(session, set, SecretCopies::Decrypted)).transpose()
 }
 
 /// A draft's patch lacks the ignored files that the user had. The winner's edits of those, and env files, come too.
-fn bring_to_checkout(tools: &TurnTools, store: &Store, winners: &Draft, by_turn: Vec<FileChange>) -> Result<()> {
-    let mut changes = winners.changes(tools.vis.workspace().root())?;
-    let mut paths: HashSet<_> = changes.iter().map(|change| change.path.clone()).collect();
-    changes.extend(winners.env_changes()?.into_iter().chain(by_turn).filter(|it| paths.insert(it.path.clone())));
-    if !changes.is_empty() {
-        let _one_at_a_time = store.lock_workspaces()?;
-        tools.context.execute(&plan(tools, changes)?)?;
+fn bring_to_checkout(
+    tools: &TurnTools,
+    store: &Store,
+    winners: &Draft,
+    by_turn: Vec<FileChange>,
+    folders: Vec<EmptyFolder>,
+) -> Result<()> {
+    let mut changes = winners.changes_with_env_files(tools.vis.workspace().root())?;
+    changes.extend(by_turn);
+    let mut paths = HashSet::new();
+    changes.retain(|change| paths.insert(change.path.clone()));
+    if changes.is_empty() && folders.is_empty() {
+        return Ok(());
     }
-    winners.give_empty_folders()
+    let _one_at_a_time = store.lock_workspaces()?;
+    tools.context.execute(&plan(tools, changes, folders)?)
 }
 
-fn bring_to_draft(tools: &TurnTools, own: &ActiveDraft, winners: &Draft, mut by_turn: Vec<FileChange>) -> Result<()> {
+fn bring_to_draft(
+    tools: &TurnTools,
+    own: &ActiveDraft,
+    winners: &Draft,
+    mut by_turn: Vec<FileChange>,
+    folders: Vec<EmptyFolder>,
+) -> Result<()> {
     let here = tools.vis.workspace().root();
     let all = FileChange::net(reversed(own.draft.changes(here)?).chain(winners.changes(here)?));
     // What a setup changes is the draft's and not the turn's, so it goes past the journal.
     let paths: HashSet<_> = all.iter().map(|change| &change.path).collect();
     by_turn.retain(|change| paths.contains(&change.path));
     let by_setup = FileChange::net(all.iter().cloned().chain(reversed(by_turn)));
-    plan(tools, by_setup.clone())?.execute()?;
-    tools.context.execute(&plan(tools, FileChange::net(reversed(by_setup).chain(all)))?)?;
+    plan(tools, by_setup.clone(), Vec::new())?.execute()?;
+    tools.context.execute(&plan(tools, FileChange::net(reversed(by_setup).chain(all)), folders)?)?;
     own.take_over_from(winners)
 }
 
@@ -81,10 +97,10 @@ fn reversed(changes: Vec<FileChange>) -> impl Iterator<Item = FileChange> {
     changes.into_iter().map(FileChange::reversed)
 }
 
-fn plan(tools: &TurnTools, changes: Vec<FileChange>) -> Result<FilePlan> {
+fn plan(tools: &TurnTools, changes: Vec<FileChange>, folders: Vec<EmptyFolder>) -> Result<FilePlan> {
     let root = tools.workspace.on_disk().root().canonicalize();
     let root = root.or_kind(Kind::Io, || "cannot enter the workspace".into())?;
-    let plan = FilePlan::plan(&root, changes, IfChanged::Merge);
+    let plan = FilePlan::plan(&root, changes, IfChanged::Merge).with_empty_folders(folders);
     refuse_conflicts(&plan.conflicts, "an attempt passed, but nothing was applied", "set your changes to them aside")?;
     Ok(plan)
 }

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs::{self, Metadata};
-use std::io::{self, Read, Write};
+use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -12,13 +12,13 @@ use serde::{Deserialize, Serialize};
 use tracing::debug;
 use walkdir::WalkDir;
 
-use super::copy::{self, FileWriter, cannot_copy, in_batches};
+use super::copy::{FileWriter, cannot_copy, in_batches};
 use super::layout::name_for;
 use super::{Draft, DraftSource, relocate, setup};
 use crate::file::{linkless, remove_all};
 use crate::process::ViewMounts;
 use crate::secret::is_env_file;
-use crate::workspace::file_state::{Stat, Timestamp};
+use crate::workspace::file_state::Timestamp;
 use crate::workspace::versions::{direct_stat, is_direct};
 
 const RECORD: &str = "ignored";
@@ -313,27 +313,12 @@ impl IgnoredFiles<'_> {
     }
 
     fn copy(&self, writer: &mut FileWriter, path: &Path, original: CopiedEntry) -> io::Result<()> {
-        let (checkout, is_mounted) = (&self.source.root, self.mounts.is_some());
-        let (from, to) = (checkout.join(path), self.root.join(path));
+        let (from, to) = (self.source.root.join(path), self.root.join(path));
+        let roots = self.mounts.is_none().then_some([self.source.root.as_path(), self.root.as_path()]);
         match original {
             CopiedEntry::Folder => linkless::create_folders(&to).map(drop),
-            CopiedEntry::Link { .. } => {
-                let target = from.read_link()?;
-                let inside = target.strip_prefix(checkout).ok().filter(|_| !is_mounted);
-                writer.link(&to, &inside.map_or(target.clone(), |inside| self.root.join(inside)))
-            }
-            CopiedEntry::File { .. } => {
-                let (mut file, found) = copy::open(&from)?;
-                let found = Stat::from(found);
-                if is_mounted || found.size > relocate::MAX_BYTES || !relocate::may_name_checkout(path) {
-                    return writer.file(&to, &found, |copy| io::copy(&mut file, copy).map(drop)).map(drop);
-                }
-                let mut bytes = Vec::new();
-                file.read_to_end(&mut bytes)?;
-                writer
-                    .file(&to, &found, |copy| copy.write_all(&relocate::relocated(&bytes, checkout, &self.root)))
-                    .map(drop)
-            }
+            CopiedEntry::Link { .. } => relocate::copy_link(writer, &from, &to, roots),
+            CopiedEntry::File { .. } => relocate::copy_file(writer, &from, &to, path, roots),
         }
     }
 }

@@ -101,10 +101,17 @@ impl Draft {
 
     /// How its files differ from the checkout's as it last took those in, whoever changed them.
     pub fn changes(&self, here: &Path) -> Result<Vec<FileChange>> {
+        self.changes_of(&self.listed()?, here)
+    }
+
+    fn listed(&self) -> Result<DraftSource> {
+        let root = self.root();
+        DraftSource::read(&root, self.shared.iter().map(|folder| root.join(folder)).collect())
+    }
+
+    fn changes_of(&self, listed: &DraftSource, here: &Path) -> Result<Vec<FileChange>> {
         let root = self.root();
         let base = upgrade::load_base(self, here).or_kind(Kind::Io, || self.unreadable())?;
-        let links = self.shared.iter().map(|folder| root.join(folder)).collect();
-        let listed = DraftSource::read(&root, links)?;
         let mut changes = Vec::new();
         for (path, entry) in base.entries() {
             let file = root.join(path);

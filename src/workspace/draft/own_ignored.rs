@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::Metadata;
-use std::io::{self, Read, Write};
+use std::io;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -15,8 +15,7 @@ use super::{Draft, DraftSource, relocate};
 use crate::file::{linkless, remove_all};
 use crate::protocol::{Context, FileChange, Kind, Result, Version};
 use crate::secret::is_env_file;
-use crate::workspace::file_state::Stat;
-use crate::workspace::{file_plan, versions};
+use crate::workspace::versions;
 
 enum OwnEntry {
     Removed,
@@ -32,23 +31,15 @@ enum OwnEntry {
 type OwnEntries = BTreeMap<PathBuf, OwnEntry>;
 
 impl Draft {
-    /// Makes the draft's empty folders in the checkout, since no patch holds them. What is in their way stays.
-    pub fn give_empty_folders(&self) -> Result<()> {
-        let listed = DraftSource::read(&self.root(), Vec::new())?;
-        let is_empty = |path: &&PathBuf| {
-            let folder = listed.root.join(path);
-            !folder.is_symlink() && folder.read_dir().is_ok_and(|mut entries| entries.next().is_none())
-        };
-        for path in listed.ignored.iter().filter(is_empty) {
-            let _ = file_plan::create_folders(&self.origin.join(path));
-        }
-        Ok(())
+    /// As [`Self::changes`], followed by those of the ignored env files.
+    pub fn changes_with_env_files(&self, here: &Path) -> Result<Vec<FileChange>> {
+        let listed = self.listed()?;
+        Ok([self.changes_of(&listed, here)?, self.env_changes(&listed)?].concat())
     }
 
     /// The ignored env files that differ from the checkout's. One that the user has changed too conflicts.
-    pub fn env_changes(&self) -> Result<Vec<FileChange>> {
+    fn env_changes(&self, listed: &DraftSource) -> Result<Vec<FileChange>> {
         let (root, record) = (self.root(), IgnoredRecord::load(self).or_kind(Kind::Io, || self.unreadable())?);
-        let listed = DraftSource::read(&root, Vec::new())?;
         let paths = listed.ignored.iter().map(PathBuf::as_path).chain(record.copied());
         let is_env = |path: &&Path| path.file_name().is_some_and(|name| is_env_file(&name.to_string_lossy()));
         let is_changed = |path: &&Path| !root.join(path).is_dir() && !record.has_unchanged_copy(&root, path);
@@ -114,7 +105,7 @@ fn is_opaque(folder: &Path) -> bool {
 }
 
 /// `roots` are those of the two drafts, which files name where drafts are not mounted.
-fn put(entry: &OwnEntry, path: &Path, target: &Path, [from, to]: [&PathBuf; 2]) -> io::Result<()> {
+fn put(entry: &OwnEntry, path: &Path, target: &Path, [from, to]: [&Path; 2]) -> io::Result<()> {
     // Nothing is looked at or removed through a link.
     let is_reachable = linkless::open(target.parent().unwrap_or(target), rustix::fs::OFlags::DIRECTORY).is_ok();
     let there = is_reachable.then(|| target.symlink_metadata().ok()).flatten();
@@ -137,19 +128,9 @@ fn put(entry: &OwnEntry, path: &Path, target: &Path, [from, to]: [&PathBuf; 2]) 
         OwnEntry::Removed => Ok(()),
         OwnEntry::Folder { .. } => linkless::create_folders(target).map(drop),
         OwnEntry::File(source, found) if found.is_symlink() => {
-            let leads_to = source.read_link()?;
-            writer.link(target, &leads_to.strip_prefix(from).map_or(leads_to.clone(), |inside| to.join(inside)))
+            relocate::copy_link(&mut writer, source, target, Some([from, to]))
         }
-        OwnEntry::File(source, _) => {
-            let (mut file, found) = copy::open(source)?;
-            let found = Stat::from(found);
-            if found.size > relocate::MAX_BYTES || !relocate::may_name_checkout(path) {
-                return writer.file(target, &found, |copy| io::copy(&mut file, copy).map(drop)).map(drop);
-            }
-            let mut bytes = Vec::new();
-            file.read_to_end(&mut bytes)?;
-            writer.file(target, &found, |copy| copy.write_all(&relocate::relocated(&bytes, from, to))).map(drop)
-        }
+        OwnEntry::File(source, _) => relocate::copy_file(&mut writer, source, target, path, Some([from, to])),
     }
 }
 

@@ -1,7 +1,11 @@
 //! Ignored files that name the checkout by its path, which in a draft that is not mounted must be the draft's.
 
+use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+
+use super::copy::{self, FileWriter};
+use crate::workspace::file_state::Stat;
 
 /// A checkout at `/app` must not change the URLs in a dependency's code, so only these kinds are rewritten.
 const NAMES: [&str; 7] =
@@ -10,9 +14,36 @@ const ENDINGS: [&str; 10] = ["pth", "egg-link", "d", "cmake", "make", "internal"
 /// Scripts there start with the path of their interpreter, or set up an environment.
 const FOLDERS: [&str; 2] = ["bin", ".bin"];
 
-pub(super) const MAX_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 64 << 20;
 
-pub(super) fn may_name_checkout(path: &Path) -> bool {
+/// The root that files name, and the one that their copies are to name. None leaves them as they are.
+type Roots<'a> = Option<[&'a Path; 2]>;
+
+pub(super) fn copy_link(writer: &mut FileWriter, source: &Path, target: &Path, roots: Roots) -> io::Result<()> {
+    let leads_to = source.read_link()?;
+    let moved = roots.and_then(|[from, to]| Some(to.join(leads_to.strip_prefix(from).ok()?)));
+    writer.link(target, &moved.unwrap_or(leads_to))
+}
+
+/// `path` is the file's from the root.
+pub(super) fn copy_file(
+    writer: &mut FileWriter,
+    source: &Path,
+    target: &Path,
+    path: &Path,
+    roots: Roots,
+) -> io::Result<()> {
+    let (mut file, found) = copy::open(source)?;
+    let found = Stat::from(found);
+    let Some([from, to]) = roots.filter(|_| found.size <= MAX_BYTES && may_name_checkout(path)) else {
+        return writer.file(target, &found, |copy| io::copy(&mut file, copy).map(drop)).map(drop);
+    };
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    writer.file(target, &found, |copy| copy.write_all(&relocated(&bytes, from, to))).map(drop)
+}
+
+fn may_name_checkout(path: &Path) -> bool {
     let is_among = |name: Option<&std::ffi::OsStr>, names: &[&str]| names.iter().any(|it| name == Some(it.as_ref()));
     let is_editable_hook = path.file_name().is_some_and(|name| name.to_string_lossy().contains("editable"));
     is_among(path.file_name(), &NAMES)
@@ -22,7 +53,7 @@ pub(super) fn may_name_checkout(path: &Path) -> bool {
 }
 
 /// Replaces `from` where it is a whole path or the start of one. A binary file stays as it is.
-pub(super) fn relocated(bytes: &[u8], from: &Path, to: &Path) -> Vec<u8> {
+fn relocated(bytes: &[u8], from: &Path, to: &Path) -> Vec<u8> {
     if bytes.contains(&0) {
         return bytes.to_vec();
     }

@@ -6,6 +6,7 @@
 
 mod backup;
 mod blobs;
+mod empty_folders;
 mod location;
 mod log;
 mod losses;
@@ -76,6 +77,8 @@ pub(super) struct Journal {
     late: Vec<StateChange>,
     reverted: Vec<StateChange>,
     folder_changes: Vec<(BytePath, Option<u32>)>,
+    /// Those of the changed folders that git ignores.
+    ignored_folders: BTreeSet<BytePath>,
     unseen: BTreeMap<BytePath, FileClass>,
     first_opened: Option<SystemTime>,
     git_entries_at_first: Option<GitEntries>,
@@ -101,6 +104,7 @@ impl Journal {
             late: Vec::new(),
             reverted: Vec::new(),
             folder_changes: Vec::new(),
+            ignored_folders: BTreeSet::new(),
             unseen: BTreeMap::new(),
             first_opened: None,
             git_entries_at_first: None,
@@ -378,7 +382,10 @@ impl Journal {
     }
 
     fn apply(&mut self, step: JournalStep) {
+        // A folder that is removed has its class only before the step, and a new one only after it.
+        self.note_ignored_folders(&step.folder_changes);
         self.tree.apply(step.folders);
+        self.note_ignored_folders(&step.folder_changes);
         self.named.extend(step.named);
         self.changes.extend(step.changes);
         self.late.extend(step.late);

@@ -98,10 +98,14 @@ impl Journal {
             None => (ChangedBy::Turn, &self.scope.root),
         };
         let (set_aside, folders) = (self.set_aside(), self.folders());
-        let set = ChangeSet::new(by, root, files);
+        let empty_folders = self.empty_folders(&folders, &files, sources_now.as_ref());
+        let set = ChangeSet { empty_folders, ..ChangeSet::new(by, root, files) };
         let mut set = ChangeSet { ignored, overtaken, set_aside, moved_in, folders, repositories, ..set };
         // What a test run leaves behind is not worth an `undo` of its own.
-        set.is_undone = listed.is_empty() && set.overtaken.is_empty() && set.repositories.is_empty();
+        set.is_undone = listed.is_empty()
+            && set.empty_folders.is_empty()
+            && set.overtaken.is_empty()
+            && set.repositories.is_empty();
         let warnings = self.warnings(&set);
         let failure = self.protection_failure();
         if set.is_undone {
