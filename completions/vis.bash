@@ -2235,7 +2235,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__doctor)
-            opts="-C -h --fix --trust --json --jq --help"
+            opts="-C -h --fix --local-model --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -1400,7 +1400,8 @@ complete -c vis -n "__fish_vis_using_subcommand mcp" -l json -d 'Print the resul
 complete -c vis -n "__fish_vis_using_subcommand mcp" -s h -l help -d 'Print help'
 complete -c vis -n "__fish_vis_using_subcommand doctor" -s C -d 'Work in DIR, as if vis had been started there' -r -F
 complete -c vis -n "__fish_vis_using_subcommand doctor" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
-complete -c vis -n "__fish_vis_using_subcommand doctor" -l fix -d 'Download the local model now, and make vis\'s home owner-only'
+complete -c vis -n "__fish_vis_using_subcommand doctor" -l fix -d 'Fetch what extensions and the chosen model need, and make vis\'s home owner-only'
+complete -c vis -n "__fish_vis_using_subcommand doctor" -l local-model -d 'With --fix, download the local model even if the settings choose another'
 complete -c vis -n "__fish_vis_using_subcommand doctor" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand doctor" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'

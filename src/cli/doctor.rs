@@ -13,13 +13,16 @@ use crate::render::{self, Cell, Tabular};
   vis doctor --fix
   vis doctor --jq '.[] | select(.status != \"ok\")'")]
 pub struct Args {
-    /// Download the local model now, and make vis's home owner-only
+    /// Fetch what extensions and the chosen model need, and make vis's home owner-only
     #[arg(long)]
     fix: bool,
+    /// With --fix, download the local model even if the settings choose another
+    #[arg(long, requires = "fix")]
+    local_model: bool,
 }
 
 pub fn run(app: &App, args: &Args) -> Result<ExitCode> {
-    let findings = admin::doctor(&app.settings, args.fix);
+    let findings = admin::doctor(&app.settings, args.fix, args.local_model);
     if app.printer.stdout.is_terminal() {
         // A table would cut off the fixes.
         app.printer.value(&findings, || findings.iter().map(paragraph).collect())?;

@@ -21,7 +21,7 @@ const NOT_RUN: &[(&str, &str)] = &[
         r"^(pip install \./sdk/harbor|(\w+=\S+\s+)*harbor run|swebench) ?",
         "needs Docker; harbor.rs runs trials without it",
     ),
-    (r"-m local |^vis doctor --fix", "downloads the local model"),
+    (r"-m local ", "downloads the local model"),
     (r"^vis ext install npm:NAME", "NAME stands for a package of the reader's"),
     (r"# (a hidden prompt|a menu|pick one at a terminal)$", "needs a terminal"),
 ];

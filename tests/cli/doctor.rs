@@ -72,8 +72,6 @@ fn fix_closes_secrets_that_lie_open() {
     let secrets = scratch.vis_home().join("secrets.json");
     std::fs::set_permissions(&secrets, PermissionsExt::from_mode(0o644)).unwrap();
     assert!(finding(&scratch, "home", "fault").contains("vis doctor --fix"));
-    // A local model that is no download, so that nothing is fetched.
-    let scratch = scratch.env("VIS_MODEL", "local//no/such/folder");
     assert!(scratch.vis(&["doctor", "--fix"]).stdout.starts_with("home\tok\tclosed to other users"));
     assert_eq!(secrets.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }

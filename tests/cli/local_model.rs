@@ -156,6 +156,16 @@ fn a_mirror_cannot_swap_the_pinned_model() {
 }
 
 #[test]
+fn the_doctor_fetches_the_model_only_when_asked() {
+    let hub = Hub::start([("config.json".into(), vec![b' '; 861])].into(), []);
+    let scratch = with_hub(&hub);
+    scratch.vis(&["doctor", "--fix"]).success();
+    assert!(hub.seen().is_empty());
+    assert!(scratch.vis(&["doctor", "--fix", "--local-model"]).exits(1).stdout.contains("checksum is wrong"));
+    assert!(scratch.env("VIS_MODEL", "local").vis(&["doctor", "--fix"]).exits(1).stdout.contains("checksum is wrong"));
+}
+
+#[test]
 fn a_repository_that_cannot_be_used_is_refused_early() {
     let mut files = tiny::model(END);
     let gated = Hub::start(files.clone(), [Fault::Status(401)]);

@@ -16,11 +16,16 @@ use crate::provider;
 use crate::settings::{Settings, TrustState, keys};
 use crate::turn;
 
-/// With `fixes`, it first fetches what a first run would, and closes vis's home to other users.
-pub fn doctor(editor: &SettingsEditor, fixes: bool) -> Vec<Finding> {
+/// With `fixes`, it first fetches what a first run would, and closes vis's home to other users. The local model is
+/// among that if the settings choose it, or if it `is_local_wanted`.
+pub fn doctor(editor: &SettingsEditor, fixes: bool, is_local_wanted: bool) -> Vec<Finding> {
     let vis = &editor.vis;
     let loaded = editor.settings();
     let settings = loaded.as_ref().ok();
+    let chosen = settings.and_then(|settings| settings.get(keys::MODEL));
+    let is_local_chosen =
+        chosen.is_some_and(|name| name.split('/').next().is_some_and(|it| it.eq_ignore_ascii_case("local")));
+    let fetches_model = fixes && (is_local_wanted || is_local_chosen);
     let results = [
         ("home", home::modes(vis.home(), fixes)),
         ("store", home::store(vis)),
@@ -35,7 +40,7 @@ pub fn doctor(editor: &SettingsEditor, fixes: bool) -> Vec<Finding> {
         ("python", programs::PYTHON.check(settings)),
         ("node", programs::NODE.check(settings)),
         ("extensions", check_extensions(editor, settings.filter(|_| fixes))),
-        ("local_model", check_local_model(&settings.cloned().unwrap_or_default(), fixes)),
+        ("local_model", check_local_model(&settings.cloned().unwrap_or_default(), fetches_model)),
         ("path", programs::shadowing()),
     ];
     let redactor = vis.redactor();
@@ -123,18 +128,26 @@ fn check_keys(vis: &Vis, settings: Option<&Settings>, extensions: Option<&Extens
 }
 
 #[cfg(feature = "local")]
-fn check_local_model(settings: &Settings, fixes: bool) -> Result<CheckResult> {
+fn check_local_model(settings: &Settings, fetches: bool) -> Result<CheckResult> {
     let folder = match provider::local_model_folder(settings)? {
-        None if fixes => Some(crate::app::block_on(provider::fetch_local_model(settings))?),
+        None if fetches => Some(crate::app::block_on(provider::fetch_local_model(settings))?),
         found => found,
     };
     Ok(match folder {
         Some(folder) => CheckResult::ok(format!("in {}", folder.display())),
-        None => CheckResult::new(Health::Note, "not downloaded; its first turn will do that", "run `vis doctor --fix`"),
+        None => CheckResult::new(
+            Health::Note,
+            "not downloaded; its first turn will do that",
+            "run `vis doctor --fix --local-model`",
+        ),
     })
 }
 
 #[cfg(not(feature = "local"))]
-fn check_local_model(_: &Settings, _: bool) -> Result<CheckResult> {
-    Ok(CheckResult::new(Health::Note, "this build has none", "build vis with the cargo feature `local`"))
+fn check_local_model(_: &Settings, fetches: bool) -> Result<CheckResult> {
+    Ok(CheckResult::new(
+        if fetches { Health::Fault } else { Health::Note },
+        "this build has none",
+        "build vis with the cargo feature `local`",
+    ))
 }
