@@ -12,5 +12,5 @@ pub use atif::trajectory;
 pub use diagnosis::{Cause, Diagnoser, Diagnosis, Failure, Loop};
 pub use export::export;
 pub use format::ExportLine;
-pub use import::{ImportInput, ImportObserver, ImportSummary, Program, import};
+pub use import::{ImportInput, ImportObserver, ImportSummary, Program, Unobserved, import};
 pub use spending::SessionUsage;

@@ -147,6 +147,47 @@ fn a_codex_fork_gets_its_start_from_the_packed_file_of_its_parent() {
 }
 
 #[test]
+fn codex_turns_that_were_rolled_back_leave_the_history_unless_vis_has_built_on_them() {
+    let rollback = |count: u64| vec![codex_event("thread_rolled_back", json!({"num_turns": count}))];
+    let start = [codex_turn(1, "one", "1."), codex_turn(2, "wrong", "2."), codex_turn(3, "worse", "3.")].concat();
+    let whole = [start.clone(), rollback(1), rollback(0), rollback(1), codex_turn(4, "right", "4.")].concat();
+    let server = ModelServer::start([Reply::text("On."), Reply::text("On."), Reply::text("On.")]);
+    for earlier in [&whole, &start] {
+        let scratch = server.scratch();
+        import(&scratch, codex(json!({}), earlier));
+        import(&scratch, codex(json!({}), &whole));
+        assert_eq!(outline(&scratch, SESSION), ["one [completed] | 1 1.", "right [completed] | 1 4."]);
+        assert_eq!(read(&scratch, SESSION)["session"]["turn_count"], 2);
+        scratch.vis(&["turn", "-s", SESSION, "go on"]).success();
+        assert_eq!(server.requests().pop().unwrap().user_texts(), ["one", "right", "go on"]);
+    }
+
+    let scratch = server.scratch();
+    import(&scratch, codex(json!({}), &start));
+    scratch.vis(&["turn", "-s", SESSION, "go on"]).success();
+    import(&scratch, codex(json!({}), &whole));
+    assert_eq!(outline(&scratch, SESSION).len(), 5);
+}
+
+#[test]
+fn codex_names_come_from_its_index_and_a_skipped_file_is_named() {
+    let scratch = Scratch::new().env("CODEX_HOME", "codex");
+    scratch
+        .write(format!("codex/sessions/2026/rollout-t-{SESSION}.jsonl"), codex(json!({}), &codex_turn(1, "one", "1.")));
+    scratch.write("codex/sessions/2025/rollout-old.jsonl", jsonl(&[json!({"id": FORK, "instructions": null})]));
+    let mut index = "\u{feff}".to_owned();
+    for name in ["First", "Second"] {
+        index += &format!("{}\r\n{{cut\r\n", json!({"id": SESSION, "thread_name": name}));
+        scratch.write("codex/session_index.jsonl", &index);
+        scratch
+            .vis(&["sessions", "import", "--from", "codex"])
+            .success()
+            .says("rollout-old.jsonl: it is not a transcript");
+        assert_eq!(read(&scratch, SESSION)["session"]["title"], name);
+    }
+}
+
+#[test]
 fn pi_gives_its_last_branch_with_cost_retries_and_shell_commands() {
     let scratch = Scratch::new();
     let transcript = pi(&[

@@ -30,10 +30,13 @@ fn is_isolated(test: &str) -> bool {
     false
 }
 
+fn path_with_node() -> String {
+    format!("{}:{}", test_tool("peers").join("node/bin").display(), std::env::var("PATH").unwrap())
+}
+
 fn run_peer(scratch: &Scratch, name: &str, args: &[&str]) {
-    let (peers, program) = (test_tool("peers"), test_tool(&format!("peers/{name}/node_modules/.bin/{name}")));
-    let path = format!("{}:{}", peers.join("node/bin").display(), std::env::var("PATH").unwrap());
-    Output::of(scratch.program(program).env("PATH", path).args(args).spawn().unwrap()).success();
+    let program = test_tool(&format!("peers/{name}/node_modules/.bin/{name}"));
+    Output::of(scratch.program(program).env("PATH", path_with_node()).args(args).spawn().unwrap()).success();
 }
 
 /// A plain turn, and then one with two calls, the second of which fails.
@@ -87,13 +90,7 @@ fn only_session(scratch: &Scratch) -> String {
     name[name.len() - SESSION.len()..].to_owned()
 }
 
-#[test]
-#[ignore = "needs Codex: run scripts/install-peers"]
-fn real_codex() {
-    if !is_isolated("real_codex") {
-        return;
-    }
-    let (server, scratch) = (model(Wire::Responses, "exec_command", "cmd"), Scratch::new());
+fn configure_codex(scratch: &Scratch, server: &ModelServer) {
     let config = format!(
         "model = 'mock'\nmodel_provider = 'mock'\ncheck_for_update_on_startup = false\n\
          [model_providers.mock]\nname = 'mock'\nbase_url = '{}'\nwire_api = 'responses'\n\
@@ -101,6 +98,40 @@ fn real_codex() {
         server.url()
     );
     scratch.write(scratch.root().join("home/.codex/config.toml"), config);
+}
+
+#[test]
+#[ignore = "needs Codex: run scripts/install-peers"]
+fn real_codex_reverts_and_names() {
+    if !is_isolated("real_codex_reverts_and_names") {
+        return;
+    }
+    let (server, scratch) =
+        (ModelServer::answering(Wire::Responses, |_| Reply::text("Yes.")).lenient(), Scratch::new());
+    configure_codex(&scratch, &server);
+    let mut client = scratch.program("python3");
+    client
+        .args(["-c", include_str!("../clients/codex_revert.py")])
+        .arg(test_tool("peers/codex/node_modules/.bin/codex"));
+    let ids = Output::of(client.env("PATH", path_with_node()).spawn().unwrap()).success().json();
+    for added in [10, 0] {
+        let summary = scratch.vis(&["sessions", "import", "--from", "codex", "--json"]).success().json();
+        assert_eq!(fields(&summary, &["turns_added", "turns_updated"]), json!([added, 0]));
+        let [own, fork] = [0, 1].map(|place| read(&scratch, ids[place].as_str().unwrap()));
+        assert_eq!(fields(&own["session"], &["title", "parent_id"]), json!(["Named", null]));
+        assert_eq!(column(&own["transcript"]["turns"], "request"), json!(["one", "two", "three"]));
+        assert_eq!(column(&fork["transcript"]["turns"], "request"), json!(["one", "two", "three", "four"]));
+    }
+}
+
+#[test]
+#[ignore = "needs Codex: run scripts/install-peers"]
+fn real_codex() {
+    if !is_isolated("real_codex") {
+        return;
+    }
+    let (server, scratch) = (model(Wire::Responses, "exec_command", "cmd"), Scratch::new());
+    configure_codex(&scratch, &server);
     scratch.write("AGENTS.md", "Be brief.");
     let exec = ["exec", "--skip-git-repo-check", "--sandbox", "danger-full-access"];
     let codex = |args: &[&str]| run_peer(&scratch, "codex", &[&exec, args].concat());

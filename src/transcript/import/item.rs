@@ -15,6 +15,10 @@ pub(super) enum Item {
     /// Comes before the turn that lists it.
     Attachment(Box<Attachment>, Option<Delivery>),
     Turn(Box<StoredTurn>, Option<ChangeSet>),
+    /// The user took back this many of the latest turns.
+    RolledBack(u64),
+    /// At this time the user took back all earlier turns that the transcript has not shown.
+    Reverted(i64),
     /// A line was lost or altered here.
     Gap,
 }

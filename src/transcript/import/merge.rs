@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use super::foreign::is_derived_id;
 use super::item::Item;
 use super::report::Report;
 use crate::protocol::{Attachment, ChangeSet, Content, Media, Prefix, Result, Session, Status, Turn};
@@ -20,6 +21,8 @@ pub(super) struct Merge<'a> {
     latest_versions: HashMap<String, u32>,
     /// The stored turn that the transcript's latest turn became.
     previous: Option<TurnKey>,
+    /// The same for each of its turns that has not been rolled back. None for one that was left out.
+    shown: Vec<Option<TurnKey>>,
     /// The store's last turn, unless another process has added one.
     last: Option<TurnKey>,
     /// Whether the store and the transcript have told different histories.
@@ -46,6 +49,7 @@ impl<'a> Merge<'a> {
             attachment_ids: HashSet::new(),
             latest_versions: HashMap::new(),
             previous: None,
+            shown: Vec::new(),
             last: None,
             has_diverged: false,
             has_changed: known.is_none(),
@@ -86,6 +90,14 @@ impl<'a> Merge<'a> {
             Item::Gap => {
                 self.has_diverged = true;
                 Ok(())
+            }
+            Item::RolledBack(count) => {
+                let taken = self.shown.split_off(self.shown.len().saturating_sub(count as usize));
+                self.take_back(taken.into_iter().flatten().collect())
+            }
+            Item::Reverted(at) => {
+                let earlier = self.unmatched.iter().filter(|((_, created_at), _)| *created_at < at);
+                self.take_back(earlier.flat_map(|(_, keys)| keys).copied().collect())
             }
             Item::Titles(titles) => self.add_titles(&titles),
             Item::Content(media) => self.store.add_content(self.key, &media),
@@ -150,7 +162,10 @@ impl<'a> Merge<'a> {
                 key
             }
             // A fork that was stored without its start cannot be given that after its own turns.
-            None if stored.standing == TurnRole::Inherited && !self.unmatched.is_empty() => return Ok(()),
+            None if stored.standing == TurnRole::Inherited && !self.unmatched.is_empty() => {
+                self.shown.push(None);
+                return Ok(());
+            }
             None => self.append(stored, is_whole)?,
         };
         if let Some(set) = changes
@@ -160,6 +175,24 @@ impl<'a> Merge<'a> {
             self.store.add_changes(key, &self.store.with_contents(self.key, set, SecretCopies::Withheld)?)?;
         }
         self.previous = Some(key);
+        self.shown.push(Some(key));
+        Ok(())
+    }
+
+    /// Takes turns out of the transcript and the history, unless a turn of vis's own has built on them. Their rows stay,
+    /// so that the next import knows them.
+    fn take_back(&mut self, keys: Vec<TurnKey>) -> Result<()> {
+        let identities = self.store.turn_identities(self.key)?;
+        let last_of_vis = identities.iter().rfind(|(_, id, _)| !is_derived_id(id)).map(|(key, ..)| *key);
+        for key in keys.into_iter().filter(|&key| Some(key) > last_of_vis) {
+            let StoredTurn { turn, standing, .. } = self.store.stored_turn(key)?;
+            if standing != TurnRole::Removed {
+                self.store.set_aside(key, TurnRole::Removed)?;
+                // A model's history has the turns that have started.
+                self.store.update_turn(key, &Turn { started_at: None, ..turn })?;
+                self.note_change();
+            }
+        }
         Ok(())
     }
 

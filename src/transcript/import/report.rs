@@ -9,6 +9,8 @@ use crate::protocol::Error;
 
 /// Past this many, damaged lines are only counted.
 const MAX_DAMAGE_WARNINGS: u64 = 100;
+/// The same for files that are no transcripts.
+const MAX_SKIP_WARNINGS: u64 = 20;
 
 /// What an import did.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
@@ -38,7 +40,7 @@ pub trait ImportObserver {
     fn warn(&self, warning: &str);
 }
 
-pub(super) struct Unobserved;
+pub struct Unobserved;
 
 impl ImportObserver for Unobserved {
     fn will_read(&self, _: Option<u64>) {}
@@ -78,6 +80,16 @@ impl<'a> Report<'a> {
 
     pub fn damaged_lines(&self) -> u64 {
         self.summary.borrow().damaged_lines
+    }
+
+    pub fn skipped(&self, file: &str) {
+        self.count(|summary| summary.files_skipped += 1);
+        let warning = format!("skipped {file}: it is not a transcript that vis knows");
+        match self.summary.borrow().files_skipped {
+            ..MAX_SKIP_WARNINGS => self.warn(&warning),
+            MAX_SKIP_WARNINGS => self.warn(&format!("{warning}; further ones are only counted")),
+            _ => {}
+        }
     }
 
     pub fn refused(&self, error: Error) {

@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use uuid::{Builder, Uuid};
+use uuid::{Builder, Uuid, Version};
 
 pub(super) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
@@ -29,6 +29,11 @@ pub(super) fn time(value: &Value) -> Option<i64> {
 pub(super) fn derived_id(parts: &[&str]) -> String {
     let hash = Sha256::digest(parts.join("\0"));
     Builder::from_custom_bytes(std::array::from_fn(|index| hash[index])).into_uuid().to_string()
+}
+
+/// The ids of vis's own turns are of another version.
+pub fn is_derived_id(id: &str) -> bool {
+    Uuid::try_parse(id).is_ok_and(|id| id.get_version() == Some(Version::Custom))
 }
 
 /// The program's own id where that is a UUID.

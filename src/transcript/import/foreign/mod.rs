@@ -8,3 +8,5 @@ mod injected;
 pub(super) mod pi;
 mod tree;
 mod turns;
+
+pub use fields::is_derived_id;

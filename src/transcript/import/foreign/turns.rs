@@ -272,6 +272,21 @@ impl<'a> TurnBuilder<'a> {
         }
     }
 
+    /// Takes back the latest turns.
+    pub fn roll_back(&mut self, count: u64) -> Result<()> {
+        self.push_turn()?;
+        if self.session.is_some() { Ok(()) } else { self.sink.push(Item::RolledBack(count), 0) }
+    }
+
+    /// Call after the last line of a transcript that took the place of an earlier one at the time `at`.
+    pub fn supersede(&mut self, at: i64) -> Result<()> {
+        self.push_turn()?;
+        if let Some(session) = self.session.take() {
+            self.sink.push(Item::Session(Box::new((session, None))), 0)?;
+        }
+        self.sink.push(Item::Reverted(at), 0)
+    }
+
     /// `titles` are those that the program gave the session, the best last.
     pub fn finish(mut self, titles: Vec<String>) -> Result<()> {
         self.push_turn()?;

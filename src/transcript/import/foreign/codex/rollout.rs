@@ -54,6 +54,10 @@ impl<'a> Rollout<'a> {
         match text(&line["type"]) {
             "turn_context" => self.turns.model = text(&payload["model"]).into(),
             "response_item" if line["metadata"]["compaction_output"] != true => self.add_item(payload)?,
+            "event_msg" if payload["type"] == "thread_rolled_back" => {
+                self.task = Task::None;
+                self.turns.roll_back(count(&payload["num_turns"]))?;
+            }
             "event_msg" => self.add_event(payload),
             "token_usage_record" => {
                 self.has_usage_records = true;
@@ -68,10 +72,13 @@ impl<'a> Rollout<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    /// `names` are the session's in Codex's index, the latest last.
+    pub fn finish(mut self, reverted_at: Option<i64>, names: &[String]) -> Result<()> {
         if matches!(self.task, Task::Running) {
             self.turns.mark_under_way();
         }
+        reverted_at.map_or(Ok(()), |at| self.turns.supersede(at))?;
+        self.titles.extend_from_slice(names);
         self.turns.finish(self.titles)
     }
 
