@@ -162,16 +162,21 @@ fn ask_before_fork(vis: &Vis, origin: &TurnOrigin) -> Result<()> {
 }
 
 /// The tools in a folder of the notebook's branch, which from now on counts as `scripts` does.
-pub fn discover_tools(vis: &Vis, branch: Option<&str>, folder: &str, reloads: bool) -> Result<Vec<String>> {
+pub fn discover_tools(
+    vis: &Vis,
+    branch: Option<&str>,
+    folder: &str,
+    reloads: bool,
+) -> Result<script_tools::Discovered> {
     let (project, settings) = (vis.project(), vis.core_settings()?);
     let host_env = ExtensionSearch::new(&[], &project, &settings).host_env();
     let found = runtime::wait_for(script_tools::discover(vis.branch(branch)?.folder, folder.to_owned(), host_env));
-    let names =
+    let found =
         found.map_err(|fault| Error::new(Kind::InvalidInput, format!("the host of the branch's tools {fault}")))?;
     if reloads {
         vis.raise_reload_generation()?;
     }
-    Ok(names)
+    Ok(found)
 }
 
 /// Installs Python packages for the tools of the notebook's branch.

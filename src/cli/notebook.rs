@@ -150,7 +150,9 @@ pub fn agents(
 ) -> Result<ExitCode> {
     let result = match command {
         AgentsCommand::DiscoverTools { scripts_subdir } => {
-            extensions::discover_tools(&app.vis, branch.as_deref(), &scripts_subdir, true)?.into()
+            let found = extensions::discover_tools(&app.vis, branch.as_deref(), &scripts_subdir, true)?;
+            found.warnings.iter().for_each(|warning| tell_warning(warning));
+            found.tools.into()
         }
         AgentsCommand::AddRequirements { packages } => {
             extensions::add_requirements(&app.vis, branch.as_deref(), &packages)?

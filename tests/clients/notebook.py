@@ -1,8 +1,10 @@
 """Makes every call of `agent_sdk`. The scripted model calls the tool that a task names, and else echoes."""
 
 import asyncio
+import json
 import os
 import sys
+import warnings
 from pathlib import Path
 
 from agent_sdk import (
@@ -119,12 +121,26 @@ assert raises(ValueError, ideas.link, one["id"], one["id"]) and raises(ValueErro
 (folder / "scripts/_private.py").write_text("@tool('p', 'P.', {})\ndef p(args): pass")
 (folder / "scripts/half.py").write_text("""from agent_sdk import tool
 import local_package
-@tool("half", "Halve.", {"number": float})
+ABOUT = "Halve."
+@tool("half", ABOUT, {"number": float})
 async def half(args):
     print("noise")
     return {"content": [{"type": "text", "text": f"{args['number'] / local_package.TWO} {GG.secret('WORD')}"}]}
 """)
-assert discover_tools(42) == ["tool.half"] and not add_requirements(42, ["./no-such-package"])["ok"]
+skipped = {
+    "computed": ("@tool('c', str(1), {})\ndef c(args): pass", "its description must be"),
+    "helper": ("ONE = 1", "it has no @tool"),
+    "other_half": ("@tool('half', 'H.', {})\ndef half(args): pass", "half.py has a tool of the same name"),
+    "two": ("@tool('a', 'A.', {})\ndef a(args): pass\n" * 2, "it has 2 tools"),
+}
+for name, (code, _) in skipped.items():
+    (folder / f"scripts/{name}.py").write_text(code)
+with warnings.catch_warnings(record=True) as caught:
+    assert discover_tools(42) == ["tool.half"]
+for warning, (name, (_, why)) in zip(caught, skipped.items(), strict=True):
+    assert f"{name}.py" in str(warning.message) and why in str(warning.message), warning.message
+    (folder / f"scripts/{name}.py").unlink()
+assert not add_requirements(42, ["./no-such-package"])["ok"]
 assert add_requirements(42, [sys.argv[2]]) == {"ok": True, "installed": [sys.argv[2]], "error": None}
 
 
@@ -134,7 +150,9 @@ def shout(args):
 
 
 own = dict(description="D.", allowed_tools=[], system_prompt="Mine.", arg_key="q", prompt_template="{q} ")
-agent = create_subagent("mine", tools=["scripts/half.py", shout], **own)
+agent = create_subagent("mine", tools=[str(folder / "scripts/half.py"), shout], **own)
+assert agent.scenes(42) == create_subagent("mine", tools=["scripts/half.py", shout], **own).scenes(42)
+assert raises(ValueError, create_subagent("mine", tools=[__file__], **own).scenes, 42)
 assert (shout({"text": "a"}), agent.capability) == ("A", "subagent.mine")
 assert column(agent.scenes(42), "id") == ["subagent_mine", "tool_half", "tool_shout"] and len(agent.save(42)) == 3
 listed = subagents.list_subagents()
@@ -161,6 +179,9 @@ async def ask(prompt, **options):
 
 called = asyncio.run(ask('call subagent.mine {"q": "hi"}', allowed_tools=["subagent.mine"], thread="t"))
 assert called["tool_calls"] == [{"name": "subagent.mine", "args": {"q": "hi"}, "result": "<hi >", "is_error": False}]
+nested = "call subagent.mine " + json.dumps({"q": 'call tool.shout {"text": "a"}'})
+assert asyncio.run(ask(nested, allowed_tools=["subagent.mine"]))["response"] == "A"
+assert "not a tool" in asyncio.run(ask('call bash {"command": "true"}', allowed_tools=[]))["response"]
 again = asyncio.run(ask("x", thread="t"))
 assert (again["finish_reason"], again["session_id"]) == ("stop", called["session_id"])
 assert asyncio.run(ask("call read {}", max_iterations=1, agent_name="scout"))["finish_reason"] == "max_iterations"

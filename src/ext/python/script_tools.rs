@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{contract, toolchain};
@@ -52,11 +52,18 @@ pub(in crate::ext) fn candidate(branch: &Path, host_env: impl FnOnce() -> Arc<Ho
     })
 }
 
-/// The names of the tools in `folder`.
-pub async fn discover(branch: PathBuf, folder: String, host_env: Arc<HostEnv>) -> Result<Vec<String>, Fault> {
+#[derive(Default, Serialize, Deserialize)]
+pub struct Discovered {
+    /// The names of those that were registered.
+    pub tools: Vec<String>,
+    /// One for each file that was skipped.
+    pub warnings: Vec<String>,
+}
+
+pub async fn discover(branch: PathBuf, folder: String, host_env: Arc<HostEnv>) -> Result<Discovered, Fault> {
     let timeout = host_env.start_timeout();
     let found = ScriptHost { branch, host_env }.request("discover", json!({"folder": folder}), timeout).await?;
-    Ok(Vec::deserialize(found).unwrap_or_default())
+    Ok(Discovered::deserialize(found).unwrap_or_default())
 }
 
 impl ScriptHost {

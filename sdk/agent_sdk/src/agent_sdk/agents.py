@@ -17,6 +17,8 @@ from .tools import Tool
 
 @dataclasses.dataclass
 class AgentOptions:
+    """With `allowed_tools` None the agent has its own tools, or else the default ones. An empty list grants none."""
+
     allowed_tools: list[str] | None = None
     system_prompt: str = ""
     model: str = ""
@@ -43,7 +45,17 @@ def _word(name: str) -> str:
     return name
 
 
-def _tool_scene(given: str | Tool, folder: Path) -> Json:
+def _in_branch(given: str | Path, folder: Path) -> Path:
+    """The file's path from the branch's folder."""
+    path = Path(given)
+    if path.is_absolute() and (real := path.parent.resolve() / path.name).is_relative_to(folder.resolve()):
+        return real.relative_to(folder.resolve())
+    if path.is_absolute() or ".." in path.parts:
+        raise ValueError(f"{given} is outside the branch, which is in {folder}")
+    return path
+
+
+def _tool_scene(given: str | Path | Tool, folder: Path) -> Json:
     if isinstance(given, Tool):
         types = ", ".join(f"{key!r}: {kind.__name__}" for key, kind in given.schema.items())
         source = textwrap.dedent(inspect.getsource(given.function))
@@ -51,12 +63,11 @@ def _tool_scene(given: str | Tool, folder: Path) -> Json:
         code = "from __future__ import annotations\n"
         code += f"@tool({given.name!r}, {given.description!r}, {{{types}}})\n{body}"
         return {"id": f"tool_{_word(given.name)}", "code": code}
-    if os.path.isabs(given) or ".." in Path(given).parts:
-        raise ValueError(f"{given} is outside the branch")
-    found = re.search(r"""^\s*@(?:\w+\.)?tool\(\s*(?:name\s*=\s*)?["']([\w-]+)""", (folder / given).read_text(), re.M)
+    path = _in_branch(given, folder)
+    found = re.search(r"""^\s*@(?:\w+\.)?tool\(\s*(?:name\s*=\s*)?["']([\w-]+)""", (folder / path).read_text(), re.M)
     if not found:
         raise ValueError(f"{given} has no @tool")
-    return {"id": f"tool_{found[1]}", "code_file": given}
+    return {"id": f"tool_{found[1]}", "code_file": str(path)}
 
 
 @dataclasses.dataclass
@@ -65,7 +76,7 @@ class SubAgent:
     description: str
     allowed_tools: list[str]
     system_prompt: str
-    tools: list[str | Tool]
+    tools: list[str | Path | Tool]
     model: str
     max_iterations: int
     arg_key: str
@@ -112,7 +123,7 @@ def create_subagent(
     description: str,
     allowed_tools: list[str],
     system_prompt: str,
-    tools: list[str | Tool] | None = None,
+    tools: list[str | Path | Tool] | None = None,
     model: str = "",
     max_iterations: int = 5,
     arg_key: str = "text",

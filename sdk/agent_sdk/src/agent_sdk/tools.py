@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, cast
@@ -48,9 +49,12 @@ def tool(name: str, description: str, schema: dict[str, type]) -> Callable[[Func
 
 
 def discover_tools(branch_id: str | int, *, scripts_subdir: str = "scripts", reload: bool = True) -> list[str]:
-    """Register each file of the folder that has exactly one `@tool`, and give their ids."""
+    """Register each file of the folder that has exactly one `@tool`, and give their ids. Warn of the others."""
     body = {"branch": checked(branch_id), "scripts_subdir": scripts_subdir, "reload": reload}
-    return cast("list[str]", request("/tools/discover", body))
+    found = request("/tools/discover", body)
+    for warning in found["warnings"]:
+        warnings.warn(warning, stacklevel=2)
+    return cast("list[str]", found["tools"])
 
 
 def add_requirements(branch_id: str | int, packages: list[str]) -> Json:

@@ -24,18 +24,46 @@ class Script:
     declared: Json
 
 
+def _resolved(node: ast.expr, constants: dict[str, ast.expr]) -> ast.expr:
+    return constants.get(node.id, node) if isinstance(node, ast.Name) else node
+
+
+def _constants(module: ast.Module, before_line: int) -> dict[str, ast.expr]:
+    """What the top-level names stand for at that line."""
+    constants: dict[str, ast.expr] = {}
+    for statement in module.body:
+        if statement.lineno >= before_line:
+            break
+        match statement:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
+                constants[name] = _resolved(value, constants)
+            case ast.AugAssign(ast.Name(name)):
+                constants.pop(name, None)
+    return constants
+
+
 def _declaration(code: bytes) -> Json | None:
-    """None unless there is exactly one tool."""
-    functions = (it for it in ast.walk(ast.parse(code)) if isinstance(it, ast.FunctionDef | ast.AsyncFunctionDef))
+    """None if there is no tool."""
+    module = ast.parse(code)
+    functions = (it for it in ast.walk(module) if isinstance(it, ast.FunctionDef | ast.AsyncFunctionDef))
     calls = [it for function in functions for it in function.decorator_list if isinstance(it, ast.Call)]
     calls = [call for call in calls if ast.unparse(call.func).rpartition(".")[2] == "tool"]
-    if len(calls) != 1:
+    if not calls:
         return None
+    if len(calls) > 1:
+        raise ValueError(f"it has {len(calls)} tools; give each a file of its own")
     given = dict(zip(("name", "description", "schema"), calls[0].args, strict=False))
     given |= {keyword.arg: keyword.value for keyword in calls[0].keywords if keyword.arg}
-    name, description, schema = (given[key] for key in ("name", "description", "schema"))
-    if not isinstance(schema, ast.Dict) or not re.fullmatch(r"[\w-]+", ast.literal_eval(name)):
-        raise ValueError("its name must be a word, and its schema a dict that is written out")
+    if missing := {"name", "description", "schema"} - set(given):
+        raise ValueError(f"its @tool has no {min(missing)}")
+    constants = _constants(module, calls[0].lineno)
+    name, description, schema = given["name"], *(_resolved(given[key], constants) for key in ("description", "schema"))
+    if not isinstance(name, ast.Constant) or not re.fullmatch(r"[\w-]+", str(name.value)):
+        raise ValueError("its name must be a word that is written out")
+    if not isinstance(description, ast.Constant):
+        raise ValueError("its description must be a string, or a constant above it that holds one")
+    if not isinstance(schema, ast.Dict) or not all(ast.unparse(kind) in TYPES for kind in schema.values):
+        raise ValueError(f"its schema must be a dict that is written out, with the types {', '.join(TYPES)}")
     pairs = zip(schema.keys, schema.values, strict=True)
     properties = {ast.literal_eval(key): {"type": TYPES[ast.unparse(kind)]} for key, kind in pairs if key}
     return {
@@ -55,16 +83,26 @@ def _scripts_in(folder: Path) -> list[Path]:
     return sorted(it for it in folder.glob("*") if it.suffix.lower() == ".py" and not it.name.startswith(("_", ".")))
 
 
-def _read(branch: Path, paths: list[Path], watched: list[Path], warnings: list[str]) -> dict[str, Script]:
+def _read(
+    branch: Path, paths: list[Path], watched: list[Path], warnings: list[str], expects_tools: bool = False
+) -> dict[str, Script]:
     """Each of `paths` is a Python file, or a scene that has or names one."""
     scripts: dict[str, Script] = {}
+    seen: set[Path] = set()
     for path in paths:
         try:
             scene = json.loads(path.read_bytes()) if path.suffix == ".json" else {}
             watched += [path, source := _inside(branch, scene["code_file"]) if "code_file" in scene else path]
+            if source in seen:
+                continue
+            seen.add(source)
             code = scene["code"].encode() if "code" in scene else source.read_bytes()
             if declared := _declaration(code):
-                scripts.setdefault(declared["name"], Script(source, code, declared))
+                first = scripts.setdefault(declared["name"], Script(source, code, declared))
+                if first.path != source:
+                    warnings.append(f"ignores {path}: {first.path.name} has a tool of the same name")
+            elif expects_tools:
+                warnings.append(f"ignores {path}: it has no @tool; start the name of a helper with _")
         except FileNotFoundError:
             continue
         except (OSError, SyntaxError, ValueError, KeyError, TypeError) as error:
@@ -84,13 +122,16 @@ def describe(branch: str) -> Json:
     return {**about, "tools": tools, "warnings": warnings, "files": [str(path) for path in watched]}
 
 
-def discover(branch: str, folder: str) -> list[str]:
-    scripts = _read(Path(branch), _scripts_in(_inside(Path(branch), folder)), [], [])
+def discover(branch: str, folder: str) -> Json:
+    path, warnings = _inside(Path(branch), folder), list[str]()
+    if not path.is_dir():
+        warnings.append(f"there is no folder {path}")
+    scripts = _read(Path(branch), _scripts_in(path), [], warnings, expects_tools=True)
     for name, script in scripts.items():
         scene = Path(branch, "scenes", f"{name.replace('.', '_')}.json")
         scene.parent.mkdir(exist_ok=True)
         scene.write_text(json.dumps({"id": scene.stem, "code_file": str(script.path.relative_to(branch))}))
-    return list(scripts)
+    return {"tools": list(scripts), "warnings": warnings}
 
 
 def call(branch: str, name: str, inputs: Json, sdk: str, cwd: str) -> Any:
