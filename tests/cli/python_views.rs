@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{ModelServer, Reply, Scratch, column, lab};
+use crate::support::{ModelServer, Reply, Scratch, column, lab, wait_until};
 
 const EVERY_BLOCK: &str = "file = vis.attach(b'x', 'x.txt')['id']
 blocks = [vis.ActivityText('<script>plain'), vis.ActivityHeading('Head'), vis.ActivityMarkdown('**bold** <img src=x>'),
@@ -135,4 +135,46 @@ fn at_a_terminal_a_form_is_asked_until_it_is_valid() {
         r#"["submitted",{"name":"ada","zone":"west","sure":true,"size":4,"token":"vis-secret:"},15,true,null]"#;
     assert_eq!(server.requests()[1].tool_results(), [expected]);
     scratch.shell("! grep -r hunter2 ~/.vis").success();
+}
+
+#[test]
+#[ignore = "needs scripts/install-python-clients, and pip"]
+fn an_app_gets_shortcuts_selections_and_sends() {
+    let code = "ui, seen = vis.ui, []
+rows = ui.table('rows', [ui.table_column('name')], is_selectable=True)
+keys = [ui.shortcut('n', 'next'), ui.shortcut('Enter', node_id='go')]
+declared = ui.app('Board', rows, ui.button('go', 'Go'), ui.plaintext('who', label='Who'), key='board', shortcuts=keys)
+first = vis.attach(declared, on_event=lambda event: seen.append('replaced'))
+first.row('1', ['one']); first.flush()
+app = vis.attach(vis.list_attachments()[0], on_event=lambda event: seen.append(event.type))
+assert vis.attach(declared).view_id == app.view_id == first.view_id
+vis.attach(b'x', 'ready')
+events = []
+app.run(lambda event: events.append(event) or event.submission_id is None, timeout=60)
+key, press, pick, send = events
+app.set_status(send.submission_id, 'answered'); app.set_status(send.submission_id, 'processing')
+while len(seen) < 4: time.sleep(0.01)
+result = [seen, key.action, key.key, press.node_id, pick.item_ids, send.values, send.comments[0]['body'],
+    app.submission(send.submission_id)['status']]";
+    let server = ModelServer::start([lab(code), Reply::text("done")]);
+    let scratch = server.scratch().with_lab("", "");
+    let served = scratch.serve(&[]);
+    let session = served.new_session();
+    served.expect(202, &format!("POST {session}/turns"), json!({"request": "go"}));
+    let is_ready = || served.get(&format!("{session}/artifacts"))["artifacts"][1].is_object();
+    wait_until("the app is ready", || is_ready() || server.requests().len() == 2);
+    assert!(is_ready(), "{:?}", server.requests()[1].tool_results());
+    let view = served.get(&format!("{session}/views/live"))["views"][0]["id"].take();
+    let act = |action| served.expect(200, &format!("POST {session}/views/{}/actions", view.as_str().unwrap()), action);
+    assert_eq!(act(json!({"action": "shortcut", "key": "x"}))["reason"], "unbound");
+    assert_eq!(act(json!({"action": "submit", "comments": [{"node_id": "none", "body": ""}]}))["reason"], "invalid");
+    act(json!({"action": "shortcut", "key": "n"}));
+    act(json!({"action": "shortcut", "key": "Enter"}));
+    act(json!({"action": "select", "node_id": "rows", "item_ids": ["1"]}));
+    act(json!({"action": "submit", "values": {"who": "me"}, "comments": [{"node_id": "rows", "body": "Why?"}]}));
+    wait_until("the tool has ended", || server.requests().len() == 2);
+    assert_eq!(
+        server.requests()[1].tool_results(),
+        [r#"[["shortcut","activate","select","submit"],"next","n","go",["1"],{"who":"me"},"Why?","answered"]"#]
+    );
 }

@@ -8,7 +8,7 @@ use crate::protocol::{Error, Kind, Result};
 use crate::render::{document_lines, leaf_nodes};
 use crate::settings::plain;
 
-const USAGE: &str = "write /view change NODE VALUE, submit NODE, activate NODE, select NODE ITEM..., or shortcut KEY";
+const USAGE: &str = "write /view change NODE VALUE, submit NODE, activate NODE, select NODE ITEM..., shortcut KEY, or send [NODE COMMENT]";
 
 fn live(views: &Views, session_id: &str) -> Vec<OpenView> {
     views.of_session(session_id).into_iter().filter(|view| !view.is_form).collect()
@@ -38,6 +38,8 @@ pub(super) fn act(session_id: &str, words: &str, screen: &Screen) -> Result<()> 
     let action = match action {
         "" => return live(views, session_id).iter().try_for_each(|view| show(view, screen)),
         "shortcut" => json!({"action": action, "key": node}),
+        "send" if node.is_empty() => json!({"action": "submit"}),
+        "send" => json!({"action": "submit", "comments": [{"node_id": node, "body": rest}]}),
         "change" => {
             let value = serde_json::from_str::<Value>(rest).unwrap_or(rest.into());
             json!({"action": action, "node_id": node, "value": value})

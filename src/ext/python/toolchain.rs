@@ -29,6 +29,7 @@ macro_rules! scripts {
 const SCRIPTS: &[(&str, &str)] = scripts!(
     "__init__",
     "additions",
+    "apps",
     "channel",
     "components",
     "declarations",

@@ -1,15 +1,11 @@
 """What the SDK's documentation has, and its release 0.3.4 lacks."""
 
-import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, make_dataclass
 from typing import Any
 
-from . import files
-from .channel import Json
-
-APP_TYPE = "application/vnd.vis.app+json"
+from . import apps, files
 
 
 @dataclass(frozen=True)
@@ -39,17 +35,10 @@ class Keybinding:
                 raise ValueError(f"vis.Keybinding {rule}")
 
 
-class App:
-    """A live view to attach. It takes what `vis.live` takes."""
-
-    def __init__(self, title: str, nodes: Sequence[Json], **options: Any) -> None:
-        self.request = {"placement": "panel", **options, "title": str(title), "nodes": list(nodes)}
-
-
 def add_to(vis: Any) -> None:
-    vis.Keybinding, vis.write_private_file, vis.ui.app = Keybinding, files.write_private_file, App
+    vis.Keybinding, vis.write_private_file = Keybinding, files.write_private_file
     _add_keybindings(vis)
-    _add_apps(vis)
+    apps.add_to(vis)
 
 
 def _add_keybindings(vis: Any) -> None:
@@ -62,38 +51,3 @@ def _add_keybindings(vis: Any) -> None:
 
     added = [("keybindings", Sequence[Keybinding], field(default=(), kw_only=True))]
     vis.Extension = make_dataclass("Extension", added, bases=(base,), frozen=True, namespace={"__post_init__": check})
-
-
-def _add_apps(vis: Any) -> None:
-    attach_file, opened = vis.attach, dict[str, Any]()
-
-    class LiveAttachment:
-        """The live view of an app, by its row of `list_attachments()`. One that has closed is opened anew."""
-
-        def __init__(self, row: Mapping[str, Any], on_event: Callable[..., Any] | None = None) -> None:
-            if row.get("media_type") != APP_TYPE:
-                raise ValueError(f"{row.get('filename')} is not an app")
-            self.attachment, view = dict(row), opened.get(row["id"])
-            if view is None or view.is_interrupted:
-                # Only a view that is opened with a listener has events pushed to it.
-                view = opened[row["id"]] = vis.LiveView(json.loads(vis.read_attachment(row)), on_event=lambda _: None)
-            if on_event:
-                view.on_event(on_event)
-            self._view = view
-
-        def __getattr__(self, name: str) -> Any:
-            return getattr(self._view, name)
-
-        def __getitem__(self, node_id: str) -> Any:
-            return self._view[node_id]
-
-    def attach(source: Any, filename: str | None = None, *, on_event: Any = None, **options: Any) -> Any:
-        if not isinstance(source, App):
-            if on_event is not None:
-                raise TypeError("vis.attach: on_event is for ui.app(...)")
-            return attach_file(source, filename, **options)
-        options |= {"media_type": APP_TYPE, "audience": "user"}
-        row = attach_file(json.dumps(source.request).encode(), filename or source.request["title"], **options)
-        return LiveAttachment(row, on_event)
-
-    vis.attach, vis.LiveAttachment = attach, LiveAttachment

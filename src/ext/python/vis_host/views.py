@@ -9,11 +9,12 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
-from . import channel, components, forms, patches
+from . import apps, channel, components, forms, patches
 from .channel import Json
 
 MAX_CLOSED_VIEWS = 64
 MAX_EVENTS = 1000
+MAX_SUBMISSIONS = 50
 
 _views: dict[str, "View"] = {}
 
@@ -23,6 +24,9 @@ class View:
         self.id, self.changed = str(uuid.uuid4()), threading.Condition()
         self.nodes = patches.settle_nodes(request["nodes"])
         patches.check_nodes(self.nodes)
+        # The SDK's schema has no place for these in the document.
+        self.set_shortcuts(request.pop("shortcuts", None) or [])
+        self.submissions: list[Json] = []
         own = {"id": self.id, "nodes": self.nodes, "seq": 0, "created_at": int(time.time() * 1000)}
         self.document: Json = {"timeout_ms": 0, "channel_ids": ["operator"], **components.without_none(request), **own}
         self.listener = listener if self.document.get("placement", "inline") != "inline" else None
@@ -40,6 +44,22 @@ class View:
         _views[self.id] = self
         if components.show("open", **event)["is_attended"]:
             threading.Thread(target=contextvars.copy_context().run, args=[self._take_actions], daemon=True).start()
+
+    def set_shortcuts(self, given: list[Json]) -> None:
+        shortcuts = {one["key"]: apps.shortcut(**one) for one in given}
+        if len(shortcuts) < len(given):
+            raise RuntimeError("two shortcuts have the same key")
+        for one in shortcuts.values():
+            if "node_id" in one:
+                patches.siblings(self.nodes, one["node_id"])
+        self.shortcuts = shortcuts
+
+    def set_status(self, submission_id: str, status: str, note: str | None) -> None:
+        receipt = next((it for it in self.submissions if it["submission_id"] == submission_id), None)
+        if receipt is None:
+            raise RuntimeError(f"the app has no Send `{submission_id}`")
+        if apps.STAGES.index(status) >= apps.STAGES.index(receipt["status"]):
+            receipt.update(status=status, note=note)
 
     def reply(self, **more: Any) -> Json:
         state = {"result": self.result} if self.result else more
@@ -99,7 +119,7 @@ class View:
                 if action["action"] in ("interrupt", "cancel"):
                     self.close({"reason": "interrupted", "note": action.get("note", "")[:500]}, is_from_human=True)
                 elif event:
-                    self._publish(event | {"type": action["action"], "node_id": action.get("node_id", "")})
+                    self._publish({"type": action["action"], "node_id": action.get("node_id", "")} | event)
 
     def _act(self, action: Json) -> tuple[Json, Json | None]:
         """The reply to a person's action, and what the extension is told of it."""
@@ -111,7 +131,9 @@ class View:
             case "interrupt" | "cancel":
                 return accepted, None
             case "shortcut":
-                return accepted, {"value": action["key"]}
+                return self._press(action["key"])
+            case "submit" if "node_id" not in action:
+                return self._send(action)
         group, place = patches.siblings(self.nodes, action["node_id"])
         node, change = group[place], {"op": "set", "node_id": action["node_id"]}
         click = change | {"clicks": node.get("clicks", 0) + 1}
@@ -123,7 +145,7 @@ class View:
                 return accepted, {"value": None}
             case "select", "table":
                 self.patch([change | {"selected_ids": action["item_ids"]}])
-                return accepted, {"value": action["item_ids"]}
+                return accepted, {"value": action["item_ids"], "item_ids": action["item_ids"]}
             case "change", kind if kind in components.SECRETS:
                 return accepted, {"is_set": bool(action["value"])}
             case "change", kind if kind in components.INPUTS:
@@ -132,14 +154,42 @@ class View:
                 self.patch([change | {"op": "set-value", "value": action["value"]}])
                 return accepted, {"value": action["value"]}
             case "submit", "button":
-                values, reply = forms.submit(group, action.get("values", {}), forms.Validators())
-                if not reply["is_accepted"]:
-                    return reply, None
-                shown = [it for it in components.walk(group) if it.get("is_secret") is False]
-                kept = [{"op": "set-value", "node_id": it["id"], "value": values[it["name"]]} for it in shown]
-                self.patch([click, *kept])
-                return reply, {"values": values}
+                return self._submit(group, action, [click])
         raise RuntimeError(f"a {node['type']} node takes no `{action['action']}`")
+
+    def _submit(self, nodes: list[Json], action: Json, changes: list[Json]) -> tuple[Json, Json | None]:
+        values, reply = forms.submit(nodes, action.get("values", {}), forms.Validators())
+        if not reply["is_accepted"]:
+            return reply, None
+        shown = [it for it in components.walk(nodes) if it.get("is_secret") is False]
+        self.patch([*changes, *({"op": "set-value", "node_id": it["id"], "value": values[it["name"]]} for it in shown)])
+        return reply, {"values": values}
+
+    def _send(self, action: Json) -> tuple[Json, Json | None]:
+        """A submit of the whole view, with the person's comments on its nodes."""
+        comments = []
+        for given in action.get("comments") or []:
+            if not isinstance(given, dict) or not isinstance(given.get("body"), str):
+                raise RuntimeError("a comment has a node_id and a body")
+            patches.siblings(self.nodes, given["node_id"])
+            comments.append({"thread_id": given["node_id"], **given, "message_id": str(uuid.uuid4())})
+        reply, event = self._submit(self.nodes, action, [])
+        if event is None:
+            return reply, None
+        sent = {"submission_id": str(uuid.uuid4()), "comments": comments, **event}
+        self.submissions = [*self.submissions, sent | {"status": "accepted", "note": None}][-MAX_SUBMISSIONS:]
+        return reply | {"submission_id": sent["submission_id"]}, sent
+
+    def _press(self, key: str) -> tuple[Json, Json | None]:
+        """A view that declares no shortcuts is told of every key."""
+        bound = self.shortcuts.get(key)
+        if bound is None and self.shortcuts:
+            return {"is_accepted": False, "reason": "unbound", "shortcuts": list(self.shortcuts.values())}, None
+        if bound and "node_id" in bound:
+            reply, event = self._act({"action": "activate", "node_id": bound["node_id"]})
+            return reply, event and event | {"type": "activate", "node_id": bound["node_id"]}
+        action = bound and bound["action"]
+        return {"is_accepted": True, "shortcut": action}, {"value": key, "key": key, "action": action}
 
     def _publish(self, event: Json) -> None:
         with self.changed:
@@ -147,9 +197,15 @@ class View:
             self.changed.notify_all()
         try:
             if self.listener:
-                self.listener(self.events[-1])
+                self.listener(self.deliver(self.events[-1]))
         except Exception as error:
             channel.tell("notify", level="error", text=f"on_event failed: {channel.describe(error)}")
+
+    def deliver(self, event: Json) -> Json:
+        """Call for each event that the extension is given."""
+        if any(receipt["submission_id"] == event.get("submission_id") for receipt in self.submissions):
+            self.set_status(event["submission_id"], "delivered", None)
+        return event
 
     def cursor(self) -> Any:
         return self.events[-1]["seq"] if self.events else 0
@@ -171,8 +227,14 @@ def perform(envelope: Json, listener: Callable[[Json], None] | None) -> str:
                 more = {"timed_out": True}
         case "events":
             view.wait(lambda: view.cursor() > envelope["after"], envelope["timeout_ms"])
-            events = [event for event in view.events if event["seq"] > envelope["after"]]
+            events = [view.deliver(event) for event in view.events if event["seq"] > envelope["after"]]
             more = {"cursor": events[-1]["seq"] if events else envelope["after"], "events": events}
+        case "set_shortcuts":
+            view.set_shortcuts(envelope["shortcuts"])
+        case "set_status":
+            view.set_status(envelope["submission_id"], envelope["status"], envelope["note"])
+        case "submissions":
+            more = {"submissions": view.submissions}
         case "close":
             view.close(envelope["ending"])
     with view.changed:
