@@ -101,11 +101,19 @@ impl Providers<'_> {
         if self.0.load_extensions(&[])?.provider_of(name).is_none() {
             self.status(name, ProviderTask::Status)?;
         }
-        let mut report = json!({"provider_id": name, "status": "unsupported", "fetched_at_ms": now_ms(), "static": {}, "dynamic": {"limits": []}});
-        for (key, value) in self.ask_provider(name, "limits_fn")?.iter().filter_map(Value::as_object).flatten() {
-            report[key] = value.clone();
-        }
-        Ok(report)
+        Ok(limits_report(name, self.ask_provider(name, "limits_fn")?.unwrap_or_default()))
+    }
+
+    /// As [`Self::limits`], for a provider that is known to exist. A failure is told in the report.
+    pub fn limits_or_error(&self, name: &str) -> Value {
+        let failed = |error: Error| json!({"status": "error", "error": {"type": error.kind, "message": error.message}});
+        limits_report(name, self.ask_provider(name, "limits_fn").map_or_else(failed, Option::unwrap_or_default))
+    }
+
+    /// Whether an extension declares the provider, and it has a login.
+    pub fn has_login(&self, name: &str) -> Result<bool> {
+        let declared = self.0.load_extensions(&[])?.provider_of(name);
+        Ok(declared.is_some_and(|(_, provider)| provider.functions.iter().any(|own| own == "auth_fn")))
     }
 
     /// None if the provider has no such function.
@@ -116,4 +124,12 @@ impl Providers<'_> {
         }
         self.0.run_task(&self.0.settings()?, owner, HostTask::Provider { name: &provider.name, function }).map(Some)
     }
+}
+
+fn limits_report(name: &str, said: Value) -> Value {
+    let mut report = json!({"provider_id": name, "status": "unsupported", "fetched_at_ms": now_ms(), "static": {}, "dynamic": {"limits": []}});
+    for (key, value) in said.as_object().into_iter().flatten() {
+        report[key] = value.clone();
+    }
+    report
 }

@@ -7,6 +7,7 @@ mod events;
 mod frames;
 pub mod http;
 pub mod mcp;
+mod models;
 mod notebook;
 mod records;
 mod reply;
@@ -14,6 +15,7 @@ mod request;
 mod route;
 mod routes;
 mod sessions;
+mod snapshot;
 mod state;
 mod turns;
 

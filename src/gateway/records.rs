@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::protocol::{Block, Content, Session, Status, Turn, now_ms};
+use crate::turn::error_block;
 
 pub(super) fn extended(mut record: Value, fields: Value) -> Value {
     for (key, value) in fields.as_object().into_iter().flatten() {
@@ -45,10 +46,7 @@ pub(super) fn block(block: &Block) -> Option<Value> {
 }
 
 pub(super) fn turn(turn: &Turn) -> Value {
-    let error = turn.error.iter().map(
-        |it| json!({"id": "error", "type": "error", "code": it.kind, "message": it.message, "retryable": it.retryable}),
-    );
-    let content: Vec<_> = turn.content.iter().filter_map(block).chain(error).collect();
+    let content: Vec<_> = turn.content.iter().filter_map(block).chain(error_block(turn)).collect();
     let regular = turn.tokens.input.saturating_sub(turn.tokens.cached);
     extended(
         json!(turn),

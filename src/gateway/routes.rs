@@ -11,7 +11,7 @@ use super::reply::{Failure, Outcome, json};
 use super::request::Request;
 use super::route::Route;
 use super::state::Gateway;
-use super::{client_tools, events, notebook, sessions, turns};
+use super::{client_tools, events, models, notebook, sessions, snapshot, turns};
 use crate::protocol::new_id;
 
 pub(super) const PROTOCOL: u32 = 19;
@@ -30,13 +30,17 @@ fn routes() -> Vec<Route> {
         Route::new(POST, "/v1/clients", "Take a lease, which vis does not need", take_lease),
         Route::new(DELETE, "/v1/clients/{cid}", "Give a lease back", return_lease),
         Route::new(GET, "/v1/events", "Server-sent events of SID:CURSOR, or several with commas between; over HTTP only", events::unavailable),
+        Route::new(GET, "/v1/models", "The models, with their prices and their providers' limits", models::list),
+        Route::new(GET, "/v1/providers/{provider}/limits", "What a provider tells of its limits", models::limits),
         Route::new(POST, "/v1/sessions", "Make a session", sessions::create),
         Route::new(GET, "/v1/sessions", "List sessions, newest first", sessions::list),
         Route::new(GET, "/v1/sessions/actions/search", "Search sessions", sessions::search),
+        Route::new(POST, "/v1/sessions/actions/import", "Restore the body, a snapshot, as a new session", snapshot::restore),
         Route::new(GET, "/v1/sessions/{sid}", "Read a session", sessions::read),
         Route::new(PATCH, "/v1/sessions/{sid}", "Retitle it", sessions::retitle),
         Route::new(DELETE, "/v1/sessions/{sid}", "Delete it", sessions::delete),
         Route::new(POST, "/v1/sessions/{sid}/forks", "Fork it", sessions::fork),
+        Route::new(GET, "/v1/sessions/{sid}/snapshot", "A snapshot of it and its sub-agents", snapshot::export),
         Route::new(GET, "/v1/sessions/{sid}/model", "The model of its next turn", sessions::model),
         Route::new(PATCH, "/v1/sessions/{sid}/model", "Choose that model", sessions::set_model),
         Route::new(GET, "/v1/sessions/{sid}/slashes", "Its slash commands", sessions::slashes),

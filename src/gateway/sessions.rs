@@ -90,7 +90,7 @@ pub(super) struct NewFork {
     through_turn_id: Option<String>,
 }
 
-fn describe(gateway: &Gateway, session: &Session) -> Result<Value, Failure> {
+pub(super) fn describe(gateway: &Gateway, session: &Session) -> Result<Value, Failure> {
     let is_live = session.status.is_some_and(|status| !status.is_final());
     let unfinished = if is_live { gateway.sessions.find(&session.id)?.unfinished_turns()? } else { Vec::new() };
     let running = unfinished.iter().find(|turn| turn.status == Status::Running);

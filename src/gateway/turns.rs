@@ -1,5 +1,8 @@
 //! The routes of turns and of their queue.
 
+use std::cell::RefCell;
+use std::path::Path;
+
 use bytes::Bytes;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -10,7 +13,7 @@ use super::reply::{Failure, Outcome, json};
 use super::request::{Request, WithBody};
 use super::sessions::ModelChoice;
 use super::state::Gateway;
-use crate::protocol::{Audience, Level, Status, Turn, title_from};
+use crate::protocol::{Audience, Level, Reasoning, Status, Turn, title_from};
 use crate::sandbox::Hosts;
 use crate::session::attachments::{self, NewFile};
 use crate::session::{self, SessionHandle, SessionState, TranscriptWindow, queue, upload};
@@ -29,6 +32,12 @@ pub(super) struct NewTurn {
     allow_hosts: Option<Vec<String>>,
     /// False has extensions ask no questions.
     attended: Option<bool>,
+    /// The level where `reasoning` is not given. It may also be `quick`, `balanced` or `deep`.
+    reasoning_default: Option<String>,
+    /// vis has none, so all must be off.
+    turn_features: Option<Map<String, Value>>,
+    /// A path or `{root}`, which must be the session's.
+    workspace: Option<Value>,
     #[serde(flatten)]
     #[schemars(with = "TurnOptions")]
     options: Map<String, Value>,
@@ -73,8 +82,16 @@ pub(super) fn upload(gateway: &Gateway, request: Request<UploadQuery, Bytes>) ->
 pub(super) fn submit(gateway: &Gateway, request: WithBody<NewTurn>) -> Outcome {
     let session = gateway.session(&request)?;
     let (record, state, new) = (session.record()?, session.state()?, request.body.0);
-    // The protocol has fields that vis has no use for.
-    let mut asked = TurnOptions::default().with_fields(new.options, |_, _| Ok(()))?;
+    check_features(new.turn_features.as_ref())?;
+    check_workspace(new.workspace.as_ref(), gateway, &record.workspace)?;
+    let fields = new.options.into_iter().filter(|(_, value)| !value.is_null()).collect();
+    // A newer client may send more than this protocol has.
+    let warnings = RefCell::new(Vec::new());
+    let mut asked = TurnOptions::default().with_fields(fields, |field, _| {
+        warnings.borrow_mut().push(format!("ignored the request's field `{field:.80}`, which vis does not know"));
+        Ok(())
+    })?;
+    asked.reasoning = asked.reasoning.or(new.reasoning_default.as_deref().map(reasoning_level).transpose()?);
     asked.allow_host.extend(new.allow_hosts.unwrap_or_default());
     asked.allow_host.retain(|host| !host.is_empty());
     asked.idempotency_key.take_if(|key| key.is_empty());
@@ -86,6 +103,7 @@ pub(super) fn submit(gateway: &Gateway, request: WithBody<NewTurn>) -> Outcome {
         new.request,
         TurnOrigin { is_attended, keeps_settings_limits: true, ..gateway.origin.clone() },
     );
+    input.warnings = warnings.into_inner();
     for Uploaded { upload_id } in new.attachments.unwrap_or_default() {
         let media = attachments::read(&session, &upload_id, None)?.media;
         let mut upload = upload::from_bytes(&media.filename, media.bytes.to_vec())?;
@@ -115,6 +133,39 @@ pub(super) fn submit(gateway: &Gateway, request: WithBody<NewTurn>) -> Outcome {
         session.set_state(&SessionState { model: None, ..state })?;
     }
     json(if turn.replayed { 200 } else { 202 }, records::turn(&turn))
+}
+
+fn reasoning_level(name: &str) -> Result<Reasoning, Failure> {
+    match &*name.to_lowercase() {
+        "quick" => Ok(Reasoning::Low),
+        "balanced" => Ok(Reasoning::Medium),
+        "deep" => Ok(Reasoning::High),
+        own => Reasoning::deserialize(json!(own)).map_err(|_| {
+            Failure::invalid("`reasoning_default` must be quick, balanced, deep or a level of --reasoning")
+        }),
+    }
+}
+
+fn check_features(features: Option<&Map<String, Value>>) -> Result<(), Failure> {
+    match features.into_iter().flatten().find(|(_, value)| !value.is_null() && **value != false) {
+        Some((name, _)) => Err(Failure::invalid(format!("vis has no `turn_features`; leave out `{name:.80}`"))),
+        None => Ok(()),
+    }
+}
+
+fn check_workspace(asked: Option<&Value>, gateway: &Gateway, sessions: &str) -> Result<(), Failure> {
+    let root = match asked {
+        None => return Ok(()),
+        Some(Value::Object(fields)) if fields.is_empty() => return Ok(()),
+        Some(Value::Object(fields)) if fields.len() == 1 => fields.get("root").and_then(Value::as_str),
+        Some(other) => other.as_str(),
+    };
+    let there = root.and_then(|root| gateway.vis.workspace().root().join(root).canonicalize().ok());
+    if there.is_some_and(|there| there == Path::new(sessions)) {
+        return Ok(());
+    }
+    let way_out = "make a session with that `root`, or use `draft`";
+    Err(Failure::invalid(format!("a turn's `workspace` can only be its session's, {sessions}; {way_out}")))
 }
 
 /// Refuses the options that would take a turn past what the server was started with, or its session was made with.

@@ -6,6 +6,7 @@ use super::auth;
 use super::endpoint::Endpoint;
 #[cfg(feature = "local")]
 use super::local::{self, open as open_local};
+use super::model_row::ModelDetails;
 use super::remote::Remote;
 use super::table::{ModelTable, Preset};
 use super::{ModelRow, Options};
@@ -97,7 +98,17 @@ fn rows_of(preset: &Preset, default_id: Option<&str>, settings: &Settings) -> Ve
     let row = |id| {
         let (model, wire) = (preset.model(id), preset.wire(id));
         let set_variable = preset.key_variables(wire).find(|name| variable(name).is_some());
+        let entry = preset.entry(id);
+        let tiers = entry.tiers.iter().flatten().filter_map(|tier| Some(tier.applied_to(model.price?)));
+        let details = ModelDetails {
+            needs_key: preset.needs_key(),
+            thinks: entry.thinks == Some(true),
+            reasoning_levels: preset.dialect.reasoning_levels.clone(),
+            takes_images: !preset.dialect.text_only_for.include(id),
+            tiers: tiers.collect(),
+        };
         ModelRow {
+            details,
             name: model.name(),
             model,
             is_default: default_id == Some(id),

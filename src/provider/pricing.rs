@@ -23,6 +23,15 @@ pub struct Tier {
     output_factor: Amount,
 }
 
+impl Tier {
+    /// The count of tokens above which it holds, and the price there.
+    pub fn applied_to(&self, price: Price) -> (u64, Price) {
+        let [input, cache_read, cache_write] =
+            [price.input, price.cache_read, price.cache_write].map(|rate| rate * self.input_factor.0);
+        (self.above, Price { input, cache_read, cache_write, output: price.output * self.output_factor.0 })
+    }
+}
+
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(try_from = "f64")]
 struct Amount(f64);

@@ -67,6 +67,11 @@ impl SessionHandle {
         turns.collect::<Result<Vec<_>>>()?.into_iter().flatten().map(|turn| self.store.turn_summary(turn)).collect()
     }
 
+    /// At any depth, each after its parent.
+    pub fn subagent_ids(&self) -> Result<Vec<String>> {
+        self.store.subagent_sessions(self.key)?.into_iter().map(|key| self.store.session_id(key)).collect()
+    }
+
     /// Ends the turns whose process has died since the store was opened.
     pub(super) fn recover(&self) -> Result<()> {
         closing::recover(&self.store, self.store.unfinished_turns(self.key)?)

@@ -52,6 +52,7 @@ pub use json_options::{field_name, field_text};
 pub use options::{TurnOptions, choice, dollars, json_object};
 pub use sandbox::probe as probe_sandbox;
 pub use schema::read_schema;
+pub use services::error_block;
 pub use standalone::{SessionExtensions, call_tool, run_host_task};
 pub use subagents::{AgentQuery, AgentsCall, Delegation};
 pub use submit::{Submission, context_window, delegation, run, start, submit};

@@ -236,6 +236,7 @@ fn a_request_takes_the_options_of_a_turn_but_none_that_widens_the_server() {
         (&ended["turn"]["error"]["kind"], &ended["turn"]["checks"][0]["name"]),
         (&json!("no_change"), &json!("true"))
     );
+    assert!(ended["turn"]["warnings"].to_string().contains("the request's field `other`"), "{ended}");
     assert!(!scratch.work().join("kept").exists());
 }
 

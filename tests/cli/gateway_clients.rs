@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{ModelServer, Reply, Scratch, Wire, lab};
+use crate::support::{ModelServer, Reply, Scratch, Wire, lab, wait_until};
 
 const ASKING: &str = r#"
 def ask():
@@ -64,6 +64,77 @@ except Exception as error: result += [error.code, other.read()['title']]";
     scratch.vis(&["turn", "first", "--name", "other"]).success();
     scratch.vis(&["turn", "x"]).success();
     assert_eq!(server.requests().pop().unwrap().tool_results(), [r#"["child","lab","B","not-owner","first"]"#]);
+}
+
+#[test]
+#[ignore = "needs scripts/install-python-clients, and pip"]
+fn an_extension_lists_models_and_restores_a_snapshot() {
+    let code = "from blockether.vis import _contracts
+from blockether.vis.engine import GatewayClient
+[default] = [it for it in vis.sessions.models(is_available=True) if it.is_default]
+priced = next(it for it in vis.sessions.models(provider='anthropic') if it.pricing)
+data = vis.sessions.export('old')
+manifest = GatewayClient.snapshot_info(data)
+_contracts.validate('gateway', 'session_snapshot_manifest', manifest)
+new = vis.sessions.restore(data, key='k')
+result = [default.provider, priced.billing, priced.is_available, manifest['counts']['sessions'], manifest['counts']['attachments'],
+    new.id == manifest['root_session_id'], vis.sessions.restore(data, key='k').id == new.id, new.read()['made_by'],
+    new.read()['tokens']['input'], len(new.artifacts()['artifacts']), 'call subagent' in new.run('echo')['answer']]
+for wrong, options in [(data[:-9], {}), (b'no', {}), (data, {'group_id': 'g'}), (data, {'root': '/'})]:
+    try: vis.sessions.restore(wrong, **options)
+    except Exception as error: result.append(error.status)";
+    let server = obedient_model();
+    let scratch = server.scratch().with_lab("", "");
+    scratch.write("a.txt", "words");
+    let delegate = r#"call subagent {"agent": "scout", "task": "say a"}"#;
+    scratch.vis(&["turn", "--name", "old", "--tools", "subagent", delegate]).success();
+    scratch.vis(&["turn", "--name", "old", "-f", "a.txt", "say b"]).success();
+    let said = scratch.vis(&["turn", &format!("call lab {}", json!({"code": code}))]).success().json();
+    assert_eq!(
+        said,
+        json!(["openai-compatible", "metered", false, 2, 1, false, true, "lab", 0, 1, true, 400, 400, 400, 403])
+    );
+    let children = scratch.vis(&["sessions", "list", "--channel", "subagent", "--json"]).json();
+    assert!(children[1].is_object() && children[0]["parent_id"] != children[1]["parent_id"], "{children}");
+}
+
+#[test]
+#[ignore = "needs scripts/install-python-clients, and pip"]
+fn the_interpreter_knows_its_role_and_the_error_of_a_failed_turn() {
+    let server = obedient_model();
+    let scratch = server.scratch().with_lab("", "");
+    let run = |code: &str| format!("call python_execution {}", json!({"code": code}));
+    let role = run("session['agent']['role']");
+    assert_eq!(scratch.vis(&["turn", &role]).success().stdout.trim(), "leader");
+    assert_eq!(scratch.vis(&["agents", "run", "delegate", &role]).success().stdout.trim(), "subagent");
+    scratch.vis(&["turn", "--name", "s", "fail"]).exits(1);
+    let code = run("read_session()['transcript']['turns'][0]['content'][-1]['code']");
+    assert_eq!(scratch.vis(&["turn", "-s", "s", &code]).success().stdout.trim(), "request_rejected");
+}
+
+#[test]
+fn a_turn_honours_the_protocols_fields_or_refuses_them_by_name() {
+    let server = obedient_model();
+    let scratch = server.scratch();
+    let served = scratch.serve(&[]);
+    let turns = format!("POST {}/turns", served.new_session());
+    let honoured = json!({
+        "request": "say a", "reasoning_default": "deep", "extra_body": {"seed": 7}, "turn_features": {"voice": false},
+        "workspace": {"root": scratch.work()}, "unset": null,
+    });
+    served.expect(202, &turns, honoured);
+    wait_until("the model is asked", || !server.requests().is_empty());
+    let body = server.requests().remove(0).body;
+    assert_eq!(json!([body["reasoning_effort"], body["seed"]]), json!(["high", 7]));
+    for (field, value) in [
+        ("reasoning_default", json!("deepest")),
+        ("turn_features", json!({"voice": true})),
+        ("workspace", json!({"root": scratch.root()})),
+        ("workspace", json!({"id": "draft"})),
+    ] {
+        let refusal = served.expect(400, &turns, json!({"request": "x", field: value}));
+        assert!(refusal["error"]["message"].as_str().unwrap().contains(&format!("`{field}`")), "{refusal}");
+    }
 }
 
 /// A tool call in which the extension sends the gateway one frame, and tells the status and the body of the reply.

@@ -86,6 +86,10 @@ with layer:
         assert (listed["total"], listed["next_cursor"]) == (2, fork.id)
         for event in layer.get_session_events_since(session.id, query={"cursor": 0})["events"]:
             _contracts.validate("gateway", "session_event", event)
+        assert layer.model_limits("anthropic")["status"] == "unsupported"
+        assert layer.model_limits("nobody")["status"] == "unknown-provider"
+        assert [it.provider for it in layer.models() if it.is_default] == ["openai-compatible"]
+        assert len(layer.restore_session(fork.export()).turns()) == 2
         fork.delete()
         try:
             fork.read()

@@ -38,7 +38,7 @@ const MAX_OUTPUT_TOKENS: u64 = 512;
 pub(super) fn row(settings: &Settings) -> ModelRow {
     let model = pinned_model();
     let is_default = settings.get(keys::MODEL).is_some_and(|name| name == model.provider || name == model.name());
-    ModelRow { name: model.name(), model, is_default, is_ready: true, key_variable: None }
+    ModelRow { name: model.name(), model, is_default, is_ready: true, key_variable: None, details: Default::default() }
 }
 
 /// Where the local model is, if it has been downloaded.

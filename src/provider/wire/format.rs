@@ -30,13 +30,13 @@ impl Wire {
 pub struct Dialect {
     pub(super) max_tokens_field: MaxTokensField,
     pub(super) reasoning_style: ReasoningStyle,
-    pub(super) reasoning_levels: Vec<Reasoning>,
+    pub(in crate::provider) reasoning_levels: Vec<Reasoning>,
     pub(super) requires_reasoning_content: bool,
     pub(super) requires_thought_signatures: bool,
     pub(super) refuses_stream_options: bool,
     pub(super) cache_marks_for: ModelPrefixes,
     pub(super) thinking_budget_for: ModelPrefixes,
-    pub(super) text_only_for: ModelPrefixes,
+    pub(in crate::provider) text_only_for: ModelPrefixes,
     pub(super) pdf_style: PdfStyle,
     pub may_cut_prompts: bool,
     pub omits_finish_reason: bool,
@@ -71,10 +71,10 @@ pub(super) enum PdfStyle {
 /// The models whose ids start with any of these.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(transparent)]
-pub(super) struct ModelPrefixes(Vec<String>);
+pub(in crate::provider) struct ModelPrefixes(Vec<String>);
 
 impl ModelPrefixes {
-    pub(super) fn include(&self, model: &str) -> bool {
+    pub(in crate::provider) fn include(&self, model: &str) -> bool {
         self.0.iter().any(|prefix| model.starts_with(prefix))
     }
 }

@@ -5,4 +5,5 @@ mod sessions;
 mod turn_services;
 
 pub(super) use sessions::ServedSession;
+pub use sessions::error_block;
 pub(super) use turn_services::{ToolsInUse, TurnServices};

@@ -81,6 +81,7 @@ impl<'a> SessionAccess<'a> {
             row["position"] = json!(report.transcript.offset + index + 1);
             row["user_request"] = json!(turn.request);
             row["iterations"] = iterations(turn);
+            row["content"] = turn.content.iter().map(|block| json!(block)).chain(error_block(turn)).collect();
         }
         if let Some(turn) = &report.current_turn {
             let row = &mut record["current_turn"];
@@ -91,6 +92,12 @@ impl<'a> SessionAccess<'a> {
         }
         Ok(record)
     }
+}
+
+/// The SDK's users look for a turn's error at the end of its content.
+pub fn error_block(turn: &Turn) -> Option<Value> {
+    let it = turn.error.as_ref()?;
+    Some(json!({"id": "error", "type": "error", "code": it.kind, "message": it.message, "retryable": it.retryable}))
 }
 
 fn iterations(turn: &Turn) -> Value {
