@@ -115,8 +115,10 @@ impl TurnServices {
         let (mut options, mut origin) = self.for_child("subagent");
         let tools = self.tools_in_use()?.dispatcher.all_specs();
         origin.inherited.parent_session_id = Some(session.id.clone());
-        // An agent's list that names another agent grants it the tools that it declares. A bound from further up stays.
-        let is_granted = self.config.tools.is_list_of_agent && self.config.tools.list.is_some();
+        // An agent's list that names another agent grants it the tools that it declares. A bound from further up stays,
+        // and so does what the agent itself denies.
+        let own = &self.config.tools;
+        let is_granted = own.is_list_of_agent && own.list.is_some() && own.denied_by_agent.is_empty();
         if !(is_granted && named.is_some_and(|agent| agent.allowed_tools.is_some())) {
             origin.inherited.tools = Some(tools.into_iter().map(|tool| tool.name).collect());
         }
