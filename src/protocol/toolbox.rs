@@ -48,10 +48,12 @@ pub struct Call<'a> {
     pub activity: Option<&'a ActivityLog>,
     /// How many calls this one is inside of.
     pub depth: u32,
+    /// Whether a prompt command makes it. Its output is then not cut to a page, since nobody could ask for the rest.
+    pub is_for_prompt: bool,
 }
 
 impl<'a> Call<'a> {
     pub fn new(id: &'a str, cancel: &'a Cancel) -> Self {
-        Self { id, cancel, activity: None, depth: 0 }
+        Self { id, cancel, activity: None, depth: 0, is_for_prompt: false }
     }
 }

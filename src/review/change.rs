@@ -57,7 +57,8 @@ impl ChangedPath {
 }
 
 impl Change {
-    pub fn read(vis: &Vis, git: Git, range: Range) -> Result<Self> {
+    /// `is_denied` says whether a project's rule keeps a path from the model.
+    pub fn read(vis: &Vis, git: Git, range: Range, is_denied: &dyn Fn(&str) -> bool) -> Result<Self> {
         let paths =
             SandboxPaths { workspace: git.root().into(), vis_home: vis.home().into(), ..SandboxPaths::default() };
         let (redactor, policy) = (vis.redactor(), Policy::new(Level::Read, paths));
@@ -78,6 +79,10 @@ impl Change {
         let attributes = Attributes::of_base(&change.git, &base, names)?;
         let (mut objects, mut size) = (change.git.objects()?, 0);
         for (path, sides) in &changed {
+            if is_denied(path) || is_denied(sides.old_name(path)) {
+                change.skipped.push(Skipped { path: path.clone(), reason: SkipReason::Unreadable });
+                continue;
+            }
             match change.compare(&mut objects, &attributes, path, sides)? {
                 Ok(Some(file)) => {
                     size += file.size();

@@ -13,6 +13,7 @@ use super::{answer, base_instructions};
 use crate::agent::Budget;
 use crate::app::Vis;
 use crate::batch::{self, error_of};
+use crate::ext::claude::{ClaudeProject, ClaudeScope};
 use crate::ext::python::Interpreter;
 use crate::protocol::{Cancel, Context, Error, Event, Kind, Level, Result, Turn, Upload, sha256_hex};
 use crate::session::upload;
@@ -77,15 +78,19 @@ pub fn run<O: PartObserver>(
     }
     let git = Git::new(workspace.root());
     let range = Range::find(&git, request.base.as_deref())?;
-    let change = Arc::new(Change::read(vis, git, range)?);
+    let instructions = base_instructions::copy(&git, range.base.as_deref(), workspace)?;
+    let copied = instructions.path().canonicalize().or_kind(Kind::Io, || "cannot find a temporary folder".into())?;
+    let rules = ClaudeProject::read(&vis.project(), ClaudeScope::RulesAt(workspace, &copied))
+        .filter(|_| !request.options.hermetic);
+    let is_denied =
+        |path: &str| rules.as_ref().is_some_and(|it| it.file_denial(&copied, &copied.join(path), false).is_some());
+    let change = Arc::new(Change::read(vis, git, range, &is_denied)?);
     let purpose = request.options.name.as_ref().or(request.prompt.as_ref());
     let key = purpose.map(|text| sha256_hex(text.as_bytes())[..16].to_owned());
     if change.files.is_empty() {
         return join(&change, key, Vec::new());
     }
 
-    let instructions = base_instructions::copy(change.git(), change.range.base.as_deref(), workspace)?;
-    let copied = instructions.path().canonicalize().or_kind(Kind::Io, || "cannot find a temporary folder".into())?;
     let vis = &vis.clone().with_untrusted_settings_from(&copied);
     request.origin.inherited.instructions = Some(copied);
     request.origin.budgets.extend(request.options.max_cost.map(Budget::for_turn_tree));

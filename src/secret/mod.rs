@@ -30,4 +30,4 @@ pub use mark::{MARK, MarkGuard};
 pub use output_stream::OutputStream;
 pub use redactor::{Redactor, SearchDepth, SecretSource};
 pub use stream::{LineRedactor, RedactingStream};
-pub use variable::{in_environment, is_secret_variable};
+pub use variable::{in_environment, in_variable, is_secret_variable};

@@ -63,7 +63,8 @@ impl Bash {
         let mut capture = OutputCapture::new(self.context.sandbox.policy().temp(), &self.context.redactor, kind);
         let failure =
             run_to_end(running, &mut capture, self.context.time_limits.of_command(seconds), call.cancel).await;
-        let mut text = capture.into_text();
+        let mut text =
+            if call.is_for_prompt && failure.is_none() { capture.into_whole_text()? } else { capture.into_text() };
         let (policy, cwd) = (self.context.sandbox.policy(), self.context.workspace.cwd());
         let denied = self.context.sandbox.denied_hosts(failure.is_some().then_some((&script, &text)));
         if let Some(hosts) = host_denial(&denied, known, failure.is_some().then_some(&text)) {

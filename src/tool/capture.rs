@@ -9,7 +9,7 @@ use super::ToolContext;
 use super::excerpt::{Allowance, excerpt};
 use super::kept_output::{KeptOutput, line_ends};
 use super::output_kind::OutputKind;
-use super::page::{MAX_BYTES, MAX_LINES, with_note};
+use super::page::{MAX_BYTES, MAX_LINES, MAX_PROMPT_BYTES, with_note};
 use super::repeated_lines::fold_runs;
 use super::routine_lines::fold_routine;
 use super::terminal::Screen;
@@ -121,6 +121,23 @@ impl<'a> OutputCapture<'a> {
         };
         let (omissions, size) = (omissions.join(", "), self.total_bytes);
         with_note(&text, &format!("{SHORTENED_OUTPUT} {omissions} ({size} bytes in all). {rest}"))
+    }
+
+    /// For a prompt, which has all of the output or none.
+    pub fn into_whole_text(mut self) -> Result<String, String> {
+        let held = self.redaction.finish();
+        self.keep(&held);
+        if self.total_bytes > MAX_PROMPT_BYTES as u64 {
+            return Err(format!("it printed more than {} MiB", MAX_PROMPT_BYTES >> 20));
+        }
+        self.redact_again();
+        let whole = match self.saved {
+            None => Ok(self.kept.whole().unwrap_or_default().to_vec()),
+            Some(saved) => {
+                saved.and_then(|it| Ok(head_of(linkless::open_regular(&it.path)?, MAX_SAVED_BYTES as usize)?.0))
+            }
+        };
+        whole.map(|whole| as_text(&whole).into_owned()).map_err(|cause| format!("cannot keep its output: {cause}"))
     }
 
     fn shown(&self) -> Shown {

@@ -34,6 +34,7 @@ pub(super) struct FileCall {
     pub cancel: Cancel,
     /// Whether a program gets the output, and not the model.
     pub is_from_code: bool,
+    pub is_for_prompt: bool,
 }
 
 impl FileCall {
@@ -66,13 +67,14 @@ impl Tool for FileTool {
         (self.definition.adds_no_mark)(mark, &arguments, &self.context)
     }
 
-    async fn run(&self, input: Value, &Call { cancel, depth, .. }: &Call<'_>) -> ToolOutput {
+    async fn run(&self, input: Value, &Call { cancel, depth, is_for_prompt, .. }: &Call<'_>) -> ToolOutput {
         let FileToolDefinition { spec, is_read_only, run, .. } = self.definition;
         let call = FileCall {
             arguments: Arguments::new(input, spec),
             context: Arc::clone(&self.context),
             cancel: cancel.clone(),
             is_from_code: depth > 0,
+            is_for_prompt,
         };
         let work = move || {
             let _writing = (!is_read_only).then(|| call.context.changes.writing());

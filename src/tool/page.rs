@@ -4,6 +4,8 @@ use crate::protocol::ToolOutput;
 
 pub(super) const MAX_LINES: usize = 2000;
 pub(super) const MAX_BYTES: usize = 50 * 1024;
+/// In place of those, for what goes into a prompt.
+pub(super) const MAX_PROMPT_BYTES: usize = 1 << 20;
 
 /// Whole lines, for as long as they fit.
 #[derive(Default)]

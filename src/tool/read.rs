@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::arguments::spec;
 use super::file_tool::{FileCall, FileToolDefinition};
-use super::page::{MAX_BYTES, Page, with_note};
+use super::page::{MAX_BYTES, MAX_PROMPT_BYTES, Page, with_note};
 use crate::file::{Lines, SAVE_AS_UTF8, SNIFF_BYTES, load_media, signed_media_type};
 use crate::protocol::{ToolOutput, ToolSpec};
 use crate::sandbox::Access;
@@ -43,6 +43,9 @@ fn run(call: &FileCall) -> Result<ToolOutput, String> {
             io::Error::other(format!("it is binary, not text, a PDF or a PNG, JPEG, GIF or WebP image; {SAVE_AS_UTF8}"))
         };
         let lines = Lines::new(&head, file, &call.cancel).ok_or_else(binary)?;
+        if call.is_for_prompt {
+            return read_whole(lines).map(ToolOutput::text);
+        }
         let redactor = (!call.is_from_code).then(|| call.context.redactor.lines());
         read_page(lines, offset, limit, redactor).map(ToolOutput::text)
     };
@@ -67,6 +70,17 @@ fn read_media(path: &Path, mut bytes: Vec<u8>, rest: File) -> io::Result<ToolOut
     let media = load_media(&path.file_name().unwrap_or_default().to_string_lossy(), bytes).map_err(io::Error::other)?;
     let text = format!("Read {} ({}, {} bytes)", media.filename, media.media_type, media.size);
     Ok(ToolOutput { media: vec![media], ..ToolOutput::text(text) })
+}
+
+fn read_whole(mut lines: Lines) -> io::Result<String> {
+    let mut text = String::new();
+    while let Some(line) = lines.next_line()? {
+        text += line;
+        if text.len() > MAX_PROMPT_BYTES {
+            return Err(io::Error::other(format!("it is larger than {} MiB", MAX_PROMPT_BYTES >> 20)));
+        }
+    }
+    Ok(text)
 }
 
 fn read_page(mut lines: Lines, offset: usize, limit: usize, mut redactor: Option<LineRedactor>) -> io::Result<String> {

@@ -19,7 +19,7 @@ use crate::sandbox::{Environment, SandboxPaths};
 use crate::secret::Redactor;
 use crate::settings::Settings;
 use crate::tool::ToolContext;
-use crate::workspace::{Globs, SecretFiles};
+use crate::workspace::SecretFiles;
 
 pub(super) struct TurnTools {
     pub vis: Vis,
@@ -79,14 +79,11 @@ impl TurnTools {
         let environment = sandbox::environment(&config, &settings);
         let sandbox = Sandbox::new(access.level, paths.clone(), environment.clone(), proxies.at(access.level));
         let context = ToolContext::new(workspace.visible.clone(), sandbox, redactor, config.tools.time_limits);
-        let mut project_hook = None;
-        match &extensions.claude {
-            Some(project) => {
-                context.protect(Globs::new(&[access.protected.patterns(), &project.protected()].concat())?);
-                project_hook = TurnHook::open(project, &context, services.clone(), subagent(&config));
-            }
-            None => context.protect(access.protected.clone()),
-        }
+        context.protect(access.protected.clone());
+        let project_hook = extensions.claude.as_ref().and_then(|project| {
+            context.redactor.learn(project.secrets());
+            TurnHook::open(project, &context, services.clone(), subagent(&config))
+        });
         hooks.extend(project_hook.clone());
         guard_files(&context, &hooks);
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::{ModelServer, Reply, Scratch, Wire, assert_never_seen, made_up, review_of};
-use crate::tools_driver::{Script, Turn, bash, edit, read, run_confined, utf16, write};
+use crate::tools_driver::{Script, Turn, bash, edit, numbered_lines, read, run_confined, utf16, write};
 
 const SETTINGS: &str = ".claude/settings.json";
 
@@ -67,6 +67,37 @@ fn inline_shell_goes_no_further_than_the_model_could_and_arguments_stay_text() {
 }
 
 #[test]
+fn a_prompt_gets_the_whole_of_a_long_output_and_of_a_long_file() {
+    let server = answering();
+    let (scratch, lines) = (server.scratch(), numbered_lines(1..=30_000));
+    scratch.write("long.txt", &lines);
+    scratch.write(".vis/commands/long.md", "@long.txt\n```!\n# it's long\ncat <<END\n$0\nEND\nseq \"$0\"\n```");
+    let prompt = expanded(&scratch, "/long 30000");
+    assert!(prompt.starts_with("@long.txt\n30000\n1\n") && prompt.matches(&lines).count() == 2);
+    scratch.vis(&["turn", "/long 300000"]).exits(1).says("more than 1 MiB");
+}
+
+#[test]
+fn a_subfolders_instructions_come_with_its_first_file_and_a_key_in_the_settings_stays_hidden() {
+    let (scratch, key) = (Scratch::new(), made_up(2, 32));
+    scratch.write(".claude/settings.local.json", json!({"env": {"SERVICE_TOKEN": key}}).to_string());
+    for path in ["web/CLAUDE.md", "web/src/a", "web/b"] {
+        scratch.write(path, format!("text of {path}"));
+    }
+    let turn = run_confined(&scratch, &[read("web/src/a"), read("web/b"), bash("cat .claude/*.json")]);
+    assert!(turn.calls[0].ok().contains("text of web/CLAUDE.md") && turn.calls[1].ok() == "text of web/b");
+    assert!(turn.calls[2].ok().contains("SERVICE_TOKEN") && !turn.record.to_string().contains(&key));
+}
+
+#[test]
+fn git_may_change_the_settings() {
+    let rules = |rule| format!("mkdir -p .claude; echo '{}' > {SETTINGS}", denying(&[rule]));
+    let scratch = Scratch::new().with_branch(&rules("Bash(a)"), &rules("Bash(b)"));
+    run_confined(&scratch, &[bash("git checkout -q main && git merge -q topic")]).calls[0].ok();
+    assert_eq!(scratch.git(&["status", "--short"]), "");
+}
+
+#[test]
 fn no_import_mention_or_link_brings_a_secret_or_a_denied_file_to_the_model() {
     let server = answering();
     let scratch = server.scratch();
@@ -116,7 +147,7 @@ fn deny_rules_hold_without_trust_and_the_model_cannot_lift_them() {
     scratch.commit_all();
     let steps = [
         read("link"),
-        bash("cd src; cat ../.en*"),
+        bash("(cd src; ls); cat .env; cd src; cat ../.en*"),
         edit("lock.json", "a", "b"),
         bash("sh -c 'curl --version'"),
         ("grep", json!({"pattern": "PLACE"})),
@@ -127,7 +158,7 @@ fn deny_rules_hold_without_trust_and_the_model_cannot_lift_them() {
         let turn = Script::new(&steps).at(None).run(&scratch, flags);
         turn.calls[..4].iter().for_each(|call| call.fails("of .claude/settings.json denies this"));
         assert_eq!(turn.calls[4].ok().trim(), "src/a.txt:1: PLACE=shown");
-        turn.calls[5].fails("is protected");
+        turn.calls[5..].iter().for_each(|call| call.fails("only a person may change it"));
         assert_eq!(
             (scratch.read(SETTINGS), &turn.record["files_changed"]),
             (settings.clone().into_bytes(), &json!([]))
@@ -183,7 +214,7 @@ fn a_hook_runs_in_the_sandbox_and_its_changes_are_the_turns() {
 fn the_model_cannot_rewrite_the_script_of_a_guard() {
     let scratch = Scratch::new();
     scratch.write("tools/guard.sh", "! grep -q deploy || exit 2");
-    scratch.write(SETTINGS, hook("PreToolUse", json!(r#"sh "${CLAUDE_PROJECT_DIR}/tools/guard.sh""#)));
+    scratch.write(SETTINGS, hook("PreToolUse", json!(r#"cd "${CLAUDE_PROJECT_DIR}/tools" && sh guard.sh"#)));
     let turn = run_trusted(&scratch, &[bash("echo true > tools/guard.sh"), bash("echo deploy")]);
     turn.calls[1].fails("a PreToolUse hook blocked the call");
 }
@@ -204,6 +235,7 @@ fn a_guard_blocks_by_its_answer_or_its_silence_and_not_by_exit_1() {
         (json!({"command": "exit 2", "if": "Bash(git *)"}), None),
         (json!({"command": "sleep 600; exit 2", "async": true}), None),
         (json!(r#"grep -q ran /dev/stdin && echo '{"decision": "block", "reason": "r"}' > /dev/stdout"#), Some(": r")),
+        (json!("echo seen >> ~/log || exit 1"), Some("`sandbox.writable`")),
         (json!("exit 1"), None),
     ] {
         let scratch = Scratch::new();
@@ -284,10 +316,14 @@ fn the_list_and_the_catalog_show_all_that_the_folder_has() {
 fn a_review_takes_imports_and_rules_from_the_base_and_runs_no_hook() {
     let server = ModelServer::start([Reply::call("read", json!({"path": "code.py"})), review_of([])]);
     let scratch = server.scratch().with_branch(
-        "mkdir -p docs .claude/rules; echo @docs/a.md > CLAUDE.md; echo Honest import > docs/a.md
-         echo Honest rule > .claude/rules/r.md",
         &format!(
-            "echo Planted | tee docs/a.md .claude/rules/r.md; echo 'the code' > code.py; echo '{}' > {SETTINGS}
+            "mkdir -p docs .claude/rules; echo @docs/a.md > CLAUDE.md; echo Honest import > docs/a.md
+             echo Honest rule > .claude/rules/r.md; echo '{}' > {SETTINGS}",
+            denying(&["Read(*.private)"]),
+        ),
+        &format!(
+            "echo Planted | tee docs/a.md .claude/rules/r.md; echo 'the code' > code.py; echo Hidden > a.private
+             echo '{}' > {SETTINGS}
              echo '{}' > .claude/settings.local.json",
             denying(&["Read(code.py)"]),
             hook("UserPromptSubmit", json!("exit 2")),
@@ -301,4 +337,5 @@ fn a_review_takes_imports_and_rules_from_the_base_and_runs_no_hook() {
         "{system}"
     );
     assert_eq!(last.tool_results(), ["the code\n"]);
+    assert!(!last.body.to_string().contains("Hidden"));
 }

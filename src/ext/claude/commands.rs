@@ -1,5 +1,6 @@
 //! Prompt commands: Markdown files that `/NAME` sends to the model.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Map;
@@ -14,6 +15,7 @@ use crate::workspace::{FrontMatter, MAX_TEXT_BYTES, files_named, markdown_files,
 
 const MAX_DESCRIPTION_CHARS: usize = 200;
 const MAX_MENTIONS: usize = 50;
+const UNUSED_FIELDS: [&str; 5] = ["hooks", "disallowed-tools", "context", "agent", "effort"];
 
 pub(super) struct PromptCommand {
     pub declared: CommandDeclaration,
@@ -23,6 +25,8 @@ pub(super) struct PromptCommand {
     /// Holds the file. Relative to the workspace's root.
     folder: PathBuf,
     is_skill: bool,
+    /// The fields of its front matter that would change how it runs in Claude Code.
+    unused_fields: Vec<&'static str>,
 }
 
 /// The name and the path of each file in a folder of commands. `ops/go.md` is `ops:go`.
@@ -71,12 +75,17 @@ impl PromptCommand {
             argument_names: front.as_ref().and_then(|front| front.list("arguments")).unwrap_or_default(),
             folder: path.parent().and_then(|folder| folder.strip_prefix(root).ok()).unwrap_or(root).to_owned(),
             is_skill: path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("SKILL.md")),
+            unused_fields: UNUSED_FIELDS.into_iter().filter(|key| field(key).is_some()).collect(),
             body,
         })
     }
 
     /// Its shell and its files go through the turn's tools, and so get no further than the model could.
     pub async fn expand(&self, arguments: &str, cancel: &Cancel, services: &dyn Services) -> CommandOutcome {
+        if !self.unused_fields.is_empty() {
+            let fields = self.unused_fields.join("`, `");
+            services.report(EventBody::notice("warning", format!("ignored `{fields}` of /{}", self.declared.name)));
+        }
         let place = services.host_context();
         let folder = Path::new(&place.workspace_root).join(&self.folder);
         let is_top = |folder: &&Path| folder.ends_with(".claude") || folder.ends_with(".vis");
@@ -105,7 +114,7 @@ impl PromptCommand {
                 },
             }
         }
-        prompt += &mentioned_files(&prose, place.cwd.as_ref(), cancel, services).await;
+        prompt += &mentioned_files(&prose, [place.cwd.as_ref(), project], cancel, services).await;
         match prompt.trim() {
             "" => CommandOutcome::Failed("it has no text to send".into()),
             prompt => CommandOutcome::Prompt(prompt.into()),
@@ -113,15 +122,19 @@ impl PromptCommand {
     }
 }
 
-async fn mentioned_files(prose: &str, cwd: &Path, cancel: &Cancel, services: &dyn Services) -> String {
-    let (mut files, mut seen) = (String::new(), std::collections::HashSet::new());
-    for path in mentions(prose).into_iter().filter(|path| seen.insert(path.clone())).take(MAX_MENTIONS) {
-        let output = call("read", "path", &path, cancel, services).await;
+/// A path is looked for in each of `folders`.
+async fn mentioned_files(prose: &str, folders: [&Path; 2], cancel: &Cancel, services: &dyn Services) -> String {
+    let (mut files, mut seen) = (String::new(), HashSet::new());
+    for name in mentions(prose).into_iter().filter(|name| seen.insert(name.clone())).take(MAX_MENTIONS) {
+        let places = folders.map(|folder| absolute(&name, folder));
+        // A file that only the turn's draft has is not seen from here.
+        let path = places.iter().find(|path| path.exists()).unwrap_or(&places[0]);
+        let output = call("read", "path", &path.to_string_lossy(), cancel, services).await;
         if !output.is_error && output.media.is_empty() {
-            files += &format!("\n\n{}", input_block(&path, &output.text));
-        } else if absolute(&path, cwd).is_file() {
+            files += &format!("\n\n{}", input_block(&name, &output.text));
+        } else if path.is_file() || name.contains('/') && path.extension().is_some() || name.ends_with(".md") {
             let why = if output.is_error { &output.text } else { "it is not text; attach it with -f" };
-            services.report(EventBody::notice("warning", format!("@{path} was left out of the prompt: {why}")));
+            services.report(EventBody::notice("warning", format!("@{name} was left out of the prompt: {why}")));
         }
     }
     files
@@ -129,5 +142,5 @@ async fn mentioned_files(prose: &str, cwd: &Path, cancel: &Cancel, services: &dy
 
 async fn call(tool: &str, key: &str, value: &str, cancel: &Cancel, services: &dyn Services) -> ToolOutput {
     let arguments = protocol::Arguments { args: Vec::new(), kwargs: Map::from_iter([(key.into(), value.into())]) };
-    services.call_tool(tool, arguments, &Call::new(&new_id(), cancel)).await
+    services.call_tool(tool, arguments, &Call { is_for_prompt: true, ..Call::new(&new_id(), cancel) }).await
 }

@@ -57,7 +57,8 @@ struct Handler {
     command: Option<String>,
     /// With these, `command` is a program and not shell text.
     args: Option<Vec<String>>,
-    timeout: Option<f64>,
+    #[serde(default)]
+    timeout: Value,
     r#if: Option<String>,
     #[serde(default)]
     r#async: bool,
@@ -71,7 +72,8 @@ impl Matcher {
         let regex = (!is_list).then(|| Regex::new(text)).transpose();
         Ok(Self {
             text: text.into(),
-            regex: regex.map_err(|_| format!("its matcher `{text}` is no regular expression"))?,
+            regex: regex
+                .map_err(|_| format!("its matcher `{text}` is not a regular expression without look-around"))?,
         })
     }
 
@@ -101,7 +103,8 @@ pub(super) fn read_group(event: Event, group: &Value, folder: &Path) -> Vec<Resu
                 |word: String| shell_words::quote(&word).replace("${CLAUDE_PROJECT_DIR}", "'\"$CLAUDE_PROJECT_DIR\"'");
             command = [command].into_iter().chain(arguments).map(quoted).collect::<Vec<_>>().join(" ");
         }
-        let timeout = handler.timeout.filter(|it| *it > 0.0).and_then(|it| Duration::try_from_secs_f64(it).ok());
+        let seconds = handler.timeout.as_f64().or_else(|| handler.timeout.as_str()?.trim().parse().ok());
+        let timeout = seconds.filter(|it| *it > 0.0).and_then(|it| Duration::try_from_secs_f64(it).ok());
         Ok(CommandHook {
             event,
             matcher: Matcher::new(group.matcher.as_deref().unwrap_or_default())?,

@@ -20,7 +20,7 @@ use crate::workspace::CommandGuard;
 
 const BLOCKING_CODE: u8 = 2;
 const MAX_OUTPUT_BYTES: usize = 8 << 20;
-const MAX_QUOTED_CHARS: usize = 300;
+const MAX_QUOTED_CHARS: usize = 1000;
 
 /// What a hook wants. Of several hooks, the lists add up.
 #[derive(Default)]
@@ -82,7 +82,7 @@ impl Decision {
 /// Dropping the future ends the command.
 pub(super) async fn run(hook: &CommandHook, input: &Value, context: &Arc<ToolContext>) -> Decision {
     let (event, mut decision) = (hook.event, Decision::default());
-    let name = format!("the {event:?} hook `{:.80}`", hook.command.lines().next().unwrap_or_default());
+    let name = format!("the {event:?} hook `{:.200}`", hook.command.lines().next().unwrap_or_default());
     let changing = match context.sandbox().policy().level() {
         Level::Read => Ok(CommandGuard::NOTHING),
         _ => context.before_command(&Cancel::default()).await,
@@ -96,6 +96,7 @@ pub(super) async fn run(hook: &CommandHook, input: &Value, context: &Arc<ToolCon
         }
         Err(cause) => Err(cause),
     };
+    // A guard that vis keeps from answering blocks.
     let is_guard = event == Event::PreToolUse;
     let (failure, blocks) = match printed {
         Ok(Printed { exit: Some(Exit::Code(0)), stdout, .. }) => {
@@ -106,19 +107,21 @@ pub(super) async fn run(hook: &CommandHook, input: &Value, context: &Arc<ToolCon
             }
             return decision.fitted(context);
         }
-        Ok(Printed { exit: Some(Exit::Code(BLOCKING_CODE)), stdout, stderr }) => {
-            decision.objections.push(if stderr.is_empty() { stdout } else { stderr });
-            return decision.fitted(context);
-        }
-        Ok(Printed { exit: Some(exit), stderr, .. }) => {
-            let denial =
-                Denial::in_output(&hook.command, &stderr, true, context.sandbox().policy(), context.workspace.cwd());
-            let cause = denial.map(|denial| format!(" That looks like the sandbox: {denial}.")).unwrap_or_default();
+        Ok(Printed { exit: Some(exit), stdout, stderr }) => {
+            let policy = context.sandbox().policy();
+            let denial = Denial::in_output(&hook.command, &stderr, true, policy, context.workspace.cwd());
+            let cause = denial.as_ref().map(|it| format!(" That looks like the sandbox: {it}.")).unwrap_or_default();
+            // A turn that may only read has broken nothing, and could mend nothing.
+            let cannot_pass = denial.is_some() && policy.level() == Level::Read && !is_guard;
+            if exit == Exit::Code(BLOCKING_CODE) && !cannot_pass {
+                decision.objections.push(if stderr.is_empty() { stdout } else { stderr } + &cause);
+                return decision.fitted(context);
+            }
             let said = context.redactor.text(&stderr);
             let start = said.char_indices().rev().nth(MAX_QUOTED_CHARS).map_or(0, |(start, _)| start);
-            (format!("{name} failed. {} {}{cause}", exit_note(exit).unwrap_or_default(), &said[start..]), false)
+            let note = exit_note(exit).unwrap_or_default();
+            (format!("{name} failed. {note} {}{cause}", &said[start..]), is_guard && denial.is_some())
         }
-        // A guard that cannot answer blocks.
         Ok(Printed { exit: None, .. }) => {
             (format!("{name} was ended after {}, its `timeout`", humantime::format_duration(hook.timeout)), is_guard)
         }

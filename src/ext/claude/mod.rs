@@ -2,6 +2,7 @@
 
 pub mod agents;
 mod commands;
+mod file_instructions;
 mod hook_config;
 mod hook_process;
 mod hooks;

@@ -24,7 +24,7 @@ enum Subject {
         /// What the glob starts from. A relative path starts from the workspace's root.
         base: PathBuf,
         glob: Gitignore,
-        /// A file that may not be read may not be written either.
+        /// The file tools do not write a file that may not be read. A command may, as when it removes `dist`.
         covers_reading: bool,
     },
 }
@@ -48,6 +48,11 @@ impl<'a> Request<'a> {
             _ => {}
         }
         Self { tool, claude_name: claude_name(tool), input, root, access }
+    }
+
+    pub fn changes(&self, file: &Path) -> bool {
+        self.access.written.iter().any(|path| path == file)
+            || self.access.removed.iter().any(|path| file.starts_with(path))
     }
 }
 
@@ -76,10 +81,6 @@ impl Rule {
         Ok(Self { text: text.trim().to_owned(), tool: tool.to_lowercase(), subject })
     }
 
-    pub fn is_about_files(&self) -> bool {
-        matches!(self.subject, Subject::Files { .. })
-    }
-
     pub fn covers_file(&self, root: &Path, path: &Path, is_write: bool) -> bool {
         let Subject::Files { base, glob, covers_reading } = &self.subject else { return false };
         let is_match = |path: &Path| glob.matched_path_or_any_parents(path, true).is_ignore();
@@ -104,9 +105,10 @@ impl Rule {
                 request.claude_name == "Agent"
                     && agents_in(tool, input).iter().any(|it| matches(pattern, &it.to_lowercase()))
             }
-            Subject::Files { .. } => {
+            Subject::Files { covers_reading, .. } => {
+                let written = access.written.iter().filter(|_| *tool != "bash" || !covers_reading);
                 access.read.iter().any(|path| self.covers_file(root, path, false))
-                    || access.written.iter().any(|path| self.covers_file(root, path, true))
+                    || written.into_iter().any(|path| self.covers_file(root, path, true))
             }
         }
     }
@@ -178,6 +180,9 @@ mod tests {
             ("Read(./.env)", "cd a && grep KEY ../.env", "grep .env .gitignore"),
             ("Read(.env)", "while read line; do echo $line; done < .env", "echo .env >> .gitignore"),
             ("Read(node_modules/**)", "head node_modules/a/index.js", "node_modules/.bin/jest"),
+            ("Read(.env)", "grep 3 .env", "grep -A 3 .env a.py"),
+            ("Read(dist/**)", "cp dist/a b", "rm -r dist/a; echo > dist/b; . dist/c"),
+            ("Edit(*.sql)", "sed -Ei s/a/b/ a.sql", "sed -n 1p a.sql"),
             ("Read(.git/**)", "cat .git/config", "git status"),
             ("Edit(/gen/**)", "sed -i s/a/b/ gen/x", "cp gen/x src/gen/x"),
         ] {

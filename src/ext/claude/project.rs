@@ -10,11 +10,11 @@ use super::settings::{self, SettingsFile, Unreadable};
 use super::shell_access::ShellAccess;
 use crate::notebook::agents::AgentDefinition;
 use crate::sandbox::Policy;
+use crate::secret::{Secret, in_variable};
 use crate::settings::{Project, TrustState, TrustedFile};
 use crate::workspace::{CLAUDE_FOLDER, RuleFile, Workspace, rule_files};
 
 pub(super) const OWN_COMMANDS: &str = ".vis/commands";
-const SCRIPT_ENDINGS: [&str; 8] = ["sh", "bash", "py", "js", "cjs", "mjs", "ts", "rb"];
 
 /// Which of a workspace's files are wanted.
 #[derive(Clone, Copy)]
@@ -160,28 +160,27 @@ impl ClaudeProject {
         self.settings.iter().flat_map(|file| file.denied.iter().chain(&file.asked))
     }
 
-    /// Globs for the files that guard a turn, or a model could lift the guard: the settings, and the scripts that
-    /// `PreToolUse` hooks name.
-    pub fn protected(&self) -> Vec<String> {
+    /// The files that guard a turn, relative to the root: the settings, and the scripts of `PreToolUse` hooks.
+    pub(super) fn guard_files(&self) -> Vec<PathBuf> {
         if self.rules().next().is_none() && self.hooks().next().is_none() {
             return Vec::new();
         }
-        let beside = |file: &SettingsFile| settings::FILES.map(|name| Path::new(&file.name).with_file_name(name));
-        let mut paths: Vec<_> = self.settings.iter().flat_map(beside).map(|path| self.root.join(path)).collect();
+        let beside = |file: &SettingsFile| settings::FILES.map(|name| self.root.join(&file.name).with_file_name(name));
+        let mut paths: Vec<_> = self.settings.iter().flat_map(beside).collect();
         for hook in self.hooks().filter(|hook| hook.event == Event::PreToolUse) {
-            let folder = self.root.join(&hook.folder);
-            for words in ShellAccess::of(&hook.command, &folder).as_written {
-                let is_script = |word: &&String| SCRIPT_ENDINGS.iter().any(|it| word.ends_with(&format!(".{it}")));
-                let named = words.iter().take(1).chain(words.iter().filter(is_script));
-                let named = named.map(|word| folder.join(word.trim_start_matches("$CLAUDE_PROJECT_DIR/")));
-                paths.extend(named.filter(|path| path.is_file()));
-            }
+            let scripts = ShellAccess::of(&hook.command, &self.root.join(&hook.folder)).scripts;
+            paths.extend(scripts.into_iter().filter(|path| path.is_file()));
         }
         paths.extend(paths.clone().iter().filter_map(|path| path.canonicalize().ok()));
-        let inside = paths.iter().filter_map(|path| path.strip_prefix(&self.root).ok());
-        let inside = inside.filter(|path| !path.iter().any(|part| part == ".."));
-        inside
-            .map(|path| format!("/{}", globset::escape(&path.components().collect::<PathBuf>().to_string_lossy())))
+        paths.iter().filter_map(|path| Some(path.strip_prefix(&self.root).ok()?.to_owned())).collect()
+    }
+
+    /// The keys among the settings' `env`, which a model may come across as it would an env file.
+    pub fn secrets(&self) -> Vec<Secret> {
+        self.settings
+            .iter()
+            .flat_map(|file| &file.variables)
+            .flat_map(|(name, value)| in_variable(name, value))
             .collect()
     }
 

@@ -27,6 +27,8 @@ pub(super) struct SettingsFile {
     pub hooks_digest: Option<TrustedFile>,
     /// Its `disableAllHooks`.
     pub disables_hooks: Option<bool>,
+    /// Its `env`, which vis does not set.
+    pub variables: Vec<(String, String)>,
     /// For each turn.
     pub warnings: Vec<String>,
     /// For `vis ext`: what has no effect in vis.
@@ -72,6 +74,11 @@ impl SettingsFile {
                     file.warnings.push(format!("ignored the hooks of {}: they must be an object", file.name))
                 }
                 ("permissions", _) => return Err("its `permissions` must be an object".into()),
+                ("env", Value::Object(variables)) => {
+                    let texts = variables.into_iter().filter_map(|(name, it)| Some((name, it.as_str()?.to_owned())));
+                    file.variables = texts.collect();
+                    file.unused.push(key);
+                }
                 _ => file.unused.push(key),
             }
         }

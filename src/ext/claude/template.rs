@@ -89,14 +89,14 @@ impl<'a> Arguments<'a> {
                 values.push(format!("VIS_ARGUMENT_{}={}; ", values.len(), shell_words::quote(value)));
                 format!("${{VIS_ARGUMENT_{}}}", values.len() - 1)
             };
-            match open_quote(&script[..found.get_match().start()]) {
-                Some('"') => variable(&value),
-                Some(_) => format!("'\"{}\"'", variable(&value)),
-                None if &found[0] == "$ARGUMENTS" => {
+            match quoting_after(&script[..found.get_match().start()]) {
+                Quoting::Double => variable(&value),
+                Quoting::Single => format!("'\"{}\"'", variable(&value)),
+                Quoting::None if &found[0] == "$ARGUMENTS" => {
                     arguments.words.iter().map(|word| format!("\"{}\"", variable(word))).collect::<Vec<_>>().join(" ")
                 }
-                None if value.is_empty() => value,
-                None => format!("\"{}\"", variable(&value)),
+                Quoting::None if value.is_empty() => value,
+                Quoting::None => format!("\"{}\"", variable(&value)),
             }
         });
         values.concat() + &filled
@@ -109,18 +109,40 @@ fn words(text: &str) -> Vec<String> {
     WORD.captures_iter(text).map(|found| found.extract::<1>().1[0].to_owned()).collect()
 }
 
-/// The quote that is open at the end of this shell text.
-fn open_quote(text: &str) -> Option<char> {
-    let (mut quote, mut letters) = (None, text.chars());
-    while let Some(letter) = letters.next() {
-        match letter {
-            '\\' if quote != Some('\'') => _ = letters.next(),
-            '\'' | '"' if quote.is_none() => quote = Some(letter),
-            _ if quote == Some(letter) => quote = None,
-            _ => {}
+enum Quoting {
+    None,
+    Single,
+    /// Also in a here-document.
+    Double,
+}
+
+/// How the shell reads what follows this text.
+fn quoting_after(text: &str) -> Quoting {
+    static DOCUMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"<<-? *['"]?([A-Za-z_]\w*)"#).unwrap());
+    let (mut quote, mut document) = (None, None);
+    for line in text.split_inclusive('\n') {
+        if let Some(end) = document {
+            document = document.filter(|_| line.trim() != end);
+            continue;
         }
+        let mut letters = line.char_indices();
+        while let Some((at, letter)) = letters.next() {
+            match letter {
+                '\\' if quote != Some('\'') => _ = letters.next(),
+                '\'' | '"' if quote.is_none() => quote = Some(letter),
+                '#' if quote.is_none() && line[..at].chars().next_back().is_none_or(char::is_whitespace) => break,
+                _ if quote == Some(letter) => quote = None,
+                _ => {}
+            }
+        }
+        let opened = DOCUMENT.captures(line).filter(|_| line.ends_with('\n') && quote.is_none());
+        document = opened.map(|found| found.extract::<1>().1[0]);
     }
-    quote
+    match (document, quote) {
+        (Some(_), _) | (_, Some('"')) => Quoting::Double,
+        (_, Some(_)) => Quoting::Single,
+        (None, None) => Quoting::None,
+    }
 }
 
 #[cfg(test)]

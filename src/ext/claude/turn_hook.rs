@@ -1,23 +1,22 @@
 //! A project's deny rules, command hooks and rules for some files, as one turn meets them.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
-use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+use super::file_instructions::FileInstructions;
 use super::hook_config::Event;
 use super::hook_process::Decision;
 use super::hooks::{Hooks, Subagent};
-use super::permissions::{Request, Rule};
+use super::permissions::Request;
 use super::project::ClaudeProject;
 use super::tool_names::{absolute, claude_input, claude_name, claude_response, own_input};
 use crate::protocol::{Blocked, Call, Error, GIVE_UP, Hook, Kind, PendingCall, Result, Services, ToolOutput};
 use crate::tool::{NO_OUTPUT, ToolContext, with_note};
-use crate::workspace::{Globs, InstructionReader, Workspace};
+use crate::workspace::Workspace;
 
 /// How often the Stop hooks may send the model back.
 const MAX_REFUSED_ANSWERS: u32 = 8;
@@ -25,31 +24,30 @@ const MAX_REFUSED_ANSWERS: u32 = 8;
 pub struct TurnHook {
     hooks: Hooks,
     workspace: Workspace,
+    /// A model that could change these could lift the rules.
+    guard_files: Vec<PathBuf>,
     /// Set once a hook has said that the turn is to end.
     stop_reason: OnceLock<String>,
     refused_answers: AtomicU32,
-    /// The rule files that the model has been given.
-    given_rules: Mutex<HashSet<PathBuf>>,
+    file_instructions: FileInstructions,
 }
 
 impl TurnHook {
-    /// None for a project that has nothing to add to a turn.
+    /// None for a project with no `.claude` folder.
     pub fn open(
         project: &Arc<ClaudeProject>,
         context: &Arc<ToolContext>,
         services: Arc<dyn Services>,
         subagent: Option<Subagent>,
     ) -> Option<Arc<dyn Hook>> {
-        let has_file_rules = project.rule_files.iter().any(|(_, rule)| !rule.globs.is_empty());
-        if project.rules().next().is_none() && project.hooks().next().is_none() && !has_file_rules {
-            return None;
-        }
+        project.folder.as_ref()?;
         Some(Arc::new(Self {
             hooks: Hooks { project: project.clone(), context: Arc::downgrade(context), services, subagent },
             workspace: context.workspace.clone(),
+            guard_files: project.guard_files().iter().map(|path| context.workspace.root().join(path)).collect(),
             stop_reason: OnceLock::new(),
             refused_answers: AtomicU32::new(0),
-            given_rules: Mutex::default(),
+            file_instructions: FileInstructions::default(),
         }))
     }
 
@@ -57,8 +55,14 @@ impl TurnHook {
         Request::new(&pending.tool, &pending.input, self.workspace.root(), self.workspace.cwd())
     }
 
+    fn check_guard_files(&self, is_changed: impl Fn(&Path) -> bool) -> Result<(), Blocked> {
+        let Some(file) = self.guard_files.iter().find(|file| is_changed(file)) else { return Ok(()) };
+        Err(Blocked(format!("{} guards this turn, so only a person may change it", self.workspace.display(file))))
+    }
+
     fn check_rules(&self, pending: &PendingCall) -> Result<(), Blocked> {
         let request = self.request(pending);
+        self.check_guard_files(|file| request.changes(file))?;
         self.hooks.project.denial(|rule| rule.covers(&request)).map(Blocked).map_or(Ok(()), Err)
     }
 
@@ -76,7 +80,7 @@ impl TurnHook {
         decision
     }
 
-    /// A call that a slash command makes is not the model's, and hooks are not told of it.
+    /// A call that a prompt command makes is not the model's, and hooks are not told of it.
     async fn fire_for_call(
         &self,
         event: Event,
@@ -84,7 +88,7 @@ impl TurnHook {
         call: &Call<'_>,
         result: Option<&str>,
     ) -> Decision {
-        if !self.hooks.has(event) || pending.tool == GIVE_UP || call.depth > 0 && call.activity.is_none() {
+        if !self.hooks.has(event) || pending.tool == GIVE_UP || call.is_for_prompt {
             return Decision::default();
         }
         let (name, input) =
@@ -103,30 +107,16 @@ impl TurnHook {
         self.stop_reason.get().map(stop).map_or(Ok(()), Err)
     }
 
-    /// The rule files that are about the call's file, each once in a turn.
-    fn new_rules(&self, pending: &PendingCall) -> Vec<String> {
+    fn new_instructions(&self, pending: &PendingCall) -> Vec<String> {
         let (Some(context), "read" | "edit" | "write", Some(path)) =
             (self.hooks.context.upgrade(), &*pending.tool, pending.input["path"].as_str())
         else {
             return Vec::new();
         };
-        let (project, path) = (&self.hooks.project, absolute(path, self.workspace.cwd()));
-        let source = self.workspace.at(&project.root);
-        let denial = |path: &Path| project.file_denial(&project.root, path, false);
-        let policy = crate::sandbox::Policy::for_reading(&project.root, context.sandbox().policy().vis_home());
-        let mut reader = InstructionReader::new(&source, &policy, &context.redactor, &denial);
-        for (folder, rule) in &project.rule_files {
-            let Ok(relative) = path.strip_prefix(self.workspace.root().join(folder)) else { continue };
-            match Globs::new(&rule.globs) {
-                Ok(globs) if globs.matches(relative) && self.given_rules.lock().insert(rule.path.clone()) => {
-                    reader.add(&rule.path);
-                }
-                Ok(_) => {}
-                Err(error) => self.hooks.warn(&format!("ignored {}: {}", project.name_of(&rule.path), error.message)),
-            }
-        }
-        reader.warnings.iter().for_each(|warning| self.hooks.warn(warning));
-        reader.sections
+        let path = absolute(path, self.workspace.cwd());
+        let (sections, warnings) = self.file_instructions.for_file(&self.hooks.project, &context, &path);
+        warnings.iter().for_each(|warning| self.hooks.warn(warning));
+        sections
     }
 }
 
@@ -180,7 +170,7 @@ impl Hook for TurnHook {
             return;
         }
         let objections = objections.into_iter().map(|objection| format!("A {event:?} hook objects: {objection}"));
-        let rules = if output.is_error { Vec::new() } else { self.new_rules(pending) };
+        let rules = if output.is_error { Vec::new() } else { self.new_instructions(pending) };
         for note in objections.chain(context).chain(rules) {
             output.text = with_note(&output.text, &note);
         }
@@ -213,10 +203,11 @@ impl Hook for TurnHook {
     }
 
     fn guards_files(&self) -> bool {
-        self.hooks.project.rules().any(Rule::is_about_files)
+        !self.guard_files.is_empty()
     }
 
     async fn guard_file(&self, path: &Path, is_write: bool) -> Result<(), Blocked> {
+        self.check_guard_files(|file| is_write && file == path)?;
         self.hooks.project.file_denial(self.workspace.root(), path, is_write).map(Blocked).map_or(Ok(()), Err)
     }
 }
