@@ -7,9 +7,8 @@ use super::repair::repaired_messages;
 use super::repeated_reads::WithoutRepeatedReads;
 use super::retries::Retries;
 use super::stream::{StreamedReply, report_retry_or_warning};
-use super::window::Window;
 use super::{Agent, flaw, last_reply};
-use crate::protocol::{Block, Error, Kind, Progress, Provider, Repairs, Reply, Request, Result, Schema, Stop};
+use crate::protocol::{Block, Error, Kind, Progress, Provider, Reply, Request, Result, Schema, Stop};
 
 pub(super) enum ReplyOutcome {
     /// The blocks are stored. Their tool calls have yet to run.
@@ -83,13 +82,13 @@ impl Agent<'_> {
             if is_last { report_retry_or_warning(self.setup.sink, progress) } else { stream.advance(progress) }
         };
         let Some(step_hook) = &self.setup.step_hook else { return self.send(&request, &advance).await };
-        let provider = WithoutRepeatedReads(self.setup.provider);
+        let provider = WithoutRepeatedReads(&*self.setup.provider);
         let retries = Retries::default();
         self.wait_for(step_hook.ask(&provider, &request, &retries.noting(&advance)), &retries).await
     }
 
     pub(super) async fn send(&self, request: &Request<'_>, progress: &(dyn Fn(Progress<'_>) + Sync)) -> Result<Reply> {
-        let (provider, retries) = (WithoutRepeatedReads(self.setup.provider), Retries::default());
+        let (provider, retries) = (WithoutRepeatedReads(&*self.setup.provider), Retries::default());
         self.wait_for(provider.reply(request, &retries.noting(progress)), &retries).await
     }
 
@@ -156,15 +155,8 @@ impl Agent<'_> {
         let (from, to) = (self.setup.provider.model().name(), fallback.model().name());
         tracing::debug!(%from, %to, cause = ?error.kind, "falling back to another model");
         self.setup.sink.warn(&format!("{to} took over from {from}, which failed: {error}"));
-        self.setup.prefix_version = self.setup.sink.switch_model(fallback.model())?;
-        self.setup.provider = fallback;
-        self.setup.prefix.repairs = Repairs::default();
-        if let Some(search) = self.repair_search.take() {
-            self.emit(search.compactions)?;
-        }
-        self.setup.conversation.forget_reasoning();
-        self.window = Window::new(fallback.model().context_window, &self.setup.prefix);
-        Ok(())
+        self.switch_provider(fallback)?;
+        self.repair_search.take().map_or(Ok(()), |search| self.emit(search.compactions))
     }
 }
 

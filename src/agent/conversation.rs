@@ -2,8 +2,8 @@
 //! runs and when a session is read back, which is why a later request repeats an earlier one exactly.
 
 use crate::protocol::{
-    AttachmentKind, Block, Content, Media, Message, Part, PartContent, ToolCall, ToolResult, ToolStatus, Turn,
-    UserPart, input_block,
+    AttachmentKind, Block, Content, GivenCall, GivenFile, GivenMessage, Media, Message, Part, PartContent, ToolCall,
+    ToolResult, ToolStatus, Turn, UserPart, input_block,
 };
 
 #[derive(Debug, Default)]
@@ -41,7 +41,13 @@ impl Conversation {
         self.messages.push(Message::User(files.chain(prompt).collect()));
 
         let is_from_vis = |block: &Block| {
-            matches!(block.content, Content::Compaction { .. } | Content::Instruction { .. } | Content::Note { .. })
+            matches!(
+                block.content,
+                Content::Compaction { .. }
+                    | Content::Instruction { .. }
+                    | Content::Messages { .. }
+                    | Content::Note { .. }
+            )
         };
         for blocks in turn.content.chunk_by(|a, b| a.step == b.step && !is_from_vis(a) && !is_from_vis(b)) {
             match &blocks[0].content {
@@ -49,6 +55,7 @@ impl Conversation {
                     self.compact(summary, *kept_steps as usize, *kept_result_bytes as usize);
                 }
                 Content::Instruction { text, is_preface } => self.push_instruction(text, *is_preface),
+                Content::Messages { messages, replaces_history } => self.push_given(messages, *replaces_history),
                 _ => self.push_step(blocks, prefix),
             }
         }
@@ -61,6 +68,24 @@ impl Conversation {
             [Message::User(request)] if is_preface => request.insert(0, part),
             [Message::User(request)] => request.push(part),
             _ => self.messages.push(Message::User(vec![part])),
+        }
+    }
+
+    /// In a new history, the last user message stands for the turn's request.
+    pub(super) fn push_given(&mut self, given: &[GivenMessage], replaces_history: bool) {
+        if replaces_history {
+            *self = Self::default();
+        }
+        for message in given.iter().flat_map(given_messages) {
+            match (message, &mut self.messages[self.request_at..]) {
+                (Message::User(parts), [Message::User(request)]) => request.extend(parts),
+                (message, _) => {
+                    if replaces_history && matches!(message, Message::User(_)) {
+                        self.request_at = self.messages.len();
+                    }
+                    self.messages.push(message);
+                }
+            }
         }
     }
 
@@ -115,6 +140,35 @@ impl Conversation {
         self.messages.append(&mut kept);
         self.request_at = 0;
         self.forget_reasoning();
+    }
+}
+
+fn given_messages(given: &GivenMessage) -> Vec<Message> {
+    let unless_blank = |text: &String| Some(text.clone()).filter(|text| !text.trim().is_empty());
+    match given {
+        GivenMessage::User { text, files } => {
+            let files = files.iter().filter_map(GivenFile::media).map(|file| file_part(&file));
+            let parts: Vec<_> = files.chain(unless_blank(text).map(UserPart::Text)).collect();
+            if parts.is_empty() { Vec::new() } else { vec![Message::User(parts)] }
+        }
+        GivenMessage::Assistant { text, calls } => {
+            let call = |it: &GivenCall| {
+                let arguments = it.input.to_string();
+                PartContent::ToolCall(ToolCall { id: it.call_id.clone(), name: it.tool.clone(), arguments })
+            };
+            let result = |it: &GivenCall| ToolResult {
+                call_id: it.call_id.clone(),
+                text: it.output.clone(),
+                media: it.files.iter().filter_map(GivenFile::media).collect(),
+                is_error: it.is_error,
+                same_as: None,
+            };
+            let contents = unless_blank(text).map(PartContent::Text).into_iter().chain(calls.iter().map(call));
+            let parts: Vec<_> = contents.map(|content| Part { content, native: None }).collect();
+            let reply = (!parts.is_empty()).then_some(Message::Assistant(parts));
+            let results = (!calls.is_empty()).then(|| Message::ToolResults(calls.iter().map(result).collect()));
+            reply.into_iter().chain(results).collect()
+        }
     }
 }
 

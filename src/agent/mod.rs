@@ -32,15 +32,15 @@ use stuck::StuckDetector;
 use window::Window;
 
 use crate::protocol::{
-    Block, BlockId, Cancel, Content, Error, EventBody, EventSink, Media, Prefix, Provider, RedactedCall, Result,
-    Schema, Spending, StepHook, Toolbox,
+    Block, BlockId, Cancel, Content, Error, EventBody, EventSink, Media, Prefix, Provider, RedactedCall, Repairs,
+    Result, Schema, Spending, StepHook, Toolbox,
 };
 
 /// All that a turn's loop works with.
 pub struct AgentSetup<'a> {
-    pub provider: &'a dyn Provider,
+    pub provider: Arc<dyn Provider>,
     /// Takes over once the provider's retries are spent.
-    pub fallback: Option<&'a dyn Provider>,
+    pub fallback: Option<Arc<dyn Provider>>,
     pub tools: Arc<dyn Toolbox>,
     pub step_hook: Option<Arc<dyn StepHook>>,
     pub prefix: Prefix,
@@ -113,13 +113,33 @@ impl<'a> Agent<'a> {
         self.setup.step_hook = step_hook;
     }
 
+    /// Has another model answer from here on.
+    pub fn switch_provider(&mut self, provider: Arc<dyn Provider>) -> Result<()> {
+        self.setup.prefix_version = self.setup.sink.switch_model(provider.model())?;
+        self.setup.prefix.repairs = Repairs::default();
+        self.setup.conversation.forget_reasoning();
+        self.window = Window::new(provider.model().context_window, &self.setup.prefix);
+        self.setup.provider = provider;
+        Ok(())
+    }
+
     /// Records a block that comes from vis and not from the model, after the latest step.
     pub fn add(&mut self, content: Content) -> Result<()> {
-        if let Content::Instruction { text, is_preface } = &content {
-            self.setup.conversation.push_instruction(text, *is_preface);
+        match &content {
+            Content::Instruction { text, is_preface } => self.setup.conversation.push_instruction(text, *is_preface),
+            Content::Messages { messages, replaces_history } => {
+                self.setup.conversation.push_given(messages, *replaces_history);
+            }
+            _ => {}
         }
+        let is_replaced = content.replaces_history() && self.spending.steps > 0;
         let event = self.completed_block(content);
-        self.emit(vec![event])
+        self.emit(vec![event])?;
+        if !is_replaced {
+            return Ok(());
+        }
+        self.window.note_compaction();
+        self.setup.schema.map_or(Ok(()), |schema| self.instruct(typed_answer::demand(schema)))
     }
 
     pub fn instruct(&mut self, text: impl Into<String>) -> Result<()> {

@@ -98,6 +98,14 @@ pub enum HostTask<'a> {
     },
     /// Runs the extension's shortcut with this index.
     Shortcut(usize),
+    /// Runs the shortcut for this key, as pi names it.
+    Key(&'a str),
+    /// The commands and shortcuts of a host that runs, as a registration.
+    Registered,
+    /// Ends the session in a host that a reload has replaced.
+    HandOver,
+    /// Tells the host that replaces it why it starts.
+    TakeOver,
     /// A key as the terminal sent it. `data` in the reply takes its place, and null there swallows it.
     TerminalInput(&'a str),
     /// Starts a host that has something to do between turns.
@@ -123,6 +131,8 @@ pub enum CommandOutcome {
     Answer(String, Option<Value>),
     /// What the model is sent in place of the prompt.
     Prompt(String),
+    /// No extension has registered the command after all, so the prompt is plain text.
+    Unknown,
     WrongUsage(String),
     Failed(String),
 }

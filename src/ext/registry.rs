@@ -195,6 +195,19 @@ impl Extensions {
         self.loaded.iter().find(|extension| extension.source.ecosystem == Ecosystem::Pi)
     }
 
+    /// The extension that stands for pi's, if these have handlers, in which they may register more than they declared.
+    pub fn late_registrar(&self) -> Option<&Arc<Extension>> {
+        self.first_of_pi().filter(|it| it.registration.details["events"].as_array().is_some_and(|all| !all.is_empty()))
+    }
+
+    /// Like [`Self::command_in`], for a `/word` that only a started extension can tell from plain text.
+    pub fn late_command_in<'a>(&self, prompt: &'a str) -> Option<(&Arc<Extension>, &'a str, &'a str)> {
+        let line = prompt.strip_prefix('/')?;
+        let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let owner = self.late_registrar().filter(|_| !name.is_empty() && !name.contains('/'))?;
+        Some((owner, name, arguments.trim()))
+    }
+
     pub fn has(&self, ecosystem: Ecosystem) -> bool {
         self.loaded.iter().any(|extension| extension.source.ecosystem == ecosystem)
     }

@@ -38,6 +38,9 @@ pub(super) fn block(block: &Block) -> Option<Value> {
     let (code, message) = match &block.content {
         Content::Note { .. } => return None,
         Content::Compaction { summary, .. } => ("compaction", summary.clone()),
+        Content::Messages { messages, replaces_history } => {
+            ("instruction", crate::protocol::given_text(messages, *replaces_history))
+        }
         Content::Instruction { text, .. } => ("instruction", text.clone()),
         Content::Check { name, verdict, .. } => ("check", crate::render::words::check_line(name, *verdict)),
         _ => return Some(json!(block)),

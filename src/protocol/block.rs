@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Activity, Media, ToolOutput, Verdict, is_too_deep};
+use super::{Activity, GivenMessage, Media, ToolOutput, Verdict, is_too_deep};
 
 /// Begins the note that says what was left out of a command's output.
 pub const SHORTENED_OUTPUT: &str = "Output is shown without";
@@ -128,6 +128,12 @@ pub enum Content {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         is_preface: bool,
     },
+    /// What an extension gave the model, where that is more than text.
+    Messages {
+        messages: Vec<GivenMessage>,
+        /// True if from here on the model is sent these in place of all that came before.
+        replaces_history: bool,
+    },
     /// What an extension keeps with the session. The model is not sent this.
     Note {
         data: Value,
@@ -137,6 +143,10 @@ pub enum Content {
 impl Content {
     pub fn instruction(text: String) -> Self {
         Self::Instruction { text, is_preface: false }
+    }
+
+    pub fn replaces_history(&self) -> bool {
+        matches!(self, Self::Messages { replaces_history: true, .. })
     }
 
     /// The verdicts that this content adds to the turn's checks.

@@ -21,6 +21,16 @@ impl Model {
     }
 }
 
+/// A model that an extension asks for.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct ModelChoice {
+    /// As `-m` takes it.
+    pub name: String,
+    pub reasoning: Option<Reasoning>,
+    pub max_output_tokens: Option<u64>,
+    pub temperature: Option<f64>,
+}
+
 /// US dollars per million tokens.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Price {

@@ -1,12 +1,13 @@
 //! What an extension may ask of the turn or the command that it serves.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Audience, Call, EventBody, Result, ToolOutput};
+use super::{Audience, Call, EventBody, ModelChoice, Provider, Result, ToolOutput};
 
 #[async_trait]
 pub trait Services: Send + Sync {
@@ -22,6 +23,9 @@ pub trait Services: Send + Sync {
     async fn call_tool(&self, name: &str, arguments: Arguments, parent: &Call<'_>) -> ToolOutput;
 
     async fn perform(&self, caller: Caller<'_>, operation: Operation) -> Result<Value>;
+
+    /// A model that answers while the turn runs, at the turn's cost. Blocks while a host is asked for a key.
+    fn lend_model(self: Arc<Self>, choice: &ModelChoice) -> Result<Box<dyn Provider>>;
 }
 
 /// Where a turn or a command runs.
@@ -71,6 +75,14 @@ pub enum Operation {
     WorkspaceFiles {},
     /// The turn's model, flags and tools, and the session's turns.
     Situation {},
+    /// The files that a turn of the session gave the model.
+    TurnFiles {
+        turn_id: String,
+    },
+    /// Starts a turn of the session, where the channel lets extensions do that.
+    StartTurn {
+        prompt: String,
+    },
     /// For the gateway's router.
     Request {
         frame: Value,

@@ -6,7 +6,10 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Call, Content, Progress, Provider, Reply, Request, Result, Status, Tool, ToolOutput, ToolSpec, Toolbox};
+use super::{
+    Call, Content, Error, ModelChoice, Progress, Provider, Reply, Request, Result, Status, Tool, ToolOutput, ToolSpec,
+    Toolbox,
+};
 
 /// Like any hook, a step hook reports its own faults, and the turn goes on without it.
 #[async_trait]
@@ -39,6 +42,9 @@ pub struct StepChanges {
     pub additions: Additions,
     pub toolset: Option<Toolset>,
     pub system: Option<String>,
+    pub model: Option<ModelChoice>,
+    /// Ends the turn.
+    pub failure: Option<Error>,
     pub continues: Option<bool>,
     pub is_aborted: bool,
     /// The value of a tool that ended the turn.
@@ -50,8 +56,8 @@ pub struct StepChanges {
 pub struct Additions {
     /// State to keep with the session.
     pub notes: Vec<Value>,
-    /// For the model.
-    pub messages: Vec<String>,
+    /// For the model: instructions, and given messages.
+    pub messages: Vec<Content>,
 }
 
 impl Additions {
@@ -62,7 +68,7 @@ impl Additions {
 
     pub fn contents(self) -> impl Iterator<Item = Content> {
         let notes = self.notes.into_iter().map(|data| Content::Note { data });
-        notes.chain(self.messages.into_iter().map(Content::instruction))
+        notes.chain(self.messages)
     }
 }
 
@@ -72,4 +78,6 @@ pub struct Toolset {
     /// Tools registered while the extensions ran. Any that was not declared at the start is added.
     pub late: Vec<Arc<dyn Tool>>,
     pub active: Option<Vec<String>>,
+    /// Those that the model is not offered, though they may be called.
+    pub hidden: Vec<String>,
 }

@@ -90,6 +90,23 @@ pub fn models(declared: &Map<String, Value>, settings: &Settings) -> Result<Vec<
     Ok(rows.collect())
 }
 
+/// `own`, the table's other models of its provider, and those whose keys are at hand. Each with whether it reasons.
+pub fn usable_models(
+    own: Option<&Model>,
+    declared: &Map<String, Value>,
+    settings: &Settings,
+) -> Result<Vec<(Model, bool)>> {
+    let table = ModelTable::with_declared(declared, settings)?;
+    let rows = table.0.iter().flat_map(|preset| rows_of(preset, None, settings));
+    let others = rows.filter(|row| match own.filter(|own| own.provider == row.model.provider) {
+        Some(own) => own.id != row.model.id,
+        None => row.is_ready,
+    });
+    let thinks = |model: &Model| table.preset(&model.provider).and_then(|preset| preset.entry(&model.id).thinks);
+    let all = own.cloned().into_iter().chain(others.map(|row| row.model));
+    Ok(all.map(|model| (model.clone(), thinks(&model).unwrap_or_default())).collect())
+}
+
 fn rows_of(preset: &Preset, default_id: Option<&str>, settings: &Settings) -> Vec<ModelRow> {
     let mut ids: Vec<&str> = preset.ids().chain(preset.default_model.as_deref()).chain(default_id).collect();
     ids.sort_unstable();

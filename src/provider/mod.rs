@@ -29,7 +29,7 @@ pub use self::auth::{KeyCommandOpener, Token, TokenSource, identity_tokens_in_fi
 pub use self::credentials::{key_variables, secrets_in, shared_variables};
 #[cfg(feature = "local")]
 pub use self::local::{fetch as fetch_local_model, folder as local_model_folder};
-pub use self::lookup::{check_tables, default_model, describe, model, models, open};
+pub use self::lookup::{check_tables, default_model, describe, model, models, open, usable_models};
 pub use self::model_row::ModelRow;
 pub use self::options::Options;
 pub use self::table::built_in_value;

@@ -11,6 +11,8 @@ use crate::secret::Redactor;
 #[derive(Clone, Default)]
 pub struct Options {
     pub reasoning: Option<Reasoning>,
+    /// Lowers the limit that the settings and the model have.
+    pub max_output_tokens: Option<u64>,
     /// Merged into each request last. A null removes a field.
     pub extra_body: Option<Map<String, Value>>,
     /// For a further model from another provider, which `base_url`, `api_key` and `context_window` are not meant for.

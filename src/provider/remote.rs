@@ -44,7 +44,7 @@ impl Remote {
         let mut model = preset.model_from(id, &entry);
         model.context_window =
             settings.get(keys::CONTEXT_WINDOW).filter(|_| !options.is_fallback).or(model.context_window);
-        let asked_limit = settings.get(keys::MAX_OUTPUT_TOKENS);
+        let asked_limit = settings.get(keys::MAX_OUTPUT_TOKENS).into_iter().chain(options.max_output_tokens).min();
         model.max_output_tokens = asked_limit.into_iter().chain(model.max_output_tokens).min();
         let format = Format {
             wire: endpoint.wire,

@@ -110,6 +110,10 @@ pub(super) fn block_text(block: &Block) -> Option<String> {
         Content::Tool(call) => style(format!("• {}", call_line(call))).dim().to_string(),
         Content::Compaction { .. } => style("• earlier messages were summarized for the model").dim().to_string(),
         Content::Check { name, verdict, .. } => style(format!("• {}", check_line(name, *verdict))).dim().to_string(),
+        Content::Messages { messages, replaces_history } => {
+            let text = crate::protocol::given_text(messages, *replaces_history);
+            style(format!("• told the model: {}", one_line(&text, 120))).dim().to_string()
+        }
         Content::Instruction { text, .. } => {
             style(format!("• told the model: {}", one_line(text, 120))).dim().to_string()
         }

@@ -45,6 +45,10 @@ fn block_parts(block: &Block, turn: &[Block]) -> Vec<String> {
         Content::Check { name, verdict, output } => {
             vec![format!("**Check {}:** {}", verdict.as_str(), inline(name)), fenced("text", output)]
         }
+        Content::Messages { messages, replaces_history } => {
+            let text = crate::protocol::given_text(messages, *replaces_history);
+            vec!["**An extension told the model**".into(), fenced("text", &text)]
+        }
         Content::Note { .. } => vec![],
         Content::Instruction { text, .. } => vec!["**vis told the model**".into(), fenced("text", text)],
     }

@@ -6,10 +6,11 @@ use super::env::TurnEnv;
 use super::extensions::current_generation;
 use super::prefix::TurnPrefix;
 use super::recorder::Recorder;
+use super::selection;
 use super::tools::ExtensionSet;
 use crate::agent::{Agent, Answer};
 use crate::protocol::{
-    Additions, Cancel, CancelReason, Content, EventSink, Preparation, Result, StepChanges, StepHook,
+    Additions, Cancel, CancelReason, Content, EventSink, ModelChoice, Preparation, Result, StepChanges, StepHook,
 };
 
 pub(super) struct ActiveTools<'a, 'r> {
@@ -19,6 +20,8 @@ pub(super) struct ActiveTools<'a, 'r> {
     extensions: ExtensionSet,
     /// What the hooks have asked for.
     prepared: Preparation,
+    /// The model that a hook wants for the next step.
+    chosen_model: Option<ModelChoice>,
     pub prefix: TurnPrefix,
 }
 
@@ -30,6 +33,7 @@ impl<'a, 'r> ActiveTools<'a, 'r> {
             cancel,
             extensions: env.tools.extensions.clone(),
             prepared: Preparation::default(),
+            chosen_model: None,
             prefix,
         }
     }
@@ -52,7 +56,8 @@ impl<'a, 'r> ActiveTools<'a, 'r> {
         for hook in &self.extensions.hooks {
             let request = self.recorder.state().turn.request.clone();
             let begun = self.unless_cancelled(hook.begin_turn(&request, self.prefix.earlier.is_some())).await?;
-            additions.messages.extend(begun.map_err(|error| self.env.redactor().error(error))?);
+            let texts = begun.map_err(|error| self.env.redactor().error(error))?;
+            additions.messages.extend(texts.into_iter().map(Content::instruction));
         }
         Ok(additions)
     }
@@ -62,7 +67,8 @@ impl<'a, 'r> ActiveTools<'a, 'r> {
         let mut messages = Vec::new();
         for hook in &self.extensions.hooks {
             let finished = self.unless_cancelled(hook.finish_step(answer)).await?;
-            messages.extend(finished.map_err(|error| self.env.redactor().error(error))?);
+            let texts = finished.map_err(|error| self.env.redactor().error(error))?;
+            messages.extend(texts.into_iter().map(Content::instruction));
         }
         let is_sent_on = !messages.is_empty();
         self.add(agent, Additions { messages, ..Additions::default() }).map(|()| is_sent_on)
@@ -97,6 +103,7 @@ impl<'a, 'r> ActiveTools<'a, 'r> {
                 }
                 additions = changes.additions;
             }
+            selection::check_late_names(&self.env.tools, &self.prepared)?;
         }
         if (self.env.is_command || has_hooks) && self.env.model().is_some() {
             self.store_prefix()?;
@@ -126,6 +133,7 @@ impl<'a, 'r> ActiveTools<'a, 'r> {
 
     /// Takes a hook's changes to the tools and the system prompt. Says whether there were any.
     fn take_changes(&mut self, changes: &mut StepChanges) -> bool {
+        self.chosen_model = changes.model.take().or(self.chosen_model.take());
         let is_changed = changes.toolset.is_some() || changes.system.is_some();
         if let Some(toolset) = changes.toolset.take() {
             self.prepared.toolset = toolset;
@@ -171,6 +179,9 @@ impl<'a, 'r> ActiveTools<'a, 'r> {
             self.update_agent(agent)?;
         }
         self.add(agent, changes.additions)?;
+        if let Some(failure) = changes.failure {
+            return Err(self.env.redactor().error(failure));
+        }
         if changes.is_aborted {
             self.recorder.warn("an extension aborted the turn");
             return Err(CancelReason::Interrupt.into());
@@ -181,6 +192,13 @@ impl<'a, 'r> ActiveTools<'a, 'r> {
         self.env.redactor().clean_record(&mut changes.output)?;
         let text = answer.or(changes.output.as_ref().map(|value| value.to_string())).unwrap_or_default();
         Ok(Some(Answer { text, value: changes.output }))
+    }
+
+    pub fn switch_model_if_due(&mut self, agent: &mut Agent<'_>) -> Result<()> {
+        let Some(choice) = self.chosen_model.take() else { return Ok(()) };
+        let own = self.env.tools.services.own_provider.get();
+        let provider = self.env.tools.model_opener(&self.extensions).open_chosen(&choice, own)?;
+        agent.switch_provider(provider.into())
     }
 
     /// Takes up the extensions of a `vis ext reload`. The new hosts are ready before the old ones end.

@@ -13,14 +13,16 @@ use crate::protocol::{
 const RELOAD: &str = "/reload";
 
 pub(super) fn is_command(extensions: &Extensions, prompt: &str) -> bool {
-    extensions.command_in(prompt).is_some() || prompt.trim() == RELOAD
+    extensions.command_in(prompt).or_else(|| extensions.late_command_in(prompt)).is_some() || prompt.trim() == RELOAD
 }
 
 /// Runs the command in the prompt, if it has one. False if that leaves nothing for the model.
 pub(super) async fn run(recorder: &Recorder<'_>, tools: &TurnTools, cancel: &Cancel) -> Result<bool> {
     let prompt = recorder.state().turn.request.clone();
     let redactor = &tools.context.redactor;
-    let (name, outcome) = match tools.extensions.all.command_in(&prompt) {
+    let extensions = &tools.extensions.all;
+    let late = || extensions.late_command_in(&prompt).filter(|_| prompt.trim() != RELOAD);
+    let (name, outcome) = match extensions.command_in(&prompt).or_else(late) {
         _ if tools.config.prompt.is_literal => return Ok(true),
         Some((owner, name, arguments)) => {
             (name, owner.run_command(name, arguments, cancel, &tools.shared_services()).await)
@@ -41,6 +43,7 @@ pub(super) async fn run(recorder: &Recorder<'_>, tools: &TurnTools, cancel: &Can
                 vec![EventBody::BlockStarted { block: block.as_started() }, EventBody::BlockCompleted { block }];
             recorder.emit(events, Spending::default()).map(|()| false)
         }
+        CommandOutcome::Unknown => Ok(true),
         CommandOutcome::WrongUsage(fault) => {
             Err(Error::new(Kind::Usage, format!("/{name}: {fault}")).with_hint(format!("see `vis ext catalog {name}`")))
         }

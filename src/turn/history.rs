@@ -14,6 +14,10 @@ pub(super) fn conversation(store: &Store, current: TurnKey, prefix_version: u32)
             if turn.started_at.is_none() {
                 continue;
             }
+            if turn.content.iter().any(|block| block.content.replaces_history()) {
+                turns.push(with_media(store, turn)?);
+                break;
+            }
             // Its checks passed at once, or an extension dealt with it in silence, so it needs nothing from the model.
             let is_settled = turn.error.is_none() && (!turn.checks.is_empty() || is_silent(&turn));
             if is_settled && !has_reply(&turn) && turn.attachments.is_empty() {
@@ -53,7 +57,10 @@ fn has_reply(turn: &Turn) -> bool {
 }
 
 fn is_silent(turn: &Turn) -> bool {
-    let has_message = turn.content.iter().any(|block| matches!(block.content, Content::Instruction { .. }));
+    let has_message = turn
+        .content
+        .iter()
+        .any(|block| matches!(block.content, Content::Instruction { .. } | Content::Messages { .. }));
     turn.status == Status::Completed && turn.iteration_count == 0 && !has_message
 }
 

@@ -90,6 +90,8 @@ pub struct TurnOrigin {
     pub listener: Option<Listener>,
     /// Answers a request that an extension makes of the gateway.
     pub gateway: Option<fn(&Vis, ExtensionCaller, &str) -> String>,
+    /// Set where an extension may wake an idle session.
+    pub start_turn: Option<StartTurn>,
     pub max_level: Option<Level>,
     pub max_hosts: Option<Hosts>,
     /// Whether an option may only lower the settings' limits on steps, time and cost.
@@ -109,6 +111,9 @@ pub struct TurnOrigin {
 
 /// Is told what extensions report before a turn has started, or after it has ended.
 pub type Listener = Arc<dyn Fn(&EventBody) + Send + Sync>;
+
+/// Takes a session's id and a prompt.
+pub type StartTurn = Arc<dyn Fn(&str, &str) -> Result<()> + Send + Sync>;
 
 impl TurnOrigin {
     /// For turns with the same bounds that nobody attends or listens to.

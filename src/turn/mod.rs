@@ -21,6 +21,7 @@ mod history;
 mod idempotency;
 mod input;
 mod json_options;
+mod model_opener;
 mod network;
 pub mod notebook;
 mod options;

@@ -9,7 +9,7 @@ use tokio::sync::Notify;
 
 use crate::protocol::{
     Block, BlockId, Cancel, CancelReason, ChangeSet, Content, Error, Event, EventBody, EventSink, Kind, Media, Model,
-    Prefix, Repairs, Result, Spending, Turn, now_ms, prose_of_step,
+    Prefix, Repairs, Result, Spending, Tokens, Turn, now_ms, prose_of_step,
 };
 use crate::session::closing;
 use crate::session::follow::Observer;
@@ -59,6 +59,9 @@ pub(super) struct RecorderState<'a> {
     pub turn: Turn,
     /// Images for the next request alone.
     pub shown: Vec<Media>,
+    /// What the agent has spent, and what extensions have with the models that the turn lent them.
+    own_spending: Spending,
+    lent_spending: Option<(Tokens, Option<f64>)>,
     pending: Vec<EventBody>,
     is_turn_changed: bool,
     /// The number of the last event that was shown.
@@ -82,6 +85,8 @@ impl<'a> Recorder<'a> {
             key,
             turn,
             shown: Vec::new(),
+            own_spending: Spending::default(),
+            lent_spending: None,
             pending: Vec::new(),
             is_turn_changed: false,
             last_seq: 0,
@@ -164,6 +169,26 @@ impl RecorderState<'_> {
             self.pending.retain(|it| !matches!(it, EventBody::BlockActivity { block_id, .. } if block_id == newer));
         }
         self.pending.push(event);
+    }
+
+    /// A cost of None is unknown.
+    pub fn add_lent_spending(&mut self, tokens: Tokens, cost_usd: Option<f64>) {
+        let (all_tokens, all_cost) = self.lent_spending.get_or_insert((Tokens::default(), Some(0.0)));
+        *all_tokens += tokens;
+        *all_cost = all_cost.zip(cost_usd).map(|(before, more)| before + more);
+        self.sum_spending();
+    }
+
+    fn sum_spending(&mut self) {
+        let Spending { steps, mut tokens, mut cost_usd } = self.own_spending;
+        if let Some((lent_tokens, lent_cost)) = self.lent_spending {
+            let has_asked = steps > 0 || tokens != Tokens::default();
+            cost_usd = cost_usd.or((!has_asked).then_some(0.0)).zip(lent_cost).map(|(own, lent)| own + lent);
+            tokens += lent_tokens;
+        }
+        let turn = &mut self.turn;
+        self.is_turn_changed |= (turn.iteration_count, turn.tokens, turn.cost_usd) != (steps, tokens, cost_usd);
+        (turn.iteration_count, turn.tokens, turn.cost_usd) = (steps, tokens, cost_usd);
     }
 
     /// Has `turn` stored with the next events.
@@ -260,12 +285,9 @@ impl EventSink for Recorder<'_> {
 
     fn emit(&self, events: Vec<EventBody>, spending: Spending) -> Result<()> {
         let state = &mut *self.state();
+        state.own_spending = spending;
+        state.sum_spending();
         let turn = &mut state.turn;
-        let spent = (spending.steps, spending.tokens, spending.cost_usd);
-        state.is_turn_changed |= (turn.iteration_count, turn.tokens, turn.cost_usd) != spent;
-        turn.iteration_count = spending.steps;
-        turn.tokens = spending.tokens;
-        turn.cost_usd = spending.cost_usd;
         for event in &events {
             let EventBody::BlockCompleted { block } = event else { continue };
             for (name, verdict) in block.content.verdicts() {

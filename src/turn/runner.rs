@@ -135,8 +135,8 @@ async fn run_agent<'a, 'r>(
         env.redactor().marks().note_earlier(text);
     }
     let mut agent = Agent::new(agent::AgentSetup {
-        provider: &*env.providers.main,
-        fallback: env.providers.fallback.as_deref(),
+        provider: env.providers.main.clone(),
+        fallback: env.providers.fallback.clone(),
         tools: dispatcher.clone(),
         step_hook: tools.step_hook(),
         prefix: prefix.clone(),
@@ -149,7 +149,10 @@ async fn run_agent<'a, 'r>(
         sink: recorder,
         cancel,
     });
-    if let Some(terms) = changed_terms {
+    let changed_terms = changed_terms.clone();
+    // These may replace the history, so they come before vis's own instructions.
+    tools.add(&mut agent, additions)?;
+    if let Some(terms) = &changed_terms {
         agent.add(Content::Instruction { text: briefing::changed_terms(terms), is_preface: true })?;
     }
     if let Some(account) = env.config().attempt.as_ref().and_then(|attempt| attempt.account.clone()) {
@@ -157,7 +160,6 @@ async fn run_agent<'a, 'r>(
         agent.add(Content::Instruction { text: account, is_preface: true })?;
     }
     tools.add(&mut agent, opening)?;
-    tools.add(&mut agent, additions)?;
     TurnHarness::new(tools, env, recorder, cancel)?.run(&mut agent).await
 }
 

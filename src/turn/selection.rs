@@ -21,11 +21,23 @@ pub(super) struct Selection {
     pub warnings: Vec<String>,
 }
 
-/// Fails if `--tools` or `--deny-tools` names what is no tool.
+/// Fails if `--tools` or `--deny-tools` names what is no tool, unless extensions may yet register it.
 pub(super) fn check_names(tools: &TurnTools) -> Result<()> {
+    if tools.extensions.all.late_registrar().is_some() {
+        return Ok(());
+    }
+    given_names(tools).try_for_each(|name| check_name(name, &tools.extensions.all))
+}
+
+/// The rest of [`check_names`], once the extensions have started.
+pub(super) fn check_late_names(tools: &TurnTools, prepared: &Preparation) -> Result<()> {
+    let is_late = |name: &str| prepared.toolset.late.iter().any(|tool| tool.spec().name == name);
+    given_names(tools).filter(|name| !is_late(name)).try_for_each(|name| check_name(name, &tools.extensions.all))
+}
+
+fn given_names(tools: &TurnTools) -> impl Iterator<Item = &String> {
     let config = &tools.config.tools;
-    let listed = config.list.iter().flatten().filter(|_| !config.is_list_of_agent);
-    listed.chain(&config.denied).try_for_each(|name| check_name(name, &tools.extensions.all))
+    config.list.iter().flatten().filter(|_| !config.is_list_of_agent).chain(&config.denied)
 }
 
 /// The tools of an extension that failed are not known, and it has its warning already.
@@ -131,7 +143,8 @@ impl<'a> Selector<'a> {
             } else if let Some(why) = self.why_withheld(owner, &declared) {
                 self.withheld.push((name, why));
             } else {
-                let is_hidden = declared.is_hidden && prepared.toolset.active.is_none();
+                let is_hidden =
+                    declared.is_hidden && prepared.toolset.active.is_none() || prepared.toolset.hidden.contains(&name);
                 let mut entry = self.declared_entry(declared, tool, is_hidden);
                 entry.ecosystem = owner.source.ecosystem.as_str();
                 self.entries.push(entry);
@@ -168,7 +181,7 @@ impl<'a> Selector<'a> {
         let TurnTools { vis, config, services, context, .. } = self.tools;
         let mut wanted = self.list.unwrap_or(&config.tools.extra).to_vec();
         wanted.extend((self.list.is_none() && self.has_project_agents()).then(|| "subagent".to_owned()));
-        wanted.retain(|name| is_optional(name) && !self.is_denied(name));
+        wanted.retain(|name| is_optional(name) && !self.is_denied(name) && !self.has(name));
         let is_wanted = |name: &str| wanted.iter().any(|wanted| wanted == name);
         let mut tools = Vec::<Arc<dyn Tool>>::new();
         for part in NotebookPart::ALL.into_iter().filter(|part| is_wanted(part.name())) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::config::TurnConfig;
-use super::extensions::ExtensionLoader;
+use super::extensions::{ExtensionLoader, current_generation};
 use super::input::TurnOrigin;
 use super::options::TurnOptions;
 use super::services::{ServedSession, TurnServices};
@@ -15,7 +15,7 @@ use super::workspace::TurnWorkspace;
 use super::{network, selection};
 use crate::app::{SettingsOwners, Vis, block_on};
 use crate::ext::python::Interpreter;
-use crate::ext::{Extension, Extensions, HostTask};
+use crate::ext::{Ecosystem, Extension, Extensions, HostTask, Registration};
 use crate::protocol::{Call, Cancel, Error, EventBody, Kind, Preparation, Result, Services, ToolOutput, new_id};
 use crate::secret::Redactor;
 use crate::session::Sessions;
@@ -98,6 +98,33 @@ impl SessionExtensions {
 
     pub fn all(&self) -> &Extensions {
         &self.0.extensions.all
+    }
+
+    /// Whether a reload has come since these were loaded.
+    pub fn are_outdated(&self) -> bool {
+        current_generation(&self.0.vis, self.all()) != self.0.extensions.generation
+    }
+
+    /// The commands and shortcuts that pi's extensions have by now.
+    pub fn registered_by_pi(&self) -> Registration {
+        let mut all = Registration::default();
+        let live = self.all().first_of_pi().and_then(|first| self.run(first, HostTask::Registered).ok());
+        if let Some(live) = live.and_then(|live| serde_json::from_value(live).ok()) {
+            return live;
+        }
+        for extension in self.all().loaded.iter().filter(|it| it.source.ecosystem == Ecosystem::Pi) {
+            all.commands.extend(extension.registration.commands.clone());
+            all.shortcuts.extend(extension.registration.shortcuts.clone());
+        }
+        all
+    }
+
+    /// Each command's name and description.
+    pub fn commands(&self) -> Vec<(String, String)> {
+        let late = self.registered_by_pi().commands;
+        let late = late.iter().filter(|late| self.all().commands().all(|(_, it)| it.name != late.name));
+        let all = self.all().commands().map(|(_, command)| command).chain(late);
+        all.map(|command| (command.name.clone(), command.description.clone())).collect()
     }
 
     pub fn redactor(&self) -> &Redactor {

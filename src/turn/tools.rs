@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::config::TurnConfig;
 use super::extensions::{ExtensionLoader, LoadedExtensions};
 use super::input::RunTurn;
+use super::model_opener::ModelOpener;
 use super::network::Proxies;
 use super::sandbox;
 use super::services::{ServedSession, TurnServices};
@@ -113,6 +114,17 @@ impl TurnTools {
 
     fn loader(&self) -> ExtensionLoader<'_> {
         ExtensionLoader::new(&self.vis, &self.config, &self.workspace)
+    }
+
+    pub fn model_opener<'a>(&'a self, extensions: &'a ExtensionSet) -> ModelOpener<'a> {
+        ModelOpener {
+            vis: &self.vis,
+            config: &self.config,
+            settings: &self.settings,
+            redactor: &self.context.redactor,
+            extensions: &extensions.all,
+            services: self.shared_services(),
+        }
     }
 
     pub fn shared_services(&self) -> Arc<dyn Services> {

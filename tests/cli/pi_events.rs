@@ -96,7 +96,7 @@ fn messages_tools_and_entries_that_come_in_mid_turn() {
           return {content: text('ok')};
         }));
         pi.registerCommand('kinds', {handler: (_, ctx) => ctx.ui.notify(ctx.sessionManager.getBranch().map((e) => e.message?.role ?? e.type).join(' '))});
-        pi.registerCommand('new', {handler: (_, ctx) => ctx.newSession()});";
+        pi.registerCommand('usage', {handler: () => pi.appendUsage({})});";
     let server = ModelServer::start([Reply::call("first", json!({})), Reply::text("a"), Reply::text("b")]);
     let scratch = server.scratch().with_pi("it", body);
     assert!(scratch.vis(&["turn", "x", "--output", "jsonl"]).success().stdout.contains("half way"));
@@ -107,22 +107,27 @@ fn messages_tools_and_entries_that_come_in_mid_turn() {
         (2, vec!["x".into(), "steered".into(), "then".into()])
     );
     let kinds = scratch.vis(&["turn", "-c", "/kinds"]).success().stdout;
-    assert_eq!(kinds, "user assistant toolResult custom custom_message assistant user assistant\n");
-    scratch.vis(&["turn", "/new"]).exits(1).says("ctx.newSession is not supported in vis");
+    assert_eq!(
+        kinds,
+        "model_change thinking_level_change user assistant toolResult custom custom_message assistant user assistant\n"
+    );
+    scratch.vis(&["turn", "/usage"]).exits(1).says("pi.appendUsage is not supported in vis");
 }
 
 #[test]
 #[ignore = "needs scripts/install-peers"]
 fn a_provider_streams_through_the_host() {
-    let body = "pi.registerProvider('echo', {baseUrl: 'none', apiKey: 'k', api: 'echo', models: [{id: 'm', name: 'm', input: ['text']}],
-        async *streamSimple(model, {messages}) {
+    let body = "pi.registerProvider('echo', {baseUrl: 'none', apiKey: 'k', api: 'echo', models: [{id: 'm', name: 'm', input: ['text'], maxTokens: 77}],
+        async *streamSimple(model, {messages}, {reasoning, maxTokens, sessionId}) {
+          fs.writeFileSync('options', `${reasoning} ${maxTokens} ${sessionId}`);
           const said = messages.at(-1).content[0].text;
           if (said === 'fail') yield {type: 'error', error: {stopReason: 'error', errorMessage: 'no luck'}};
           yield {type: 'text_delta', contentIndex: 0, delta: said};
           yield {type: 'done', message: {content: text(said), stopReason: 'stop', usage: {input: 3, output: 2, cost: {total: 0.5}}}};
         }})";
     let scratch = Scratch::new().with_pi("echo", body);
-    let turn = scratch.vis(&["turn", "hi", "-m", "echo", "--json"]).success().json();
+    let turn = scratch.vis(&["turn", "hi", "-m", "echo", "--reasoning", "high", "--json"]).success().json();
+    assert_eq!(scratch.read("options"), format!("high 77 {}", turn["session_id"].as_str().unwrap()).as_bytes());
     assert_eq!((&turn["answer"], &turn["cost_usd"], &turn["model"]), (&json!("hi"), &json!(0.5), &json!("m")));
     let failed = scratch.vis(&["turn", "fail", "-m", "echo/m", "--json"]).json();
     assert_eq!(failed["error"]["message"], "echo: no luck");
@@ -157,4 +162,16 @@ fn at_a_terminal_dialogs_are_asked_and_slots_are_shown() {
     terminal.press("y");
     let screen = terminal.finish().1;
     assert!(screen.contains("got b true true") && screen.contains("busy") && !screen.contains("]52"), "{screen}");
+}
+
+#[test]
+#[ignore = "needs scripts/install-peers"]
+fn a_deferred_tool_can_be_called_by_others_and_is_not_offered() {
+    let server = ModelServer::start([Reply::call("outer", json!({})), Reply::text("done")]);
+    let body = "pi.registerTool({...tool('inner', async () => ({content: text('in')})), exposure: 'deferred'});
+        pi.registerTool(tool('outer', async (id, input, signal, update, ctx) => (await ctx.executeTool('inner', {})).result));
+        pi.on('session_start', () => pi.setActiveTools(['outer']))";
+    server.scratch().with_pi("it", body).vis(&["turn", "x"]).success();
+    let last = server.requests().pop().unwrap();
+    assert!(!last.tool_names().contains(&"inner".into()) && last.tool_results() == ["in"], "{}", last.body);
 }

@@ -201,3 +201,58 @@ fn a_late_guard_holds_though_the_first_extension_lost_its_name_and_adds_no_secre
         "{record}"
     );
 }
+
+#[test]
+#[ignore = "needs scripts/install-peers"]
+fn a_crash_blocks_later_calls_only_where_there_was_a_guard() {
+    let guard = "pi.on('tool_call', () => {})";
+    let cases = [
+        (String::new(), "", true),
+        ("pi.on('session_start', () => {})".into(), "", true),
+        ("pi.on('session_start', () => process.exit(3))".into(), "", true),
+        (guard.into(), "", false),
+        (format!("pi.on('session_start', () => {{ {guard} }})"), "", false),
+        (format!("pi.on('session_start', () => {{ process.exit(3); {guard} }})"), "", false),
+        (String::new(), guard, false),
+    ];
+    for (at_load, last_act, may_run) in cases {
+        let calls = [Reply::call("die", json!({})), Reply::call("bash", json!({"command": "touch ran"}))];
+        let server = ModelServer::start(calls.into_iter().chain([Reply::text("done")]));
+        let body = format!("{at_load}; pi.registerTool(tool('die', () => {{ {last_act}; process.exit(3) }}))");
+        let scratch = server.scratch().with_pi("it", &body);
+        scratch.vis(&["turn", "x"]).success();
+        assert_eq!(scratch.work().join("ran").exists(), may_run, "{body}");
+        assert_eq!(server.requests()[2].tool_results()[1].contains("could not judge"), !may_run, "{body}");
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/install-peers"]
+fn a_path_may_step_up_also_after_a_link() {
+    let scratch = Scratch::new().with_node();
+    let code = "export default (pi) => pi.registerCommand('hi', {handler: (_, ctx) => ctx.ui.notify('hello')})";
+    scratch.write(scratch.root().join("f.ts"), code);
+    scratch.write("pack/index.ts", code);
+    scratch.write("pack/inner/keep", "");
+    std::os::unix::fs::symlink("pack/inner", scratch.work().join("link")).unwrap();
+    for path in ["../f.ts", "pack/../../f.ts", "pack/inner/..", "link/../index.ts"] {
+        assert_eq!(scratch.vis(&["turn", "/hi", "-e", path]).success().stdout, "hello\n", "{path}");
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/install-peers"]
+fn what_is_registered_as_the_session_starts_can_be_named() {
+    let server = ModelServer::start([Reply::text("a"), Reply::text("b")]);
+    let body = "pi.on('session_start', () => {
+        pi.registerCommand('late', {handler: (words, ctx) => ctx.ui.notify(`got ${words}`)});
+        pi.registerTool(tool('later', async () => ({})));
+      })";
+    let scratch = server.scratch().with_pi("it", body);
+    assert_eq!(scratch.vis(&["turn", "/late a b"]).success().stdout, "got a b\n");
+    scratch.vis(&["turn", "/other\n  text", "--tools", "later"]).success();
+    scratch.vis(&["turn", "x", "--deny-tools", "latr"]).exits(2).says("no tool named `latr`");
+    let requests = server.requests();
+    assert_eq!((requests.len(), requests[0].user_texts()), (1, vec!["/other\n  text".into()]));
+    assert_eq!(requests[0].tool_names(), ["later"]);
+}

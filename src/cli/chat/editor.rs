@@ -34,7 +34,7 @@ pub(super) struct Editor {
 }
 
 struct Helper {
-    commands: Vec<String>,
+    extensions: Option<Arc<SessionExtensions>>,
     forms: Forms,
 }
 
@@ -50,7 +50,7 @@ impl Editor {
             rustyline::Editor::with_config(config).or_kind(Kind::Io, || "cannot use the terminal".into())?;
         let screen = Screen::new(vis.views(), lines.create_external_printer().ok());
         let (keys, forms, history) = (Keys::new(screen.clone()), screen.forms.clone(), vis.home().join(HISTORY_FILE));
-        lines.set_helper(Some(Helper { commands: Vec::new(), forms: forms.clone() }));
+        lines.set_helper(Some(Helper { extensions: None, forms: forms.clone() }));
         lines.bind_sequence(KeyEvent(KeyCode::Enter, Modifiers::ALT), Cmd::Newline);
         lines.bind_sequence(Event::Any, EventHandler::Conditional(Box::new(keys.clone())));
         let _ = lines.load_history(&history);
@@ -58,9 +58,7 @@ impl Editor {
     }
 
     pub fn serve(&mut self, session_id: &str, extensions: &Arc<SessionExtensions>) {
-        let names = VERBS.iter().map(|verb| verb.name).chain(extensions.all().commands().map(|(_, it)| &*it.name));
-        let commands = names.map(|name| format!("/{}", crate::render::escape_controls(name))).collect();
-        self.lines.set_helper(Some(Helper { commands, forms: self.forms.clone() }));
+        self.lines.set_helper(Some(Helper { extensions: Some(extensions.clone()), forms: self.forms.clone() }));
         self.redactor = extensions.redactor().clone();
         self.keys.serve(session_id, extensions);
     }
@@ -97,7 +95,10 @@ impl Completer for Helper {
     type Candidate = String;
 
     fn complete(&self, line: &str, at: usize, _: &rustyline::Context<'_>) -> rustyline::Result<(usize, Vec<String>)> {
-        Ok((0, self.commands.iter().filter(|name| at > 0 && name.starts_with(&line[..at])).cloned().collect()))
+        let theirs = self.extensions.iter().flat_map(|extensions| extensions.commands()).map(|(name, _)| name);
+        let names = VERBS.iter().map(|verb| verb.name.to_owned()).chain(theirs);
+        let commands = names.map(|name| format!("/{}", crate::render::escape_controls(&name)));
+        Ok((0, commands.filter(|name| at > 0 && name.starts_with(&line[..at])).collect()))
     }
 }
 

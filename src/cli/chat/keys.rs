@@ -7,7 +7,7 @@ use rustyline::{Cmd, ConditionalEventHandler, Event, EventContext, KeyCode, KeyE
 
 use super::menu::{Action, Menu};
 use super::screen::Screen;
-use crate::ext::{Ecosystem, HostTask};
+use crate::ext::HostTask;
 use crate::turn::SessionExtensions;
 
 /// What ended a line.
@@ -72,13 +72,10 @@ impl ConditionalEventHandler for Keys {
         if let Some(mut menu) = state.open.take() {
             return Some(self.enter(state, if let KeyCode::Char(key) = key.0 { menu.keys.remove(&key) } else { None }));
         }
-        let of_pi = || extensions.all().loaded.iter().filter(|it| it.source.ecosystem == Ecosystem::Pi);
-        let bound = of_pi().rev().find_map(|owner| {
-            let place = owner.registration.shortcuts.iter().rposition(|it| is_key(&it.key, key))?;
-            Some(Action::Shortcut(owner.clone(), place))
-        });
+        let shortcuts = extensions.registered_by_pi().shortcuts;
+        let bound = shortcuts.into_iter().rfind(|it| is_key(&it.key, key)).map(|it| Action::Key(it.key));
         state.pressed = match key {
-            _ if key == KeyEvent::ctrl('X') => return Some(self.enter(state, Some(Menu::new(extensions.all())))),
+            _ if key == KeyEvent::ctrl('X') => return Some(self.enter(state, Some(Menu::new(&extensions)))),
             _ if bound.is_some() => bound.map(Typed::Chosen),
             KeyEvent(KeyCode::Esc, _) if self.screen.views.of_session(&session_id).iter().any(|view| !view.is_form) => {
                 Some(Typed::Escape(String::new()))
@@ -86,7 +83,11 @@ impl ConditionalEventHandler for Keys {
             _ if self.screen.forms.wants_secret() => return None,
             _ => {
                 let data = bytes_of(key)?;
-                return match extensions.run(of_pi().next()?, HostTask::TerminalInput(&data)).ok()?.get("data")?.as_str()
+                return match extensions
+                    .run(extensions.all().first_of_pi()?, HostTask::TerminalInput(&data))
+                    .ok()?
+                    .get("data")?
+                    .as_str()
                 {
                     None => Some(Cmd::Noop),
                     Some(changed) => (changed != data).then(|| Cmd::Insert(1, changed.into())),
@@ -97,16 +98,21 @@ impl ConditionalEventHandler for Keys {
     }
 }
 
-/// `name` is as pi writes keys, such as `ctrl+alt+p`. Terminals send the same for a letter with and without Shift.
+/// `name` is as pi writes keys, such as `ctrl+alt+p`. With Ctrl, a terminal sends the same for a letter with and without
+/// Shift, and that counts as the key without.
 fn is_key(name: &str, KeyEvent(code, modifiers): KeyEvent) -> bool {
-    let name = name.to_lowercase();
-    let own = match code {
-        KeyCode::Char(letter) => letter.to_lowercase().to_string(),
-        KeyCode::F(number) => format!("f{number}"),
-        other => format!("{other:?}").to_lowercase(),
+    let name = name.to_lowercase().replace("escape", "esc").replace("return", "enter");
+    let (has_ctrl, has_shift) = (modifiers.contains(Modifiers::CTRL), modifiers.contains(Modifiers::SHIFT));
+    let (own, has_shift) = match code {
+        KeyCode::Char(' ') => ("space".into(), false),
+        KeyCode::Char(letter) => (letter.to_lowercase().to_string(), letter.is_uppercase() && !has_ctrl),
+        KeyCode::BackTab => ("tab".into(), true),
+        KeyCode::F(number) => (format!("f{number}"), has_shift),
+        other => (format!("{other:?}").to_lowercase(), has_shift),
     };
-    let agrees = |word, modifier| name.contains(word) == modifiers.contains(modifier);
-    name.rsplit('+').next() == Some(&own) && agrees("ctrl+", Modifiers::CTRL) && agrees("alt+", Modifiers::ALT)
+    let held = [("ctrl+", has_ctrl), ("alt+", modifiers.contains(Modifiers::ALT)), ("shift+", has_shift)];
+    let bare = held.iter().fold(name.clone(), |name, (word, _)| name.replace(word, ""));
+    bare == own && held.iter().all(|(word, is_held)| name.contains(word) == *is_held)
 }
 
 /// What a terminal sends for the key.
@@ -118,6 +124,7 @@ fn bytes_of(KeyEvent(code, modifiers): KeyEvent) -> Option<String> {
         KeyCode::Char(letter) => letter.into(),
         KeyCode::Enter => "\r".into(),
         KeyCode::Tab => "\t".into(),
+        KeyCode::BackTab => "\x1b[Z".into(),
         KeyCode::Esc => "\x1b".into(),
         KeyCode::Backspace => "\x7f".into(),
         KeyCode::Up => "\x1b[A".into(),

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::ext::{Ecosystem, Extension, Extensions};
+use crate::ext::{Ecosystem, Extension};
+use crate::turn::SessionExtensions;
 
 pub(super) struct Verb {
     pub name: &'static str,
@@ -31,6 +32,8 @@ pub(super) enum Action {
     Line(String),
     /// By its place among the extension's.
     Shortcut(Arc<Extension>, usize),
+    /// A shortcut of a pi extension, by the name of its key.
+    Key(String),
 }
 
 #[derive(Clone, Default)]
@@ -51,11 +54,11 @@ impl Menu {
     }
 
     /// A later binding of a key takes it.
-    pub fn new(extensions: &Extensions) -> Self {
+    pub fn new(extensions: &SessionExtensions) -> Self {
         let (mut session, mut theirs) = (Self::group("Session"), Self::group("Extensions"));
         session.keys.extend(VERBS.iter().filter_map(|verb| Some((verb.key?, Self::verb(verb)))));
         let mut named = BTreeMap::<String, Self>::new();
-        for owner in extensions.loaded.iter().filter(|it| it.source.ecosystem == Ecosystem::Python) {
+        for owner in extensions.all().loaded.iter().filter(|it| it.source.ecosystem == Ecosystem::Python) {
             for (place, bound) in owner.registration.shortcuts.iter().enumerate() {
                 let verb = VERBS.iter().find(|verb| bound.action.as_deref() == Some(verb.name));
                 let action = bound.command.clone().map_or_else(|| Action::Shortcut(owner.clone(), place), Action::Line);
@@ -74,7 +77,13 @@ impl Menu {
                 group.keys.extend(bound.key.chars().next().map(|key| (key, item)));
             }
         }
-        for (name, group) in named {
+        // A terminal cannot send every key that pi's extensions bind.
+        let of_pi = extensions.registered_by_pi().shortcuts.into_iter().map(|bound| {
+            let label = format!("{} ({})", bound.label.unwrap_or_default(), bound.key);
+            let letter = bound.key.rsplit('+').next().unwrap_or_default().to_lowercase();
+            (letter, Self { action: Some(Action::Key(bound.key)), ..Self::group(label.trim()) })
+        });
+        for (name, group) in named.into_iter().chain(of_pi) {
             let free = name
                 .chars()
                 .filter(char::is_ascii_alphabetic)

@@ -6,6 +6,7 @@ mod keys;
 mod menu;
 mod printer;
 mod screen;
+mod turns;
 mod views;
 
 use std::io::IsTerminal;
@@ -15,15 +16,16 @@ use self::editor::Editor;
 use self::keys::Typed;
 use self::menu::{Action, VERBS};
 use self::screen::Screen;
+use self::turns::ChatTurns;
 use super::shared_args::ChannelArgs;
 use super::{App, sessions};
 use crate::admin;
 use crate::app::Vis;
 use crate::ext::HostTask;
-use crate::protocol::{Cancel, CancelReason, Result, Session, title_from};
+use crate::protocol::{Cancel, CancelReason, Result, Session};
 use crate::render::{self, words::short_id};
 use crate::session::{self, Fork, Paging, PendingDeletion, SessionHandle, Sessions, TranscriptWindow, follow, queue};
-use crate::turn::{self, SessionExtensions, TurnInput, TurnOptions, TurnOrigin};
+use crate::turn::{SessionExtensions, TurnOrigin};
 
 const TURNS_PER_PAGE: usize = 3;
 
@@ -44,9 +46,7 @@ pub struct Args {
 struct Chat {
     vis: Vis,
     sessions: Sessions,
-    /// What each turn starts from.
-    options: TurnOptions,
-    origin: TurnOrigin,
+    turns: Arc<ChatTurns>,
     screen: Screen,
 }
 
@@ -75,7 +75,7 @@ pub fn run(app: &App, args: Args) -> Result<()> {
     };
     app.vis.background().prepare();
     let (sessions, options) = (Sessions::open_or_create(&app.vis)?, args.channel.into_options()?);
-    let mut chat = Chat { vis: app.vis.clone(), sessions, options, origin, screen };
+    let chat = Chat { vis: app.vis.clone(), sessions, turns: ChatTurns::new(&app.vis, options, origin), screen };
     let mut open = chat.open(reference.as_deref(), &mut editor)?;
     loop {
         let done = match editor.read() {
@@ -87,6 +87,13 @@ pub fn run(app: &App, args: Args) -> Result<()> {
             Typed::Line(line) | Typed::Chosen(Action::Line(line)) => chat.take(&line, &mut open, &mut editor),
             Typed::Chosen(Action::Shortcut(owner, place)) => {
                 chat.in_background(&open, move |extensions| extensions.run(&owner, HostTask::Shortcut(place)));
+                Ok(())
+            }
+            Typed::Chosen(Action::Key(key)) => {
+                chat.in_background(&open, move |extensions| match extensions.all().first_of_pi() {
+                    Some(first) => extensions.run(first, HostTask::Key(&key)),
+                    None => Ok(().into()),
+                });
                 Ok(())
             }
         };
@@ -112,7 +119,7 @@ impl Chat {
             None => self.sessions.add(Session { channel: "chat".into(), ..Session::default() }, &Default::default())?,
         };
         let session = handle.record()?;
-        let extensions = Arc::new(SessionExtensions::load(&self.vis, &session.id, &self.options, &self.origin)?);
+        let extensions = self.load_extensions(&session.id)?;
         extensions.all().warnings().iter().for_each(|warning| self.screen.printer.say(&format!("warning: {warning}")));
         self.screen.printer.say(&format!(
             "session {} {} · /help lists commands, and C-x opens the key menu",
@@ -125,8 +132,31 @@ impl Chat {
             OpenSession { id, handle, is_own, extensions, shown_from: session.turn_count as usize, following };
         self.show_older(&mut open)?;
         self.screen.follow(follow::feed(&open.handle, after)?, open.following.clone());
+        self.turns.open_session.lock().clone_from(&open.id);
+        self.wake_extensions(&open, editor);
+        Ok(open)
+    }
+
+    fn load_extensions(&self, session_id: &str) -> Result<Arc<SessionExtensions>> {
+        let options = self.turns.options.lock().clone();
+        SessionExtensions::load(&self.vis, session_id, &options, &self.turns.origin).map(Arc::new)
+    }
+
+    /// The old extensions end before the new ones start.
+    fn take_up_reload(&self, open: &mut OpenSession, editor: &mut Editor) -> Result<()> {
+        let old = std::mem::replace(&mut open.extensions, self.load_extensions(&open.id)?);
+        for (extensions, task) in [(&old, HostTask::HandOver), (&open.extensions, HostTask::TakeOver)] {
+            if let Some(Err(error)) = extensions.all().first_of_pi().map(|first| extensions.run(first, task)) {
+                self.screen.printer.fail(&error);
+            }
+        }
+        self.wake_extensions(open, editor);
+        Ok(())
+    }
+
+    fn wake_extensions(&self, open: &OpenSession, editor: &mut Editor) {
         editor.serve(&open.id, &open.extensions);
-        self.in_background(&open, |extensions| {
+        self.in_background(open, |extensions| {
             extensions
                 .all()
                 .loaded
@@ -134,7 +164,6 @@ impl Chat {
                 .try_for_each(|it| extensions.run(it, HostTask::Wake).map(drop))
                 .map(|()| ().into())
         });
-        Ok(open)
     }
 
     fn close(&self, open: &OpenSession) -> Result<()> {
@@ -185,13 +214,18 @@ impl Chat {
         Ok(())
     }
 
-    fn take(&mut self, line: &str, open: &mut OpenSession, editor: &mut Editor) -> Result<()> {
+    fn take(&self, line: &str, open: &mut OpenSession, editor: &mut Editor) -> Result<()> {
         let (word, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
-        let is_extensions = open.extensions.all().command_in(line).is_some();
+        if open.extensions.are_outdated() && word != "/reload" {
+            self.take_up_reload(open, editor)?;
+        }
+        let commands = open.extensions.commands();
+        let is_extensions = commands.iter().any(|(name, _)| word.strip_prefix('/') == Some(name.as_str()));
         match word.strip_prefix('/').filter(|_| !is_extensions).unwrap_or_default() {
             "new-session" => self.switch(None, open, editor)?,
             "fork-session" => {
-                let fork = admin::extensions::fork_session(&self.vis, &self.origin, &open.handle, &Fork::default())?;
+                let fork =
+                    admin::extensions::fork_session(&self.vis, &self.turns.origin, &open.handle, &Fork::default())?;
                 self.switch(Some(&fork.id()?), open, editor)?
             }
             "switch-session" if !rest.is_empty() => self.switch(Some(rest), open, editor)?,
@@ -202,10 +236,10 @@ impl Chat {
             }
             "older" => self.show_older(open)?,
             "cancel-turn" => self.interrupt(open)?,
-            "model" => self.options.model = Some(rest.to_owned()).filter(|name| !name.is_empty()),
+            "model" => self.turns.options.lock().model = Some(rest.to_owned()).filter(|name| !name.is_empty()),
             "view" => views::act(&open.id, rest, &self.screen)?,
             "help" => {
-                let theirs = open.extensions.all().commands().map(|(_, it)| (&*it.name, &*it.description));
+                let theirs = commands.iter().map(|(name, text)| (name.as_str(), text.as_str()));
                 VERBS
                     .iter()
                     .map(|verb| (verb.name, verb.label))
@@ -213,18 +247,12 @@ impl Chat {
                     .for_each(|(name, text)| self.screen.printer.say(&format!("/{name}  {text}")));
             }
             "reload" => {
-                self.screen.printer.say(&format!(
-                    "the extensions are at generation {}",
-                    admin::extensions::reload(&self.vis, &self.options.extension)?.1
-                ));
-                open.extensions = Arc::new(SessionExtensions::load(&self.vis, &open.id, &self.options, &self.origin)?);
-                editor.serve(&open.id, &open.extensions);
+                let given = self.turns.options.lock().extension.clone();
+                let (_, generation) = admin::extensions::reload(&self.vis, &given)?;
+                self.take_up_reload(open, editor)?;
+                self.screen.printer.say(&format!("the extensions are at generation {generation}"));
             }
-            _ => {
-                let title = open.handle.record()?.title.is_empty().then(|| title_from(line));
-                let options = TurnOptions { session: Some(open.id.clone()), title, ..self.options.clone() };
-                turn::start(&self.vis, TurnInput::from_origin(line, self.origin.clone()), options)?;
-            }
+            _ => self.turns.start(line)?,
         }
         Ok(())
     }

@@ -6,15 +6,26 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio::sync::OnceCell;
 
+use super::members::PiMembers;
 use super::messages;
+use super::model_server::ModelServer;
 use crate::ext::process::Callbacks;
 use crate::protocol::{
-    Arguments, Call, Caller, Error, EventBody, Kind, Operation, Piece, Presentation, Progress, Section, Services,
+    Arguments, Call, Caller, Error, EventBody, Kind, ModelChoice, Operation, Piece, Presentation, Progress, Section,
+    Services,
 };
 
-/// The services of the turn that a process last entered.
-pub(super) type LatestServices = Mutex<Option<Arc<dyn Services>>>;
+/// What a process shares with the callbacks that belong to none of its requests.
+pub(super) struct HostState {
+    pub members: Arc<PiMembers>,
+    /// Those of the turn that the process last entered.
+    pub latest_services: Mutex<Option<Arc<dyn Services>>>,
+    /// Its commands and shortcuts, and `has_guard`, as the host last told them. Null until its session has started.
+    pub registered: Mutex<Value>,
+    pub model_server: OnceCell<ModelServer>,
+}
 
 /// For what the host asks during one request of ours.
 #[derive(Clone, Copy)]
@@ -31,24 +42,45 @@ impl<'a> RequestCallbacks<'a> {
 }
 
 /// For what an extension's timers and watchers ask outside any request.
-pub(super) struct UnpromptedCallbacks(pub Weak<LatestServices>);
+pub(super) struct UnpromptedCallbacks(pub Weak<HostState>);
 
 impl UnpromptedCallbacks {
     fn services(&self) -> Option<Arc<dyn Services>> {
-        self.0.upgrade()?.lock().clone()
+        self.0.upgrade()?.latest_services.lock().clone()
     }
 }
 
 #[async_trait]
 impl Callbacks for UnpromptedCallbacks {
     async fn answer(&self, method: &str, params: Value) -> Result<Value, String> {
-        RequestCallbacks::new(&self.services().ok_or("no session has started")?).answer(method, params).await
+        let (Some(state), Some(services)) = (self.0.upgrade(), self.services()) else {
+            return Err("no session has started".into());
+        };
+        match method {
+            "check_code" => state.members.require_code_unchanged().map_err(|fault| format!("an extension {fault}"))?,
+            "check_model" => {
+                let choice = ModelChoice::deserialize(params).map_err(|cause| cause.to_string())?;
+                state.model_server.get().ok_or("no turn is running")?.check(choice).await.map_err(|it| it.message)?;
+            }
+            _ => return RequestCallbacks::new(&services).answer(method, params).await,
+        }
+        Ok(Value::Null)
     }
 
     fn notice(&self, method: &str, params: Value) {
-        if let Some(services) = self.services() {
+        if let Some(state) = self.0.upgrade().filter(|_| method == "registered") {
+            *state.registered.lock() = params;
+        } else if let Some(services) = self.services() {
             RequestCallbacks::new(&services).notice(method, params);
         }
+    }
+
+    /// A handler or a command may wait for a child, which runs its tools between its requests to the model.
+    fn is_host_at_work(&self) -> bool {
+        self.0.upgrade().is_some_and(|state| {
+            let patience = state.members.host_env.call_timeout().duration;
+            state.model_server.get().is_some_and(|server| server.was_used_within(patience))
+        })
     }
 }
 

@@ -35,6 +35,8 @@ struct Description {
     registration: Registration,
     files: Vec<PathBuf>,
     variables: Vec<String>,
+    /// Whether its code names the event `tool_call`.
+    may_guard: bool,
     error: Option<String>,
 }
 
@@ -58,7 +60,8 @@ impl PiExtensionSet {
             registration.dependencies.add_variable(name);
         }
         let events: BTreeSet<_> = all.iter().flat_map(|it| &it.registration.hooks).map(|hook| &hook.name).collect();
-        Ok(Registration { details: json!({"events": events}), ..registration })
+        let may_guard = all.iter().any(|it| it.may_guard);
+        Ok(Registration { details: json!({"events": events, "may_guard": may_guard}), ..registration })
     }
 
     /// Whether this member failed to load while another loaded.

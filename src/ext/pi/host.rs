@@ -1,7 +1,8 @@
 //! One pi extension, as the core sees it.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -30,12 +31,20 @@ struct PiHost {
 
 /// Adds the extension at `path` to the set. A package, or a file named `index`, is named after its folder.
 pub(in crate::ext) fn candidate(extension_set: &Arc<PiExtensionSet>, mut source: Source, path: &Path) -> Candidate {
+    let path = &*without_parent_steps(path);
     let folder = if source.name == "index" { path.parent() } else { Some(path).filter(|path| path.is_dir()) };
     if let Some(name) = folder.and_then(Path::file_name) {
         source.name = name.to_string_lossy().into();
     }
     let index = extension_set.members.add(&source.name, path);
     Candidate { source, host: Ok(Arc::new(PiHost { extension_set: extension_set.clone(), index, path: path.into() })) }
+}
+
+/// pi would drop each `..` with the name before it, which is wrong after a link, and names what it loads by the result.
+fn without_parent_steps(path: &Path) -> PathBuf {
+    let last_step = path.ancestors().find(|start| start.components().next_back() == Some(Component::ParentDir));
+    let resolved = last_step.and_then(|start| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)));
+    resolved.unwrap_or_else(|| path.to_owned())
 }
 
 impl PiHost {
@@ -97,7 +106,12 @@ impl Host for PiHost {
         let timeout = self.extension_set.members.host_env.call_timeout();
         match self.extension_set.request("command", params, Some(timeout), RequestCallbacks::new(services)).await {
             Ok(result) => Ok(match result["prompt"].as_str() {
-                Some(prompt) => CommandOutcome::Prompt(prompt.into()),
+                Some(prompt) => {
+                    let is_at_work = result["is_commanded"] == true;
+                    self.extension_set.process(&**services).is_commanded.store(is_at_work, Ordering::Relaxed);
+                    CommandOutcome::Prompt(prompt.into())
+                }
+                None if result.is_null() => CommandOutcome::Unknown,
                 None => CommandOutcome::Answer(result["answer"].as_str().unwrap_or_default().into(), None),
             }),
             Err(error) => error.into_refusal().map(CommandOutcome::Failed),
@@ -123,16 +137,17 @@ impl Host for PiHost {
                 self.between_turns(services).await?;
                 Ok(Value::Null)
             }
-            HostTask::Shortcut(index) => {
+            HostTask::Key(key) => {
                 let (channel, latest_services) = self.between_turns(services).await?;
                 channel
-                    .request(
-                        "shortcut",
-                        json!({"key": own.shortcuts[index].key}),
-                        timeout,
-                        &RequestCallbacks::new(&latest_services),
-                    )
+                    .request("shortcut", json!({"key": key}), timeout, &RequestCallbacks::new(&latest_services))
                     .await
+            }
+            HostTask::Registered => Ok(self.extension_set.process(&**services).registered()),
+            HostTask::HandOver => self.extension_set.process(&**services).hand_over().await,
+            HostTask::TakeOver => {
+                self.extension_set.process(&**services).follows_reload.store(true, Ordering::Relaxed);
+                Ok(Value::Null)
             }
             HostTask::BeforeFork if is_handled("session_before_fork") => {
                 self.extension_set.request("before_fork", json!({}), timeout, callbacks).await

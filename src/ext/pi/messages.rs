@@ -72,7 +72,7 @@ fn string(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
-fn read_content(content: &Value) -> (String, Vec<Media>) {
+pub(super) fn read_content(content: &Value) -> (String, Vec<Media>) {
     let Some(parts) = content.as_array() else { return (string(content), Vec::new()) };
     let media = |part: &Value| {
         Some(Media::new("image", part["mimeType"].as_str()?, BASE64_STANDARD.decode(part["data"].as_str()?).ok()?))

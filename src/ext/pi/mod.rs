@@ -5,6 +5,8 @@ mod extension_set;
 mod host;
 mod members;
 mod messages;
+mod model_request;
+mod model_server;
 mod package;
 mod process;
 mod provider;

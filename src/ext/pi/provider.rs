@@ -15,8 +15,11 @@ use crate::ext::fault_reporter::FaultReporter;
 use crate::ext::key_command::run_for_key;
 use crate::ext::{WantedModel, runtime};
 use crate::process::Exit;
-use crate::protocol::{Error, Kind, Model, Progress, Provider, Reply, Request, Result, Services, Stop, Usage};
+use crate::protocol::{
+    Error, Kind, Model, Progress, Provider, Reasoning, Reply, Request, Result, Services, Stop, Usage,
+};
 use crate::provider;
+use crate::settings::keys;
 
 /// A provider with `streamSimple`, whose requests the host makes.
 struct HostedProvider {
@@ -24,6 +27,8 @@ struct HostedProvider {
     reporter: Arc<FaultReporter>,
     services: Arc<dyn Services>,
     model: Model,
+    reasoning: Option<Reasoning>,
+    temperature: Option<f64>,
 }
 
 /// `path` is the extension's, for messages.
@@ -35,12 +40,16 @@ pub(super) fn open(
     services: &Arc<dyn Services>,
 ) -> Result<Box<dyn Provider>> {
     if !provider.functions.is_empty() {
-        let model = provider::model(name, settings, options)?;
+        let mut model = provider::model(name, settings, options)?;
+        let limits = [model.max_output_tokens, settings.get(keys::MAX_OUTPUT_TOKENS), options.max_output_tokens];
+        model.max_output_tokens = limits.into_iter().flatten().min();
         return Ok(Box::new(HostedProvider {
             extension_set: extension_set.clone(),
             reporter: reporter.clone(),
             services: services.clone(),
             model,
+            reasoning: options.reasoning.filter(|level| *level != Reasoning::None),
+            temperature: options.extra_body.as_ref().and_then(|body| body.get("temperature")?.as_f64()),
         }));
     }
     let mut options = options.clone();
@@ -76,7 +85,10 @@ impl Provider for HostedProvider {
     async fn reply(&self, request: &Request<'_>, progress: &(dyn for<'p> Fn(Progress<'p>) + Sync)) -> Result<Reply> {
         let Model { provider, id, .. } = &self.model;
         let history = messages::history(request.messages);
-        let params = json!({"provider": provider, "id": id, "system": request.system, "messages": history, "tools": request.tools});
+        let options = json!({"reasoning": self.reasoning, "maxTokens": self.model.max_output_tokens,
+            "temperature": self.temperature, "sessionId": request.cache_key});
+        let params = json!({"provider": provider, "id": id, "system": request.system, "messages": history,
+            "tools": request.tools, "options": options, "is_step": request.wire_hook.is_some()});
         let callbacks = RequestCallbacks { progress: Some(progress), ..RequestCallbacks::new(&self.services) };
         let timeout = self.extension_set.members.host_env.call_timeout();
         let streamed = self.extension_set.request("stream", params, Some(timeout), callbacks);

@@ -1,5 +1,6 @@
 //! Tells the host of a turn as it goes. Where no extension has a handler, Node starts only for a call or a command.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
@@ -10,12 +11,13 @@ use super::callbacks::RequestCallbacks;
 use super::extension_set::PiExtensionSet;
 use super::messages;
 use super::process::PiProcess;
+use crate::ext::fault::Timeout;
 use crate::ext::fault_reporter::{AskError, FaultReporter};
 use crate::ext::hosted_tool::HostedTool;
 use crate::ext::{Host, ToolDeclaration};
 use crate::protocol::{
-    Additions, Blocked, Call, Hook, PendingCall, Preparation, Progress, Provider, Reply, Request, Result, Services,
-    Status, StepChanges, StepHook, Tool, ToolOutput, ToolSpec, Toolbox, Toolset, WireHook,
+    Additions, Blocked, Call, Error, Hook, Kind, ModelChoice, PendingCall, Preparation, Progress, Provider, Reply,
+    Request, Result, Services, Status, StepChanges, StepHook, Tool, ToolOutput, ToolSpec, Toolbox, Toolset, WireHook,
 };
 
 pub(super) struct PiStepHook {
@@ -61,28 +63,36 @@ impl PiStepHook {
     }
 
     fn is_wanted(&self) -> bool {
-        !self.events.is_empty() || self.process().channel_in_turn(&self.services).is_some()
+        let process = self.process();
+        !self.events.is_empty() || process.has_session() || process.channel_in_turn(&self.services).is_some()
     }
 
-    /// Null where the host need not be told. An error says why there is no answer; a fault of the host has been
-    /// reported already.
-    async fn try_request(&self, method: &str, params: impl FnOnce() -> Value + Send) -> Result<Value, String> {
+    /// A host that failed before its session had started has not told, and may have been about to add a guard.
+    fn has_guard(&self) -> bool {
+        let may_guard = || self.handles(&["tool_call"]) || self.reporter.registration.details["may_guard"] != false;
+        self.process().registered()["has_guard"].as_bool().unwrap_or_else(may_guard)
+    }
+
+    /// Null where the host need not be told.
+    async fn try_request(
+        &self,
+        method: &str,
+        params: impl FnOnce() -> Value + Send,
+        timeout: Timeout,
+    ) -> Result<Value, AskError> {
         if !self.is_wanted() {
             return Ok(Value::Null);
         }
         let request = async {
             let channel = self.process().enter(&self.services).await?;
-            let timeout = self.extension_set.members.hook_timeout();
             channel.request(method, params(), Some(timeout), &RequestCallbacks::new(&self.services)).await
         };
-        self.reporter.try_ask(&*self.services, request).await.map_err(|error| match error {
-            AskError::Exception(exception) => exception,
-            AskError::Fault(error) => error.message,
-        })
+        self.reporter.try_ask(&*self.services, request).await
     }
 
     async fn request(&self, method: &str, params: impl FnOnce() -> Value + Send) -> Value {
-        let reply = self.try_request(method, params).await.unwrap_or_default();
+        let reply = self.try_request(method, params, self.extension_set.members.hook_timeout()).await;
+        let reply = reply.unwrap_or_default();
         // These two replies replace text that was redacted already, so they are redacted too.
         if ["tool_end", "replied"].contains(&method) { self.services.redact(reply) } else { reply }
     }
@@ -104,7 +114,8 @@ impl PiStepHook {
             })
         };
         let late = declared.into_iter().map(tool).collect();
-        Some(Toolset { late, active: Vec::deserialize(&reply["toolset"]["active"]).ok() })
+        let names = |key: &str| Vec::<String>::deserialize(&reply["toolset"][key]).ok();
+        Some(Toolset { late, active: names("active"), hidden: names("hidden").unwrap_or_default() })
     }
 
     fn changes(&self, reply: Value) -> StepChanges {
@@ -112,6 +123,8 @@ impl PiStepHook {
             additions: Additions::deserialize(&reply).unwrap_or_default(),
             toolset: self.toolset(&reply),
             system: reply["system"].as_str().map(str::to_owned),
+            model: ModelChoice::deserialize(&reply["model"]).ok(),
+            failure: reply["failure"].as_str().map(|what| Error::new(Kind::Extension, what)),
             continues: reply["goes_on"].as_bool(),
             is_aborted: reply["is_aborted"] == true,
             output: reply.get("output").cloned(),
@@ -146,14 +159,17 @@ impl Hook for PiStepHook {
             return Ok(());
         }
         let params = || json!({"id": call.id, "name": pending.tool, "input": pending.input});
-        let reply = self.try_request("tool_call", params).await;
+        let reply = self.try_request("tool_call", params, self.extension_set.members.hook_timeout()).await;
         let reason = match reply {
             Ok(mut reply) => {
                 pending.input = reply["input"].take();
                 let Some(reason) = reply["blocked"].as_str() else { return Ok(()) };
                 reason.to_owned()
             }
-            Err(cause) => format!("A guard could not judge the call: {cause}"),
+            Err(AskError::Fault(_)) if !self.has_guard() => return Ok(()),
+            Err(AskError::Exception(cause) | AskError::Fault(Error { message: cause, .. })) => {
+                format!("A guard could not judge the call: {cause}")
+            }
         };
         tracing::debug!(host = "pi", hook = "tool_call", call = call.id, "a hook blocked a call");
         Err(Blocked(reason))
@@ -243,7 +259,25 @@ impl StepHook for PiStepHook {
     }
 
     async fn end_step(&self, has_answered: bool) -> StepChanges {
-        self.changes(self.request("end_step", || json!({"has_answered": has_answered})).await)
+        let (members, is_commanded) = (&self.extension_set.members, &self.process().is_commanded);
+        let params = || json!({"has_answered": has_answered});
+        let mut reply = self.try_request("end_step", params, members.hook_timeout()).await;
+        if reply.as_ref().is_ok_and(|reply| reply["has_settled"] == true) {
+            // What a command does between two runs is no hook.
+            reply = self.try_request("next_run", || json!({}), members.host_env.call_timeout()).await;
+        }
+        match reply {
+            Ok(reply) => {
+                is_commanded.store(reply["is_commanded"] == true, Ordering::Relaxed);
+                self.changes(reply)
+            }
+            Err(error) if is_commanded.load(Ordering::Relaxed) => {
+                let cause = error.into_error(|exception| Error::new(Kind::Extension, exception)).message;
+                let failure = Error::new(Kind::Extension, format!("a command did not finish: {cause}"));
+                StepChanges { failure: Some(failure), ..StepChanges::default() }
+            }
+            Err(_) => StepChanges::default(),
+        }
     }
 
     async fn end(&self, status: Status, keeps_host: bool) -> Additions {
@@ -258,10 +292,12 @@ impl StepHook for PiStepHook {
                 Additions::deserialize(self.request("end", || json!({"outcome": outcome})).await).unwrap_or_default();
         }
         *self.process().run.lock() = Value::Null;
+        self.process().is_commanded.store(false, Ordering::Relaxed);
         self.process().set_in_turn(false);
         if !keeps_host {
             added.extend(self.end_session("quit").await);
         }
+        self.process().end_loan();
         added
     }
 

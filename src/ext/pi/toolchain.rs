@@ -13,13 +13,19 @@ use crate::settings::keys;
 
 const PACKAGE: &str = "@earendil-works/pi-coding-agent";
 /// Exact, since the host uses a file that the package does not export.
-const VERSION: &str = "1.10.0";
+const VERSION: &str = "1.11.0";
 const MIN_NODE: (u32, u32) = (22, 19);
 const QUIET_INSTALL: [&str; 5] = ["install", "--no-audit", "--no-fund", "--loglevel=error", "--ignore-scripts"];
 
 macro_rules! scripts {
-    ($($name:literal),*) => { [$((concat!($name, ".mjs"), include_str!(concat!("host/", $name, ".mjs")))),*] };
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("host/", $name)))),*] };
 }
+
+const SCRIPTS: &[(&str, &str)] = scripts!(
+    "additions.mjs" "channel.mjs" "child.cjs" "commands.mjs" "compaction.mjs" "lent-models.cjs" "loading.mjs" "main.mjs"
+    "mirror.mjs" "models.mjs" "prompts.mjs" "providers.mjs" "queue.mjs" "run.mjs" "session.mjs" "session-files.mjs"
+    "state.mjs" "tools.mjs" "tree.mjs" "ui.mjs"
+);
 
 pub(super) fn node(host_env: &HostEnv) -> Result<PathBuf, Fault> {
     let name = host_env.settings.get(keys::PI_NODE).unwrap_or("node");
@@ -31,20 +37,7 @@ pub(super) fn node(host_env: &HostEnv) -> Result<PathBuf, Fault> {
 /// A host that has yet to load anything, and the folder of pi's package.
 pub(super) async fn start(host_env: &HostEnv, callbacks: Arc<dyn Callbacks>) -> Result<(Arc<Channel>, PathBuf), Fault> {
     let node = node(host_env)?;
-    let scripts = scripts![
-        "main",
-        "channel",
-        "state",
-        "loading",
-        "mirror",
-        "session",
-        "prompts",
-        "run",
-        "tools",
-        "providers",
-        "ui"
-    ];
-    let folder = cached_folder::of_scripts("pi-host", &scripts)?;
+    let folder = cached_folder::of_scripts("pi-host", SCRIPTS)?;
     let command = [&node, &folder.join("main.mjs"), &folder.with_file_name("node-code")];
     let command = command.map(|path| path.to_string_lossy().into_owned()).into();
     let mut variables = host_env.variables();

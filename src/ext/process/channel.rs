@@ -43,6 +43,11 @@ pub trait Callbacks: Send + Sync {
 
     /// Comes in order, and before the reply that follows it.
     fn notice(&self, method: &str, params: Value);
+
+    /// Whether the host is known to be at work, though it sends nothing. No deadline passes meanwhile.
+    fn is_host_at_work(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Deserialize)]
@@ -67,6 +72,7 @@ pub struct Channel {
     next_id: AtomicU64,
     /// How the host broke the protocol, if that is why its side was closed.
     violation: OnceLock<String>,
+    unprompted: Arc<dyn Callbacks>,
 }
 
 impl Channel {
@@ -102,8 +108,14 @@ impl Channel {
         tracing::debug!(host = child.name, program = command.first(), "started a host");
         let (outgoing, lines) = mpsc::unbounded_channel();
         let waiting = Mutex::new(Some(HashMap::new()));
-        let channel =
-            Arc::new(Self { child, outgoing, waiting, next_id: AtomicU64::new(1), violation: OnceLock::new() });
+        let channel = Arc::new(Self {
+            child,
+            outgoing,
+            waiting,
+            next_id: AtomicU64::new(1),
+            violation: OnceLock::new(),
+            unprompted: unprompted.clone(),
+        });
         runtime::spawn(write_lines(writer, lines));
         runtime::spawn(route_frames(reader, Arc::downgrade(&channel), unprompted));
         Ok(channel)
@@ -148,6 +160,9 @@ impl Channel {
                 Some(()) = answering.next() => continue,
                 frame = frames.recv() => frame,
                 Some(expired) = async { tokio::time::sleep(silence?.duration).await; silence } => {
+                    if self.unprompted.is_host_at_work() {
+                        continue;
+                    }
                     return Err(Fault::late(expired).into());
                 }
             };

@@ -124,7 +124,13 @@ impl Host for PythonHost {
         let requester = Requester { registration, services, call: None };
         let details = self.process.details(registration);
         match task {
-            HostTask::TerminalInput(_) | HostTask::BeforeFork | HostTask::Wake => Ok(Value::Null),
+            HostTask::TerminalInput(_)
+            | HostTask::BeforeFork
+            | HostTask::Wake
+            | HostTask::Key(_)
+            | HostTask::Registered
+            | HostTask::HandOver
+            | HostTask::TakeOver => Ok(Value::Null),
             HostTask::Prefetch if self.process.state.host_env.settings.get(keys::PYTHON_SDK).is_some() => {
                 Ok(Value::Null)
             }
@@ -143,6 +149,7 @@ impl Host for PythonHost {
             HostTask::Shortcut(index) => {
                 match outcome(self.process.request(requester, "run_keybinding", json!({"index": index})).await?) {
                     CommandOutcome::Answer(text, _) => Ok(text.into()),
+                    CommandOutcome::Unknown => Ok(Value::Null),
                     CommandOutcome::Failed(text) | CommandOutcome::Prompt(text) | CommandOutcome::WrongUsage(text) => {
                         Err(RequestError::Refused(text))
                     }

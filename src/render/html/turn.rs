@@ -47,6 +47,9 @@ fn block(block: &Block, turn: &[Block]) -> String {
         Content::Tool(call) => tool_call(call) + &presented(&activity::markdown(call, turn)),
         Content::Compaction { summary, .. } => aside("The earlier messages were summarized for the model", summary),
         Content::Check { name, verdict, output } => printed(&check_line(name, *verdict), output),
+        Content::Messages { messages, replaces_history } => {
+            printed("An extension told the model", &crate::protocol::given_text(messages, *replaces_history))
+        }
         Content::Note { .. } => String::new(),
         Content::Instruction { text, .. } => printed("vis told the model", text),
     }

@@ -92,6 +92,11 @@ pub(super) fn turn_steps(steps: &mut Steps, stored: &StoredTurn, usage: Usage, e
     for blocks in turn.content.chunk_by(is_same_reply) {
         own.push(match &blocks[0].content {
             Content::Note { .. } => continue,
+            Content::Messages { messages, replaces_history } => json!({
+                "source": "system",
+                "message": crate::protocol::given_text(messages, *replaces_history),
+                "extra": {"messages": messages, "replaces_history": replaces_history},
+            }),
             Content::Instruction { text, .. } => json!({"source": "system", "message": text}),
             Content::Compaction { summary, kept_steps, .. } => json!({
                 "source": "system",

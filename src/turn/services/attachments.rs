@@ -4,7 +4,8 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
 
 use crate::protocol::{
-    Attachment, AttachmentChoice, AttachmentKind, Audience, Caller, Context, Error, Kind, NewAttachment, Result, Upload,
+    Attachment, AttachmentChoice, AttachmentKind, Audience, Caller, Context, Error, GivenFile, Kind, NewAttachment,
+    Result, Upload,
 };
 use crate::secret::Redactor;
 use crate::session::upload::{self, MAX_UPLOAD_BYTES};
@@ -58,6 +59,12 @@ impl AttachmentAccess<'_> {
         let mut media = self.get(choice, caller)?.media;
         self.session.load_bytes(&mut media)?;
         Ok(BASE64_STANDARD.encode(media.bytes).into())
+    }
+
+    /// As the model was given them.
+    pub fn of_turn(&self, turn_id: &str) -> Result<Vec<GivenFile>> {
+        let files = self.session.turn(turn_id)?.attachments.into_iter().filter_map(|attachment| attachment.for_model);
+        files.map(|mut file| self.session.load_bytes(&mut file).map(|()| GivenFile::of(&file))).collect()
     }
 
     pub fn show(&self, choice: &AttachmentChoice) -> Result<Value> {

@@ -1,6 +1,7 @@
 //! What extensions, and the model's own code, may ask of the turn or the command that they serve.
 
 mod attachments;
+mod lent_model;
 mod sessions;
 mod turn_services;
 

@@ -1,6 +1,6 @@
 //! The way back up from a tool, a hook or a host to its turn.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -8,21 +8,23 @@ use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 
 use super::attachments::AttachmentAccess;
+use super::lent_model::LentModel;
 use super::sessions::{ServedSession, SessionAccess};
 use crate::app::{Reporter, Vis};
 use crate::ext::{Dispatcher, Extensions};
 use crate::notebook::agents::AgentDefinition;
 use crate::protocol::{
-    Arguments, Call, Caller, Cancel, Context, Error, EventBody, HostContext, Kind, Model, Operation, Result, Services,
-    ToolOutput, new_id,
+    Arguments, Call, Caller, Cancel, Context, Error, EventBody, HostContext, Kind, Model, ModelChoice, Operation,
+    Provider, Result, Services, ToolOutput, new_id,
 };
-use crate::provider::merge;
+use crate::provider::{self, merge};
 use crate::secret::Redactor;
 use crate::settings::Settings;
 use crate::tool::{self, ToolContext};
 use crate::turn::chosen_model::provider_of;
 use crate::turn::config::TurnConfig;
 use crate::turn::input::{ExtensionCaller, Inherited, RunTurn, TurnOrigin};
+use crate::turn::model_opener::ModelOpener;
 use crate::turn::options::TurnOptions;
 use crate::turn::recorder::Inbox;
 use crate::turn::subagents::{Delegation, Delegator};
@@ -44,6 +46,8 @@ pub struct TurnServices {
     tools: Mutex<Option<ToolsInUse>>,
     /// What extensions add to the `session` of `python_execution`.
     facts: Mutex<Map<String, Value>>,
+    /// That of the turn's own model, for which any URL and key were given. An agent's model may be another's.
+    pub own_provider: OnceLock<String>,
 }
 
 #[derive(Clone)]
@@ -78,6 +82,7 @@ impl TurnServices {
             inbox,
             tools: Mutex::default(),
             facts: Mutex::default(),
+            own_provider: OnceLock::new(),
         })
     }
 
@@ -180,9 +185,15 @@ impl TurnServices {
         let flags = in_use.map(|tools| tools.extensions.flag_values(&self.config.extensions.flags)).transpose()?;
         let built_in: Vec<_> = tool::ALL_TOOLS.into_iter().filter_map(tool::describe).map(|(spec, _)| spec).collect();
         let turns = self.session.as_ref().map(|session| session.handle()?.started_turns()).transpose()?;
+        let model = in_use.and_then(|tools| tools.model.as_ref());
+        let usable =
+            |tools: &ToolsInUse| provider::usable_models(model, &tools.extensions.provider_tables(), &self.settings);
         Ok(json!({
+            "is_in_turn": self.inbox.is_open(),
+            "keeps_hosts": self.config.origin.keeps_hosts,
+            "models": in_use.map(usable).transpose()?.unwrap_or_default(),
             "flags": flags.unwrap_or_default(),
-            "model": in_use.and_then(|tools| tools.model.as_ref()),
+            "model": model,
             "reasoning": self.config.model.reasoning,
             "is_literal": self.config.prompt.is_literal,
             "place": self.host_context(),
@@ -223,6 +234,14 @@ impl TurnServices {
         serde_json::from_str(&reply.unwrap_or_default()).or_kind(Kind::Io, || "the gateway failed".into())
     }
 
+    async fn start_turn(&self, prompt: String) -> Result<Value> {
+        let refusal = || Error::new(Kind::Usage, "an extension can start a turn only in `vis chat`");
+        let start = self.config.origin.start_turn.clone().ok_or_else(refusal)?;
+        let session_id = self.session_access().served()?.id.clone();
+        let started = tokio::task::spawn_blocking(move || start(&session_id, &prompt)).await;
+        started.or_kind(Kind::Io, || "cannot start the turn".into())?.map(|()| Value::Null)
+    }
+
     /// What only an extension may ask for. Its state is in the store on disk, also for an ephemeral turn.
     async fn perform_for(&self, extension: &str, operation: Operation) -> Result<Value> {
         let views = self.vis.views();
@@ -236,6 +255,8 @@ impl TurnServices {
             Operation::StateKeys {} => json!(self.vis.store()?.state_keys(extension)?),
             Operation::Request { frame } => self.ask_gateway(extension, frame).await?,
             Operation::Situation {} => self.turn_state()?,
+            Operation::TurnFiles { turn_id } => json!(self.attachment_access()?.of_turn(&turn_id)?),
+            Operation::StartTurn { prompt } => self.start_turn(prompt).await?,
             Operation::SetTitle { title } => {
                 json!(self.session_access().served()?.handle()?.rename(Some(&title), None)?)
             }
@@ -303,6 +324,20 @@ impl Services for TurnServices {
             Err(ended) => Err(ended),
         };
         outcome.unwrap_or_else(|refusal| ToolOutput::error(refusal.message))
+    }
+
+    fn lend_model(self: Arc<Self>, choice: &ModelChoice) -> Result<Box<dyn Provider>> {
+        let in_use = self.tools_in_use()?;
+        let opener = ModelOpener {
+            vis: &self.vis,
+            config: &self.config,
+            settings: &self.settings,
+            redactor: &self.redactor,
+            extensions: &in_use.extensions,
+            services: self.clone(),
+        };
+        let provider = opener.open_chosen(choice, self.own_provider.get())?;
+        Ok(Box::new(LentModel { provider, inbox: self.inbox() }))
     }
 
     async fn perform(&self, caller: Caller<'_>, operation: Operation) -> Result<Value> {

@@ -25,7 +25,7 @@ pub use forge::{Fault, Forge};
 pub use machine::{Machine, User};
 pub use mcp::MCP_SERVER;
 pub use model_server::{Gate, ModelServer, Received, Reply, Wire};
-pub use pi::{example, pi_package};
+pub use pi::{example, npm_package, pi_package};
 pub use python::{extension, lab, python};
 pub use reviews::{bug_finder, bugs_in, finding, review_of};
 pub use running::{Running, column, wait_until_gone};

@@ -13,7 +13,19 @@ pub fn example(name: &str) -> String {
     if folder.is_dir() { folder } else { folder.with_extension("ts") }.to_str().unwrap().to_owned()
 }
 
+/// A third party's package, as `scripts/install-peers` has it.
+pub fn npm_package(name: &str) -> String {
+    test_tool(&format!("peers/{name}/node_modules/{name}")).to_str().unwrap().to_owned()
+}
+
 impl Scratch {
+    /// Gives these models of the scripted provider a price of a dollar for 1,000 tokens of input.
+    pub fn with_priced(self, ids: &[&str]) -> Self {
+        let row = |id| format!("providers.openai-compatible.models.{id}.price = {{input = 1000, output = 0}}\n");
+        self.write(self.vis_home().join("settings.toml"), ids.iter().map(row).collect::<String>());
+        self
+    }
+
     pub fn with_node(self) -> Self {
         let path = format!("{}:{}", test_tool("peers").join("node/bin").display(), std::env::var("PATH").unwrap());
         self.with_cache().env("PATH", path).env("VIS_PI_PACKAGE", pi_package().to_str().unwrap())

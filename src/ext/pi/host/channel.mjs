@@ -36,7 +36,7 @@ export function ask(method, params) {
   return new Promise((resolve, reject) => asked.set(id, { resolve, reject }));
 }
 
-/** For work that outlasts the request that began it. @param {() => unknown} work */
+/** For work that outlasts the request that began it. @template T @param {() => T} work */
 export const detached = (work) => serving.exit(work);
 
 /** @param {number} id @param {Handler} handler @param {unknown} params @param {Promise<unknown>} earlier */

@@ -1,8 +1,9 @@
 // The host of pi's extensions: pi's own loader and runner, driven by vis.
 import module from "node:module";
 import { serve, words } from "./channel.mjs";
+import { capturePrinting, command } from "./commands.mjs";
 import { load } from "./loading.mjs";
-import { command, input } from "./prompts.mjs";
+import { input } from "./prompts.mjs";
 import { stream } from "./providers.mjs";
 import * as run from "./run.mjs";
 import { enter, shutDown } from "./session.mjs";
@@ -19,6 +20,7 @@ function stray(error) {
   reportFailure(state.sources.find((it) => trace.includes(it.path))?.path ?? "pi", `threw ${words(error)}`);
 }
 process.on("uncaughtException", stray).on("unhandledRejection", stray);
+capturePrinting();
 
 serve({
   hello: () => ({ protocol: 1, node: process.versions.node }),
@@ -34,6 +36,7 @@ serve({
   delta: run.delta,
   replied: run.replied,
   end_step: run.endStep,
+  next_run: run.nextRun,
   end: run.end,
   tool_start: tools.start,
   tool_call: tools.check,

@@ -1,7 +1,7 @@
 // Extensions' providers. vis speaks to one with a base URL itself; one with `streamSimple` runs here.
 import { tell } from "./channel.mjs";
 import { withCustomTypes } from "./mirror.mjs";
-import { state } from "./state.mjs";
+import { emit, state } from "./state.mjs";
 
 /** @type {Record<string, string>} */
 const WIRES = { "openai-completions": "chat", "openai-responses": "responses", "anthropic-messages": "messages" };
@@ -45,7 +45,7 @@ export function declareProvider(name, config) {
 }
 
 /** Gives the whole message. @param {any} request @param {AbortSignal} signal */
-export async function stream({ provider, id, system, messages, tools }, signal) {
+export async function stream({ provider, id, system, messages, tools, options, is_step: isStep }, signal) {
   const { modelRegistry } = state.runner;
   const config = state.providers.get(provider);
   const model = modelRegistry.find(provider, id) ?? {
@@ -67,8 +67,18 @@ export async function stream({ provider, id, system, messages, tools }, signal) 
     tools: toolsAdded,
     messages: [{ role: "system", content: system, toolsAdded }, ...history],
   };
-  const apiKey = await modelRegistry.getApiKeyForProvider(provider);
-  for await (const event of config.streamSimple(model, context, { apiKey, signal })) {
+  const { apiKey, headers = {} } = await modelRegistry.getApiKeyAndHeaders(model);
+  const all = {
+    ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== null)),
+    apiKey: apiKey ?? (await modelRegistry.getApiKeyForProvider(provider)),
+    headers: isStep ? await state.runner.emitBeforeProviderHeaders(headers) : headers,
+    signal,
+    ...(isStep && {
+      onPayload: (/** @type {unknown} */ payload) => state.runner.emitBeforeProviderRequest(payload),
+      onResponse: (/** @type {object} */ response) => emit("after_provider_response", response),
+    }),
+  };
+  for await (const event of config.streamSimple(model, context, all)) {
     if (event.type === "done" || event.type === "error") return event.message ?? event.error;
     tell("streamed", { type: event.type, part: event.contentIndex, text: event.delta });
   }

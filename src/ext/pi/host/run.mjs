@@ -1,10 +1,16 @@
 // The events of a run, in pi's order. A turn of pi's is a step of vis's.
-import { addMessage, assistantMessage, mirrorMessage, takeAdditions, textContent, withCustomTypes } from "./mirror.mjs";
+import { takeAdditions } from "./additions.mjs";
+import { abandonCommands, commands, unlessWaiting } from "./commands.mjs";
+import { compactIfAsked } from "./compaction.mjs";
+import { addMessage, assistantMessage, mirrorMessage, mirrorPrompt, withCustomTypes } from "./mirror.mjs";
+import { hasUnusedChoice, takeModel } from "./models.mjs";
+import { nextPrompt, takePrompt } from "./prompts.mjs";
+import { dropTriggers, wakeIfWanted } from "./queue.mjs";
 import { systemOptions } from "./session.mjs";
-import { emit, reportFailure, state, textOf } from "./state.mjs";
+import { emit, imagesOf, reportFailure, state, textOf, warn } from "./state.mjs";
 import { batch, takeToolset } from "./tools.mjs";
 
-/** @type {{index: number, hasStarted: boolean, messages: any[], reply: any, replyId?: string, partial: any, open?: number}} */
+/** @type {{index: number, hasStarted: boolean, messages: any[], reply: any, replyId?: string, partial: any, open?: number, output?: unknown}} */
 const run = { index: 0, hasStarted: false, messages: [], reply: undefined, partial: undefined };
 
 /** Tells of a whole message, and gives it as the handlers leave it. @param {any} message */
@@ -34,21 +40,61 @@ async function deliver(isDue) {
   return due.length > 0;
 }
 
-/** @param {{system: string, prompt: string, tools: any[]}} params */
-export async function begin({ system, prompt, tools }) {
-  state.situation.tools = tools;
-  state.system = system;
-  const trigger = { messageType: "user", prompt };
-  const { messages, systemPromptOptions: options } = await state.runner.emitBeforeAgentStart(trigger, systemOptions());
+/** Adds the messages that must not prolong a run. */
+function addQuietMessages() {
+  for (const { message } of state.queue.filter((it) => it.deliverAs === "quiet")) addMessage(message);
+  state.queue = state.queue.filter((it) => it.deliverAs !== "quiet");
+}
+
+/** Gives the system prompt if it is not the one before. @param {any} message @param {(message: any) => void} keep */
+async function startRun(message, keep) {
+  const [before, images] = [state.system, imagesOf(message.content)];
+  Object.assign(state, { isBusy: true, system: state.ownSystem });
+  const trigger =
+    message.role === "user"
+      ? { messageType: "user", prompt: textOf(message.content), images: images.length ? images : undefined }
+      : { messageType: "custom", message };
+  const given = systemOptions();
+  const tools = given.selectedTools.join();
+  const { messages, systemPromptOptions: options } = await state.runner.emitBeforeAgentStart(trigger, given);
+  if (options.selectedTools.join() !== tools) state.activeTools = [...options.selectedTools];
   const sections = Object.entries(options.sections).map(([name, text]) => text && `<${name}>\n${text}\n</${name}>`);
   const parts = [options.customPrompt, options.appendSystemPrompt, options.promptGuidelines.join("\n"), ...sections];
   state.system = options.forceSystemPrompt ?? parts.filter(Boolean).join("\n\n");
+  addQuietMessages();
   await startStep();
   await announce({ role: "system", content: state.system, timestamp: Date.now() });
-  mirrorMessage(await announce({ role: "user", content: textContent(prompt), timestamp: Date.now() }));
-  await deliver((it) => it.deliverAs !== "followUp");
-  for (const message of messages) addMessage(await announce({ role: "custom", ...message, timestamp: Date.now() }));
-  return { system: state.system === system ? null : state.system, toolset: takeToolset(), ...takeAdditions() };
+  keep(await announce(message));
+  await deliver((it) => !["followUp", "quiet"].includes(it.deliverAs));
+  for (const added of messages) addMessage(await announce({ role: "custom", ...added, timestamp: Date.now() }));
+  return state.system === before ? null : state.system;
+}
+
+/** What vis needs before its next step. @param {boolean} goesOn */
+const changes = async (goesOn, replacesHistory = false) => ({
+  goes_on: goesOn,
+  is_commanded: commands.running.size > 0,
+  model: goesOn ? takeModel() : null,
+  toolset: takeToolset(),
+  ...(await takeAdditions(replacesHistory)),
+});
+
+/** @param {{system: string, prompt: string, tools: any[]}} params */
+export async function begin({ system, prompt, tools }) {
+  state.situation.tools = tools;
+  state.system = state.ownSystem = system;
+  await compactIfAsked();
+  const { message, kept, isPlain, dropsFiles } = takePrompt(prompt);
+  const changed = await startRun(message, () => mirrorPrompt(kept, isPlain));
+  return { system: changed, ...(await changes(true, dropsFiles)) };
+}
+
+/** After a run has settled: waits for the commands that are at work, and starts any run that they ask for. */
+export async function nextRun() {
+  const message = await nextPrompt();
+  if (message) return { system: await startRun(message, addMessage), ...(await changes(true)) };
+  const failure = commands.failure && `/${commands.failure.name} failed: ${commands.failure.cause}`;
+  return { failure, output: run.output, ...(await changes(false)) };
 }
 
 /** Gives the request as the handlers want it, if they change it. @param {{system: string, messages?: any[]}} params */
@@ -157,12 +203,14 @@ async function boundary(event) {
 
 /** @param {string} outcome @returns {Promise<boolean>} Whether the run goes on after all. */
 async function settle(outcome) {
-  await emit("agent_end", { messages: run.messages });
+  await unlessWaiting(() => emit("agent_end", { messages: run.messages }));
   const isWanted = await boundary({ type: "agent_before_settle", outcome });
   state.isRunning = false;
+  addQuietMessages();
   if (outcome === "completed" && (isWanted || (await deliver((it) => it.deliverAs !== "nextTurn")))) return true;
-  await emit("agent_settled", { aborted: outcome === "aborted" });
-  return outcome === "completed" && deliver((it) => it.startsRun);
+  state.isBusy = false;
+  await unlessWaiting(() => emit("agent_settled", { aborted: outcome === "aborted" }));
+  return false;
 }
 
 /** @param {{has_answered: boolean}} params */
@@ -180,20 +228,30 @@ export async function endStep({ has_answered: hasAnswered }) {
     outcome,
   });
   run.hasStarted = false;
+  addQuietMessages();
+  if (outcome === "completed") await compactIfAsked();
   goesOn =
     outcome === "completed" &&
     ((await deliver((it) => it.deliverAs === "steer")) || goesOn || !(hasAnswered || isTerminated));
   goesOn ||= outcome === "completed" && (await deliver((it) => it.deliverAs === "followUp"));
   goesOn ||= await settle(outcome);
-  const output = isTerminated ? results.at(-1)?.message.details : undefined;
-  return { goes_on: goesOn, is_aborted: outcome === "aborted", output, toolset: takeToolset(), ...takeAdditions() };
+  run.output = isTerminated ? results.at(-1)?.message.details : undefined;
+  if (!goesOn && outcome === "completed") return { has_settled: true };
+  return { is_aborted: outcome === "aborted", ...(await changes(goesOn)) };
 }
 
 /** For every turn, however it ends. @param {{outcome: string}} params */
 export async function end({ outcome }) {
   if (outcome !== "completed") state.abort.abort();
   if (state.isRunning) await settle(outcome === "completed" ? "aborted" : outcome);
-  batch.length = 0;
-  run.hasStarted = false;
+  abandonCommands();
+  Object.assign(state, { isBusy: false, isInTurn: false, said: undefined });
+  [batch.length, run.hasStarted, commands.failure] = [0, false, undefined];
+  if (outcome === "completed") wakeIfWanted();
+  else dropTriggers();
+  if (outcome === "completed" && !state.situation.keeps_hosts && hasUnusedChoice())
+    warn(
+      "The model or thinking level that an extension chose ends with this turn; -m and --reasoning choose the next.",
+    );
   return takeAdditions();
 }

@@ -1,9 +1,14 @@
 // What `pi` and `ctx` do, and the start and end of the session.
-import { ask, tell, words } from "./channel.mjs";
+import { takeAdditions } from "./additions.mjs";
+import { ask, detached, tell, words } from "./channel.mjs";
+import { compact } from "./compaction.mjs";
 import { loadResources } from "./loading.mjs";
-import { addMessage, rebuild, takeAdditions, textContent } from "./mirror.mjs";
-import { emit, reportFailure, state, textOf } from "./state.mjs";
+import { rebuild } from "./mirror.mjs";
+import { currentModel, isLent, lend, setModel, setThinkingLevel, thinkingLevel } from "./models.mjs";
+import { isIdle, sendMessage, sendUserMessage, waitForIdle } from "./queue.mjs";
+import { emit, reportFailure, state, warn } from "./state.mjs";
 import { activeTools, allTools, callNested } from "./tools.mjs";
+import { fork, navigateTree, newSession, switchSession } from "./tree.mjs";
 import { userInterface } from "./ui.mjs";
 
 let hasStarted = false;
@@ -15,44 +20,12 @@ const unsupported = (name, why) => () => {
   throw new Error(`${name} is not supported in vis: ${why}`);
 };
 
-/** @param {any} message @param {any} [options] */
-function sendMessage(message, { deliverAs = "steer", triggerTurn = false } = {}) {
-  const custom = { role: "custom", content: [], display: true, ...message, timestamp: Date.now() };
-  if (state.isRunning || triggerTurn || deliverAs === "nextTurn") {
-    state.queue.push({ message: custom, deliverAs, startsRun: triggerTurn && deliverAs !== "nextTurn" });
-  } else {
-    addMessage(custom);
-    if (custom.display) state.said?.push(textOf(custom.content));
-  }
-}
-
-/** @param {any} content @param {any} [options] */
-function sendUserMessage(content, { deliverAs = "steer", expandPromptTemplates: expands = false } = {}) {
-  const message = { role: "user", content: textContent(textOf(content)), timestamp: Date.now() };
-  state.queue.push({ message, deliverAs, startsRun: true, expands });
-}
-
-function model() {
-  if (!state.situation.model) return undefined;
-  const { provider, id, context_window: contextWindow, max_output_tokens: maxTokens } = state.situation.model;
-  return (
-    state.runner.modelRegistry.find(provider, id) ?? {
-      provider,
-      id,
-      name: id,
-      input: ["text"],
-      contextWindow,
-      maxTokens,
-    }
-  );
-}
-
 function contextUsage() {
-  const contextWindow = model()?.contextWindow;
+  const contextWindow = currentModel()?.contextWindow;
   const last = state.runner.sessionManager
-    .getEntries()
-    .findLast((/** @type {any} */ it) => it.message?.usage?.totalTokens);
-  const tokens = last?.message.usage.totalTokens ?? null;
+    .getBranch()
+    .findLast((/** @type {any} */ it) => it.type === "compaction" || it.message?.usage?.totalTokens);
+  const tokens = last?.message?.usage.totalTokens ?? null;
   return contextWindow ? { tokens, contextWindow, percent: tokens && (100 * tokens) / contextWindow } : undefined;
 }
 
@@ -64,8 +37,6 @@ export const systemOptions = () => ({
 
 export function bind() {
   const { runner } = state;
-  const byFlag = "a turn's options choose it";
-  const bySession = "a turn keeps its session; use `vis sessions fork` or another `vis turn`";
   userInterface.theme = runner.getUIContext().theme;
   runner.onError((/** @type {any} */ it) => reportFailure(it.extensionPath, `failed in ${it.event}: ${it.error}`));
   runner.bindCore(
@@ -74,7 +45,7 @@ export function bind() {
       sendUserMessage,
       appendEntry: (/** @type {string} */ type, /** @type {unknown} */ data) =>
         void runner.sessionManager.appendCustomEntry(type, data),
-      appendUsage: unsupported("pi.appendUsage", "a turn's cost is that of its own requests"),
+      appendUsage: unsupported("pi.appendUsage", "a turn counts the requests that vis serves, and no others"),
       setSessionName(/** @type {string} */ name) {
         runner.sessionManager.appendSessionInfo(name);
         void ask("set_title", { title: name }).catch(() => {});
@@ -94,55 +65,98 @@ export function bind() {
           .map((/** @type {any} */ it) => ({ ...it, name: it.invocationName, source: "extension" })),
         ...state.templates.map((it) => ({ ...it, source: "prompt" })),
       ],
-      setModel: unsupported("pi.setModel", byFlag),
-      getThinkingLevel: () => (state.situation.reasoning ?? "none").replace("none", "off"),
-      setThinkingLevel: unsupported("pi.setThinkingLevel", byFlag),
+      setModel,
+      getThinkingLevel: thinkingLevel,
+      setThinkingLevel,
     },
     {
-      getModel: model,
+      getModel: currentModel,
       getScopedModels: () => [],
-      isIdle: () => !state.isRunning,
+      isIdle,
       isProjectTrusted: () => Boolean(state.situation.is_trusted),
       getSignal: () => (state.isRunning ? state.abort.signal : undefined),
       abort: () => state.abort.abort(),
-      hasPendingMessages: () => state.queue.length > 0,
+      hasPendingMessages: () => state.queue.some((it) => ["steer", "followUp"].includes(it.deliverAs)),
       shutdown: () =>
         tell("notify", { level: "info", text: "An extension asked to shut down, which vis does when the turn ends." }),
       getContextUsage: contextUsage,
-      compact: unsupported("ctx.compact", "it compacts by itself when the window fills"),
+      compact,
       getSystemPrompt: () => state.system,
       getSystemPromptOptions: systemOptions,
       executeTool: callNested,
       getCallableTools: allTools,
     },
   );
-  runner.bindCommandContext({
-    waitForIdle: async () => {},
-    newSession: unsupported("ctx.newSession", bySession),
-    fork: unsupported("ctx.fork", bySession),
-    navigateTree: unsupported("ctx.navigateTree", bySession),
-    switchSession: unsupported("ctx.switchSession", bySession),
-    reload: () => ask("reload", {}),
-  });
+  const reload = () => ask("reload", {});
+  runner.bindCommandContext({ waitForIdle, newSession, fork, navigateTree, switchSession, reload });
+  refuseLateModels(runner.runtime);
 }
 
-/** Once for each turn, before all else. @param {any} situation */
-export async function enter(situation) {
+/** vis has chosen its providers by the time that a session starts. @param {any} runtime */
+function refuseLateModels(runtime) {
+  for (const method of ["registerProvider", "registerNativeProvider", "unregisterProvider"]) {
+    const original = runtime[method];
+    runtime[method] = (/** @type {any} */ provider, /** @type {any[]} */ ...rest) => {
+      const name = provider.id ?? provider;
+      if (isLent(name)) warn(`An extension changed the provider ${name} after it loaded, which vis does not support.`);
+      else original(provider, ...rest);
+    };
+  }
+  runtime.registerVirtualModel = unsupported("pi.registerVirtualModel", "choose a model with pi.setModel");
+}
+
+/** vis must know of a guard even if the host dies in the next moment. */
+function tellRegistered() {
   const { runner } = state;
-  Object.assign(state, { situation, system: situation.system ?? "", abort: new AbortController() });
-  state.isRunning = Boolean(situation.is_running);
-  rebuild(situation.place.session_id, situation.turns);
+  const commands = [...runner.getRegisteredCommands(), ...state.templates];
+  const shortcuts = runner.extensions.flatMap((/** @type {any} */ it) => [...it.shortcuts.values()]);
+  const registered = {
+    has_guard: runner.hasHandlers("tool_call"),
+    commands: commands.map((it) => ({ name: it.invocationName ?? it.name, description: it.description ?? "" })),
+    shortcuts: shortcuts.map((/** @type {any} */ it) => ({ key: it.shortcut, label: it.description })),
+  };
+  detached(() => tell("registered", registered));
+}
+
+function watchRegistrations() {
+  tellRegistered();
+  for (const { handlers, commands, shortcuts } of state.runner.extensions)
+    for (const table of [handlers, commands, shortcuts])
+      table.set = (/** @type {string} */ key, /** @type {unknown} */ value) => {
+        Map.prototype.set.call(table, key, value);
+        tellRegistered();
+        return table;
+      };
+}
+
+function applySituation() {
+  const { runner, situation } = state;
   for (const [name, value] of Object.entries(situation.flags ?? {})) runner.setFlagValue(name, value);
   runner.setUIContext(
     situation.place.is_attended ? userInterface : undefined,
     situation.place.is_attended ? "rpc" : "print",
   );
-  if (hasStarted) return;
+}
+
+/** Once for each turn, before all else. @param {any} situation */
+export async function enter(situation) {
+  const [system, isRunning] = [situation.system ?? "", Boolean(situation.is_running)];
+  Object.assign(state, { situation, system, ownSystem: system, isRunning, isBusy: isRunning });
+  Object.assign(state, { isInTurn: situation.is_in_turn, abort: new AbortController() });
+  lend();
+  rebuild(situation.place.session_id, situation.turns);
+  if (hasStarted) applySituation();
+  else await startSession({ reason: situation.is_reload ? "reload" : "startup" });
+}
+
+/** @param {{reason: string, previousSessionFile?: string}} event */
+export async function startSession(event) {
   hasStarted = true;
-  const reason = situation.is_reload ? "reload" : "startup";
-  await emit("session_start", { reason });
-  if (runner.hasHandlers("resources_discover"))
-    await discover(reason).catch((error) => reportFailure("pi", words(error)));
+  applySituation();
+  await emit("session_start", event);
+  if (state.runner.hasHandlers("resources_discover"))
+    await discover(event.reason === "reload" ? "reload" : "startup").catch((it) => reportFailure("pi", words(it)));
+  watchRegistrations();
 }
 
 /** @param {string} reason */
@@ -159,16 +173,8 @@ async function discover(reason) {
 
 /** @param {{reason: string}} params */
 export async function shutDown({ reason }) {
+  state.isShuttingDown = true;
   if (hasStarted) await emit("session_shutdown", { reason });
   hasStarted = false;
   return takeAdditions();
-}
-
-/** Commands have no terminal to notify, so what they say is their answer. @param {string[]} said */
-export function commandContext(said) {
-  const context = state.runner.createCommandContext();
-  const ui = Object.create(context.ui, {
-    notify: { value: (/** @type {string} */ text) => void said.push(String(text)) },
-  });
-  return Object.defineProperty(context, "ui", { value: ui });
 }

@@ -5,6 +5,8 @@ import { tell } from "./channel.mjs";
 export const state = {
   /** pi's own package. @type {any} */
   pi: undefined,
+  /** Where that package is. */
+  folder: "",
   /** @type {any} */
   runner: undefined,
   /** As vis has them: a name and a path, which may be a package's. @type {{name: string, path: string}[]} */
@@ -17,13 +19,21 @@ export const state = {
   providers: new Map(),
   /** Undefined until an extension chooses. @type {string[] | undefined} */
   activeTools: undefined,
+  /** The system prompt as vis made it, and as handlers have changed it for this run. */
+  ownSystem: "",
   system: "",
+  isInTurn: false,
+  /** From when a message starts a run until that has settled. */
+  isBusy: false,
+  /** Between `agent_start` and `agent_end`. */
   isRunning: false,
   abort: new AbortController(),
-  /** What waits to be sent to the model. @type {{message: any, deliverAs: string, startsRun: boolean, expands?: boolean}[]} */
+  /** What waits to be sent to the model. @type {{message: any, deliverAs: string, startsRun: boolean}[]} */
   queue: [],
-  /** What a command has told its user. @type {string[] | undefined} */
+  /** What a command has told its user, until it starts a run. @type {{text: string, level?: string}[] | undefined} */
   said: undefined,
+  openDialogs: 0,
+  isShuttingDown: false,
 };
 
 /** @param {string} root @param {string} path */
@@ -44,3 +54,9 @@ export const textOf = (content) =>
   typeof content === "string"
     ? content
     : (content ?? []).flatMap((/** @type {any} */ part) => (part.type === "text" ? [part.text] : [])).join("\n");
+
+/** @param {any} content @returns {any[]} */
+export const imagesOf = (content) => (Array.isArray(content) ? content.filter((part) => part.type === "image") : []);
+
+/** @param {string} text */
+export const warn = (text) => tell("notify", { level: "warning", text });

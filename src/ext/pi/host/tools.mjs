@@ -13,6 +13,9 @@ export const batch = [];
 const terminating = new Set();
 let toldToolset = "";
 
+/** Other tools may call such a tool, and the model is offered it only once it is made active. @param {any} tool */
+const isIndirect = (tool) => ["codemode", "deferred"].includes(tool.exposure);
+
 /** @param {any} tool */
 export const declareTool = (tool) => ({
   name: tool.name,
@@ -20,7 +23,7 @@ export const declareTool = (tool) => ({
   tag: tool.annotations?.readOnlyHint ? "observation" : "mutation",
   input_schema: { type: "object", ...tool.parameters },
   output_schema: tool.outputSchema,
-  is_hidden: tool.defaultActive === false || tool.exposure === "hidden",
+  is_hidden: tool.defaultActive === false || tool.exposure === "hidden" || isIndirect(tool),
 });
 
 /** @returns {any[]} */
@@ -38,18 +41,18 @@ export function allTools() {
 
 /** @returns {string[]} */
 export function activeTools() {
-  const offered = [
-    ...state.situation.tools,
-    ...ownTools()
-      .map(declareTool)
-      .filter((it) => !it.is_hidden),
-  ];
-  return [...new Set(state.activeTools ?? offered.map((it) => it.name))];
+  const own = ownTools().map(declareTool);
+  const isOffered = (/** @type {string} */ name) => !own.find((it) => it.name === name)?.is_hidden;
+  return [...new Set(state.activeTools ?? [...state.situation.tools, ...own].map((it) => it.name).filter(isOffered))];
 }
 
 /** The tools as extensions have left them; null if vis knows that already. */
 export function takeToolset(isNeeded = false) {
-  const toolset = { declared: ownTools().map(declareTool), active: state.activeTools };
+  const [own, active] = [ownTools(), state.activeTools];
+  const isUnlisted = (/** @type {any} */ it) =>
+    active ? isIndirect(it) && !active.includes(it.name) : declareTool(it).is_hidden;
+  const hidden = own.filter(isUnlisted).map((it) => it.name);
+  const toolset = { declared: own.map(declareTool), active: active && [...active, ...hidden], hidden };
   const isNews = isNeeded || JSON.stringify(toolset) !== toldToolset;
   toldToolset = JSON.stringify(toolset);
   return isNews ? toolset : null;

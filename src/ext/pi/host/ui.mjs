@@ -20,6 +20,14 @@ const show = (type, kind, id, fields) =>
 
 /** Undefined if the person backs out. @param {string} title @param {object} field @param {any} [options] */
 async function dialog(title, field, options) {
+  // The chat waits for a shutdown, and reads no answer meanwhile.
+  if (state.isShuttingDown && state.situation.keeps_hosts) return undefined;
+  state.openDialogs++;
+  return showForm(title, field, options).finally(() => state.openDialogs--);
+}
+
+/** @param {string} title @param {object} field @param {any} [options] */
+async function showForm(title, field, options) {
   const id = randomUUID();
   const nodes = [{ id: "value", name: "value", label: title, is_required: false, ...field }];
   await show("open", "input", id, { view: { id, title, nodes, created_at: Date.now() } });
