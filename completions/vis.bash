@@ -214,6 +214,12 @@ _vis() {
             vis__subcmd__ext,list)
                 cmd="vis__subcmd__ext__subcmd__list"
                 ;;
+            vis__subcmd__ext,login)
+                cmd="vis__subcmd__ext__subcmd__login"
+                ;;
+            vis__subcmd__ext,logout)
+                cmd="vis__subcmd__ext__subcmd__logout"
+                ;;
             vis__subcmd__ext,new)
                 cmd="vis__subcmd__ext__subcmd__new"
                 ;;
@@ -240,6 +246,12 @@ _vis() {
                 ;;
             vis__subcmd__ext__subcmd__help,list)
                 cmd="vis__subcmd__ext__subcmd__help__subcmd__list"
+                ;;
+            vis__subcmd__ext__subcmd__help,login)
+                cmd="vis__subcmd__ext__subcmd__help__subcmd__login"
+                ;;
+            vis__subcmd__ext__subcmd__help,logout)
+                cmd="vis__subcmd__ext__subcmd__help__subcmd__logout"
                 ;;
             vis__subcmd__ext__subcmd__help,new)
                 cmd="vis__subcmd__ext__subcmd__help__subcmd__new"
@@ -381,6 +393,12 @@ _vis() {
                 ;;
             vis__subcmd__help__subcmd__ext,list)
                 cmd="vis__subcmd__help__subcmd__ext__subcmd__list"
+                ;;
+            vis__subcmd__help__subcmd__ext,login)
+                cmd="vis__subcmd__help__subcmd__ext__subcmd__login"
+                ;;
+            vis__subcmd__help__subcmd__ext,logout)
+                cmd="vis__subcmd__help__subcmd__ext__subcmd__logout"
                 ;;
             vis__subcmd__help__subcmd__ext,new)
                 cmd="vis__subcmd__help__subcmd__ext__subcmd__new"
@@ -2595,7 +2613,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__ext)
-            opts="-C -h --trust --json --jq --help catalog list call check reload new install remove help"
+            opts="-C -h --trust --json --jq --help catalog list call check reload login logout new install remove help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2727,7 +2745,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__ext__subcmd__help)
-            opts="catalog list call check reload new install remove help"
+            opts="catalog list call check reload login logout new install remove help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2824,6 +2842,34 @@ _vis() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        vis__subcmd__ext__subcmd__help__subcmd__login)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__ext__subcmd__help__subcmd__logout)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         vis__subcmd__ext__subcmd__help__subcmd__new)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -2894,6 +2940,66 @@ _vis() {
             ;;
         vis__subcmd__ext__subcmd__list)
             opts="-e -C -h --extension --refresh --trust --json --jq --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jq)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__ext__subcmd__login)
+            opts="-e -C -h --no-browser --extension --trust --json --jq --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -C)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --jq)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__ext__subcmd__logout)
+            opts="-e -C -h --extension --trust --json --jq --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3341,7 +3447,7 @@ _vis() {
             return 0
             ;;
         vis__subcmd__help__subcmd__ext)
-            opts="catalog list call check reload new install remove"
+            opts="catalog list call check reload login logout new install remove"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3411,6 +3517,34 @@ _vis() {
             return 0
             ;;
         vis__subcmd__help__subcmd__ext__subcmd__list)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__help__subcmd__ext__subcmd__login)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        vis__subcmd__help__subcmd__ext__subcmd__logout)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

@@ -726,20 +726,22 @@ complete -c vis -n "__fish_vis_using_subcommand trust" -l revoke -d 'Take the tr
 complete -c vis -n "__fish_vis_using_subcommand trust" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand trust" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand trust" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -s C -d 'Work in DIR, as if vis had been started there' -r -F
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -l json -d 'Print the result as one JSON value'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -s h -l help -d 'Print help'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "catalog" -d 'Print the reference of every tool, command, setting and hook'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "list" -d 'List the extensions, in the order in which they win a clash'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "call" -d 'Run one tool, with no model'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "check" -d 'Start every extension, and fail if one does not load'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "reload" -d 'Load every extension anew, and have running turns and servers do so at their next step'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "new" -d 'Write a working Python extension to start from, and print its path'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "install" -d 'Install an extension from a file, a folder or a git URL'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "remove" -d 'Remove an extension that `vis ext install` installed'
-complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload new install remove help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -f -a "catalog" -d 'Print the reference of every tool, command, setting and hook'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -f -a "list" -d 'List the extensions, in the order in which they win a clash'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -f -a "call" -d 'Run one tool, with no model'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -f -a "check" -d 'Start every extension, and fail if one does not load'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -f -a "reload" -d 'Load every extension anew, and have running turns and servers do so at their next step'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -f -a "login" -d 'Log in to an MCP server with OAuth, in a browser on this machine or on another'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -f -a "logout" -d 'Remove an MCP server\'s tokens, and have them revoked'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -f -a "new" -d 'Write a working Python extension to start from, and print its path'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -f -a "install" -d 'Install an extension from a file, a folder or a git URL'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -f -a "remove" -d 'Remove an extension that `vis ext install` installed'
+complete -c vis -n "__fish_vis_using_subcommand ext; and not __fish_seen_subcommand_from catalog list call check reload login logout new install remove help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from catalog" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from catalog" -l format -d 'What to print [default: text, and md with --check]' -r -f -a "text\t''
 md\t'A page to commit: in a stable order, and with no path of this machine'"
@@ -782,6 +784,19 @@ complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -l json -d 'Print the result as one JSON value'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from reload" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from login" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from login" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from login" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from login" -l no-browser -d 'Only print the page to open'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from login" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from login" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from login" -s h -l help -d 'Print help'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from logout" -s e -l extension -d 'Load this extension too: a file or a folder. It must load. May be given more than once' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from logout" -s C -d 'Work in DIR, as if vis had been started there' -r -F
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from logout" -l jq -d 'Filter the JSON result with a jq expression; strings are printed raw' -r
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from logout" -l trust -d 'Trust the project\'s settings and extensions for this run, and store nothing'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from logout" -l json -d 'Print the result as one JSON value'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from logout" -s h -l help -d 'Print help'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from new" -l scope -d 'Whose extension it is' -r -f -a "global\t'Yours, in vis\'s home'
 project\t'The project\'s, in .vis/extensions'"
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from new" -s C -d 'Work in DIR, as if vis had been started there' -r -F
@@ -808,6 +823,8 @@ complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "call" -d 'Run one tool, with no model'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "check" -d 'Start every extension, and fail if one does not load'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "reload" -d 'Load every extension anew, and have running turns and servers do so at their next step'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "login" -d 'Log in to an MCP server with OAuth, in a browser on this machine or on another'
+complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "logout" -d 'Remove an MCP server\'s tokens, and have them revoked'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "new" -d 'Write a working Python extension to start from, and print its path'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "install" -d 'Install an extension from a file, a folder or a git URL'
 complete -c vis -n "__fish_vis_using_subcommand ext; and __fish_seen_subcommand_from help" -f -a "remove" -d 'Remove an extension that `vis ext install` installed'
@@ -1517,6 +1534,8 @@ complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "call" -d 'Run one tool, with no model'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "check" -d 'Start every extension, and fail if one does not load'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "reload" -d 'Load every extension anew, and have running turns and servers do so at their next step'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "login" -d 'Log in to an MCP server with OAuth, in a browser on this machine or on another'
+complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "logout" -d 'Remove an MCP server\'s tokens, and have them revoked'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "new" -d 'Write a working Python extension to start from, and print its path'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "install" -d 'Install an extension from a file, a folder or a git URL'
 complete -c vis -n "__fish_vis_using_subcommand help; and __fish_seen_subcommand_from ext" -f -a "remove" -d 'Remove an extension that `vis ext install` installed'

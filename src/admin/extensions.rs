@@ -10,8 +10,8 @@ use crate::app::{SettingsOwners, Vis};
 use crate::ext::claude::ClaudeScope;
 use crate::ext::python::{Interpreter, script_tools};
 use crate::ext::{
-    Catalog, Ecosystem, ExtensionSearch, Extensions, Freshness, HostTask, InstallFolder, Installed, Origin, Source,
-    Tag, ToolDeclaration, runtime,
+    Catalog, Ecosystem, ExtensionSearch, Extensions, Freshness, HostTask, InstallFolder, Installed, NamedServer,
+    Origin, Source, Tag, ToolDeclaration, runtime,
 };
 use crate::notebook::{self, Notebook};
 use crate::protocol::{Error, Kind, Result, ToolSpec};
@@ -123,6 +123,11 @@ pub fn reload(vis: &Vis, given: &[PathBuf]) -> Result<(Inventory, u64)> {
     let found = Inventory::load(vis, given, Origin::User, Freshness::Fresh)?;
     found.require_all()?;
     Ok((found, vis.raise_reload_generation()?))
+}
+
+/// The MCP server of that name, to log in to or out of.
+pub fn server(vis: &Vis, given: &[PathBuf], name: &str) -> Result<NamedServer> {
+    NamedServer::find(&ExtensionSearch::new(given, &vis.project(), &vis.core_settings()?), name)
 }
 
 /// Into the user's folder, or the project's.

@@ -35,6 +35,12 @@ impl Extension {
         })
     }
 
+    /// The extension as it is now, if its tools have changed.
+    pub async fn changed(&self, services: &Arc<dyn Services>) -> Option<Self> {
+        let registration = self.host.changed_registration(&self.registration, services).await?;
+        Some(Self::new(self.source.clone(), Arc::new(registration), self.host.clone()))
+    }
+
     pub fn hook(&self, services: &Arc<dyn Services>) -> Option<Arc<dyn Hook>> {
         self.host.clone().hook(&self.reporter, services)
     }

@@ -37,6 +37,11 @@ pub trait Host: HostStatus {
 
     async fn register(&self) -> Result<Registration, Fault>;
 
+    /// Asked before each step of a turn. What the host offers now, if its tools are no longer those of `known`.
+    async fn changed_registration(&self, _known: &Registration, _: &Arc<dyn Services>) -> Option<Registration> {
+        None
+    }
+
     /// `input` fits the tool's schema. The tool's own failure is an output, and no fault.
     async fn call_tool(
         &self,

@@ -18,6 +18,7 @@ mod hosted_tool;
 mod install;
 mod key_command;
 mod key_variables;
+mod login;
 mod mcp;
 mod pi;
 mod pool;
@@ -41,6 +42,8 @@ pub use host::{CommandOutcome, Host, HostTask, WantedModel};
 pub use host_env::HostEnv;
 pub use install::{InstallFolder, Installed};
 pub use key_command::KeyCommands;
+pub use login::NamedServer;
+pub use mcp::{Logout, PendingLogin};
 #[cfg(feature = "fuzzing")]
 pub use pi::{amended, read_history};
 pub use pool::{Freshness, HostPool};

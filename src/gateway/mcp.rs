@@ -1,26 +1,41 @@
 //! vis as an MCP server on stdio: its sessions, its turns and its extensions' tools.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use rmcp::model::{CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams, ServerConfig};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
+    ServerConfig,
+};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tokio::sync::watch;
 
 use super::state::Gateway;
 use crate::admin::extensions::Inventory;
 use crate::ext::{Freshness, Origin, Tag};
-use crate::protocol::{Cancel, CancelReason, Context, Error, Kind, Result, ToolOutput, new_runtime};
+use crate::protocol::{
+    Cancel, CancelReason, Content, Context, Error, Event, EventBody, Kind, Result, ToolOutput, new_runtime,
+};
+use crate::render::words::call_line;
 use crate::session::{self, Paging, TranscriptWindow};
 use crate::store::{Query, SessionFilter};
 use crate::turn::{self, TurnInput, TurnOptions};
 
 const DEFAULT_LIMIT: usize = 20;
 const MAX_TRANSCRIPT_BYTES: usize = 200 << 10;
+/// Well below the minute after which clients give up on a silent call.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
+/// The fields of a turn that repeat the request or grow with the work. `read_session` has them.
+const BEYOND_OUTCOME: [&str; 6] = ["request", "expanded_request", "display_text", "attachments", "content", "attempts"];
+
+/// What a call is doing, in a line.
+type Doing = watch::Sender<String>;
 
 /// Find past sessions of vis by the words in them. With no query, list the newest.
 #[derive(Deserialize, JsonSchema)]
@@ -64,7 +79,7 @@ pub fn serve(gateway: Gateway, cancel: &Cancel) -> Result<()> {
     });
     all_calls.cancel(CancelReason::Terminate);
     // Turns record their end in this time. The read of stdin may never return.
-    runtime.shutdown_timeout(std::time::Duration::from_secs(2));
+    runtime.shutdown_timeout(Duration::from_secs(2));
     Ok(())
 }
 
@@ -97,14 +112,14 @@ fn list_tools(gateway: &Gateway) -> Result<Vec<Value>> {
     Ok(tools)
 }
 
-fn call_tool(gateway: &Gateway, name: &str, input: Value, cancel: &Cancel) -> Result<ToolOutput> {
+fn call_tool(gateway: &Gateway, name: &str, input: Value, doing: &Doing, cancel: &Cancel) -> Result<ToolOutput> {
     fn read<T: DeserializeOwned>(input: Value) -> Result<T> {
         serde_json::from_value(input).or_kind(Kind::InvalidInput, || "the arguments do not fit".into())
     }
     match name {
         "search_sessions" => search_sessions(gateway, read(input)?),
         "read_session" => read_session(gateway, &read(input)?),
-        "run_turn" => run_turn(gateway, read(input)?, cancel),
+        "run_turn" => run_turn(gateway, read(input)?, doing, cancel),
         _ if list_tools(gateway)?.iter().any(|tool| tool["name"] == name) => {
             Ok(turn::call_tool(&gateway.vis, name, input, &gateway.options, &gateway.origin, cancel)?.1)
         }
@@ -135,16 +150,55 @@ fn read_session(gateway: &Gateway, wanted: &ReadSession) -> Result<ToolOutput> {
     Ok(output(json!(session::report(&gateway.sessions.find(&wanted.session)?, window)?)))
 }
 
-fn run_turn(gateway: &Gateway, RunTurn { prompt, session }: RunTurn, cancel: &Cancel) -> Result<ToolOutput> {
+fn run_turn(
+    gateway: &Gateway,
+    RunTurn { prompt, session }: RunTurn,
+    doing: &Doing,
+    cancel: &Cancel,
+) -> Result<ToolOutput> {
     let known = session.map(|reference| gateway.sessions.find(&reference)?.record()).transpose()?;
     let folder = known.as_ref().map_or(gateway.vis.workspace().root(), |known| known.workspace.as_ref());
     let vis = gateway.vis_in(folder).map_err(|refusal| Error::new(Kind::Blocked, refusal.message))?;
     let model = gateway.options.model.clone().filter(|_| known.as_ref().is_none_or(|known| known.model.is_none()));
     let options = TurnOptions { session: known.map(|known| known.id), model, ..gateway.options.clone() };
     let input = TurnInput::from_origin(prompt, gateway.origin.clone());
-    let turn = turn::run(&vis, input, &options, cancel, &mut |_| Ok(()))?;
+    let turn = turn::run(&vis, input, &options, cancel, &mut |event| {
+        if let Some(line) = progress_line(event) {
+            doing.send_replace(line);
+        }
+        Ok(())
+    })?;
     let text = turn.error.as_ref().map(|error| error.message.clone()).or(turn.answer.clone()).unwrap_or_default();
-    Ok(ToolOutput { is_error: turn.error.is_some(), text, ..output(json!(turn)) })
+    let mut outcome = json!(turn);
+    if let Some(fields) = outcome.as_object_mut() {
+        fields.retain(|name, _| !BEYOND_OUTCOME.contains(&name.as_str()));
+    }
+    Ok(ToolOutput { is_error: turn.error.is_some(), text, value: Some(outcome), ..ToolOutput::default() })
+}
+
+fn progress_line(event: &Event) -> Option<String> {
+    match &event.body {
+        EventBody::TurnQueued { .. } => Some(format!("waiting for the session {}", event.session_id)),
+        EventBody::TurnStarted { .. } => Some(format!("working in the session {}", event.session_id)),
+        EventBody::BlockStarted { block } => match &block.content {
+            Content::Tool(call) => Some(call_line(call)),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Tells a client that has asked for progress of each new line, and repeats the line while nothing happens.
+async fn send_progress(context: &RequestContext<RoleServer>, doing: &Doing) -> std::convert::Infallible {
+    let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
+    let (mut lines, mut count) = (doing.subscribe(), 0.0);
+    loop {
+        let _ = tokio::time::timeout(PROGRESS_INTERVAL, lines.changed()).await;
+        count += 1.0;
+        let mut progress = ProgressNotificationParam::new(token.clone(), count);
+        progress.message = Some(lines.borrow_and_update().clone());
+        let _ = context.peer.notify_progress(progress).await;
+    }
 }
 
 impl ServerHandler for Handler {
@@ -172,11 +226,17 @@ impl ServerHandler for Handler {
     ) -> Result<CallToolResponse, ErrorData> {
         let (gateway, cancel) = (self.gateway.clone(), self.cancel.child());
         let (input, watched) = (Value::Object(request.arguments.unwrap_or_default()), cancel.clone());
+        let doing = Doing::new("working".into());
+        let told = doing.clone();
         let called = tokio::task::spawn_blocking(move || {
             let failed = |error| ToolOutput::error(gateway.vis.redactor().error(error).message);
-            call_tool(&gateway, &request.name, input, &watched).unwrap_or_else(failed)
+            call_tool(&gateway, &request.name, input, &told, &watched).unwrap_or_else(failed)
         });
-        let Some(output) = context.ct.run_until_cancelled(called).await.and_then(Result::ok) else {
+        let ended = tokio::select! {
+            ended = context.ct.run_until_cancelled(called) => ended,
+            never = send_progress(&context, &doing) => match never {},
+        };
+        let Some(output) = ended.and_then(Result::ok) else {
             cancel.cancel(CancelReason::Interrupt);
             return Err(ErrorData::internal_error("the call was cancelled", None));
         };

@@ -16,6 +16,9 @@ pub trait Services: Send + Sync {
     /// Takes the secrets out of what an extension made.
     fn redact(&self, value: Value) -> Value;
 
+    /// Has these redacted from now on.
+    fn learn_secrets(&self, secrets: &[String]);
+
     /// Adds to the session's log, in order with the turn's own events.
     fn report(&self, event: EventBody);
 

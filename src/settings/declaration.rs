@@ -267,6 +267,7 @@ fn extensions() -> Vec<Declaration> {
 fn servers() -> Vec<Declaration> {
     let field =
         |name, value_type, text| Declaration::new(&format!("mcp.NAME.{name}"), value_type, text).in_files_only();
+    let grants = ["authorization_code", "client_credentials"].map(String::from).into();
     vec![
         field("command", Type::Text, "The program of an MCP server"),
         field("args", Type::Json, "Its arguments, as a list"),
@@ -274,6 +275,13 @@ fn servers() -> Vec<Declaration> {
         field("cwd", Type::Text, "Its working folder, in place of the workspace"),
         field("url", Type::Text, "Its URL, in place of a program"),
         field("headers.HEADER", Type::Text, "A header to send"),
+        field("oauth.client_id", Type::Text, "The OAuth client, where vis cannot register one"),
+        field("oauth.client_secret_env", Type::Text, "The variable that holds that client's secret"),
+        field("oauth.grant_type", Type::Choice(grants), "`client_credentials` needs no login"),
+        field("oauth.scopes", Type::Text, "The scopes to ask for, with spaces between them"),
+        field("oauth.callback_port", Type::Count { min: 1 }, "The port that the client was registered with"),
+        field("oauth.issuer", Type::Text, "The only authorization server that it may name"),
+        field("roots", Type::Boolean, "Whether it is offered the workspace as its root"),
         field("timeout", Type::Duration { may_be_zero: false }, "How long its tools may stay silent"),
         field("disabled", Type::Boolean, "Whether it is turned off"),
     ]

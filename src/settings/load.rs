@@ -33,6 +33,7 @@ impl Settings {
                 SettingsFile { path: &path, scope: Scope::Global, trust_state: TrustState::Trusted, is_linked: false };
             self.add_file(&bytes, &source)?;
         }
+        self.takes_stored_secrets = true;
         let secrets = secrets::read(home)?;
         self.secrets.extend(secrets.values().cloned());
         let declared = |stored: &str| {

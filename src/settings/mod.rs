@@ -28,6 +28,7 @@ pub(crate) use home_files::{create_private_folder, lock as lock_home, write_priv
 pub use key::{Key, as_in_variable};
 pub use registry::{Setting, is_secret_header};
 pub use secrets::{FILE as SECRETS_FILE, MAX_SECRET_BYTES};
+pub(crate) use secrets::{read_vault, write_vault};
 pub use trust::{FOLDER as TRUST_FOLDER, Project, TrustState, TrustedFile};
 pub use value::{Type, parse_duration, plain};
 
@@ -47,6 +48,7 @@ pub struct Settings {
     secrets: Vec<String>,
     warnings: Vec<String>,
     has_unknown_key: bool,
+    takes_stored_secrets: bool,
     /// Variables that hold secrets of vis's own, although no setting names them.
     withheld_variables: &'static [&'static str],
 }
@@ -100,12 +102,18 @@ impl Settings {
             secrets: Vec::new(),
             warnings: Vec::new(),
             has_unknown_key: false,
+            takes_stored_secrets: false,
         }
     }
 
     /// None if the setting has neither a value nor a default.
     pub fn get<'a, T: FromSetting<'a>>(&'a self, key: TypedKey<T>) -> Option<T> {
         T::from_setting(self.declared(key.name)?.value.as_ref()?)
+    }
+
+    /// False under `--hermetic`.
+    pub fn takes_stored_secrets(&self) -> bool {
+        self.takes_stored_secrets
     }
 
     /// The `[mcp.NAME]` settings.

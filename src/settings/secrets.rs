@@ -37,9 +37,29 @@ pub(super) fn change(home: &Path, name: &str, value: Option<&str>) -> Result<boo
     if old.as_deref() == value {
         return Ok(false);
     }
-    if serde_json::to_vec_pretty(&secrets).is_ok_and(|json| json.len() > file::MAX_BYTES) {
+    write(home, &secrets).map(|()| true)
+}
+
+/// The secrets that belong together under `vault`, by their names in it.
+pub fn read_vault(home: &Path, vault: &str) -> Result<BTreeMap<String, String>> {
+    let ending = format!("{VAULT_MARK}{vault}");
+    let own = |(name, secret): (String, String)| Some((name.strip_suffix(&ending)?.to_owned(), secret));
+    Ok(read(home)?.into_iter().filter_map(own).collect())
+}
+
+/// Replaces all the secrets of `vault` at once.
+pub fn write_vault(home: &Path, vault: &str, entries: BTreeMap<&str, String>) -> Result<()> {
+    let _lock = home_files::lock(home)?;
+    let (ending, mut secrets) = (format!("{VAULT_MARK}{vault}"), read(home)?);
+    secrets.retain(|name, _| !name.ends_with(&ending));
+    secrets.extend(entries.into_iter().map(|(name, secret)| (format!("{name}{ending}"), secret)));
+    write(home, &secrets)
+}
+
+fn write(home: &Path, secrets: &BTreeMap<String, String>) -> Result<()> {
+    if serde_json::to_vec_pretty(secrets).is_ok_and(|json| json.len() > file::MAX_BYTES) {
         let message = format!("the secrets would pass their limit of {} KiB", file::MAX_BYTES >> 10);
         return Err(Error::new(Kind::InputTooLarge, message).with_hint("remove one with `vis settings unset KEY`"));
     }
-    home_files::write_private(&home.join(FILE), &secrets).map(|()| true)
+    home_files::write_private(&home.join(FILE), secrets)
 }

@@ -201,6 +201,18 @@ impl<'a, 'r> ActiveTools<'a, 'r> {
         agent.switch_provider(provider.into())
     }
 
+    /// Takes up the tools of hosts whose lists have changed.
+    pub async fn follow_changed_tools(&mut self, agent: &mut Agent<'_>) -> Result<()> {
+        let (services, mut is_changed) = (self.env.tools.shared_services(), false);
+        for index in 0..self.extensions.all.loaded.len() {
+            if let Some(changed) = self.unless_cancelled(self.extensions.all.loaded[index].changed(&services)).await? {
+                self.extensions.all.loaded[index] = Arc::new(changed);
+                is_changed = true;
+            }
+        }
+        if is_changed { self.update_agent(agent) } else { Ok(()) }
+    }
+
     /// Takes up the extensions of a `vis ext reload`. The new hosts are ready before the old ones end.
     pub async fn reload_if_due(&mut self, agent: &mut Agent<'_>) -> Result<()> {
         let current = current_generation(&self.env.tools.vis, &self.extensions.all);

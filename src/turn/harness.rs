@@ -55,6 +55,7 @@ impl<'o, 'a, 'r> TurnHarness<'o, 'a, 'r> {
 impl Harness for TurnHarness<'_, '_, '_> {
     async fn before_step(&mut self, agent: &mut Agent<'_>) -> Result<()> {
         self.tools.reload_if_due(agent).await?;
+        self.tools.follow_changed_tools(agent).await?;
         self.tools.switch_model_if_due(agent)
     }
 

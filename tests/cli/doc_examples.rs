@@ -23,6 +23,7 @@ const NOT_RUN: &[(&str, &str)] = &[
     ),
     (r"-m local ", "downloads the local model"),
     (r"^vis ext install npm:NAME", "NAME stands for a package of the reader's"),
+    (r"^vis ext log(in|out) ", "needs a server with OAuth; mcp_oauth.rs runs one"),
     (r"# (a hidden prompt|a menu|pick one at a terminal)$", "needs a terminal"),
 ];
 

@@ -47,6 +47,27 @@ fn a_turn_starts_a_known_server_only_for_a_call_and_cuts_its_output() {
 }
 
 #[test]
+fn the_model_gets_structured_content_unless_the_text_says_the_same() {
+    let cases: [(&[&str], Value, &str); 8] = [
+        (&["2 tickets"], json!({"ids": [7, 9]}), "2 tickets\n\n{\"ids\":[7,9]}"),
+        (&["7"], json!({"result": [7, 9]}), "7\n\n{\"result\":[7,9]}"),
+        (&[], json!({"a": 1}), r#"{"a":1}"#),
+        (&[r#"{ "b": 2, "a": 1 }"#], json!({"a": 1, "b": 2}), r#"{ "b": 2, "a": 1 }"#),
+        (&["Found:", r#"{"a": 1}"#], json!({"a": 1}), "Found:\n{\"a\": 1}"),
+        (&["a file"], json!({"content": "a file"}), "a file"),
+        (&["7", "nine"], json!({"result": [7, "nine"]}), "7\nnine"),
+        (&["done"], json!({}), "done"),
+    ];
+    let calls = cases.iter().map(|(texts, value, _)| {
+        let content: Vec<_> = texts.iter().map(|text| json!({"type": "text", "text": text})).collect();
+        ("shop_verbatim", json!({"content": content, "structuredContent": value}))
+    });
+    let server = ModelServer::start([Reply::calls(calls), Reply::text("done")]);
+    server.scratch().with_server("shop", &["verbatim"]).vis(&["turn", "go"]).success();
+    assert_eq!(server.requests()[1].tool_results(), cases.map(|case| case.2));
+}
+
+#[test]
 fn a_tool_above_the_level_or_off_the_lists_is_neither_offered_nor_run() {
     for args in [["--allow", "read"], ["--deny-tools", "shop.sa*"], ["--tools", "read,shop.echo"]] {
         let server = ModelServer::start([call("shop.save"), Reply::text("done")]);

@@ -129,7 +129,7 @@ fn a_wrong_entry_names_its_cause() {
         (json!({"command": "no-such-server --flag"}), "was not found; put its arguments in `args`"),
         (json!({"command": "sh", "args": "-c"}), "`args` must be a list"),
         (json!({"command": "sh", "env": {"KEY": "${NOT_SET}"}}), "the variable NOT_SET is not set"),
-        (json!({"type": "sse", "url": "http://127.0.0.1/sse"}), "SSE transport is not supported"),
+        (json!({"type": "sse", "url": "http://127.0.0.1/sse"}), "SSE transport, which is not supported"),
         (json!({"url": "file:///etc"}), "must begin with http"),
         (json!({"url": "http://127.0.0.1/", "headers": {"A": "b\r\nC: d"}}), "no header may"),
         (json!({"args": []}), "needs a `command` or a `url`"),

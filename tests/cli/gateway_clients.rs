@@ -199,3 +199,35 @@ asyncio.run(main(json.load(sys.stdin)))";
     let said = scratch.run_client(script, &json!(env!("CARGO_BIN_EXE_vis"))).json();
     assert_eq!(said, json!([["search_sessions", "read_session", "run_turn", "lab"], "zebra", 1, "42", true, true]));
 }
+
+#[test]
+#[ignore = "needs scripts/install-python-clients, and pip"]
+fn the_mcp_client_gets_progress_during_one_long_command_and_then_only_the_outcome() {
+    // The command ends only once the client has heard of it twice.
+    let script = "import asyncio, json, os, pathlib, sys
+from mcp import Client, StdioServerParameters
+async def run(vis, mode):
+    told, command = [], f'until [ -e {mode} ]; do sleep 0.1; done; seq 9000'
+    async def note(progress, total, message):
+        told.append([progress, message])
+        if sum(command in line for _, line in told) == 2:
+            pathlib.Path(mode).touch()
+    async with Client(StdioServerParameters(command=vis, args=['mcp'], env=dict(os.environ)), mode=mode) as client:
+        result = await client.call_tool('run_turn', {'prompt': command}, progress_callback=note)
+        return {'version': client.protocol_version, 'told': told, 'result': result.model_dump(by_alias=True)}
+async def main(vis): print(json.dumps(await asyncio.gather(run(vis, 'legacy'), run(vis, 'auto'))))
+asyncio.run(main(json.load(sys.stdin)))";
+    let server = ModelServer::answering(Wire::Chat, |request| match request.tool_results().len() {
+        0 => Reply::call("bash", json!({"command": request.user_texts()[0], "timeout": 60})),
+        _ => Reply::text("done"),
+    });
+    let runs = server.scratch().run_client(script, &json!(env!("CARGO_BIN_EXE_vis"))).json();
+    assert_eq!([&runs[0]["version"], &runs[1]["version"]], ["2025-11-25", "2026-07-28"]);
+    for run in runs.as_array().unwrap() {
+        let (told, outcome) = (run["told"].as_array().unwrap(), &run["result"]["structuredContent"]);
+        assert!(told.is_sorted_by(|one, next| one[0].as_f64() < next[0].as_f64()), "{run}");
+        assert!(told.iter().filter(|it| it[1].as_str().unwrap().starts_with("bash until")).count() >= 2, "{run}");
+        assert_eq!([&outcome["answer"], &outcome["status"]], ["done", "completed"]);
+        assert!(outcome["session_id"].is_string() && run["result"].to_string().len() < 2000, "{run}");
+    }
+}

@@ -70,7 +70,9 @@ mod log;
 mod long_sessions;
 #[cfg(target_os = "linux")]
 mod machines;
+mod mcp_oauth;
 mod mcp_real;
+mod mcp_sdk;
 mod missing_turn;
 mod notebook;
 mod outages;

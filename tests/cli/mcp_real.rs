@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{ModelServer, Reply, Scratch, column, test_tool};
+use crate::support::{ModelServer, Output, Reply, Scratch, System, column, test_tool, tree};
 
 fn configure(scratch: &Scratch, name: &str, entry: Value) {
     scratch.write(".mcp.json", json!({"mcpServers": {name: entry}}).to_string());
@@ -89,4 +89,46 @@ fn the_everything_server_works_over_http() {
         assert!(BufReader::new(log).lines().any(|line| line.unwrap().contains("listening")));
         json!({"type": "http", "url": format!("http://127.0.0.1:{port}/mcp")})
     });
+}
+
+const FILESYSTEM: &str = "mcp/node/node_modules/.bin/mcp-server-filesystem";
+
+#[test]
+#[ignore = "needs scripts/install-mcp-servers"]
+fn the_filesystem_server_works_with_no_folder_and_keeps_to_one_that_it_is_given() {
+    let scratch = Scratch::new();
+    let read = |path: &str| {
+        scratch.vis(&["ext", "call", "read_text_file", &json!({"path": scratch.write(path, "text\n")}).to_string()])
+    };
+    configure(&scratch, "files", json!({"command": test_tool(FILESYSTEM)}));
+    // The second time its tools are known, and the call is the first thing that it is asked.
+    assert_eq!([read("a.txt").success().stdout, read("a.txt").success().stdout], ["text\n"; 2]);
+    read("../outside.txt").exits(1).says("Access denied");
+
+    scratch.write("docs/b.txt", "");
+    configure(&scratch, "files", json!({"command": test_tool(FILESYSTEM), "args": ["docs"]}));
+    read("docs/b.txt").success();
+    read("a.txt").exits(1).says("Access denied");
+}
+
+#[test]
+#[ignore = "needs scripts/install-mcp-servers"]
+fn in_a_draft_the_filesystem_server_never_writes_to_the_checkout() {
+    for system in System::all() {
+        let server = ModelServer::start([]);
+        let scratch = server.scratch();
+        scratch.write("a.txt", "a");
+        scratch.commit_all();
+        scratch.set_server("files", &json!({"command": test_tool(FILESYSTEM)}));
+        let write = |path: Value| ("files_write_file", json!({"path": path, "content": "new"}));
+        server.push(Reply::calls([write(json!("relative.txt")), write(json!(scratch.work().join("absolute.txt")))]));
+        server.push(Reply::text("done"));
+        let before = tree(&scratch.work());
+        let command = system.command(&scratch, scratch.command(&["turn", "--draft", "--json", "write"])).spawn();
+        let turn = Output::of(command.unwrap()).success().json();
+        let changed =
+            if system.has_namespaces() { json!(["absolute.txt", "relative.txt"]) } else { json!(["relative.txt"]) };
+        assert_eq!(turn["files_changed"], changed, "{turn}");
+        assert!(tree(&scratch.work()) == before, "the checkout has changed");
+    }
 }

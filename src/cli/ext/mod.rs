@@ -4,6 +4,7 @@ mod call;
 mod catalog;
 mod install;
 mod list;
+mod login;
 
 use super::{App, ExitCode};
 use crate::protocol::Result;
@@ -18,6 +19,8 @@ pub enum Command {
     Call(call::Args),
     Check(list::CheckArgs),
     Reload(list::ReloadArgs),
+    Login(login::LoginArgs),
+    Logout(login::LogoutArgs),
     New(install::NewArgs),
     Install(install::InstallArgs),
     Remove(install::RemoveArgs),
@@ -30,6 +33,8 @@ pub fn run(app: &App, command: Command) -> Result<ExitCode> {
         Command::Call(args) => return call::run(app, &args),
         Command::Check(args) => return list::check(app, &args),
         Command::Reload(args) => list::reload(app, &args)?,
+        Command::Login(args) => login::login(app, &args)?,
+        Command::Logout(args) => login::logout(app, &args)?,
         Command::New(args) => install::new(app, &args)?,
         Command::Install(args) => install::install(app, &args)?,
         Command::Remove(args) => install::remove(app, &args)?,

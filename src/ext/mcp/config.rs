@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Map, Value};
+use url::Url;
 
 use super::expansion::Expander;
 use crate::file::{SAVE_AS_UTF8, decode_text, find_program, read_head};
+use crate::provider::http::is_loopback;
 use crate::settings::{Scope, Settings, parse_duration, plain};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -15,18 +17,41 @@ const MAX_SERVERS: usize = 100;
 const TABLES: [&str; 3] = ["mcpServers", "servers", "mcp"];
 const URLS: [&str; 3] = ["url", "serverUrl", "httpUrl"];
 const OTHER_JSON: [&str; 4] = ["package.json", "package-lock.json", "tsconfig.json", "jsconfig.json"];
+pub(super) const OLD_SSE: &str = "the old SSE transport, which is not supported; give its streamable HTTP URL, which \
+mostly ends in /mcp, or run a bridge such as `mcp-remote` as its `command`";
 
 #[derive(Debug, Clone)]
 pub(super) struct Server {
     pub transport: Transport,
     /// In place of the setting `extensions.call_timeout`.
     pub timeout: Option<Duration>,
+    /// Whether it is told of the workspace.
+    pub offers_roots: bool,
 }
 
 #[derive(Debug, Clone)]
 pub(super) enum Transport {
     Stdio { program: PathBuf, arguments: Vec<String>, variables: BTreeMap<String, String>, cwd: PathBuf },
-    Http { url: String, headers: BTreeMap<String, String> },
+    Http(Box<Remote>),
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Remote {
+    pub url: Url,
+    pub headers: BTreeMap<String, String>,
+    /// None where it is turned off, or a header takes its place.
+    pub oauth: Option<OAuth>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct OAuth {
+    pub client_id: Option<String>,
+    pub client_secret: Option<String>,
+    pub uses_client_credentials: bool,
+    pub scopes: Vec<String>,
+    pub callback_port: Option<u16>,
+    /// The only authorization server that the server may name.
+    pub issuer: Option<String>,
 }
 
 /// The file itself, or the one that makes a folder a package.
@@ -97,10 +122,15 @@ impl Server {
             ("" | "http" | "streamablehttp" | "remote", _, Some(url)) => reader.http(url)?,
             ("" | "stdio" | "local", ..) => return Err("it needs a `command` or a `url`".into()),
             ("http" | "streamablehttp" | "remote", ..) => return Err("it needs a `url`".into()),
-            ("sse", ..) => return Err("the old SSE transport is not supported; give its streamable HTTP URL".into()),
+            ("sse", ..) => return Err(format!("its type is {OLD_SSE}")),
             _ => return Err(format!("its type `{kind:.40}` is unknown; use `stdio` or `http`")),
         };
-        Ok(Some(Self { transport, timeout: field(entry, &["timeout"]).map(timeout).transpose()? }))
+        let offers_roots = match field(entry, &["roots"]) {
+            None => transport.suits_roots(),
+            Some(_) if says("roots", "true") || says("roots", "false") => says("roots", "true"),
+            Some(_) => return Err("`roots` must be true or false".into()),
+        };
+        Ok(Some(Self { transport, timeout: field(entry, &["timeout"]).map(timeout).transpose()?, offers_roots }))
     }
 
     /// The program, and the scripts among its arguments. Other files that it is given are data, which it may change.
@@ -109,6 +139,21 @@ impl Server {
         let endings = ["py", "js", "mjs", "cjs", "ts", "mts", "rb", "sh", "php", "pl", "jar"];
         let is_script = |path: &PathBuf| path.extension().is_some_and(|it| endings.iter().any(|end| it == *end));
         arguments.iter().map(|it| cwd.join(it)).filter(is_script).chain([program.clone()]).collect()
+    }
+}
+
+impl Transport {
+    /// Servers put roots in place of the folders that they were given, and another machine has no use for our paths.
+    fn suits_roots(&self) -> bool {
+        match self {
+            Self::Http(remote) => is_loopback(&remote.url),
+            Self::Stdio { arguments, cwd, .. } => {
+                // An argument may be `--flag=FOLDER`, or a script in which a shell expands a word to a folder.
+                let words = arguments.iter().flat_map(|it| it.split([' ', '=', '"', '\'']).chain([it.as_str()]));
+                let is_folder = |word: &str| word.starts_with(['~', '$']) || cwd.join(word).is_dir();
+                !words.filter(|word| !word.is_empty()).any(is_folder)
+            }
+        }
     }
 }
 
@@ -141,11 +186,50 @@ impl ServerReader<'_> {
     }
 
     fn http(&self, url: &Value) -> Result<Transport, String> {
-        let url = self.text("url", url)?.trim().to_owned();
-        if !reqwest::Url::parse(&url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
-            return Err("`url` must begin with http:// or https://".into());
+        let url = Url::parse(self.text("url", url)?.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or("`url` must begin with http:// or https://")?;
+        let headers = self.table(&["headers"])?;
+        let has_own_header = headers.keys().any(|name| name.trim().eq_ignore_ascii_case("authorization"));
+        let oauth = match field(self.entry, &["oauth"]).unwrap_or(&Value::Null) {
+            Value::Object(_) if has_own_header => return Err("it has both `oauth` and an Authorization header".into()),
+            Value::Bool(false) => None,
+            _ if has_own_header => None,
+            entry @ (Value::Null | Value::Bool(true) | Value::Object(_)) => Some(self.oauth(entry)?),
+            _ => return Err("`oauth` must be an object, or false".into()),
+        };
+        Ok(Transport::Http(Box::new(Remote { url, headers, oauth })))
+    }
+
+    fn oauth(&self, entry: &Value) -> Result<OAuth, String> {
+        let text = |name: &str| {
+            let given = field(entry, &[name]).map(|it| self.text(&format!("oauth.{name}"), it)).transpose()?;
+            Ok::<_, String>(given.map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()))
+        };
+        let in_variable = text("clientSecretEnv")?.map(|name| self.expander.expand(&format!("${{{name}}}")));
+        let scopes = match field(entry, &["scopes", "scope"]) {
+            Some(Value::Array(scopes)) => scopes.iter().map(|it| self.text("oauth.scopes", it)).collect(),
+            scopes => scopes.iter().map(|it| self.text("oauth.scopes", it)).collect::<Result<Vec<_>, _>>(),
+        }?;
+        let port = text("callbackPort")?.map(|port| port.parse().or(Err("`oauth.callbackPort` must be a port")));
+        let oauth = OAuth {
+            client_id: text("clientId")?,
+            client_secret: text("clientSecret")?.or(in_variable.transpose()?.filter(|it| !it.is_empty())),
+            uses_client_credentials: match text("grantType")?.as_deref() {
+                None | Some("authorization_code") => false,
+                Some("client_credentials") => true,
+                Some(_) => return Err("`oauth.grantType` must be authorization_code or client_credentials".into()),
+            },
+            scopes: scopes.iter().flat_map(|it| it.split_whitespace()).map(str::to_owned).collect(),
+            callback_port: port.transpose()?,
+            issuer: text("issuer")?,
+        };
+        match (&oauth.client_id, &oauth.client_secret) {
+            (None, Some(_)) => Err("`oauth.clientSecret` needs `oauth.clientId`".into()),
+            (_, None) if oauth.uses_client_credentials => {
+                Err("client credentials need `oauth.clientId` and `oauth.clientSecret`".into())
+            }
+            _ => Ok(oauth),
         }
-        Ok(Transport::Http { url, headers: self.table(&["headers"])? })
     }
 
     fn text(&self, name: &str, value: &Value) -> Result<String, String> {

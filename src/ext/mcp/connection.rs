@@ -1,30 +1,26 @@
 //! A session with one server: requests with deadlines and cancellation, and clear words for its faults.
 
-use std::collections::{BTreeMap, HashMap};
-use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use reqwest::header::{HeaderName, HeaderValue};
-use rmcp::model::{ClientConfig, ClientRequest, Implementation};
-use rmcp::service::{ClientInitializeError, PeerRequestOptions, RunningService, serve_client};
-use rmcp::transport::StreamableHttpClientTransport;
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::model::{ClientRequest, DEFAULT_MRTR_MAX_ROUNDS, SubscriptionFilter};
+use rmcp::service::PeerRequestOptions;
 use rmcp::{Peer, RoleClient, ServiceError};
-use serde_json::{Value, json};
-use tokio::net::unix::pipe;
+use serde_json::{Map, Value, json};
 use tokio::sync::watch;
+use tokio::task::JoinHandle;
 
-use super::config::{Server, Transport};
-use super::stdio::{Stdio, StrayOutput};
-use crate::ext::HostEnv;
+use super::client::{Caller, Client};
+use super::handshake::{Greeted, Service, Target, log_request};
+use super::http::{denial, root_cause};
+use super::oauth::Account;
+use super::stdio::StrayOutput;
 use crate::ext::fault::{Fault, RequestError, Timeout};
-use crate::ext::process::{Child, MAX_FRAME_BYTES};
-use crate::process::Streams;
+use crate::ext::process::Child;
+use crate::ext::runtime;
 use crate::protocol::Cancel;
-use crate::provider::http;
 use crate::settings::keys;
 
 const MAX_PAGES: usize = 200;
@@ -32,76 +28,46 @@ const EXIT_GRACE: Duration = Duration::from_secs(1);
 /// A server that printed garbage and then nothing has most likely given the garbage as its answer.
 const TIMEOUT_AFTER_STRAY_OUTPUT: Duration = Duration::from_secs(5);
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(300);
-
-type Service = RunningService<RoleClient, ClientConfig>;
+/// For requests that a server may ignore, and that vis can do without.
+const OPTIONAL_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long a server is given for what it does without saying when it is done.
+const SETTLING_TIME: Duration = Duration::from_millis(25);
+/// Before a request is repeated for a server that asks for nothing but time.
+const RETRY_PAUSE: Duration = Duration::from_millis(250);
 
 pub(super) struct Connection {
     /// The server's name, for the debug log.
     name: String,
     peer: Peer<RoleClient>,
+    client: Arc<Client>,
     service: Mutex<Option<Service>>,
     child: Option<Child>,
+    account: Option<Arc<Account>>,
     stray_output: Mutex<watch::Receiver<StrayOutput>>,
     timeout: Duration,
     has_hung: AtomicBool,
+    last_call_ended: Mutex<Option<Instant>>,
+    /// Reads the stream on which a server of 2026-07-28 tells of changes.
+    subscription: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Connection {
     /// Call this on the runtime of the hosts.
-    pub async fn open(name: String, server: Server, host_env: Arc<HostEnv>) -> Result<Self, Fault> {
-        let (sender, mut stray_output) = watch::channel(StrayOutput::default());
-        let limit = host_env.start_timeout().duration;
-        let began = Instant::now();
-        let client = ClientConfig::new(Default::default(), Implementation::new("vis", env!("CARGO_PKG_VERSION")));
-        let unstarted = |cause: String| Fault::Down(format!("could not be started: {cause}"));
-        let (child, greeted) = match &server.transport {
-            Transport::Http { url, headers } => {
-                let transport = over_http(url, headers).map_err(unstarted)?;
-                tracing::debug!(host = name, origin = origin_of(url), "connecting to an MCP server");
-                (None, tokio::time::timeout(limit, serve_client(client, transport)).await)
-            }
-            Transport::Stdio { program, arguments, variables, cwd } => {
-                let mut all = host_env.variables();
-                all.extend(variables.iter().map(|(name, value)| (name.into(), value.into())));
-                let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
-                let view = host_env.view.as_deref();
-                let spawned = over_pipes(sender, |streams| {
-                    Child::spawn(name.clone(), program, &arguments, all, cwd, view, streams)
-                });
-                let (child, transport) = spawned.map_err(|cause| unstarted(cause.to_string()))?;
-                tracing::debug!(host = name, ?program, "started a host");
-                (Some(child), tokio::time::timeout(limit, serve_client(client, transport)).await)
-            }
-        };
-        log_request(&name, "initialize", began);
-        // A banner before the greeting does no harm.
-        let printed = stray_output.borrow_and_update().clone();
-        let cause = match greeted {
-            Ok(Ok(service)) => {
-                let timeout = server.timeout.unwrap_or(host_env.call_timeout().duration);
-                let peer = service.peer().clone();
-                let service = Mutex::new(Some(service));
-                return Ok(Self {
-                    name,
-                    peer,
-                    service,
-                    child,
-                    stray_output: stray_output.into(),
-                    timeout,
-                    has_hung: false.into(),
-                });
-            }
-            Ok(Err(error)) => greeting_fault(&error, child.as_ref()).await,
-            Err(_) => Fault::late(host_env.start_timeout()).to_string(),
-        };
-        if let Some(child) = child {
-            child.stop(Duration::ZERO).await;
-        }
-        Err(Fault::Down(match printed.complaint {
-            Some(complaint) if printed.is_fatal => complaint,
-            Some(complaint) => format!("{complaint}, and {cause}"),
-            None => cause,
-        }))
+    pub async fn open(target: Target) -> Result<Self, Fault> {
+        let Greeted { service, child, stray_output } = target.greet().await?;
+        Ok(Self {
+            name: target.name,
+            peer: service.peer().clone(),
+            client: service.service().clone(),
+            service: Mutex::new(Some(service)),
+            child,
+            account: target.account,
+            stray_output: stray_output.into(),
+            timeout: target.server.timeout.unwrap_or(target.host_env.call_timeout().duration),
+            has_hung: false.into(),
+            last_call_ended: Mutex::default(),
+            subscription: Mutex::default(),
+        })
     }
 
     pub fn is_open(&self) -> bool {
@@ -119,11 +85,104 @@ impl Connection {
         latest.complaint.clone().filter(|_| latest.has_changed())
     }
 
-    pub async fn request(&self, method: &str, params: Value, cancel: &Cancel) -> Result<Value, RequestError> {
+    fn announces_changes(&self) -> bool {
+        self.greeting()["capabilities"]["tools"]["listChanged"] == true
+    }
+
+    /// Call this before the tools are listed. A server of the older lifecycle tells of changes unasked.
+    pub async fn watch_tools(&self) {
+        self.client.have_tools_changed.store(false, Ordering::Relaxed);
+        let is_subscribed = self.subscription.lock().as_ref().is_some_and(|task| !task.is_finished());
+        let is_older = self.peer.peer_info().is_none_or(|it| it.protocol_version.has_initialize());
+        if is_subscribed || is_older || !self.announces_changes() {
+            return;
+        }
+        let listening = self.peer.listen(SubscriptionFilter::builder().tools_list_changed().build());
+        let Ok(Ok(mut subscription)) = tokio::time::timeout(OPTIONAL_TIMEOUT, listening).await else { return };
+        let client = self.client.clone();
+        *self.subscription.lock() = Some(runtime::spawn(async move {
+            let mut is_open = true;
+            while is_open {
+                is_open = matches!(subscription.next().await, Ok(Some(_)));
+                // A stream that ends may have missed a change. It is opened again with the next listing.
+                client.have_tools_changed.store(true, Ordering::Relaxed);
+            }
+        }));
+    }
+
+    /// Since [`Self::watch_tools`]. Word of a change may come just after the result of the call that made it.
+    pub async fn have_tools_changed(&self) -> bool {
+        let ended = self.last_call_ended.lock().take();
+        if let Some(ended) = ended.filter(|_| self.announces_changes()) {
+            tokio::time::sleep_until((ended + SETTLING_TIME).into()).await;
+        }
+        self.client.have_tools_changed.load(Ordering::Relaxed)
+    }
+
+    /// A server that has just been given its roots refuses every path until it has looked at them. The pings make the
+    /// wait longer for a server that is slow.
+    pub async fn let_roots_settle(&self, cancel: &Cancel) {
+        if !self.client.has_given_roots.load(Ordering::Relaxed) {
+            return;
+        }
+        let pings = async {
+            for _ in 0..4 {
+                tokio::time::sleep(SETTLING_TIME).await;
+                let _ = self.send_and_wait("ping", json!({}), cancel).await;
+            }
+        };
+        let _ = tokio::time::timeout(OPTIONAL_TIMEOUT, pings).await;
+    }
+
+    /// `caller` gets the questions that the server has on the way.
+    pub async fn request(
+        &self,
+        method: &str,
+        params: Value,
+        caller: Option<&Arc<Caller>>,
+        cancel: &Cancel,
+    ) -> Result<Value, RequestError> {
         let began = Instant::now();
-        let outcome = self.send_and_wait(method, params, cancel).await;
+        let _attending = caller.map(|caller| self.client.attend(caller));
+        let outcome = self.repeat_with_inputs(method, params, caller.map(Arc::as_ref), cancel).await;
         log_request(&self.name, method, began);
+        if caller.is_some() {
+            *self.last_call_ended.lock() = Some(Instant::now());
+        }
         outcome
+    }
+
+    /// rmcp has such a loop, but with no time limit and no way to tell whose call a question belongs to.
+    async fn repeat_with_inputs(
+        &self,
+        method: &str,
+        params: Value,
+        caller: Option<&Caller>,
+        cancel: &Cancel,
+    ) -> Result<Value, RequestError> {
+        let mut next = params.clone();
+        for _ in 0..DEFAULT_MRTR_MAX_ROUNDS {
+            let result = self.send_and_wait(method, next, cancel).await?;
+            if result["resultType"] != "input_required" {
+                return Ok(result);
+            }
+            let mut answers = Map::new();
+            for (key, request) in result["inputRequests"].as_object().into_iter().flatten() {
+                let answer = tokio::select! {
+                    answer = self.client.answer(request, caller) => answer.map_err(RequestError::Refused)?,
+                    _ = cancel.cancelled() => return Err(RequestError::cancelled()),
+                };
+                answers.insert(key.clone(), answer);
+            }
+            next = params.clone();
+            next["requestState"] = result["requestState"].clone();
+            if answers.is_empty() {
+                tokio::time::sleep(RETRY_PAUSE).await;
+            } else {
+                next["inputResponses"] = answers.into();
+            }
+        }
+        Err(RequestError::Refused(format!("the server still wanted input after {DEFAULT_MRTR_MAX_ROUNDS} rounds")))
     }
 
     async fn send_and_wait(&self, method: &str, params: Value, cancel: &Cancel) -> Result<Value, RequestError> {
@@ -131,15 +190,18 @@ impl Connection {
             .map_err(|cause| RequestError::Refused(format!("the request cannot be sent: {cause}")))?;
         let mut stray_output = self.stray_output.lock().clone();
         stray_output.mark_unchanged();
-        let options = PeerRequestOptions::with_timeout(self.timeout).reset_timeout_on_progress();
-        let outcome = match self.peer.send_cancellable_request(request, options).await {
+        let outcome = match self.peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await {
             Err(error) => Err(error),
             Ok(pending) => {
-                let id = pending.id.clone();
+                let (id, token) = (pending.id.clone(), pending.progress_token.clone());
                 let given_up = tokio::select! {
                     biased;
                     outcome = pending.await_response() => Ok(outcome),
                     _ = cancel.cancelled() => Err(RequestError::cancelled()),
+                    () = self.client.silence(&token, self.timeout) => {
+                        let setting = keys::EXTENSIONS_CALL_TIMEOUT.name;
+                        Err(Fault::late(Timeout { duration: self.timeout, setting }).into())
+                    }
                     Some(complaint) = silence_after_stray_output(&mut stray_output) => {
                         Err(Fault::Late(complaint).into())
                     }
@@ -160,7 +222,7 @@ impl Connection {
     pub async fn list(&self, method: &str, key: &str, cancel: &Cancel) -> Result<Vec<Value>, RequestError> {
         let (mut items, mut params) = (Vec::new(), json!({}));
         for _ in 0..MAX_PAGES {
-            let mut page = self.request(method, params, cancel).await?;
+            let mut page = self.request(method, params, None, cancel).await?;
             let Some(Value::Array(listed)) = page.get_mut(key) else {
                 return Err(Fault::Down(format!("gave an answer to {method} that has no `{key}`")).into());
             };
@@ -181,23 +243,35 @@ impl Connection {
     }
 
     async fn failure(&self, error: ServiceError, stray_output: &watch::Receiver<StrayOutput>) -> RequestError {
+        if let ServiceError::TransportSend(error) = &error
+            && let Some(denial) = denial(error, self.account.as_deref())
+        {
+            if denial.is_of_one_request {
+                return RequestError::Refused(format!("`{}` {}", self.name, denial.words));
+            }
+            return Fault::Down(denial.words).into();
+        }
+        let redacted = |text: String| self.account.iter().fold(text, |text, account| account.redact(&text));
         let printed = stray_output.borrow().clone();
         RequestError::Fault(match (error, &self.child, printed.complaint.filter(|_| printed.is_fatal)) {
-            (ServiceError::McpError(refusal), ..) => return RequestError::Refused(refusal.message.into()),
-            (ServiceError::Timeout { timeout }, ..) => {
-                self.has_hung.store(true, Ordering::Relaxed);
-                Fault::late(Timeout { duration: timeout, setting: keys::EXTENSIONS_CALL_TIMEOUT.name })
-            }
+            (ServiceError::McpError(refusal), ..) => return RequestError::Refused(redacted(refusal.message.into())),
             (ServiceError::TransportClosed | ServiceError::TransportSend(_), Some(child), violation) => {
                 let words = child.wait_for_exit().await;
                 Fault::Down(violation.unwrap_or(words))
             }
-            (error, ..) => Fault::Down(format!("failed: {}", root_cause(&error))),
+            (error, ..) => Fault::Down(format!("failed: {}", redacted(root_cause(&error)))),
         })
+    }
+
+    fn unsubscribe(&self) {
+        if let Some(subscription) = self.subscription.lock().take() {
+            subscription.abort();
+        }
     }
 
     /// Ends the server's input, as the protocol asks, and then the server.
     pub async fn close(&self) {
+        self.unsubscribe();
         let service = self.service.lock().take();
         if let Some(mut service) = service {
             let _ = service.close_with_timeout(CLOSE_TIMEOUT).await;
@@ -208,13 +282,10 @@ impl Connection {
     }
 }
 
-fn log_request(host: &str, method: &str, began: Instant) {
-    tracing::debug!(host, method, ms = began.elapsed().as_millis(), "a request to a host ended");
-}
-
-/// The scheme, host and port. Any other part of a URL may hold a key.
-fn origin_of(url: &str) -> Option<String> {
-    Some(reqwest::Url::parse(url).ok()?.origin().ascii_serialization())
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.unsubscribe();
+    }
 }
 
 /// Resolves once stray output has been followed by silence.
@@ -224,48 +295,4 @@ async fn silence_after_stray_output(stray_output: &mut watch::Receiver<StrayOutp
         changed.ok()?;
     }
     Some(format!("{}, and gave no answer", stray_output.borrow().complaint.as_ref()?))
-}
-
-fn over_pipes(
-    stray_output: watch::Sender<StrayOutput>,
-    spawn: impl FnOnce(Streams) -> io::Result<Child>,
-) -> io::Result<(Child, Stdio)> {
-    let (their_input, input) = io::pipe()?;
-    let (output, their_output) = io::pipe()?;
-    let child = spawn(Streams { input: Some(their_input.into()), output: Some(their_output.into()) })?;
-    let (input, output) = (pipe::Sender::from_owned_fd(input.into())?, pipe::Receiver::from_owned_fd(output.into())?);
-    Ok((child, Stdio::new(input, output, stray_output)))
-}
-
-fn over_http(
-    url: &str,
-    headers: &BTreeMap<String, String>,
-) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
-    let header = |(name, value): (&String, &String)| {
-        let pair = HeaderName::try_from(name.trim()).ok().zip(HeaderValue::try_from(value.trim()).ok());
-        pair.ok_or_else(|| format!("its header {name:?} holds a character that no header may"))
-    };
-    let config = StreamableHttpClientTransportConfig::with_uri(url)
-        .custom_headers(headers.iter().map(header).collect::<Result<HashMap<_, _>, _>>()?)
-        .max_sse_event_size(MAX_FRAME_BYTES)
-        .max_json_response_size(MAX_FRAME_BYTES);
-    let url = reqwest::Url::parse(url).map_err(|cause| cause.to_string())?;
-    let client = http::confined_client(&url).map_err(|error| error.message)?;
-    Ok(StreamableHttpClientTransport::with_client(client, config))
-}
-
-async fn greeting_fault(error: &ClientInitializeError, child: Option<&Child>) -> String {
-    use ClientInitializeError::{ConnectionClosed, TransportError};
-    match (error, child) {
-        (ConnectionClosed(_) | TransportError { .. }, Some(child)) => child.wait_for_exit().await,
-        _ if error.is_authorization_required() => "wants credentials; give them in its `headers`".into(),
-        (TransportError { error, .. }, None) => format!("could not be reached: {}", root_cause(error)),
-        _ => format!("gave no valid greeting: {}", root_cause(error)),
-    }
-}
-
-/// Only the innermost cause: the errors around it quote the URL, which may hold a key.
-fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    let cause = std::iter::successors(Some(error), |cause| cause.source()).last().unwrap_or(error).to_string();
-    format!("{:.300}", cause.split(" for url (").next().unwrap_or_default())
 }

@@ -7,13 +7,38 @@ use serde_json::Value;
 use crate::file::{decode_text, load_media, signed_media_type};
 use crate::protocol::ToolOutput;
 
-pub(super) fn tool_result(mut result: Value) -> ToolOutput {
+/// A model reads only the text, so for one the structured content is added to it. Programs get the two apart.
+pub(super) fn tool_result(mut result: Value, is_for_model: bool) -> ToolOutput {
     let value = result.get_mut("structuredContent").map(Value::take);
     let mut output = gather(items(&result["content"]));
-    if let Some(value) = value.as_ref().filter(|_| output.text.is_empty()) {
-        output.text = value.to_string();
+    match &value {
+        Some(value) if output.text.is_empty() => output.text = value.to_string(),
+        Some(value) if is_for_model && !says_the_same(&result["content"], value) => {
+            output.text = format!("{}\n\n{value}", output.text.trim_end());
+        }
+        _ => {}
     }
     ToolOutput { is_error: result["isError"] == true, value, ..output }
+}
+
+/// SDKs wrap a result that is no object in one, and give each item of a list a block of its own.
+fn says_the_same(content: &Value, value: &Value) -> bool {
+    let texts: Vec<_> = items(content).filter_map(|block| block["text"].as_str()).collect();
+    let spells = |text: &str, value: &Value| {
+        value.as_str().is_some_and(|own| own.trim() == text.trim())
+            || text.parse::<Value>().is_ok_and(|it| it == *value)
+    };
+    let is_told = |value: &Value| {
+        let is_itemised = |list: &Vec<Value>| {
+            list.len() == texts.len() && texts.iter().zip(list).all(|(text, item)| spells(text, item))
+        };
+        value == content || texts.iter().any(|text| spells(text, value)) || value.as_array().is_some_and(is_itemised)
+    };
+    match value.as_object().map(|fields| fields.values().collect::<Vec<_>>()).as_deref() {
+        Some([]) => true,
+        Some([wrapped]) => is_told(wrapped) || is_told(value),
+        _ => value.is_null() || is_told(value),
+    }
 }
 
 pub(super) fn resource(result: &Value) -> ToolOutput {

@@ -30,6 +30,7 @@ struct PromptArgument {
 pub(super) async fn register(server: &str, connection: &Connection) -> Result<Registration, Fault> {
     let greeting = connection.greeting();
     let cancel = Cancel::default();
+    connection.watch_tools().await;
     let has = |capability: &str| greeting["capabilities"].get(capability).is_some();
     let unless_refused = |listed| match listed {
         Err(RequestError::Refused(_)) => Ok(Vec::new()),

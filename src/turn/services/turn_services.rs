@@ -18,7 +18,7 @@ use crate::protocol::{
     Provider, Result, Services, ToolOutput, new_id,
 };
 use crate::provider::{self, merge};
-use crate::secret::Redactor;
+use crate::secret::{Redactor, Secret};
 use crate::settings::Settings;
 use crate::tool::{self, ToolContext};
 use crate::turn::chosen_model::provider_of;
@@ -312,6 +312,10 @@ impl Services for TurnServices {
 
     fn redact(&self, value: Value) -> Value {
         self.redactor.value(value)
+    }
+
+    fn learn_secrets(&self, secrets: &[String]) {
+        self.redactor.learn(secrets.iter().filter_map(|secret| Secret::own(secret)));
     }
 
     fn report(&self, event: EventBody) {
