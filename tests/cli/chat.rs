@@ -111,6 +111,7 @@ result = answer['zone']";
         ("sesame\r", "┌ Build"),
         ("/view change word hello\r", "saw change"),
         ("/view activate go\r", "saw activate"),
+        ("/view send word Is it right?\r", "saw submit"),
         ("enough\x1b", "interrupted: enough"),
         ("", "done"),
     ];
