@@ -181,7 +181,9 @@ impl<'a> Selector<'a> {
         let TurnTools { vis, config, services, context, .. } = self.tools;
         let mut wanted = self.list.unwrap_or(&config.tools.extra).to_vec();
         wanted.extend((self.list.is_none() && self.has_project_agents()).then(|| "subagent".to_owned()));
-        wanted.retain(|name| is_optional(name) && !self.is_denied(name) && !self.has(name));
+        // An extension's tool keeps its name, also where it is withheld.
+        let is_taken = |name: &String| self.has(name) || self.withheld.iter().any(|(withheld, _)| withheld == name);
+        wanted.retain(|name| is_optional(name) && !self.is_denied(name) && !is_taken(name));
         let is_wanted = |name: &str| wanted.iter().any(|wanted| wanted == name);
         let mut tools = Vec::<Arc<dyn Tool>>::new();
         for part in NotebookPart::ALL.into_iter().filter(|part| is_wanted(part.name())) {

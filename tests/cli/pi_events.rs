@@ -175,3 +175,17 @@ fn a_deferred_tool_can_be_called_by_others_and_is_not_offered() {
     let last = server.requests().pop().unwrap();
     assert!(!last.tool_names().contains(&"inner".into()) && last.tool_results() == ["in"], "{}", last.body);
 }
+
+#[test]
+#[ignore = "needs scripts/install-peers"]
+fn an_extensions_subagent_tool_is_never_joined_or_replaced_by_our_own() {
+    let server = ModelServer::start([Reply::text("a"), Reply::text("b")]);
+    let body = "pi.registerTool(tool('subagent', async () => ({})));
+        pi.on('session_start', () => pi.setActiveTools(['read', 'subagent']))";
+    let scratch = server.scratch().with_pi("it", body);
+    for level in ["write", "read"] {
+        scratch.vis(&["turn", "x", "--allow", level]).success();
+    }
+    let offered: Vec<_> = server.requests().iter().map(|request| request.tool_names().join(" ")).collect();
+    assert_eq!(offered, ["read subagent", "read"]);
+}

@@ -71,7 +71,7 @@ fn pi_prompt_template_model_runs_skills_levels_models_loops_and_chains() {
         ("mend", "model: big\nskill: sew\nthinking: high", "Mend $@"),
         ("twice", "loop: 2\nconverge: false", "Polish $@"),
         ("afresh", "loop: 2\nconverge: false\nfresh: true", "Sweep $@"),
-        ("all", "chain: mend -> twice", ""),
+        ("all", "chain: mend -> twice --loop 2", ""),
     ];
     for (name, fields, body) in templates {
         scratch.write(agent.join(format!("prompts/{name}.md")), format!("---\n{fields}\n---\n{body}"));

@@ -13,7 +13,7 @@ const filesIn = (content) =>
 export const filesOfTurn = (turnId) => ask("turn_files", { turn_id: turnId });
 
 /** @param {any} call @param {any[]} later */
-function withResult({ id, name, arguments: input }, later) {
+function withResult({ id, name, arguments: input = {} }, later) {
   const result = later.find((it) => it.role === "toolResult" && it.toolCallId === id);
   const output = result ? textOf(result.content) : "The result was left out.";
   return { call_id: id, tool: name, input, output, files: filesIn(result?.content), is_error: result?.isError ?? true };

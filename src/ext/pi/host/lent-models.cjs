@@ -23,6 +23,8 @@ function definition([{ id, context_window: contextWindow, max_output_tokens: max
 function lendTo(runtime, { url, token, models }) {
   const byProvider = Map.groupBy(models, ([model]) => model.provider);
   const shared = Object.getPrototypeOf(runtime);
+  // Each registration would check the keys of all providers anew, and these need no check.
+  runtime.refresh = async () => {};
   for (const [provider, own] of byProvider) {
     if (runtime.getRegisteredProviderIds().includes(provider)) shared.unregisterProvider.call(runtime, provider);
     // This wins over a key that pi has stored for the provider.
@@ -30,6 +32,7 @@ function lendTo(runtime, { url, token, models }) {
     const config = { api: "pi-messages", baseUrl: `${url}/${provider}`, apiKey: token, models: own.map(definition) };
     shared.registerProvider.call(runtime, provider, config);
   }
+  delete runtime.refresh;
   // An extension's own registration of one of these would send the token to its server.
   for (const method of ["registerProvider", "registerNativeProvider", "unregisterProvider"])
     runtime[method] = (/** @type {any} */ provider, /** @type {any} */ config) =>

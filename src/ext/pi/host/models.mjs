@@ -44,7 +44,10 @@ export function prepareLending(folder) {
   process.env.PATH = [process.env.PATH, join(folder, "../../.bin"), dirname(process.execPath)].join(delimiter);
 }
 
-function tellChildren() {
+/** Between turns, a child has only the models that pi itself has keys for. */
+export function tellChildren() {
+  delete process.env.VIS_PI_LOAN;
+  if (!state.isInTurn) return;
   const paths = state.sources.map((it) => realpathSync(it.path));
   const roots = paths.map((path) => (statSync(path).isDirectory() ? path : dirname(path)));
   process.env.VIS_PI_LOAN = JSON.stringify({ ...state.situation.access, model: nameOf(currentModel()), roots });

@@ -3,7 +3,7 @@ import { takeAdditions } from "./additions.mjs";
 import { abandonCommands, commands, unlessWaiting } from "./commands.mjs";
 import { compactIfAsked } from "./compaction.mjs";
 import { addMessage, assistantMessage, mirrorMessage, mirrorPrompt, withCustomTypes } from "./mirror.mjs";
-import { hasUnusedChoice, takeModel } from "./models.mjs";
+import { hasUnusedChoice, takeModel, tellChildren } from "./models.mjs";
 import { nextPrompt, takePrompt } from "./prompts.mjs";
 import { dropTriggers, wakeIfWanted } from "./queue.mjs";
 import { systemOptions } from "./session.mjs";
@@ -247,6 +247,8 @@ export async function end({ outcome }) {
   abandonCommands();
   Object.assign(state, { isBusy: false, isInTurn: false, said: undefined });
   [batch.length, run.hasStarted, commands.failure] = [0, false, undefined];
+  // Otherwise `session_shutdown` is still a part of the turn.
+  if (state.situation.keeps_hosts) tellChildren();
   if (outcome === "completed") wakeIfWanted();
   else dropTriggers();
   if (outcome === "completed" && !state.situation.keeps_hosts && hasUnusedChoice())
