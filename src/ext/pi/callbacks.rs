@@ -22,7 +22,7 @@ pub(super) struct HostState {
     pub members: Arc<PiMembers>,
     /// Those of the turn that the process last entered.
     pub latest_services: Mutex<Option<Arc<dyn Services>>>,
-    /// Its commands and shortcuts, and `has_guard`, as the host last told them. Null until its session has started.
+    /// Its commands and shortcuts, and `has_guard`, as the host last told them. Null before its session starts.
     pub registered: Mutex<Value>,
     pub model_server: OnceCell<ModelServer>,
 }

@@ -12,6 +12,8 @@ import { fork, navigateTree, newSession, switchSession } from "./tree.mjs";
 import { userInterface } from "./ui.mjs";
 
 let hasStarted = false;
+/** While this is so, a guard may be yet to come. */
+let isStarting = false;
 /** The skills that `resources_discover` named, for the system prompt. */
 export let discoveredSkills = "";
 
@@ -111,7 +113,7 @@ function tellRegistered() {
   const commands = [...runner.getRegisteredCommands(), ...state.templates];
   const shortcuts = runner.extensions.flatMap((/** @type {any} */ it) => [...it.shortcuts.values()]);
   const registered = {
-    has_guard: runner.hasHandlers("tool_call"),
+    has_guard: runner.hasHandlers("tool_call") || (isStarting ? null : false),
     commands: commands.map((it) => ({ name: it.invocationName ?? it.name, description: it.description ?? "" })),
     shortcuts: shortcuts.map((/** @type {any} */ it) => ({ key: it.shortcut, label: it.description })),
   };
@@ -151,12 +153,14 @@ export async function enter(situation) {
 
 /** @param {{reason: string, previousSessionFile?: string}} event */
 export async function startSession(event) {
-  hasStarted = true;
+  hasStarted = isStarting = true;
   applySituation();
+  watchRegistrations();
   await emit("session_start", event);
   if (state.runner.hasHandlers("resources_discover"))
     await discover(event.reason === "reload" ? "reload" : "startup").catch((it) => reportFailure("pi", words(it)));
-  watchRegistrations();
+  isStarting = false;
+  tellRegistered();
 }
 
 /** @param {string} reason */
