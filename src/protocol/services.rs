@@ -29,6 +29,9 @@ pub trait Services: Send + Sync {
 
     /// A model that answers while the turn runs, at the turn's cost. Blocks while a host is asked for a key.
     fn lend_model(self: Arc<Self>, choice: &ModelChoice) -> Result<Box<dyn Provider>>;
+
+    /// Runs a built-in tool for an agent that an extension has started, as if the turn's own model had called it.
+    async fn call_lent_tool(&self, name: &str, input: Value, call: &Call<'_>) -> ToolOutput;
 }
 
 /// Where a turn or a command runs.

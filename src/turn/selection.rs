@@ -81,16 +81,22 @@ pub(super) fn activate(
     selector.add_optional_tools();
     selector.add_client_tools();
 
-    let Selector { mut entries, withheld, mut owners, warnings, .. } = selector;
     for allowed in [active, &tools.config.origin.inherited.tools].into_iter().flatten() {
-        entries.retain(|entry| allowed.contains(&entry.name));
+        selector.entries.retain(|entry| allowed.contains(&entry.name));
     }
-    let (hooks, redactor) = (extensions.hooks.clone(), tools.context.redactor.clone());
-    let dispatcher = Arc::new(Dispatcher::new(entries, withheld, hooks, redactor, tools.services.clone()));
+    let lent = selector.lent_entries(list.is_some() || tools.config.origin.inherited.tools.is_some());
+
+    let Selector { entries, withheld, mut owners, warnings, .. } = selector;
+    let dispatcher_of = |entries, withheld| {
+        let (hooks, redactor) = (extensions.hooks.clone(), tools.context.redactor.clone());
+        Arc::new(Dispatcher::new(entries, withheld, hooks, redactor, tools.services.clone()))
+    };
+    let (lent, dispatcher) = (dispatcher_of(lent, withheld.clone()), dispatcher_of(entries, withheld));
     tools.services.set_tools(Some(ToolsInUse {
         context: tools.context.clone(),
         extensions: extensions.all.clone(),
         dispatcher: dispatcher.clone(),
+        lent,
         model: model.cloned(),
     }));
 
@@ -222,6 +228,18 @@ impl<'a> Selector<'a> {
                 self.entries.push(self.declared_entry(declared.clone(), tool.clone(), declared.is_hidden));
             }
         }
+    }
+
+    /// The built-in tools that the turn has. Unless its tools were listed, `read` brings those that search, which
+    /// most agents ask for.
+    fn lent_entries(&self, is_listed: bool) -> Vec<ToolEntry> {
+        let searches = !is_listed && self.has("read");
+        let is_lent =
+            |name: &&str| self.has(name) || searches && ["grep", "find", "ls"].contains(name) && !self.is_denied(name);
+        let entry = |name: &str| {
+            Some(ToolEntry::new(name.into(), tool::builtin(name, &self.tools.context)?, Visibility::BuiltIn))
+        };
+        ALL_TOOLS.into_iter().filter(|name| *name != GIVE_UP).filter(is_lent).filter_map(entry).collect()
     }
 
     fn declared_entry(&self, declared: ToolDeclaration, tool: Arc<dyn Tool>, is_hidden: bool) -> ToolEntry {

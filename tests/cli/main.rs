@@ -77,6 +77,7 @@ mod missing_turn;
 mod notebook;
 mod outages;
 mod output;
+mod pi_children;
 mod pi_commands;
 mod pi_events;
 mod pi_examples;

@@ -75,7 +75,7 @@ impl Callbacks for UnpromptedCallbacks {
         }
     }
 
-    /// A handler or a command may wait for a child, which runs its tools between its requests to the model.
+    /// A handler or a command may wait for a child, which has work of its own between its requests.
     fn is_host_at_work(&self) -> bool {
         self.0.upgrade().is_some_and(|state| {
             let patience = state.members.host_env.call_timeout().duration;

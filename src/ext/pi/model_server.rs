@@ -1,8 +1,9 @@
-//! Serves a turn's models on loopback to a host and its children, which get a token and never a provider's key.
+//! Serves a turn's models and tools on loopback to a host and its children, which get a token and no provider's key.
 
 use std::convert::Infallible;
 use std::io;
 use std::net::Ipv4Addr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -16,12 +17,15 @@ use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
+use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 
+use super::messages;
 use super::model_request::{ModelRequest, error_event, reply_events};
 use crate::ext::runtime;
 use crate::protocol::{
-    Cancel, CancelReason, Context, Error, Kind, ModelChoice, Provider, Result, Services, new_id, sha256_hex,
+    Call, Cancel, CancelReason, Context, Error, Kind, ModelChoice, Provider, Result, Services, ToolOutput, new_id,
+    sha256_hex,
 };
 
 const MAX_BODY_BYTES: usize = 64 << 20;
@@ -47,7 +51,19 @@ struct Loan {
     /// Each request under way holds a clone.
     in_use: Arc<()>,
     last_reply: Mutex<Option<Instant>>,
+    /// The turn's. Tools may wait for a host, and so must not run on the thread that serves the hosts.
+    runtime: Handle,
+    /// The host's guards judge each call, and cannot be asked while its session starts.
+    has_tools: AtomicBool,
     ended: Cancel,
+}
+
+struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel(CancelReason::Interrupt);
+    }
 }
 
 impl ModelServer {
@@ -69,9 +85,15 @@ impl ModelServer {
             opened: Mutex::default(),
             in_use: Arc::default(),
             last_reply: Mutex::default(),
+            runtime: Handle::current(),
+            has_tools: AtomicBool::new(false),
             ended: Cancel::default(),
         }));
         access
+    }
+
+    pub fn lend_tools(&self) {
+        self.loan.lock().as_ref().inspect(|loan| loan.has_tools.store(true, Ordering::Relaxed));
     }
 
     /// The token is void from here on, and the requests under way end.
@@ -117,23 +139,27 @@ async fn accept(listener: TcpListener, loan: Weak<LatestLoan>) {
     }
 }
 
-/// `GET /models`, and `POST /PROVIDER/messages`.
+/// `GET /models`, `POST /tools` and `POST /PROVIDER/messages`.
 async fn answer(loan: Option<Arc<Loan>>, request: Request<Incoming>) -> Response {
     let (head, body) = request.into_parts();
     let given = head.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
     // Comparing digests takes a time that says nothing of the token.
     let digest = sha256_hex(given.unwrap_or_default().as_bytes());
     let Some(loan) = loan.filter(|loan| sha256_hex(loan.token.as_bytes()) == digest) else {
-        return refusal(StatusCode::UNAUTHORIZED, "vis serves a model only while the turn that gave the token runs");
+        return refusal(StatusCode::UNAUTHORIZED, "vis serves models and tools only while the token's turn runs");
     };
     if head.uri.path() == "/models" {
         return loan.models.to_string().into_response();
     }
-    let Some(provider) = head.uri.path().trim_start_matches('/').strip_suffix("/messages").map(str::to_owned) else {
-        return refusal(StatusCode::NOT_FOUND, "vis serves its models in the format pi-messages only");
-    };
     let Ok(body) = axum::body::to_bytes(Body::new(body), MAX_BODY_BYTES).await else {
         return refusal(StatusCode::PAYLOAD_TOO_LARGE, "the request is too large");
+    };
+    if head.uri.path() == "/tools" {
+        let output = loan.call_tool(&body).await.unwrap_or_else(|error| ToolOutput::error(error.message));
+        return messages::result(&output).to_string().into_response();
+    }
+    let Some(provider) = head.uri.path().trim_start_matches('/').strip_suffix("/messages").map(str::to_owned) else {
+        return refusal(StatusCode::NOT_FOUND, "vis serves its models in the format pi-messages only");
     };
     let asking = async move {
         let events = loan.ask(&provider, &body).await.unwrap_or_else(|error| vec![error_event(&error)]);
@@ -170,6 +196,25 @@ impl Loan {
         };
         *self.last_reply.lock() = Some(Instant::now());
         Ok(reply_events(&reply?, provider.model().price))
+    }
+
+    /// A client that hangs up drops this, which cancels the call.
+    async fn call_tool(&self, body: &[u8]) -> Result<ToolOutput> {
+        if !self.has_tools.load(Ordering::Relaxed) {
+            return Err(Error::new(Kind::Usage, "vis runs no tool until the handlers of `session_start` have ended"));
+        }
+        let _in_use = self.in_use.clone();
+        let (name, input): (String, Value) =
+            serde_json::from_slice(body).or_kind(Kind::InvalidInput, || "cannot read the call".into())?;
+        let (services, cancel) = (self.services.clone(), Cancel::default());
+        let _cancelling = CancelOnDrop(cancel.clone());
+        let calling = async move { services.call_lent_tool(&name, input, &Call::new(&new_id(), &cancel)).await };
+        let output = tokio::select! {
+            output = self.runtime.spawn(calling) => output.ok(),
+            _ = self.ended.cancelled() => None,
+        };
+        *self.last_reply.lock() = Some(Instant::now());
+        output.ok_or_else(|| Error::new(Kind::Usage, "the turn has ended"))
     }
 
     async fn open(&self, choice: ModelChoice) -> Result<Arc<dyn Provider>> {

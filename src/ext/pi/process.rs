@@ -123,6 +123,7 @@ impl PiProcess {
         channel
             .request("enter", situation, Some(self.state.members.hook_timeout()), &RequestCallbacks::new(services))
             .await?;
+        server.lend_tools();
         Ok(channel)
     }
 

@@ -22,9 +22,9 @@ macro_rules! scripts {
 }
 
 const SCRIPTS: &[(&str, &str)] = scripts!(
-    "additions.mjs" "channel.mjs" "child.cjs" "commands.mjs" "compaction.mjs" "lent-models.cjs" "loading.mjs" "main.mjs"
-    "mirror.mjs" "models.mjs" "prompts.mjs" "providers.mjs" "queue.mjs" "run.mjs" "session.mjs" "session-files.mjs"
-    "state.mjs" "tools.mjs" "tree.mjs" "ui.mjs"
+    "additions.mjs" "channel.mjs" "child.cjs" "commands.mjs" "compaction.mjs" "lent-models.cjs" "lent-tools.cjs"
+    "loading.mjs" "main.mjs" "mirror.mjs" "models.mjs" "prompts.mjs" "providers.mjs" "queue.mjs" "run.mjs" "session.mjs"
+    "session-files.mjs" "state.mjs" "tools.mjs" "tree.mjs" "ui.mjs"
 );
 
 pub(super) fn node(host_env: &HostEnv) -> Result<PathBuf, Fault> {

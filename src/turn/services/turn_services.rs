@@ -15,13 +15,12 @@ use crate::ext::{Dispatcher, Extensions};
 use crate::notebook::agents::AgentDefinition;
 use crate::protocol::{
     Arguments, Call, Caller, Cancel, Context, Error, EventBody, HostContext, Kind, Model, ModelChoice, Operation,
-    Provider, Result, Services, ToolOutput, new_id,
+    Provider, Result, Services, ToolOutput, Toolbox, new_id,
 };
 use crate::provider::{self, merge};
 use crate::secret::{Redactor, Secret};
 use crate::settings::Settings;
 use crate::tool::{self, ToolContext};
-use crate::turn::chosen_model::provider_of;
 use crate::turn::config::TurnConfig;
 use crate::turn::input::{ExtensionCaller, Inherited, RunTurn, TurnOrigin};
 use crate::turn::model_opener::ModelOpener;
@@ -55,6 +54,8 @@ pub struct ToolsInUse {
     pub context: Arc<ToolContext>,
     pub extensions: Extensions,
     pub dispatcher: Arc<Dispatcher>,
+    /// Has the built-in tools for the agents that pi's extensions start.
+    pub lent: Arc<Dispatcher>,
     /// The model that they are offered to.
     pub model: Option<Model>,
 }
@@ -136,11 +137,8 @@ impl TurnServices {
         let (config, in_use) = (&self.config, self.tools_in_use().ok());
         let model = in_use.as_ref().and_then(|tools| tools.model.as_ref()).map(Model::name);
         let inherited = &config.origin.inherited;
-        // An agent or a command may have led to another provider than the one that the URL and the key are for.
-        let own = config.model.name.as_ref().map(|name| provider_of(name, &self.settings));
-        let first_provider = inherited.first_provider.clone().or(own.filter(|own| {
-            in_use.as_ref().and_then(|tools| tools.model.as_ref()).is_some_and(|model| model.provider != *own)
-        }));
+        // An agent or a command may lead to another provider than the one that the URL and the key are for.
+        let first_provider = inherited.first_provider.clone().or_else(|| self.own_provider.get().cloned());
         let options =
             TurnOptions { model: model.or(config.child_options.model.clone()), ..config.child_options.clone() };
         let origin = TurnOrigin {
@@ -190,6 +188,7 @@ impl TurnServices {
             |tools: &ToolsInUse| provider::usable_models(model, &tools.extensions.provider_tables(), &self.settings);
         Ok(json!({
             "is_in_turn": self.inbox.is_open(),
+            "level": self.config.access.level.as_str(),
             "keeps_hosts": self.config.origin.keeps_hosts,
             "models": in_use.map(usable).transpose()?.unwrap_or_default(),
             "flags": flags.unwrap_or_default(),
@@ -342,6 +341,13 @@ impl Services for TurnServices {
         };
         let provider = opener.open_chosen(choice, self.own_provider.get())?;
         Ok(Box::new(LentModel { provider, inbox: self.inbox() }))
+    }
+
+    async fn call_lent_tool(&self, name: &str, input: Value, call: &Call<'_>) -> ToolOutput {
+        match self.tools_in_use() {
+            Ok(tools) => tools.lent.call(name, input, call).await,
+            Err(ended) => ToolOutput::error(ended.message),
+        }
     }
 
     async fn perform(&self, caller: Caller<'_>, operation: Operation) -> Result<Value> {

@@ -1,23 +1,11 @@
-// Node loads this first in each of the host's descendants. A pi among them gets the turn's models, with no change to
-// pi's files, where they would outlast the turn.
+// Node loads this first in each of the host's descendants. A pi among them gets the turn's models and tools, with no
+// change to pi's files, where they would outlast the turn.
 const { existsSync, realpathSync } = require("node:fs");
 
 const MARK = "vis.lendToNew";
 const RUNTIME = /pi-coding-agent\/dist\/(core\/model-runtime|bundle\/chunks\/[^/]+)\.js$/;
 
-/** @param {{url: string, token: string}} access @returns {Promise<any>} */
-async function fetchLoan({ url, token }) {
-  // An agent of its own goes through no proxy.
-  const options = { agent: false, headers: { authorization: `Bearer ${token}` } };
-  const response = await new Promise((resolve, reject) =>
-    require("node:http").get(`${url}/models`, options, resolve).on("error", reject),
-  );
-  const models = /** @type {any} */ (await require("node:stream/consumers").json(response));
-  if (models.error) throw new Error(models.error.message);
-  return { url, token, models };
-}
-
-/** @param {{url: string, token: string, model?: string, roots: string[]}} access */
+/** @param {{url?: string, token?: string, level?: string, model?: string, roots: string[]}} access */
 function prepare(access) {
   const script = process.argv[1] && existsSync(process.argv[1]) ? realpathSync(process.argv[1]) : "";
   const isPi = script.includes("/pi-coding-agent/dist/");
@@ -29,7 +17,17 @@ function prepare(access) {
   if (!direct.startsWith("*")) Object.assign(process.env, { no_proxy: direct, NO_PROXY: direct });
 
   const { lendToNew } = require("./lent-models.cjs");
-  Reflect.set(globalThis, Symbol.for(MARK), (/** @type {any} */ it) => lendToNew(it, () => fetchLoan(access)));
+  const { askVis, lendTools, requireLentTools } = require("./lent-tools.cjs");
+  const fetchLoan = async () => {
+    requireLentTools(access);
+    const { url, token } = access;
+    return url && token ? { url, token, models: await askVis(access, "/models") } : undefined;
+  };
+  lendTools(
+    () => access,
+    () => true,
+  );
+  Reflect.set(globalThis, Symbol.for(MARK), (/** @type {any} */ it) => lendToNew(it, fetchLoan));
   require("node:module").registerHooks?.({
     load(url, context, next) {
       const loaded = next(url, context);

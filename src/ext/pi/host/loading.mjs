@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { prepareLending } from "./models.mjs";
+import { lendTools, prepareLending } from "./models.mjs";
 import { declareProvider } from "./providers.mjs";
 import { bind } from "./session.mjs";
 import { isWithin, state } from "./state.mjs";
@@ -35,6 +35,7 @@ export async function load({ folder, cwd, sources }) {
   folder = resolve(folder);
   // Extensions start more of pi by this path.
   process.argv = [process.argv[0], join(folder, "dist/bundle/cli.js")];
+  lendTools();
   const pi = await import(pathToFileURL(join(folder, "dist/bundle/index.js")).href);
   Object.assign(state, { pi, folder, sources });
   pi.initTheme();

@@ -1,8 +1,9 @@
 // The turn's models in pi's registry, and the model and thinking level that extensions choose.
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { ask, detached, words } from "./channel.mjs";
 import lent from "./lent-models.cjs";
+import lentTools from "./lent-tools.cjs";
 import { emit, state, warn } from "./state.mjs";
 
 const LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
@@ -35,22 +36,35 @@ function loan() {
   return access && { ...access, models: models.filter(isServed) };
 }
 
+function toolAccess() {
+  const { access, level, place } = state.situation;
+  return { ...access, level, cwd: place?.cwd };
+}
+
+/** Call before pi is loaded. */
+export const lendTools = () =>
+  lentTools.lendTools(toolAccess, (context) => context && context.sessionManager !== state.runner?.sessionManager);
+
 /** @param {string} folder That of pi's package. */
 export function prepareLending(folder) {
-  lent.lendToNew(state.pi.ModelRuntime, async () => loan());
+  lent.lendToNew(state.pi.ModelRuntime, async () => {
+    // The first registry is the host's own.
+    if (state.runner) lentTools.requireLentTools(toolAccess());
+    return loan();
+  });
+  tellChildren();
   const preload = `--require ${JSON.stringify(join(import.meta.dirname, "child.cjs"))}`;
   process.env.NODE_OPTIONS = [process.env.NODE_OPTIONS, preload].filter(Boolean).join(" ");
   // Extensions start `pi` by its name too.
   process.env.PATH = [process.env.PATH, join(folder, "../../.bin"), dirname(process.execPath)].join(delimiter);
 }
 
-/** Between turns, a child has only the models that pi itself has keys for. */
+/** Between turns, a child has only the models that pi itself has keys for, and tools only at `--allow all`. */
 export function tellChildren() {
-  delete process.env.VIS_PI_LOAN;
-  if (!state.isInTurn) return;
-  const paths = state.sources.map((it) => realpathSync(it.path));
+  const paths = state.sources.filter((it) => existsSync(it.path)).map((it) => realpathSync(it.path));
   const roots = paths.map((path) => (statSync(path).isDirectory() ? path : dirname(path)));
-  process.env.VIS_PI_LOAN = JSON.stringify({ ...state.situation.access, model: nameOf(currentModel()), roots });
+  const access = state.isInTurn ? { ...toolAccess(), model: nameOf(currentModel()) } : { level: state.situation.level };
+  process.env.VIS_PI_LOAN = JSON.stringify({ ...access, roots });
 }
 
 /** For each turn. */
