@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{ModelServer, Reply, Wire, example};
+use crate::support::{ModelServer, Received, Reply, Wire, example};
 
 const ASK: &str = "const ask = (ctx, words, options) => ctx.modelRegistry.complete(
     ctx.model, {systemPrompt: 'S', messages: [{role: 'user', content: words}]}, options);";
@@ -105,4 +105,32 @@ fn another_providers_model_is_asked_at_its_own_address_and_with_its_own_key() {
     let turn = scratch.vis(&["turn", "/go", "--json"]).success().json();
     assert_eq!((&turn["provider"], &turn["answer"], own.requests().len()), (&json!("other"), &json!("b"), 0));
     assert!(other.requests().iter().all(|it| it.headers["authorization"] == "Bearer sk-other-0123456789"));
+}
+
+#[test]
+fn a_subagent_on_another_provider_gets_neither_the_turns_url_nor_its_key() {
+    let answer = |request: &Received| match (request.user_texts()[0].strip_prefix("ask "), request.tool_results().len())
+    {
+        (Some(agent), 0) => Reply::call("subagent", json!({"agent": agent.trim(), "task": "work"})),
+        _ => Reply::text("done"),
+    };
+    for model in ["openai-compatible/mock", ""] {
+        let [own, other] = [(); 2].map(|()| ModelServer::answering(Wire::Chat, answer));
+        let scratch = own.scratch().env("VIS_MODEL", model).env("VIS_API_KEY", ModelServer::KEY);
+        let scratch = scratch.env("FIRST_KEY", "sk-first-0123456789").env("OTHER_KEY", "sk-other-0123456789");
+        let tables = [("first", "FIRST", &own), ("other", "OTHER", &other)].map(|(name, variable, server)| {
+            let url = server.url();
+            format!("[providers.{name}]\nbase_url = '{url}'\nkey_variable = '{variable}_KEY'\ndefault_model = 'm'\n")
+        });
+        scratch.write(scratch.vis_home().join("settings.toml"), tables.concat());
+        scratch.write(".claude/commands/move.md", "---\nmodel: other/m\n---\nask near");
+        scratch.write(".claude/agents/near.md", "---\nname: near\ndescription: Helps.\n---\nHelp.");
+        scratch.write(".claude/agents/far.md", "---\nname: far\ndescription: Helps.\nmodel: other/m\n---\nHelp.");
+        scratch.vis(&["trust"]).success();
+        scratch.vis(&["turn", "/move"]).success();
+        assert_eq!((own.requests().len(), other.requests().len()), (0, 3), "{model}");
+        scratch.vis(&["turn", "ask far"]).success();
+        assert_eq!((own.requests().len(), other.requests().len()), (2, 4), "{model}");
+        assert!(other.requests().iter().all(|it| it.headers["authorization"] == "Bearer sk-other-0123456789"));
+    }
 }
