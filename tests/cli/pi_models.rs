@@ -62,6 +62,20 @@ fn a_token_ends_with_its_turn() {
 
 #[test]
 #[ignore = "needs scripts/install-peers"]
+fn a_token_that_a_tool_prints_reaches_neither_the_model_nor_the_record() {
+    let server = ModelServer::start([Reply::call("show", json!({})), Reply::text("done")]);
+    let body = "pi.registerTool(tool('show', async (id, input, signal, update, ctx) => {
+        fs.writeFileSync('token', await ctx.modelRegistry.getApiKeyForProvider(ctx.model.provider));
+        return {content: text(`it is ${fs.readFileSync('token')}`)};
+      }))";
+    let scratch = server.scratch().with_pi("it", body);
+    let turn = scratch.vis(&["turn", "x", "--json"]).success().json().to_string();
+    let (token, told) = (String::from_utf8(scratch.read("token")).unwrap(), server.requests()[1].tool_results());
+    assert!(told[0].starts_with("it is ") && !told[0].contains(&token) && !turn.contains(&token), "{told:?}");
+}
+
+#[test]
+#[ignore = "needs scripts/install-peers"]
 fn a_child_process_of_pi_has_the_model() {
     let replies = [
         Reply::call("subagent", json!({"agent": "helper", "task": "look"})),

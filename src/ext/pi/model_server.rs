@@ -77,6 +77,7 @@ impl ModelServer {
     pub fn lend(&self, services: &Arc<dyn Services>, models: Value) -> Value {
         self.end_loan();
         let token = new_id();
+        services.learn_secrets(std::slice::from_ref(&token));
         let access = json!({"url": self.url, "token": token});
         *self.loan.lock() = Some(Arc::new(Loan {
             token,
