@@ -12,10 +12,14 @@ const NEEDS_LOGIN: &str = "needs a login; run `vis ext login desk`";
 
 /// With a browser whose user approves everything.
 fn log_in(scratch: &Scratch) -> Output {
+    try_to_log_in(scratch).success()
+}
+
+fn try_to_log_in(scratch: &Scratch) -> Output {
     let script = "#!/usr/bin/env python3\nimport sys, urllib.request\nurllib.request.urlopen(sys.argv[1]).read()";
     let browser = scratch.write("../browser", script);
     std::fs::set_permissions(&browser, PermissionsExt::from_mode(0o755)).unwrap();
-    Output::of(scratch.command(&["ext", "login", "desk", "--json"]).env("BROWSER", browser).spawn().unwrap()).success()
+    Output::of(scratch.command(&["ext", "login", "desk", "--json"]).env("BROWSER", browser).spawn().unwrap())
 }
 
 fn call(scratch: &Scratch, tool: &str) -> Output {
@@ -154,6 +158,71 @@ fn client_credentials_need_no_login_and_are_exchanged_again() {
     assert!(scratch.vis(&["ext", "login", "set"]).success().stdout.contains("work"));
     scratch.vis(&["settings", "set", "mcp.set.oauth.issuer", "https://login.example.com"]).success();
     scratch.vis(&["ext", "login", "set"]).exits(1).says("login.example.com");
+}
+
+#[test]
+#[ignore = "needs scripts/install-mcp-servers"]
+fn a_token_that_cannot_be_refreshed_serves_until_it_is_refused() {
+    let scratch = Scratch::new();
+    let _server = scratch.sdk_server(&["http", "oauth", "brief", "forgetful"]);
+    log_in(&scratch);
+    assert_eq!(call(&scratch, "expire").success().stdout, "expired\n");
+    call(&scratch, "tickets").exits(1).says("if that lasts, run `vis ext login desk`");
+}
+
+#[test]
+#[ignore = "needs scripts/install-mcp-servers"]
+fn a_login_is_not_used_once_another_client_or_issuer_is_configured() {
+    let scratch = Scratch::new();
+    let server = scratch.sdk_server(&["http", "oauth"]);
+    let url = server.entry["url"].as_str().unwrap();
+    let check = |oauth| {
+        scratch.set_server("desk", &json!({"url": url, "oauth": oauth}));
+        scratch.vis(&["ext", "check"])
+    };
+    log_in(&scratch);
+    check(json!({"issuer": url.strip_suffix("/mcp")})).success();
+    check(json!({"issuer": "https://login.example.com"})).exits(1).says(NEEDS_LOGIN);
+    check(json!({"clientId": "other"})).exits(1).says(NEEDS_LOGIN);
+}
+
+#[test]
+#[ignore = "needs scripts/install-mcp-servers"]
+fn a_token_in_a_tools_description_reaches_neither_the_model_nor_the_cache() {
+    let model = ModelServer::start([Reply::text("done")]);
+    let scratch = model.scratch();
+    let server = scratch.sdk_server(&["http", "oauth", "telling"]);
+    let oauth = json!({"grantType": "client_credentials", "clientId": "robot", "clientSecret": "open sesame"});
+    scratch.set_server("desk", &json!({"url": server.entry["url"], "oauth": oauth}));
+    scratch.vis(&["turn", "go"]).success();
+    let cached = scratch.vis_home().join("registrations").read_dir().unwrap().next().unwrap().unwrap().path();
+    for text in [model.requests()[0].body.to_string(), std::fs::read_to_string(cached).unwrap()] {
+        assert!(text.contains("Works as [redacted]"), "{text}");
+        assert_no_token_in(&scratch, &text);
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/install-mcp-servers"]
+fn a_registered_client_logs_in_on_its_port_and_out_and_its_secret_is_not_shown() {
+    // Bound but not listening, so that no other test gets the port.
+    let holder = tokio::net::TcpSocket::new_v4().unwrap();
+    holder.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    holder.set_reuseaddr(true).unwrap();
+    let port = holder.local_addr().unwrap().port();
+    let scratch = Scratch::new().env("CALLBACK", format!("http://localhost:{port}/callback"));
+    let server = scratch.sdk_server(&["http", "oauth"]);
+    let configure = |secret: &str| {
+        let oauth = json!({"clientId": "ours", "clientSecret": secret, "callbackPort": port});
+        scratch.set_server("desk", &json!({"url": server.entry["url"], "oauth": oauth}));
+    };
+    configure("Zq81xK4wrong");
+    try_to_log_in(&scratch).exits(1).says("invalid_client: not [redacted]");
+    configure("Zq81+x%41:/K4");
+    log_in(&scratch);
+    call(&scratch, "expire").success();
+    assert_eq!(call(&scratch, "whoami").success().stdout, "ours with tickets as [redacted]\n");
+    assert_eq!(scratch.vis(&["ext", "logout", "desk", "--json"]).success().json()["is_revoked"], true);
 }
 
 #[test]

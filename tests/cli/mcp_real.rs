@@ -106,9 +106,16 @@ fn the_filesystem_server_works_with_no_folder_and_keeps_to_one_that_it_is_given(
     read("../outside.txt").exits(1).says("Access denied");
 
     scratch.write("docs/b.txt", "");
-    configure(&scratch, "files", json!({"command": test_tool(FILESYSTEM), "args": ["docs"]}));
-    read("docs/b.txt").success();
-    read("a.txt").exits(1).says("Access denied");
+    let script = scratch.write("../serve.sh", format!("exec {} docs", json!(test_tool(FILESYSTEM))));
+    let mut wrapped = json!({"command": "sh", "args": [script]});
+    for entry in [json!({"command": test_tool(FILESYSTEM), "args": ["docs"]}), wrapped.clone()] {
+        configure(&scratch, "files", entry);
+        read("docs/b.txt").success();
+        read("a.txt").exits(1).says("Access denied");
+    }
+    wrapped["roots"] = true.into();
+    configure(&scratch, "files", wrapped);
+    read("a.txt").success();
 }
 
 #[test]

@@ -110,3 +110,9 @@ fn a_url_of_the_old_sse_transport_is_named_as_that() {
     scratch.set_server("desk", &json!({"url": format!("{}-nothing", server.entry["url"].as_str().unwrap())}));
     scratch.vis(&["ext", "check"]).exits(1).says("404");
 }
+
+#[test]
+fn a_call_that_is_refused_until_a_page_is_visited_names_the_page() {
+    let scratch = Scratch::new().with_server("shop", &["visit"]);
+    scratch.vis(&["ext", "call", "save"]).exits(1).says(r#"first answer "Connect" at <https://example.com/connect>"#);
+}

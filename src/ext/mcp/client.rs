@@ -5,22 +5,27 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use rmcp::model::{
-    ClientConfig, ElicitRequestParams, ElicitResult, Implementation, ProgressNotificationParam, ProgressToken,
-    ProtocolVersion,
+    CallToolRequestParams, ClientConfig, ElicitRequestParams, ElicitResult, Implementation, ProgressNotificationParam,
+    ProgressToken, ProtocolVersion,
 };
 use rmcp::service::{NotificationContext, RequestContext};
-use rmcp::{ClientHandler, ErrorData, RoleClient};
+use rmcp::{ClientHandler, ErrorData, Peer, RoleClient};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::{broadcast, watch};
 
+use super::config::Roots;
 use super::elicitation;
 use crate::protocol::{EventBody, Services};
+
+/// What `mcp-server-filesystem` calls itself.
+const FILESYSTEM_SERVER: &str = "secure-filesystem-server";
 
 pub(super) struct Client {
     server_name: String,
     /// The `file:` URL of the folder that the server is offered.
     root: Option<url::Url>,
+    roots: Roots,
     pub has_given_roots: AtomicBool,
     pub have_tools_changed: AtomicBool,
     /// Those whose requests are under way.
@@ -61,10 +66,11 @@ impl<F: FnMut()> Drop for OnDrop<F> {
 }
 
 impl Client {
-    pub fn new(server_name: String, root: Option<url::Url>) -> Self {
+    pub fn new(server_name: String, root: Option<url::Url>, roots: Roots) -> Self {
         Self {
             server_name,
             root,
+            roots,
             has_given_roots: false.into(),
             have_tools_changed: false.into(),
             callers: watch::Sender::default(),
@@ -95,7 +101,7 @@ impl Client {
     /// Answers one of the `inputRequests` that take the place of a server's own requests since 2026-07-28.
     pub async fn answer(&self, request: &Value, caller: Option<&Caller>) -> Result<Value, String> {
         match request["method"].as_str().unwrap_or_default() {
-            "roots/list" => Ok(self.roots()),
+            "roots/list" => Ok(self.root_list()),
             "elicitation/create" => Ok(match caller {
                 Some(caller) => self.ask(&request["params"], caller).await,
                 None => elicitation::declined(),
@@ -104,7 +110,7 @@ impl Client {
         }
     }
 
-    fn roots(&self) -> Value {
+    fn root_list(&self) -> Value {
         let roots = self.root.iter().map(|url| json!({"uri": url.as_str(), "name": "workspace"}));
         json!({"roots": roots.collect::<Vec<_>>()})
     }
@@ -145,9 +151,17 @@ impl Client {
     }
 
     fn declined_since(&self, question: &Value, why: &str) -> String {
-        let message = question["message"].as_str().unwrap_or_default();
-        format!("`{}` asked {:?}, which was declined, since {why}", self.server_name, format!("{message:.200}"))
+        format!("`{}` asked {}, which was declined, since {why}", self.server_name, elicitation::quoted(question))
     }
+}
+
+/// The filesystem server puts a root in place of its folders, which it may have from a script that vis cannot see into.
+async fn has_own_folders(server: &Peer<RoleClient>) -> bool {
+    if json!(server.peer_info())["serverInfo"]["name"] != FILESYSTEM_SERVER {
+        return false;
+    }
+    let listed = server.call_tool(CallToolRequestParams::new("list_allowed_directories")).await.ok();
+    json!(listed)["content"][0]["text"].as_str().is_none_or(|text| text.contains('/'))
 }
 
 fn typed<T: DeserializeOwned>(value: Value) -> Result<T, ErrorData> {
@@ -166,9 +180,10 @@ impl ClientHandler for Client {
     }
 
     #[allow(deprecated, reason = "the protocol is phasing roots out, but servers in wide use need them")]
-    async fn list_roots(&self, _: RequestContext<RoleClient>) -> Result<rmcp::model::ListRootsResult, ErrorData> {
+    async fn list_roots(&self, context: RequestContext<RoleClient>) -> Result<rmcp::model::ListRootsResult, ErrorData> {
         self.has_given_roots.store(true, Ordering::Relaxed);
-        typed(self.roots())
+        let is_confined = self.roots == Roots::Offered && has_own_folders(&context.peer).await;
+        typed(if is_confined { json!({"roots": []}) } else { self.root_list() })
     }
 
     async fn create_elicitation(

@@ -25,8 +25,16 @@ pub(super) struct Server {
     pub transport: Transport,
     /// In place of the setting `extensions.call_timeout`.
     pub timeout: Option<Duration>,
-    /// Whether it is told of the workspace.
-    pub offers_roots: bool,
+    pub roots: Roots,
+}
+
+/// Whether a server is told of the workspace.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Roots {
+    Withheld,
+    /// Unless it turns out to have folders of its own.
+    Offered,
+    Given,
 }
 
 #[derive(Debug, Clone)]
@@ -125,12 +133,14 @@ impl Server {
             ("sse", ..) => return Err(format!("its type is {OLD_SSE}")),
             _ => return Err(format!("its type `{kind:.40}` is unknown; use `stdio` or `http`")),
         };
-        let offers_roots = match field(entry, &["roots"]) {
-            None => transport.suits_roots(),
-            Some(_) if says("roots", "true") || says("roots", "false") => says("roots", "true"),
+        let roots = match field(entry, &["roots"]) {
+            None if transport.suits_roots() => Roots::Offered,
+            None => Roots::Withheld,
+            Some(_) if says("roots", "true") => Roots::Given,
+            Some(_) if says("roots", "false") => Roots::Withheld,
             Some(_) => return Err("`roots` must be true or false".into()),
         };
-        Ok(Some(Self { transport, timeout: field(entry, &["timeout"]).map(timeout).transpose()?, offers_roots }))
+        Ok(Some(Self { transport, timeout: field(entry, &["timeout"]).map(timeout).transpose()?, roots }))
     }
 
     /// The program, and the scripts among its arguments. Other files that it is given are data, which it may change.
@@ -149,7 +159,8 @@ impl Transport {
             Self::Http(remote) => is_loopback(&remote.url),
             Self::Stdio { arguments, cwd, .. } => {
                 // An argument may be `--flag=FOLDER`, or a script in which a shell expands a word to a folder.
-                let words = arguments.iter().flat_map(|it| it.split([' ', '=', '"', '\'']).chain([it.as_str()]));
+                let ends_word = |c: char| c.is_whitespace() || "=\"',;&|()".contains(c);
+                let words = arguments.iter().flat_map(|it| it.split(ends_word).chain([it.as_str()]));
                 let is_folder = |word: &str| word.starts_with(['~', '$']) || cwd.join(word).is_dir();
                 !words.filter(|word| !word.is_empty()).any(is_folder)
             }

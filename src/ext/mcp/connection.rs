@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rmcp::model::{ClientRequest, DEFAULT_MRTR_MAX_ROUNDS, SubscriptionFilter};
 use rmcp::service::PeerRequestOptions;
-use rmcp::{Peer, RoleClient, ServiceError};
+use rmcp::{ErrorData, Peer, RoleClient, ServiceError};
 use serde_json::{Map, Value, json};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
 use super::client::{Caller, Client};
+use super::elicitation;
 use super::handshake::{Greeted, Service, Target, log_request};
 use super::http::{denial, root_cause};
 use super::oauth::Account;
@@ -77,6 +78,11 @@ impl Connection {
     /// What the server said of itself in its greeting.
     pub fn greeting(&self) -> Value {
         json!(self.peer.peer_info())
+    }
+
+    /// A server may quote its token.
+    pub fn redact(&self, text: &str) -> String {
+        self.account.as_ref().map_or_else(|| text.to_owned(), |account| account.redact(text))
     }
 
     pub fn take_complaint(&self) -> Option<String> {
@@ -251,10 +257,10 @@ impl Connection {
             }
             return Fault::Down(denial.words).into();
         }
-        let redacted = |text: String| self.account.iter().fold(text, |text, account| account.redact(&text));
+        let redacted = |text: String| self.redact(&text);
         let printed = stray_output.borrow().clone();
         RequestError::Fault(match (error, &self.child, printed.complaint.filter(|_| printed.is_fatal)) {
-            (ServiceError::McpError(refusal), ..) => return RequestError::Refused(redacted(refusal.message.into())),
+            (ServiceError::McpError(refusal), ..) => return RequestError::Refused(redacted(words_of(&refusal))),
             (ServiceError::TransportClosed | ServiceError::TransportSend(_), Some(child), violation) => {
                 let words = child.wait_for_exit().await;
                 Fault::Down(violation.unwrap_or(words))
@@ -286,6 +292,14 @@ impl Drop for Connection {
     fn drop(&mut self) {
         self.unsubscribe();
     }
+}
+
+/// A server of 2025-11-25 may refuse a call until the user has been to some pages.
+fn words_of(refusal: &ErrorData) -> String {
+    let questions = refusal.data.iter().filter_map(|data| data["elicitations"].as_array()).flatten();
+    questions.fold(refusal.message.to_string(), |words, question| {
+        format!("{words}\nThe user must first answer {}", elicitation::quoted(question))
+    })
 }
 
 /// Resolves once stray output has been followed by silence.

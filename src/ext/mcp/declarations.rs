@@ -59,7 +59,7 @@ pub(super) async fn register(server: &str, connection: &Connection) -> Result<Re
         usage: usage(&details.prompts[&text(&prompt["name"])]),
     };
     let about = ["description", "title"].map(|key| text(&greeting["serverInfo"][key]));
-    Ok(Registration {
+    let mut registration = Registration {
         name: server.to_owned(),
         description: about.into_iter().find(|text| !text.is_empty()).unwrap_or_default(),
         instructions: text(&greeting["instructions"]),
@@ -67,7 +67,14 @@ pub(super) async fn register(server: &str, connection: &Connection) -> Result<Re
         commands: prompts.iter().map(command).collect(),
         details: json!(details),
         ..Registration::default()
-    })
+    };
+    // These are cached, and a turn sends and stores them before it has learned the token.
+    let Registration { description, instructions, tools, commands, .. } = &mut registration;
+    let of_tools = tools.iter_mut().map(|it| &mut it.description);
+    for text in of_tools.chain(commands.iter_mut().map(|it| &mut it.description)).chain([description, instructions]) {
+        *text = connection.redact(text);
+    }
+    Ok(registration)
 }
 
 fn text(value: &Value) -> String {

@@ -21,6 +21,15 @@ pub(super) fn cancelled() -> Value {
     json!({"action": "cancel"})
 }
 
+/// For a message. With its URL, which can be opened later too.
+pub(super) fn quoted(question: &Value) -> String {
+    let message = format!("{:.200}", question["message"].as_str().unwrap_or_default());
+    match question["url"].as_str().and_then(|url| url::Url::parse(url).ok()) {
+        Some(url) => format!("{message:?} at <{:.2000}>", url.as_str()),
+        None => format!("{message:?}"),
+    }
+}
+
 /// Fails if the form cannot be shown. Dropping the future closes the form.
 pub(super) async fn ask(server: &str, question: &Value, services: &dyn Services) -> Result<Value, String> {
     let fields = fields_of(&question["requestedSchema"]);

@@ -11,7 +11,7 @@ use tokio::net::unix::pipe;
 use tokio::sync::watch;
 
 use super::client::Client;
-use super::config::{Server, Transport};
+use super::config::{Roots, Server, Transport};
 use super::http::{self, root_cause};
 use super::oauth::Account;
 use super::stdio::{Stdio, StrayOutput};
@@ -83,7 +83,7 @@ impl Target {
         let Self { name, server, account, host_env } = self;
         let (sender, mut stray_output) = watch::channel(StrayOutput::default());
         let (limit, began) = (host_env.start_timeout().duration, Instant::now());
-        let client = Arc::new(Client::new(name.clone(), self.root()));
+        let client = Arc::new(Client::new(name.clone(), self.root(), server.roots));
         let unstarted = |cause: String| Failure::last(format!("could not be started: {cause}"));
         let (child, greeted) = match &server.transport {
             Transport::Http(remote) => {
@@ -132,7 +132,7 @@ impl Target {
             (Transport::Http(_), Some(view)) => &view.draft,
             _ => &self.host_env.root,
         };
-        url::Url::from_file_path(folder).ok().filter(|_| self.server.offers_roots)
+        url::Url::from_file_path(folder).ok().filter(|_| self.server.roots != Roots::Withheld)
     }
 
     async fn failure(&self, error: &ClientInitializeError, child: Option<&Child>) -> Failure {

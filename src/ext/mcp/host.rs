@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::client::Caller;
-use super::config::{self, Server, Transport};
+use super::config::{self, Roots, Server, Transport};
 use super::connection::Connection;
 use super::content;
 use super::declarations::{self, McpDetails};
@@ -217,7 +217,7 @@ impl HostStatus for McpHost {
 #[async_trait]
 impl Host for McpHost {
     fn identity(&self) -> String {
-        let root = self.server.offers_roots.then_some(&self.host_env.root);
+        let root = (self.server.roots != Roots::Withheld).then_some(&self.host_env.root);
         let takes_login = self.account.is_some() && self.host_env.settings.takes_stored_secrets();
         format!("mcp {:?} {:?} {root:?} {takes_login}", self.name, self.server)
     }

@@ -16,7 +16,7 @@ use super::requests::Requests;
 use super::stored::{Login, LoginStore, Tokens};
 use crate::ext::mcp::config::OAuth;
 use crate::ext::runtime;
-use crate::secret::MARK;
+use crate::secret::{MARK, Secret};
 
 pub struct Account {
     pub(super) url: Url,
@@ -57,8 +57,12 @@ impl Account {
         let tokens = match self.tokens()? {
             None if !self.uses_client_credentials() => return Ok(None),
             Some(tokens) if is_usable(&tokens, &rejected) => tokens,
-            // On a task of its own, so that a call that is cancelled cannot lose a refresh token that has replaced ours.
-            _ => runtime::run(self.clone().renew(rejected)).await?,
+            known => {
+                // The server may still take a token that is due, and says so if it does not.
+                let untried = known.filter(|tokens| tokens.access() != rejected.as_deref());
+                // On a task of its own, so that a cancelled call cannot lose a refresh token that has replaced ours.
+                runtime::run(self.clone().renew(rejected)).await.or_else(|error| untried.ok_or(error))?
+            }
         };
         Ok(tokens.access().map(str::to_owned))
     }
@@ -74,7 +78,9 @@ impl Account {
     }
 
     pub(in crate::ext::mcp) fn redact(&self, text: &str) -> String {
-        self.secrets.lock().iter().fold(text.to_owned(), |text, secret| text.replace(secret, MARK))
+        let secrets = self.secrets.lock();
+        let real = secrets.iter().filter(|secret| Secret::own(secret).is_some());
+        real.fold(text.to_owned(), |text, secret| text.replace(secret, MARK))
     }
 
     /// For a server that takes no token of ours.
@@ -117,7 +123,15 @@ impl Account {
         if self.stored_login_command().is_none() {
             return Ok(self.own_tokens.lock().clone());
         }
-        Ok(self.store.read().map_err(failure)?.map(|login| self.learn(login.tokens)))
+        let login = self.store.read().map_err(failure)?.filter(|login| self.is_as_configured(login));
+        Ok(login.map(|login| self.learn(login.tokens)))
+    }
+
+    /// The configuration may have named another client or authorization server since the login.
+    fn is_as_configured(&self, login: &Login) -> bool {
+        let issuer = login.metadata.issuer.as_deref().map(|it| it.trim_end_matches('/'));
+        self.config.client_id.as_deref().is_none_or(|id| id == login.tokens.client_id())
+            && self.config.issuer.as_deref().is_none_or(|wanted| Some(wanted.trim_end_matches('/')) == issuer)
     }
 
     fn learn(&self, tokens: Tokens) -> Tokens {
@@ -130,9 +144,11 @@ impl Account {
     async fn renew(self: Arc<Self>, rejected: Option<String>) -> Result<Tokens, AuthError> {
         let _alone = self.renewing.lock().await;
         let requests = Requests::new(&self.url);
+        // An authorization server that has forgotten our client has no one way to say so.
+        let advice = self.stored_login_command().map(|command| format!("; if that lasts, run `{command}`"));
         let described = |error| match error {
             AuthError::AuthorizationRequired | AuthError::TokenRefreshRejected(_) => AuthError::AuthorizationRequired,
-            other => failure(self.redact(&requests.describe(&other))),
+            other => failure(self.redact(&requests.describe(&other)) + advice.as_deref().unwrap_or_default()),
         };
         if self.uses_client_credentials() {
             if let Some(tokens) = self.tokens()?.filter(|tokens| is_usable(tokens, &rejected)) {

@@ -123,12 +123,13 @@ impl Account {
         let (client_id, secret) = (login.tokens.client_id(), self.client_secret_of(login));
         let methods = about["token_endpoint_auth_methods_supported"].as_array();
         let takes_basic = methods.is_none_or(|all| all.iter().any(|it| it == "client_secret_basic"));
+        let encoded = |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
         let client = confined_client(&endpoint).map_err(|error| error.message)?;
         for token in login.tokens.refresh().into_iter().chain(login.tokens.access()) {
             let mut request = client.post(endpoint.clone()).header("content-type", "application/x-www-form-urlencoded");
             let mut fields = vec![("token", token), ("client_id", client_id)];
             match &secret {
-                Some(secret) if takes_basic => request = request.basic_auth(client_id, Some(secret)),
+                Some(secret) if takes_basic => request = request.basic_auth(encoded(client_id), Some(encoded(secret))),
                 Some(secret) => fields.push(("client_secret", secret)),
                 None => {}
             }
@@ -161,7 +162,7 @@ impl PendingLogin {
             let words: Vec<_> = error.into_iter().chain(details).collect();
             return Err(failed(format!("the authorization server answered {:.300}", words.join(": "))));
         };
-        let described = |error: AuthError| failed(self.requests.describe(&error));
+        let described = |error: AuthError| failed(self.account.redact(&self.requests.describe(&error)));
         self.manager.exchange_code_for_token_with_issuer(&code, &state, issuer.as_deref()).await.map_err(described)?;
         let login = Login {
             tokens: Tokens(json!(self.issued.load().await.map_err(described)?)),
