@@ -11,8 +11,11 @@ use crate::ext::{CommandDeclaration, CommandOutcome};
 use crate::protocol::{self, Call, Cancel, EventBody, Services, ToolOutput, input_block, new_id};
 use crate::sandbox::Policy;
 use crate::tool::NO_OUTPUT;
-use crate::workspace::{FrontMatter, MAX_TEXT_BYTES, files_named, markdown_files, mentions, read_markdown};
+use crate::workspace::{
+    CLAUDE_FOLDER, FrontMatter, MAX_TEXT_BYTES, files_named, markdown_files, mentions, read_markdown,
+};
 
+const OWN_FOLDER: &str = ".vis";
 const MAX_DESCRIPTION_CHARS: usize = 200;
 const MAX_MENTIONS: usize = 50;
 const UNUSED_FIELDS: [&str; 5] = ["hooks", "disallowed-tools", "context", "agent", "effort"];
@@ -88,7 +91,7 @@ impl PromptCommand {
         }
         let place = services.host_context();
         let folder = Path::new(&place.workspace_root).join(&self.folder);
-        let is_top = |folder: &&Path| folder.ends_with(".claude") || folder.ends_with(".vis");
+        let is_top = |folder: &&Path| folder.ends_with(CLAUDE_FOLDER) || folder.ends_with(OWN_FOLDER);
         let project = folder.ancestors().find(is_top).and_then(Path::parent).unwrap_or(&folder);
         let variables = [
             ("CLAUDE_PROJECT_DIR", project.display().to_string()),

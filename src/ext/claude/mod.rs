@@ -16,6 +16,6 @@ mod tool_names;
 mod turn_hook;
 
 pub use hooks::Subagent;
-pub use project::{ClaudeProject, Scope as ClaudeScope};
+pub use project::{ClaudeProject, ClaudeScope};
 pub(super) use registration::extensions;
 pub use turn_hook::TurnHook;

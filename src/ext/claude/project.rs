@@ -18,7 +18,7 @@ pub(super) const OWN_COMMANDS: &str = ".vis/commands";
 
 /// Which of a workspace's files are wanted.
 #[derive(Clone, Copy)]
-pub enum Scope<'a> {
+pub enum ClaudeScope<'a> {
     All(&'a Workspace),
     /// Only the rules, from a copy of the workspace at this root. A review takes them from its base.
     RulesAt(&'a Workspace, &'a Path),
@@ -45,10 +45,10 @@ pub struct ClaudeProject {
 
 impl ClaudeProject {
     /// None for a workspace with none of these files, which costs two stats a folder.
-    pub fn read(project: &Project, scope: Scope) -> Option<Self> {
+    pub fn read(project: &Project, scope: ClaudeScope) -> Option<Self> {
         let (workspace, is_whole) = match scope {
-            Scope::All(workspace) => (workspace.clone(), true),
-            Scope::RulesAt(workspace, root) => (workspace.at(root), false),
+            ClaudeScope::All(workspace) => (workspace.clone(), true),
+            ClaudeScope::RulesAt(workspace, root) => (workspace.at(root), false),
         };
         let mut found = Self { root: workspace.root().to_owned(), ..Self::default() };
         let policy = Policy::for_reading(workspace.root(), &project.home);
@@ -132,7 +132,7 @@ impl ClaudeProject {
 
     /// What `vis trust` records, so that the hooks may run.
     pub fn hook_digests(project: &Project, workspace: &Workspace) -> Vec<TrustedFile> {
-        let settings = Self::read(project, Scope::All(workspace)).map(|found| found.settings);
+        let settings = Self::read(project, ClaudeScope::All(workspace)).map(|found| found.settings);
         settings.into_iter().flatten().filter_map(|file| file.hooks_digest).collect()
     }
 
