@@ -131,6 +131,8 @@ skipped = {
     "computed": ("@tool('c', str(1), {})\ndef c(args): pass", "its description must be"),
     "helper": ("ONE = 1", "it has no @tool"),
     "other_half": ("@tool('half', 'H.', {})\ndef half(args): pass", "half.py has a tool of the same name"),
+    "rebound": ("D = 'a'\nif D: D = 'b'\n@tool('r', D, {})\ndef r(args): pass", "its description must be"),
+    "schema_grows": ("S = {}\nS['n'] = int\n@tool('s', 'S.', S)\ndef s(args): pass", "its schema must be"),
     "two": ("@tool('a', 'A.', {})\ndef a(args): pass\n" * 2, "it has 2 tools"),
 }
 for name, (code, _) in skipped.items():

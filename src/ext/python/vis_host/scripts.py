@@ -29,16 +29,21 @@ def _resolved(node: ast.expr, constants: dict[str, ast.expr]) -> ast.expr:
 
 
 def _constants(module: ast.Module, before_line: int) -> dict[str, ast.expr]:
-    """What the top-level names stand for at that line."""
+    """What the top-level names stand for at that line, unless code above it may have changed them."""
     constants: dict[str, ast.expr] = {}
     for statement in module.body:
-        if statement.lineno >= before_line:
+        if (statement.end_lineno or statement.lineno) >= before_line:
             break
         match statement:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
                 constants[name] = _resolved(value, constants)
-            case ast.AugAssign(ast.Name(name)):
-                constants.pop(name, None)
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                pass
+            case _:
+                names = [it for it in ast.walk(statement) if isinstance(it, ast.Name)]
+                stored = {it.id for it in names if not isinstance(it.ctx, ast.Load)}
+                dicts = [found for it in names if isinstance(found := constants.get(it.id), ast.Dict)]
+                constants = {key: it for key, it in constants.items() if key not in stored and it not in dicts}
     return constants
 
 
@@ -60,7 +65,7 @@ def _declaration(code: bytes) -> Json | None:
     name, description, schema = given["name"], *(_resolved(given[key], constants) for key in ("description", "schema"))
     if not isinstance(name, ast.Constant) or not re.fullmatch(r"[\w-]+", str(name.value)):
         raise ValueError("its name must be a word that is written out")
-    if not isinstance(description, ast.Constant):
+    if not isinstance(description, ast.Constant) or not isinstance(description.value, str):
         raise ValueError("its description must be a string, or a constant above it that holds one")
     if not isinstance(schema, ast.Dict) or not all(ast.unparse(kind) in TYPES for kind in schema.values):
         raise ValueError(f"its schema must be a dict that is written out, with the types {', '.join(TYPES)}")
