@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::import_fixtures::*;
-use crate::support::{ModelServer, Reply, Scratch, Wire, column};
+use crate::support::{ModelServer, Output, Reply, Scratch, Wire, column};
 
 #[test]
 fn claude_replies_are_joined_and_counted_once_with_calls_that_ran_side_by_side() {
@@ -144,6 +144,23 @@ fn a_codex_fork_gets_its_start_from_the_packed_file_of_its_parent() {
     let alone = Scratch::new();
     alone.vis_with_stdin(&["sessions", "import"], tail).success().says("forked from was not found");
     assert_eq!(outline(&alone, FORK), ["two [completed] | 1 2."]);
+}
+
+#[test]
+fn the_lines_that_a_codex_fork_takes_from_its_parents_file_are_redacted() {
+    const SECRET: &str = "a-value-that-only-the-importer-knows";
+    let scratch = Scratch::new();
+    let parent = codex(json!({}), &codex_turn(1, &format!("use {SECRET}"), &format!("Used {SECRET}.")));
+    let base = json!({"thread_id": SESSION, "end_byte_offset": parent.len()});
+    let tail = codex(json!({"id": FORK, "forked_from_id": SESSION, "history_base": base}), &codex_turn(2, "two", "2."));
+    scratch.write(format!("rollout-t-{SESSION}.jsonl"), parent);
+    scratch.write("fork.jsonl", tail);
+    // Later commands do not know the secret, so they show what was stored.
+    let mut import = scratch.command(&["sessions", "import", "fork.jsonl"]);
+    Output::of(import.env("SHOP_API_KEY", SECRET).spawn().unwrap()).success();
+
+    assert_eq!(outline(&scratch, FORK), ["use [redacted] [completed] | 1 Used [redacted].", "two [completed] | 1 2."]);
+    assert!(!export_all(&scratch).contains(SECRET));
 }
 
 #[test]
