@@ -1,6 +1,5 @@
 //! What `diff`, `apply` and `undo` share: a session's stored changes, and how files are listed.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -117,14 +116,11 @@ pub(super) fn listed<'a>(changes: impl IntoIterator<Item = &'a FileChange>) -> V
         .collect()
 }
 
-/// The plan's files, and then the folders that it adds or removes and that none of those files accounts for.
+/// The plan's files, and then its folders.
 pub(super) fn listed_plan(plan: &FilePlan) -> Vec<ChangedFile> {
-    let of_files: HashSet<_> = plan.steps.iter().flat_map(|step| step.path.ancestors().skip(1)).collect();
-    let folders =
-        plan.empty_folders.iter().filter(|it| it.was_there != it.is_there && !of_files.contains(Path::new(&it.path)));
     let row = |it: &EmptyFolder| ChangedFile {
         path: format!("{}/", it.path),
         status: if it.is_there { "added" } else { "deleted" },
     };
-    listed(&plan.steps).into_iter().chain(folders.map(row)).collect()
+    listed(&plan.steps).into_iter().chain(plan.listed_folders().map(row)).collect()
 }

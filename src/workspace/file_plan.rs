@@ -92,13 +92,24 @@ impl FilePlan {
         self.steps.is_empty() && self.empty_folders.is_empty()
     }
 
-    /// The empty folders and the missing ones above them as they are now, outermost first.
+    /// The folders that it adds or removes, and that none of its files accounts for.
+    pub fn listed_folders(&self) -> impl Iterator<Item = &EmptyFolder> {
+        let of_files: HashSet<_> = self.steps.iter().flat_map(|step| step.path.ancestors().skip(1)).collect();
+        self.empty_folders
+            .iter()
+            .filter(move |it| it.was_there != it.is_there && !of_files.contains(Path::new(&it.path)))
+    }
+
+    /// The folders that taking the files back would not leave as they are now, outermost first: the plan's empty ones,
+    /// the missing ones above those, and those that get their first file.
     pub fn folders_before(&self) -> Vec<FolderChange> {
         let mode = |path: &Path| {
             let found = self.root.join(path).symlink_metadata().ok().filter(fs::Metadata::is_dir);
             found.map(|found| found.mode() & 0o7777)
         };
-        let mut paths = BTreeSet::new();
+        let added = self.steps.iter().filter(|step| step.before == Version::Absent);
+        let mut paths: BTreeSet<_> = added.flat_map(|step| step.path.ancestors()).collect();
+        paths.retain(|path| is_work_file(path) && is_folder_without_files(&self.root.join(path)));
         for path in self.empty_folders.iter().map(|folder| Path::new(&folder.path)) {
             paths.insert(path);
             paths.extend(path.ancestors().take_while(|above| mode(above).is_none()));
@@ -181,6 +192,11 @@ pub(super) fn create_folders(path: &Path) -> io::Result<()> {
         give_to_folders_owner(folder);
     }
     Ok(())
+}
+
+fn is_folder_without_files(path: &Path) -> bool {
+    let mut entries = WalkDir::new(path).follow_root_links(false).into_iter();
+    entries.all(|entry| entry.is_ok_and(|entry| entry.file_type().is_dir())) && versions::is_direct(path)
 }
 
 /// The working folder stays, since a shell may stand in it.

@@ -73,3 +73,47 @@ fn an_export_has_them() {
     assert_eq!(sessions(&other, &["apply", id.trim()]), APPLIED);
     assert_eq!(folders(&other), "logs new new/inner\n");
 }
+
+#[test]
+fn undo_leaves_the_users_folder_that_got_its_first_file() {
+    let scratch = project();
+    scratch.shell("mkdir -m 700 outer outer/a outer/b").success();
+    let (before, work) = (tree(&scratch.work()), "touch stale/new outer/a/new outer/b/new");
+    scratch.vis(&["turn", "--name", "drafted", "--draft", work]).success();
+    sessions(&scratch, &["apply", "drafted"]);
+    sessions(&scratch, &["undo", "drafted"]);
+    assert_eq!(tree(&scratch.work()), before);
+
+    scratch.vis(&["turn", "--name", "tried", "--attempts", "1", "--verify", "true", work]).success();
+    sessions(&scratch, &["undo", "tried"]);
+    assert_eq!(tree(&scratch.work()), before);
+}
+
+#[test]
+fn a_drafts_file_in_the_place_of_an_empty_folder_is_applied() {
+    let scratch = project();
+    let before = tree(&scratch.work());
+    for command in ["rmdir stale; echo work > stale", "echo more >> stale"] {
+        scratch.vis(&["turn", "--name", "s", "--draft", command]).success();
+    }
+    sessions(&scratch, &["apply", "s"]);
+    assert_eq!(scratch.shell("cat stale").success().stdout, "work\nmore\n");
+    sessions(&scratch, &["undo", "s"]);
+    assert_eq!(tree(&scratch.work()), before);
+}
+
+#[test]
+fn protected_ones_stay_as_they_were() {
+    let scratch = project();
+    scratch.shell("chmod 700 stale").success();
+    let before = tree(&scratch.work());
+    for (command, reverted) in
+        [("rmdir stale", "stale"), ("touch stale/new", "stale/new"), ("mkdir -p logs/a/b", "logs/a, logs/a/b")]
+    {
+        scratch
+            .vis(&["turn", "--protect", "stale", "--protect", "logs", "--verify", "true", command])
+            .success()
+            .says(&format!("reverted the changes to protected paths: {reverted}"));
+        assert_eq!(tree(&scratch.work()), before, "{command}");
+    }
+}

@@ -78,6 +78,10 @@ impl IgnoredRecord {
         self.copies.contains_key(path.as_os_str())
     }
 
+    pub fn has_copy_of_file(&self, path: &Path) -> bool {
+        self.copies.get(path.as_os_str()).is_some_and(|entry| *entry != CopiedEntry::Folder)
+    }
+
     pub fn copied(&self) -> impl Iterator<Item = &Path> {
         self.copies.keys().map(Path::new)
     }

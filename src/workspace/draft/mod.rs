@@ -128,7 +128,7 @@ impl Draft {
         if !added.is_empty() {
             // A change to `.gitignore` does not make the user's ignored files part of the work.
             let ignored = ignored::IgnoredRecord::load(self).or_kind(Kind::Io, || self.unreadable())?;
-            changes.extend(added.into_iter().filter(|path| !ignored.has_copy(path)).map(|path| FileChange {
+            changes.extend(added.into_iter().filter(|path| !ignored.has_copy_of_file(path)).map(|path| FileChange {
                 path: path.to_owned(),
                 before: Version::Absent,
                 after: versions::current(&root.join(path)),

@@ -143,7 +143,7 @@ impl Journal {
     }
 
     /// The changed folders, each as it was when the turn first changed it.
-    fn folders(&self) -> Vec<FolderChange> {
+    pub(super) fn folders(&self) -> Vec<FolderChange> {
         let first: BTreeMap<_, _> = self.folder_changes.iter().rev().map(|(path, mode)| (path.path(), *mode)).collect();
         first
             .into_iter()

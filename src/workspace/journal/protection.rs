@@ -1,6 +1,6 @@
 //! Keeps the paths of `--protect` as they were, or says that it could not.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::step::JournalStep;
 use super::warnings::named;
 use super::{Journal, JournalPosition};
-use crate::protocol::{Error, FileChange, Kind};
+use crate::protocol::{EmptyFolder, Error, FileChange, FolderChange, Kind};
 use crate::workspace::scan::{FileClass, StateChange};
 use crate::workspace::versions::is_direct;
 use crate::workspace::{FilePlan, IfChanged};
@@ -28,7 +28,8 @@ impl Journal {
         let due = self.net(changes().filter(|change| is_due(change.path.path()))).into_iter();
         let due: Vec<_> = due.map(|net| net.change.reversed()).filter(FileChange::may_differ).collect();
         let plan = FilePlan::plan(&self.scope.root, due, if is_live { IfChanged::Force } else { IfChanged::Refuse });
-        if plan.steps.is_empty() {
+        let plan = if is_live { plan.with_empty_folders(self.protected_folders(since)) } else { plan };
+        if plan.is_empty() {
             return None;
         }
         // It may have been the user who changed them, so what is replaced is kept.
@@ -40,9 +41,14 @@ impl Journal {
         step.open.files.extend(reverted.iter().map(|change| change.path.clone()));
         let _ = self.commit(JournalStep { reverted, ..step });
         let outcome = plan.execute();
+        if !plan.empty_folders.is_empty() {
+            self.restore_protected_modes(since);
+        }
         self.close_files();
 
-        let names = named(plan.steps.iter().map(|step| &step.path));
+        let folders: Vec<_> = plan.listed_folders().map(|folder| PathBuf::from(&folder.path)).collect();
+        let paths: Vec<_> = plan.steps.iter().map(|step| &step.path).chain(&folders).collect();
+        let names = named(paths.into_iter());
         Some(match (outcome, self.protected_in_git()) {
             (Err(error), _) => format!("could not revert the changes to the protected {names}: {}", error.message),
             (_, left) if left.is_empty() => format!("reverted the changes to protected paths: {names}"),
@@ -52,6 +58,19 @@ impl Journal {
                 named(left.iter())
             ),
         })
+    }
+
+    /// What takes the protected folders that have changed `since` then back to the turn's start. An earlier revert is
+    /// among the changes too, and must stand.
+    fn protected_folders(&self, since: JournalPosition) -> Vec<EmptyFolder> {
+        let changed = self.folder_changes[since.folders..].iter().map(|(folder, _)| folder.path());
+        let changed: HashSet<_> = changed.filter(|folder| self.scope.protected.matches(folder)).collect();
+        let back = |FolderChange { path, before }| EmptyFolder {
+            path,
+            was_there: before.is_none(),
+            is_there: before.is_some(),
+        };
+        self.folders().into_iter().filter(|folder| changed.contains(Path::new(&folder.path))).map(back).collect()
     }
 
     /// Gives protected folders their modes back, and says whether any needed that.
