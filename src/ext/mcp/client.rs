@@ -25,7 +25,7 @@ pub(super) struct Client {
     server_name: String,
     /// The `file:` URL of the folder that the server is offered.
     root: Option<url::Url>,
-    roots: Roots,
+    pub roots: Roots,
     pub has_given_roots: AtomicBool,
     pub have_tools_changed: AtomicBool,
     /// Those whose requests are under way.
@@ -156,12 +156,13 @@ impl Client {
 }
 
 /// The filesystem server puts a root in place of its folders, which it may have from a script that vis cannot see into.
-async fn has_own_folders(server: &Peer<RoleClient>) -> bool {
+/// None for any other server.
+pub(super) async fn has_folders(server: &Peer<RoleClient>) -> Option<bool> {
     if json!(server.peer_info())["serverInfo"]["name"] != FILESYSTEM_SERVER {
-        return false;
+        return None;
     }
     let listed = server.call_tool(CallToolRequestParams::new("list_allowed_directories")).await.ok();
-    json!(listed)["content"][0]["text"].as_str().is_none_or(|text| text.contains('/'))
+    Some(json!(listed)["content"][0]["text"].as_str().is_none_or(|text| text.contains('/')))
 }
 
 fn typed<T: DeserializeOwned>(value: Value) -> Result<T, ErrorData> {
@@ -182,7 +183,7 @@ impl ClientHandler for Client {
     #[allow(deprecated, reason = "the protocol is phasing roots out, but servers in wide use need them")]
     async fn list_roots(&self, context: RequestContext<RoleClient>) -> Result<rmcp::model::ListRootsResult, ErrorData> {
         self.has_given_roots.store(true, Ordering::Relaxed);
-        let is_confined = self.roots == Roots::Offered && has_own_folders(&context.peer).await;
+        let is_confined = self.roots == Roots::Offered && has_folders(&context.peer).await == Some(true);
         typed(if is_confined { json!({"roots": []}) } else { self.root_list() })
     }
 

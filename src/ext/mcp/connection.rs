@@ -12,7 +12,8 @@ use serde_json::{Map, Value, json};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
-use super::client::{Caller, Client};
+use super::client::{Caller, Client, has_folders};
+use super::config::Roots;
 use super::elicitation;
 use super::handshake::{Greeted, Service, Target, log_request};
 use super::http::{denial, root_cause};
@@ -128,10 +129,14 @@ impl Connection {
     /// A server that has just been given its roots refuses every path until it has looked at them. The pings make the
     /// wait longer for a server that is slow.
     pub async fn let_roots_settle(&self, cancel: &Cancel) {
-        if !self.client.has_given_roots.load(Ordering::Relaxed) {
-            return;
-        }
         let pings = async {
+            // The filesystem server can be asked, which holds under any load.
+            while self.client.roots != Roots::Withheld && has_folders(&self.peer).await == Some(false) {
+                tokio::time::sleep(SETTLING_TIME).await;
+            }
+            if !self.client.has_given_roots.load(Ordering::Relaxed) {
+                return;
+            }
             for _ in 0..4 {
                 tokio::time::sleep(SETTLING_TIME).await;
                 let _ = self.send_and_wait("ping", json!({}), cancel).await;
