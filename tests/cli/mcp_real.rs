@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{ModelServer, Output, Reply, Scratch, System, column, test_tool, tree};
+use crate::support::{ModelServer, Output, Reply, Scratch, column, test_tool};
 
 fn configure(scratch: &Scratch, name: &str, entry: Value) {
     scratch.write(".mcp.json", json!({"mcpServers": {name: entry}}).to_string());
@@ -118,9 +118,12 @@ fn the_filesystem_server_works_with_no_folder_and_keeps_to_one_that_it_is_given(
     read("a.txt").success();
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 #[ignore = "needs scripts/install-mcp-servers"]
 fn in_a_draft_the_filesystem_server_never_writes_to_the_checkout() {
+    use crate::support::{System, tree};
+
     for system in System::all() {
         let server = ModelServer::start([]);
         let scratch = server.scratch();
