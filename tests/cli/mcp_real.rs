@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{ModelServer, Output, Reply, Scratch, column, test_tool};
+use crate::support::{ModelServer, Reply, Scratch, column, test_tool};
 
 fn configure(scratch: &Scratch, name: &str, entry: Value) {
     scratch.write(".mcp.json", json!({"mcpServers": {name: entry}}).to_string());
@@ -122,7 +122,7 @@ fn the_filesystem_server_works_with_no_folder_and_keeps_to_one_that_it_is_given(
 #[test]
 #[ignore = "needs scripts/install-mcp-servers"]
 fn in_a_draft_the_filesystem_server_never_writes_to_the_checkout() {
-    use crate::support::{System, tree};
+    use crate::support::{Output, System, tree};
 
     for system in System::all() {
         let server = ModelServer::start([]);
