@@ -26,10 +26,9 @@ pub fn resolve_alias(name: &str, own: &Model, settings: &Settings) -> String {
     }
     let (provider, prefix) = own.id.split_once(ID_START).map_or((MAKER, ""), |(prefix, _)| (&own.provider, prefix));
     let name = plain(name);
+    let (table, family) = (ModelTable::load(settings).ok(), format!("{ID_START}{name}-"));
     let newest = |provider: &str| {
-        let table = ModelTable::load(settings).ok()?;
-        let family = format!("{ID_START}{name}-");
-        let versions = table.preset(provider)?.ids().filter_map(|id| {
+        let versions = table.as_ref()?.preset(provider)?.ids().filter_map(|id| {
             let version = id.split_once(&family)?.1;
             // A date or a variant fits no byte.
             Some((version.split(['-', '.']).map(str::parse).collect::<Result<Vec<u8>, _>>().ok()?, version))

@@ -40,6 +40,9 @@ impl FileInstructions {
         }
         for (folder, rule) in &project.rule_files {
             let Ok(relative) = relative.strip_prefix(folder) else { continue };
+            if self.given.lock().contains(&rule.path) {
+                continue;
+            }
             match Globs::new(&rule.globs) {
                 Ok(globs) if globs.matches(relative) && self.given.lock().insert(rule.path.clone()) => {
                     reader.add(&rule.path);
