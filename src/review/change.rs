@@ -12,8 +12,8 @@ use super::range::Range;
 use super::record::{SkipReason, Skipped};
 use crate::app::Vis;
 use crate::file::{linkless, searchable_text};
-use crate::protocol::{Error, Kind, Level, Result};
-use crate::sandbox::{Access, Policy, SandboxPaths};
+use crate::protocol::{Error, Kind, Result};
+use crate::sandbox::{Access, Policy};
 use crate::secret::{self, Redactor, SearchDepth};
 use crate::workspace::git::{Git, Object, Objects, fields};
 
@@ -59,9 +59,7 @@ impl ChangedPath {
 impl Change {
     /// `is_denied` says whether a project's rule keeps a path from the model.
     pub fn read(vis: &Vis, git: Git, range: Range, is_denied: &dyn Fn(&str) -> bool) -> Result<Self> {
-        let paths =
-            SandboxPaths { workspace: git.root().into(), vis_home: vis.home().into(), ..SandboxPaths::default() };
-        let (redactor, policy) = (vis.redactor(), Policy::new(Level::Read, paths));
+        let (redactor, policy) = (vis.redactor(), Policy::for_reading(git.root(), vis.home()));
         let base = match &range.base {
             Some(base) => base.clone(),
             None => git.ask(&["hash-object", "-t", "tree", "/dev/null"])?.unwrap_or_default(),

@@ -13,7 +13,7 @@ use tracing::debug;
 
 use super::temp::TMP;
 use super::{Checkout, Denial, Exclusion, Hosts, TempFolder, View, credentials};
-use crate::file::{linkless, real_path, real_path_with};
+use crate::file::{head_of, linkless, real_path, real_path_with};
 use crate::protocol::Level;
 
 /// The rest of `/dev` is hidden: disks, and the user's terminals.
@@ -265,6 +265,13 @@ impl Policy {
             return Err(io::Error::other("the file tools do not read the state of processes"));
         }
         Ok(file)
+    }
+
+    /// Up to `limit` bytes of a regular file that the tools may read, and whether that is all. `path` may have links.
+    pub(crate) fn read_head(&self, path: &Path, limit: usize) -> Result<(Vec<u8>, bool), String> {
+        let path = self.real_path(path).map_err(|cause| cause.to_string())?;
+        self.check(&path, Access::Read).map_err(|denial| format!("it leads to {}: {denial}", path.display()))?;
+        self.open(&path).and_then(|file| head_of(file, limit)).map_err(|cause| cause.to_string())
     }
 
     /// Why `path` cannot be written to.

@@ -13,9 +13,8 @@ use super::command::{CommandEnd, exit_note, host_denial, start, wait};
 use super::output_kind::OutputKind;
 use super::page::with_note;
 use crate::process::Running;
-use crate::protocol::{Call, Cancel, Level, Tool, ToolOutput, ToolSpec};
+use crate::protocol::{Call, Cancel, Tool, ToolOutput, ToolSpec};
 use crate::sandbox::Denial;
-use crate::workspace::CommandGuard;
 
 pub const NO_OUTPUT: &str = "[No output.]";
 pub const TIMEOUT_DESCRIPTION: &str = "Seconds. Raise it for a command that takes over a few minutes";
@@ -51,10 +50,7 @@ impl Tool for Bash {
 impl Bash {
     async fn call(&self, arguments: &Arguments, call: &Call<'_>) -> Result<ToolOutput, String> {
         let (script, seconds) = (arguments.text("command")?, arguments.number("timeout")?);
-        let changing = match self.context.sandbox.policy().level() {
-            Level::Read => CommandGuard::NOTHING,
-            _ => self.context.before_command(call.cancel).await?,
-        };
+        let changing = self.context.before_sandboxed_command(call.cancel).await?;
         let known = self.context.sandbox.denied_hosts(None).len();
         let running = start(&self.context.sandbox, &script, self.context.workspace.cwd())?;
         // Code, or a script that runs `vis ext call`, may parse what it gets.

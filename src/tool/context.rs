@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::page::with_note;
 use crate::process::Sandbox;
-use crate::protocol::{Cancel, Error, FileChange, Kind, ToolOutput};
+use crate::protocol::{Cancel, Error, FileChange, Kind, Level, ToolOutput};
 use crate::sandbox::{Access, Denial};
 use crate::secret::Redactor;
 use crate::workspace::{
@@ -135,6 +135,14 @@ impl ToolContext {
         let opened = opened.await.map_err(|cause| format!("cannot look at the workspace: {cause}"))?;
         cancel.check().map_err(|_| CANCELLED)?;
         opened.and_then(|changing| self.hand_over().map(|()| changing))
+    }
+
+    /// For a command in the turn's sandbox, which at `--allow read` can change nothing.
+    pub async fn before_sandboxed_command(self: &Arc<Self>, cancel: &Cancel) -> Result<CommandGuard, String> {
+        match self.sandbox.policy().level() {
+            Level::Read => Ok(CommandGuard::NOTHING),
+            _ => self.before_command(cancel).await,
+        }
     }
 
     /// Call once the command has ended. Tells in `output` of what was reverted.

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::file::{SAVE_AS_UTF8, decode_head, head_of};
-use crate::sandbox::{Access, Policy};
+use crate::file::{SAVE_AS_UTF8, decode_head};
+use crate::sandbox::Policy;
 
 /// Instructions are paid for on every request.
 pub const MAX_TEXT_BYTES: usize = 64 * 1024;
@@ -40,10 +40,7 @@ pub fn files_named(policy: &Policy, folder: &Path, names: &[&str]) -> Vec<PathBu
 
 /// The start of a regular text file that the tools may read, with LF line ends.
 pub fn read_markdown(policy: &Policy, path: &Path) -> Result<String, String> {
-    let path = policy.real_path(path).map_err(|cause| cause.to_string())?;
-    policy.check(&path, Access::Read).map_err(|denial| format!("it leads to {}: {denial}", path.display()))?;
-    let head = policy.open(&path).and_then(|file| head_of(file, MAX_FILE_BYTES));
-    let (bytes, is_whole) = head.map_err(|cause| cause.to_string())?;
+    let (bytes, is_whole) = policy.read_head(path, MAX_FILE_BYTES)?;
     let text = decode_head(&bytes, is_whole).ok_or_else(|| format!("it is not text; {SAVE_AS_UTF8}"))?;
     let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
     // A doubled BOM, padding and the DOS end-of-file mark are no part of the text.

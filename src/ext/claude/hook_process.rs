@@ -16,7 +16,6 @@ use crate::process::{Exit, Streams};
 use crate::protocol::{Cancel, Level};
 use crate::sandbox::Denial;
 use crate::tool::{ToolContext, exit_note, fit_to_page, start_with};
-use crate::workspace::CommandGuard;
 
 const BLOCKING_CODE: u8 = 2;
 const MAX_OUTPUT_BYTES: usize = 8 << 20;
@@ -83,11 +82,7 @@ impl Decision {
 pub(super) async fn run(hook: &CommandHook, input: &Value, context: &Arc<ToolContext>) -> Decision {
     let (event, mut decision) = (hook.event, Decision::default());
     let name = format!("the {event:?} hook `{:.200}`", hook.command.lines().next().unwrap_or_default());
-    let changing = match context.sandbox().policy().level() {
-        Level::Read => Ok(CommandGuard::NOTHING),
-        _ => context.before_command(&Cancel::default()).await,
-    };
-    let printed = match changing {
+    let printed = match context.before_sandboxed_command(&Cancel::default()).await {
         Ok(changing) => {
             let printed = execute(hook, input, context).await.map_err(|cause| cause.to_string());
             let reverted = tokio::task::spawn_blocking(move || changing.end()).await.ok().flatten();

@@ -7,9 +7,9 @@ use serde_json::{Map, Value};
 
 use super::hook_config::{CommandHook, Event, read_group};
 use super::permissions::Rule;
-use crate::file::{SAVE_AS_UTF8, decode_text, head_of};
+use crate::file::{SAVE_AS_UTF8, decode_text};
 use crate::protocol::sha256_hex;
-use crate::sandbox::{Access, Policy};
+use crate::sandbox::Policy;
 use crate::settings::TrustedFile;
 
 pub(super) const FILES: [&str; 2] = ["settings.json", "settings.local.json"];
@@ -121,9 +121,7 @@ impl SettingsFile {
 }
 
 fn read_text(policy: &Policy, path: &Path) -> Result<String, String> {
-    let path = policy.real_path(path).map_err(|cause| cause.to_string())?;
-    policy.check(&path, Access::Read).map_err(|denial| format!("it leads to {}: {denial}", path.display()))?;
-    match policy.open(&path).and_then(|file| head_of(file, MAX_BYTES)).map_err(|cause| cause.to_string())? {
+    match policy.read_head(path, MAX_BYTES)? {
         (bytes, true) => decode_text(&bytes).ok_or_else(|| format!("it is not text; {SAVE_AS_UTF8}")),
         _ => Err(format!("it is larger than {} MiB", MAX_BYTES >> 20)),
     }
